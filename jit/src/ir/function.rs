@@ -1,0 +1,137 @@
+//! Functions, their blocks and their values.
+
+use std::collections::BTreeSet;
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+
+use super::{Inst, Origin, StringId, Terminator, Type};
+
+/// A variable or a constant of one function.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Value(u32);
+entity_impl!(Value, "value");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Block(u32);
+entity_impl!(Block, "block");
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Signature {
+    pub params: Vec<Type>,
+    pub result: Option<Type>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Constant {
+    /// Sign-extended from its type's width. A `bool` is 0 or 1.
+    Integer(i64),
+    /// The bits of a float of its type's width.
+    Float(u64),
+    Null,
+    String(StringId),
+}
+
+#[derive(Clone, Debug)]
+pub enum ValueKind {
+    /// The name is for people. It need not be unique: the printer makes it so.
+    Variable(Box<str>),
+    /// Has no definition, and is available everywhere.
+    Constant(Constant),
+}
+
+#[derive(Clone, Debug)]
+pub struct ValueData {
+    /// A rewrite replaces a value only by one of the same type, so that fields, methods and element
+    /// types still resolve. `Op::Copy` changes a type.
+    pub ty: Type,
+    pub kind: ValueKind,
+}
+
+#[derive(Clone, Debug)]
+pub struct BlockData {
+    /// Like a variable's name, it need not be unique.
+    pub label: Box<str>,
+    pub params: Vec<Value>,
+    pub insts: Vec<Inst>,
+    pub terminator: Terminator,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: String,
+    pub exported: bool,
+    pub signature: Signature,
+    /// The `func` line.
+    pub origin: Origin,
+    pub values: PrimaryMap<Value, ValueData>,
+    /// Some may be unreachable.
+    pub blocks: PrimaryMap<Block, BlockData>,
+    /// SSA values whose objects every pause must leave young or remembered, for as long as the
+    /// value is live.
+    pub kept_remembered: BTreeSet<Value>,
+}
+
+impl Function {
+    /// Its parameters are the function's, and no edge leads to it.
+    pub const ENTRY: Block = Block(0);
+
+    pub fn is_main(&self) -> bool {
+        self.name == "main"
+    }
+
+    pub fn params(&self) -> &[Value] {
+        &self.blocks[Self::ENTRY].params
+    }
+
+    pub fn ty(&self, value: Value) -> Type {
+        self.values[value].ty
+    }
+
+    pub fn constant(&self, value: Value) -> Option<Constant> {
+        match self.values[value].kind {
+            ValueKind::Constant(constant) => Some(constant),
+            ValueKind::Variable(_) => None,
+        }
+    }
+
+    pub fn integer(&self, value: Value) -> Option<i64> {
+        match self.constant(value)? {
+            Constant::Integer(integer) => Some(integer),
+            _ => None,
+        }
+    }
+
+    pub fn add_variable(&mut self, name: impl Into<Box<str>>, ty: Type) -> Value {
+        self.values.push(ValueData { ty, kind: ValueKind::Variable(name.into()) })
+    }
+
+    pub fn add_constant(&mut self, constant: Constant, ty: Type) -> Value {
+        self.values.push(ValueData { ty, kind: ValueKind::Constant(constant) })
+    }
+
+    /// The instructions of every block, reachable or not.
+    pub fn insts(&self) -> impl Iterator<Item = &Inst> {
+        self.blocks.values().flat_map(|block| &block.insts)
+    }
+
+    /// The reachable blocks, each before its successors except along a loop's back edge.
+    pub fn reverse_postorder(&self) -> Vec<Block> {
+        let successors = |block: Block| self.blocks[block].terminator.exit.successors();
+        let mut seen = cranelift_entity::EntitySet::new();
+        seen.insert(Self::ENTRY);
+        let mut path = vec![(Self::ENTRY, successors(Self::ENTRY))];
+        let mut order = Vec::new();
+        while let Some((block, pending)) = path.last_mut() {
+            match pending.pop() {
+                Some(next) if seen.insert(next) => path.push((next, successors(next))),
+                Some(_) => {}
+                None => {
+                    order.push(*block);
+                    path.pop();
+                }
+            }
+        }
+        order.reverse();
+        order
+    }
+}

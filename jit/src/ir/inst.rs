@@ -1,0 +1,267 @@
+//! Instructions and terminators.
+
+use super::{
+    Block, Checks, ExternId, FieldId, FuncId, Function, Origin, SelectorId, StaticId, StringId,
+    Type, Value,
+};
+
+#[derive(Clone, Debug)]
+pub struct Inst {
+    /// Present whenever the operation gives a value, except that a call, `spawn` or `cas` may drop
+    /// it. Its type is exactly what the operation gives; only `Copy` and `Select` widen.
+    pub result: Option<Value>,
+    pub op: Op,
+    pub checks: Checks,
+    pub origin: Origin,
+}
+
+impl Inst {
+    /// An instruction with all its checks.
+    pub fn new(result: Option<Value>, op: Op, origin: Origin, function: &Function) -> Self {
+        Self { result, checks: Checks::initial(&op, function), op, origin }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Op {
+    Copy(Value),
+    Unary(UnaryOp, Value),
+    Binary(BinaryOp, Value, Value),
+    Compare(CompareOp, Value, Value),
+    Select {
+        condition: Value,
+        yes: Value,
+        no: Value,
+    },
+    /// To the result's type.
+    Convert(Conversion, Value),
+    /// Of the result's type. Arrays have a length.
+    New {
+        length: Option<Value>,
+        placement: Placement,
+    },
+    Load {
+        place: Place,
+        atomic: bool,
+    },
+    Store {
+        place: Place,
+        value: Value,
+        atomic: bool,
+    },
+    Cas {
+        place: Place,
+        expected: Value,
+        new: Value,
+    },
+    Len(Value),
+    ArrayCopy {
+        source: Value,
+        from: Value,
+        target: Value,
+        to: Value,
+        count: Value,
+    },
+    Is(Value, Type),
+    /// To the result's type. Without `checked`, a pass has shown that it cannot fail.
+    Cast {
+        value: Value,
+        checked: bool,
+    },
+    Call(Call),
+    Spawn {
+        function: FuncId,
+        args: Vec<Value>,
+    },
+    Join(Value),
+    Lock(Value),
+    Unlock(Value),
+    Print {
+        values: Vec<Value>,
+        newline: bool,
+    },
+    Hash(Value),
+    Clock,
+    Blackhole(Value),
+    Assert(Value),
+    Gc(GcRequest),
+    /// Traps on null. It is what is left of a dereference or a dispatch that a pass took apart.
+    NullCheck(Value),
+    /// Lets another thread's pause begin. Only the compiler adds it, and it prints as a comment.
+    Poll,
+    /// A barrier with no store: remembers the object if it is tenured, whatever is stored later.
+    /// `Checks::HEAP` skips a stack object, and null is always skipped. Only the compiler adds it,
+    /// and it prints as a comment.
+    Remember(Value),
+}
+
+impl Op {
+    /// Whether this is what reports count as a reference store.
+    pub fn stores_references(&self, function: &Function) -> bool {
+        match *self {
+            Self::Store { value, .. } | Self::Cas { new: value, .. } => {
+                function.ty(value).is_reference()
+            }
+            Self::ArrayCopy { target, .. } => {
+                function.ty(target).element().is_some_and(Type::is_reference)
+            }
+            _ => false,
+        }
+    }
+}
+
+/// Where a `new` puts its object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Placement {
+    Heap,
+    /// In a frame slot that belongs to this instruction alone. Its size is constant.
+    Stack,
+    /// In the heap, straight after the object of the instruction before it, which is a `Heap` or
+    /// `Folded` allocation too. The group has a constant size, and takes one limit check.
+    Folded,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Place {
+    Field(Value, FieldId),
+    Element { array: Value, index: Value },
+    Static(StaticId),
+}
+
+impl Place {
+    /// The object that holds the place, unless it is a static.
+    pub fn object(self) -> Option<Value> {
+        match self {
+            Self::Field(object, _) | Self::Element { array: object, .. } => Some(object),
+            Self::Static(_) => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Callee {
+    Function(FuncId),
+    Extern(ExternId),
+    /// Dispatches on the first argument.
+    Method(SelectorId),
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub callee: Callee,
+    pub args: Vec<Value>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GcRequest {
+    Minor,
+    Full,
+    Mark(Value),
+    Finish,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum UnaryOp {
+    Neg,
+    Not,
+    Abs,
+    Sqrt,
+    Floor,
+    Ceil,
+    Sin,
+    Cos,
+    Exp,
+    Log,
+}
+
+/// On integers or on floats, as the operands are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BinaryOp {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+    Udiv,
+    Urem,
+    And,
+    Or,
+    Xor,
+    Shl,
+    Shr,
+    Ushr,
+    Min,
+    Max,
+    Pow,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum CompareOp {
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+    Ult,
+    Ule,
+    Ugt,
+    Uge,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Conversion {
+    Convert,
+    Zext,
+    Bitcast,
+}
+
+#[derive(Clone, Debug)]
+pub struct Edge {
+    pub block: Block,
+    /// One for each of the block's parameters, of that type or a subtype.
+    pub args: Vec<Value>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Terminator {
+    pub exit: Exit,
+    pub checks: Checks,
+    pub origin: Origin,
+}
+
+impl Terminator {
+    /// A terminator with all its checks.
+    pub fn new(exit: Exit, origin: Origin) -> Self {
+        Self { checks: Checks::initial_for_exit(&exit), exit, origin }
+    }
+}
+
+/// How control leaves a block.
+#[derive(Clone, Debug)]
+pub enum Exit {
+    Jump(Edge),
+    Branch {
+        condition: Value,
+        yes: Edge,
+        no: Edge,
+    },
+    /// The cases are distinct, and sign-extended like constants.
+    Switch {
+        value: Value,
+        default: Edge,
+        cases: Vec<(i64, Edge)>,
+    },
+    Return(Option<Value>),
+    /// `call ... catch`. Nothing else leads to either block.
+    TryCall {
+        call: Call,
+        /// Its one parameter receives the result and has its type; with none, that is dropped.
+        returned: Block,
+        /// Its one parameter, an `Object`, receives the exception.
+        thrown: Block,
+    },
+    TailCall(Call),
+    Throw(Value),
+    Trap(StringId),
+}

@@ -1,0 +1,26 @@
+//! The typed object IR, as every stage after name resolution sees it.
+//!
+//! One representation serves before and after SSA construction: in SSA form each variable is simply
+//! assigned once. What the passes prove is recorded on the instructions ([`Checks`], [`Placement`]),
+//! and has no syntax, so that no text can claim it.
+
+mod checks;
+mod function;
+mod inst;
+mod module;
+mod operands;
+mod origin;
+mod types;
+
+pub use checks::Checks;
+pub use function::{Block, BlockData, Constant, Function, Signature, Value, ValueData, ValueKind};
+pub use inst::{
+    BinaryOp, Call, Callee, CompareOp, Conversion, Edge, Exit, GcRequest, Inst, Op, Place,
+    Placement, Terminator, UnaryOp,
+};
+pub use module::{
+    Class, ClassId, ClassKind, Extern, ExternId, Field, FieldId, FuncId, Module, Selector,
+    SelectorId, Static, StaticId, StringId,
+};
+pub use origin::{InlinedCall, Origin, Position, Site, SiteData};
+pub use types::{Base, Type};

@@ -1,0 +1,134 @@
+//! A module's declarations.
+
+use std::collections::BTreeMap;
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+
+use super::{Function, InlinedCall, Op, Origin, Signature, Site, SiteData, Type};
+
+/// A class or an interface.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ClassId(u32);
+entity_impl!(ClassId, "class");
+
+impl ClassId {
+    pub const OBJECT: Self = Self(0);
+    pub const THREAD: Self = Self(1);
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FieldId(u32);
+entity_impl!(FieldId, "field");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct SelectorId(u32);
+entity_impl!(SelectorId, "selector");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct StaticId(u32);
+entity_impl!(StaticId, "static");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct StringId(u32);
+entity_impl!(StringId, "string");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FuncId(u32);
+entity_impl!(FuncId, "func");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ExternId(u32);
+entity_impl!(ExternId, "extern");
+
+/// A closed world of classes and functions. Names are kept without their sigil or quotes.
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    /// `Object` and `Thread` first, then the module's own in the order of the text.
+    pub classes: PrimaryMap<ClassId, Class>,
+    pub fields: PrimaryMap<FieldId, Field>,
+    pub selectors: PrimaryMap<SelectorId, Selector>,
+    pub statics: PrimaryMap<StaticId, Static>,
+    /// Distinct strings: the literals, and the texts of traps.
+    pub strings: PrimaryMap<StringId, Box<[u8]>>,
+    pub externs: PrimaryMap<ExternId, Extern>,
+    pub functions: PrimaryMap<FuncId, Function>,
+    pub sites: PrimaryMap<Site, SiteData>,
+    /// The calls that `inline` replaced.
+    pub inlined_calls: PrimaryMap<InlinedCall, Origin>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ClassKind {
+    Class,
+    Interface,
+}
+
+#[derive(Clone, Debug)]
+pub struct Class {
+    pub name: String,
+    pub kind: ClassKind,
+    /// `None` for `Object` alone. An interface's parent is `Object`.
+    pub parent: Option<ClassId>,
+    /// Every interface that it implements or extends, by any route. Sorted.
+    pub interfaces: Vec<ClassId>,
+    /// Those that it declares itself.
+    pub fields: Vec<FieldId>,
+    /// Those that it declares itself; `None` for an abstract one.
+    pub methods: BTreeMap<SelectorId, Option<FuncId>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub name: String,
+    pub owner: ClassId,
+    pub ty: Type,
+}
+
+/// A method's name and the types that follow its receiver. Equal ones are one selector.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Selector {
+    pub name: String,
+    pub signature: Signature,
+}
+
+#[derive(Clone, Debug)]
+pub struct Static {
+    pub name: String,
+    pub ty: Type,
+}
+
+/// A function that the embedder supplies.
+#[derive(Clone, Debug)]
+pub struct Extern {
+    pub name: String,
+    pub signature: Signature,
+}
+
+impl Module {
+    pub fn main(&self) -> Option<FuncId> {
+        self.functions.keys().find(|&id| self.functions[id].is_main())
+    }
+
+    /// The functions that the embedder can call.
+    pub fn entry_points(&self) -> impl Iterator<Item = FuncId> {
+        let callable = |function: &Function| function.exported || function.is_main();
+        self.functions.keys().filter(move |&id| callable(&self.functions[id]))
+    }
+
+    /// What an instance of exactly `class` runs for `selector`.
+    pub fn implementation(&self, class: ClassId, selector: SelectorId) -> Option<FuncId> {
+        *self.ancestors(class).find_map(|class| self.classes[class].methods.get(&selector))?
+    }
+
+    /// Every field of an instance, the inherited ones first.
+    pub fn all_fields(&self, class: ClassId) -> Vec<FieldId> {
+        let chain: Vec<_> = self.ancestors(class).collect();
+        chain.iter().rev().flat_map(|&class| &self.classes[class].fields).copied().collect()
+    }
+
+    /// Whether any function has a `spawn`. This reads the whole module.
+    pub fn spawns(&self) -> bool {
+        let mut insts = self.functions.values().flat_map(Function::insts);
+        insts.any(|inst| matches!(inst.op, Op::Spawn { .. }))
+    }
+}

@@ -1,0 +1,140 @@
+//! Walks over what an instruction reads, and where a terminator leads.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::{Block, Call, Edge, Exit, GcRequest, Op, Place, Value};
+
+/// Most instructions have few operands.
+pub type Few<T> = SmallVec<[T; 4]>;
+
+/// One body for the shared and the mutable walk, so that they cannot disagree.
+macro_rules! op_operands {
+    ($op:expr, $iter:ident) => {{
+        macro_rules! of_place {
+            ($place:expr) => {
+                match $place {
+                    Place::Field(object, _) => smallvec![object],
+                    Place::Element { array, index } => smallvec![array, index],
+                    Place::Static(_) => Few::new(),
+                }
+            };
+        }
+        match $op {
+            Op::Copy(value)
+            | Op::Unary(_, value)
+            | Op::Convert(_, value)
+            | Op::New { length: Some(value), .. }
+            | Op::Len(value)
+            | Op::Is(value, _)
+            | Op::Cast { value, .. }
+            | Op::Join(value)
+            | Op::Lock(value)
+            | Op::Unlock(value)
+            | Op::Hash(value)
+            | Op::Blackhole(value)
+            | Op::Assert(value)
+            | Op::Gc(GcRequest::Mark(value))
+            | Op::NullCheck(value)
+            | Op::Remember(value) => smallvec![value],
+            Op::Binary(_, left, right) | Op::Compare(_, left, right) => smallvec![left, right],
+            Op::Select { condition, yes, no } => smallvec![condition, yes, no],
+            Op::Load { place, .. } => of_place!(place),
+            Op::Store { place, value, .. } => of_place!(place).into_iter().chain([value]).collect(),
+            Op::Cas { place, expected, new } => {
+                of_place!(place).into_iter().chain([expected, new]).collect()
+            }
+            Op::ArrayCopy { source, from, target, to, count } => {
+                smallvec![source, from, target, to, count]
+            }
+            Op::Call(Call { args, .. })
+            | Op::Spawn { args, .. }
+            | Op::Print { values: args, .. } => args.$iter().collect(),
+            Op::New { length: None, .. }
+            | Op::Clock
+            | Op::Gc(GcRequest::Minor | GcRequest::Full | GcRequest::Finish)
+            | Op::Poll => Few::new(),
+        }
+    }};
+}
+
+macro_rules! exit_operands {
+    ($exit:expr, $iter:ident) => {
+        match $exit {
+            Exit::Jump(edge) => edge.args.$iter().collect(),
+            Exit::Branch { condition, yes, no } => {
+                [condition].into_iter().chain(yes.args.$iter()).chain(no.args.$iter()).collect()
+            }
+            Exit::Switch { value, default, cases } => {
+                let args = cases.$iter().flat_map(|(_, edge)| edge.args.$iter());
+                [value].into_iter().chain(default.args.$iter()).chain(args).collect()
+            }
+            Exit::Return(Some(value)) | Exit::Throw(value) => smallvec![value],
+            Exit::TryCall { call, .. } | Exit::TailCall(call) => call.args.$iter().collect(),
+            Exit::Return(None) | Exit::Trap(_) => Few::new(),
+        }
+    };
+}
+
+macro_rules! exit_edges {
+    ($exit:expr, $iter:ident) => {
+        match $exit {
+            Exit::Jump(edge) => smallvec![edge],
+            Exit::Branch { yes, no, .. } => smallvec![yes, no],
+            Exit::Switch { default, cases, .. } => {
+                [default].into_iter().chain(cases.$iter().map(|(_, edge)| edge)).collect()
+            }
+            Exit::Return(_)
+            | Exit::TryCall { .. }
+            | Exit::TailCall(_)
+            | Exit::Throw(_)
+            | Exit::Trap(_) => Few::new(),
+        }
+    };
+}
+
+impl Op {
+    pub fn operands(&self) -> impl Iterator<Item = Value> {
+        let operands: Few<&Value> = op_operands!(self, iter);
+        operands.into_iter().copied()
+    }
+
+    pub fn operands_mut(&mut self) -> Few<&mut Value> {
+        op_operands!(self, iter_mut)
+    }
+}
+
+impl Exit {
+    /// The arguments of its edges too.
+    pub fn operands(&self) -> impl Iterator<Item = Value> {
+        let operands: Few<&Value> = exit_operands!(self, iter);
+        operands.into_iter().copied()
+    }
+
+    pub fn operands_mut(&mut self) -> Few<&mut Value> {
+        exit_operands!(self, iter_mut)
+    }
+
+    /// The edges that can carry arguments, which those of a `TryCall` cannot.
+    pub fn edges(&self) -> Few<&Edge> {
+        exit_edges!(self, iter)
+    }
+
+    pub fn edges_mut(&mut self) -> Few<&mut Edge> {
+        exit_edges!(self, iter_mut)
+    }
+
+    /// One for each way out, so a block may come twice.
+    pub fn successors(&self) -> Few<Block> {
+        match *self {
+            Self::TryCall { returned, thrown, .. } => smallvec![returned, thrown],
+            _ => self.edges().iter().map(|edge| edge.block).collect(),
+        }
+    }
+
+    pub fn call(&self) -> Option<&Call> {
+        match self {
+            Self::TryCall { call, .. } | Self::TailCall(call) => Some(call),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! Where an instruction came from, through any amount of rewriting.
+
+use cranelift_entity::entity_impl;
+
+use super::{FuncId, Module};
+
+/// One instruction or terminator of the module as its author wrote it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Site(u32);
+entity_impl!(Site, "site");
+
+/// A call that was replaced by the callee's body.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct InlinedCall(u32);
+entity_impl!(InlinedCall, "inlined");
+
+/// A place in a front end's own source: `at "list.ml":12`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+pub struct Position {
+    /// The file, as the front end named it.
+    pub file: String,
+    /// The line in that file.
+    pub line: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct SiteData {
+    pub function: FuncId,
+    /// In the IR text, from 1.
+    pub line: u32,
+    pub position: Option<Position>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Origin {
+    pub site: Site,
+    pub inlined_at: Option<InlinedCall>,
+}
+
+impl From<Site> for Origin {
+    fn from(site: Site) -> Self {
+        Self { site, inlined_at: None }
+    }
+}
+
+impl Module {
+    /// The sites that a backtrace shows for `origin`, innermost first.
+    pub fn frames(&self, origin: Origin) -> impl Iterator<Item = Site> {
+        let caller = |origin: &Origin| origin.inlined_at.map(|call| self.inlined_calls[call]);
+        std::iter::successors(Some(origin), caller).map(|origin| origin.site)
+    }
+}

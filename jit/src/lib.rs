@@ -1,0 +1,9 @@
+//! A JIT for garbage-collected languages that removes needless write barriers and allocations.
+
+mod error;
+mod ir;
+mod trap;
+
+pub use error::Error;
+pub use ir::Position;
+pub use trap::{Location, Trap, TrapKind};

@@ -1,0 +1,113 @@
+//! How a run ends early, and where.
+
+use std::fmt;
+
+use crate::ir::{self, Position};
+
+/// Why a run trapped. It prints as the manual names it.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each kind is its message")]
+pub enum TrapKind {
+    #[error("null reference")]
+    NullReference,
+    #[error("index out of bounds")]
+    IndexOutOfBounds,
+    #[error("negative array length")]
+    NegativeArrayLength,
+    #[error("division by zero")]
+    DivisionByZero,
+    #[error("bad cast")]
+    BadCast,
+    #[error("bad array store")]
+    BadArrayStore,
+    #[error("assertion failed")]
+    AssertionFailed,
+    #[error("uncaught exception")]
+    UncaughtException,
+    #[error("unlock without lock")]
+    UnlockWithoutLock,
+    #[error("stack overflow")]
+    StackOverflow,
+    #[error("out of memory")]
+    OutOfMemory,
+    /// A `trap` instruction, with its text.
+    #[error("{0}")]
+    Explicit(String),
+}
+
+/// An instruction of the module as its author wrote it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[non_exhaustive]
+pub struct Location {
+    /// The function's name, without its `@`.
+    pub function: String,
+    /// The line of the IR text.
+    pub line: u32,
+    /// The front end's own position, if it gave one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub position: Option<Position>,
+}
+
+impl Location {
+    pub(crate) fn of(module: &ir::Module, site: ir::Site) -> Self {
+        let site = &module.sites[site];
+        Self {
+            function: module.functions[site.function].name.clone(),
+            line: site.line,
+            position: site.position.clone(),
+        }
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "@{}, line {}", self.function, self.line)?;
+        match &self.position {
+            Some(position) => write!(f, " ({}:{})", position.file, position.line),
+            None => Ok(()),
+        }
+    }
+}
+
+/// A trap, with the calls that led to it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Trap {
+    /// Why the run ended.
+    pub kind: TrapKind,
+    /// Innermost first, with inlined calls, and at most [`Trap::MAX_FRAMES`] long.
+    pub backtrace: Vec<Location>,
+    /// Whether there were more frames than that.
+    pub truncated: bool,
+}
+
+impl Trap {
+    /// The longest backtrace.
+    pub const MAX_FRAMES: usize = 64;
+
+    pub(crate) fn new(
+        kind: TrapKind,
+        module: &ir::Module,
+        mut sites: impl Iterator<Item = ir::Site>,
+    ) -> Self {
+        let shown = sites.by_ref().take(Self::MAX_FRAMES);
+        let backtrace = shown.map(|site| Location::of(module, site)).collect();
+        Self { kind, backtrace, truncated: sites.next().is_some() }
+    }
+}
+
+impl fmt::Display for Trap {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "trap: {}", self.kind)?;
+        for location in &self.backtrace {
+            write!(f, "\n  at {location}")?;
+        }
+        if self.truncated {
+            write!(f, "\n  ...")?;
+        }
+        Ok(())
+    }
+}
+
+impl std::error::Error for Trap {}

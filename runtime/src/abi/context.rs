@@ -1,0 +1,40 @@
+//! The per-thread words that generated code reads and writes.
+
+use std::sync::atomic::AtomicUsize;
+
+/// What the pinned register (`r15`, `x21`) points to while generated code runs.
+///
+/// Everything that differs between two heaps is here, so one compiled program serves many. The
+/// fields are atomics because another thread writes them during a pause, or to ask for one.
+#[repr(C)]
+#[derive(Debug, Default)]
+pub struct ThreadContext {
+    /// The next free byte of the TLAB. Memory from here to `limit` is young and already zero.
+    pub top: AtomicUsize,
+    /// An allocation succeeds inline if it ends at or before this address.
+    pub limit: AtomicUsize,
+    /// The boundary between tenured and young addresses. It changes only in a pause.
+    pub young_start: AtomicUsize,
+    /// The lowest address of the heap.
+    pub heap_start: AtomicUsize,
+    /// Not zero while marking is running. It changes only in a pause.
+    pub marking: AtomicUsize,
+    /// The card table's address, less `heap_start >> CARD_SHIFT`.
+    pub cards: AtomicUsize,
+    /// A stack pointer below this is a stack overflow. Beneath it there is still room for two of
+    /// the program's largest frames, and for the runtime and the host.
+    pub stack_limit: AtomicUsize,
+    /// `stack_limit`, or `usize::MAX` when the thread must call `Entry::Poll`.
+    pub poll_limit: AtomicUsize,
+    /// The frame pointer of the stub that is calling the runtime, where stack walks start.
+    pub exit_frame: AtomicUsize,
+    /// What an entry returns, or the exception that a handler is to receive. It is not a root:
+    /// generated code takes it before the next safepoint.
+    pub result: AtomicUsize,
+    /// The address of the statics, which the strings follow as `Immortals` says.
+    pub immortals: AtomicUsize,
+    /// The address of `Image::tables`.
+    pub tables: AtomicUsize,
+    /// The address of this thread's `Image::counters` 64-bit counters.
+    pub counters: AtomicUsize,
+}

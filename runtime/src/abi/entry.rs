@@ -1,0 +1,227 @@
+//! The calls that generated code makes into the runtime.
+
+/// A runtime function: `extern "C" fn(*const ThreadContext, usize, ...)` with [`Entry::arity`] words
+/// after the context, and no return value. A result goes in `ThreadContext::result`.
+///
+/// Generated code calls it through a stub that has a frame of its own, and that first stores its
+/// frame pointer in `ThreadContext::exit_frame`. The stub's return address is a `CallSite`.
+/// References among the arguments are not in that site's stack map unless they are live afterwards,
+/// so an entry that collects keeps the ones that it needs itself.
+///
+/// An entry that traps does not return: it ends the innermost call from the host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Entry {
+    /// `(class, length, site)`: gives a zeroed object with its header and length. The length is
+    /// signed, and 0 for an instance. Traps on a negative length, and when out of memory.
+    Allocate,
+    /// `(bytes, site)`: gives that much zeroed young memory for a folded group, with no headers.
+    Reserve,
+    /// `(target)`: adds a tenured object to the remembered set, unless a racing thread just did.
+    Remember,
+    /// `(target, slot, value)`: the whole barrier, out of line. Any target but null, any value.
+    Barrier,
+    /// `(target, from, count)`: the barrier for a range of a tenured reference array.
+    RememberRange,
+    /// `(source, from, target, to, count)`: moves references as whole words, with no barrier and no
+    /// checks. The ranges may overlap.
+    CopyReferences,
+    /// As `CopyReferences`, but stops before the first element that the target's class does not
+    /// accept. Gives the number of elements that it copied.
+    CopyReferencesChecked,
+    /// `(from, to, bytes)`: moves primitive elements between two addresses, which may overlap.
+    CopyBytes,
+    /// `()`: traps if the stack has overflowed, and otherwise takes part in the pending pause.
+    Poll,
+    /// `(code)`: traps with [`TrapCode::decode`] of the code.
+    Trap,
+    /// `(exception)`: resumes at the innermost `CallSite::handler`, or ends the call from the host.
+    Throw,
+    /// `(words, count)`: writes `count` pairs of a [`PrintKind`] and a value, as one piece.
+    Print,
+    /// `(object)`: gives the identity hash of a heap or stack object, in the low 32 bits.
+    Hash,
+    /// `()`: gives monotonic nanoseconds.
+    Clock,
+    /// `()`: `gc minor`.
+    CollectMinor,
+    /// `()`: `gc full`.
+    CollectFull,
+    /// `(count)`: `gc mark`. The count is signed.
+    Mark,
+    /// `()`: `gc finish`.
+    FinishMarking,
+    /// `(adapter, words)`: starts a thread on that `Image::adapters` entry with those arguments,
+    /// and gives its `Thread` object.
+    Spawn,
+    /// `(thread)`: waits until that thread has ended.
+    Join,
+    /// `(object)`: takes the lock of a heap object.
+    Lock,
+    /// `(object)`: releases the lock of a heap object, or traps.
+    Unlock,
+    /// `(index, words)`: calls the host with the arguments in `words`, and gives what it returns,
+    /// or throws what it throws. `Image::externs` says which of the words are references.
+    CallHost,
+    /// `(target, slot, value)`: after a store and what is left of its barrier, faults unless the
+    /// barrier rule holds, the target is alive, and the value lives at least as long as the target.
+    CheckStore,
+    /// `(target, from, count)`: `CheckStore` for each element of a range.
+    CheckRange,
+    /// `(address)`: before a frame slot is used for a new object, faults if a live reference of
+    /// this thread still leads to it. Its call site has a stack map, but nothing moves.
+    CheckStackSlot,
+    /// `(claim)`: generated code found this [`Claim`] false. Faults.
+    BrokenClaim,
+}
+
+impl Entry {
+    /// Every entry, each at the index `entry as usize`.
+    pub const ALL: [Self; 27] = [
+        Self::Allocate,
+        Self::Reserve,
+        Self::Remember,
+        Self::Barrier,
+        Self::RememberRange,
+        Self::CopyReferences,
+        Self::CopyReferencesChecked,
+        Self::CopyBytes,
+        Self::Poll,
+        Self::Trap,
+        Self::Throw,
+        Self::Print,
+        Self::Hash,
+        Self::Clock,
+        Self::CollectMinor,
+        Self::CollectFull,
+        Self::Mark,
+        Self::FinishMarking,
+        Self::Spawn,
+        Self::Join,
+        Self::Lock,
+        Self::Unlock,
+        Self::CallHost,
+        Self::CheckStore,
+        Self::CheckRange,
+        Self::CheckStackSlot,
+        Self::BrokenClaim,
+    ];
+
+    /// How many words follow the context.
+    pub const fn arity(self) -> usize {
+        use Entry::*;
+        match self {
+            Poll | Clock | CollectMinor | CollectFull | FinishMarking => 0,
+            Remember | Trap | Throw | Hash | Mark | Join | Lock | Unlock | CheckStackSlot
+            | BrokenClaim => 1,
+            Reserve | Print | Spawn | CallHost => 2,
+            Allocate | Barrier | RememberRange | CopyBytes | CheckStore | CheckRange => 3,
+            CopyReferences | CopyReferencesChecked => 5,
+        }
+    }
+
+    /// Whether a pause can fall inside the call. `threaded` says whether the program can spawn.
+    pub const fn can_collect(self, threaded: bool) -> bool {
+        use Entry::*;
+        match self {
+            Allocate | Reserve | Poll | CollectMinor | CollectFull | Mark | FinishMarking
+            | Spawn | Join | CallHost => true,
+            // These can block, and a blocked thread must not hold up the others.
+            Print | Lock => threaded,
+            Remember
+            | Barrier
+            | RememberRange
+            | CopyReferences
+            | CopyReferencesChecked
+            | CopyBytes
+            | Trap
+            | Throw
+            | Hash
+            | Clock
+            | Unlock
+            | CheckStore
+            | CheckRange
+            | CheckStackSlot
+            | BrokenClaim => false,
+        }
+    }
+}
+
+/// Why a run trapped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TrapCode {
+    NullReference,
+    IndexOutOfBounds,
+    NegativeArrayLength,
+    DivisionByZero,
+    BadCast,
+    BadArrayStore,
+    AssertionFailed,
+    UnlockWithoutLock,
+    StackOverflow,
+    OutOfMemory,
+    /// A `trap` instruction, with the compiler's number for its text.
+    Explicit(u32),
+}
+
+impl TrapCode {
+    const BUILT_IN: [Self; 10] = [
+        Self::NullReference,
+        Self::IndexOutOfBounds,
+        Self::NegativeArrayLength,
+        Self::DivisionByZero,
+        Self::BadCast,
+        Self::BadArrayStore,
+        Self::AssertionFailed,
+        Self::UnlockWithoutLock,
+        Self::StackOverflow,
+        Self::OutOfMemory,
+    ];
+
+    /// The argument of [`Entry::Trap`].
+    pub fn encode(self) -> usize {
+        match self {
+            Self::Explicit(text) => Self::BUILT_IN.len() + text as usize,
+            code => Self::BUILT_IN.iter().take_while(|&&c| c != code).count(),
+        }
+    }
+
+    /// The inverse of [`TrapCode::encode`].
+    pub fn decode(word: usize) -> Self {
+        match Self::BUILT_IN.get(word) {
+            Some(&code) => code,
+            None => Self::Explicit((word - Self::BUILT_IN.len()) as u32),
+        }
+    }
+}
+
+/// How [`Entry::Print`] shows the word that follows.
+#[repr(u64)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PrintKind {
+    /// Signed, and extended to 64 bits.
+    Integer,
+    /// 0 or 1.
+    Bool,
+    /// The low 32 bits.
+    F32,
+    F64,
+    /// A byte array on the heap or on the stack, or null.
+    Bytes,
+    /// A newline; the word is ignored.
+    Newline,
+}
+
+/// What a pass took for true, and generated code tests when it checks claims.
+#[repr(usize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Claim {
+    TargetNotNull,
+    ValueNotNull,
+    TargetInHeap,
+    IndexInBounds,
+    ClassMatches,
+    /// No result, exception or tail call's argument is an object of the frame that is ending.
+    StaysInFrame,
+    /// A dereferenced object is not a stack object that has died.
+    TargetAlive,
+}

@@ -1,0 +1,38 @@
+//! The first word of every object, and the length that follows it in an array.
+//!
+//! | Bits | Hold |
+//! |---|---|
+//! | 0 to 7 | Flags and age. Generated code reads only [`REMEMBERED`] |
+//! | 8 to 30 | The class |
+//! | 32 to 63 | Hash and lock state |
+//!
+//! A new object's header is its class alone, which fits a 32-bit immediate. Outside pauses a header
+//! changes only by atomic operations. Stack objects have the same layout as heap objects.
+
+use super::ClassId;
+
+/// Where an instance's fields may start.
+pub const FIELDS_OFFSET: u32 = 8;
+
+/// Where an array's 64-bit length is.
+pub const LENGTH_OFFSET: u32 = 8;
+
+/// Where an array's elements start. Its size is rounded up to a whole word.
+pub const ELEMENTS_OFFSET: u32 = 16;
+
+/// The object is tenured and in the remembered set.
+pub const REMEMBERED: u8 = 1 << 1;
+
+/// The class is the header's low 32 bits, shifted right by this.
+pub const CLASS_SHIFT: u32 = 8;
+
+/// How many classes a header can tell apart.
+pub const MAX_CLASSES: u32 = 1 << 23;
+
+/// The header of a new object.
+pub const fn fresh(class: ClassId) -> u64 {
+    (class.0 as u64) << CLASS_SHIFT
+}
+
+/// What generated code leaves in the header of a stack object that has died, when it checks claims.
+pub const DEAD_STACK_OBJECT: u64 = 0xdead_57ac_dead_5700;

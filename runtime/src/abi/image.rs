@@ -1,0 +1,116 @@
+//! What the runtime is told about a compiled program.
+
+use super::{WORD, header};
+
+/// An index into [`Image::classes`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ClassId(pub u32);
+
+/// The compiler's number for an allocation site. The runtime only hands it back in statistics.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct SiteId(pub u32);
+
+/// A class of instances or of arrays.
+#[derive(Clone, Debug)]
+pub struct ClassInfo {
+    /// For messages.
+    pub name: String,
+    pub shape: Shape,
+}
+
+/// Where an object's references are, and how large it is.
+#[derive(Clone, Debug)]
+pub enum Shape {
+    Instance {
+        /// In bytes, with the header: a whole number of words.
+        size: u32,
+        /// The offset of each reference field, in rising order.
+        references: Box<[u32]>,
+    },
+    PrimitiveArray {
+        element_size: u32,
+    },
+    ReferenceArray {
+        /// Where, in [`Image::tables`], the set of classes that it may hold starts: class `c` is
+        /// bit `c % 64` of the word `accepts + c / 64`.
+        accepts: u32,
+    },
+}
+
+/// A frame slot that holds a reference during a call: null, or a heap or stack object. Two slots
+/// may hold the same one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StackSlot {
+    /// From the frame pointer.
+    pub offset: i32,
+    /// A later store relies on this object being young or remembered.
+    pub keep_remembered: bool,
+}
+
+/// A return address in generated code. Every generated frame starts with the caller's frame pointer
+/// and the return address, and the frame pointer points at that pair.
+#[derive(Clone, Debug)]
+pub struct CallSite {
+    pub return_address: usize,
+    pub slots: Box<[StackSlot]>,
+    /// Where to resume when the callee throws, with the exception in `ThreadContext::result`. It
+    /// needs only the frame pointer, the stack pointer and the pinned register.
+    pub handler: Option<usize>,
+    /// The frame pointer less the stack pointer that `handler` expects.
+    pub frame_size: u32,
+}
+
+/// A generated `extern "C" fn(*mut u64)` that calls one function with the arguments in that buffer,
+/// and leaves the result in its first word. It needs the pinned register set. Its frame holds no
+/// references, and its return addresses are no `CallSite`s.
+#[derive(Clone, Debug)]
+pub struct Adapter {
+    pub address: usize,
+    /// For each parameter, whether it is a reference.
+    pub references: Box<[bool]>,
+    pub returns_reference: bool,
+}
+
+/// The objects that exist from the start.
+#[derive(Clone, Debug)]
+pub struct Immortals {
+    /// The class of the object whose fields are the statics. It is at offset 0.
+    pub statics: ClassId,
+    /// The class of the strings.
+    pub byte_array: ClassId,
+    pub strings: Vec<Box<[u8]>>,
+}
+
+impl Immortals {
+    /// Each string's offset from `ThreadContext::immortals`, and then the offset of their end.
+    pub fn string_offsets(&self, statics_size: u32) -> Vec<u64> {
+        let mut offsets = vec![u64::from(statics_size)];
+        let mut next = offsets[0];
+        for string in &self.strings {
+            let size = u64::from(header::ELEMENTS_OFFSET) + string.len() as u64;
+            next += size.next_multiple_of(WORD.into());
+            offsets.push(next);
+        }
+        offsets
+    }
+}
+
+/// A compiled program. Any number of heaps can share one.
+#[derive(Clone, Debug)]
+pub struct Image {
+    pub classes: Vec<ClassInfo>,
+    /// The class of what `Entry::Spawn` gives: an instance of two words, the second the runtime's.
+    pub thread_class: ClassId,
+    pub immortals: Immortals,
+    /// Class sets and method addresses, as generated code wants them.
+    pub tables: Box<[u64]>,
+    /// Every call in a compiled function, sorted by return address.
+    pub call_sites: Vec<CallSite>,
+    pub adapters: Vec<Adapter>,
+    /// For each host function and each of its parameters, whether that is a reference.
+    pub externs: Vec<Box<[bool]>>,
+    /// The size of the largest frame, in bytes.
+    pub largest_frame: usize,
+    /// How many counters each thread needs.
+    pub counters: usize,
+}

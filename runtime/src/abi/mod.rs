@@ -1,0 +1,64 @@
+//! The contract between generated code and the runtime.
+//!
+//! # Addresses
+//!
+//! A reference is a 64-bit address, and null is 0. A heap is one range, tenured space first:
+//! `heap_start <= tenured < young_start <= young`. Stack objects lie outside it, on either side.
+//! No heap object ever refers to a stack object.
+//!
+//! # Pauses
+//!
+//! Only a mutator starts a pause, and only inside an [`Entry`] that [`Entry::can_collect`]. The
+//! marker never does. A program with one thread therefore needs no polls.
+//!
+//! # The barrier
+//!
+//! One remembered set serves both collectors. After `target.slot = value`, and before the thread's
+//! next safepoint, a tenured target must be remembered if the value is young (`generational`), or
+//! if marking is running and the value is neither null nor immortal (`concurrent`). To remember it:
+//!
+//! 1. for an element store, set the byte at `cards + (slot >> CARD_SHIFT)` to [`CARD_DIRTY`];
+//! 2. unless the header has [`header::REMEMBERED`], call [`Entry::Remember`].
+//!
+//! Only pauses clear that state, and only pauses rescan, so the barrier needs no fence. It never
+//! reads a mark bit: that test would race with the marker.
+//!
+//! # Promises that the passes rest on
+//!
+//! - **Fresh.** Until its thread's next safepoint, a new object is young, or else remembered with
+//!   all its cards dirty.
+//! - **Kept.** When a pause ends, a tenured object in a slot that has [`StackSlot::keep_remembered`]
+//!   is remembered. Its cards are not, so this says nothing of an array that has more than
+//!   [`MAX_UNCARDED_LENGTH`] references.
+//! - **Immortal.** The statics and the strings are tenured, never move and are always marked.
+//! - **Traced.** A stack object is scanned only if a live reference leads to it, once in a pause.
+
+mod context;
+mod entry;
+pub mod header;
+mod image;
+
+pub use context::ThreadContext;
+pub use entry::{Claim, Entry, PrintKind, TrapCode};
+pub use image::{
+    Adapter, CallSite, ClassId, ClassInfo, Image, Immortals, Shape, SiteId, StackSlot,
+};
+
+/// The size of a reference, and the alignment of every object.
+pub const WORD: u32 = 8;
+
+/// A card covers `1 << CARD_SHIFT` bytes of tenured space.
+pub const CARD_SHIFT: u32 = 9;
+
+/// What the barrier writes into a card.
+pub const CARD_DIRTY: u8 = 1;
+
+/// A remembered array of at most this many references is scanned whole, whatever its cards say.
+pub const MAX_UNCARDED_LENGTH: u64 = 128;
+
+/// Generated code hands longer or negative lengths to [`Entry::Allocate`], so its size arithmetic
+/// cannot wrap.
+pub const MAX_INLINE_LENGTH: u64 = 1 << 28;
+
+/// The most that [`Entry::Reserve`] is asked for.
+pub const MAX_GROUP_BYTES: u32 = 512;
