@@ -1,6 +1,7 @@
 //! A JIT for garbage-collected languages that removes needless write barriers and allocations.
 
 mod error;
+mod interp;
 mod ir;
 mod trap;
 

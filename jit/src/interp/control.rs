@@ -1,0 +1,79 @@
+//! Calls and terminators.
+
+use super::Word;
+use super::machine::{Flow, Machine, NOTHING};
+use super::memory::dereference;
+use super::stack::{Stack, Template};
+use crate::TrapKind;
+use crate::ir::{Call, Callee, Edge, Exit};
+
+impl<'m> Machine<'m> {
+    pub fn call(&mut self, stack: &mut Stack<'m>, call: &Call) -> Result<(), TrapKind> {
+        stack.call(self.callee(stack, call)?, &stack.get_all(&call.args))
+    }
+
+    /// Runs the terminator of the innermost frame's block.
+    pub fn terminate(&mut self, stack: &mut Stack<'m>) -> Result<Flow, TrapKind> {
+        match stack.exit() {
+            Exit::Jump(edge) => follow(stack, edge),
+            Exit::Branch { condition, yes, no } => {
+                follow(stack, if stack.get(*condition) != 0 { yes } else { no });
+            }
+            Exit::Switch { value, default, cases } => {
+                let word = stack.get(*value);
+                let case = cases.iter().find(|(case, _)| *case == word);
+                follow(stack, case.map_or(default, |(_, edge)| edge));
+            }
+            Exit::Return(value) => {
+                return Ok(give_back(stack, value.map_or(NOTHING, |value| stack.get(value))));
+            }
+            Exit::TryCall { call, .. } => self.call(stack, call)?,
+            Exit::TailCall(call) => {
+                stack.tail_call(self.callee(stack, call)?, &stack.get_all(&call.args));
+            }
+            Exit::Throw(exception) => stack.throw(dereference(stack, *exception)?.word())?,
+            Exit::Trap(why) => {
+                let why = String::from_utf8_lossy(&self.module.strings[*why]);
+                return Err(TrapKind::Explicit(why.into_owned()));
+            }
+        }
+        Ok(Flow::Continue)
+    }
+
+    fn callee(&mut self, stack: &Stack, call: &Call) -> Result<&'m Template<'m>, TrapKind> {
+        let function = match call.callee {
+            Callee::Function(function) => function,
+            Callee::Method(selector) => {
+                let receiver = self.heap.get(dereference(stack, call.args[0])?);
+                let class = receiver.ty.as_class().expect("arrays have no methods");
+                *self.methods.entry((class, selector)).or_insert_with(|| {
+                    let method = self.module.implementation(class, selector);
+                    method.expect("a class with an abstract method has no instances")
+                })
+            }
+            Callee::Extern(_) => unreachable!("a module with an `extern` is refused"),
+        };
+        Ok(&self.templates[function])
+    }
+}
+
+/// Reads all the arguments before it assigns any parameter.
+fn follow(stack: &mut Stack, edge: &Edge) {
+    if edge.args.is_empty() {
+        stack.jump(edge.block, &[]);
+    } else {
+        stack.jump(edge.block, &stack.get_all(&edge.args));
+    }
+}
+
+fn give_back(stack: &mut Stack, result: Word) -> Flow {
+    if !stack.leave() {
+        return Flow::End(result);
+    }
+    match (stack.inst(), stack.exit()) {
+        (Some(call), _) => stack.complete(call, result),
+        (None, Exit::TryCall { returned, .. }) => stack.jump(*returned, &[result]),
+        (None, _) => unreachable!("a caller waits at a call"),
+    }
+    Flow::Continue
+}

@@ -1,0 +1,232 @@
+//! The state of a run, and what each instruction does to it.
+
+use std::io::Write;
+use std::time::Instant;
+
+use cranelift_entity::{PrimaryMap, SecondaryMap};
+use rustc_hash::FxHashMap;
+
+use super::heap::{Heap, ObjectId};
+use super::memory::dereference;
+use super::scheduler::{Scheduler, Thread, ThreadId, Wait};
+use super::stack::{Stack, Template};
+use super::{Limits, NULL, Word, numeric};
+use crate::ir::{ClassId, FuncId, Inst, Module, Op, SelectorId, StaticId, Type, Value};
+use crate::{Error, Trap, TrapKind};
+
+/// An operating system would refuse more threads than about this.
+const MAX_THREADS: usize = 100_000;
+
+/// What an instruction gives when it has no result.
+pub const NOTHING: Word = 0;
+
+/// The cell of a `Thread` object that holds its [`ThreadId`].
+const THREAD_ID_CELL: usize = 0;
+
+/// What a thread does after a step.
+pub enum Flow {
+    Continue,
+    Block(Wait),
+    /// Its first call has returned this.
+    End(Word),
+}
+
+/// Why the whole run ends early. A trap gets its backtrace from the thread that met it.
+pub enum Halt {
+    Trap(TrapKind),
+    Error(Box<Error>),
+}
+
+impl From<TrapKind> for Halt {
+    fn from(kind: TrapKind) -> Self {
+        Self::Trap(kind)
+    }
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Error(Box::new(error))
+    }
+}
+
+pub type Templates<'m> = PrimaryMap<FuncId, Template<'m>>;
+
+pub struct Machine<'m> {
+    pub module: &'m Module,
+    pub templates: &'m Templates<'m>,
+    pub heap: Heap<'m>,
+    pub statics: SecondaryMap<StaticId, Word>,
+    pub scheduler: Scheduler<'m>,
+    /// The dispatches so far, which spare a walk up the classes.
+    pub methods: FxHashMap<(ClassId, SelectorId), FuncId>,
+    out: &'m mut dyn Write,
+    stack_limit: u64,
+    started: Instant,
+}
+
+impl<'m> Machine<'m> {
+    pub fn new(
+        module: &'m Module,
+        templates: &'m Templates<'m>,
+        out: &'m mut dyn Write,
+        limits: Limits,
+    ) -> Self {
+        Self {
+            module,
+            templates,
+            heap: Heap::new(module, limits.heap),
+            statics: SecondaryMap::new(),
+            scheduler: Scheduler::default(),
+            methods: FxHashMap::default(),
+            out,
+            stack_limit: limits.stack,
+            started: Instant::now(),
+        }
+    }
+
+    pub fn run(mut self, main: FuncId, args: &[Word]) -> Result<i32, Error> {
+        let main_thread = self.start(main, args);
+        let gives_status = self.module.functions[main].signature.result.is_some();
+        let mut status = 0;
+        while let Some((mut thread, steps)) = self.scheduler.next_turn() {
+            match self.take_turn(&mut thread, steps) {
+                Ok(Flow::Continue) => self.scheduler.requeue(thread),
+                Ok(Flow::Block(wait)) => self.scheduler.block(thread, wait),
+                Ok(Flow::End(result)) => {
+                    if gives_status && thread.id == main_thread {
+                        status = result as i32;
+                    }
+                    self.scheduler.end(thread.id);
+                }
+                Err(Halt::Trap(kind)) => {
+                    let sites = thread.stack.backtrace().flat_map(|at| self.module.frames(at));
+                    return Err(Trap::new(kind, self.module, sites).into());
+                }
+                Err(Halt::Error(error)) => return Err(*error),
+            }
+        }
+        if self.scheduler.alive() == 0 { Ok(status) } else { Err(Error::Deadlock) }
+    }
+
+    fn take_turn(&mut self, thread: &mut Thread<'m>, steps: u32) -> Result<Flow, Halt> {
+        for _ in 0..steps {
+            let flow = match thread.stack.inst() {
+                Some(inst) => self.execute(thread, inst)?,
+                None => self.terminate(&mut thread.stack)?,
+            };
+            if !matches!(flow, Flow::Continue) {
+                return Ok(flow);
+            }
+        }
+        Ok(Flow::Continue)
+    }
+
+    fn execute(&mut self, thread: &mut Thread<'m>, inst: &'m Inst) -> Result<Flow, Halt> {
+        let stack = &mut thread.stack;
+        let result_type = || stack.ty(inst.result.expect("only a call's result is dropped"));
+        let mut wait = None;
+        let result = match inst.op {
+            Op::Copy(value) => stack.get(value),
+            Op::Unary(op, x) => numeric::unary(op, stack.ty(x), stack.get(x)),
+            Op::Binary(op, x, y) => numeric::binary(op, stack.ty(x), stack.get(x), stack.get(y))?,
+            Op::Compare(op, x, y) => {
+                numeric::compare(op, stack.ty(x), stack.get(x), stack.get(y)).into()
+            }
+            Op::Select { condition, yes, no } => {
+                stack.get(if stack.get(condition) != 0 { yes } else { no })
+            }
+            Op::Convert(conversion, x) => {
+                numeric::convert(conversion, stack.get(x), stack.ty(x), result_type())
+            }
+            Op::New { length, .. } => {
+                self.allocate(stack, result_type(), length.map(|n| stack.get(n)))?.word()
+            }
+            // Threads take turns, so every access is atomic.
+            Op::Load { place, .. } => self.load(stack, place)?,
+            Op::Store { place, value, .. } => self.store(stack, place, value).map(nothing)?,
+            Op::Cas { place, expected, new } => self.cas(stack, place, expected, new)?.into(),
+            Op::Len(array) => self.heap.get(dereference(stack, array)?).cells.len() as Word,
+            Op::ArrayCopy { source, from, target, to, count } => {
+                self.copy(stack, (source, from), (target, to), count).map(nothing)?
+            }
+            Op::Is(value, ty) => {
+                let reference = stack.get(value);
+                (reference != NULL && self.fits(reference, ty)).into()
+            }
+            Op::Cast { value, .. } if self.fits(stack.get(value), result_type()) => {
+                stack.get(value)
+            }
+            Op::Cast { .. } => return Err(TrapKind::BadCast.into()),
+            Op::Call(ref call) => {
+                // The callee's `ret` completes this instruction.
+                self.call(stack, call)?;
+                return Ok(Flow::Continue);
+            }
+            Op::Spawn { function, ref args } => self.spawn(stack, function, args)?.word(),
+            Op::Join(handle) => {
+                let id = self.heap.get(dereference(stack, handle)?).cells.get(THREAD_ID_CELL);
+                wait = self.scheduler.join(ThreadId(id));
+                NOTHING
+            }
+            Op::Lock(object) => {
+                wait = self.scheduler.lock(dereference(stack, object)?, thread.id);
+                NOTHING
+            }
+            Op::Unlock(object) => {
+                self.scheduler.unlock(dereference(stack, object)?, thread.id).map(nothing)?
+            }
+            Op::Print { ref values, newline } => self.print(stack, values, newline).map(nothing)?,
+            Op::Hash(object) => identity_hash(dereference(stack, object)?),
+            Op::Clock => self.started.elapsed().as_nanos() as Word,
+            Op::Assert(holds) if stack.get(holds) == 0 => {
+                return Err(TrapKind::AssertionFailed.into());
+            }
+            Op::NullCheck(object) => dereference(stack, object).map(nothing)?,
+            // No program can tell whether a collection took place.
+            Op::Assert(_) | Op::Blackhole(_) | Op::Gc(_) | Op::Poll | Op::Remember(_) => NOTHING,
+        };
+        stack.complete(inst, result);
+        Ok(wait.map_or(Flow::Continue, Flow::Block))
+    }
+
+    fn start(&mut self, function: FuncId, args: &[Word]) -> ThreadId {
+        self.scheduler.start(Stack::new(&self.templates[function], args, self.stack_limit))
+    }
+
+    fn spawn(&mut self, stack: &Stack, function: FuncId, args: &[Value]) -> Result<ObjectId, Halt> {
+        if self.scheduler.alive() >= MAX_THREADS {
+            let why = format!("cannot start a thread: {MAX_THREADS} are running already");
+            return Err(Error::System(why).into());
+        }
+        let handle = self.allocate(stack, Type::THREAD, None)?;
+        let id = self.start(function, &stack.get_all(args));
+        self.heap.get_mut(handle).cells.set(THREAD_ID_CELL, id.0);
+        Ok(handle)
+    }
+
+    fn print(&mut self, stack: &Stack, values: &[Value], newline: bool) -> Result<(), Error> {
+        let mut text = Vec::new();
+        for &value in values {
+            let (word, ty) = (stack.get(value), stack.ty(value));
+            if !ty.is_reference() {
+                text.extend_from_slice(numeric::show(word, ty).as_bytes());
+            } else if let Some(string) = ObjectId::of(word) {
+                let bytes = &self.heap.get(string).cells;
+                text.extend((0..bytes.len()).map(|index| bytes.get(index) as u8));
+            } else {
+                text.extend_from_slice(b"null");
+            }
+        }
+        text.extend(newline.then_some(b'\n'));
+        self.out.write_all(&text).map_err(Error::Output)
+    }
+}
+
+fn nothing<T>(_: T) -> Word {
+    NOTHING
+}
+
+/// Spreads the object's number over 32 bits, so that hash tables work well.
+fn identity_hash(object: ObjectId) -> Word {
+    (object.word() as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) as Word >> 32
+}

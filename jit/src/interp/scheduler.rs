@@ -1,0 +1,136 @@
+//! Whose turn it is, and who waits for which lock or thread. Every run takes the same turns.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use super::Word;
+use super::heap::ObjectId;
+use super::stack::Stack;
+use crate::TrapKind;
+
+/// A turn is from this many steps to twice as many.
+const MIN_TURN: u32 = 128;
+
+/// Threads are numbered in the order that they start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ThreadId(pub Word);
+
+pub struct Thread<'m> {
+    pub id: ThreadId,
+    pub stack: Stack<'m>,
+}
+
+/// What a thread cannot go on without.
+#[derive(Clone, Copy, Debug)]
+pub enum Wait {
+    Lock(ObjectId),
+    End(ThreadId),
+}
+
+struct Lock<'m> {
+    owner: ThreadId,
+    /// How many times the owner has taken it.
+    depth: u64,
+    waiting: VecDeque<Thread<'m>>,
+}
+
+/// Holds every thread but the one that is running.
+#[derive(Default)]
+pub struct Scheduler<'m> {
+    ready: VecDeque<Thread<'m>>,
+    /// Each thread that has not ended, with those that wait for it to.
+    alive: BTreeMap<ThreadId, Vec<Thread<'m>>>,
+    /// The locks that are held.
+    locks: BTreeMap<ObjectId, Lock<'m>>,
+    started: Word,
+    turn_seed: u32,
+}
+
+impl<'m> Scheduler<'m> {
+    pub fn start(&mut self, stack: Stack<'m>) -> ThreadId {
+        let id = ThreadId(self.started);
+        self.started += 1;
+        self.alive.insert(id, Vec::new());
+        self.ready.push_back(Thread { id, stack });
+        id
+    }
+
+    /// The next thread, and how many steps it may take.
+    ///
+    /// Turns vary in length. Equal ones could keep stopping a loop at the same point, such as while
+    /// it holds a spin lock, and starve the other threads.
+    pub fn next_turn(&mut self) -> Option<(Thread<'m>, u32)> {
+        self.turn_seed = self.turn_seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        Some((self.ready.pop_front()?, MIN_TURN + (self.turn_seed >> 16) % MIN_TURN))
+    }
+
+    pub fn requeue(&mut self, thread: Thread<'m>) {
+        self.ready.push_back(thread);
+    }
+
+    /// Keeps `thread` until it has what it waits for.
+    pub fn block(&mut self, thread: Thread<'m>, wait: Wait) {
+        const STILL: &str = "nothing runs between asking and blocking";
+        match wait {
+            Wait::Lock(object) => {
+                self.locks.get_mut(&object).expect(STILL).waiting.push_back(thread)
+            }
+            Wait::End(other) => self.alive.get_mut(&other).expect(STILL).push(thread),
+        }
+    }
+
+    /// Releases the thread's locks, and wakes those that joined it.
+    pub fn end(&mut self, thread: ThreadId) {
+        self.ready.extend(self.alive.remove(&thread).into_iter().flatten());
+        self.locks.retain(|_, lock| lock.owner != thread || lock.hand_over(&mut self.ready));
+    }
+
+    /// How many threads have not ended.
+    pub fn alive(&self) -> usize {
+        self.alive.len()
+    }
+
+    pub fn join(&self, thread: ThreadId) -> Option<Wait> {
+        self.alive.contains_key(&thread).then_some(Wait::End(thread))
+    }
+
+    pub fn lock(&mut self, object: ObjectId, thread: ThreadId) -> Option<Wait> {
+        let free = || Lock { owner: thread, depth: 0, waiting: VecDeque::new() };
+        let lock = self.locks.entry(object).or_insert_with(free);
+        if lock.owner != thread {
+            return Some(Wait::Lock(object));
+        }
+        lock.depth += 1;
+        None
+    }
+
+    pub fn unlock(&mut self, object: ObjectId, thread: ThreadId) -> Result<(), TrapKind> {
+        let held = self.locks.get_mut(&object).filter(|lock| lock.owner == thread);
+        let lock = held.ok_or(TrapKind::UnlockWithoutLock)?;
+        lock.depth -= 1;
+        if lock.depth == 0 && !lock.hand_over(&mut self.ready) {
+            self.locks.remove(&object);
+        }
+        Ok(())
+    }
+
+    /// Forgets the locks of dead objects, whose numbers new objects will get.
+    pub fn retain_locks(&mut self, survived: impl Fn(ObjectId) -> bool) {
+        self.locks.retain(|&object, _| survived(object));
+    }
+
+    pub fn roots(&self) -> impl Iterator<Item = Word> {
+        let joining = self.alive.values().flatten();
+        let locking = self.locks.values().flat_map(|lock| &lock.waiting);
+        self.ready.iter().chain(joining).chain(locking).flat_map(|thread| thread.stack.roots())
+    }
+}
+
+impl<'m> Lock<'m> {
+    /// Gives the lock to the thread that has waited longest. False if there is none.
+    fn hand_over(&mut self, ready: &mut VecDeque<Thread<'m>>) -> bool {
+        let Some(next) = self.waiting.pop_front() else { return false };
+        (self.owner, self.depth) = (next.id, 1);
+        ready.push_back(next);
+        true
+    }
+}
