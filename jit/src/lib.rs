@@ -3,6 +3,8 @@
 mod error;
 mod interp;
 mod ir;
+mod layout;
+mod probes;
 mod trap;
 
 pub use error::Error;

@@ -1,8 +1,8 @@
 //! A module's declarations.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 
 use super::{Function, InlinedCall, Op, Origin, Signature, Site, SiteData, Type};
 
@@ -124,6 +124,36 @@ impl Module {
     pub fn all_fields(&self, class: ClassId) -> Vec<FieldId> {
         let chain: Vec<_> = self.ancestors(class).collect();
         chain.iter().rev().flat_map(|&class| &self.classes[class].fields).copied().collect()
+    }
+
+    /// Every class and interface, each followed at once by all its subclasses.
+    pub fn classes_in_preorder(&self) -> Vec<ClassId> {
+        let mut children = SecondaryMap::<ClassId, Vec<ClassId>>::new();
+        for (class, declared) in self.classes.iter().rev() {
+            if let Some(parent) = declared.parent {
+                children[parent].push(class);
+            }
+        }
+        let mut pending = vec![ClassId::OBJECT];
+        std::iter::from_fn(|| pending.pop().inspect(|&class| pending.extend(&children[class])))
+            .collect()
+    }
+
+    /// `i8[]`, every array type that the module mentions, and the array types inside those. No
+    /// other array can exist, not even one that the embedder makes.
+    pub fn array_types(&self) -> BTreeSet<Type> {
+        let signatures = (self.functions.values().map(|function| &function.signature))
+            .chain(self.externs.values().map(|declared| &declared.signature))
+            .chain(self.selectors.values().map(|selector| &selector.signature));
+        let variables = self.functions.values().flat_map(|function| function.values.values());
+        (signatures.flat_map(|signature| signature.params.iter().copied().chain(signature.result)))
+            .chain(variables.map(|variable| variable.ty))
+            .chain(self.fields.values().map(|field| field.ty))
+            .chain(self.statics.values().map(|declared| declared.ty))
+            .chain([Type::STRING])
+            .flat_map(|ty| std::iter::successors(Some(ty), |ty| ty.element()))
+            .filter(|ty| ty.dimensions > 0)
+            .collect()
     }
 
     /// Whether any function has a `spawn`. This reads the whole module.

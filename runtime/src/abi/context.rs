@@ -17,6 +17,8 @@ pub struct ThreadContext {
     pub young_start: AtomicUsize,
     /// The lowest address of the heap.
     pub heap_start: AtomicUsize,
+    /// The first address past the heap. Only counters and claims read it.
+    pub heap_end: AtomicUsize,
     /// Not zero while marking is running. It changes only in a pause.
     pub marking: AtomicUsize,
     /// The card table's address, less `heap_start >> CARD_SHIFT`.
