@@ -1,0 +1,271 @@
+//! Which functions can run, and who calls whom.
+//!
+//! A dispatch reaches the methods of the classes that reachable code, or the embedder, can
+//! instantiate. It is a node of its own between the calls and the methods, so that many calls with
+//! many targets make a sum of edges and not a product.
+
+use cranelift_entity::{EntityRef, EntitySet, SecondaryMap, entity_impl};
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::Point;
+use super::control_flow::components;
+use super::instances::{allocated_types, host_has_access};
+use crate::ir::{Call, Callee, ClassId, ClassKind, FuncId, Function, Module, Op, SelectorId};
+
+/// What a call enters: a function, or a dispatch that passes its arguments on to one.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Routine(u32);
+entity_impl!(Routine, "routine");
+
+impl From<FuncId> for Routine {
+    fn from(function: FuncId) -> Self {
+        Self::new(function.index())
+    }
+}
+
+/// A call of any form: plain, catching or tail.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CallSite {
+    pub caller: FuncId,
+    pub point: Point,
+}
+
+impl CallSite {
+    /// Every call in `function`.
+    pub fn all(function: &Function) -> impl Iterator<Item = (Point, &Call)> {
+        let terminators = function.blocks.keys().map(|block| Point::terminator(function, block));
+        let points = Point::all(function).map(|(point, _)| point).chain(terminators);
+        points.filter_map(|point| Some((point, call_at(function, point)?)))
+    }
+
+    pub fn call(self, module: &Module) -> &Call {
+        call_at(&module.functions[self.caller], self.point).expect("a call site holds a call")
+    }
+}
+
+fn call_at(function: &Function, point: Point) -> Option<&Call> {
+    match point.inst(function).map(|inst| &inst.op) {
+        Some(Op::Call(call)) => Some(call),
+        Some(_) => None,
+        None => function.blocks[point.block].terminator.exit.call(),
+    }
+}
+
+/// A method, and the declared class of the receivers that it is called on.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Dispatch {
+    selector: SelectorId,
+    receiver: ClassId,
+}
+
+impl Dispatch {
+    fn of(function: &Function, selector: SelectorId, call: &Call) -> Self {
+        let receiver = function.ty(call.args[0]).as_class().unwrap_or(ClassId::OBJECT);
+        Self { selector, receiver }
+    }
+}
+
+/// Covers reachable code only. A `spawn` makes its function reachable, but is no call.
+#[derive(Default)]
+pub struct CallGraph {
+    /// The routines from this index on are dispatches.
+    function_count: usize,
+    dispatches: IndexSet<Dispatch, FxBuildHasher>,
+    reachable: Vec<FuncId>,
+    spawned: EntitySet<FuncId>,
+    callees: SecondaryMap<Routine, Vec<Routine>>,
+    callers: SecondaryMap<Routine, Vec<Routine>>,
+    sites: SecondaryMap<Routine, Vec<CallSite>>,
+    components: Vec<Vec<Routine>>,
+    recursive: EntitySet<Routine>,
+}
+
+impl CallGraph {
+    pub fn new(module: &Module) -> Self {
+        let mut graph = Search::run(module);
+        graph.reachable.sort_unstable();
+
+        let count = graph.function_count + graph.dispatches.len();
+        let edges = (graph.callees.iter())
+            .flat_map(|(caller, callees)| callees.iter().map(move |&callee| (caller, callee)));
+        let mut components = components(count, edges);
+        let runs = |function| graph.reachable.binary_search(&function).is_ok();
+        components.retain(|members| graph.function(members[0]).is_none_or(runs));
+        for members in &components {
+            if members.len() > 1 || graph.callees[members[0]].contains(&members[0]) {
+                graph.recursive.extend(members.iter().copied());
+            }
+        }
+        graph.components = components;
+        graph
+    }
+
+    /// The functions that can run, in the module's order.
+    pub fn reachable(&self) -> &[FuncId] {
+        &self.reachable
+    }
+
+    /// Whether a second thread can exist.
+    pub fn is_threaded(&self) -> bool {
+        !self.spawned.is_empty()
+    }
+
+    pub fn is_spawned(&self, function: FuncId) -> bool {
+        self.spawned.contains(function)
+    }
+
+    /// What `call`, which is in the reachable `function`, enters. `None` for an `extern`.
+    pub fn routine(&self, function: &Function, call: &Call) -> Option<Routine> {
+        match call.callee {
+            Callee::Function(callee) => Some(callee.into()),
+            Callee::Extern(_) => None,
+            Callee::Method(selector) => {
+                let index = self.dispatches.get_index_of(&Dispatch::of(function, selector, call));
+                Some(Routine::new(self.function_count + index.expect("the call is reachable")))
+            }
+        }
+    }
+
+    /// `None` for a dispatch.
+    pub fn function(&self, routine: Routine) -> Option<FuncId> {
+        (routine.index() < self.function_count).then(|| FuncId::new(routine.index()))
+    }
+
+    /// `None` for a function.
+    pub fn selector(&self, routine: Routine) -> Option<SelectorId> {
+        Some(self.dispatches[routine.index().checked_sub(self.function_count)?].selector)
+    }
+
+    /// What a function calls, or the functions that a dispatch can choose. Each comes once.
+    pub fn callees(&self, routine: Routine) -> &[Routine] {
+        &self.callees[routine]
+    }
+
+    /// The functions that call `routine`, and the dispatches that can choose it. Each comes once.
+    pub fn callers(&self, routine: Routine) -> &[Routine] {
+        &self.callers[routine]
+    }
+
+    /// The calls that enter `routine` itself, and not through a dispatch.
+    pub fn sites(&self, routine: Routine) -> &[CallSite] {
+        &self.sites[routine]
+    }
+
+    /// The strongly connected components, callees before their callers.
+    pub fn components(&self) -> &[Vec<Routine>] {
+        &self.components
+    }
+
+    /// Whether `routine` is on a cycle of calls, tail calls included.
+    pub fn is_recursive(&self, routine: impl Into<Routine>) -> bool {
+        self.recursive.contains(routine.into())
+    }
+}
+
+/// Rapid type analysis: functions, classes and dispatches each make more of the others reachable.
+struct Search<'m> {
+    module: &'m Module,
+    graph: CallGraph,
+    reached: EntitySet<FuncId>,
+    edges: FxHashSet<(Routine, Routine)>,
+    instantiated: EntitySet<ClassId>,
+    /// For each class or interface, the instantiated classes that convert to it.
+    instances: SecondaryMap<ClassId, Vec<ClassId>>,
+    /// For each class or interface, the dispatches that have it as their receiver.
+    dispatches: SecondaryMap<ClassId, Vec<(Routine, SelectorId)>>,
+}
+
+impl<'m> Search<'m> {
+    fn run(module: &'m Module) -> CallGraph {
+        let mut search = Self {
+            module,
+            graph: CallGraph { function_count: module.functions.len(), ..CallGraph::default() },
+            reached: EntitySet::new(),
+            edges: FxHashSet::default(),
+            instantiated: EntitySet::new(),
+            instances: SecondaryMap::new(),
+            dispatches: SecondaryMap::new(),
+        };
+        module.entry_points().for_each(|function| search.reach(function));
+        if host_has_access(module) {
+            let classes = module.classes.iter().filter(|(_, class)| class.kind == ClassKind::Class);
+            classes.for_each(|(class, _)| search.instantiate(class));
+        }
+        let mut scanned = 0;
+        while let Some(&function) = search.graph.reachable.get(scanned) {
+            search.scan(function);
+            scanned += 1;
+        }
+        search.graph
+    }
+
+    fn reach(&mut self, function: FuncId) {
+        if self.reached.insert(function) {
+            self.graph.reachable.push(function);
+        }
+    }
+
+    fn scan(&mut self, caller: FuncId) {
+        let function = &self.module.functions[caller];
+        for class in allocated_types(function).filter_map(|ty| ty.as_class()) {
+            self.instantiate(class);
+        }
+        for inst in function.insts() {
+            if let Op::Spawn { function, .. } = inst.op {
+                self.graph.spawned.insert(function);
+                self.reach(function);
+            }
+        }
+        for (point, call) in CallSite::all(function) {
+            if let Callee::Method(selector) = call.callee {
+                self.add_dispatch(Dispatch::of(function, selector, call));
+            }
+            if let Some(callee) = self.graph.routine(function, call) {
+                self.graph.sites[callee].push(CallSite { caller, point });
+                self.connect(caller.into(), callee);
+            }
+        }
+    }
+
+    fn connect(&mut self, caller: Routine, callee: Routine) {
+        if self.edges.insert((caller, callee)) {
+            self.graph.callees[caller].push(callee);
+            self.graph.callers[callee].push(caller);
+        }
+        if let Some(function) = self.graph.function(callee) {
+            self.reach(function);
+        }
+    }
+
+    fn instantiate(&mut self, class: ClassId) {
+        if !self.instantiated.insert(class) {
+            return;
+        }
+        let module = self.module;
+        for above in module.ancestors(class).chain(module.classes[class].interfaces.iter().copied())
+        {
+            self.instances[above].push(class);
+            for (routine, selector) in self.dispatches[above].clone() {
+                self.add_target(routine, selector, class);
+            }
+        }
+    }
+
+    fn add_dispatch(&mut self, dispatch: Dispatch) {
+        let (index, is_new) = self.graph.dispatches.insert_full(dispatch);
+        if is_new {
+            let routine = Routine::new(self.graph.function_count + index);
+            self.dispatches[dispatch.receiver].push((routine, dispatch.selector));
+            for class in self.instances[dispatch.receiver].clone() {
+                self.add_target(routine, dispatch.selector, class);
+            }
+        }
+    }
+
+    fn add_target(&mut self, dispatch: Routine, selector: SelectorId, class: ClassId) {
+        if let Some(method) = self.module.implementation(class, selector) {
+            self.connect(dispatch, method.into());
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! The order of a function's blocks, and the edges between them.
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+use petgraph::graph::{DiGraph, NodeIndex};
+use smallvec::SmallVec;
+
+use crate::ir::{Block, Function, Inst, Origin};
+
+/// The moment before an instruction. The index after a block's last one is its terminator's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Point {
+    pub block: Block,
+    pub index: usize,
+}
+
+impl Point {
+    pub fn start(block: Block) -> Self {
+        Self { block, index: 0 }
+    }
+
+    pub fn terminator(function: &Function, block: Block) -> Self {
+        Self { block, index: function.blocks[block].insts.len() }
+    }
+
+    /// Every instruction of `function`, with where it is.
+    pub fn all(function: &Function) -> impl Iterator<Item = (Self, &Inst)> {
+        function.blocks.iter().flat_map(|(block, data)| {
+            data.insts.iter().enumerate().map(move |(index, inst)| (Self { block, index }, inst))
+        })
+    }
+
+    /// `None` at the terminator.
+    pub fn inst(self, function: &Function) -> Option<&Inst> {
+        function.blocks[self.block].insts.get(self.index)
+    }
+
+    pub fn origin(self, function: &Function) -> Origin {
+        let terminator = &function.blocks[self.block].terminator;
+        self.inst(function).map_or(terminator.origin, |inst| inst.origin)
+    }
+}
+
+/// An edge, as its destination sees it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Incoming {
+    pub from: Block,
+    /// Its index among the successors of `from`.
+    pub edge: usize,
+}
+
+/// The reachable part of a function's control flow.
+pub struct ControlFlow {
+    order: Vec<Block>,
+    rank: SecondaryMap<Block, usize>,
+    incoming: SecondaryMap<Block, SmallVec<[Incoming; 2]>>,
+}
+
+impl ControlFlow {
+    pub fn new(function: &Function) -> Self {
+        let order = function.reverse_postorder();
+        let mut rank = SecondaryMap::new();
+        let mut incoming = SecondaryMap::<_, SmallVec<_>>::new();
+        for (position, &from) in order.iter().enumerate() {
+            rank[from] = position;
+            let successors = function.blocks[from].terminator.exit.successors();
+            for (edge, to) in successors.into_iter().enumerate() {
+                incoming[to].push(Incoming { from, edge });
+            }
+        }
+        Self { order, rank, incoming }
+    }
+
+    /// The reachable blocks in reverse postorder.
+    pub fn order(&self) -> &[Block] {
+        &self.order
+    }
+
+    pub fn incoming(&self, block: Block) -> &[Incoming] {
+        &self.incoming[block]
+    }
+
+    /// One for each edge, so a block may come twice.
+    pub fn predecessors(&self, block: Block) -> impl Iterator<Item = Block> {
+        self.incoming[block].iter().map(|incoming| incoming.from)
+    }
+
+    /// Whether the edge runs against [`Self::order`]. Every cycle has such an edge.
+    pub fn retreats(&self, from: Block, to: Block) -> bool {
+        self.rank[from] >= self.rank[to]
+    }
+
+    /// The predecessors from which an edge retreats to `block`.
+    pub fn latches(&self, block: Block) -> impl Iterator<Item = Block> {
+        self.predecessors(block).filter(move |&from| self.retreats(from, block))
+    }
+}
+
+/// The strongly connected components of a graph of `count` nodes, each after those that it leads to.
+pub(super) fn components<N: EntityRef>(
+    count: usize,
+    edges: impl Iterator<Item = (N, N)>,
+) -> Vec<Vec<N>> {
+    let mut graph = DiGraph::<(), ()>::with_capacity(count, count);
+    for _ in 0..count {
+        graph.add_node(());
+    }
+    for (from, to) in edges {
+        graph.add_edge(NodeIndex::new(from.index()), NodeIndex::new(to.index()), ());
+    }
+    // Unlike petgraph's Tarjan, its Kosaraju does not recurse.
+    let nodes = |members: Vec<NodeIndex>| members.iter().map(|node| N::new(node.index())).collect();
+    petgraph::algo::kosaraju_scc(&graph).into_iter().map(nodes).collect()
+}

@@ -1,0 +1,93 @@
+//! Why an analysis answered as it did, as data. `passes::wording` turns it into text.
+
+use crate::ir::{Callee, Origin, StaticId};
+
+/// From the site in question to the first cause.
+pub type Chain = Vec<Step>;
+
+/// One link of an explanation: something that is true of one instruction.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Step {
+    pub origin: Origin,
+    pub fact: Fact,
+}
+
+impl Step {
+    /// A longer chain loses steps from its middle, which keeps the record linear in the code.
+    pub const MAX_CHAIN: usize = 8;
+
+    pub fn new(origin: Origin, fact: Fact) -> Self {
+        Self { origin, fact }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fact {
+    // Where a reference comes from.
+    Allocated,
+    AllocatedOnStack,
+    Loaded,
+    /// The result of an instruction that says nothing about it.
+    Computed,
+    NullConstant,
+    StringConstant,
+    /// Any other literal.
+    Constant,
+    /// The place is a static, so the target is the object that holds them.
+    Static,
+    FromHost,
+    FromSpawn,
+    Caught,
+    PassedIn,
+    ReturnedFromCall,
+    Stored,
+
+    // What happens to it on the way.
+    Dereferenced,
+    Tested,
+    Remembered,
+    CallCollects,
+    AllocationCollects,
+    PollCollects,
+    /// Any other safepoint.
+    InstructionCollects,
+    /// The array may be long enough to use cards.
+    MayBeLong,
+
+    // Where it goes.
+    /// Into the object of the variable with this name. The next step is about that object.
+    StoredInto(Box<str>),
+    /// Into the variable with this name, whose object may be in the heap.
+    StoredIntoHeap(Box<str>),
+    /// Into the variable with this name, whose object comes from a caller.
+    StoredIntoOlder(Box<str>),
+    StoredInStatic(StaticId),
+    PassedTo(Callee),
+    /// Left by this callee in an object that outlives the frame, or in the one of the next step.
+    StoredBy(Callee),
+    Returned,
+    Thrown,
+    TailCalled,
+    Spawned,
+    Locked,
+    Blackholed,
+
+    // What is true of an allocation.
+    StaysInFrame,
+    /// The object of an earlier iteration may still be reachable from the variable with this name.
+    StillReachable(Box<str>),
+    VariableSize,
+    TooLarge {
+        bytes: u64,
+        limit: u64,
+    },
+    FrameFull {
+        limit: u64,
+    },
+    /// It is folded into the allocation at this step.
+    SharesCheck,
+    FirstInBlock,
+    GroupFull,
+
+    OutOfBudget,
+}

@@ -1,0 +1,21 @@
+//! What can be known about a module without changing it. All but the control flow expects SSA form.
+
+mod call_graph;
+mod control_flow;
+mod definitions;
+mod dominators;
+mod effects;
+mod evidence;
+mod instances;
+mod liveness;
+mod loops;
+
+pub use call_graph::{CallGraph, CallSite, Routine};
+pub use control_flow::{ControlFlow, Incoming, Point};
+pub use definitions::{Definition, Definitions};
+pub use dominators::Dominators;
+pub use effects::Effects;
+pub use evidence::{Chain, Fact, Step};
+pub use instances::{array_types, host_has_access};
+pub use liveness::Liveness;
+pub use loops::Loops;

@@ -1,0 +1,80 @@
+//! The record of what each pass made of each allocation and reference store, and why.
+
+use std::collections::BTreeMap;
+
+use super::Pass;
+use crate::analysis::Chain;
+use crate::ir::Origin;
+
+/// What a pass concluded. It serialises as a stable name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    // Of an allocation.
+    OnStack,
+    StaysOnHeap,
+    Folded,
+    NotFolded,
+
+    // Of a reference store.
+    TargetNotNull,
+    TargetMayBeNull,
+    ValueNull,
+    ValueNotNull,
+    ValueMayBeNull,
+    TargetOnStack,
+    TargetInHeap,
+    TargetAnywhere,
+    TargetFresh,
+    ValueImmortal,
+    TargetNotFresh,
+    TargetKept,
+    /// Its barrier has become an `Op::Remember`, on which later stores rely.
+    CoversLaterStores,
+    TargetNotKept,
+}
+
+impl Verdict {
+    /// Whether the pass changed the instruction. If not, the reason says what stopped it.
+    pub fn is_change(self) -> bool {
+        !matches!(
+            self,
+            Self::StaysOnHeap
+                | Self::NotFolded
+                | Self::TargetMayBeNull
+                | Self::ValueMayBeNull
+                | Self::TargetAnywhere
+                | Self::TargetNotFresh
+                | Self::TargetNotKept
+        )
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Decision {
+    pub pass: Pass,
+    pub verdict: Verdict,
+    /// It may be empty, as for a parameter of a method that nothing calls.
+    pub reason: Chain,
+}
+
+/// Each inlined copy of an instruction has an origin, and so decisions, of its own. A pass says
+/// nothing of a check that an earlier one removed.
+#[derive(Clone, Debug, Default)]
+pub struct Decisions(BTreeMap<Origin, Vec<Decision>>);
+
+impl Decisions {
+    pub fn record(&mut self, origin: Origin, pass: Pass, verdict: Verdict, reason: Chain) {
+        self.0.entry(origin).or_default().push(Decision { pass, verdict, reason });
+    }
+
+    /// In pipeline order.
+    pub fn at(&self, origin: Origin) -> &[Decision] {
+        self.0.get(&origin).map_or(&[], Vec::as_slice)
+    }
+
+    /// By origin, and for each in pipeline order.
+    pub fn iter(&self) -> impl Iterator<Item = (Origin, &[Decision])> {
+        self.0.iter().map(|(&origin, decisions)| (origin, decisions.as_slice()))
+    }
+}

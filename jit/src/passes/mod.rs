@@ -1,0 +1,69 @@
+//! The pipeline from a verified module to what is lowered.
+
+mod decisions;
+mod element_class;
+mod polls;
+mod selection;
+mod ssa;
+mod wording;
+
+use std::time::{Duration, Instant};
+
+pub use decisions::{Decision, Decisions, Verdict};
+pub use selection::{Pass, PassSet};
+
+use crate::Error;
+use crate::analysis::{CallGraph, Effects};
+use crate::ir::{FuncId, Module};
+
+/// One step of the pipeline. It leaves the module in SSA form, with no unreachable blocks.
+enum Stage {
+    /// Lowering needs it, so it runs whatever passes are chosen.
+    Always(&'static str, fn(&mut Module)),
+    Chosen(Pass, fn(&mut Module, &mut Decisions)),
+}
+
+const PIPELINE: &[Stage] = &[
+    Stage::Always("ssa", ssa::run),
+    Stage::Always("element-class", element_class::run),
+    // Polls are safepoints: they come after inlining, and before anything asks what can collect.
+    Stage::Always("polls", polls::run),
+];
+
+/// A module that is ready for lowering.
+#[derive(Clone, Debug)]
+pub struct Optimized {
+    /// In SSA form. The passes leave functions that cannot run as they are.
+    pub module: Module,
+    /// The functions that can run, in the module's order.
+    pub reachable: Vec<FuncId>,
+    pub effects: Effects,
+    pub decisions: Decisions,
+    /// How long each stage took, in the order that they ran.
+    pub timings: Vec<(&'static str, Duration)>,
+}
+
+/// Runs the mandatory stages and the chosen passes on a verified module.
+pub fn run(module: &Module, passes: PassSet) -> Result<Optimized, Error> {
+    let mut module = module.clone();
+    let mut decisions = Decisions::default();
+    let mut timings = Vec::new();
+    for stage in PIPELINE {
+        let started = Instant::now();
+        let name = match *stage {
+            Stage::Always(name, run) => {
+                run(&mut module);
+                name
+            }
+            Stage::Chosen(pass, run) if passes.contains(pass) => {
+                run(&mut module, &mut decisions);
+                pass.name()
+            }
+            Stage::Chosen(..) => continue,
+        };
+        timings.push((name, started.elapsed()));
+    }
+    let calls = CallGraph::new(&module);
+    let effects = Effects::new(&module, &calls);
+    Ok(Optimized { reachable: calls.reachable().to_vec(), module, effects, decisions, timings })
+}

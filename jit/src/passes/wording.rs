@@ -1,0 +1,127 @@
+//! The words for every verdict and reason.
+
+use super::{Decision, Verdict};
+use crate::analysis::{Fact, Step};
+use crate::ir::{Callee, Module};
+
+impl Decision {
+    /// As in "stays on the heap: stored into %list at line 12, which is returned at line 20".
+    pub fn sentence(&self, module: &Module) -> String {
+        let mut sentence = self.verdict.words().to_owned();
+        let mut link = ": ";
+        for step in &self.reason {
+            sentence += link;
+            sentence += &step.words(module);
+            link = step.fact.link();
+        }
+        sentence
+    }
+}
+
+impl Verdict {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::OnStack => "goes on the stack",
+            Self::StaysOnHeap => "stays on the heap",
+            Self::Folded => "needs no limit check",
+            Self::NotFolded => "keeps its limit check",
+            Self::TargetNotNull => "drops null_target, as the target is never null",
+            Self::TargetMayBeNull => "keeps null_target",
+            Self::ValueNull => "drops its barrier, as the value is always null",
+            Self::ValueNotNull => "drops null_value, as the value is never null",
+            Self::ValueMayBeNull => "keeps null_value",
+            Self::TargetOnStack => "drops its barrier, as the target is on the stack",
+            Self::TargetInHeap => "drops heap, as the target is in the heap",
+            Self::TargetAnywhere => "keeps heap, as the target may be on the stack",
+            Self::TargetFresh => "drops its barrier, as the target is fresh",
+            Self::ValueImmortal => "drops its barrier, as the value is immortal",
+            Self::TargetNotFresh => "keeps generational and concurrent",
+            Self::TargetKept => "drops its barrier, as the target is kept remembered",
+            Self::CoversLaterStores => "has a barrier that covers later stores too",
+            Self::TargetNotKept => "keeps its barrier",
+        }
+    }
+}
+
+impl Step {
+    /// As in "returned at line 20".
+    pub fn words(&self, module: &Module) -> String {
+        let at = format!("at line {}", module.sites[self.origin.site].line);
+        match &self.fact {
+            Fact::Allocated => format!("allocated {at}"),
+            Fact::AllocatedOnStack => format!("allocated on the stack {at}"),
+            Fact::Loaded => format!("loaded {at}"),
+            Fact::Computed => format!("computed {at}"),
+            Fact::NullConstant => format!("null {at}"),
+            Fact::StringConstant => format!("a string constant {at}"),
+            Fact::Constant => format!("a constant {at}"),
+            Fact::Static => format!("the store {at} is to a static"),
+            Fact::FromHost => format!("supplied by the host {at}"),
+            Fact::FromSpawn => format!("handed to a new thread {at}"),
+            Fact::Caught => format!("caught {at}"),
+            Fact::PassedIn => format!("passed in {at}"),
+            Fact::ReturnedFromCall => format!("returned by the call {at}"),
+            Fact::Stored => format!("stored {at}"),
+            Fact::Dereferenced => format!("dereferenced {at}"),
+            Fact::Tested => format!("tested {at}"),
+            Fact::Remembered => format!("remembered by the barrier for the store or call {at}"),
+            Fact::CallCollects => format!("the call {at} can collect"),
+            Fact::AllocationCollects => format!("the allocation {at} can collect"),
+            Fact::PollCollects => format!("the poll {at} can let another thread collect"),
+            Fact::InstructionCollects => format!("the instruction {at} can collect"),
+            Fact::MayBeLong => format!("the array {at} may be long enough to use cards"),
+            Fact::StoredInto(name) => format!("stored into %{name} {at}"),
+            Fact::StoredIntoHeap(name) => {
+                format!("stored into %{name} {at}, which may be on the heap")
+            }
+            Fact::StoredIntoOlder(name) => {
+                format!("stored into %{name} {at}, which comes from a caller")
+            }
+            Fact::StoredInStatic(id) => format!("stored in @{} {at}", module.statics[*id].name),
+            Fact::PassedTo(callee) => format!("passed to {} {at}", callee_name(*callee, module)),
+            Fact::StoredBy(callee) => {
+                format!("stored by {} {at} into another object", callee_name(*callee, module))
+            }
+            Fact::Returned => format!("returned {at}"),
+            Fact::Thrown => format!("thrown {at}"),
+            Fact::TailCalled => format!("passed to the tail call {at}"),
+            Fact::Spawned => format!("passed to a new thread {at}"),
+            Fact::Locked => format!("used as a lock {at}"),
+            Fact::Blackholed => format!("given to blackhole {at}"),
+            Fact::StaysInFrame => format!("the object made {at} never outlives its frame"),
+            Fact::StillReachable(name) => {
+                format!("made again {at} while %{name} may lead to the one before")
+            }
+            Fact::VariableSize => format!("made {at} with no constant size"),
+            Fact::TooLarge { bytes, limit } => {
+                format!("made {at} with {bytes} bytes, over the limit of {limit}")
+            }
+            Fact::FrameFull { limit } => {
+                format!("made {at} in a frame whose {limit} bytes for objects are taken")
+            }
+            Fact::SharesCheck => format!("it shares that of the allocation {at}"),
+            Fact::FirstInBlock => format!("no allocation comes before the one {at} in its block"),
+            Fact::GroupFull => format!("the group that starts {at} is full"),
+            Fact::OutOfBudget => format!("gave up {at}: out of budget"),
+        }
+    }
+}
+
+impl Fact {
+    /// What joins this step to the next.
+    fn link(&self) -> &'static str {
+        match self {
+            Self::StoredInto(_) | Self::StoredBy(_) => ", which is ",
+            Self::PassedTo(_) => ", where it is ",
+            _ => "; ",
+        }
+    }
+}
+
+fn callee_name(callee: Callee, module: &Module) -> String {
+    match callee {
+        Callee::Function(id) => format!("@{}", module.functions[id].name),
+        Callee::Extern(id) => format!("the extern @{}", module.externs[id].name),
+        Callee::Method(id) => format!("the method {}", module.selectors[id].name),
+    }
+}
