@@ -1,11 +1,14 @@
 //! Everything that can go wrong, as one type.
 
-use crate::Trap;
+use crate::{Diagnostics, Trap};
 
 /// Why an operation failed. After any of these but [`Error::Fault`], a VM is still usable.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
+    /// A module with syntax or type errors.
+    #[error(transparent)]
+    Invalid(#[from] Diagnostics),
     /// A wrong argument, option or handle.
     #[error("{0}")]
     Usage(String),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 
-use super::{Function, InlinedCall, Op, Origin, Signature, Site, SiteData, Type};
+use super::{Callee, Function, InlinedCall, Op, Origin, Signature, Site, SiteData, Type};
 
 /// A class or an interface.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -118,6 +118,15 @@ impl Module {
     /// What an instance of exactly `class` runs for `selector`.
     pub fn implementation(&self, class: ClassId, selector: SelectorId) -> Option<FuncId> {
         *self.ancestors(class).find_map(|class| self.classes[class].methods.get(&selector))?
+    }
+
+    /// A method's leaves out the receiver.
+    pub fn callee_signature(&self, callee: Callee) -> &Signature {
+        match callee {
+            Callee::Function(id) => &self.functions[id].signature,
+            Callee::Extern(id) => &self.externs[id].signature,
+            Callee::Method(id) => &self.selectors[id].signature,
+        }
     }
 
     /// Every field of an instance, the inherited ones first.

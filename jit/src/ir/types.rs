@@ -107,6 +107,11 @@ impl Module {
         std::iter::successors(Some(class), |&class| self.classes[class].parent)
     }
 
+    /// Its ancestors, then its interfaces.
+    pub fn supertypes(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
+        self.ancestors(class).chain(self.classes[class].interfaces.iter().copied())
+    }
+
     /// The type as users write it, without quotes.
     pub fn type_name(&self, ty: Type) -> String {
         let base = match ty.base {

@@ -1,0 +1,245 @@
+//! The syntax tree.
+
+use crate::ir::{BinaryOp, ClassKind, CompareOp, Conversion, Position, UnaryOp};
+
+/// Part of one line. A tree that was not parsed has default spans.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Span {
+    /// From 1.
+    pub line: u32,
+    /// In bytes, from the start of the line.
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn to(self, last: Self) -> Self {
+        Self { end: last.end, ..self }
+    }
+}
+
+/// Without its sigil or quotes.
+#[derive(Clone, Debug)]
+pub struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct TypeName {
+    pub base: String,
+    pub dimensions: usize,
+    pub span: Span,
+}
+
+/// A field, a static or a parameter.
+#[derive(Clone, Debug)]
+pub struct Binding {
+    pub name: Name,
+    pub ty: TypeName,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    pub classes: Vec<Class>,
+    pub statics: Vec<Binding>,
+    pub externs: Vec<Prototype>,
+    pub functions: Vec<Function>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Class {
+    pub name: Name,
+    pub kind: ClassKind,
+    pub parent: Option<Name>,
+    /// What a class implements, or an interface extends.
+    pub interfaces: Vec<Name>,
+    pub fields: Vec<Binding>,
+    pub methods: Vec<Method>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Method {
+    Abstract(Prototype),
+    Concrete { name: Name, function: Name },
+}
+
+/// An extern function or an abstract method.
+#[derive(Clone, Debug)]
+pub struct Prototype {
+    pub name: Name,
+    pub params: Vec<TypeName>,
+    pub result: Option<TypeName>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: Name,
+    pub exported: bool,
+    pub params: Vec<Binding>,
+    pub result: Option<TypeName>,
+    pub position: Option<Position>,
+    pub blocks: Vec<Block>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    /// Only the first block may lack one.
+    pub label: Option<Name>,
+    pub params: Vec<Binding>,
+    /// In a valid block, the last is a terminator and no other is.
+    pub statements: Vec<Statement>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Statement {
+    pub target: Option<Target>,
+    pub action: Action,
+    /// Of the action.
+    pub span: Span,
+    pub position: Option<Position>,
+}
+
+/// The variable before an `=`.
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub name: Name,
+    pub ty: Option<TypeName>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Action {
+    Op(Op),
+    /// The handler's first parameter is the exception, and the edge gives the rest.
+    TryCall {
+        call: Call,
+        handler: Edge,
+    },
+    Exit(Exit),
+}
+
+#[derive(Clone, Debug)]
+pub struct Operand {
+    pub term: Term,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Term {
+    Variable(String),
+    Integer(i128),
+    /// Rounded to each width from the digits, since rounding twice can give another number.
+    Float {
+        single: f32,
+        double: f64,
+    },
+    Bool(bool),
+    Null,
+    String(Box<[u8]>),
+}
+
+#[derive(Clone, Debug)]
+pub enum Place {
+    Field(Operand, Name),
+    Element { array: Operand, index: Operand },
+    Static(Name),
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    /// With one, `name` is a method.
+    pub receiver: Option<Operand>,
+    pub name: Name,
+    pub args: Vec<Operand>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Op {
+    Copy(Operand),
+    Unary(UnaryOp, Operand),
+    Binary(BinaryOp, Operand, Operand),
+    Compare(CompareOp, Operand, Operand),
+    Select {
+        condition: Operand,
+        yes: Operand,
+        no: Operand,
+    },
+    Convert(Conversion, Operand, TypeName),
+    /// With a length, `ty` is that of the elements.
+    New {
+        ty: TypeName,
+        length: Option<Operand>,
+    },
+    Load {
+        place: Place,
+        atomic: bool,
+    },
+    Store {
+        place: Place,
+        value: Operand,
+        atomic: bool,
+    },
+    Cas {
+        place: Place,
+        expected: Operand,
+        new: Operand,
+    },
+    /// Source, from, target, to and count.
+    ArrayCopy(Box<[Operand; 5]>),
+    Is(Operand, TypeName),
+    Cast(Operand, TypeName),
+    Call(Call),
+    Spawn(Call),
+    Print {
+        values: Vec<Operand>,
+        newline: bool,
+    },
+    Intrinsic(Intrinsic, Operand),
+    Clock,
+    Gc(Gc),
+}
+
+/// The other instructions that are one word and one operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Intrinsic {
+    Len,
+    Join,
+    Lock,
+    Unlock,
+    Hash,
+    Blackhole,
+    Assert,
+    NonNull,
+}
+
+#[derive(Clone, Debug)]
+pub enum Gc {
+    Minor,
+    Full,
+    Mark(Operand),
+    Finish,
+}
+
+#[derive(Clone, Debug)]
+pub struct Edge {
+    pub label: Name,
+    pub args: Vec<Operand>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Exit {
+    Jump(Edge),
+    Branch { condition: Operand, yes: Edge, no: Edge },
+    Switch { value: Operand, default: Edge, cases: Vec<Case> },
+    Return(Option<Operand>),
+    TailCall(Call),
+    Throw(Operand),
+    Trap(Box<[u8]>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Case {
+    pub value: i128,
+    pub span: Span,
+    pub edge: Edge,
+}

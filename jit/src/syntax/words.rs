@@ -1,0 +1,78 @@
+//! How instructions, types and names are spelt.
+
+use super::Intrinsic;
+use crate::ir::{BinaryOp, CompareOp, Conversion, Type, UnaryOp};
+
+/// A set of things with one word each.
+pub trait Word: Copy + PartialEq + 'static {
+    const WORDS: &[(&str, Self)];
+
+    fn from_word(word: &str) -> Option<Self> {
+        Self::WORDS.iter().find(|entry| entry.0 == word).map(|entry| entry.1)
+    }
+
+    fn word(self) -> &'static str;
+
+    fn words() -> impl Iterator<Item = &'static str> {
+        Self::WORDS.iter().map(|entry| entry.0)
+    }
+}
+
+/// The `match` makes a new variant without a word fail to compile.
+macro_rules! words {
+    ($set:ty: $($variant:ident $word:literal),*) => {
+        impl Word for $set {
+            const WORDS: &[(&str, Self)] = &[$(($word, Self::$variant)),*];
+
+            fn word(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $word),*
+                }
+            }
+        }
+    };
+}
+
+words!(UnaryOp: Neg "neg", Not "not", Abs "abs", Sqrt "sqrt", Floor "floor", Ceil "ceil",
+    Sin "sin", Cos "cos", Exp "exp", Log "log");
+words!(BinaryOp: Add "add", Sub "sub", Mul "mul", Div "div", Rem "rem", Udiv "udiv", Urem "urem",
+    And "and", Or "or", Xor "xor", Shl "shl", Shr "shr", Ushr "ushr", Min "min", Max "max",
+    Pow "pow");
+words!(CompareOp: Eq "eq", Ne "ne", Lt "lt", Le "le", Gt "gt", Ge "ge", Ult "ult", Ule "ule",
+    Ugt "ugt", Uge "uge");
+words!(Conversion: Convert "convert", Zext "zext", Bitcast "bitcast");
+words!(Intrinsic: Len "len", Join "join", Lock "lock", Unlock "unlock", Hash "hash",
+    Blackhole "blackhole", Assert "assert", NonNull "nonnull");
+
+pub const PRIMITIVES: [(&str, Type); 7] = [
+    ("bool", Type::BOOL),
+    ("i8", Type::I8),
+    ("i16", Type::I16),
+    ("i32", Type::I32),
+    ("i64", Type::I64),
+    ("f32", Type::F32),
+    ("f64", Type::F64),
+];
+
+/// Where a name stands decides what it may hold without quotes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sigil {
+    None,
+    Variable,
+    Global,
+}
+
+impl Sigil {
+    pub fn text(self) -> &'static str {
+        match self {
+            Self::None => "",
+            Self::Variable => "%",
+            Self::Global => "@",
+        }
+    }
+
+    /// Combining marks count as letters, since many scripts cannot do without them.
+    pub fn allows(self, c: char) -> bool {
+        c == '$' || unicode_ident::is_xid_continue(c) || (c == '.' && self == Self::Global)
+    }
+}

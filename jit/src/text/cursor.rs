@@ -1,0 +1,213 @@
+//! Reads the tokens of one line, and the small forms that declarations and instructions share.
+
+use super::lexer::{self, Token};
+use crate::ir::Position;
+use crate::syntax::words::Sigil;
+use crate::syntax::{Binding, Name, Operand, Problem, Span, Term, TypeName};
+
+pub type Parsed<T> = Result<T, Problem>;
+
+pub struct Cursor<'s> {
+    text: &'s str,
+    line: u32,
+    tokens: Vec<(Token<'s>, Span)>,
+    next: usize,
+    /// From an `at` that ended the line, whose tokens are gone.
+    pub position: Option<Position>,
+}
+
+impl<'s> Cursor<'s> {
+    pub fn new(text: &'s str, line: u32) -> Parsed<Self> {
+        let mut tokens = lexer::tokens(text, line)?;
+        let position = take_position(&mut tokens)?;
+        Ok(Self { text, line, tokens, next: 0, position })
+    }
+
+    pub fn peek(&self) -> Option<&Token<'s>> {
+        self.tokens.get(self.next).map(|(token, _)| token)
+    }
+
+    pub fn second_is(&self, mark: char) -> bool {
+        self.tokens.get(self.next + 1).is_some_and(|(token, _)| *token == Token::Mark(mark))
+    }
+
+    pub fn is(&self, mark: char) -> bool {
+        self.peek() == Some(&Token::Mark(mark))
+    }
+
+    /// A closing brace may share a line with what comes before it.
+    pub fn at_end(&self) -> bool {
+        self.peek().is_none() || self.is('}')
+    }
+
+    /// Of the next token, or of the place just after the last.
+    pub fn span(&self) -> Span {
+        let end = self.previous_span().end;
+        self.tokens.get(self.next).map_or(Span { line: self.line, start: end, end }, |next| next.1)
+    }
+
+    pub fn previous_span(&self) -> Span {
+        self.tokens[..self.next].last().map_or(Span::default(), |previous| previous.1)
+    }
+
+    pub fn advance(&mut self) -> Span {
+        self.next += 1;
+        self.previous_span()
+    }
+
+    pub fn expected(&self, what: &str) -> Problem {
+        let span = self.span();
+        let found = match &self.text[span.start as usize..span.end as usize] {
+            "" => "the end of the line".into(),
+            text => format!("`{text}`"),
+        };
+        Problem::new(span, format!("expected {what}, found {found}"))
+    }
+
+    fn eat_token(&mut self, token: &Token) -> bool {
+        let found = self.peek() == Some(token);
+        self.next += usize::from(found);
+        found
+    }
+
+    pub fn eat(&mut self, mark: char) -> bool {
+        self.eat_token(&Token::Mark(mark))
+    }
+
+    pub fn eat_word(&mut self, word: &str) -> bool {
+        self.eat_token(&Token::Word(word))
+    }
+
+    pub fn expect(&mut self, mark: char) -> Parsed<()> {
+        if self.eat(mark) { Ok(()) } else { Err(self.expected(&format!("`{mark}`"))) }
+    }
+
+    /// One of `words`.
+    pub fn keyword(&mut self, words: &[&str]) -> Parsed<&'s str> {
+        let found = match self.peek() {
+            Some(&Token::Word(word)) => word,
+            _ => "",
+        };
+        if words.contains(&found) {
+            self.advance();
+            return Ok(found);
+        }
+        let problem = self.expected(&format!("`{}`", words.join("` or `")));
+        Err(problem.suggest(Sigil::None, found, words.iter().copied()))
+    }
+
+    pub fn expect_end(&self) -> Parsed<()> {
+        let hint = match self.peek() {
+            _ if self.at_end() => return Ok(()),
+            Some(Token::Word("at")) => "a position looks like `at \"list.ml\":12`",
+            _ => "a line holds one instruction or declaration",
+        };
+        Err(self.expected("the end of the line").hint(hint))
+    }
+
+    pub fn name(&mut self, sigil: Sigil, what: &str) -> Parsed<Name> {
+        let text = match (sigil, self.peek()) {
+            (Sigil::None, Some(Token::Word(word))) => word.to_string(),
+            (Sigil::None, Some(Token::Quoted(bytes))) => utf8(bytes, self.span())?,
+            (Sigil::Variable, Some(Token::Variable(name)))
+            | (Sigil::Global, Some(Token::Global(name))) => name.clone(),
+            (_, Some(Token::Word(word))) => {
+                let hint = format!("did you mean `{}{word}`?", sigil.text());
+                return Err(self.expected(what).hint(hint));
+            }
+            _ => return Err(self.expected(what)),
+        };
+        Ok(Name { text, span: self.advance() })
+    }
+
+    pub fn type_name(&mut self) -> Parsed<TypeName> {
+        let Name { text: base, span } = self.name(Sigil::None, "a type")?;
+        let mut dimensions = 0;
+        while self.is('[') && self.second_is(']') {
+            self.next += 2;
+            dimensions += 1;
+        }
+        Ok(TypeName { base, dimensions, span: span.to(self.previous_span()) })
+    }
+
+    /// `: T`, if it is there.
+    pub fn annotation(&mut self) -> Parsed<Option<TypeName>> {
+        self.eat(':').then(|| self.type_name()).transpose()
+    }
+
+    pub fn binding(&mut self, sigil: Sigil, what: &str) -> Parsed<Binding> {
+        let name = self.name(sigil, what)?;
+        let ty = self.annotation()?.ok_or_else(|| self.expected("`:` and a type"))?;
+        Ok(Binding { name, ty })
+    }
+
+    pub fn parameters(&mut self) -> Parsed<Vec<Binding>> {
+        self.parenthesised(|cursor| cursor.binding(Sigil::Variable, "a parameter"))
+    }
+
+    pub fn operand(&mut self) -> Parsed<Operand> {
+        let expected = || self.expected("a variable or a literal");
+        let term = match self.peek() {
+            Some(Token::Variable(name)) => Term::Variable(name.clone()),
+            Some(Token::Number(number)) => number.clone(),
+            Some(Token::Quoted(bytes)) => Term::String(bytes.as_slice().into()),
+            Some(Token::Word(word)) => literal_word(word)
+                .ok_or_else(|| expected().hint(format!("a variable is written `%{word}`")))?,
+            Some(Token::Global(_)) => {
+                return Err(expected().hint("`load` reads a static; a function is not a value"));
+            }
+            _ => return Err(expected()),
+        };
+        Ok(Operand { term, span: self.advance() })
+    }
+
+    /// One or more, with commas between.
+    pub fn list<T>(&mut self, item: impl Fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        let mut items = vec![item(self)?];
+        while self.eat(',') {
+            items.push(item(self)?);
+        }
+        Ok(items)
+    }
+
+    pub fn parenthesised<T>(&mut self, item: impl Fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        self.expect('(')?;
+        let items = if self.is(')') { Vec::new() } else { self.list(item)? };
+        if self.eat(')') { Ok(items) } else { Err(self.expected("`,` or `)`")) }
+    }
+}
+
+pub fn literal_word(word: &str) -> Option<Term> {
+    Some(match word {
+        "true" => Term::Bool(true),
+        "false" => Term::Bool(false),
+        "null" => Term::Null,
+        "inf" => Term::Float { single: f32::INFINITY, double: f64::INFINITY },
+        "nan" => Term::Float { single: f32::NAN, double: f64::NAN },
+        _ => return None,
+    })
+}
+
+/// Read from the end of the line, `at` cannot be mistaken for a label or an operand.
+fn take_position(tokens: &mut Vec<(Token, Span)>) -> Parsed<Option<Position>> {
+    let [
+        before @ ..,
+        (Token::Word("at"), _),
+        (Token::Quoted(file), file_span),
+        (Token::Mark(':'), _),
+        (Token::Number(Term::Integer(line)), line_span),
+    ] = tokens.as_slice()
+    else {
+        return Ok(None);
+    };
+    let out_of_range =
+        |_| Problem::new(*line_span, format!("expected a line from 0 to {}", u32::MAX));
+    let line = u32::try_from(*line).map_err(out_of_range)?;
+    let position = Position { file: utf8(file, *file_span)?, line };
+    tokens.truncate(before.len());
+    Ok(Some(position))
+}
+
+fn utf8(bytes: &[u8], span: Span) -> Parsed<String> {
+    String::from_utf8(bytes.into()).map_err(|_| lexer::Malformed::NameEncoding.problem("", span))
+}

@@ -1,0 +1,17 @@
+//! Between text and modules.
+
+mod cursor;
+mod declarations;
+mod instructions;
+mod lexer;
+
+use crate::syntax::Diagnostics;
+use crate::{ir, resolve};
+
+/// Reads and verifies a module. `file_name` is for messages alone.
+pub fn parse(file_name: &str, source: &str) -> Result<ir::Module, Diagnostics> {
+    let source = source.strip_prefix('\u{feff}').unwrap_or(source);
+    declarations::parse(source)
+        .and_then(|tree| resolve::module(&tree))
+        .map_err(|problems| Diagnostics::new(file_name, source, problems))
+}

@@ -1,0 +1,4 @@
+//! What makes a module valid.
+
+pub mod assignment;
+pub mod typing;
