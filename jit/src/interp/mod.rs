@@ -12,6 +12,8 @@ mod memory;
 mod numeric;
 mod scheduler;
 mod stack;
+#[cfg(test)]
+mod tests;
 
 use std::io::Write;
 
