@@ -94,6 +94,14 @@ impl Function {
         }
     }
 
+    /// `None` for a constant.
+    pub fn variable_name(&self, value: Value) -> Option<&str> {
+        match &self.values[value].kind {
+            ValueKind::Variable(name) => Some(name),
+            ValueKind::Constant(_) => None,
+        }
+    }
+
     pub fn integer(&self, value: Value) -> Option<i64> {
         match self.constant(value)? {
             Constant::Integer(integer) => Some(integer),

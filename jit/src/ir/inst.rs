@@ -96,6 +96,11 @@ pub enum Op {
 }
 
 impl Op {
+    /// Whether its instruction may lack a result although it gives a value.
+    pub fn may_drop_result(&self) -> bool {
+        matches!(self, Self::Call(_) | Self::Spawn { .. } | Self::Cas { .. })
+    }
+
     /// Whether this is what reports count as a reference store.
     pub fn stores_references(&self, function: &Function) -> bool {
         match *self {

@@ -120,6 +120,14 @@ impl Module {
         *self.ancestors(class).find_map(|class| self.classes[class].methods.get(&selector))?
     }
 
+    pub fn callee_name(&self, callee: Callee) -> &str {
+        match callee {
+            Callee::Function(id) => &self.functions[id].name,
+            Callee::Extern(id) => &self.externs[id].name,
+            Callee::Method(id) => &self.selectors[id].name,
+        }
+    }
+
     /// A method's leaves out the receiver.
     pub fn callee_signature(&self, callee: Callee) -> &Signature {
         match callee {

@@ -7,15 +7,15 @@ use super::scope::Names;
 use super::{Pools, Resolved, Scope, literals};
 use crate::ir::{
     self, Block, BlockData, Edge, Exit, FuncId, Inst, Op, Origin, Site, SiteData, Terminator, Type,
-    Value, ValueKind,
+    Value,
 };
 use crate::syntax::words::Sigil;
 use crate::syntax::{
     self, Action, Binding, Name, Operand, Problem, Problems, Span, Statement, Target, Term,
     TypeName,
 };
-use crate::verify::assignment::{Use, unassigned_uses};
-use crate::verify::typing::{Checked, Rules, Typing};
+use crate::verify::assignment::unassigned_uses;
+use crate::verify::typing::{Checked, Rules, Typing, Violation};
 
 pub enum Failure {
     Problem(Problem),
@@ -84,7 +84,7 @@ pub fn resolve(
     clean(problems)?;
     problems.attempt(|| body.all_variables_are_typed())?;
     for used in unassigned_uses(&body.function) {
-        problems.add(body.unassigned(used));
+        problems.add(body.locate(used.site, used.violation(&body.function)));
     }
     clean(problems)?;
     Some(body.function)
@@ -180,7 +180,7 @@ impl<'a> Body<'a> {
     }
 
     fn statement(&mut self, statement: &Statement) -> Step {
-        let Statement { target, action, span, position } = statement;
+        let Statement { target, action, span, position, .. } = statement;
         let site = SiteData { function: self.id, line: span.line, position: position.clone() };
         self.origin = self.pools.sites.push(site).into();
         self.span = *span;
@@ -203,11 +203,9 @@ impl<'a> Body<'a> {
 
     fn instruction(&mut self, op: &syntax::Op, target: Option<&Target>) -> Step {
         let wanted = target.and_then(|target| self.variables.all[target.name.text.as_str()].ty);
-        let may_drop =
-            matches!(op, syntax::Op::Call(_) | syntax::Op::Spawn(_) | syntax::Op::Cas { .. });
         let (op, named) = self.op(op, wanted)?;
         let gives = self.check(|typing| typing.op(&op, named))?;
-        if gives.is_some() && target.is_none() && !may_drop {
+        if gives.is_some() && target.is_none() && !op.may_drop_result() {
             let problem =
                 Problem::new(self.span, "expected a variable for this instruction's result");
             return Err(problem.hint("start the line with `%name =`").into());
@@ -293,14 +291,7 @@ impl<'a> Body<'a> {
 
     /// Applies a typing rule, and points its complaint at the text.
     pub fn check<T>(&self, rule: impl FnOnce(Typing) -> Checked<T>) -> Resolved<T> {
-        rule(self.rules.within(&self.function)).map_err(|violation| {
-            let span = violation.operand.map_or(self.span, |it| self.mention(self.origin.site, it));
-            Problem { span, message: violation.message, hint: violation.hint }
-        })
-    }
-
-    fn mention(&self, site: Site, value: Value) -> Span {
-        self.mentions.get(&(site, value)).copied().unwrap_or(self.span)
+        rule(self.rules.within(&self.function)).map_err(|it| self.locate(self.origin.site, it))
     }
 
     fn all_variables_are_typed(&self) -> Resolved<()> {
@@ -314,14 +305,9 @@ impl<'a> Body<'a> {
             .hint(format!("assign it first, or declare its type, as in `%{text}: i64 = ...`")))
     }
 
-    fn unassigned(&self, Use { variable, site }: Use) -> Problem {
-        let name = match &self.function.values[variable].kind {
-            ValueKind::Variable(name) => name,
-            ValueKind::Constant(_) => "",
-        };
-        let message = format!("`%{name}` is not assigned on every path to this use");
-        Problem::new(self.mention(site, variable), message)
-            .hint("give it a value in a block that always runs first")
+    fn locate(&self, site: Site, Violation { operand, message, hint }: Violation) -> Problem {
+        let mention = operand.and_then(|value| self.mentions.get(&(site, value)));
+        Problem { span: *mention.unwrap_or(&self.span), message, hint }
     }
 }
 

@@ -1,12 +1,15 @@
 //! A module as it is written, with names that are not resolved yet.
 //!
-//! The parser makes this tree and `resolve` reads it.
+//! The parser makes this tree and `resolve` reads it. The printer and the builder make one to display.
 
 mod diagnostics;
+mod display;
 mod problem;
 mod tree;
+mod unique;
 pub mod words;
 
 pub use diagnostics::{Diagnostic, Diagnostics};
 pub use problem::{Problem, Problems};
 pub use tree::*;
+pub use unique::UniqueNames;

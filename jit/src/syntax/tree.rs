@@ -25,11 +25,23 @@ pub struct Name {
     pub span: Span,
 }
 
+impl Name {
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), span: Span::default() }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct TypeName {
     pub base: String,
     pub dimensions: usize,
     pub span: Span,
+}
+
+impl TypeName {
+    pub fn new(base: impl Into<String>, dimensions: usize) -> Self {
+        Self { base: base.into(), dimensions, span: Span::default() }
+    }
 }
 
 /// A field, a static or a parameter.
@@ -98,6 +110,26 @@ pub struct Statement {
     /// Of the action.
     pub span: Span,
     pub position: Option<Position>,
+    pub comments: Comments,
+}
+
+impl Statement {
+    pub fn new(target: Option<Target>, action: Action) -> Self {
+        Self {
+            target,
+            action,
+            span: Span::default(),
+            position: None,
+            comments: Comments::default(),
+        }
+    }
+}
+
+/// For display alone: the parser keeps none. None of them holds a line break.
+#[derive(Clone, Debug, Default)]
+pub struct Comments {
+    pub above: Vec<String>,
+    pub beside: Vec<String>,
 }
 
 /// The variable before an `=`.
@@ -124,6 +156,12 @@ pub struct Operand {
     pub span: Span,
 }
 
+impl Operand {
+    pub fn new(term: Term) -> Self {
+        Self { term, span: Span::default() }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Term {
     Variable(String),
@@ -136,6 +174,19 @@ pub enum Term {
     Bool(bool),
     Null,
     String(Box<[u8]>),
+}
+
+impl From<f64> for Term {
+    fn from(double: f64) -> Self {
+        Self::Float { single: double as f32, double }
+    }
+}
+
+impl From<f32> for Term {
+    /// With the digits of the `f32`, so that 0.1 does not show as 0.10000000149011612.
+    fn from(single: f32) -> Self {
+        Self::Float { single, double: single.to_string().parse().unwrap_or(single.into()) }
+    }
 }
 
 #[derive(Clone, Debug)]

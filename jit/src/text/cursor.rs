@@ -182,7 +182,7 @@ pub fn literal_word(word: &str) -> Option<Term> {
         "true" => Term::Bool(true),
         "false" => Term::Bool(false),
         "null" => Term::Null,
-        "inf" => Term::Float { single: f32::INFINITY, double: f64::INFINITY },
+        "inf" => f64::INFINITY.into(),
         "nan" => Term::Float { single: f32::NAN, double: f64::NAN },
         _ => return None,
     })

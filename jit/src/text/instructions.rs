@@ -6,7 +6,7 @@ use crate::ir::{BinaryOp, CompareOp, Conversion, UnaryOp};
 use crate::syntax::words::{Sigil, Word};
 use crate::syntax::{
     Action, Call, Case, Edge, Exit, Gc, Intrinsic, Op, Operand, Place, Problem, Span, Statement,
-    Target, Term,
+    Target, Term, TypeName,
 };
 
 type Form = fn(&mut Cursor) -> Parsed<Action>;
@@ -51,7 +51,7 @@ pub fn statement(cursor: &mut Cursor) -> Parsed<Statement> {
         Some(_) => return Err(cursor.expected("an instruction, a label or `}`")),
     };
     let span = start.to(cursor.previous_span());
-    Ok(Statement { target, action, span, position: cursor.position.clone() })
+    Ok(Statement { span, position: cursor.position.clone(), ..Statement::new(target, action) })
 }
 
 fn target(cursor: &mut Cursor) -> Parsed<Target> {
@@ -171,10 +171,7 @@ fn array_copy(cursor: &mut Cursor) -> Parsed<Action> {
     Ok(Action::Op(Op::ArrayCopy(Box::new([source, next()?, next()?, next()?, next()?]))))
 }
 
-fn type_test(
-    cursor: &mut Cursor,
-    op: fn(Operand, crate::syntax::TypeName) -> Op,
-) -> Parsed<Action> {
+fn type_test(cursor: &mut Cursor, op: fn(Operand, TypeName) -> Op) -> Parsed<Action> {
     let value = cursor.operand()?;
     cursor.expect(',')?;
     Ok(Action::Op(op(value, cursor.type_name()?)))

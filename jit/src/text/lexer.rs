@@ -183,7 +183,7 @@ fn number(lexer: &mut Lexer) -> Result<Term, Malformed> {
     let text = lexer.slice();
     let (sign, magnitude) = text.strip_prefix('-').map_or((1, text), |rest| (-1, rest));
     if magnitude == "inf" {
-        return Ok(Term::Float { single: f32::NEG_INFINITY, double: f64::NEG_INFINITY });
+        return Ok(f64::NEG_INFINITY.into());
     }
     if !magnitude.starts_with(|c: char| c.is_ascii_digit()) {
         return Err(Malformed::Number);

@@ -4,6 +4,11 @@ mod cursor;
 mod declarations;
 mod instructions;
 mod lexer;
+mod printer;
+#[cfg(test)]
+mod tests;
+
+pub use printer::{print, print_annotated};
 
 use crate::syntax::Diagnostics;
 use crate::{ir, resolve};

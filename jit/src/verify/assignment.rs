@@ -6,14 +6,26 @@
 
 use cranelift_entity::SecondaryMap;
 
+use super::typing::Violation;
 use crate::ir::{Block, Function, Site, Value};
 
 type Batch = u128;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Use {
-    pub variable: Value,
+    variable: Value,
     pub site: Site,
+}
+
+impl Use {
+    pub fn violation(self, function: &Function) -> Violation {
+        let name = function.variable_name(self.variable).unwrap_or_default();
+        Violation {
+            operand: Some(self.variable),
+            message: format!("`%{name}` is not assigned on every path to this use"),
+            hint: Some("give it a value in a block that always runs first".into()),
+        }
+    }
 }
 
 /// What one variable does in the reachable blocks, which are numbered in reverse postorder.

@@ -2,10 +2,11 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
+use std::fmt::{self, Display};
 
 use crate::ir::{
     BinaryOp, Call, Callee, ClassId, ClassKind, CompareOp, Conversion, Edge, Exit, Function,
-    GcRequest, Module, Op, Place, SelectorId, Signature, Type, UnaryOp, Value, ValueKind,
+    GcRequest, Module, Op, Place, SelectorId, Type, UnaryOp, Value,
 };
 use crate::syntax::words::Word;
 
@@ -230,28 +231,23 @@ impl Typing<'_> {
                 class.is_some_and(|class| self.module.supertypes(class).any(declares))
             };
             if !args.split_off_first().is_some_and(has_method) {
-                let name = self.callee(call.callee).0;
+                let name = self.callee(call.callee);
                 return Err(Violation::new(format!(
                     "expected a receiver with the method `{name}`"
                 )));
             }
         }
         self.arguments(call.callee, args)?;
-        Ok(self.callee(call.callee).1.result)
+        Ok(self.module.callee_signature(call.callee).result)
     }
 
-    fn callee(&self, callee: Callee) -> (String, &Signature) {
-        let name = match callee {
-            Callee::Function(id) => format!("@{}", self.module.functions[id].name),
-            Callee::Extern(id) => format!("@{}", self.module.externs[id].name),
-            Callee::Method(id) => self.module.selectors[id].name.clone(),
-        };
-        (name, self.module.callee_signature(callee))
+    fn callee(&self, callee: Callee) -> impl Display {
+        let sigil = if matches!(callee, Callee::Method(_)) { "" } else { "@" };
+        fmt::from_fn(move |f| write!(f, "{sigil}{}", self.module.callee_name(callee)))
     }
 
     fn arguments(&self, callee: Callee, args: &[Value]) -> Checked {
-        let (name, signature) = self.callee(callee);
-        self.list(&name, &signature.params, args)
+        self.list(self.callee(callee), &self.module.callee_signature(callee).params, args)
     }
 
     fn edge(&self, edge: &Edge) -> Checked {
@@ -260,7 +256,7 @@ impl Typing<'_> {
         self.list(&block.label, &params, &edge.args)
     }
 
-    fn list(&self, owner: &str, params: &[Type], args: &[Value]) -> Checked {
+    fn list(&self, owner: impl Display, params: &[Type], args: &[Value]) -> Checked {
         if params.len() == args.len() {
             return args.iter().zip(params).try_for_each(|(&arg, &ty)| self.fits(arg, ty));
         }
@@ -294,7 +290,7 @@ impl Typing<'_> {
             (given, wanted) => Err(Violation::new(format!(
                 "expected a callee that returns {}, but `{}` returns {}",
                 self.describe(wanted),
-                self.callee(call.callee).0,
+                self.callee(call.callee),
                 self.describe(given),
             ))
             .hint("the result of a `tailcall` becomes that of the function that makes it")),
@@ -419,14 +415,14 @@ impl Typing<'_> {
 
     fn mismatch(&self, value: Value, expected: &str) -> Violation {
         let found = self.describe(Some(self.ty(value)));
-        let message = match &self.function.values[value].kind {
-            ValueKind::Variable(name) => format!("expected {expected}, but `%{name}` is {found}"),
-            ValueKind::Constant(_) => format!("expected {expected}, found {found}"),
+        let message = match self.function.variable_name(value) {
+            Some(name) => format!("expected {expected}, but `%{name}` is {found}"),
+            None => format!("expected {expected}, found {found}"),
         };
         Violation { operand: Some(value), ..Violation::new(message) }
     }
 
-    fn describe(&self, ty: Option<Type>) -> String {
+    pub fn describe(&self, ty: Option<Type>) -> String {
         ty.map_or("nothing".into(), |ty| format!("`{}`", self.module.type_name(ty)))
     }
 
