@@ -8,7 +8,8 @@ const EVERY_FORM: &str = include_str!("every_form.ir");
 
 fn run(module: &Module) -> (String, i32) {
     let mut output = Vec::new();
-    let status = interp::run(module, module.main().unwrap(), &[], &mut output).unwrap();
+    let main = module.main().unwrap();
+    let status = interp::run(module, main, &[], &mut output, Default::default()).unwrap();
     (String::from_utf8(output).unwrap(), status)
 }
 
@@ -81,7 +82,8 @@ fn constants_keep_their_types_and_bits_where_no_place_gives_them() {
 fn only_annotated_text_shows_what_passes_decided() {
     let mut module = reread("func @f() {\n%a = new Object[1]\nstore %a[0], %a\nret\n}");
     let insts = &mut module.functions.values_mut().next().unwrap().blocks[Function::ENTRY].insts;
-    insts[0].op = Op::New { length: insts[0].op.operands().next(), placement: Placement::Stack };
+    let length = insts[0].op.operands().next();
+    insts[0].op = Op::New { length, placement: Placement::Stack };
     insts[1].checks.elide(Checks::REMEMBERING);
     let annotated = print_annotated(&module);
     assert!(annotated.contains("// on the stack\n"), "{annotated}");
