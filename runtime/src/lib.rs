@@ -1,5 +1,30 @@
 //! The heap, collectors and threads that code compiled by Unbar runs on.
 //!
 //! This crate knows no IR and no code generator. [`abi`] is the whole contract with generated code.
+//! A [`Runtime`] is one heap with its threads, and a [`Mutator`] is one thread's way into it.
 
 pub mod abi;
+
+mod config;
+mod entries;
+mod events;
+mod exit;
+mod gc;
+mod heap;
+mod memory;
+mod mutator;
+mod output;
+mod root;
+mod runtime;
+mod stats;
+mod sync;
+mod thread;
+mod vm;
+
+pub use config::{Config, SetupError};
+pub use exit::Exit;
+pub use heap::TLAB_WASTE_FRACTION;
+pub use mutator::{Host, Mutator, Width};
+pub use root::{Root, Word};
+pub use runtime::Runtime;
+pub use stats::{GcStats, HeapStats, OutsideReason, OutsideSite, Pauses, Stats, ThreadStats};

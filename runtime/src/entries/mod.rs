@@ -1,0 +1,187 @@
+//! The functions behind [`Entry`]: each decodes its words, and calls the part of the runtime that
+//! does the work.
+
+mod claims;
+mod copy;
+mod print;
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use crate::Exit;
+use crate::abi::{ClassId, Entry, SiteId, ThreadContext, TrapCode};
+use crate::exit::catch_panic;
+use crate::gc::{Cause, Request};
+use crate::heap::{Object, Slot};
+use crate::thread::{Running, Unwind};
+
+/// Defines `Entry::address`. A body gives a `Result` with a [`Reply`], and may rely on generated
+/// code keeping the contract of its entry.
+macro_rules! entries {
+    ($($entry:ident => |$thread:pat_param $(, $name:ident: $type:ty)*| $body:expr,)*) => {
+        impl Entry {
+            /// The function that generated code calls.
+            pub fn address(self) -> *const u8 {
+                match self {$(Self::$entry => {
+                    #[allow(non_snake_case, reason = "profiles show the entry's name")]
+                    unsafe extern "C" fn $entry(context: *const ThreadContext $(, $name: usize)*) {
+                        const ARGUMENTS: &[&str] = &[$(stringify!($name)),*];
+                        const { assert!(ARGUMENTS.len() == Entry::$entry.arity()) };
+                        // SAFETY: only generated code calls this, as the contract says.
+                        unsafe {
+                            $(let $name = <$type as Argument>::decode($name);)*
+                            serve(context, Entry::$entry, |$thread| $body);
+                        }
+                    }
+                    $entry as *const u8
+                })*}
+            }
+        }
+    };
+}
+
+entries! {
+    Allocate => |thread, class: ClassId, length: i64, site: SiteId| {
+        thread.allocate(class, length, Some(site))
+    },
+    Reserve => |thread, bytes: usize, site: SiteId| thread.reserve(bytes, site),
+    Remember => |thread, target: Object| done(|| thread.remember(target)),
+    Barrier => |thread, target: Object, slot: Slot, value: Option<Object>| {
+        done(|| thread.barrier(target, slot, value))
+    },
+    RememberRange => |thread, target: Object, from: usize, count: usize| {
+        done(|| thread.remember_range(target, from, count))
+    },
+    CopyReferences => |_, source: Object, from: usize, target: Object, to: usize, count: usize| {
+        done(|| copy::references(source.element_range(from, count), target.element_range(to, count)))
+    },
+    CopyReferencesChecked =>
+        |thread, source: Object, from: usize, target: Object, to: usize, count: usize| {
+            let (classes, source) = (&thread.vm.heap.classes, source.element_range(from, count));
+            done(|| copy::checked_references(classes, source, target, to))
+        },
+    CopyBytes => |_, from: usize, to: usize, bytes: usize| {
+        done(|| (from as *const u8).copy_to(to as *mut u8, bytes))
+    },
+    Poll => |thread| thread.poll(),
+    Trap => |_, code: usize| Err::<(), _>(Exit::trap(TrapCode::decode(code))),
+    Throw => |_, exception: Object| Err::<(), _>(Unwind::Throw(exception)),
+    Print => |thread, words: usize, count: usize| print::print(thread, words as _, count),
+    Hash => |thread, object: Object| done(|| u64::from(object.hash(&mut thread.local().hashes))),
+    Clock => |thread| done(|| thread.vm.started.elapsed().as_nanos() as u64),
+    CollectMinor => |thread| thread.collect(Request::MINOR),
+    CollectFull => |thread| thread.collect(Request::FULL),
+    Mark => |thread, count: i64| thread.mark(count.max(0) as usize),
+    FinishMarking => |thread| thread.finish_cycle(Cause::Requested),
+    Spawn => |thread, adapter: usize, words: usize| thread.spawn(adapter, words as _),
+    Join => |thread, other: Object| done(|| thread.join(other)),
+    Lock => |thread, object: Object| thread.lock(object),
+    Unlock => |thread, object: Object| thread.unlock(object),
+    CallHost => |thread, index: usize, words: usize| thread.call_host(index, words as _),
+    CheckStore => |thread, target: Object, slot: Slot, value: Option<Object>| {
+        claims::check_store(thread, target, slot, value)
+    },
+    CheckRange => |thread, target: Object, from: usize, count: usize| {
+        Slot::all_in(target.element_range(from, count))
+            .try_for_each(|slot| claims::check_store(thread, target, slot, slot.load()))
+    },
+    CheckStackSlot => |thread, address: usize| claims::check_stack_slot(thread, address),
+    BrokenClaim => |_, claim: usize| Err::<(), _>(claims::broken(claim)),
+}
+
+/// For work that cannot fail.
+#[inline(always)]
+fn done<T>(work: impl FnOnce() -> T) -> Result<T, Exit> {
+    Ok(work())
+}
+
+/// Runs an entry's body, and then returns its reply, or jumps to a handler or to the host.
+///
+/// # Safety
+///
+/// Generated code must have called the entry with this context, and the entry's own frame must
+/// have nothing to drop.
+#[inline(always)]
+unsafe fn serve<T: Reply, E>(
+    context: *const ThreadContext,
+    entry: Entry,
+    body: impl FnOnce(&mut Running) -> Result<T, E>,
+) where
+    Unwind: From<E>,
+{
+    // SAFETY: as the caller promises.
+    let mut running = unsafe { Running::from_context(context) };
+    let outcome = catch_panic::<_, Unwind>(|| {
+        let reply = body(&mut running)?;
+        if entry.can_collect(true) {
+            running.vm.check_not_halting().map_err(Unwind::Exit)?;
+        }
+        if let Some(word) = reply.encode() {
+            running.thread.context.result.store(word, Relaxed);
+        }
+        Ok(())
+    });
+    if let Err(unwind) = outcome {
+        let landing = running.prepare_landing(unwind);
+        // SAFETY: `unwind` has been consumed, and nothing else here has a destructor.
+        unsafe { landing.jump(running.thread) }
+    }
+}
+
+trait Argument {
+    /// # Safety
+    ///
+    /// The word must be a value of this type.
+    unsafe fn decode(word: usize) -> Self;
+}
+
+macro_rules! arguments {
+    ($($type:ty => $decode:expr,)*) => {$(
+        impl Argument for $type {
+            #[inline(always)]
+            unsafe fn decode(word: usize) -> Self {
+                let decode: unsafe fn(usize) -> Self = $decode;
+                // SAFETY: as the caller promises.
+                unsafe { decode(word) }
+            }
+        }
+    )*};
+}
+
+arguments! {
+    usize => |word| word,
+    i64 => |word| word as i64,
+    ClassId => |word| ClassId(word as u32),
+    SiteId => |word| SiteId(word as u32),
+    Object => Object::at,
+    Option<Object> => Object::or_null,
+    Slot => Slot::at,
+}
+
+/// What an entry leaves in `ThreadContext::result`, if anything.
+trait Reply {
+    fn encode(self) -> Option<usize>;
+}
+
+impl Reply for () {
+    fn encode(self) -> Option<usize> {
+        None
+    }
+}
+
+impl Reply for usize {
+    fn encode(self) -> Option<usize> {
+        Some(self)
+    }
+}
+
+impl Reply for u64 {
+    fn encode(self) -> Option<usize> {
+        Some(self as usize)
+    }
+}
+
+impl Reply for Object {
+    fn encode(self) -> Option<usize> {
+        Some(self.address())
+    }
+}

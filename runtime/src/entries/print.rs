@@ -1,0 +1,60 @@
+//! Formats what a program prints.
+
+use std::fmt::Debug;
+use std::io::{self, Write};
+
+use crate::Exit;
+use crate::abi::PrintKind;
+use crate::heap::Object;
+use crate::thread::Running;
+
+#[repr(C)]
+pub struct Piece {
+    kind: PrintKind,
+    value: u64,
+}
+
+/// `Entry::Print`.
+///
+/// # Safety
+///
+/// `pieces` must point to `count` pieces, whose values are of their kinds.
+pub unsafe fn print(thread: &mut Running, pieces: *const Piece, count: usize) -> Result<(), Exit> {
+    let vm = thread.vm;
+    let mut text = std::mem::take(&mut thread.local().text);
+    for index in 0..count {
+        // SAFETY: as the caller promises. There has been no safepoint yet.
+        unsafe { format(&*pieces.add(index), &mut text) }.map_err(Exit::Output)?;
+    }
+    vm.check_not_halting()?;
+    if !vm.output.try_write(&text) {
+        thread.blocked(|| vm.output.write(&text)).map_err(Exit::Output)?;
+    }
+    text.clear();
+    thread.local().text = text;
+    Ok(())
+}
+
+/// # Safety
+///
+/// The value must be of the piece's kind.
+unsafe fn format(&Piece { kind, value }: &Piece, text: &mut Vec<u8>) -> io::Result<()> {
+    match kind {
+        PrintKind::Integer => write!(text, "{}", value as i64),
+        PrintKind::Bool => write!(text, "{}", value != 0),
+        PrintKind::F32 => format_float(f32::from_bits(value as u32), text),
+        PrintKind::F64 => format_float(f64::from_bits(value), text),
+        PrintKind::Newline => writeln!(text),
+        // SAFETY: the value is null or a byte array, which has as many elements as its length.
+        PrintKind::Bytes => text.write_all(unsafe {
+            Object::or_null(value as usize).map_or(b"null", |array| {
+                std::slice::from_raw_parts(array.elements_start() as *const u8, array.length())
+            })
+        }),
+    }
+}
+
+/// The shortest form that reads back.
+fn format_float(value: impl Copy + Debug + Into<f64>, text: &mut Vec<u8>) -> io::Result<()> {
+    if value.into().is_nan() { write!(text, "nan") } else { write!(text, "{value:?}") }
+}

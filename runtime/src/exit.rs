@@ -1,0 +1,74 @@
+//! How a call ends when it does not return.
+
+use std::any::Any;
+use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use crate::Root;
+use crate::abi::TrapCode;
+
+/// Why a call into generated code did not return.
+///
+/// A backtrace holds the return addresses of call sites, innermost first, and at most
+/// [`Exit::MAX_BACKTRACE`] of them.
+#[derive(Debug)]
+pub enum Exit {
+    Trap {
+        code: TrapCode,
+        backtrace: Vec<usize>,
+    },
+    /// Nothing caught this object.
+    Exception {
+        object: Root,
+        backtrace: Vec<usize>,
+    },
+    /// The program's output could not be written.
+    Output(io::Error),
+    /// The operating system refused memory or a thread.
+    System(String),
+    /// A fault of the runtime or of the compiler. The runtime refuses further calls.
+    Fault {
+        message: String,
+        backtrace: Vec<usize>,
+    },
+    /// Whatever the host wants carried across generated frames.
+    Host(Box<dyn Any + Send>),
+    /// The thread was told to stop. The embedder's outermost call gives the reason instead.
+    Halted,
+}
+
+impl Exit {
+    /// The longest backtrace.
+    pub const MAX_BACKTRACE: usize = 65;
+
+    pub(crate) fn trap(code: TrapCode) -> Self {
+        Self::Trap { code, backtrace: Vec::new() }
+    }
+
+    pub(crate) fn fault(message: impl Into<String>) -> Self {
+        Self::Fault { message: message.into(), backtrace: Vec::new() }
+    }
+
+    /// Adds outer frames, if this kind of exit has a backtrace and there is room in it.
+    pub(crate) fn extend_backtrace(&mut self, frames: impl Iterator<Item = usize>) {
+        if let Self::Trap { backtrace, .. }
+        | Self::Exception { backtrace, .. }
+        | Self::Fault { backtrace, .. } = self
+        {
+            backtrace.extend(frames.take(Self::MAX_BACKTRACE.saturating_sub(backtrace.len())));
+        }
+    }
+}
+
+/// Turns a panic into a fault, since nothing may unwind into generated frames or out of a pause.
+#[inline(always)]
+pub(crate) fn catch_panic<T, E: From<Exit>>(body: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+    catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| Err(fault_from(panic).into()))
+}
+
+#[cold]
+fn fault_from(panic: Box<dyn Any + Send>) -> Exit {
+    let formatted = panic.downcast_ref::<String>().map(String::as_str);
+    let text = formatted.or_else(|| panic.downcast_ref::<&str>().copied());
+    Exit::fault(format!("the runtime panicked: {}", text.unwrap_or("no message")))
+}

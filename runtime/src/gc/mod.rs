@@ -1,0 +1,109 @@
+//! The collectors: a copying one for the young spaces, a concurrent marker and sweeper for tenured
+//! space, and a compacting one as the last resort.
+//!
+//! Every pause starts as a minor collection. Marking begins and ends in such pauses.
+
+mod background;
+mod compact;
+mod marker;
+mod minor;
+mod old;
+mod pacer;
+mod pause;
+mod requests;
+mod roots;
+mod sizing;
+mod stress;
+mod sweep;
+mod verify;
+
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use parking_lot::Mutex;
+use serde::Serialize;
+
+pub use stress::Stress;
+
+use crate::heap::Heap;
+use crate::stats::{GcStats, HeapStats, Pauses};
+use background::Background;
+use old::Old;
+use pause::PauseState;
+
+/// Locks are taken in the order of these fields, after the registry of threads.
+pub struct Collector {
+    state: Mutex<PauseState>,
+    old: Background<Old>,
+    /// Marking or sweeping may need the mutators' help. It is a hint, so relaxed access will do.
+    wants_help: AtomicBool,
+}
+
+impl Collector {
+    pub fn new(heap: &Arc<Heap>) -> io::Result<Self> {
+        let mut old = Old::new(heap.clone())?;
+        Ok(Self {
+            state: Mutex::new(PauseState::new(heap, &mut old)?),
+            old: Background::new(old),
+            wants_help: AtomicBool::new(false),
+        })
+    }
+
+    pub fn stats(&self) -> (GcStats, Pauses, HeapStats) {
+        let state = self.state.lock();
+        (state.counts, state.pauses.summary(), state.heap_stats(&self.old.lock()))
+    }
+}
+
+/// What a pause is asked to do, at least.
+#[derive(Clone, Copy, Debug)]
+pub struct Request {
+    pub goal: Goal,
+    pub cause: Cause,
+    /// In place of the adaptive one.
+    pub promotion_age: Option<u8>,
+}
+
+impl Request {
+    pub const MINOR: Self = Self::new(Goal::Minor, Cause::Requested);
+    pub const FULL: Self = Self::new(Goal::Full, Cause::Requested);
+
+    pub const fn new(goal: Goal, cause: Cause) -> Self {
+        Self { goal, cause, promotion_age: None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    Minor,
+    /// Make room in eden for an object of this size, or trap.
+    YoungRoom(usize),
+    /// Make room in tenured space for an object of this size, or trap.
+    TenuredRoom(usize),
+    /// Start marking, unless a cycle is under way. A held cycle advances only when it is told to.
+    StartMarking {
+        held: bool,
+    },
+    Full,
+}
+
+/// Why a pause happened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    EdenFull,
+    LargeObject,
+    Requested,
+    Stress,
+}
+
+/// What a pause turned out to be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Collection {
+    Minor,
+    MarkStart,
+    MarkEnd,
+    Full,
+}

@@ -1,0 +1,81 @@
+//! When a marking cycle starts, and how fast it must go to end before tenured space is full.
+
+use crate::memory::MIB;
+
+/// Tenured space may always grow this much between cycles, if the heap's limit allows.
+const MIN_HEADROOM: usize = 8 * MIB;
+
+/// Likewise during a cycle.
+const MIN_RUNWAY: usize = 32 * MIB;
+
+/// A program that promotes nothing may still drop tenured data. Its heap is marked again once it
+/// has allocated this many times its size, which makes the cost slight.
+const IDLE_CYCLE_RATIO: usize = 256;
+
+pub struct Pacer {
+    /// The most that tenured space can hold.
+    ceiling: usize,
+    trigger: usize,
+    allocated_young: usize,
+}
+
+impl Pacer {
+    pub fn new(ceiling: usize) -> Self {
+        let mut pacer = Self { ceiling, trigger: 0, allocated_young: 0 };
+        pacer.plan(0, 0);
+        pacer
+    }
+
+    /// Sets the start of the next cycle, after one that left `used` bytes and traced `traced` of
+    /// them. Gives how much will probably be allocated until that next cycle has freed any.
+    pub fn plan(&mut self, used: usize, traced: usize) -> usize {
+        let headroom = (traced / 4 * 3).max(MIN_HEADROOM).min(self.room(used) / 2);
+        self.trigger = used + headroom;
+        self.allocated_young = 0;
+        headroom + headroom / 2
+    }
+
+    pub fn count_young(&mut self, bytes: usize) {
+        self.allocated_young += bytes;
+    }
+
+    pub fn is_due(&self, used: usize) -> bool {
+        used >= self.trigger
+            || (used >= MIN_HEADROOM && self.allocated_young / IDLE_CYCLE_RATIO >= used)
+    }
+
+    pub fn schedule(&self, used: usize) -> Schedule {
+        Schedule { start: used, runway: used.max(MIN_RUNWAY).min(self.room(used) / 4 * 3) }
+    }
+
+    fn room(&self, used: usize) -> usize {
+        self.ceiling.saturating_sub(used)
+    }
+}
+
+/// One cycle's promise: to trace all that was there at its start, should that all be alive, before
+/// `runway` more bytes are in use.
+pub struct Schedule {
+    start: usize,
+    runway: usize,
+}
+
+impl Schedule {
+    /// What has been promoted or born tenured during the cycle.
+    pub fn allocated(&self, used: usize) -> usize {
+        used - self.start
+    }
+
+    /// The first quarter of the runway is free, so a marker that keeps up is never helped.
+    pub fn is_behind(&self, used: usize, traced: usize) -> bool {
+        let grace = self.runway / 4;
+        let Some(late) = self.allocated(used).checked_sub(grace) else { return false };
+        let due = late as u128 * self.start as u128;
+        traced as u128 * (self.runway - grace) as u128 <= due
+    }
+
+    /// Whether a held cycle must be let go, lest it cause a full collection.
+    pub fn is_pressed(&self, used: usize) -> bool {
+        self.allocated(used) > self.runway / 2
+    }
+}

@@ -1,0 +1,267 @@
+//! One pause, from stopping the threads to letting them go.
+
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use super::compact::compact;
+use super::minor::{Minor, Scavenged};
+use super::old::Old;
+use super::sizing::Sizing;
+use super::verify::Verifier;
+use super::{Cause, Collection, Goal, Request};
+use crate::Exit;
+use crate::abi::TrapCode;
+use crate::events::{Event, milliseconds};
+use crate::exit::catch_panic;
+use crate::heap::{Heap, Young};
+use crate::memory::KIB;
+use crate::stats::{GcStats, HeapStats, PauseHistogram};
+use crate::thread::{Running, World};
+
+/// How many bytes the last pause of marking may scan. If there is more, the marker carries on.
+const LAST_PAUSE_BUDGET: usize = 256 * KIB;
+
+/// The least time between two memory samples in the event log, while only minor collections run.
+const SAMPLE_INTERVAL: Duration = Duration::from_millis(10);
+
+/// What only pauses use.
+pub struct PauseState {
+    pub counts: GcStats,
+    pub pauses: PauseHistogram,
+    heap: Arc<Heap>,
+    young: Young,
+    minor: Minor,
+    sizing: Sizing,
+    verifier: Option<Verifier>,
+    last_sample: Option<Instant>,
+}
+
+/// What a pause did. Sizes are in bytes.
+struct Report {
+    kind: Collection,
+    eden_used: usize,
+    tenured_before: usize,
+    scavenged: Scavenged,
+    out_of_memory: bool,
+}
+
+impl Running<'_> {
+    /// Runs a pause, or takes part in another thread's and gives `false`.
+    pub fn try_collect(&mut self, request: Request) -> Result<bool, Exit> {
+        let vm = self.vm;
+        let started = Instant::now();
+        let Some(mut world) = self.stop_world() else { return vm.check_sound().map(|()| false) };
+        vm.check_sound()?;
+        let mut state = vm.collector.state.lock();
+        let mut old = vm.collector.old.lock();
+        // The other threads must know of a fault before they run again.
+        let report = catch_panic(|| state.run(&mut world, &mut old, request))
+            .inspect_err(|exit| vm.record_fault(exit))?;
+        state.record(&world, &old, &report, request.cause, started.elapsed());
+        vm.collector.wants_help.store(old.is_behind(0), Relaxed);
+        old.hand_over();
+        drop((state, world));
+
+        if vm.events.is_on() {
+            self.blocked(|| vm.events.write());
+        }
+        if report.out_of_memory { Err(Exit::trap(TrapCode::OutOfMemory)) } else { Ok(true) }
+    }
+}
+
+impl PauseState {
+    pub fn new(heap: &Arc<Heap>, old: &mut Old) -> io::Result<Self> {
+        let mut state = Self {
+            counts: GcStats::default(),
+            pauses: PauseHistogram::default(),
+            heap: heap.clone(),
+            young: Young::new(heap.clone()),
+            minor: Minor::default(),
+            sizing: Sizing::new(heap),
+            verifier: heap.settings.verify.then(|| Verifier::new(heap)).transpose()?,
+            last_sample: None,
+        };
+        state.reopen_eden(old, heap.limit(), 0);
+        Ok(state)
+    }
+
+    fn run(&mut self, world: &mut World, old: &mut Old, request: Request) -> Result<Report, Exit> {
+        if old.was_interrupted() {
+            return Err(Exit::fault("the marker panicked"));
+        }
+        let (eden_used, tenured_before) = (self.heap.eden.used().len(), old.space.used());
+        let (young_needed, tenured_needed) = match request.goal {
+            Goal::YoungRoom(size) => (size, 0),
+            Goal::TenuredRoom(size) => (0, size),
+            _ => (0, 0),
+        };
+        let active_threads = self.retire_threads(world);
+        self.verify(world, old, "before a collection")?;
+
+        let (mut kind, mut scavenged) = (Collection::Full, Scavenged::default());
+        if request.goal != Goal::Full {
+            old.pacer.count_young(eden_used);
+            (kind, scavenged) = self.collect_minor(world, old, request);
+            if request.cause == Cause::EdenFull && eden_used > self.heap.eden.size() / 2 {
+                let capacity = self.young.survivor_capacity();
+                self.sizing.adapt(&self.heap, &scavenged, capacity, active_threads);
+            }
+        }
+        let reserve = self.heap.settings.young_reserve();
+        if kind == Collection::Full || old.space.room_beside(tenured_needed) < reserve {
+            let promoted = scavenged.promoted;
+            (kind, scavenged) = (Collection::Full, self.collect_full(world, old));
+            scavenged.promoted += promoted;
+            if old.space.room_beside(tenured_needed) < 4 * reserve {
+                old.space.trim(0);
+            }
+        }
+
+        let room = old.space.room_beside(tenured_needed);
+        let out_of_memory = room < reserve && young_needed + tenured_needed != 0;
+        let room = if out_of_memory { old.space.room_beside(0) } else { room };
+        self.reopen_eden(old, room, young_needed);
+        self.keep_remembered(&scavenged);
+        self.prepare_threads(world, old, eden_used);
+        self.verify(world, old, kind.phase_after())?;
+        Ok(Report { kind, eden_used, tenured_before, scavenged, out_of_memory })
+    }
+
+    /// Takes the threads' TLABs and remembered objects. Gives how many had allocated.
+    fn retire_threads(&mut self, world: &mut World) -> usize {
+        let mut active = 0;
+        self.minor.remembered.append(world.remembered_by_ended_threads());
+        world.for_each_thread(|thread, local| {
+            active += usize::from(local.tlab.is_active());
+            local.tlab.retire(&thread.context);
+            self.minor.remembered.append(&mut local.remembered);
+        });
+        active
+    }
+
+    fn collect_minor(
+        &mut self,
+        world: &mut World,
+        old: &mut Old,
+        request: Request,
+    ) -> (Collection, Scavenged) {
+        let may_end = old.should_end_marking();
+        let starts = match request.goal {
+            Goal::StartMarking { .. } => old.is_idle(),
+            _ => old.should_start_marking(),
+        };
+        if starts {
+            old.start_marking(request.goal == Goal::StartMarking { held: true });
+        }
+        let age = request.promotion_age.unwrap_or(self.sizing.promotion_age);
+        let scavenged = self.minor.collect(world, &mut self.young, old, age, starts);
+        old.release_hold_if_pressed();
+
+        // The roots, the young objects and the remembered set have all just been shaded, so once
+        // nothing is grey, all that is reachable is black.
+        if may_end {
+            old.marker.scan(LAST_PAUSE_BUDGET);
+            if old.marker.is_drained() {
+                self.minor.remembered.retain(|&object| old.marker.is_marked(object));
+                old.end_marking();
+                return (Collection::MarkEnd, scavenged);
+            }
+        }
+        (if starts { Collection::MarkStart } else { Collection::Minor }, scavenged)
+    }
+
+    fn collect_full(&mut self, world: &mut World, old: &mut Old) -> Scavenged {
+        old.abandon_cycle();
+        let scavenged = self.minor.collect(world, &mut self.young, old, 0, false);
+        compact(world, old);
+        scavenged
+    }
+
+    /// The promise Kept. It comes last, when the slots hold their final addresses.
+    fn keep_remembered(&mut self, scavenged: &Scavenged) {
+        let old = self.heap.old();
+        let kept = scavenged.roots.kept.iter().filter_map(|slot| slot.load_within(old));
+        self.minor.remembered.extend(kept.filter(|object| object.try_remember()));
+    }
+
+    fn reopen_eden(&mut self, old: &mut Old, room: usize, needed: usize) {
+        self.young.reopen_eden(self.sizing.eden_size(&self.heap, room, needed));
+        old.young_footprint = self.young.footprint();
+    }
+
+    fn prepare_threads(&self, world: &mut World, old: &Old, eden_used: usize) {
+        let events = &world.vm.events;
+        world.for_each_thread(|thread, local| {
+            thread.context.marking.store(old.is_marking().into(), Relaxed);
+            let from = local.tlab.size();
+            local.tlab.adapt(&self.heap.settings, eden_used, self.heap.eden.size());
+            if local.tlab.size() != from {
+                events.record(Event::TlabResize { thread: thread.id, from, to: local.tlab.size() });
+            }
+        });
+    }
+
+    fn verify(&mut self, world: &mut World, old: &Old, phase: &str) -> Result<(), Exit> {
+        let Some(verifier) = &mut self.verifier else { return Ok(()) };
+        let checked = verifier.check(world, &self.young, old);
+        checked.map_err(|flaw| Exit::fault(format!("heap verification failed {phase}: {flaw}")))
+    }
+
+    fn record(&mut self, world: &World, old: &Old, report: &Report, cause: Cause, pause: Duration) {
+        self.pauses.record(pause);
+        self.counts.promoted_bytes += report.scavenged.promoted as u64;
+        self.counts.concurrent_cycles += u64::from(report.kind == Collection::MarkEnd);
+        match report.kind {
+            Collection::Full => self.counts.full += 1,
+            _ => self.counts.minor += 1,
+        }
+
+        let events = &world.vm.events;
+        if !events.is_on() {
+            return;
+        }
+        events.record(Event::Collection {
+            kind: report.kind,
+            cause,
+            pause_ms: milliseconds(pause),
+            eden_bytes: report.eden_used,
+            survived_bytes: report.scavenged.survived,
+            promoted_bytes: report.scavenged.promoted,
+            tenured_before: report.tenured_before,
+            tenured_after: old.space.used(),
+        });
+        let is_stale = self.last_sample.is_none_or(|last| last.elapsed() >= SAMPLE_INTERVAL);
+        if is_stale || report.kind != Collection::Minor {
+            self.last_sample = Some(Instant::now());
+            events.record(Event::Memory(self.heap_stats(old)));
+        }
+    }
+
+    pub fn heap_stats(&self, old: &Old) -> HeapStats {
+        HeapStats {
+            limit: self.heap.settings.heap as u64,
+            young_limit: self.heap.settings.young as u64,
+            eden_size: self.heap.eden.size() as u64,
+            eden_limit: self.heap.eden.space.len() as u64,
+            largest_young_object: self.heap.largest_young_object() as u64,
+            survivor_used: self.young.survivors().len() as u64,
+            tenured_used: old.space.used() as u64,
+            tenured_committed: old.space.committed() as u64,
+            released_bytes: old.space.released() as u64,
+            promotion_age: self.sizing.promotion_age,
+        }
+    }
+}
+
+impl Collection {
+    fn phase_after(self) -> &'static str {
+        match self {
+            Self::Minor => "after a minor collection",
+            Self::MarkStart => "at the start of marking",
+            Self::MarkEnd => "at the end of marking",
+            Self::Full => "after a full collection",
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! What a mutator asks of the collectors, and what it does for them outside pauses.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::old::{Old, STEP};
+use super::{Cause, Goal, Request};
+use crate::Exit;
+use crate::abi::TrapCode;
+use crate::memory::Span;
+use crate::thread::Running;
+
+/// While marking is behind, a mutator marks this many bytes for each that it allocates.
+const HELP_RATIO: usize = 16;
+
+/// How many objects `gc mark` scans before it lets a pause in.
+const OBJECTS_PER_STEP: usize = 1024;
+
+impl Running<'_> {
+    /// Works on tenured space as the background thread does, without holding up a pause.
+    pub(super) fn with_old<T>(&mut self, work: impl FnOnce(&mut Old) -> T) -> T {
+        let collector = &self.vm.collector;
+        self.blocked(|| work(&mut collector.old.lock()))
+    }
+
+    /// Runs a pause of its own, even if it has to wait for other threads' first.
+    pub fn collect(&mut self, request: Request) -> Result<(), Exit> {
+        while !self.try_collect(request)? {}
+        Ok(())
+    }
+
+    /// Before allocating about so many bytes, helps to mark or sweep if that has fallen behind.
+    #[inline]
+    pub fn help_if_wanted(&mut self, bytes: usize) {
+        if self.vm.collector.wants_help.load(Relaxed) {
+            self.help(bytes, 0);
+        }
+    }
+
+    /// `tenured` says how many of the bytes are about to go to tenured space.
+    #[cold]
+    fn help(&mut self, bytes: usize, tenured: usize) {
+        let vm = self.vm;
+        for _ in 0..(bytes * HELP_RATIO).div_ceil(STEP) {
+            let behind = self.with_old(|old| {
+                let behind = old.is_behind(tenured);
+                vm.collector.wants_help.store(behind, Relaxed);
+                // A pause that is waiting for the lock must not queue behind every helper's step.
+                if behind && !vm.safepoint.is_requested() {
+                    old.advance(STEP);
+                }
+                behind
+            });
+            if !behind {
+                break;
+            }
+        }
+    }
+
+    /// Zeroed memory in tenured space. No pause falls between taking it and returning.
+    pub fn allocate_tenured(&mut self, size: usize) -> Result<Span, Exit> {
+        if size > self.vm.heap.limit() {
+            return Err(Exit::trap(TrapCode::OutOfMemory));
+        }
+        // A program that allocates only large objects has no minor collections to drive marking.
+        self.help(size, size);
+        if self.with_old(|old| old.should_start_marking() || old.should_end_marking()) {
+            self.try_collect(Request::new(Goal::Minor, Cause::LargeObject))?;
+        }
+        if let Some(span) = self.try_allocate_tenured(size) {
+            return Ok(span);
+        }
+        self.finish_cycle(Cause::LargeObject)?;
+        loop {
+            if let Some(span) = self.try_allocate_tenured(size) {
+                return Ok(span);
+            }
+            self.try_collect(Request::new(Goal::TenuredRoom(size), Cause::LargeObject))?;
+        }
+    }
+
+    fn try_allocate_tenured(&mut self, size: usize) -> Option<Span> {
+        let mut old = self.vm.collector.old.lock();
+        let span = old.allocate(size);
+        old.hand_over();
+        span
+    }
+
+    /// `gc mark`: starts a cycle unless one is marking, scans `count` objects, and holds it there.
+    pub fn mark(&mut self, mut count: usize) -> Result<(), Exit> {
+        loop {
+            let (idle, done) = self.with_old(|old| {
+                if !old.is_marking() {
+                    old.advance(STEP);
+                    return (old.is_idle(), false);
+                }
+                let step = count.min(OBJECTS_PER_STEP);
+                old.set_held(true);
+                old.marker.scan_in_order(step);
+                count -= step;
+                (false, count == 0 || old.marker.is_drained())
+            });
+            if done {
+                return Ok(());
+            } else if idle {
+                let goal = Goal::StartMarking { held: true };
+                self.try_collect(Request::new(goal, Cause::Requested))?;
+            }
+        }
+    }
+
+    /// `gc finish`: completes the cycle that is under way, if any, with its sweep.
+    pub fn finish_cycle(&mut self, cause: Cause) -> Result<(), Exit> {
+        let Some(cycle) = self.with_old(|old| old.cycle()) else { return Ok(()) };
+        let step = |old: &mut Old| {
+            (old.cycle() == Some(cycle)).then(|| {
+                old.set_held(false);
+                old.advance(STEP);
+                old.should_end_marking()
+            })
+        };
+        while let Some(needs_pause) = self.with_old(step) {
+            if needs_pause {
+                self.try_collect(Request::new(Goal::Minor, cause))?;
+            }
+        }
+        Ok(())
+    }
+}

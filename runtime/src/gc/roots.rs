@@ -1,0 +1,70 @@
+//! The references into the heap from outside it. The statics are not among them: they are fields
+//! of a tenured object, and go through the barrier.
+
+use crate::heap::{Header, Object, Slot};
+use crate::thread::World;
+
+/// What holds a root.
+#[derive(Clone, Copy)]
+pub enum Holder {
+    Handle,
+    Lock { thread: u64 },
+    Frame { thread: u64, keep_remembered: bool },
+}
+
+/// What a walk over the roots came across.
+#[derive(Default)]
+pub struct RootScan {
+    pub frames: usize,
+    /// The frame slots that the promise Kept is about.
+    pub kept: Vec<Slot>,
+}
+
+/// Visits handles, held locks and frame slots, and gives the number of frames. A frame slot may
+/// refer to a stack object.
+#[inline]
+pub fn for_each_direct_root(world: &mut World, mut visit: impl FnMut(Slot, Holder)) -> usize {
+    world.vm.roots.for_each_slot(|slot| visit(slot, Holder::Handle));
+    let mut frames = 0;
+    world.for_each_thread(|owner, local| {
+        let thread = owner.id;
+        local.locks.for_each_slot(|slot| visit(slot, Holder::Lock { thread }));
+        for frame in owner.all_frames(local) {
+            frames += 1;
+            for (slot, keep_remembered) in frame.slots() {
+                visit(slot, Holder::Frame { thread, keep_remembered });
+            }
+        }
+    });
+    frames
+}
+
+/// Visits, once each, the slots outside the heap that refer into it. That includes the fields of
+/// stack objects, which are found by tracing (the promise Traced).
+pub fn for_each_root(world: &mut World, mut visit: impl FnMut(Slot)) -> RootScan {
+    let heap = &world.vm.heap;
+    let span = heap.span();
+    let mut kept = Vec::new();
+    let mut stack_objects: Vec<Object> = Vec::new();
+    let mut follow = |slot: Slot, stack_objects: &mut Vec<Object>| match slot.load() {
+        Some(object) if span.contains(object.address()) => visit(slot),
+        Some(object) if !object.header().has(Header::VISITED) => {
+            object.set_flag(Header::VISITED, true);
+            stack_objects.push(object);
+        }
+        _ => {}
+    };
+    let frames = for_each_direct_root(world, |slot, holder| {
+        if let Holder::Frame { keep_remembered: true, .. } = holder {
+            kept.push(slot);
+        }
+        follow(slot, &mut stack_objects);
+    });
+    let mut scanned = 0;
+    while let Some(&object) = stack_objects.get(scanned) {
+        heap.classes.for_each_slot(object, |slot| follow(slot, &mut stack_objects));
+        scanned += 1;
+    }
+    stack_objects.iter().for_each(|object| object.set_flag(Header::VISITED, false));
+    RootScan { frames, kept }
+}

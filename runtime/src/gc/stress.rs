@@ -1,0 +1,50 @@
+//! Collections at every Nth allocation, in a seeded mix.
+
+use super::{Cause, Goal, Request};
+use crate::Exit;
+use crate::thread::Running;
+
+/// One thread's schedule.
+pub struct Stress {
+    interval: u64,
+    allocations: u64,
+    random: fastrand::Rng,
+}
+
+impl Stress {
+    pub fn new(interval: u64, thread: u64) -> Self {
+        Self { interval, allocations: 0, random: fastrand::Rng::with_seed(interval ^ thread << 32) }
+    }
+
+    /// Counts an allocation. If a collection is due, gives the source of its choices.
+    fn count(&mut self) -> Option<fastrand::Rng> {
+        self.allocations += 1;
+        self.allocations.is_multiple_of(self.interval).then(|| self.random.fork())
+    }
+}
+
+impl Running<'_> {
+    /// Called before each allocation. It leaves a cycle that the program holds as it is.
+    #[inline]
+    pub fn stress(&mut self) -> Result<(), Exit> {
+        match self.local().stress.as_mut().and_then(Stress::count) {
+            Some(random) => self.collect_at_random(random),
+            None => Ok(()),
+        }
+    }
+
+    #[cold]
+    fn collect_at_random(&mut self, mut random: fastrand::Rng) -> Result<(), Exit> {
+        let held = self.with_old(|old| {
+            // A cycle should take a few steps, however much there is to mark.
+            old.advance(random.usize(1..=64 + old.space.used() / 4));
+            old.is_held()
+        });
+        let goal = match random.u8(..64) {
+            0 if !held => Goal::Full,
+            1..=16 => Goal::StartMarking { held: false },
+            _ => Goal::Minor,
+        };
+        self.collect(Request { goal, cause: Cause::Stress, promotion_age: Some(random.u8(..3)) })
+    }
+}

@@ -1,0 +1,172 @@
+//! Checks all that is reachable, trusting no reference before it has been checked.
+
+use std::io;
+
+use rustc_hash::FxHashSet;
+
+use super::old::Old;
+use super::roots::{Holder, for_each_direct_root};
+use crate::abi::header::{DEAD_STACK_OBJECT, ELEMENTS_OFFSET};
+use crate::heap::{Bitmap, Heap, Object, Slot, Unremembered, Young};
+use crate::memory::{Span, WORD};
+use crate::thread::World;
+
+/// Both bitmaps are clear between checks.
+pub struct Verifier {
+    /// The first word of each heap object that has been reached.
+    starts: Bitmap,
+    /// All their words.
+    covered: Bitmap,
+}
+
+impl Verifier {
+    pub fn new(heap: &Heap) -> io::Result<Self> {
+        Ok(Self { starts: Bitmap::new(heap.span())?, covered: Bitmap::new(heap.span())? })
+    }
+
+    /// Describes the first flaw that it finds.
+    pub fn check(&mut self, world: &mut World, young: &Young, old: &Old) -> Result<(), String> {
+        let heap = &*world.vm.heap;
+        let spaces = [old.space.extent(), heap.eden.used(), young.survivors(), heap.immortals];
+        let mut stacks = Vec::new();
+        world.for_each_thread(|thread, _| stacks.push(thread.stack_in_use()));
+        let (stack_objects, pending) = Default::default();
+        let mut trace = Trace { verifier: self, heap, old, spaces, stacks, stack_objects, pending };
+        let checked = trace.run(world);
+        for space in spaces {
+            self.starts.clear(space);
+            self.covered.clear(space);
+        }
+        checked
+    }
+}
+
+struct Trace<'a> {
+    verifier: &'a mut Verifier,
+    heap: &'a Heap,
+    old: &'a Old,
+    /// The parts of the heap, and of the stacks, where objects can be.
+    spaces: [Span; 4],
+    stacks: Vec<Span>,
+    stack_objects: FxHashSet<Object>,
+    pending: Vec<Object>,
+}
+
+/// What is wrong with a slot. It completes a sentence that starts with the slot's name.
+type Flaw = &'static str;
+
+impl Trace<'_> {
+    fn run(&mut self, world: &mut World) -> Result<(), String> {
+        let heap = self.heap;
+        let mut first = self.reach(heap.statics()).err().map(|flaw| format!("the runtime {flaw}"));
+        for_each_direct_root(world, |slot, holder| {
+            if first.is_none()
+                && let Err(flaw) = self.check_root(slot, holder)
+            {
+                first = Some(format!("{} {flaw}", describe_holder(holder)));
+            }
+        });
+        while first.is_none()
+            && let Some(object) = self.pending.pop()
+        {
+            heap.classes.for_each_slot(object, |slot| {
+                if let Err(flaw) = self.check_field(object, slot) {
+                    first.get_or_insert_with(|| format!("{} {flaw}", heap.describe(object, slot)));
+                }
+            });
+        }
+        first.map_or(Ok(()), Err)
+    }
+
+    fn check_root(&mut self, slot: Slot, holder: Holder) -> Result<(), Flaw> {
+        let Some(value) = slot.load() else { return Ok(()) };
+        if !matches!(holder, Holder::Frame { .. }) && !self.in_heap(value) {
+            return Err("refers to something outside the heap");
+        }
+        self.reach(value)
+    }
+
+    fn check_field(&mut self, object: Object, slot: Slot) -> Result<(), Flaw> {
+        let Some(value) = slot.load() else { return Ok(()) };
+        self.reach(value)?;
+        if self.in_heap(object) && !self.in_heap(value) {
+            return Err("refers to a stack object");
+        }
+        if self.heap.old().contains(object.address()) && self.heap.young().contains(value.address())
+        {
+            self.heap.check_remembered(object, slot).map_err(|missing| match missing {
+                Unremembered::Object => "refers to a young object, but is not remembered",
+                Unremembered::Card => "refers to a young object, but its card is clean",
+            })?;
+        }
+        Ok(())
+    }
+
+    fn in_heap(&self, object: Object) -> bool {
+        self.heap.span().contains(object.address())
+    }
+
+    /// Checks that a reference leads to an object, and queues that if it is new.
+    fn reach(&mut self, object: Object) -> Result<(), Flaw> {
+        let address = object.address();
+        let mut places = self.spaces.iter().chain(&self.stacks);
+        let Some(place) = places.find(|place| place.contains(address)) else {
+            return Err("refers to freed memory, or to none of the runtime's");
+        };
+        if !address.is_multiple_of(WORD) {
+            return Err("holds a misaligned address");
+        }
+        let in_heap = self.in_heap(object);
+        let is_new = match in_heap {
+            true => self.verifier.starts.insert(address),
+            false => self.stack_objects.insert(object),
+        };
+        if is_new {
+            let extent = self.check_header(object, Span::new(address, place.end))?;
+            if in_heap {
+                self.check_extent(extent)?;
+            }
+            self.pending.push(object);
+        }
+        Ok(())
+    }
+
+    /// Gives the object's extent, which must lie within `room`.
+    fn check_header(&self, object: Object, room: Span) -> Result<Span, Flaw> {
+        let header = object.header();
+        if header.0 == DEAD_STACK_OBJECT {
+            return Err("refers to a stack object that has died");
+        } else if !header.is_at_rest() || !self.heap.classes.contains(header.class()) {
+            return Err("refers to memory with no valid header");
+        } else if object.is_remembered() && !self.heap.old().contains(object.address()) {
+            return Err("refers to an object that is remembered but not tenured");
+        }
+        let layout = self.heap.classes.layout(header.class());
+        let length_is_sane = !layout.is_array()
+            || (room.len() >= ELEMENTS_OFFSET as usize && object.length() <= room.len());
+        if !length_is_sane || layout.size_of(object) > room.len() {
+            return Err("refers to an object that runs past the end of its space");
+        }
+        Ok(self.heap.classes.extent(object))
+    }
+
+    fn check_extent(&mut self, extent: Span) -> Result<(), Flaw> {
+        if self.verifier.covered.find(extent, true) != extent.end {
+            return Err("refers to an object that overlaps another");
+        }
+        self.verifier.covered.set(extent);
+        let is_unswept = self.old.unswept().contains(extent.start);
+        if is_unswept && self.old.marker.marks.find(extent, false) != extent.end {
+            return Err("refers to a tenured object that marking missed");
+        }
+        Ok(())
+    }
+}
+
+fn describe_holder(holder: Holder) -> String {
+    match holder {
+        Holder::Handle => "a handle".into(),
+        Holder::Lock { thread } => format!("a lock that thread {thread} holds"),
+        Holder::Frame { thread, .. } => format!("a frame slot of thread {thread}"),
+    }
+}

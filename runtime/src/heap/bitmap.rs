@@ -1,0 +1,136 @@
+//! One bit for each word of a space.
+
+use std::io;
+
+use crate::memory::{Mapping, Span, WORD};
+
+const BITS: usize = u64::BITS as usize;
+
+pub struct Bitmap {
+    base: usize,
+    memory: Mapping,
+}
+
+impl Bitmap {
+    /// How many bytes of the space one block of 64 bits stands for.
+    pub const BLOCK: usize = BITS * WORD;
+
+    pub fn new(space: Span) -> io::Result<Self> {
+        let len = space.len().div_ceil(Self::BLOCK) * size_of::<u64>();
+        Ok(Self { base: space.start, memory: Mapping::reserve(len, "a bitmap of the heap")? })
+    }
+
+    #[inline(always)]
+    pub fn blocks(&self) -> &[u64] {
+        let span = self.memory.span();
+        // SAFETY: the mapping is aligned and starts as zeros, and only this bitmap uses it.
+        unsafe { std::slice::from_raw_parts(span.start as _, span.len() / size_of::<u64>()) }
+    }
+
+    #[inline(always)]
+    fn blocks_mut(&mut self) -> &mut [u64] {
+        let span = self.memory.span();
+        // SAFETY: as in `blocks`.
+        unsafe { std::slice::from_raw_parts_mut(span.start as _, span.len() / size_of::<u64>()) }
+    }
+
+    /// The block that holds an address's bit, and that bit's place in it.
+    #[inline(always)]
+    pub fn position(&self, address: usize) -> (usize, usize) {
+        let index = (address - self.base) / WORD;
+        (index / BITS, index % BITS)
+    }
+
+    #[inline(always)]
+    pub fn get(&self, address: usize) -> bool {
+        let (block, bit) = self.position(address);
+        self.blocks()[block] >> bit & 1 != 0
+    }
+
+    /// Sets a bit, and says whether it was clear.
+    #[inline(always)]
+    pub fn insert(&mut self, address: usize) -> bool {
+        let (block, bit) = self.position(address);
+        let block = &mut self.blocks_mut()[block];
+        let was_clear = *block >> bit & 1 == 0;
+        if was_clear {
+            *block |= 1 << bit;
+        }
+        was_clear
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, span: Span) {
+        self.update(span, |block, mask| *block |= mask);
+    }
+
+    pub fn clear(&mut self, span: Span) {
+        // The test keeps pages of the bitmap that were never written from being committed.
+        self.update(span, |block, mask| {
+            if *block & mask != 0 {
+                *block &= !mask;
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn update(&mut self, span: Span, change: impl Fn(&mut u64, u64)) {
+        if span.is_empty() {
+            return;
+        }
+        let (first, low) = self.position(span.start);
+        let (last, high) = self.position(span.end - WORD);
+        let (from_low, up_to_high) = (u64::MAX << low, u64::MAX >> (BITS - 1 - high));
+        let blocks = self.blocks_mut();
+        if first == last {
+            return change(&mut blocks[first], from_low & up_to_high);
+        }
+        change(&mut blocks[first], from_low);
+        blocks[first + 1..last].iter_mut().for_each(|block| change(block, u64::MAX));
+        change(&mut blocks[last], up_to_high);
+    }
+
+    /// The first address in the span whose bit has that value, or else the span's end.
+    #[inline]
+    pub fn find(&self, span: Span, value: bool) -> usize {
+        let flip = if value { 0 } else { u64::MAX };
+        let mut address = span.start;
+        while address < span.end {
+            let (block, bit) = self.position(address);
+            let matches = (self.blocks()[block] ^ flip) >> bit;
+            if matches != 0 {
+                return span.end.min(address + matches.trailing_zeros() as usize * WORD);
+            }
+            address += (BITS - bit) * WORD;
+        }
+        span.end
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn agrees_with_a_vector_of_bools() {
+        const WORDS: usize = 300;
+        let address = |word: usize| 4096 + word * WORD;
+        let mut bitmap = Bitmap::new(Span::new(address(0), address(WORDS))).unwrap();
+        let mut model = [false; WORDS];
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..2000 {
+            let from = random.usize(..WORDS);
+            let (to, value) = (random.usize(from..=WORDS), random.bool());
+            let span = Span::new(address(from), address(to));
+            let first = (from..to).find(|&word| model[word] == value).unwrap_or(to);
+            assert_eq!(bitmap.find(span, value), address(first));
+            model[from..to].fill(value);
+            if value {
+                bitmap.set(span)
+            } else {
+                bitmap.clear(span)
+            }
+            assert!((0..WORDS).all(|word| bitmap.get(address(word)) == model[word]));
+        }
+    }
+}

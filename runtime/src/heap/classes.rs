@@ -1,0 +1,160 @@
+//! Each class's size and references, in the form that the collectors' inner loops want.
+
+use std::sync::Arc;
+
+use super::{Object, Slot};
+use crate::abi::{ClassId, Image, MAX_UNCARDED_LENGTH, Shape, header};
+use crate::memory::{Span, WORD};
+
+/// Where an object's references are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum References {
+    /// In the words of [`Layout::mask`], if any.
+    Masked,
+    /// Some are beyond the reach of a mask, so the image's list must be read.
+    Listed,
+    Elements,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    /// Bit `n` is set if word `n` is a reference. It is all ones unless `references` is `Masked`,
+    /// so that 0 always means that there is nothing to scan.
+    mask: u64,
+    /// All of an instance, or what precedes an array's elements.
+    fixed_size: u32,
+    /// 0 for an instance.
+    element_size: u8,
+    pub references: References,
+}
+
+impl Layout {
+    fn new(shape: &Shape) -> Self {
+        let array = |element_size, mask, references| Self {
+            mask,
+            fixed_size: header::ELEMENTS_OFFSET,
+            element_size,
+            references,
+        };
+        match shape {
+            Shape::PrimitiveArray { element_size } => {
+                array(*element_size as u8, 0, References::Masked)
+            }
+            Shape::ReferenceArray { .. } => array(WORD as u8, u64::MAX, References::Elements),
+            Shape::Instance { size, references: offsets } => {
+                let bit = |offset: &u32| 1u64.checked_shl(offset / WORD as u32);
+                let (mask, references) = match offsets.iter().map(bit).sum() {
+                    Some(mask) => (mask, References::Masked),
+                    None => (u64::MAX, References::Listed),
+                };
+                Self { mask, fixed_size: *size, element_size: 0, references }
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_array(&self) -> bool {
+        self.element_size != 0
+    }
+
+    #[inline(always)]
+    pub fn has_references(&self) -> bool {
+        self.mask != 0
+    }
+
+    /// The length must be small enough not to overflow, as that of any real object is.
+    #[inline(always)]
+    pub fn size(&self, length: usize) -> usize {
+        (self.fixed_size as usize + length * usize::from(self.element_size) + WORD - 1)
+            & !(WORD - 1)
+    }
+
+    #[inline(always)]
+    pub fn size_of(&self, object: Object) -> usize {
+        if self.is_array() { self.size(object.length()) } else { self.fixed_size as usize }
+    }
+
+    /// The elements of a reference array that is long enough to be remembered by card.
+    #[inline(always)]
+    pub fn carded_elements(&self, object: Object) -> Option<Span> {
+        (self.references == References::Elements && object.length() > MAX_UNCARDED_LENGTH as usize)
+            .then(|| object.element_range(0, object.length()))
+    }
+}
+
+pub struct Classes {
+    layouts: Box<[Layout]>,
+    image: Arc<Image>,
+}
+
+impl Classes {
+    pub fn new(image: Arc<Image>) -> Self {
+        Self {
+            layouts: image.classes.iter().map(|class| Layout::new(&class.shape)).collect(),
+            image,
+        }
+    }
+
+    pub fn contains(&self, class: ClassId) -> bool {
+        (class.0 as usize) < self.layouts.len()
+    }
+
+    #[inline(always)]
+    pub fn layout(&self, class: ClassId) -> &Layout {
+        &self.layouts[class.0 as usize]
+    }
+
+    pub fn name(&self, class: ClassId) -> &str {
+        &self.image.classes[class.0 as usize].name
+    }
+
+    /// The memory that an object takes.
+    #[inline(always)]
+    pub fn extent(&self, object: Object) -> Span {
+        Span::sized(object.address(), self.layout(object.class()).size_of(object))
+    }
+
+    /// Whether an array of the first class may hold an object of the second.
+    pub fn accepts(&self, array: ClassId, element: ClassId) -> bool {
+        match self.image.classes[array.0 as usize].shape {
+            Shape::ReferenceArray { accepts } => {
+                self.image.tables[(accepts + element.0 / 64) as usize] >> (element.0 % 64) & 1 != 0
+            }
+            _ => false,
+        }
+    }
+
+    /// Visits an object's reference slots, lowest first.
+    #[inline(always)]
+    pub fn for_each_slot(&self, object: Object, mut visit: impl FnMut(Slot)) {
+        let layout = self.layout(object.class());
+        // SAFETY: the image says that the object has a reference at each of these offsets.
+        let mut visit_offset = |offset: usize| visit(unsafe { object.slot(offset) });
+        match layout.references {
+            References::Masked => {
+                let mut mask = layout.mask;
+                while mask != 0 {
+                    visit_offset(mask.trailing_zeros() as usize * WORD);
+                    mask &= mask - 1;
+                }
+            }
+            References::Elements => {
+                for index in 0..object.length() {
+                    visit_offset(header::ELEMENTS_OFFSET as usize + index * WORD);
+                }
+            }
+            References::Listed => {
+                for &offset in self.listed_offsets(object.class()) {
+                    visit_offset(offset as usize);
+                }
+            }
+        }
+    }
+
+    fn listed_offsets(&self, class: ClassId) -> &[u32] {
+        match &self.image.classes[class.0 as usize].shape {
+            Shape::Instance { references, .. } => references,
+            _ => &[],
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! Objects, and the spaces that they live in.
+//!
+//! One reservation holds `immortals | tenured | survivor | eden | survivor`. With eden between the
+//! survivor spaces, what a minor collection evacuates is always one range.
+
+mod bitmap;
+mod cards;
+mod classes;
+mod eden;
+mod holes;
+mod object;
+mod pages;
+mod tenured;
+mod tlab;
+mod young;
+
+use std::sync::Arc;
+
+pub use bitmap::Bitmap;
+pub use cards::Cards;
+pub use classes::{Classes, References};
+pub use eden::Eden;
+pub use object::{Header, Object, Slot};
+pub use tenured::Tenured;
+pub use tlab::{Miss, TLAB_WASTE_FRACTION, Tlab};
+pub use young::Young;
+
+use crate::SetupError;
+use crate::abi::{Image, header};
+use crate::config::{Settings, show_size};
+use crate::memory::{MIB, Mapping, Span, WORD, page_size};
+
+/// Eden is this many times as large as a survivor space.
+pub const SURVIVOR_RATIO: usize = 4;
+
+/// Larger objects are born tenured even if eden could hold them, which spares copying them.
+const MAX_YOUNG_OBJECT: usize = 4 * MIB;
+
+/// The start of each space keeps small pages, so that a small program stays small.
+const SMALL_PAGE_PREFIX: usize = 2 * MIB;
+
+/// The parts of a heap that any thread may use without a lock.
+pub struct Heap {
+    pub settings: Settings,
+    pub classes: Classes,
+    pub cards: Cards,
+    pub eden: Eden,
+    pub immortals: Span,
+    /// Without the immortals.
+    pub tenured: Span,
+    pub survivors: [Span; 2],
+    memory: Mapping,
+}
+
+impl Heap {
+    pub fn new(image: &Arc<Image>, settings: Settings) -> Result<Self, SetupError> {
+        let classes = Classes::new(image.clone());
+        let statics_size = classes.layout(image.immortals.statics).size(0);
+        let string_offsets = image.immortals.string_offsets(statics_size as u32);
+        let immortals_size = string_offsets[image.immortals.strings.len()] as usize;
+        if immortals_size + 2 * settings.young_reserve() > settings.heap {
+            let (heap, needed) = (show_size(settings.heap), show_size(immortals_size));
+            return Err(SetupError::BadOption(format!(
+                "a heap of {heap} is too small: the statics and strings alone take {needed}"
+            )));
+        }
+
+        let eden_size = eden_within(settings.young);
+        let survivor_size = eden_size / SURVIVOR_RATIO;
+        // The limit is on committed memory. Spare addresses make up for holes.
+        let tenured_size = settings.heap + settings.heap / 4 + promotion_slack(&settings);
+        let sizes = [immortals_size, tenured_size, survivor_size, eden_size, survivor_size]
+            .map(|size| size.next_multiple_of(page_size()));
+        let memory = Mapping::reserve(sizes.iter().sum(), "the heap")?;
+        let mut rest = memory.span();
+        let [immortals, tenured, low, eden, high] =
+            sizes.map(|size| rest.take(size).expect("the mapping is the sum of the spaces"));
+        for space in [tenured, low, eden, high] {
+            memory.prefer_huge_pages(Span::new(space.start + SMALL_PAGE_PREFIX, space.end));
+        }
+
+        let heap = Self {
+            settings,
+            classes,
+            cards: Cards::new(Span::new(immortals.start, tenured.end))?,
+            eden: Eden::new(Span::sized(eden.start, eden_size)),
+            immortals: Span::sized(immortals.start, immortals_size),
+            tenured,
+            survivors: [low, high],
+            memory,
+        };
+        heap.create_immortals(image, &string_offsets);
+        Ok(heap)
+    }
+
+    fn create_immortals(&self, image: &Image, string_offsets: &[u64]) {
+        let start = self.immortals.start;
+        // SAFETY: the memory is new, and was sized from these same offsets.
+        unsafe {
+            Object::create(start, image.immortals.statics, None);
+            for (string, &offset) in image.immortals.strings.iter().zip(string_offsets) {
+                let address = start + offset as usize;
+                Object::create(address, image.immortals.byte_array, Some(string.len()));
+                let elements = (address + header::ELEMENTS_OFFSET as usize) as *mut u8;
+                elements.copy_from_nonoverlapping(string.as_ptr(), string.len());
+            }
+        }
+    }
+
+    /// The whole heap. A reference to anything else is to a stack object.
+    pub fn span(&self) -> Span {
+        self.memory.span()
+    }
+
+    pub fn young(&self) -> Span {
+        Span::new(self.tenured.end, self.span().end)
+    }
+
+    /// Tenured space with the immortals.
+    pub fn old(&self) -> Span {
+        Span::new(self.immortals.start, self.tenured.end)
+    }
+
+    pub fn statics(&self) -> Object {
+        // SAFETY: `new` made the object, which never moves.
+        unsafe { Object::at(self.immortals.start) }
+    }
+
+    /// What tenured and young space may commit between them.
+    pub fn limit(&self) -> usize {
+        self.settings.heap - self.immortals.len()
+    }
+
+    /// Anything larger is born tenured.
+    pub fn largest_young_object(&self) -> usize {
+        (self.eden.space.len() / 2).min(MAX_YOUNG_OBJECT)
+    }
+
+    /// Whether the next pause will scan this slot of a tenured object.
+    pub fn check_remembered(&self, object: Object, slot: Slot) -> Result<(), Unremembered> {
+        let is_carded = self.classes.layout(object.class()).carded_elements(object).is_some();
+        if !object.is_remembered() {
+            Err(Unremembered::Object)
+        } else if is_carded && !self.cards.is_dirty(slot.address()) {
+            Err(Unremembered::Card)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Names a slot of an object, for a message.
+    pub fn describe(&self, object: Object, slot: Slot) -> String {
+        let places =
+            [(self.immortals, "immortal"), (self.tenured, "tenured"), (self.young(), "young")];
+        let place = places.into_iter().find(|(span, _)| span.contains(object.address()));
+        let place = place.map_or("stack", |(_, name)| name);
+        let (offset, class) =
+            (slot.address() - object.address(), self.classes.name(object.class()));
+        format!("offset {offset} of the {place} object of class {class}")
+    }
+}
+
+/// What a barrier would have done, and did not.
+pub enum Unremembered {
+    Object,
+    Card,
+}
+
+/// The largest eden that fits in so many bytes together with its survivor spaces.
+pub fn eden_within(young: usize) -> usize {
+    young / (SURVIVOR_RATIO + 2) / WORD * WORD * SURVIVOR_RATIO
+}
+
+/// Addresses at the end of tenured space that only promotion may use, so that it never fails.
+fn promotion_slack(settings: &Settings) -> usize {
+    2 * settings.young + MIB
+}

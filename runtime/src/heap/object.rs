@@ -1,0 +1,250 @@
+//! Objects, their headers, and the slots that refer to them.
+//!
+//! An [`Object`] or a [`Slot`] is an address that is good until the next pause. All access is
+//! atomic, because programs may race and the marker reads beside them. It is relaxed unless a
+//! comment says otherwise, since pauses order everything that the collectors rely on.
+
+use std::sync::atomic::Ordering::{Relaxed, Release};
+use std::sync::atomic::{AtomicU64, AtomicUsize, fence};
+
+use crate::abi::{ClassId, header};
+use crate::memory::{Span, WORD};
+
+/// The first word of an object.
+///
+/// | Bits | Hold |
+/// |---|---|
+/// | 0 | Forwarded: the other bits are the new address. Only in a pause |
+/// | 1 | Remembered |
+/// | 2 | Visited: a stack object that this pause has reached |
+/// | 4 to 7 | Age |
+/// | 8 to 30 | Class |
+/// | 32 to 61 | Identity hash, or 0 before the first use |
+/// | 62, 63 | Locked; a thread may be waiting for the lock |
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Header(pub u64);
+
+impl Header {
+    pub const FORWARDED: u64 = 1;
+    pub const REMEMBERED: u64 = header::REMEMBERED as u64;
+    pub const VISITED: u64 = 1 << 2;
+    pub const LOCKED: u64 = 1 << 62;
+    pub const CONTENDED: u64 = 1 << 63;
+    const UNUSED: u64 = 1 << 3;
+    const AGE_SHIFT: u32 = 4;
+    const AGE: u64 = 0xf << Self::AGE_SHIFT;
+    const HASH_SHIFT: u32 = 32;
+    const MAX_HASH: u32 = (1 << 30) - 1;
+
+    pub fn has(self, flag: u64) -> bool {
+        self.0 & flag != 0
+    }
+
+    /// Whether an object may have these flags outside a collection.
+    pub fn is_at_rest(self) -> bool {
+        !self.has(Self::FORWARDED | Self::VISITED | Self::UNUSED)
+    }
+
+    pub fn class(self) -> ClassId {
+        ClassId(self.0 as u32 >> header::CLASS_SHIFT)
+    }
+
+    /// How many minor collections the object has survived.
+    pub fn age(self) -> u8 {
+        ((self.0 & Self::AGE) >> Self::AGE_SHIFT) as u8
+    }
+
+    pub fn older(self) -> Self {
+        Self(self.0 + (1 << Self::AGE_SHIFT))
+    }
+
+    fn hash(self) -> u32 {
+        (self.0 >> Self::HASH_SHIFT) as u32 & Self::MAX_HASH
+    }
+}
+
+/// A heap or stack object.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Object(usize);
+
+impl Object {
+    /// # Safety
+    ///
+    /// An object must be at the address for as long as the result is used.
+    #[inline(always)]
+    pub unsafe fn at(address: usize) -> Self {
+        Self(address)
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Object::at`], unless the address is 0.
+    pub unsafe fn or_null(address: usize) -> Option<Self> {
+        (address != 0).then_some(Self(address))
+    }
+
+    /// Gives zeroed memory a header, and a length if it is to be an array.
+    ///
+    /// # Safety
+    ///
+    /// The caller must own enough memory at the address.
+    pub unsafe fn create(address: usize, class: ClassId, length: Option<usize>) -> Self {
+        let object = Self(address);
+        object.set_header(Header(header::fresh(class)));
+        if let Some(length) = length {
+            object.second_word().store(length, Relaxed);
+        }
+        // A thread that gets the reference through a race must not see what was here before.
+        fence(Release);
+        object
+    }
+
+    #[inline(always)]
+    pub fn address(self) -> usize {
+        self.0
+    }
+
+    #[inline(always)]
+    pub fn header_word<'a>(self) -> &'a AtomicU64 {
+        // SAFETY: every object starts with an aligned header.
+        unsafe { AtomicU64::from_ptr(self.0 as *mut u64) }
+    }
+
+    #[inline(always)]
+    pub fn header(self) -> Header {
+        Header(self.header_word().load(Relaxed))
+    }
+
+    /// Only for a pause, or for an object that no other thread can reach.
+    #[inline(always)]
+    pub fn set_header(self, header: Header) {
+        self.header_word().store(header.0, Relaxed);
+    }
+
+    /// As [`Object::set_header`], for one flag.
+    #[inline(always)]
+    pub fn set_flag(self, flag: u64, on: bool) {
+        self.set_header(Header(self.header().0 & !flag | if on { flag } else { 0 }));
+    }
+
+    #[inline(always)]
+    pub fn class(self) -> ClassId {
+        self.header().class()
+    }
+
+    pub fn is_remembered(self) -> bool {
+        self.header().has(Header::REMEMBERED)
+    }
+
+    /// Sets the remembered flag. Of several racing threads, exactly one is told that it did so.
+    pub fn try_remember(self) -> bool {
+        !self.is_remembered()
+            && !Header(self.header_word().fetch_or(Header::REMEMBERED, Relaxed))
+                .has(Header::REMEMBERED)
+    }
+
+    /// The identity hash. Of several racing threads, the first one's choice stands.
+    pub fn hash(self, random: &mut fastrand::Rng) -> u32 {
+        let _ = self.header_word().fetch_update(Relaxed, Relaxed, |word| {
+            (Header(word).hash() == 0)
+                .then(|| word | u64::from(random.u32(1..=Header::MAX_HASH)) << Header::HASH_SHIFT)
+        });
+        self.header().hash()
+    }
+
+    /// An array's length, or a `Thread`'s id. Only for those.
+    #[inline(always)]
+    pub fn second_word<'a>(self) -> &'a AtomicUsize {
+        // SAFETY: both kinds of object have at least two words.
+        unsafe { AtomicUsize::from_ptr((self.0 + header::LENGTH_OFFSET as usize) as *mut usize) }
+    }
+
+    /// Only for an array.
+    #[inline(always)]
+    pub fn length(self) -> usize {
+        self.second_word().load(Relaxed)
+    }
+
+    /// Where an array's elements start.
+    #[inline(always)]
+    pub fn elements_start(self) -> usize {
+        self.0 + header::ELEMENTS_OFFSET as usize
+    }
+
+    /// Where some elements of a reference array are.
+    pub fn element_range(self, from: usize, count: usize) -> Span {
+        Span::sized(self.elements_start() + from * WORD, count * WORD)
+    }
+
+    /// # Safety
+    ///
+    /// The object must have a reference at that offset.
+    #[inline(always)]
+    pub unsafe fn slot(self, offset: usize) -> Slot {
+        Slot(self.0 + offset)
+    }
+}
+
+/// A word that holds a reference or null: a field, an element, a frame slot or a root.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Slot(usize);
+
+impl Slot {
+    /// # Safety
+    ///
+    /// Such a word must be at the address for as long as the result is used.
+    #[inline(always)]
+    pub unsafe fn at(address: usize) -> Self {
+        Self(address)
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Slot::at`], for each word of the span.
+    #[inline(always)]
+    pub unsafe fn all_in(span: Span) -> impl DoubleEndedIterator<Item = Self> {
+        (0..span.len() / WORD).map(move |index| Self(span.start + index * WORD))
+    }
+
+    /// A reference that the runtime keeps in its own memory.
+    pub fn of(reference: &AtomicUsize) -> Self {
+        Self(reference.as_ptr() as usize)
+    }
+
+    /// Lets `visit` see, and perhaps move, an object that the runtime holds by value.
+    pub fn visit_object(object: Object, visit: impl FnOnce(Self)) -> Object {
+        let reference = AtomicUsize::new(object.0);
+        visit(Self::of(&reference));
+        Object(reference.into_inner())
+    }
+
+    pub fn address(self) -> usize {
+        self.0
+    }
+
+    #[inline(always)]
+    fn word<'a>(self) -> &'a AtomicUsize {
+        // SAFETY: a slot is an aligned word, as its constructors require.
+        unsafe { AtomicUsize::from_ptr(self.0 as *mut usize) }
+    }
+
+    #[inline(always)]
+    pub fn load(self) -> Option<Object> {
+        let address = self.word().load(Relaxed);
+        (address != 0).then_some(Object(address))
+    }
+
+    /// The referent, if it lies in the span. That takes one test, which null fails too.
+    #[inline(always)]
+    pub fn load_within(self, span: Span) -> Option<Object> {
+        let address = self.word().load(Relaxed);
+        span.contains(address).then_some(Object(address))
+    }
+
+    /// With no barrier.
+    #[inline(always)]
+    pub fn store(self, value: Option<Object>) {
+        self.word().store(value.map_or(0, Object::address), Relaxed);
+    }
+}

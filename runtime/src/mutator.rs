@@ -1,0 +1,203 @@
+//! What host code can do with a heap.
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
+
+use crate::abi::ClassId;
+use crate::exit::catch_panic;
+use crate::gc::Request;
+use crate::heap::Object;
+use crate::thread::{Running, Thread};
+use crate::vm::Vm;
+use crate::{Exit, Root, Word};
+
+/// The functions that a program declares `extern`.
+pub trait Host: Send + Sync {
+    /// Runs the host function `index`. While it does, the thread holds up no pause.
+    ///
+    /// [`Exit::Exception`] is thrown into the calling frames. Any other error ends the enclosing
+    /// [`Mutator::call`].
+    fn call(&self, mutator: &mut Mutator, index: usize, args: Vec<Word>) -> Result<Word, Exit>;
+}
+
+/// What a field or an element holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Width {
+    One,
+    Two,
+    Four,
+    Eight,
+    Reference,
+}
+
+/// One thread's access to the heap. Between its methods the thread counts as blocked.
+///
+/// Methods panic on a [`Root`] that it does not [own](Self::owns), unless they say otherwise.
+pub struct Mutator {
+    thread: Arc<Thread>,
+    /// Neither `Send` nor `Sync`: a nested call must stay on the stack of the outer one.
+    on_one_stack: PhantomData<*const ()>,
+}
+
+impl Mutator {
+    pub(crate) fn new(thread: Arc<Thread>) -> Self {
+        Self { thread, on_one_stack: PhantomData }
+    }
+
+    pub(crate) fn vm(&self) -> &Vm {
+        &self.thread.vm
+    }
+
+    /// Runs `body` with pauses held off.
+    pub(crate) fn run<T>(&self, body: impl FnOnce(&mut Running) -> T) -> T {
+        // SAFETY: a mutator is in use only while its thread is blocked, and on one OS thread.
+        unsafe { self.thread.run(body) }
+    }
+
+    /// As `run`, for work that can collect.
+    pub(crate) fn try_run<T>(
+        &mut self,
+        body: impl FnOnce(&mut Running) -> Result<T, Exit>,
+    ) -> Result<T, Exit> {
+        self.run(|thread| {
+            thread.vm.check_sound()?;
+            catch_panic(|| body(thread)).inspect_err(|exit| thread.vm.note_fault(exit))
+        })
+    }
+
+    fn with_object<T>(&self, root: &Root, body: impl FnOnce(&mut Running, Object) -> T) -> T {
+        self.run(|thread| body(thread, thread.vm.roots.object(root)))
+    }
+
+    /// Calls that entry of `Image::adapters`. Host functions may do so too. The result of a
+    /// function that returns nothing is meaningless bits.
+    ///
+    /// If a spawned thread has failed, the embedder's outermost call gives that failure.
+    ///
+    /// # Safety
+    ///
+    /// The arguments must have the types that the function expects.
+    pub unsafe fn call(&mut self, adapter: usize, args: &[Word]) -> Result<Word, Exit> {
+        let outermost = !self.thread.has_frames();
+        // SAFETY: the caller vouches for the arguments.
+        let result = self.run(|thread| unsafe { thread.call_from_host(adapter, args) });
+        let vm = self.vm();
+        let flushed = vm.output.flush().map_err(Exit::Output);
+        if outermost && vm.is_halting() {
+            let settled = vm.settle();
+            if matches!(result, Ok(_) | Err(Exit::Halted)) {
+                settled?;
+            }
+        }
+        result.and_then(|word| flushed.map(|()| word))
+    }
+
+    /// Makes a zeroed object. The length of an instance is 0.
+    pub fn allocate(&mut self, class: ClassId, length: i64) -> Result<Root, Exit> {
+        self.try_run(|thread| Ok(thread.vm.roots.add(thread.allocate(class, length, None)?)))
+    }
+
+    /// Runs a full collection.
+    pub fn collect(&mut self) -> Result<(), Exit> {
+        self.try_run(|thread| thread.collect(Request::FULL))
+    }
+
+    /// Whether the root belongs to this heap.
+    pub fn owns(&self, root: &Root) -> bool {
+        self.vm().roots.owns(root)
+    }
+
+    /// Whether both are roots of this heap, and hold the same object.
+    pub fn same(&self, a: &Root, b: &Root) -> bool {
+        self.owns(a)
+            && self.owns(b)
+            && self.with_object(a, |thread, a| a == thread.vm.roots.object(b))
+    }
+
+    /// The length of an array, or 0 for an instance.
+    pub fn length(&self, root: &Root) -> u64 {
+        let is_array = |object: Object| self.vm().heap.classes.layout(object.class()).is_array();
+        self.with_object(
+            root,
+            |_, object| if is_array(object) { object.length() as u64 } else { 0 },
+        )
+    }
+
+    /// Reads a field or an element. Bits are extended with zeros.
+    ///
+    /// # Safety
+    ///
+    /// The object must have one of that width at that offset.
+    pub unsafe fn load(&self, root: &Root, offset: usize, width: Width) -> Word {
+        self.with_object(root, |thread, object| {
+            let at = object.address() + offset;
+            // SAFETY: the caller vouches for the place, and no pause can move it meanwhile.
+            Word::Bits(unsafe {
+                match width {
+                    Width::One => AtomicU8::from_ptr(at as _).load(Relaxed).into(),
+                    Width::Two => AtomicU16::from_ptr(at as _).load(Relaxed).into(),
+                    Width::Four => AtomicU32::from_ptr(at as _).load(Relaxed).into(),
+                    Width::Eight => AtomicU64::from_ptr(at as _).load(Relaxed),
+                    Width::Reference => {
+                        let value = object.slot(offset).load();
+                        return Word::Ref(value.map(|value| thread.vm.roots.add(value)));
+                    }
+                }
+            })
+        })
+    }
+
+    /// Writes a field or an element, with the barrier.
+    ///
+    /// # Safety
+    ///
+    /// The object must have one of that width at that offset, and the value must be of its type.
+    pub unsafe fn store(&mut self, root: &Root, offset: usize, width: Width, value: &Word) {
+        self.with_object(root, |thread, object| {
+            let (at, bits) = (object.address() + offset, thread.bits_of(value));
+            // SAFETY: the caller vouches for the place and the value, and no pause can move either
+            // meanwhile.
+            unsafe {
+                match width {
+                    Width::One => AtomicU8::from_ptr(at as _).store(bits as u8, Relaxed),
+                    Width::Two => AtomicU16::from_ptr(at as _).store(bits as u16, Relaxed),
+                    Width::Four => AtomicU32::from_ptr(at as _).store(bits as u32, Relaxed),
+                    Width::Eight => AtomicU64::from_ptr(at as _).store(bits, Relaxed),
+                    Width::Reference => {
+                        let (slot, value) = (object.slot(offset), Object::or_null(bits as usize));
+                        slot.store(value);
+                        thread.barrier(object, slot, value);
+                    }
+                }
+            }
+        });
+    }
+
+    /// Fills `bytes` from the object, starting at that offset from its header.
+    ///
+    /// # Safety
+    ///
+    /// The range must lie within the elements of a primitive array.
+    pub unsafe fn read_bytes(&self, root: &Root, offset: usize, bytes: &mut [u8]) {
+        self.with_object(root, |_, object| {
+            let source = (object.address() + offset) as *const u8;
+            // SAFETY: the caller vouches for the range, and no pause can move it meanwhile.
+            unsafe { source.copy_to_nonoverlapping(bytes.as_mut_ptr(), bytes.len()) }
+        });
+    }
+
+    /// Copies `bytes` into the object, starting at that offset from its header.
+    ///
+    /// # Safety
+    ///
+    /// The range must lie within the elements of a primitive array.
+    pub unsafe fn write_bytes(&mut self, root: &Root, offset: usize, bytes: &[u8]) {
+        self.with_object(root, |_, object| {
+            let target = (object.address() + offset) as *mut u8;
+            // SAFETY: the caller vouches for the range, and no pause can move it meanwhile.
+            unsafe { target.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) }
+        });
+    }
+}

@@ -1,0 +1,192 @@
+//! Figures about collections and allocation.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use crate::abi::{ClassId, SiteId};
+
+/// What a runtime has done so far. Sizes are in bytes.
+#[derive(Clone, Debug)]
+pub struct Stats {
+    /// Since the runtime was made.
+    pub elapsed: Duration,
+    pub gc: GcStats,
+    pub pauses: Pauses,
+    pub heap: HeapStats,
+    /// Ended threads too, by id. The embedder's thread is 0.
+    pub threads: Vec<ThreadStats>,
+    /// Most bytes first.
+    pub outside_sites: Vec<OutsideSite>,
+}
+
+/// Counts of collections.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct GcStats {
+    /// The first and last pauses of marking are among these.
+    pub minor: u64,
+    /// Marking cycles that were completed.
+    pub concurrent_cycles: u64,
+    pub full: u64,
+    pub promoted_bytes: u64,
+}
+
+/// How long the program was stopped, from each request to stop until the threads were let go.
+/// A percentile may be up to 1% too high.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Pauses {
+    pub count: u64,
+    pub total: Duration,
+    pub max: Duration,
+    pub p50: Duration,
+    pub p90: Duration,
+    pub p99: Duration,
+}
+
+/// The spaces at one moment.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct HeapStats {
+    /// For all spaces together.
+    pub limit: u64,
+    /// For eden and the survivor spaces. No TLAB size may exceed it.
+    pub young_limit: u64,
+    pub eden_size: u64,
+    /// The most that eden can grow to.
+    pub eden_limit: u64,
+    /// Anything larger is born tenured.
+    pub largest_young_object: u64,
+    pub survivor_used: u64,
+    /// What the last cycle found alive, and all that was promoted or born tenured since.
+    pub tenured_used: u64,
+    pub tenured_committed: u64,
+    /// Memory that tenured space has given back to the operating system so far.
+    pub released_bytes: u64,
+    /// An object that has survived this many collections is promoted by the next.
+    pub promotion_age: u8,
+}
+
+/// One thread's allocation.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ThreadStats {
+    pub id: u64,
+    /// The size of the next TLAB, or 0 without TLABs.
+    pub size: u64,
+    pub refills: u64,
+    pub inside_bytes: u64,
+    pub outside_bytes: u64,
+    pub outside_allocations: u64,
+    /// What was left in TLABs when they were retired, at a refill or for a collection.
+    pub waste_bytes: u64,
+}
+
+/// Why an object was not allocated in a TLAB.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum OutsideReason {
+    /// It did not fit, and the TLAB had too much left to be retired.
+    TlabKept,
+    /// It is larger than a whole TLAB of its thread, or too large for eden.
+    TooLarge,
+    /// TLABs are off.
+    NoTlab,
+}
+
+/// What one site allocated outside TLABs for one reason.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OutsideSite {
+    /// `None` for what the host allocated, and for `Thread` objects.
+    pub site: Option<SiteId>,
+    /// `None` for a folded group, which counts as one allocation.
+    pub class: Option<ClassId>,
+    pub reason: OutsideReason,
+    pub allocations: u64,
+    pub bytes: u64,
+    pub min_size: u64,
+    pub max_size: u64,
+    /// The largest size that the allocating thread's TLAB had at the time.
+    pub tlab_size: u64,
+    /// How many of the allocations were too large for eden.
+    pub born_tenured: u64,
+}
+
+/// Outside allocations, summed by site, class and reason.
+#[derive(Clone, Default)]
+pub(crate) struct OutsideSites(BTreeMap<SiteKey, OutsideSite>);
+
+type SiteKey = (Option<SiteId>, Option<ClassId>, OutsideReason);
+
+impl OutsideSites {
+    pub fn add(&mut self, new: OutsideSite) {
+        let merge = |sum: &mut OutsideSite| {
+            sum.allocations += new.allocations;
+            sum.bytes += new.bytes;
+            sum.min_size = sum.min_size.min(new.min_size);
+            sum.max_size = sum.max_size.max(new.max_size);
+            sum.tlab_size = sum.tlab_size.max(new.tlab_size);
+            sum.born_tenured += new.born_tenured;
+        };
+        self.0.entry((new.site, new.class, new.reason)).and_modify(merge).or_insert(new);
+    }
+
+    pub fn add_all(&mut self, other: &Self) {
+        other.0.values().for_each(|&site| self.add(site));
+    }
+
+    pub fn most_bytes_first(self) -> Vec<OutsideSite> {
+        let mut sites: Vec<_> = self.0.into_values().collect();
+        sites.sort_by_key(|site| std::cmp::Reverse(site.bytes));
+        sites
+    }
+}
+
+/// Pause times in bounded space: a program can pause thousands of times a second for days.
+#[derive(Default)]
+pub(crate) struct PauseHistogram {
+    /// How many pauses rounded up to each number of nanoseconds.
+    buckets: BTreeMap<u64, u64>,
+    total: Duration,
+    max: Duration,
+}
+
+impl PauseHistogram {
+    const SIGNIFICANT_BITS: u32 = 8;
+
+    pub fn record(&mut self, pause: Duration) {
+        let nanos = pause.as_nanos() as u64;
+        let dropped = (u64::BITS - nanos.leading_zeros()).saturating_sub(Self::SIGNIFICANT_BITS);
+        *self.buckets.entry(nanos.next_multiple_of(1 << dropped)).or_default() += 1;
+        self.total += pause;
+        self.max = self.max.max(pause);
+    }
+
+    pub fn summary(&self) -> Pauses {
+        let count: u64 = self.buckets.values().sum();
+        let percentile = |percent: u64| {
+            let mut seen = 0;
+            let bucket = self.buckets.iter().find(|&(_, pauses)| {
+                seen += pauses;
+                seen * 100 >= count * percent
+            });
+            Duration::from_nanos(bucket.map_or(0, |(&nanos, _)| nanos)).min(self.max)
+        };
+        let (p50, p90, p99) = (percentile(50), percentile(90), percentile(99));
+        Pauses { count, total: self.total, max: self.max, p50, p90, p99 }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn percentiles_are_at_most_one_percent_high() {
+        let mut histogram = PauseHistogram::default();
+        (1..=1000).for_each(|micros| histogram.record(Duration::from_micros(micros)));
+        let pauses = histogram.summary();
+        assert_eq!((pauses.count, pauses.max), (1000, Duration::from_millis(1)));
+        assert_eq!(pauses.total, Duration::from_micros(500_500));
+        for (found, exact) in [(pauses.p50, 500), (pauses.p90, 900), (pauses.p99, 990)] {
+            assert!((exact * 1000..=exact * 1010).contains(&found.as_nanos()), "{found:?}");
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! Calls from the host into generated code and back, and the ways out that skip frames.
+
+use std::mem::ManuallyDrop;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::{Running, Thread, stack};
+use crate::abi::TrapCode;
+use crate::exit::catch_panic;
+use crate::heap::Object;
+use crate::{Exit, Mutator, Word};
+
+/// Why an entry does not return to its caller.
+pub enum Unwind {
+    Throw(Object),
+    Exit(Exit),
+}
+
+impl From<Exit> for Unwind {
+    fn from(exit: Exit) -> Self {
+        Self::Exit(exit)
+    }
+}
+
+/// Where an entry that does not return goes instead.
+#[derive(Clone, Copy)]
+pub enum Landing {
+    Handler { address: usize, frame_pointer: usize, stack_pointer: usize },
+    Host,
+}
+
+impl Landing {
+    /// # Safety
+    ///
+    /// The landing must be this thread's latest, and no Rust frame between here and generated code
+    /// may have anything to drop.
+    pub unsafe fn jump(self, thread: &Thread) -> ! {
+        // SAFETY: as the caller promises.
+        unsafe {
+            match self {
+                Self::Handler { address, frame_pointer, stack_pointer } => {
+                    stack::jump_to_handler(&thread.context, address, frame_pointer, stack_pointer)
+                }
+                Self::Host => stack::leave(thread.resume_point.load(Relaxed)),
+            }
+        }
+    }
+}
+
+impl Running<'_> {
+    /// A call that releases the locks it took if it fails. An exception releases none while there
+    /// are outer frames that may catch it.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Mutator::call`].
+    pub unsafe fn call_from_host(&mut self, adapter: usize, args: &[Word]) -> Result<Word, Exit> {
+        let first_lock = self.local().locks.next_serial();
+        // SAFETY: as the caller promises.
+        let result = unsafe { self.call(adapter, args) };
+        match result {
+            Ok(_) => {}
+            Err(Exit::Exception { .. }) if self.thread.has_frames() => {}
+            Err(_) => self.release_locks(first_lock),
+        }
+        result
+    }
+
+    /// A call whose failure halts all threads.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Mutator::call`].
+    pub unsafe fn call_as_thread(&mut self, adapter: usize, args: &[Word]) -> Result<Word, Exit> {
+        // SAFETY: as the caller promises.
+        unsafe { self.call(adapter, args) }.inspect_err(|_| self.vm.halt())
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Mutator::call`].
+    unsafe fn call(&mut self, adapter: usize, args: &[Word]) -> Result<Word, Exit> {
+        let (thread, adapter) = (self.thread, &self.vm.image.adapters[adapter]);
+        self.vm.check_sound()?;
+        self.vm.check_not_halting()?;
+        let stack = self.stack_for_call()?;
+        // The extra word is for the result of a function without parameters.
+        let mut words: Vec<u64> = args.iter().map(|word| self.bits_of(word)).chain([0]).collect();
+
+        let (outer_frame, outer_resume) = (thread.exit_frame(), thread.resume_point.load(Relaxed));
+        self.local().outer_frames.push(outer_frame);
+        // The context's pointer is made from the thread's, which entries turn it back into.
+        let (context, resume_point) = ((&raw const *thread).cast(), thread.resume_point.as_ptr());
+        // SAFETY: the caller vouches for the arguments, which no pause has moved since they were
+        // read, and the image for the code.
+        unsafe { stack::enter(context, adapter.address, words.as_mut_ptr(), stack, resume_point) };
+        self.local().outer_frames.pop();
+        thread.context.exit_frame.store(outer_frame, Relaxed);
+        thread.resume_point.store(outer_resume, Relaxed);
+
+        match self.local().exit.take() {
+            Some(exit) => Err(exit),
+            // SAFETY: the adapter left the result there, and a result is never a stack object.
+            None => Ok(unsafe { self.word_of(words[0], adapter.returns_reference) }),
+        }
+    }
+
+    /// The top of the thread's stack, or 0 for a nested call, which is on that stack already.
+    fn stack_for_call(&self) -> Result<usize, Exit> {
+        let stack = &self.thread.stack;
+        let marker = 0u8;
+        let here = &raw const marker as usize;
+        if !self.thread.has_frames() {
+            Ok(stack.top())
+        } else if !stack.span().contains(here) {
+            Err(Exit::System("a host function called back from another stack".into()))
+        } else if here < stack.limit() {
+            Err(Exit::trap(TrapCode::StackOverflow))
+        } else {
+            Ok(0)
+        }
+    }
+
+    /// `Entry::CallHost`.
+    ///
+    /// # Safety
+    ///
+    /// `words` must hold the arguments of that host function.
+    pub unsafe fn call_host(&mut self, index: usize, words: *const u64) -> Result<u64, Exit> {
+        let vm = self.vm;
+        // SAFETY: as the caller promises. What is passed to the host is never a stack object.
+        let args = unsafe { self.words_of(words, &vm.image.externs[index]) };
+        // SAFETY: every thread is in an `Arc`, and this copy of it is never dropped.
+        let mut mutator = ManuallyDrop::new(Mutator::new(unsafe { Arc::from_raw(self.thread) }));
+        let result = self.blocked(|| {
+            vm.output.flush().map_err(Exit::Output)?;
+            vm.host.call(&mut mutator, index, args)
+        })?;
+        Ok(self.bits_of(&result))
+    }
+
+    /// Finds where to go, and leaves there what the handler or the host will need.
+    #[cold]
+    pub fn prepare_landing(&mut self, unwind: Unwind) -> Landing {
+        catch_panic(|| self.find_handler(unwind)).unwrap_or_else(|exit| {
+            self.vm.note_fault(&exit);
+            self.local().exit = Some(exit);
+            Landing::Host
+        })
+    }
+
+    /// Without a handler, gives the exit with this activation's frames in its backtrace.
+    fn find_handler(&mut self, unwind: Unwind) -> Result<Landing, Exit> {
+        let exception = match &unwind {
+            _ if self.vm.is_halting() => None,
+            Unwind::Throw(object) => Some(*object),
+            Unwind::Exit(Exit::Exception { object, .. }) => Some(self.vm.roots.object(object)),
+            Unwind::Exit(_) => None,
+        };
+        if let Some(exception) = exception
+            && let Some((frame, address)) =
+                self.thread.frames().find_map(|frame| Some((frame, frame.site.handler?)))
+        {
+            self.thread.context.result.store(exception.address(), Relaxed);
+            let stack_pointer = frame.pointer - frame.site.frame_size as usize;
+            return Ok(Landing::Handler { address, frame_pointer: frame.pointer, stack_pointer });
+        }
+        let mut exit = match unwind {
+            Unwind::Throw(_) | Unwind::Exit(Exit::Exception { .. }) if exception.is_none() => {
+                Exit::Halted
+            }
+            Unwind::Throw(object) => {
+                Exit::Exception { object: self.vm.roots.add(object), backtrace: Vec::new() }
+            }
+            Unwind::Exit(exit) => exit,
+        };
+        exit.extend_backtrace(self.thread.frames().map(|frame| frame.site.return_address));
+        Err(exit)
+    }
+}

@@ -1,0 +1,102 @@
+//! Walks generated frames by their frame pointers.
+
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
+
+use super::{Local, Thread};
+use crate::abi::{CallSite, Image};
+use crate::heap::Slot;
+
+/// Finds call sites by return address. The table is built by the first walk.
+pub struct CallSites {
+    image: Arc<Image>,
+    indexes: OnceLock<FxHashMap<usize, usize>>,
+}
+
+impl CallSites {
+    pub fn new(image: Arc<Image>) -> Self {
+        Self { image, indexes: OnceLock::new() }
+    }
+
+    #[inline]
+    fn find(&self, return_address: usize) -> Option<&CallSite> {
+        let sites = &self.image.call_sites;
+        let build = || sites.iter().map(|site| site.return_address).zip(0..).collect();
+        self.indexes.get_or_init(build).get(&return_address).map(|&index| &sites[index])
+    }
+}
+
+/// A generated frame that is waiting for a call to return.
+#[derive(Clone, Copy)]
+pub struct Frame<'a> {
+    pub pointer: usize,
+    pub site: &'a CallSite,
+}
+
+impl Frame<'_> {
+    /// Each slot, with its `StackSlot::keep_remembered`.
+    pub fn slots(self) -> impl Iterator<Item = (Slot, bool)> {
+        self.site.slots.iter().map(move |slot| {
+            // SAFETY: the stack map says that a reference is there for the length of the call.
+            let at = unsafe { Slot::at(self.pointer.wrapping_add_signed(slot.offset as isize)) };
+            (at, slot.keep_remembered)
+        })
+    }
+}
+
+/// What a frame pointer points at.
+#[repr(C)]
+struct FrameRecord {
+    caller: usize,
+    return_address: usize,
+}
+
+/// The frames of one call from the host, innermost first.
+struct Activation<'a> {
+    sites: &'a CallSites,
+    /// The frame pointer of the next frame's callee, or 0 at the end.
+    callee: usize,
+    /// In a recursion the next site is often the same.
+    last: Option<&'a CallSite>,
+}
+
+impl<'a> Iterator for Activation<'a> {
+    type Item = Frame<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Frame<'a>> {
+        // SAFETY: each generated frame starts with a record, and the thread is in the runtime.
+        let record = unsafe { (self.callee as *const FrameRecord).as_ref() }?;
+        let repeated = self.last.filter(|site| site.return_address == record.return_address);
+        self.last = repeated.or_else(|| self.sites.find(record.return_address));
+        let Some(site) = self.last else {
+            // SAFETY: as above.
+            let beyond = unsafe { (*(record.caller as *const FrameRecord)).caller };
+            // Only an adapter has no call sites, and `enter` gives it 0 for its caller.
+            assert!(beyond == 0, "a generated frame has no stack map");
+            self.callee = 0;
+            return None;
+        };
+        self.callee = record.caller;
+        Some(Frame { pointer: record.caller, site })
+    }
+}
+
+/// These are for the thread itself while it is in the runtime, or for a pause.
+impl Thread {
+    /// The frames of the innermost call from the host, innermost first.
+    pub fn frames(&self) -> impl Iterator<Item = Frame<'_>> {
+        self.activation(self.exit_frame())
+    }
+
+    /// The frames of all calls from the host, innermost first.
+    pub fn all_frames<'a>(&'a self, local: &'a Local) -> impl Iterator<Item = Frame<'a>> {
+        let outer = local.outer_frames.iter().rev();
+        self.frames().chain(outer.flat_map(|&exit_frame| self.activation(exit_frame)))
+    }
+
+    fn activation(&self, exit_frame: usize) -> Activation<'_> {
+        Activation { sites: &self.vm.call_sites, callee: exit_frame, last: None }
+    }
+}

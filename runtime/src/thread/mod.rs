@@ -1,0 +1,227 @@
+//! Mutator threads.
+//!
+//! A thread is either running, when it may touch the heap and no pause can start without it, or
+//! blocked, when it does not and a pause may move anything. [`Running`] stands for the first
+//! state. Its methods that can let a pause in take `&mut self`.
+
+mod allocate;
+mod barrier;
+mod call;
+mod frames;
+mod locks;
+mod registry;
+mod safepoint;
+mod spawn;
+mod stack;
+
+use std::cell::UnsafeCell;
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU64, AtomicUsize};
+
+pub use call::Unwind;
+pub use frames::CallSites;
+pub use locks::LockQueue;
+pub use registry::{Registry, World};
+pub use safepoint::Safepoint;
+pub use spawn::Spawned;
+
+use crate::abi::{ThreadContext, TrapCode};
+use crate::gc::Stress;
+use crate::heap::{Object, Tlab};
+use crate::memory::Span;
+use crate::stats::OutsideSites;
+use crate::vm::Vm;
+use crate::{Exit, Word};
+use locks::HeldLocks;
+use stack::Stack;
+
+/// The context comes first, so that an entry can find the thread from it.
+#[repr(C)]
+pub struct Thread {
+    pub context: ThreadContext,
+    pub id: u64,
+    pub vm: Arc<Vm>,
+    stack: Stack,
+    /// Where the innermost call from the host carries on when it is abandoned.
+    resume_point: AtomicUsize,
+    counters: Box<[AtomicU64]>,
+    local: UnsafeCell<Local>,
+}
+
+// SAFETY: `local` belongs to the thread while it is running, and to the thread that has stopped
+// the world otherwise. The safepoint handshake orders the two.
+unsafe impl Sync for Thread {}
+
+/// The state that a thread uses without a lock.
+pub struct Local {
+    pub tlab: Tlab,
+    /// What this thread has added to the remembered set since the last pause.
+    pub remembered: Vec<Object>,
+    pub locks: HeldLocks,
+    pub stress: Option<Stress>,
+    pub hashes: fastrand::Rng,
+    /// Kept so that printing does not allocate.
+    pub text: Vec<u8>,
+    outside_sites: OutsideSites,
+    /// The exit frame of each activation that is waiting for the host.
+    outer_frames: Vec<usize>,
+    /// Why the innermost call was abandoned.
+    exit: Option<Exit>,
+}
+
+impl Thread {
+    /// Makes a blocked thread. No pause may fall between reading `marking` and this call's end.
+    pub fn attach(vm: &Arc<Vm>, marking: bool) -> io::Result<Arc<Self>> {
+        let settings = &vm.heap.settings;
+        let stack = Stack::new(settings.stack, vm.image.largest_frame)?;
+        let counters: Box<[_]> = (0..vm.image.counters).map(|_| AtomicU64::new(0)).collect();
+        let context = ThreadContext {
+            young_start: vm.heap.young().start.into(),
+            heap_start: vm.heap.span().start.into(),
+            heap_end: vm.heap.span().end.into(),
+            marking: usize::from(marking).into(),
+            cards: vm.heap.cards.biased_address().into(),
+            stack_limit: stack.limit().into(),
+            poll_limit: stack.limit().into(),
+            immortals: vm.heap.immortals.start.into(),
+            tables: (vm.image.tables.as_ptr() as usize).into(),
+            counters: (counters.as_ptr() as usize).into(),
+            ..ThreadContext::default()
+        };
+        Ok(vm.registry.lock().add(|id, threads| {
+            let local = UnsafeCell::new(Local {
+                tlab: Tlab::new(id, settings, vm.heap.eden.size(), threads),
+                remembered: Vec::new(),
+                locks: HeldLocks::default(),
+                stress: settings.stress.map(|interval| Stress::new(interval, id)),
+                hashes: fastrand::Rng::with_seed(id),
+                text: Vec::new(),
+                outside_sites: OutsideSites::default(),
+                outer_frames: Vec::new(),
+                exit: None,
+            });
+            Self { context, id, vm: vm.clone(), stack, resume_point: 0.into(), counters, local }
+        }))
+    }
+
+    /// Waits out any pause, and runs `body` as this thread.
+    ///
+    /// # Safety
+    ///
+    /// The thread must be blocked, and the caller the only one that plays it.
+    pub unsafe fn run<T>(&self, body: impl FnOnce(&mut Running) -> T) -> T {
+        self.vm.safepoint.resume();
+        let _blocks_again = OnDrop(|| self.vm.safepoint.suspend());
+        body(&mut Running { thread: self, vm: &self.vm })
+    }
+
+    /// Makes the thread call `Entry::Poll` soon. Release, so that the poll sees the reason. A swap,
+    /// so that it sees the reasons of earlier requests too.
+    pub fn arm_poll(&self) {
+        self.context.poll_limit.swap(usize::MAX, Release);
+    }
+
+    /// Whether generated code is waiting for the runtime or the host on this thread.
+    pub fn has_frames(&self) -> bool {
+        self.exit_frame() != 0
+    }
+
+    fn exit_frame(&self) -> usize {
+        self.context.exit_frame.load(Relaxed)
+    }
+
+    /// Where the thread's stack objects can be, while it is in the runtime.
+    pub fn stack_in_use(&self) -> Span {
+        let top = self.stack.top();
+        Span::new(if self.has_frames() { self.exit_frame() } else { top }, top)
+    }
+}
+
+/// A thread in the running state.
+pub struct Running<'t> {
+    pub thread: &'t Thread,
+    pub vm: &'t Vm,
+}
+
+impl Running<'_> {
+    /// # Safety
+    ///
+    /// The context must be that of a [`Thread`] which is running generated code, and which has
+    /// called the runtime.
+    #[inline(always)]
+    pub unsafe fn from_context(context: *const ThreadContext) -> Self {
+        // SAFETY: a thread starts with its context, and outlives its generated frames.
+        let thread = unsafe { &*context.cast::<Thread>() };
+        Self { thread, vm: &thread.vm }
+    }
+
+    #[inline(always)]
+    pub fn local(&mut self) -> &mut Local {
+        // SAFETY: the thread is running, and cannot stop doing so while `self` is borrowed.
+        unsafe { &mut *self.thread.local.get() }
+    }
+
+    /// Runs `body` with the thread blocked. Afterwards any [`Object`] may be stale.
+    pub fn blocked<T>(&mut self, body: impl FnOnce() -> T) -> T {
+        self.vm.safepoint.suspend();
+        let _runs_again = OnDrop(|| self.vm.safepoint.resume());
+        body()
+    }
+
+    /// `Entry::Poll`.
+    pub fn poll(&mut self) -> Result<(), Exit> {
+        let limit = self.thread.stack.limit();
+        if self.thread.exit_frame() < limit {
+            return Err(Exit::trap(TrapCode::StackOverflow));
+        }
+        // Disarming comes first, and acquires: a request whose arming it overwrites is seen below.
+        self.thread.context.poll_limit.swap(limit, Acquire);
+        self.vm.safepoint.yield_if_requested();
+        Ok(())
+    }
+
+    /// A value as generated code holds it. A reference is good until the next pause.
+    pub fn bits_of(&self, word: &Word) -> u64 {
+        match word {
+            Word::Bits(bits) => *bits,
+            Word::Ref(None) => 0,
+            Word::Ref(Some(root)) => self.vm.roots.object(root).address() as u64,
+        }
+    }
+
+    /// The inverse of [`Running::bits_of`].
+    ///
+    /// # Safety
+    ///
+    /// A reference must be null or a heap object.
+    unsafe fn word_of(&self, bits: u64, is_reference: bool) -> Word {
+        if !is_reference {
+            return Word::Bits(bits);
+        }
+        // SAFETY: as the caller promises.
+        let object = unsafe { Object::or_null(bits as usize) };
+        Word::Ref(object.map(|object| self.vm.roots.add(object)))
+    }
+
+    /// Roots the arguments that generated code has put in a buffer.
+    ///
+    /// # Safety
+    ///
+    /// The buffer must have a word for each flag, as [`Running::word_of`] requires.
+    unsafe fn words_of(&self, buffer: *const u64, references: &[bool]) -> Vec<Word> {
+        // SAFETY: as the caller promises.
+        let word = |(index, &flag)| unsafe { self.word_of(buffer.add(index).read(), flag) };
+        references.iter().enumerate().map(word).collect()
+    }
+}
+
+/// Restores a thread's state even if a panic passes.
+struct OnDrop<F: FnMut()>(F);
+
+impl<F: FnMut()> Drop for OnDrop<F> {
+    fn drop(&mut self) {
+        (self.0)();
+    }
+}

@@ -1,0 +1,108 @@
+//! The handshake that stops all running threads for one of them.
+//!
+//! One word holds the number of running threads and the request to stop, so that no thread can
+//! start to run unseen. It is a readers-writer lock whose readers are told when to let go.
+
+use crate::sync::atomic::AtomicUsize;
+use crate::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use crate::sync::{Condvar, Mutex};
+
+const REQUESTED: usize = 1;
+const ONE_RUNNING: usize = 2;
+
+#[derive(Default)]
+pub struct Safepoint {
+    state: AtomicUsize,
+    queue: Mutex<Queue>,
+    all_stopped: Condvar,
+    restarted: Condvar,
+}
+
+#[derive(Default)]
+struct Queue {
+    /// The threads that will run when this pause ends.
+    waiting: usize,
+    /// How many pauses have ended.
+    pauses: u64,
+}
+
+impl Safepoint {
+    /// A hint, unless the caller has synchronised with the request through its poll.
+    pub fn is_requested(&self) -> bool {
+        self.state.load(Relaxed) & REQUESTED != 0
+    }
+
+    /// From blocked to running, after any pause that has been requested.
+    #[inline]
+    pub fn resume(&self) {
+        if !self.try_resume() {
+            self.resume_after_pause();
+        }
+    }
+
+    /// Acquire, so that the thread sees where the last pause moved things.
+    #[inline]
+    fn try_resume(&self) -> bool {
+        let enter = |state| (state & REQUESTED == 0).then_some(state + ONE_RUNNING);
+        self.state.fetch_update(Acquire, Relaxed, enter).is_ok()
+    }
+
+    #[cold]
+    fn resume_after_pause(&self) {
+        let mut queue = self.queue.lock();
+        if !self.try_resume() {
+            queue.waiting += 1;
+            let pause = queue.pauses;
+            while queue.pauses == pause {
+                self.restarted.wait(&mut queue);
+            }
+        }
+    }
+
+    /// From running to blocked. Release, so that the next pause sees all that the thread wrote.
+    #[inline]
+    pub fn suspend(&self) {
+        if self.state.fetch_sub(ONE_RUNNING, Release) == REQUESTED + ONE_RUNNING {
+            // Under the lock, or this could fall between the other thread's test and its wait.
+            let _queue = self.queue.lock();
+            self.all_stopped.notify_all();
+        }
+    }
+
+    /// For a running thread: takes part in the pause that has been requested, if any.
+    pub fn yield_if_requested(&self) {
+        if self.is_requested() {
+            self.suspend();
+            self.resume();
+        }
+    }
+
+    /// For a running thread: waits until it is the only one, and gives `true`. If another thread
+    /// asked first, it takes part in that pause instead. `arm_polls` must make each running thread
+    /// call [`Safepoint::yield_if_requested`].
+    pub fn stop(&self, arm_polls: impl FnOnce()) -> bool {
+        if self.state.fetch_or(REQUESTED, Relaxed) & REQUESTED != 0 {
+            self.yield_if_requested();
+            return false;
+        }
+        arm_polls();
+        self.state.fetch_sub(ONE_RUNNING, Relaxed);
+        let mut queue = self.queue.lock();
+        // Acquire pairs with the release of every thread that has suspended.
+        while self.state.load(Acquire) != REQUESTED {
+            self.all_stopped.wait(&mut queue);
+        }
+        true
+    }
+
+    /// Ends the caller's pause. The waiting threads count as running from here on, so that a
+    /// thread that collects again and again cannot starve them.
+    pub fn restart(&self) {
+        let mut queue = self.queue.lock();
+        let running = std::mem::take(&mut queue.waiting) + 1;
+        // Release pairs with `try_resume`. The waiting threads synchronise through the lock.
+        self.state.store(running * ONE_RUNNING, Release);
+        queue.pauses += 1;
+        self.restarted.notify_all();
+    }
+}

@@ -1,0 +1,139 @@
+//! Starting threads, and waiting for them.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Relaxed, Release};
+use std::sync::atomic::fence;
+use std::thread::{Builder, JoinHandle};
+
+use parking_lot::{Condvar, Mutex};
+use rustc_hash::FxHashMap;
+
+use super::{Running, Thread};
+use crate::exit::catch_panic;
+use crate::heap::Object;
+use crate::memory::KIB;
+use crate::{Exit, Word};
+
+/// Linux allows a process 65,530 mappings by default, and each thread takes six.
+const MAX_THREADS: usize = 10_000;
+
+/// All the work is done on the stack that the runtime maps.
+const OS_STACK: usize = 256 * KIB;
+
+/// The OS threads that generated code has started.
+#[derive(Default)]
+pub struct Spawned {
+    state: Mutex<State>,
+    all_ended: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    alive: FxHashMap<u64, Alive>,
+    /// Each thread that ends joins the one before it, so only this one remains to be joined.
+    last_ended: Option<JoinHandle<()>>,
+    /// The first failure since the embedder last asked.
+    failure: Option<Exit>,
+}
+
+struct Alive {
+    handle: JoinHandle<()>,
+    ended: Arc<Condvar>,
+}
+
+impl Spawned {
+    /// Gives the first failure among them.
+    pub fn wait_for_all(&self) -> Option<Exit> {
+        let mut state = self.state.lock();
+        self.all_ended.wait_while(&mut state, |state| !state.alive.is_empty());
+        let (last, failure) = (state.last_ended.take(), state.failure.take());
+        drop(state);
+        drop(last.map(JoinHandle::join));
+        failure
+    }
+
+    /// So that they notice a halt.
+    pub fn wake_joiners(&self) {
+        self.state.lock().alive.values().for_each(|thread| _ = thread.ended.notify_all());
+    }
+
+    fn start(&self, thread: Arc<Thread>, adapter: usize, args: Vec<Word>) -> Result<(), String> {
+        // The lock keeps the thread from ending before it is listed.
+        let mut state = self.state.lock();
+        if state.alive.len() >= MAX_THREADS {
+            return Err(format!("a program may have at most {MAX_THREADS} threads at a time"));
+        }
+        let id = thread.id;
+        let builder = Builder::new().name(format!("unbar-{id}")).stack_size(OS_STACK);
+        let started = builder.spawn(move || thread_main(&thread, adapter, args));
+        let handle = started.map_err(|error| error.to_string())?;
+        state.alive.insert(id, Alive { handle, ended: Arc::default() });
+        Ok(())
+    }
+
+    fn end(&self, id: u64, failure: Option<Exit>) {
+        let mut state = self.state.lock();
+        state.failure = state.failure.take().or(failure);
+        let Alive { handle, ended } = state.alive.remove(&id).expect("a thread ends once");
+        let previous = state.last_ended.replace(handle);
+        ended.notify_all();
+        if state.alive.is_empty() {
+            self.all_ended.notify_all();
+        }
+        drop(state);
+        drop(previous.map(JoinHandle::join));
+    }
+}
+
+fn thread_main(thread: &Thread, adapter: usize, args: Vec<Word>) {
+    let body = |running: &mut Running| {
+        // SAFETY: generated code chose the arguments for this adapter.
+        let result = catch_panic(|| unsafe { running.call_as_thread(adapter, &args) });
+        running.detach();
+        result
+    };
+    // SAFETY: the thread was made for this OS thread, and has not run yet.
+    let result = unsafe { thread.run(body) };
+    thread.vm.spawned.end(thread.id, result.err().filter(|exit| !matches!(exit, Exit::Halted)));
+}
+
+impl Running<'_> {
+    /// `Entry::Spawn`.
+    ///
+    /// # Safety
+    ///
+    /// `words` must hold the arguments of that adapter.
+    pub unsafe fn spawn(&mut self, adapter: usize, words: *const u64) -> Result<Object, Exit> {
+        let vm = &self.thread.vm;
+        // SAFETY: as the caller promises. What is passed to a thread is never a stack object.
+        let args = unsafe { self.words_of(words, &vm.image.adapters[adapter].references) };
+        let object = self.allocate(vm.image.thread_class, 0, None)?;
+
+        // From here on there is no safepoint, so `object` and `marking` stay as they are.
+        let refused = |cause: String| Exit::System(format!("cannot start a thread: {cause}"));
+        let marking = self.thread.context.marking.load(Relaxed) != 0;
+        let thread = Thread::attach(vm, marking).map_err(|error| refused(error.to_string()))?;
+        object.second_word().store(thread.id as usize, Relaxed);
+        // As in `Object::create`: a racing thread must not see the object without its id.
+        fence(Release);
+        if let Err(cause) = vm.spawned.start(thread.clone(), adapter, args) {
+            // SAFETY: no OS thread was started for it.
+            unsafe { vm.registry.lock().remove(&thread) };
+            return Err(refused(cause));
+        }
+        Ok(object)
+    }
+
+    /// `Entry::Join`. The lock orders all that the thread did before whatever follows.
+    pub fn join(&mut self, thread: Object) {
+        let (vm, id) = (self.vm, thread.second_word().load(Relaxed) as u64);
+        self.blocked(|| {
+            let mut state = vm.spawned.state.lock();
+            while !vm.is_halting()
+                && let Some(alive) = state.alive.get(&id)
+            {
+                alive.ended.clone().wait(&mut state);
+            }
+        });
+    }
+}

@@ -1,0 +1,107 @@
+//! What the threads of one runtime share, and how they are all brought to an end.
+
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
+
+use parking_lot::Mutex;
+
+use crate::abi::Image;
+use crate::config::Settings;
+use crate::events::EventLog;
+use crate::gc::Collector;
+use crate::heap::Heap;
+use crate::output::Output;
+use crate::root::RootTable;
+use crate::thread::{CallSites, LockQueue, Registry, Safepoint, Spawned};
+use crate::{Config, Exit, Host, SetupError};
+
+pub struct Vm {
+    pub image: Arc<Image>,
+    pub call_sites: CallSites,
+    pub host: Box<dyn Host>,
+    pub heap: Arc<Heap>,
+    pub collector: Collector,
+    pub roots: RootTable,
+    pub safepoint: Safepoint,
+    pub registry: Mutex<Registry>,
+    pub spawned: Spawned,
+    pub lock_queue: LockQueue,
+    pub output: Output,
+    pub events: EventLog,
+    pub started: Instant,
+    /// Relaxed throughout: whoever sets it then arms each poll with release ordering and takes
+    /// each lock that a blocked thread tests it under, so no thread can miss it.
+    halting: AtomicBool,
+    fault: OnceLock<String>,
+}
+
+impl Vm {
+    pub fn new(image: Arc<Image>, config: Config, host: Box<dyn Host>) -> Result<Self, SetupError> {
+        let heap = Arc::new(Heap::new(&image, Settings::new(&config)?)?);
+        let started = Instant::now();
+        Ok(Self {
+            call_sites: CallSites::new(image.clone()),
+            host,
+            collector: Collector::new(&heap)?,
+            heap,
+            roots: RootTable::default(),
+            safepoint: Safepoint::default(),
+            registry: Mutex::new(Registry::new(image.counters)),
+            spawned: Spawned::default(),
+            lock_queue: LockQueue::default(),
+            output: Output::new(config.output),
+            events: EventLog::new(config.event_log, started),
+            started,
+            halting: AtomicBool::new(false),
+            fault: OnceLock::new(),
+            image,
+        })
+    }
+
+    /// Makes every thread leave generated code at its next poll, and wakes those that wait.
+    pub fn halt(&self) {
+        self.halting.store(true, Relaxed);
+        self.registry.lock().threads().for_each(|thread| thread.arm_poll());
+        self.lock_queue.wake_all();
+        self.spawned.wake_joiners();
+    }
+
+    pub fn is_halting(&self) -> bool {
+        self.halting.load(Relaxed)
+    }
+
+    #[inline]
+    pub fn check_not_halting(&self) -> Result<(), Exit> {
+        if self.is_halting() { Err(Exit::Halted) } else { Ok(()) }
+    }
+
+    /// Waits for the spawned threads, gives the failure that halted them, and makes the runtime
+    /// usable again. Only the embedder does this, while it has no frames.
+    pub fn settle(&self) -> Result<(), Exit> {
+        let failure = self.spawned.wait_for_all();
+        self.halting.store(self.fault.get().is_some(), Relaxed);
+        failure.map_or_else(|| self.check_sound(), Err)
+    }
+
+    /// If the exit is a fault, the heap cannot be trusted any more, and everything halts for good.
+    pub fn note_fault(&self, exit: &Exit) {
+        if let Exit::Fault { .. } = exit {
+            self.record_fault(exit);
+            self.halt();
+        }
+    }
+
+    /// The part of [`Vm::note_fault`] that takes no lock, and so can be done in a pause.
+    pub fn record_fault(&self, exit: &Exit) {
+        if let Exit::Fault { message, .. } = exit {
+            self.fault.get_or_init(|| message.clone());
+            self.halting.store(true, Relaxed);
+        }
+    }
+
+    pub fn check_sound(&self) -> Result<(), Exit> {
+        self.fault.get().map_or(Ok(()), |message| Err(Exit::fault(message)))
+    }
+}
