@@ -147,6 +147,11 @@ impl CallGraph {
         &self.callers[routine]
     }
 
+    /// The dispatches that can choose `routine`.
+    pub fn dispatches_to(&self, routine: Routine) -> impl Iterator<Item = Routine> {
+        self.callers[routine].iter().copied().filter(|&caller| self.function(caller).is_none())
+    }
+
     /// The calls that enter `routine` itself, and not through a dispatch.
     pub fn sites(&self, routine: Routine) -> &[CallSite] {
         &self.sites[routine]
@@ -243,8 +248,7 @@ impl<'m> Search<'m> {
             return;
         }
         let module = self.module;
-        for above in module.ancestors(class).chain(module.classes[class].interfaces.iter().copied())
-        {
+        for above in module.supertypes(class) {
             self.instances[above].push(class);
             for (routine, selector) in self.dispatches[above].clone() {
                 self.add_target(routine, selector, class);

@@ -4,7 +4,7 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use petgraph::graph::{DiGraph, NodeIndex};
 use smallvec::SmallVec;
 
-use crate::ir::{Block, Function, Inst, Origin};
+use crate::ir::{Block, Function, Inst, Origin, Value};
 
 /// The moment before an instruction. The index after a block's last one is its terminator's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -20,6 +20,11 @@ impl Point {
 
     pub fn terminator(function: &Function, block: Block) -> Self {
         Self { block, index: function.blocks[block].insts.len() }
+    }
+
+    /// After the terminator, as control takes an edge.
+    pub fn end(function: &Function, block: Block) -> Self {
+        Self { block, index: function.blocks[block].insts.len() + 1 }
     }
 
     /// Every instruction of `function`, with where it is.
@@ -41,11 +46,18 @@ impl Point {
 }
 
 /// An edge, as its destination sees it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Incoming {
     pub from: Block,
     /// Its index among the successors of `from`.
     pub edge: usize,
+}
+
+impl Incoming {
+    /// Empty for the edges of a catching call.
+    pub fn args(self, function: &Function) -> &[Value] {
+        function.blocks[self.from].terminator.exit.edge(self.edge).map_or(&[], |edge| &edge.args)
+    }
 }
 
 /// The reachable part of a function's control flow.

@@ -1,6 +1,6 @@
 //! Why an analysis answered as it did, as data. `passes::wording` turns it into text.
 
-use crate::ir::{Callee, Origin, StaticId};
+use crate::ir::{Callee, Op, Origin, Placement, StaticId};
 
 /// From the site in question to the first cause.
 pub type Chain = Vec<Step>;
@@ -26,6 +26,7 @@ pub enum Fact {
     // Where a reference comes from.
     Allocated,
     AllocatedOnStack,
+    NeverInHeap,
     Loaded,
     /// The result of an instruction that says nothing about it.
     Computed,
@@ -57,13 +58,13 @@ pub enum Fact {
     // Where it goes.
     /// Into the object of the variable with this name. The next step is about that object.
     StoredInto(Box<str>),
-    /// Into the variable with this name, whose object may be in the heap.
-    StoredIntoHeap(Box<str>),
-    /// Into the variable with this name, whose object comes from a caller.
-    StoredIntoOlder(Box<str>),
+    PossiblyInHeap,
+    FromCaller,
     StoredInStatic(StaticId),
     PassedTo(Callee),
-    /// Left by this callee in an object that outlives the frame, or in the one of the next step.
+    /// The callee finds it by loading from what it was passed.
+    ReadFromArgument,
+    /// This callee stores it into another object. The next step is about that object.
     StoredBy(Callee),
     Returned,
     Thrown,
@@ -90,4 +91,26 @@ pub enum Fact {
     GroupFull,
 
     OutOfBudget,
+}
+
+impl Fact {
+    /// Where the result of `op` comes from.
+    pub fn gives(op: &Op) -> Self {
+        match op {
+            Op::New { placement: Placement::Stack, .. } => Self::AllocatedOnStack,
+            Op::New { .. } => Self::Allocated,
+            Op::Load { .. } => Self::Loaded,
+            _ => Self::Computed,
+        }
+    }
+
+    /// That `op` is a safepoint.
+    pub fn collects(op: &Op) -> Self {
+        match op {
+            Op::Call(_) => Self::CallCollects,
+            Op::New { .. } => Self::AllocationCollects,
+            Op::Poll => Self::PollCollects,
+            _ => Self::InstructionCollects,
+        }
+    }
 }

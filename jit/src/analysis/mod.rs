@@ -5,10 +5,13 @@ mod control_flow;
 mod definitions;
 mod dominators;
 mod effects;
+pub mod escape;
 mod evidence;
 mod instances;
 mod liveness;
 mod loops;
+mod overview;
+pub mod proof;
 
 pub use call_graph::{CallGraph, CallSite, Routine};
 pub use control_flow::{ControlFlow, Incoming, Point};
@@ -19,3 +22,4 @@ pub use evidence::{Chain, Fact, Step};
 pub use instances::{array_types, host_has_access};
 pub use liveness::Liveness;
 pub use loops::Loops;
+pub use overview::{Body, Overview, Store, Use};

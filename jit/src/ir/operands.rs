@@ -92,6 +92,19 @@ macro_rules! exit_edges {
     };
 }
 
+macro_rules! exit_edge {
+    ($exit:expr, $index:expr, $get:ident) => {
+        match ($exit, $index) {
+            (Exit::Jump(edge), 0)
+            | (Exit::Branch { yes: edge, .. }, 0)
+            | (Exit::Branch { no: edge, .. }, 1)
+            | (Exit::Switch { default: edge, .. }, 0) => Some(edge),
+            (Exit::Switch { cases, .. }, index) => cases.$get(index - 1).map(|(_, edge)| edge),
+            _ => None,
+        }
+    };
+}
+
 impl Op {
     pub fn operands(&self) -> impl Iterator<Item = Value> {
         let operands: Few<&Value> = op_operands!(self, iter);
@@ -121,6 +134,15 @@ impl Exit {
 
     pub fn edges_mut(&mut self) -> Few<&mut Edge> {
         exit_edges!(self, iter_mut)
+    }
+
+    /// One of [`Exit::edges`], without listing all those of a large `switch`.
+    pub fn edge(&self, index: usize) -> Option<&Edge> {
+        exit_edge!(self, index, get)
+    }
+
+    pub fn edge_mut(&mut self, index: usize) -> Option<&mut Edge> {
+        exit_edge!(self, index, get_mut)
     }
 
     /// One for each way out, so a block may come twice.

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use unbar_runtime::abi::{MAX_INLINE_LENGTH, Shape, WORD, header};
 
-use crate::ir::{ClassId, FieldId, Module, StaticId, Type};
+use crate::ir::{ClassId, FieldId, Function, Inst, Module, Op, StaticId, Type};
 
 pub struct ObjectSizes {
     fields: SecondaryMap<FieldId, u32>,
@@ -42,6 +42,12 @@ impl ObjectSizes {
         let length = u64::try_from(constant_length?).ok().filter(|&n| n <= MAX_INLINE_LENGTH)?;
         let size = u64::from(header::ELEMENTS_OFFSET) + length * u64::from(element.size());
         Some(size.next_multiple_of(WORD.into()))
+    }
+
+    /// [`Self::of`] the object that `inst` makes. `None` too if it is no `new`.
+    pub fn of_allocation(&self, function: &Function, inst: &Inst) -> Option<u64> {
+        let Op::New { length, .. } = inst.op else { return None };
+        self.of(function.ty(inst.result?), length.and_then(|length| function.integer(length)))
     }
 
     pub fn field_offset(&self, field: FieldId) -> u32 {

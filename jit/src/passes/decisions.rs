@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Pass;
 use crate::analysis::Chain;
-use crate::ir::Origin;
+use crate::ir::{Checks, Origin};
 
 /// What a pass concluded. It serialises as a stable name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -35,6 +35,22 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// The checks that a store loses by it.
+    pub fn removes(self) -> Checks {
+        match self {
+            Self::TargetNotNull => Checks::NULL_TARGET,
+            Self::ValueNotNull => Checks::NULL_VALUE,
+            Self::TargetInHeap => Checks::HEAP,
+            Self::ValueNull => Checks::BARRIER | Checks::ELEMENT_CLASS,
+            Self::TargetOnStack
+            | Self::TargetFresh
+            | Self::ValueImmortal
+            | Self::TargetKept
+            | Self::CoversLaterStores => Checks::BARRIER,
+            _ => Checks::empty(),
+        }
+    }
+
     /// Whether the pass changed the instruction. If not, the reason says what stopped it.
     pub fn is_change(self) -> bool {
         !matches!(

@@ -44,9 +44,7 @@ fn well_typed_target(module: &Module, function: &Function, op: &Op) -> Option<Ty
 /// The reference array types that an array of type `ty` converts to.
 fn array_supertypes(module: &Module, ty: Type) -> impl Iterator<Item = Type> {
     let class = Type::of(ty.base).as_class();
-    let classes = class.into_iter().flat_map(|class| {
-        module.ancestors(class).chain(module.classes[class].interfaces.iter().copied())
-    });
+    let classes = class.into_iter().flat_map(|class| module.supertypes(class));
     let same_depth = classes.map(move |class| (class, ty.dimensions));
     let shallower = (1..ty.dimensions).map(|dimensions| (ClassId::OBJECT, dimensions));
     let all = same_depth.chain(shallower);

@@ -2,9 +2,18 @@
 
 mod decisions;
 mod element_class;
+mod elisions;
+mod fold;
+mod generational;
+mod heap_check;
+mod nullness;
+#[cfg(test)]
+mod planted;
 mod polls;
+mod remembered;
 mod selection;
 mod ssa;
+mod stack;
 mod wording;
 
 use std::time::{Duration, Instant};
@@ -28,6 +37,12 @@ const PIPELINE: &[Stage] = &[
     Stage::Always("element-class", element_class::run),
     // Polls are safepoints: they come after inlining, and before anything asks what can collect.
     Stage::Always("polls", polls::run),
+    Stage::Chosen(Pass::Nullness, nullness::run),
+    Stage::Chosen(Pass::Stack, stack::run),
+    Stage::Chosen(Pass::HeapCheck, heap_check::run),
+    Stage::Chosen(Pass::Generational, generational::run),
+    Stage::Chosen(Pass::Fold, fold::run),
+    Stage::Chosen(Pass::Remembered, remembered::run),
 ];
 
 /// A module that is ready for lowering.
@@ -62,7 +77,13 @@ pub fn run(module: &Module, passes: PassSet) -> Result<Optimized, Error> {
             Stage::Chosen(..) => continue,
         };
         timings.push((name, started.elapsed()));
+        if cfg!(debug_assertions) {
+            crate::verify::ssa(&module)
+                .map_err(|error| Error::Fault(format!("invalid IR after `{name}`: {error}")))?;
+        }
     }
+    #[cfg(test)]
+    planted::remove_checks(&mut module);
     let calls = CallGraph::new(&module);
     let effects = Effects::new(&module, &calls);
     Ok(Optimized { reachable: calls.reachable().to_vec(), module, effects, decisions, timings })

@@ -50,6 +50,7 @@ impl Step {
         match &self.fact {
             Fact::Allocated => format!("allocated {at}"),
             Fact::AllocatedOnStack => format!("allocated on the stack {at}"),
+            Fact::NeverInHeap => format!("never in the heap {at}"),
             Fact::Loaded => format!("loaded {at}"),
             Fact::Computed => format!("computed {at}"),
             Fact::NullConstant => format!("null {at}"),
@@ -71,14 +72,11 @@ impl Step {
             Fact::InstructionCollects => format!("the instruction {at} can collect"),
             Fact::MayBeLong => format!("the array {at} may be long enough to use cards"),
             Fact::StoredInto(name) => format!("stored into %{name} {at}"),
-            Fact::StoredIntoHeap(name) => {
-                format!("stored into %{name} {at}, which may be on the heap")
-            }
-            Fact::StoredIntoOlder(name) => {
-                format!("stored into %{name} {at}, which comes from a caller")
-            }
+            Fact::PossiblyInHeap => "possibly on the heap".to_owned(),
+            Fact::FromCaller => "from a caller".to_owned(),
             Fact::StoredInStatic(id) => format!("stored in @{} {at}", module.statics[*id].name),
             Fact::PassedTo(callee) => format!("passed to {} {at}", callee_name(*callee, module)),
+            Fact::ReadFromArgument => "reached through the argument".to_owned(),
             Fact::StoredBy(callee) => {
                 format!("stored by {} {at} into another object", callee_name(*callee, module))
             }
@@ -113,15 +111,17 @@ impl Fact {
         match self {
             Self::StoredInto(_) | Self::StoredBy(_) => ", which is ",
             Self::PassedTo(_) => ", where it is ",
+            Self::ReadFromArgument => " and ",
             _ => "; ",
         }
     }
 }
 
 fn callee_name(callee: Callee, module: &Module) -> String {
+    let name = module.callee_name(callee);
     match callee {
-        Callee::Function(id) => format!("@{}", module.functions[id].name),
-        Callee::Extern(id) => format!("the extern @{}", module.externs[id].name),
-        Callee::Method(id) => format!("the method {}", module.selectors[id].name),
+        Callee::Function(_) => format!("@{name}"),
+        Callee::Extern(_) => format!("the extern @{name}"),
+        Callee::Method(_) => format!("the method {name}"),
     }
 }

@@ -1,0 +1,109 @@
+//! The analyses that every whole-module pass starts from, gathered in one place.
+
+use cranelift_entity::PrimaryMap;
+
+use super::{CallGraph, ControlFlow, Definitions, Effects, Point};
+use crate::ir::{Checks, FuncId, Function, Inst, Module, Op, Origin, Place, Value};
+
+pub struct Overview<'m> {
+    pub module: &'m Module,
+    pub calls: CallGraph,
+    pub effects: Effects,
+    bodies: PrimaryMap<FuncId, Option<Body<'m>>>,
+}
+
+/// A reachable function.
+pub struct Body<'m> {
+    pub id: FuncId,
+    pub function: &'m Function,
+    pub flow: ControlFlow,
+    pub definitions: Definitions,
+}
+
+impl Body<'_> {
+    /// Instructions and terminators. Budgets are in proportion to this.
+    pub fn size(&self) -> usize {
+        self.function.blocks.values().map(|block| block.insts.len() + 1).sum()
+    }
+}
+
+/// A value as it is at one moment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Use {
+    pub function: FuncId,
+    pub point: Point,
+    pub value: Value,
+}
+
+/// A store of one reference, or of a range of them.
+#[derive(Clone, Copy, Debug)]
+pub struct Store {
+    pub function: FuncId,
+    pub point: Point,
+    pub origin: Origin,
+    pub checks: Checks,
+    /// `None` for a static.
+    pub target: Option<Use>,
+    /// `None` for an `arraycopy`.
+    pub value: Option<Use>,
+    pub into_array: bool,
+}
+
+impl Store {
+    fn new(body: &Body, point: Point, inst: &Inst) -> Option<Self> {
+        let (target, value, into_array) = match inst.op {
+            Op::Store { place, value, .. } | Op::Cas { place, new: value, .. } => {
+                (place.object(), Some(value), matches!(place, Place::Element { .. }))
+            }
+            Op::ArrayCopy { target, .. } => (Some(target), None, true),
+            _ => return None,
+        };
+        let here = |value| Use { function: body.id, point, value };
+        inst.op.stores_references(body.function).then(|| Self {
+            function: body.id,
+            point,
+            origin: inst.origin,
+            checks: inst.checks,
+            target: target.map(here),
+            value: value.map(here),
+            into_array,
+        })
+    }
+}
+
+impl<'m> Overview<'m> {
+    pub fn new(module: &'m Module) -> Self {
+        let calls = CallGraph::new(module);
+        let mut bodies: PrimaryMap<_, _> = module.functions.keys().map(|_| None).collect();
+        for &id in calls.reachable() {
+            let function = &module.functions[id];
+            let flow = ControlFlow::new(function);
+            let definitions = Definitions::new(function, &flow);
+            bodies[id] = Some(Body { id, function, flow, definitions });
+        }
+        Self { module, effects: Effects::new(module, &calls), calls, bodies }
+    }
+
+    pub fn body(&self, id: FuncId) -> &Body<'m> {
+        self.bodies[id].as_ref().expect("only reachable functions are analysed")
+    }
+
+    pub fn bodies(&self) -> impl Iterator<Item = &Body<'m>> {
+        self.bodies.values().flatten()
+    }
+
+    /// Every reachable instruction.
+    pub fn insts(&self) -> impl Iterator<Item = (&Body<'m>, Point, &'m Inst)> {
+        self.bodies()
+            .flat_map(|body| Point::all(body.function).map(move |(at, inst)| (body, at, inst)))
+    }
+
+    pub fn stores(&self) -> impl Iterator<Item = Store> {
+        self.insts().filter_map(|(body, point, inst)| Store::new(body, point, inst))
+    }
+
+    /// The stores that still have a barrier.
+    pub fn barriers(&self) -> Vec<Store> {
+        self.stores().filter(|store| store.checks.has_barrier()).collect()
+    }
+}

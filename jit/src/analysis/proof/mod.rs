@@ -1,0 +1,148 @@
+//! Proves that a property holds of a value on every path through the whole module.
+//!
+//! A question is traced backwards from the use: through blocks to the value's definition, from a
+//! block parameter to its arguments, from a function's parameter to every call, from a call's result
+//! to every return, and from a load to every store into that kind of place. Each claim met on the
+//! way becomes one node of a graph, whatever number of questions lead to it. Every claim is then
+//! taken as true until one of its inputs is shown false, which is induction over the program's
+//! steps, and so covers loops and recursion. Both phases are linear in the size of the graph.
+//!
+//! It gives up on telling callers apart: a parameter has a property only if every call gives it.
+
+mod graph;
+mod landmarks;
+mod tracer;
+
+use rustc_hash::FxHashMap;
+
+use self::graph::{Node, Solution};
+use super::{Body, Chain, Fact, Incoming, Overview, Point, Routine, Use};
+use crate::ir::{Block, Constant, FieldId, FuncId, Function, Op, Place, StaticId, Value};
+
+/// Something that a value can have. Copies, casts, `select`, edges, calls and returns pass it on.
+pub trait Property {
+    /// Whether a collection can take it away.
+    const ENDS_AT_SAFEPOINTS: bool = false;
+
+    fn of_constant(&self, constant: Constant) -> bool;
+
+    fn of_outsider(&self, _: Outsider) -> bool {
+        false
+    }
+
+    /// Of what an operation gives that does not merely pass a value on.
+    fn of_result(&self, function: &Function, op: &Op) -> Rule;
+
+    /// Why the value has it wherever it is used, if that is known beforehand.
+    fn given(&self, _: FuncId, _: Value) -> Option<Fact> {
+        None
+    }
+
+    /// The places from which on a value has it, whatever was known before.
+    fn landmarks(&self, _: &Body) -> Vec<Landmark> {
+        Vec::new()
+    }
+}
+
+/// Where a value comes from when it is not traced any further.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outsider {
+    Host,
+    Spawn,
+    Exception,
+}
+
+pub enum Rule {
+    Holds,
+    Fails,
+    Follows(Input),
+    FollowsEither(Input, Input),
+}
+
+pub enum Input {
+    Operand(Value),
+    /// Everything that is ever stored in this place of any object. The property must not end at
+    /// safepoints, and must hold of the zero or null that the place starts with.
+    Contents(Place),
+}
+
+pub struct Landmark {
+    pub value: Value,
+    pub position: Position,
+    pub fact: Fact,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Position {
+    After(Point),
+    Edge(Incoming),
+}
+
+/// The places that a load cannot tell apart. All arrays are one, since `arraycopy` links them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Cell {
+    Field(FieldId),
+    Static(StaticId),
+    Elements,
+}
+
+impl From<Place> for Cell {
+    fn from(place: Place) -> Self {
+        match place {
+            Place::Field(_, field) => Self::Field(field),
+            Place::Element { .. } => Self::Elements,
+            Place::Static(id) => Self::Static(id),
+        }
+    }
+}
+
+/// "The property holds of this". Its values are roots, never copies or casts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Claim {
+    /// The value, where it is defined.
+    Defined(FuncId, Value),
+    /// The value, at the start of a block that does not define it.
+    Entering(FuncId, Value, Block),
+    /// The value, because of the landmark after that point.
+    Marked(Use),
+    Parameter(Routine, usize),
+    Result(Routine),
+    Contents(Cell),
+}
+
+/// The answers to a set of questions, and to all that they depend on.
+pub struct Proofs {
+    solution: Solution,
+    uses: FxHashMap<Use, Node>,
+}
+
+impl Proofs {
+    pub fn new(
+        overview: &Overview,
+        property: &impl Property,
+        questions: impl IntoIterator<Item = Use>,
+    ) -> Self {
+        let (graph, uses) = tracer::trace(overview, property, questions);
+        Self { solution: graph.solve(), uses }
+    }
+
+    /// False too for a use that no question led to.
+    pub fn holds(&self, at: Use) -> bool {
+        self.uses.get(&at).is_some_and(|&node| self.solution.holds(node))
+    }
+
+    /// One way in which the value gets the property, or in which it may lack it.
+    pub fn reason(&self, question: Use) -> Chain {
+        self.solution.reason(self.uses[&question])
+    }
+
+    /// The claims that these questions, which hold, rest on.
+    pub fn support(&self, questions: impl IntoIterator<Item = Use>) -> Vec<Claim> {
+        self.solution.support(questions.into_iter().map(|question| self.uses[&question]))
+    }
+
+    /// The claims that were met and could not be proved.
+    pub fn failures(&self) -> impl Iterator<Item = Claim> {
+        self.solution.failures()
+    }
+}

@@ -1,0 +1,61 @@
+//! Switches that each make one rule unsound, so that tests can show that the checkers notice.
+
+use std::cell::Cell;
+
+use crate::analysis::{Fact, Step};
+use crate::ir::{Checks, Module};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flaw {
+    /// `nullness` takes a reference for not null on both sides of a test.
+    NullTest,
+    /// `stack` reuses a slot whose object is still reachable.
+    SlotReuse,
+    /// `stack` lets an object be stored into one of a caller's.
+    StoreIntoCaller,
+    /// `heap-check` forgets that stack objects can hold each other.
+    LoadsAreInHeap,
+    /// `generational` takes a loaded object for a new one.
+    LoadsAreFresh,
+    /// `fold` moves an allocation up across a collection.
+    FoldsAcrossSafepoints,
+    /// `remembered` flags no slot.
+    NoFlags,
+    /// `remembered` takes every array for short.
+    NoCards,
+    /// Every instruction loses these checks at the end of the pipeline.
+    Without(Checks),
+}
+
+thread_local! {
+    static ACTIVE: Cell<Option<Flaw>> = const { Cell::new(None) };
+}
+
+/// Runs `compile` on this thread with the flaw in place.
+pub fn with<T>(flaw: Flaw, compile: impl FnOnce() -> T) -> T {
+    ACTIVE.set(Some(flaw));
+    let result = compile();
+    ACTIVE.set(None);
+    result
+}
+
+pub fn is_active(flaw: Flaw) -> bool {
+    ACTIVE.get() == Some(flaw)
+}
+
+/// Whether `stack` is to ignore this reason for the heap.
+pub fn excuses(reason: &[Step]) -> bool {
+    reason.iter().any(|step| match step.fact {
+        Fact::StillReachable(_) => is_active(Flaw::SlotReuse),
+        Fact::FromCaller => is_active(Flaw::StoreIntoCaller),
+        _ => false,
+    })
+}
+
+pub fn remove_checks(module: &mut Module) {
+    if let Some(Flaw::Without(checks)) = ACTIVE.get() {
+        let blocks =
+            module.functions.values_mut().flat_map(|function| function.blocks.values_mut());
+        blocks.flat_map(|block| &mut block.insts).for_each(|inst| inst.checks.elide(checks));
+    }
+}
