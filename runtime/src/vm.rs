@@ -14,7 +14,7 @@ use crate::gc::Collector;
 use crate::heap::Heap;
 use crate::output::Output;
 use crate::root::RootTable;
-use crate::thread::{CallSites, LockQueue, Registry, Safepoint, Spawned};
+use crate::thread::{CallSites, Contexts, LockQueue, Registry, Safepoint, Spawned};
 use crate::{Config, Exit, Host, SetupError};
 
 pub struct Vm {
@@ -25,6 +25,7 @@ pub struct Vm {
     pub collector: Collector,
     pub roots: RootTable,
     pub safepoint: Safepoint,
+    pub contexts: Contexts,
     pub registry: Mutex<Registry>,
     pub spawned: Spawned,
     pub lock_queue: LockQueue,
@@ -45,6 +46,8 @@ impl Vm {
             call_sites: CallSites::new(image.clone()),
             host,
             collector: Collector::new(&heap)?,
+            // SAFETY: the heap keeps the gap for this, and each thread holds on to the heap.
+            contexts: unsafe { Contexts::new(heap.contexts) },
             heap,
             roots: RootTable::default(),
             safepoint: Safepoint::default(),

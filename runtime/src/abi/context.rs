@@ -4,6 +4,8 @@ use std::sync::atomic::AtomicUsize;
 
 /// What the pinned register (`r15`, `x21`) points to while generated code runs.
 ///
+/// It lies between tenured space and the young spaces, so its own address tells them apart.
+///
 /// Everything that differs between two heaps is here, so one compiled program serves many. The
 /// fields are atomics because another thread writes them during a pause, or to ask for one.
 #[repr(C)]
@@ -13,8 +15,6 @@ pub struct ThreadContext {
     pub top: AtomicUsize,
     /// An allocation succeeds inline if it ends at or before this address.
     pub limit: AtomicUsize,
-    /// The boundary between tenured and young addresses. It changes only in a pause.
-    pub young_start: AtomicUsize,
     /// The lowest address of the heap.
     pub heap_start: AtomicUsize,
     /// The first address past the heap. Only counters and claims read it.

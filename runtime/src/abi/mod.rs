@@ -3,7 +3,8 @@
 //! # Addresses
 //!
 //! A reference is a 64-bit address, and null is 0. A heap is one range, tenured space first:
-//! `heap_start <= tenured < young_start <= young`. Stack objects lie outside it, on either side.
+//! `heap_start <= tenured < context < young < heap_end`, where `context` is the address of any
+//! thread's [`ThreadContext`]. Stack objects lie outside that range, on either side.
 //! No heap object ever refers to a stack object.
 //!
 //! # Pauses

@@ -2,7 +2,7 @@
 //! sees half of one, which `memmove` does not promise.
 
 use crate::heap::{Classes, Object, Slot};
-use crate::memory::{Span, WORD};
+use crate::memory::Span;
 
 /// # Safety
 ///
@@ -18,27 +18,27 @@ pub unsafe fn references(source: Span, target: Span) {
     }
 }
 
-/// Copies to the target's elements from index `to` on, for as long as its class accepts them, and
-/// gives how many that were.
+/// Copies from one array and index to another for as long as the target's class accepts the
+/// elements, and gives how many that were.
 ///
 /// # Safety
 ///
 /// As for [`references`].
 pub unsafe fn checked_references(
     classes: &Classes,
-    source: Span,
-    target: Object,
-    to: usize,
+    (source, from): (Object, usize),
+    (target, to): (Object, usize),
+    count: usize,
 ) -> usize {
-    let count = source.len() / WORD;
-    let elements = target.element_range(to, count);
-    if source.contains(elements.start) {
-        // SAFETY: as the caller promises. An array accepts its own elements.
-        unsafe { references(source, elements) };
+    let (read, written) = (source.element_range(from, count), target.element_range(to, count));
+    // Nothing can be refused then. This also takes in every copy that overlaps.
+    if source.class() == target.class() {
+        // SAFETY: as the caller promises.
+        unsafe { references(read, written) };
         return count;
     }
     // SAFETY: as the caller promises.
-    let pairs = unsafe { Slot::all_in(source).zip(Slot::all_in(elements)) };
+    let pairs = unsafe { Slot::all_in(read).zip(Slot::all_in(written)) };
     for (index, (from, to)) in pairs.enumerate() {
         // One load serves the test and the store, in case another thread is writing the source.
         let value = from.load();

@@ -56,8 +56,8 @@ entries! {
     },
     CopyReferencesChecked =>
         |thread, source: Object, from: usize, target: Object, to: usize, count: usize| {
-            let (classes, source) = (&thread.vm.heap.classes, source.element_range(from, count));
-            done(|| copy::checked_references(classes, source, target, to))
+            let classes = &thread.vm.heap.classes;
+            done(|| copy::checked_references(classes, (source, from), (target, to), count))
         },
     CopyBytes => |_, from: usize, to: usize, bytes: usize| {
         done(|| (from as *const u8).copy_to(to as *mut u8, bytes))

@@ -1,7 +1,7 @@
 //! Objects, and the spaces that they live in.
 //!
-//! One reservation holds `immortals | tenured | survivor | eden | survivor`. With eden between the
-//! survivor spaces, what a minor collection evacuates is always one range.
+//! One reservation holds `immortals | tenured | contexts | survivor | eden | survivor`. With eden
+//! between the survivor spaces, what a minor collection evacuates is always one range.
 
 mod bitmap;
 mod cards;
@@ -33,6 +33,9 @@ use crate::memory::{MIB, Mapping, Span, WORD, page_size};
 /// Eden is this many times as large as a survivor space.
 pub const SURVIVOR_RATIO: usize = 4;
 
+/// The gap that holds the threads' contexts.
+pub const CONTEXTS_SIZE: usize = 2 * MIB;
+
 /// Larger objects are born tenured even if eden could hold them, which spares copying them.
 const MAX_YOUNG_OBJECT: usize = 4 * MIB;
 
@@ -48,6 +51,7 @@ pub struct Heap {
     pub immortals: Span,
     /// Without the immortals.
     pub tenured: Span,
+    pub contexts: Span,
     pub survivors: [Span; 2],
     memory: Mapping,
 }
@@ -69,11 +73,12 @@ impl Heap {
         let survivor_size = eden_size / SURVIVOR_RATIO;
         // The limit is on committed memory. Spare addresses make up for holes.
         let tenured_size = settings.heap + settings.heap / 4 + promotion_slack(&settings);
-        let sizes = [immortals_size, tenured_size, survivor_size, eden_size, survivor_size]
-            .map(|size| size.next_multiple_of(page_size()));
+        let sizes =
+            [immortals_size, tenured_size, CONTEXTS_SIZE, survivor_size, eden_size, survivor_size]
+                .map(|size| size.next_multiple_of(page_size()));
         let memory = Mapping::reserve(sizes.iter().sum(), "the heap")?;
         let mut rest = memory.span();
-        let [immortals, tenured, low, eden, high] =
+        let [immortals, tenured, contexts, low, eden, high] =
             sizes.map(|size| rest.take(size).expect("the mapping is the sum of the spaces"));
         for space in [tenured, low, eden, high] {
             memory.prefer_huge_pages(Span::new(space.start + SMALL_PAGE_PREFIX, space.end));
@@ -86,6 +91,7 @@ impl Heap {
             eden: Eden::new(Span::sized(eden.start, eden_size)),
             immortals: Span::sized(immortals.start, immortals_size),
             tenured,
+            contexts,
             survivors: [low, high],
             memory,
         };
@@ -113,7 +119,7 @@ impl Heap {
     }
 
     pub fn young(&self) -> Span {
-        Span::new(self.tenured.end, self.span().end)
+        Span::new(self.contexts.end, self.span().end)
     }
 
     /// Tenured space with the immortals.

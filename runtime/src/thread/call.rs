@@ -39,7 +39,8 @@ impl Landing {
         unsafe {
             match self {
                 Self::Handler { address, frame_pointer, stack_pointer } => {
-                    stack::jump_to_handler(&thread.context, address, frame_pointer, stack_pointer)
+                    let context = thread.context.as_ptr();
+                    stack::jump_to_handler(context, address, frame_pointer, stack_pointer)
                 }
                 Self::Host => stack::leave(thread.resume_point.load(Relaxed)),
             }
@@ -89,8 +90,7 @@ impl Running<'_> {
 
         let (outer_frame, outer_resume) = (thread.exit_frame(), thread.resume_point.load(Relaxed));
         self.local().outer_frames.push(outer_frame);
-        // The context's pointer is made from the thread's, which entries turn it back into.
-        let (context, resume_point) = ((&raw const *thread).cast(), thread.resume_point.as_ptr());
+        let (context, resume_point) = (thread.context.as_ptr(), thread.resume_point.as_ptr());
         // SAFETY: the caller vouches for the arguments, which no pause has moved since they were
         // read, and the image for the code.
         unsafe { stack::enter(context, adapter.address, words.as_mut_ptr(), stack, resume_point) };

@@ -7,6 +7,7 @@
 mod allocate;
 mod barrier;
 mod call;
+mod context;
 mod frames;
 mod locks;
 mod registry;
@@ -21,6 +22,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 pub use call::Unwind;
+pub use context::Contexts;
 pub use frames::CallSites;
 pub use locks::LockQueue;
 pub use registry::{Registry, World};
@@ -34,13 +36,12 @@ use crate::memory::Span;
 use crate::stats::OutsideSites;
 use crate::vm::Vm;
 use crate::{Exit, Word};
+use context::Context;
 use locks::HeldLocks;
 use stack::Stack;
 
-/// The context comes first, so that an entry can find the thread from it.
-#[repr(C)]
 pub struct Thread {
-    pub context: ThreadContext,
+    pub context: Context,
     pub id: u64,
     pub vm: Arc<Vm>,
     stack: Stack,
@@ -77,8 +78,7 @@ impl Thread {
         let settings = &vm.heap.settings;
         let stack = Stack::new(settings.stack, vm.image.largest_frame)?;
         let counters: Box<[_]> = (0..vm.image.counters).map(|_| AtomicU64::new(0)).collect();
-        let context = ThreadContext {
-            young_start: vm.heap.young().start.into(),
+        let context = vm.contexts.place(ThreadContext {
             heap_start: vm.heap.span().start.into(),
             heap_end: vm.heap.span().end.into(),
             marking: usize::from(marking).into(),
@@ -89,8 +89,8 @@ impl Thread {
             tables: (vm.image.tables.as_ptr() as usize).into(),
             counters: (counters.as_ptr() as usize).into(),
             ..ThreadContext::default()
-        };
-        Ok(vm.registry.lock().add(|id, threads| {
+        })?;
+        let thread = vm.registry.lock().add(|id, threads| {
             let local = UnsafeCell::new(Local {
                 tlab: Tlab::new(id, settings, vm.heap.eden.size(), threads),
                 remembered: Vec::new(),
@@ -103,7 +103,9 @@ impl Thread {
                 exit: None,
             });
             Self { context, id, vm: vm.clone(), stack, resume_point: 0.into(), counters, local }
-        }))
+        });
+        thread.context.set_owner(&thread);
+        Ok(thread)
     }
 
     /// Waits out any pause, and runs `body` as this thread.
@@ -152,8 +154,8 @@ impl Running<'_> {
     /// called the runtime.
     #[inline(always)]
     pub unsafe fn from_context(context: *const ThreadContext) -> Self {
-        // SAFETY: a thread starts with its context, and outlives its generated frames.
-        let thread = unsafe { &*context.cast::<Thread>() };
+        // SAFETY: as the caller promises. A thread outlives its generated frames.
+        let thread = unsafe { Context::owner(context) };
         Self { thread, vm: &thread.vm }
     }
 

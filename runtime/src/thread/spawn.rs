@@ -1,5 +1,6 @@
 //! Starting threads, and waiting for them.
 
+use std::io;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, Release};
 use std::sync::atomic::fence;
@@ -13,9 +14,6 @@ use crate::exit::catch_panic;
 use crate::heap::Object;
 use crate::memory::KIB;
 use crate::{Exit, Word};
-
-/// Linux allows a process 65,530 mappings by default, and each thread takes six.
-const MAX_THREADS: usize = 10_000;
 
 /// All the work is done on the stack that the runtime maps.
 const OS_STACK: usize = 256 * KIB;
@@ -57,16 +55,12 @@ impl Spawned {
         self.state.lock().alive.values().for_each(|thread| _ = thread.ended.notify_all());
     }
 
-    fn start(&self, thread: Arc<Thread>, adapter: usize, args: Vec<Word>) -> Result<(), String> {
+    fn start(&self, thread: Arc<Thread>, adapter: usize, args: Vec<Word>) -> io::Result<()> {
         // The lock keeps the thread from ending before it is listed.
         let mut state = self.state.lock();
-        if state.alive.len() >= MAX_THREADS {
-            return Err(format!("a program may have at most {MAX_THREADS} threads at a time"));
-        }
         let id = thread.id;
         let builder = Builder::new().name(format!("unbar-{id}")).stack_size(OS_STACK);
-        let started = builder.spawn(move || thread_main(&thread, adapter, args));
-        let handle = started.map_err(|error| error.to_string())?;
+        let handle = builder.spawn(move || thread_main(thread, adapter, args))?;
         state.alive.insert(id, Alive { handle, ended: Arc::default() });
         Ok(())
     }
@@ -85,7 +79,7 @@ impl Spawned {
     }
 }
 
-fn thread_main(thread: &Thread, adapter: usize, args: Vec<Word>) {
+fn thread_main(thread: Arc<Thread>, adapter: usize, args: Vec<Word>) {
     let body = |running: &mut Running| {
         // SAFETY: generated code chose the arguments for this adapter.
         let result = catch_panic(|| unsafe { running.call_as_thread(adapter, &args) });
@@ -94,7 +88,10 @@ fn thread_main(thread: &Thread, adapter: usize, args: Vec<Word>) {
     };
     // SAFETY: the thread was made for this OS thread, and has not run yet.
     let result = unsafe { thread.run(body) };
-    thread.vm.spawned.end(thread.id, result.err().filter(|exit| !matches!(exit, Exit::Halted)));
+    // Whoever joins this thread may count on its stack and its context being free again.
+    let (vm, id) = (thread.vm.clone(), thread.id);
+    drop(thread);
+    vm.spawned.end(id, result.err().filter(|exit| !matches!(exit, Exit::Halted)));
 }
 
 impl Running<'_> {
@@ -110,9 +107,9 @@ impl Running<'_> {
         let object = self.allocate(vm.image.thread_class, 0, None)?;
 
         // From here on there is no safepoint, so `object` and `marking` stay as they are.
-        let refused = |cause: String| Exit::System(format!("cannot start a thread: {cause}"));
+        let refused = |cause: io::Error| Exit::System(format!("cannot start a thread: {cause}"));
         let marking = self.thread.context.marking.load(Relaxed) != 0;
-        let thread = Thread::attach(vm, marking).map_err(|error| refused(error.to_string()))?;
+        let thread = Thread::attach(vm, marking).map_err(refused)?;
         object.second_word().store(thread.id as usize, Relaxed);
         // As in `Object::create`: a racing thread must not see the object without its id.
         fence(Release);
