@@ -1,6 +1,6 @@
 //! Everything that can go wrong, as one type.
 
-use crate::{Diagnostics, Trap};
+use crate::{Diagnostics, Handle, Trap, TrapKind};
 
 /// Why an operation failed. After any of these but [`Error::Fault`], a VM is still usable.
 #[derive(Debug, thiserror::Error)]
@@ -18,16 +18,41 @@ pub enum Error {
     /// The program trapped.
     #[error(transparent)]
     Trap(#[from] Trap),
+    /// Nothing caught an exception. Only [`Context::call`](crate::Context::call) and
+    /// [`Vm::call`](crate::Vm::call) hand the object over; a host function may pass it on.
+    #[error("{trap}")]
+    Exception {
+        /// Where it was thrown.
+        trap: Trap,
+        /// What was thrown.
+        object: Handle,
+    },
+    /// A host function's own error, which no `catch` sees.
+    #[error(transparent)]
+    Host(Box<dyn std::error::Error + Send + Sync>),
     /// The program's output could not be written.
     #[error("cannot write the program's output: {0}")]
     Output(std::io::Error),
     /// The operating system refused memory, a thread or a file.
     #[error("{0}")]
     System(String),
+    /// A host function called back in while the VM's threads were being stopped. It should pass
+    /// this on; the outermost call gives the reason.
+    #[error("the VM is stopping its threads")]
+    Halted,
     /// The interpreter found every thread waiting for another.
     #[error("deadlock: every thread is waiting for another")]
     Deadlock,
     /// A fault of Unbar's own, such as a heap that fails verification.
     #[error("internal fault: {0}")]
     Fault(String),
+}
+
+impl Error {
+    /// What a host function returns to throw `object`.
+    pub fn throw(object: Handle) -> Self {
+        let trap =
+            Trap { kind: TrapKind::UncaughtException, backtrace: Vec::new(), truncated: false };
+        Self::Exception { trap, object }
+    }
 }

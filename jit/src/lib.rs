@@ -1,10 +1,40 @@
 //! A JIT for garbage-collected languages that removes needless write barriers and allocations.
+//!
+//! A [`Module`] is verified IR. Compiling it gives a [`Program`], and a [`Vm`] is a heap that runs
+//! one. Safe code cannot corrupt that heap, and nothing here is global: no signal handlers, and no
+//! limit on the number of VMs.
+//!
+//! ```
+//! use unbar::{CompileOptions, Error, Module, TrapKind, Vm};
+//!
+//! let source = "
+//!     export func @ratio(%a: i64, %b: i64): i64 {
+//!       %q = div %a, %b
+//!       ret %q
+//!     }";
+//! let program = Module::parse("ratio.ir", source)?.compile(&CompileOptions::default())?;
+//! let mut vm = Vm::new(&program)?;
+//!
+//! // A trap is an error, and the VM stays usable.
+//! let Err(Error::Trap(trap)) = vm.call("ratio", &[1_i64.into(), 0_i64.into()]) else { panic!() };
+//! assert_eq!((trap.kind, trap.backtrace[0].line), (TrapKind::DivisionByZero, 3));
+//!
+//! let result = vm.call("ratio", &[42_i64.into(), 6_i64.into()])?;
+//! assert_eq!(result.map(i64::try_from).transpose()?, Some(7));
+//! # Ok::<(), Error>(())
+//! ```
+
+#![warn(missing_docs)]
 
 mod analysis;
+mod api;
 mod error;
 mod interp;
 mod ir;
 mod layout;
+mod link;
+mod lower;
+mod options;
 mod passes;
 mod probes;
 mod resolve;
@@ -13,8 +43,14 @@ mod text;
 mod trap;
 mod verify;
 
+pub use api::{
+    Capture, Context, Handle, Module, Optimization, Program, Stage, Value, Vm, VmBuilder,
+};
 pub use error::Error;
+pub use interp::Limits;
 pub use ir::Position;
+pub use lower::Target;
+pub use options::{CompileOptions, FastPath};
 pub use passes::{Pass, PassSet};
 pub use syntax::{Diagnostic, Diagnostics};
 pub use trap::{Location, Trap, TrapKind};

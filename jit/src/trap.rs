@@ -89,11 +89,21 @@ impl Trap {
     pub(crate) fn new(
         kind: TrapKind,
         module: &ir::Module,
+        sites: impl Iterator<Item = ir::Site>,
+    ) -> Self {
+        Self { kind, backtrace: Vec::new(), truncated: false }.called_from(module, sites)
+    }
+
+    /// Adds outer frames.
+    pub(crate) fn called_from(
+        mut self,
+        module: &ir::Module,
         mut sites: impl Iterator<Item = ir::Site>,
     ) -> Self {
-        let shown = sites.by_ref().take(Self::MAX_FRAMES);
-        let backtrace = shown.map(|site| Location::of(module, site)).collect();
-        Self { kind, backtrace, truncated: sites.next().is_some() }
+        let shown = sites.by_ref().take(Self::MAX_FRAMES.saturating_sub(self.backtrace.len()));
+        self.backtrace.extend(shown.map(|site| Location::of(module, site)));
+        self.truncated |= sites.next().is_some();
+        self
     }
 }
 

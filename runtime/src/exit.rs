@@ -32,7 +32,10 @@ pub enum Exit {
         backtrace: Vec<usize>,
     },
     /// Whatever the host wants carried across generated frames.
-    Host(Box<dyn Any + Send>),
+    Host {
+        carried: Box<dyn Any + Send>,
+        backtrace: Vec<usize>,
+    },
     /// The thread was told to stop. The embedder's outermost call gives the reason instead.
     Halted,
 }
@@ -53,6 +56,7 @@ impl Exit {
     pub(crate) fn extend_backtrace(&mut self, frames: impl Iterator<Item = usize>) {
         if let Self::Trap { backtrace, .. }
         | Self::Exception { backtrace, .. }
+        | Self::Host { backtrace, .. }
         | Self::Fault { backtrace, .. } = self
         {
             backtrace.extend(frames.take(Self::MAX_BACKTRACE.saturating_sub(backtrace.len())));

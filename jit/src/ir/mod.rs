@@ -22,5 +22,6 @@ pub use module::{
     Class, ClassId, ClassKind, Extern, ExternId, Field, FieldId, FuncId, Module, Selector,
     SelectorId, Static, StaticId, StringId,
 };
+pub use operands::Few;
 pub use origin::{InlinedCall, Origin, Position, Site, SiteData};
 pub use types::{Base, Type};

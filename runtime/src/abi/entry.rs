@@ -9,7 +9,7 @@
 /// so an entry that collects keeps the ones that it needs itself.
 ///
 /// An entry that traps does not return: it ends the innermost call from the host.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Entry {
     /// `(class, length, site)`: gives a zeroed object with its header and length. The length is
     /// signed, and 0 for an instance. Traps on a negative length, and when out of memory.

@@ -1,0 +1,91 @@
+//! Between the runtime's exits and the host's errors and panics, in both directions.
+
+use std::any::Any;
+use std::panic::resume_unwind;
+
+use cranelift_entity::EntityRef;
+use unbar_runtime::Exit;
+use unbar_runtime::abi::TrapCode;
+
+use super::{Handle, Program};
+use crate::ir::{Site, StringId};
+use crate::{Error, Location, Trap, TrapKind};
+
+/// How a host function failed, on its way across generated frames.
+enum Carried {
+    Error(Error),
+    Panic(Box<dyn Any + Send>),
+}
+
+pub(super) fn carry_error(error: Error) -> Exit {
+    Exit::Host { carried: Box::new(Carried::Error(error)), backtrace: Vec::new() }
+}
+
+pub(super) fn carry_panic(payload: Box<dyn Any + Send>) -> Exit {
+    Exit::Host { carried: Box::new(Carried::Panic(payload)), backtrace: Vec::new() }
+}
+
+impl Program {
+    /// A host function's panic goes on from here, now that no generated frame is in its way.
+    pub(super) fn error(&self, exit: Exit) -> Error {
+        match exit {
+            Exit::Trap { code, backtrace } => self.trap(self.kind(code), &backtrace).into(),
+            Exit::Exception { object, backtrace } => Error::Exception {
+                trap: self.trap(TrapKind::UncaughtException, &backtrace),
+                object: Handle(object),
+            },
+            Exit::Output(cause) => Error::Output(cause),
+            Exit::System(cause) => Error::System(cause),
+            Exit::Fault { message, backtrace } => {
+                let locations =
+                    self.sites(&backtrace).map(|site| Location::of(self.source(), site));
+                Error::Fault(locations.fold(message, |text, at| format!("{text}\n  at {at}")))
+            }
+            Exit::Host { carried, backtrace } => match carried.downcast().map(|carried| *carried) {
+                Ok(Carried::Error(Error::Trap(trap))) => {
+                    trap.called_from(self.source(), self.sites(&backtrace)).into()
+                }
+                Ok(Carried::Error(error)) => error,
+                Ok(Carried::Panic(payload)) | Err(payload) => resume_unwind(payload),
+            },
+            Exit::Halted => Error::Halted,
+        }
+    }
+
+    fn trap(&self, kind: TrapKind, backtrace: &[usize]) -> Trap {
+        Trap::new(kind, self.source(), self.sites(backtrace))
+    }
+
+    fn sites(&self, backtrace: &[usize]) -> impl Iterator<Item = Site> {
+        let module = &self.optimization().optimized().module;
+        let origins = backtrace.iter().filter_map(|&address| self.linked().origin_of(address));
+        origins.flat_map(|origin| module.frames(origin))
+    }
+
+    fn kind(&self, code: TrapCode) -> TrapKind {
+        match code {
+            TrapCode::NullReference => TrapKind::NullReference,
+            TrapCode::IndexOutOfBounds => TrapKind::IndexOutOfBounds,
+            TrapCode::NegativeArrayLength => TrapKind::NegativeArrayLength,
+            TrapCode::DivisionByZero => TrapKind::DivisionByZero,
+            TrapCode::BadCast => TrapKind::BadCast,
+            TrapCode::BadArrayStore => TrapKind::BadArrayStore,
+            TrapCode::AssertionFailed => TrapKind::AssertionFailed,
+            TrapCode::UnlockWithoutLock => TrapKind::UnlockWithoutLock,
+            TrapCode::StackOverflow => TrapKind::StackOverflow,
+            TrapCode::OutOfMemory => TrapKind::OutOfMemory,
+            TrapCode::Explicit(text) => {
+                let text = &self.source().strings[StringId::new(text as usize)];
+                TrapKind::Explicit(String::from_utf8_lossy(text).into_owned())
+            }
+        }
+    }
+}
+
+/// An uncaught exception as a plain trap, for a caller that is not to have the object.
+pub(super) fn without_object(error: Error) -> Error {
+    match error {
+        Error::Exception { trap, .. } => Error::Trap(trap),
+        other => other,
+    }
+}

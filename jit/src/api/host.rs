@@ -1,0 +1,79 @@
+//! Calls from generated code to the embedder's closures.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use cranelift_entity::{EntityRef, PrimaryMap};
+use unbar_runtime::{Exit, Host, Mutator, Word};
+
+use super::exits::{carry_error, carry_panic};
+use super::{Context, Program, Value};
+use crate::Error;
+use crate::ir::ExternId;
+
+pub(super) type HostFunction =
+    Box<dyn Fn(&mut Context, &[Value]) -> Result<Option<Value>, Error> + Send + Sync>;
+
+/// One closure for each of a program's `extern` declarations.
+pub(super) struct HostFunctions {
+    program: Program,
+    functions: PrimaryMap<ExternId, HostFunction>,
+}
+
+impl HostFunctions {
+    pub fn new(
+        program: &Program,
+        mut supplied: Vec<(String, HostFunction)>,
+    ) -> Result<Self, Error> {
+        let functions = program.module().externs().map(|name| {
+            let index = supplied.iter().position(|(supplied, _)| supplied == name);
+            let missing =
+                || Error::Usage(format!("no host function is supplied for `extern func @{name}`"));
+            Ok(supplied.remove(index.ok_or_else(missing)?).1)
+        });
+        let functions = functions.collect::<Result<_, Error>>()?;
+        match supplied.first() {
+            Some((name, _)) => Err(Error::Usage(format!(
+                "the host function `{name}` matches no `extern func`, or is supplied twice"
+            ))),
+            None => Ok(Self { program: program.clone(), functions }),
+        }
+    }
+
+    fn run(&self, context: &mut Context, id: ExternId, args: Vec<Word>) -> Result<Word, Error> {
+        let declared = &self.program.source().externs[id];
+        let types = declared.signature.params.iter();
+        let args: Vec<_> =
+            args.into_iter().zip(types).map(|(word, &ty)| Value::from_word(word, ty)).collect();
+        let wrong = |expected: &str, found: &str| {
+            Error::Usage(format!(
+                "the host function @{} must return {expected}, but returned {found}",
+                declared.name
+            ))
+        };
+        let name = |ty| self.program.source().type_name(ty);
+        match (self.functions[id](context, &args)?, declared.signature.result) {
+            (Some(value), Some(ty)) => {
+                context.word(&value, ty).map_err(|found| wrong(&name(ty), &found))
+            }
+            (Some(value), None) => Err(wrong("nothing", value.kind())),
+            (None, Some(ty)) => Err(wrong(&name(ty), "nothing")),
+            (None, None) => Ok(Word::Bits(0)),
+        }
+    }
+}
+
+impl Host for HostFunctions {
+    fn call(&self, mutator: &mut Mutator, index: usize, args: Vec<Word>) -> Result<Word, Exit> {
+        let mut context = Context::new(&self.program, mutator);
+        let outcome =
+            catch_unwind(AssertUnwindSafe(|| self.run(&mut context, ExternId::new(index), args)));
+        outcome.map_err(carry_panic)?.map_err(|error| match error {
+            Error::Exception { object, .. } => match context.type_of(&object) {
+                Ok(_) => Exit::Exception { object: object.0, backtrace: Vec::new() },
+                Err(foreign) => carry_error(foreign),
+            },
+            Error::Halted => Exit::Halted,
+            other => carry_error(other),
+        })
+    }
+}

@@ -1,0 +1,18 @@
+//! The safe way in: module, program, VM.
+
+mod capture;
+mod context;
+mod exits;
+mod host;
+mod module;
+mod objects;
+mod program;
+mod value;
+mod vm;
+
+pub use capture::Capture;
+pub use context::Context;
+pub use module::{Module, Optimization, Stage};
+pub use program::Program;
+pub use value::{Handle, Value};
+pub use vm::{Vm, VmBuilder};

@@ -1,0 +1,208 @@
+//! A verified module, and what can be done with it short of running native code.
+
+use std::fmt;
+use std::io::Write;
+use std::sync::Arc;
+
+use super::{Program, Value};
+use crate::ir::{self, FuncId};
+use crate::layout::Layout;
+use crate::lower::{Listing, Lowering};
+use crate::passes::{self, Optimized};
+use crate::probes::Probes;
+use crate::{CompileOptions, Error, Limits, PassSet, Target, interp, text};
+
+/// A verified module. It is cheap to clone, and prints as IR.
+#[derive(Clone)]
+pub struct Module(Arc<Verified>);
+
+struct Verified {
+    file_name: String,
+    source: String,
+    ir: ir::Module,
+}
+
+/// How far [`Module::emit`] takes the code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stage {
+    /// IR in SSA form, which reads back. What the passes decided is in comments.
+    Ir,
+    /// Cranelift's IR.
+    Clif,
+    /// Assembly. It needs this crate's `disassembly` feature.
+    Asm,
+}
+
+impl Module {
+    /// Reads and verifies IR text. `file_name` is for messages alone.
+    pub fn parse(file_name: &str, source: &str) -> Result<Self, Error> {
+        let ir = text::parse(file_name, source).map_err(Error::Invalid)?;
+        let source = source.strip_prefix('\u{feff}').unwrap_or(source).to_owned();
+        Ok(Self(Arc::new(Verified { file_name: file_name.to_owned(), source, ir })))
+    }
+
+    /// The name that messages use for it.
+    pub fn file_name(&self) -> &str {
+        &self.0.file_name
+    }
+
+    /// The text that line numbers refer to.
+    pub fn source(&self) -> &str {
+        &self.0.source
+    }
+
+    /// The names of the functions that the host must supply.
+    pub fn externs(&self) -> impl Iterator<Item = &str> {
+        self.ir().externs.values().map(|declared| declared.name.as_str())
+    }
+
+    pub(crate) fn ir(&self) -> &ir::Module {
+        &self.0.ir
+    }
+
+    pub(super) fn main(&self) -> Result<FuncId, Error> {
+        let missing =
+            || Error::Unsupported(format!("{} has no `func @main` to run", self.file_name()));
+        self.ir().main().ok_or_else(missing)
+    }
+
+    /// Reads the words of a command line as the arguments of `@main`.
+    pub fn main_arguments(&self, words: &[impl AsRef<str>]) -> Result<Vec<Value>, Error> {
+        let main = self.main()?;
+        let types = &self.ir().functions[main].signature.params;
+        self.check_arity(main, words.len())?;
+        let argument = |(index, (word, &ty)): (usize, (&_, _))| {
+            let word = AsRef::<str>::as_ref(word);
+            Value::parse(word, ty)
+                .ok_or_else(|| self.wrong_argument(main, index, &format!("`{word}`")))
+        };
+        words.iter().zip(types).enumerate().map(argument).collect()
+    }
+
+    pub(super) fn check_arity(&self, id: FuncId, given: usize) -> Result<(), Error> {
+        let expected = self.ir().functions[id].signature.params.len();
+        if given == expected {
+            return Ok(());
+        }
+        let plural = if expected == 1 { "" } else { "s" };
+        let function = self.declaration(id);
+        Err(Error::Usage(format!("{function} takes {expected} argument{plural}, but got {given}")))
+    }
+
+    pub(super) fn wrong_argument(&self, id: FuncId, index: usize, found: &str) -> Error {
+        let expected = self.ir().type_name(self.ir().functions[id].signature.params[index]);
+        let (position, function) = (index + 1, self.declaration(id));
+        Error::Usage(format!(
+            "argument {position} of {function} must be {expected}, but is {found}"
+        ))
+    }
+
+    fn declaration(&self, id: FuncId) -> String {
+        let function = &self.ir().functions[id];
+        let param = |&param: &ir::Value| {
+            let ty = self.ir().type_name(function.ty(param));
+            match &function.values[param].kind {
+                ir::ValueKind::Variable(name) => format!("%{name}: {ty}"),
+                ir::ValueKind::Constant(_) => ty,
+            }
+        };
+        let params: Vec<_> = function.params().iter().map(param).collect();
+        format!("@{}({})", function.name, params.join(", "))
+    }
+
+    /// Runs `@main` in the reference interpreter, and gives its exit status.
+    pub fn interpret(&self, args: &[Value], output: &mut dyn Write) -> Result<i32, Error> {
+        self.interpret_within(args, output, Limits::default())
+    }
+
+    /// As [`Module::interpret`], with other limits on memory.
+    pub fn interpret_within(
+        &self,
+        args: &[Value],
+        output: &mut dyn Write,
+        limits: Limits,
+    ) -> Result<i32, Error> {
+        let main = self.main()?;
+        self.check_arity(main, args.len())?;
+        let typed = args.iter().zip(&self.ir().functions[main].signature.params).enumerate();
+        let constants = typed.map(|(index, (arg, &ty))| {
+            arg.constant(ty).ok_or_else(|| self.wrong_argument(main, index, arg.kind()))
+        });
+        interp::run(self.ir(), main, &constants.collect::<Result<Vec<_>, _>>()?, output, limits)
+    }
+
+    /// Runs the passes, and generates no code.
+    pub fn optimize(&self, passes: PassSet) -> Result<Optimization, Error> {
+        let optimized = passes::run(self.ir(), passes)?;
+        let probes = Probes::new(&optimized.module, &optimized.reachable);
+        Ok(Optimization { module: self.clone(), optimized, probes })
+    }
+
+    /// Compiles to native code for this machine.
+    pub fn compile(&self, options: &CompileOptions) -> Result<Program, Error> {
+        Program::new(self.optimize(options.passes)?, options)
+    }
+
+    /// The code after the passes, as text. Any target works on any machine.
+    pub fn emit(
+        &self,
+        options: &CompileOptions,
+        stage: Stage,
+        target: Target,
+    ) -> Result<String, Error> {
+        let optimization = self.optimize(options.passes)?;
+        let list = |write: &dyn Fn(Listing) -> Result<String, Error>| {
+            let layout = Layout::new(self.ir())?;
+            let Optimization { optimized, probes, .. } = &optimization;
+            let lowering = Lowering::new(optimized, &layout, probes, options, target)?;
+            write(Listing::new(&lowering, self.source()))
+        };
+        match stage {
+            Stage::Ir => Ok(text::print_annotated(&optimization.optimized.module)),
+            Stage::Clif => list(&|listing| listing.clif()),
+            #[cfg(feature = "disassembly")]
+            Stage::Asm => list(&|listing| listing.assembly(target)),
+            #[cfg(not(feature = "disassembly"))]
+            Stage::Asm => Err(Error::Usage("assembly needs unbar's `disassembly` feature".into())),
+        }
+    }
+}
+
+impl fmt::Display for Module {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&text::print(self.ir()))
+    }
+}
+
+impl fmt::Debug for Module {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Module").field("file_name", &self.file_name()).finish_non_exhaustive()
+    }
+}
+
+/// A module after some passes: what they left, and why.
+pub struct Optimization {
+    module: Module,
+    optimized: Optimized,
+    probes: Probes,
+}
+
+impl Optimization {
+    /// The module as it was before the passes.
+    pub fn module(&self) -> &Module {
+        &self.module
+    }
+
+    pub(crate) fn source(&self) -> &ir::Module {
+        self.module.ir()
+    }
+
+    pub(crate) fn optimized(&self) -> &Optimized {
+        &self.optimized
+    }
+
+    pub(crate) fn probes(&self) -> &Probes {
+        &self.probes
+    }
+}

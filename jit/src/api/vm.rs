@@ -1,0 +1,177 @@
+//! One heap and its threads, running one program.
+
+use std::io::Write;
+
+use unbar_runtime::{Config, Runtime, SetupError, Word};
+
+use super::exits::without_object;
+use super::host::{HostFunction, HostFunctions};
+use super::{Context, Program, Value};
+use crate::Error;
+
+/// A heap with a program's statics in it, and the threads that the program has spawned.
+///
+/// VMs share nothing but their program's code, and each can move between threads. Dropping one stops
+/// its threads and returns its memory.
+pub struct Vm {
+    // Before the program, so that no thread is left in its code when that is freed.
+    runtime: Runtime,
+    program: Program,
+}
+
+impl Vm {
+    /// A VM with the default settings, for a program that declares no `extern`.
+    pub fn new(program: &Program) -> Result<Self, Error> {
+        Self::builder(program).build()
+    }
+
+    /// Starts to configure a VM.
+    pub fn builder(program: &Program) -> VmBuilder {
+        VmBuilder { program: program.clone(), config: Config::default(), host: Vec::new() }
+    }
+
+    /// The program that it runs.
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    /// Gives access to its objects.
+    pub fn context(&mut self) -> Context<'_> {
+        Context::new(&self.program, self.runtime.mutator())
+    }
+
+    /// Short for [`Context::call`].
+    pub fn call(&mut self, function: &str, args: &[Value]) -> Result<Option<Value>, Error> {
+        self.context().call(function, args)
+    }
+
+    /// Runs `@main` as a whole program: until every thread has ended, or one has trapped. Gives the
+    /// exit status. The statics keep their values from one run to the next.
+    pub fn run_main(&mut self, args: &[Value]) -> Result<i32, Error> {
+        self.program.module().main()?;
+        let entry = self.program.entry_point("main")?;
+        let args = self.context().arguments(entry, args)?;
+        // SAFETY: the arguments were just checked against the signature of this adapter's function.
+        let outcome = unsafe { self.runtime.run(entry.adapter, &args) };
+        let flushed = self.runtime.flush();
+        let word = outcome.map_err(|exit| without_object(self.program.error(exit)))?;
+        flushed.map_err(Error::Output)?;
+        Ok(match (word, self.program.source().functions[entry.function].signature.result) {
+            (Word::Bits(status), Some(_)) => status as i32,
+            _ => 0,
+        })
+    }
+
+    pub(crate) fn runtime(&self) -> &Runtime {
+        &self.runtime
+    }
+}
+
+impl std::fmt::Debug for Vm {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Vm").field("program", &self.program).finish_non_exhaustive()
+    }
+}
+
+/// The settings of a VM that is yet to be made. Sizes are in bytes.
+#[must_use]
+pub struct VmBuilder {
+    program: Program,
+    config: Config,
+    host: Vec<(String, HostFunction)>,
+}
+
+impl VmBuilder {
+    /// The limit for the whole heap, which is committed only as needed. The default is 4 GiB.
+    pub fn heap(mut self, bytes: u64) -> Self {
+        self.config.heap = Some(bytes);
+        self
+    }
+
+    /// The limit for eden and the survivor spaces, out of the heap's.
+    pub fn young(mut self, bytes: u64) -> Self {
+        self.config.young = Some(bytes);
+        self
+    }
+
+    /// Each thread's stack. The default is 64 MiB, reserved and not committed. Host functions run
+    /// on it too, with at least 1 MiB to spare.
+    pub fn stack(mut self, bytes: u64) -> Self {
+        self.config.stack = bytes;
+        self
+    }
+
+    /// The size that each thread's TLAB starts with.
+    pub fn tlab_size(mut self, bytes: u64) -> Self {
+        self.config.tlab_size = Some(bytes);
+        self
+    }
+
+    /// Whether a TLAB's size follows its thread's allocation rate. By default it does.
+    pub fn tlab_resize(mut self, enabled: bool) -> Self {
+        self.config.tlab_resize = enabled;
+        self
+    }
+
+    /// Whether threads have TLABs, as by default, or allocate everything in shared eden.
+    pub fn tlab(mut self, enabled: bool) -> Self {
+        self.config.tlab = enabled;
+        self
+    }
+
+    /// Collects at every so many allocations, mixing the kinds of collection repeatably.
+    pub fn gc_stress(mut self, allocations: u64) -> Self {
+        self.config.gc_stress = Some(allocations);
+        self
+    }
+
+    /// Checks the heap around each collection, and poisons freed memory.
+    pub fn verify_heap(mut self, enabled: bool) -> Self {
+        self.config.verify = enabled;
+        self
+    }
+
+    /// Where the program prints. The default is standard output.
+    pub fn output(mut self, output: impl Write + Send + 'static) -> Self {
+        self.config.output = Box::new(output);
+        self
+    }
+
+    /// Logs collections, TLAB resizes and memory samples there, as JSON Lines.
+    pub fn event_log(mut self, log: impl Write + Send + 'static) -> Self {
+        self.config.event_log = Some(Box::new(log));
+        self
+    }
+
+    /// Supplies `extern func @name`. Any of the program's threads may call it.
+    ///
+    /// It gets arguments of the declared types, and must return the declared result, or `None` if
+    /// there is none. It throws by returning [`Error::throw`], or the [`Error::Exception`] of a call
+    /// that it made. Any other error ends the host's enclosing call, which returns it. So does a
+    /// panic, which goes on from that call.
+    pub fn host(
+        mut self,
+        name: &str,
+        function: impl Fn(&mut Context, &[Value]) -> Result<Option<Value>, Error>
+        + Send
+        + Sync
+        + 'static,
+    ) -> Self {
+        self.host.push((name.to_owned(), Box::new(function)));
+        self
+    }
+
+    /// Reserves the heap. Fails if a setting makes no sense, or if an `extern` has no function.
+    pub fn build(self) -> Result<Vm, Error> {
+        let host = Box::new(HostFunctions::new(&self.program, self.host)?);
+        // SAFETY: the image was made from this program's code, which the VM holds until it has
+        // dropped the runtime.
+        let runtime =
+            unsafe { Runtime::new(self.program.linked().image.clone(), self.config, host) };
+        let runtime = runtime.map_err(|error| match error {
+            SetupError::BadOption(problem) => Error::Usage(problem),
+            SetupError::System(cause) => Error::System(format!("cannot set up the VM: {cause}")),
+        })?;
+        Ok(Vm { runtime, program: self.program })
+    }
+}

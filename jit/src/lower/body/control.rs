@@ -1,0 +1,209 @@
+//! Terminators, and the agreement between a block's edges on where the references are.
+//!
+//! Each edge gets a CLIF block of its own, which stays empty until its target is lowered. By then
+//! every forward edge is known, so the target can choose, and each edge loads or spills to match.
+
+use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, types};
+use cranelift_entity::EntityRef;
+use cranelift_frontend::Switch;
+use unbar_runtime::abi::{Claim, Entry, TrapCode};
+
+use super::Body;
+use super::roots::{Root, Roots};
+use crate::ir::{Block, Edge, Exit, Function, Origin, Type, Value};
+use crate::lower::clif::machine_type;
+
+/// An edge whose CLIF block is still empty.
+pub struct Arrival {
+    block: clif::Block,
+    roots: Roots,
+    args: Arguments,
+    origin: Origin,
+    cold: bool,
+}
+
+pub enum Arguments {
+    Values(Vec<Value>),
+    /// A call's result, which is the CLIF block's parameter.
+    Returned,
+    /// The result of a call to the host, or an exception.
+    InContext,
+}
+
+/// A block with several edges. Its CLIF parameters are its own, then the references in registers.
+#[derive(Clone)]
+pub struct Merge {
+    block: clif::Block,
+    in_registers: Vec<Value>,
+    spilled: Vec<Value>,
+}
+
+impl Body<'_, '_> {
+    pub(super) fn start_block(&mut self, block: Block) {
+        let data = &self.function.blocks[block];
+        let values = if block == Function::ENTRY {
+            self.begin(self.function.origin, std::iter::empty());
+            self.clif.current_params()
+        } else {
+            let arrivals =
+                self.arrivals.remove(&block).expect("a forward edge leads to each block");
+            let cold = matches!(data.terminator.exit, Exit::Trap(_) | Exit::Throw(_))
+                || arrivals.iter().all(|arrival| arrival.cold);
+            match (<[_; 1]>::try_from(arrivals), self.lifetimes.wanted_by_loop(block)) {
+                (Ok([only]), None) => {
+                    let values = self.arrive(only, block, cold);
+                    let live = self.lifetimes.live_in(block);
+                    self.roots.retain(|value| live.binary_search(&value).is_ok());
+                    values
+                }
+                (arrivals, wanted) => {
+                    let arrivals = arrivals.map_or_else(|all| all, Vec::from);
+                    let wanted = wanted.as_ref().map(|wanted| |value| wanted.contains(&value));
+                    self.merge(block, arrivals, wanted, cold)
+                }
+            }
+        };
+        for (&param, value) in data.params.iter().zip(values) {
+            self.define(param, value);
+        }
+    }
+
+    /// Opens an edge's block, and gives its arguments.
+    fn arrive(&mut self, arrival: Arrival, target: Block, cold: bool) -> Vec<clif::Value> {
+        self.clif.enter(arrival.block, cold || arrival.cold);
+        self.roots = arrival.roots;
+        self.begin(arrival.origin, std::iter::empty());
+        let function = self.function;
+        match arrival.args {
+            Arguments::Values(args) => args.into_iter().map(|arg| self.get(arg)).collect(),
+            Arguments::Returned => self.clif.current_params(),
+            Arguments::InContext => {
+                let params = function.blocks[target].params.iter();
+                params.map(|&param| self.runtime_result(function.ty(param))).collect()
+            }
+        }
+    }
+
+    /// Opens a block that several edges lead to, and gives its parameters.
+    fn merge(
+        &mut self,
+        block: Block,
+        arrivals: Vec<Arrival>,
+        wanted_by_loop: Option<impl Fn(Value) -> bool>,
+        cold: bool,
+    ) -> Vec<clif::Value> {
+        let target = self.clif.create_block();
+        let params = self.function.blocks[block].params.iter();
+        let params = params
+            .map(|&param| {
+                self.clif.append_block_param(target, machine_type(self.function.ty(param)))
+            })
+            .collect();
+        let mut merge = Merge { block: target, in_registers: Vec::new(), spilled: Vec::new() };
+        let mut roots = Roots::default();
+        for &value in self.lifetimes.live_in(block) {
+            let arriving = || arrivals.iter().map(|arrival| arrival.roots.get(value));
+            let has_address = self.stack_objects.contains_key(&value);
+            // An edge that lacks it in a register has just made a call, beside which a load is cheap.
+            let in_register = match &wanted_by_loop {
+                Some(wanted) => wanted(value) && !has_address,
+                None => arriving().any(|root| root.register.is_some()),
+            };
+            let spilled = arriving().all(|root| root.spilled) || !(in_register || has_address);
+            let register = in_register.then(|| self.clif.append_block_param(target, types::I64));
+            merge.in_registers.extend(in_register.then_some(value));
+            merge.spilled.extend(spilled.then_some(value));
+            roots
+                .insert(value, Root { slot: arrivals[0].roots.get(value).slot, spilled, register });
+        }
+        for arrival in arrivals {
+            self.join(arrival, block, &merge, cold);
+        }
+        if wanted_by_loop.is_some() {
+            self.merges.insert(block, merge);
+        }
+        self.clif.enter(target, cold);
+        self.roots = roots;
+        params
+    }
+
+    fn join(&mut self, arrival: Arrival, target: Block, merge: &Merge, cold: bool) {
+        let args = self.arrive(arrival, target, cold);
+        for &value in &merge.spilled {
+            self.spill(value);
+        }
+        let held = merge.in_registers.iter().map(|&value| self.reference(value));
+        let args: Vec<_> = args.into_iter().chain(held).map(BlockArg::from).collect();
+        self.clif.ins().jump(merge.block, &args);
+    }
+
+    /// Makes the CLIF block of an edge that leaves the current block.
+    pub(super) fn depart(&mut self, target: Block, args: Arguments, cold: bool) -> clif::Block {
+        let block = self.clif.create_block();
+        let cold = cold || self.clif.is_cold();
+        let arrival = Arrival { block, roots: self.roots.clone(), args, origin: self.origin, cold };
+        self.arrivals.entry(target).or_default().push(arrival);
+        block
+    }
+
+    fn edge(&mut self, edge: &Edge) -> clif::Block {
+        self.depart(edge.block, Arguments::Values(edge.args.clone()), false)
+    }
+
+    pub(super) fn terminator(&mut self, block: Block) {
+        let terminator = &self.function.blocks[block].terminator;
+        let args = terminator.exit.call().into_iter().flat_map(|call| call.args.iter().copied());
+        self.begin(terminator.origin, args);
+        match terminator.exit {
+            Exit::Jump(ref edge) => {
+                let edge = self.edge(edge);
+                self.clif.ins().jump(edge, &[]);
+            }
+            Exit::Branch { condition, ref yes, ref no } => {
+                let (condition, yes, no) = (self.get(condition), self.edge(yes), self.edge(no));
+                self.clif.ins().brif(condition, yes, &[], no, &[]);
+            }
+            Exit::Switch { value, ref default, ref cases } => self.switch(value, default, cases),
+            Exit::Return(value) => {
+                let result = value.map(|value| self.get(value));
+                self.leave_frame(value.as_slice());
+                self.clif.ins().return_(result.as_slice());
+            }
+            Exit::TryCall { ref call, returned, thrown } => {
+                let live = self.lifetimes.live_out(block);
+                let args = call.args.iter().map(|&arg| self.lifetimes.first_name(arg));
+                self.dying = args.filter(|arg| live.binary_search(arg).is_err()).collect();
+                self.try_call(call, terminator.checks, returned, thrown);
+            }
+            Exit::TailCall(ref call) => self.tail_call(call, terminator.checks),
+            Exit::Throw(exception) => {
+                let exception = self.target(exception, terminator.checks);
+                self.claim(Claim::StaysInFrame, |body| body.is_outside_heap(exception));
+                self.leave_through(Entry::Throw, exception);
+            }
+            Exit::Trap(text) => self.trap(TrapCode::Explicit(text.index() as u32)),
+        }
+        self.close_back_edges(&terminator.exit);
+    }
+
+    fn close_back_edges(&mut self, exit: &Exit) {
+        for target in exit.successors() {
+            let Some(merge) = self.merges.get(&target).cloned() else { continue };
+            for arrival in self.arrivals.remove(&target).unwrap_or_default() {
+                self.join(arrival, target, &merge, false);
+            }
+        }
+    }
+
+    fn switch(&mut self, value: Value, default: &Edge, cases: &[(i64, Edge)]) {
+        let unused_bits = u64::BITS - u8::BITS * Type::size(self.function.ty(value));
+        let (value, default) = (self.get(value), self.edge(default));
+        let mut switch = Switch::new();
+        for (case, edge) in cases {
+            // Cranelift reads cases as unsigned.
+            let case = (*case as u64) << unused_bits >> unused_bits;
+            switch.set_entry(case.into(), self.edge(edge));
+        }
+        switch.emit(self.clif, value, default);
+    }
+}

@@ -1,0 +1,140 @@
+//! Which references are live where, and which of them a loop wants in registers.
+//!
+//! A copy or a cast of a reference is only another name for its object, and shares its slot.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use cranelift_entity::EntitySet;
+use rustc_hash::FxHashSet;
+
+use crate::FastPath;
+use crate::analysis::{ControlFlow, Definitions, Liveness};
+use crate::ir::{Block, Exit, Few, Function, Op, Value};
+use crate::lower::Lowering;
+
+pub struct Lifetimes<'a> {
+    /// The function with every operand replaced by its first name.
+    canonical: Cow<'a, Function>,
+    definitions: Definitions,
+    flow: ControlFlow,
+    liveness: Liveness,
+    kept_remembered: BTreeSet<Value>,
+    /// The blocks that call something that can collect, outside any slow path.
+    collecting: EntitySet<Block>,
+}
+
+/// Where the references of one block stop being live.
+pub struct Deaths {
+    /// Its parameters included, if they are ever read.
+    pub live_at_start: FxHashSet<Value>,
+    /// For each instruction, the references that nothing reads after it.
+    pub last_reads: Vec<Few<Value>>,
+    /// The references that it defines, and that nothing reads.
+    pub unread: FxHashSet<Value>,
+}
+
+impl<'a> Lifetimes<'a> {
+    pub fn new(function: &'a Function, lowering: &Lowering) -> Self {
+        let flow = ControlFlow::new(function);
+        let definitions = Definitions::new(function, &flow);
+        let object = |value| definitions.root(value);
+        let mut canonical = Cow::Borrowed(function);
+        if function.values.keys().any(|value| object(value) != value) {
+            for block in canonical.to_mut().blocks.values_mut() {
+                let operands = block.insts.iter_mut().flat_map(|inst| inst.op.operands_mut());
+                for operand in operands.chain(block.terminator.exit.operands_mut()) {
+                    *operand = object(*operand);
+                }
+            }
+        }
+        let mut collecting = EntitySet::new();
+        collecting
+            .extend(flow.order().iter().copied().filter(|&b| collects(function, b, lowering)));
+        Self {
+            liveness: Liveness::new(&canonical),
+            kept_remembered: function.kept_remembered.iter().copied().map(object).collect(),
+            canonical,
+            definitions,
+            flow,
+            collecting,
+        }
+    }
+
+    /// The reachable blocks, in reverse postorder.
+    pub fn order(&self) -> &[Block] {
+        self.flow.order()
+    }
+
+    /// The value that `value` is a copy or a cast of, or else itself.
+    pub fn first_name(&self, value: Value) -> Value {
+        self.definitions.root(value)
+    }
+
+    pub fn is_kept_remembered(&self, value: Value) -> bool {
+        self.kept_remembered.contains(&value)
+    }
+
+    /// Leaves out the block's parameters.
+    pub fn live_in(&self, block: Block) -> &[Value] {
+        self.liveness.live_in(block)
+    }
+
+    pub fn live_out(&self, block: Block) -> &[Value] {
+        self.liveness.live_out(block)
+    }
+
+    pub fn deaths(&self, block: Block) -> Deaths {
+        let function = &*self.canonical;
+        let data = &function.blocks[block];
+        let tracked = |&value: &Value| {
+            function.ty(value).is_reference() && function.constant(value).is_none()
+        };
+        let mut live: FxHashSet<_> = self.live_out(block).iter().copied().collect();
+        live.extend(data.terminator.exit.operands().filter(tracked));
+        let mut unread = FxHashSet::default();
+        let mut last_reads = vec![Few::new(); data.insts.len()];
+        for (inst, last_reads) in data.insts.iter().zip(&mut last_reads).rev() {
+            unread.extend(inst.result.filter(|result| tracked(result) && !live.remove(result)));
+            last_reads
+                .extend(inst.op.operands().filter(|value| tracked(value) && live.insert(*value)));
+        }
+        Deaths { live_at_start: live, last_reads, unread }
+    }
+
+    /// `None` unless a later block jumps back to `header`. Otherwise the references that are worth
+    /// a register all round the loop: those that it reads, unless it has a call that would spill them.
+    pub fn wanted_by_loop(&self, header: Block) -> Option<FxHashSet<Value>> {
+        let inside = |&block: &Block| self.flow.retreats(block, header);
+        let predecessors = |block| self.flow.predecessors(block).filter(inside);
+        let mut pending: Vec<_> = predecessors(header).collect();
+        if pending.is_empty() {
+            return None;
+        }
+        let mut seen = FxHashSet::default();
+        let mut read = FxHashSet::default();
+        while let Some(block) = pending.pop() {
+            if self.collecting.contains(block) {
+                return Some(FxHashSet::default());
+            }
+            if seen.insert(block) {
+                let data = &self.canonical.blocks[block];
+                read.extend(data.insts.iter().flat_map(|inst| inst.op.operands()));
+                read.extend(data.terminator.exit.operands());
+                pending.extend(predecessors(block).filter(|_| block != header));
+            }
+        }
+        Some(read)
+    }
+}
+
+fn collects(function: &Function, block: Block, lowering: &Lowering) -> bool {
+    let data = &function.blocks[block];
+    let in_slow_path = |op: &Op| match op {
+        Op::New { .. } => lowering.options.allocation == FastPath::Inline,
+        op => matches!(op, Op::Poll),
+    };
+    let effects = &lowering.optimized.effects;
+    matches!(data.terminator.exit, Exit::TryCall { .. })
+        || data.insts.iter().any(|inst| effects.can_collect(&inst.op) && !in_slow_path(&inst.op))
+}

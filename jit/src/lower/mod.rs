@@ -1,0 +1,160 @@
+//! From the optimised IR, through Cranelift, to machine code and stack maps for any target.
+//!
+//! Nothing here knows where the code will live, or which heap it will run on.
+
+#[cfg(feature = "disassembly")]
+mod assembly;
+mod body;
+mod clif;
+mod code;
+mod glue;
+mod listing;
+mod symbol;
+mod target;
+
+use std::collections::BTreeSet;
+use std::num::NonZero;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use cranelift_codegen::Context;
+use cranelift_codegen::isa::OwnedTargetIsa;
+use cranelift_frontend::FunctionBuilderContext;
+use indexmap::IndexSet;
+
+pub use code::{MachineCode, RelocationTarget};
+pub use listing::Listing;
+pub use symbol::Symbol;
+pub use target::Target;
+
+use crate::Error;
+use crate::ir::{FuncId, Function, Module, Op};
+use crate::layout::Layout;
+use crate::options::CompileOptions;
+use crate::passes::Optimized;
+use crate::probes::Probes;
+
+/// Below this many instructions for each thread, starting one costs more than it saves.
+const INSTRUCTIONS_PER_THREAD: usize = 400;
+
+/// A module that is ready to be lowered, and how.
+pub struct Lowering<'a> {
+    pub optimized: &'a Optimized,
+    pub layout: &'a Layout,
+    pub probes: &'a Probes,
+    pub options: &'a CompileOptions,
+    pub isa: OwnedTargetIsa,
+    /// The functions that the host can call or a thread can start with. Its index here is an
+    /// adapter's number.
+    pub adapters: IndexSet<FuncId>,
+}
+
+/// The functions that need an adapter.
+fn adapted_functions(optimized: &Optimized) -> IndexSet<FuncId> {
+    let module = &optimized.module;
+    let insts = optimized.reachable.iter().flat_map(|&id| module.functions[id].insts());
+    let spawned = insts.filter_map(|inst| match inst.op {
+        Op::Spawn { function, .. } => Some(function),
+        _ => None,
+    });
+    module.entry_points().chain(spawned).collect()
+}
+
+/// What Cranelift reuses from one function to the next.
+struct Workspace {
+    context: Context,
+    builder: FunctionBuilderContext,
+}
+
+impl Workspace {
+    fn new() -> Self {
+        Self { context: Context::new(), builder: FunctionBuilderContext::new() }
+    }
+}
+
+impl<'a> Lowering<'a> {
+    pub fn new(
+        optimized: &'a Optimized,
+        layout: &'a Layout,
+        probes: &'a Probes,
+        options: &'a CompileOptions,
+        target: Target,
+    ) -> Result<Self, Error> {
+        let adapters = adapted_functions(optimized);
+        Ok(Self { optimized, layout, probes, options, isa: target.isa()?, adapters })
+    }
+
+    pub fn module(&self) -> &Module {
+        &self.optimized.module
+    }
+
+    /// Every reachable function, the adapters, and the stubs that those call.
+    pub fn compile_all(&self) -> Result<Vec<MachineCode>, Error> {
+        let mut code = self.compile_functions()?;
+        let called = code.iter().flat_map(|code| &code.imports);
+        let stubs: BTreeSet<_> =
+            called.filter(|s| matches!(s, Symbol::Stub(..))).copied().collect();
+        let mut workspace = Workspace::new();
+        for symbol in self.adapters.iter().map(|&id| Symbol::Adapter(id)).chain(stubs) {
+            code.push(self.compile(symbol, &mut workspace)?);
+        }
+        Ok(code)
+    }
+
+    /// The reachable functions in their order, on as many cores as the work is worth.
+    fn compile_functions(&self) -> Result<Vec<MachineCode>, Error> {
+        let reachable = &self.optimized.reachable;
+        let next = AtomicUsize::new(0);
+        let work = || {
+            let mut workspace = Workspace::new();
+            // Relaxed: the counter only shares out indexes; joining publishes the results.
+            std::iter::from_fn(|| reachable.get(next.fetch_add(1, Ordering::Relaxed)))
+                .map(|&id| self.compile(Symbol::Function(id), &mut workspace))
+                .collect::<Result<Vec<_>, _>>()
+        };
+        let size = |&id: &FuncId| Function::insts(&self.module().functions[id]).count();
+        let worth = reachable.iter().map(size).sum::<usize>() / INSTRUCTIONS_PER_THREAD;
+        let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
+        let threads = if worth > 1 { worth.min(reachable.len()).min(cores()) } else { 1 };
+        std::thread::scope(|scope| {
+            // A thread that cannot start leaves its share to the others.
+            let helpers: Vec<_> = (1..threads)
+                .filter_map(|_| std::thread::Builder::new().spawn_scoped(scope, work).ok())
+                .collect();
+            let mut code = work()?;
+            for helper in helpers {
+                code.extend(
+                    helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?,
+                );
+            }
+            code.sort_by_key(|code| code.symbol);
+            Ok(code)
+        })
+    }
+
+    /// Leaves the optimised CLIF in the workspace.
+    fn compile(&self, symbol: Symbol, workspace: &mut Workspace) -> Result<MachineCode, Error> {
+        workspace.context.clear();
+        let mut clif =
+            clif::Clif::new(&mut workspace.context.func, &mut workspace.builder, self, symbol);
+        let mut marks = code::Marks::default();
+        match symbol {
+            Symbol::Function(id) => body::lower(&mut clif, &mut marks, self, id),
+            Symbol::Adapter(id) => glue::adapter(&mut clif, self.module(), id),
+            Symbol::Stub(entry, _) => glue::stub(&mut clif, entry),
+            Symbol::Runtime(_) | Symbol::Math(_) => unreachable!("the runtime defines {symbol:?}"),
+        }
+        let imports = clif.finish();
+        let compiled = workspace.context.compile(&*self.isa, &mut Default::default());
+        if let Err(error) = compiled {
+            let name = symbol.name(self.module());
+            return Err(match error.inner {
+                cranelift_codegen::CodegenError::ImplLimitExceeded
+                | cranelift_codegen::CodegenError::CodeTooLarge => {
+                    Error::Unsupported(format!("{name} is too large to compile"))
+                }
+                inner => Error::Fault(format!("Cranelift refused {name}: {inner:?}")),
+            });
+        }
+        Ok(MachineCode::new(symbol, &workspace.context, imports, marks))
+    }
+}
