@@ -1,0 +1,44 @@
+//! The public API, used as an embedder would.
+
+mod calls;
+mod host_functions;
+mod objects;
+mod threads;
+
+use unbar::{CompileOptions, Error, Module, PassSet, Program, Trap, Value, Vm, VmBuilder};
+
+fn compile(source: &str, options: &CompileOptions) -> Program {
+    let module = Module::parse("test.ir", source).unwrap_or_else(|error| panic!("{error}"));
+    module.compile(options).unwrap()
+}
+
+/// Runs `test` on a plain VM, and on VMs that collect at every allocation and verify everything.
+fn in_every_mode(source: &str, test: impl Fn(VmBuilder)) {
+    test(Vm::builder(&compile(source, &CompileOptions::default())));
+    for passes in [PassSet::none(), PassSet::all()] {
+        let program = compile(source, &CompileOptions::default().passes(passes).check_claims(true));
+        test(Vm::builder(&program).gc_stress(1).verify_heap(true));
+    }
+}
+
+fn result<T: TryFrom<Value, Error = Error>>(outcome: Result<Option<Value>, Error>) -> T {
+    outcome.unwrap().expect("a result").try_into().unwrap()
+}
+
+fn usage<T: std::fmt::Debug>(outcome: Result<T, Error>) -> String {
+    match outcome {
+        Err(Error::Usage(message)) => message,
+        other => panic!("expected a usage error, got {other:?}"),
+    }
+}
+
+fn trap<T: std::fmt::Debug>(outcome: Result<T, Error>) -> Trap {
+    match outcome {
+        Err(Error::Trap(trap)) => trap,
+        other => panic!("expected a trap, got {other:?}"),
+    }
+}
+
+fn functions(trap: &Trap) -> Vec<&str> {
+    trap.backtrace.iter().map(|location| location.function.as_str()).collect()
+}

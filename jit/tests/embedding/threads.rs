@@ -1,0 +1,137 @@
+use std::sync::{Barrier, mpsc};
+
+use unbar::{CompileOptions, Handle, TrapKind, Value, Vm};
+
+use crate::{compile, in_every_mode, result, trap};
+
+const THREADS: &str = "
+class Cell {
+  value: i64
+}
+extern func @wait()
+
+func @waiter(%cell: Cell) {
+  call @wait()
+  store %cell.value, 1
+  ret
+}
+export func @collect_while_waiting(): i64 {
+  %cell = new Cell
+  %thread = spawn @waiter(%cell)
+  gc full
+  gc minor
+  call @wait()
+  join %thread
+  %value = load %cell.value
+  ret %value
+}
+export func @lock_and_trap(%cell: Cell) {
+  lock %cell
+  trap \"locked\"
+}
+func @locker(%cell: Cell) {
+  lock %cell
+  store %cell.value, 2
+  unlock %cell
+  ret
+}
+export func @lock_elsewhere(%cell: Cell): i64 {
+  %thread = spawn @locker(%cell)
+  join %thread
+  %value = load %cell.value
+  ret %value
+}
+func @spin() {
+  jump loop
+loop:
+  jump loop
+}
+export func @start_spinning() {
+  spawn @spin()
+  ret
+}
+export func @trap_elsewhere() {
+  %thread = spawn @lock_and_trap(null)
+  join %thread
+  ret
+}
+export func @churn(%n: i64): i64 {
+  %sum = 0
+  jump loop
+loop:
+  %cell = new Cell
+  blackhole %cell
+  store %cell.value, %n
+  %value = load %cell.value
+  %sum = add %sum, %value
+  %n = sub %n, 1
+  %more = gt %n, 0
+  br %more, loop, done
+done:
+  ret %sum
+}
+";
+
+fn plain_vm() -> Vm {
+    let program = compile(THREADS, &CompileOptions::default());
+    Vm::builder(&program).host("wait", |_, _| Ok(None)).build().unwrap()
+}
+
+#[test]
+fn a_thread_that_blocks_in_the_host_holds_up_no_collection() {
+    in_every_mode(THREADS, |builder| {
+        let both = Barrier::new(2);
+        let builder = builder.host("wait", move |_, _| {
+            both.wait();
+            Ok(None)
+        });
+        assert_eq!(result::<i64>(builder.build().unwrap().call("collect_while_waiting", &[])), 1);
+    });
+}
+
+#[test]
+fn a_trap_releases_the_locks_that_its_call_took() {
+    let mut vm = plain_vm();
+    let cell: Handle = vm.context().new_object("Cell").unwrap();
+    trap(vm.call("lock_and_trap", &[(&cell).into()]));
+    assert_eq!(result::<i64>(vm.call("lock_elsewhere", &[cell.into()])), 2);
+}
+
+#[test]
+fn a_trap_in_a_spawned_thread_ends_the_call_and_the_other_threads() {
+    let mut vm = plain_vm();
+    vm.call("start_spinning", &[]).unwrap();
+    assert_eq!(trap(vm.call("trap_elsewhere", &[])).kind, TrapKind::NullReference);
+    assert_eq!(result::<i64>(vm.call("churn", &[100_000_i64.into()])), 5_000_050_000);
+}
+
+#[test]
+fn dropping_a_vm_stops_its_threads() {
+    let program = compile(THREADS, &CompileOptions::default());
+    let (sender, receiver) = mpsc::channel::<()>();
+    let builder = Vm::builder(&program)
+        .host("wait", move |_, _| Ok(sender.send(()).map(|()| Value::NULL).ok()));
+    let mut vm = builder.build().unwrap();
+    vm.call("start_spinning", &[]).unwrap();
+    drop(vm);
+    // A running thread would keep the host functions, and so the sender, alive.
+    assert_eq!(receiver.try_recv(), Err(mpsc::TryRecvError::Disconnected));
+}
+
+#[test]
+fn vms_run_side_by_side_and_move_between_threads() {
+    let program = compile(THREADS, &CompileOptions::default());
+    let churn = |mut vm: Vm| {
+        assert_eq!(result::<i64>(vm.call("churn", &[200_000_i64.into()])), 20_000_100_000);
+        vm
+    };
+    let workers: Vec<_> = (0..8)
+        .map(|_| {
+            Vm::builder(&program).young(64 << 10).host("wait", |_, _| Ok(None)).build().unwrap()
+        })
+        .map(|vm| std::thread::spawn(move || churn(vm)))
+        .collect();
+    for worker in workers {
+        churn(worker.join().unwrap());
+    }
+}
