@@ -100,7 +100,9 @@ impl Symbol {
             Self::Function(id) => signature(&module.functions[id].signature),
             Self::Adapter(_) => words(1, native),
             Self::Stub(entry, Registers::Preserved) => words(entry.arity(), CallConv::PreserveAll),
-            Self::Stub(entry, Registers::Clobbered) => words(entry.arity(), native),
+            // The host may throw, and a throw restores no register. Cranelift allows for that under
+            // `tail`, but expects a C function to have kept its callee-saved ones.
+            Self::Stub(entry, Registers::Clobbered) => words(entry.arity(), CallConv::Tail),
             Self::Runtime(entry) => words(1 + entry.arity(), native),
             Self::Math(math) => {
                 let floats =
