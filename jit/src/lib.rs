@@ -37,6 +37,7 @@ mod lower;
 mod options;
 mod passes;
 mod probes;
+pub mod report;
 mod resolve;
 mod syntax;
 mod text;

@@ -1,1 +1,99 @@
-fn main() {}
+//! The `unbar` command.
+
+mod bench;
+mod compare;
+mod emit;
+mod explain;
+mod input;
+mod options;
+mod outcome;
+mod output;
+mod run;
+mod stats;
+mod text;
+
+use std::ffi::OsString;
+
+use clap::{Args, CommandFactory, Parser};
+
+use crate::input::Input;
+use crate::outcome::{Ending, Failure};
+use crate::output::Destination;
+
+const EXAMPLES: &str = "\
+Examples:
+  unbar run trees.ir -- 16 2000        Compile and run @main(16, 2000)
+  unbar compare trees.ir -- 10 20      Count barriers and allocations after each pass
+  unbar explain trees.ir               Say why each one went or stayed
+  unbar emit trees.ir --stage asm      Show the machine code
+
+Exit status:
+  the program's own, or 1 for refused input, 2 for wrong usage, 3 for a trap, 70 for a fault in Unbar";
+
+/// Compile an object IR to native code, and see what each pass does to barriers and allocations
+#[derive(Parser)]
+#[command(name = "unbar", version, after_help = EXAMPLES)]
+enum Command {
+    Run(run::Run),
+    /// Parse and verify a program, and print nothing if it is valid
+    #[command(after_help = "Example:\n  unbar check trees.ir")]
+    Check(Input),
+    Compare(compare::Compare),
+    Explain(explain::Explain),
+    Emit(emit::Emit),
+    Bench(bench::Bench),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(unbar completions bash)")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+    #[command(hide = true)]
+    Inspect(Unbuilt),
+    #[command(hide = true)]
+    Plot(Unbuilt),
+    #[command(hide = true)]
+    Import(Unbuilt),
+}
+
+/// Takes any arguments, so that the refusal is about the command and not about them.
+#[derive(Args)]
+#[command(disable_help_flag = true)]
+struct Unbuilt {
+    #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
+    _words: Vec<OsString>,
+}
+
+impl Command {
+    fn execute(self) -> Result<Ending, Failure> {
+        match self {
+            Self::Run(run) => run.execute(),
+            Self::Check(input) => input.load().map(|_| Ending::SUCCESS),
+            Self::Compare(compare) => compare.execute(),
+            Self::Explain(explain) => explain.execute(),
+            Self::Emit(emit) => emit.execute(),
+            Self::Bench(bench) => bench.execute(),
+            Self::Completions { shell } => print_completions(shell),
+            Self::Inspect(_) => Err(Failure::unbuilt("`unbar inspect`", "track native memory")),
+            Self::Plot(_) => Err(Failure::unbuilt("`unbar plot`", "draw charts of an event log")),
+            Self::Import(_) => Err(Failure::unbuilt("`unbar import`", "read Java class files")),
+        }
+    }
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Result<Ending, Failure> {
+    // The generator panics if its writer fails, as a closed pipe would.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "unbar", &mut script);
+    Destination::Stdout.write(&script)?;
+    Ok(Ending::SUCCESS)
+}
+
+fn main() {
+    outcome::exit_on_panic();
+    std::process::exit(outcome::announce(Command::parse().execute()));
+}
+
+#[test]
+fn the_options_are_consistent() {
+    Command::command().debug_assert();
+}

@@ -4,7 +4,6 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder};
-use cranelift_entity::EntityRef;
 use target_lexicon::Architecture;
 use unbar_runtime::abi::{Entry, MAX_INLINE_LENGTH, WORD, header};
 
@@ -105,7 +104,7 @@ impl Body<'_, '_> {
         self.take_from_heap(fast, Entry::Reserve, |body| vec![body.clif.word(bytes as i64)])
     }
 
-    /// Tries `fast`, unless allocation is by call, and falls back on `entry` with `args` and the site.
+    /// Tries `fast`, unless allocation is by call, and falls back on `entry` with `args` and the probe.
     fn take_from_heap(
         &mut self,
         fast: impl FnOnce(&mut Self, clif::Block) -> clif::Value,
@@ -114,7 +113,7 @@ impl Body<'_, '_> {
     ) -> clif::Value {
         let by_call = |body: &mut Self, call: fn(&mut Self, Entry, &[clif::Value])| {
             let mut args = args(body);
-            args.push(body.clif.word(body.origin.site.index() as i64));
+            args.push(body.clif.word(body.probe as i64));
             call(body, entry, &args);
             body.runtime_result(Type::OBJECT)
         };

@@ -1,0 +1,263 @@
+//! `unbar bench`.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::time::{Duration, Instant};
+
+use clap::{Args, Parser, value_parser};
+use comfy_table::Cell;
+use serde::Serialize;
+use unbar::{Module, Pass, PassSet, Program, Value, Vm};
+use unbar_cli::timing::{Milliseconds, Schedule, Summary};
+
+use crate::input::{Arguments, Input};
+use crate::options::{FAST_PATHS, Settings, VmOptions};
+use crate::outcome::{Ending, Failure};
+use crate::output::{self, OutputOption, TextOrJson};
+use crate::text::{self, Table, figure};
+
+const EXAMPLES: &str = "\
+Examples:
+  unbar bench trees.ir -- 16 200
+  unbar bench trees.ir --passes none --passes all -- 16 200
+  unbar bench trees.ir --barriers inline --barriers call --format json -- 16 200
+  unbar bench trees.ir --variant '' --variant '--no-tlab' --variant '--young 1m' -- 16 200";
+
+/// Time @main, with several sets of options side by side
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Bench {
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    arguments: Arguments,
+    /// Untimed runs of each variant
+    #[arg(long, value_name = "N", default_value_t = 2)]
+    warmup: u32,
+    /// Timed runs of each variant
+    #[arg(long, value_name = "N", default_value_t = 10, visible_alias = "repeats")]
+    #[arg(value_parser = value_parser!(u32).range(1..))]
+    runs: u32,
+    /// Keep one VM for each variant, so that its heap stays warm and its statics carry over
+    #[arg(long)]
+    reuse_vm: bool,
+    /// Name the generated functions for `perf`, in /tmp/perf-PID.map
+    #[arg(long)]
+    perf_map: bool,
+    /// The form of the report
+    #[arg(long, value_enum, default_value_t = TextOrJson::Text)]
+    format: TextOrJson,
+    #[command(flatten)]
+    output: OutputOption,
+    #[command(flatten)]
+    choices: Choices,
+    #[command(flatten)]
+    vm: VmOptions,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Variants (repeat an option to time each of its values)")]
+struct Choices {
+    /// The passes to run: all, none, or names with commas between
+    #[arg(long, value_name = "LIST")]
+    passes: Vec<PassSet>,
+    /// Passes to leave out
+    #[arg(long, value_name = "LIST")]
+    skip: Vec<PassSet>,
+    /// Write barriers as inline code, or as calls into the runtime
+    #[arg(long, value_name = "HOW", value_parser = FAST_PATHS)]
+    barriers: Vec<String>,
+    /// Allocation as inline code, or as calls into the runtime
+    #[arg(long, value_name = "HOW", value_parser = FAST_PATHS)]
+    allocation: Vec<String>,
+    /// Any compiler and memory options of `run`, as one argument. '' is the defaults
+    #[arg(long, value_name = "FLAGS", allow_hyphen_values = true)]
+    variant: Vec<String>,
+}
+
+impl Choices {
+    /// The flags of every combination.
+    fn combinations(&self) -> Vec<String> {
+        fn flags(option: &str, values: &[impl ToString]) -> Vec<String> {
+            values.iter().map(|value| format!("--{option} {}", value.to_string())).collect()
+        }
+        let axes = [
+            flags("passes", &self.passes),
+            flags("skip", &self.skip),
+            flags("barriers", &self.barriers),
+            flags("allocation", &self.allocation),
+            self.variant.clone(),
+        ];
+        axes.iter().filter(|axis| !axis.is_empty()).fold(vec![String::new()], |so_far, axis| {
+            let pairs = so_far.iter().flat_map(|head| axis.iter().map(move |tail| (head, tail)));
+            pairs.map(|(head, tail)| format!("{head} {tail}").trim().into()).collect()
+        })
+    }
+}
+
+#[derive(Parser)]
+#[command(no_binary_name = true, args_override_self = true, disable_help_flag = true)]
+struct VariantFlags {
+    #[command(flatten)]
+    settings: Settings,
+}
+
+fn parse_variant(flags: &str) -> Result<Settings, Failure> {
+    let parsed = VariantFlags::try_parse_from(flags.split_whitespace());
+    parsed.map(|flags| flags.settings).map_err(|error| {
+        let error = error.to_string();
+        let cause = error.lines().next().unwrap_or_default().trim_start_matches("error: ");
+        Failure::Usage(format!("in the variant '{flags}': {cause}"))
+    })
+}
+
+/// One way to compile and run the program.
+struct Variant {
+    name: String,
+    settings: Settings,
+    program: Program,
+    compile_ms: f64,
+    kept_vm: Option<Vm>,
+    ending: Ending,
+}
+
+#[derive(Serialize)]
+struct Report {
+    warmup: u32,
+    runs: u32,
+    variants: Vec<Timing>,
+}
+
+#[derive(Serialize)]
+struct Timing {
+    name: String,
+    passes: Vec<Pass>,
+    compile_ms: f64,
+    /// The part of `compile_ms` that each pass took. The rest is code generation.
+    passes_ms: BTreeMap<&'static str, f64>,
+    time_ms: Summary,
+    /// The median, over the first variant's.
+    ratio: f64,
+    samples_ms: Vec<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    trap: Option<String>,
+}
+
+impl Bench {
+    pub fn execute(self) -> Result<Ending, Failure> {
+        let flags = self.choices.combinations();
+        let settings: Vec<_> = flags.iter().map(|f| parse_variant(f)).collect::<Result<_, _>>()?;
+        let module = self.input.load()?;
+        let arguments = self.arguments.for_main(&module)?;
+        let destination = self.output.open(&self.input)?;
+        let compile = |(flags, settings)| self.compile(&module, flags, settings);
+        let mut variants: Vec<_> =
+            flags.into_iter().zip(settings).map(compile).collect::<Result<_, _>>()?;
+
+        let samples = self.measure(&mut variants, &arguments)?;
+        let report = self.report(&variants, samples);
+        match self.format {
+            TextOrJson::Json => destination.write_json(&report)?,
+            TextOrJson::Text => {
+                destination.write_styled(&render(&self.arguments.title(&module), &report))?;
+            }
+        }
+        Ok(Ending::of_all(variants.iter().map(|variant| &variant.ending)))
+    }
+
+    fn compile(
+        &self,
+        module: &Module,
+        flags: String,
+        mut settings: Settings,
+    ) -> Result<Variant, Failure> {
+        settings.vm.verify |= self.vm.verify;
+        let options = settings.compile_options().perf_map(self.perf_map);
+        let (program, compile_ms) = timed(|| module.compile(&options));
+        let name = if flags.is_empty() { "default".into() } else { flags };
+        let (program, ending) = (program?, Ending::SUCCESS);
+        Ok(Variant { name, settings, program, compile_ms, kept_vm: None, ending })
+    }
+
+    fn measure(
+        &self,
+        variants: &mut [Variant],
+        arguments: &[Value],
+    ) -> Result<Vec<Vec<f64>>, Failure> {
+        let schedule = Schedule { warmup: self.warmup, runs: self.runs };
+        let progress = output::progress(schedule.measurements(variants.len()));
+        schedule.alternate(variants.len(), |index| {
+            progress.set_message(variants[index].name.clone());
+            self.run_once(&mut variants[index], arguments).inspect(|_| progress.inc(1))
+        })
+    }
+
+    fn run_once(&self, variant: &mut Variant, arguments: &[Value]) -> Result<f64, Failure> {
+        let mut vm = match variant.kept_vm.take() {
+            Some(vm) => vm,
+            None => {
+                let shared = self.vm.apply(Vm::builder(&variant.program));
+                variant.settings.vm.apply(shared).output(io::sink()).build()?
+            }
+        };
+        let (result, milliseconds) = timed(|| vm.run_main(arguments));
+        let ending = Ending::of(result)?;
+        if variant.ending.trap().is_none() {
+            variant.ending = ending;
+        }
+        variant.kept_vm = self.reuse_vm.then_some(vm);
+        Ok(milliseconds)
+    }
+
+    fn report(&self, variants: &[Variant], samples: Vec<Vec<f64>>) -> Report {
+        let summary = |samples: &[f64]| Summary::of(samples).expect("--runs is at least 1");
+        let baseline = summary(&samples[0]).median;
+        let timing = |(variant, samples_ms): (&Variant, Vec<f64>)| {
+            let time_ms = summary(&samples_ms);
+            let stages = variant.program.optimization().timings();
+            Timing {
+                name: variant.name.clone(),
+                passes: variant.settings.passes.selected().iter().collect(),
+                compile_ms: variant.compile_ms,
+                passes_ms: stages.map(|(name, time)| (name, milliseconds(time))).collect(),
+                time_ms,
+                ratio: time_ms.median / baseline,
+                samples_ms,
+                trap: variant.ending.trap(),
+            }
+        };
+        let variants = variants.iter().zip(samples).map(timing).collect();
+        Report { warmup: self.warmup, runs: self.runs, variants }
+    }
+}
+
+fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
+    let start = Instant::now();
+    (work(), milliseconds(start.elapsed()))
+}
+
+fn milliseconds(time: Duration) -> f64 {
+    time.as_secs_f64() * 1e3
+}
+
+fn render(title: &str, report: &Report) -> String {
+    let columns = ["median", "spread", "min", "max", "ratio", "compile"].map(figure);
+    let mut table = Table::new([Cell::new("variant")].into_iter().chain(columns));
+    for timing in &report.variants {
+        let time = timing.time_ms;
+        let trapped = if timing.trap.is_some() { " (trapped)" } else { "" };
+        table.push([
+            Cell::new(format!("{}{trapped}", timing.name)),
+            figure(Milliseconds(time.median)),
+            figure(format!("±{:.1}%", time.spread_percent())),
+            figure(Milliseconds(time.min)),
+            figure(Milliseconds(time.max)),
+            figure(format!("{:.2}", timing.ratio)),
+            figure(Milliseconds(timing.compile_ms)),
+        ]);
+    }
+    let (runs, warmup) = (text::amount(report.runs.into(), "run"), report.warmup);
+    let heading = text::heading(&format!("{title}: {runs} after {warmup} to warm up"));
+    let legend = "Spread is the median distance from the median. A ratio below 1 is faster.";
+    format!("{heading}\n{}\n{legend}\n", table.render())
+}

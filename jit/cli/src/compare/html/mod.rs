@@ -1,0 +1,113 @@
+//! A comparison as one page that needs no scripts and no network.
+//!
+//! `html!` escapes everything that is spliced in, so names from the program stay text.
+
+mod chart;
+mod listing;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use unbar::report::Explanation;
+
+use super::rows::Comparison;
+use super::tables::{self, Grid};
+use super::{By, changes};
+use crate::input::Source;
+
+pub struct Page<'a> {
+    pub title: String,
+    pub comparison: &'a Comparison,
+    pub source: Source<'a>,
+    /// Under all the selected passes.
+    pub explanations: Vec<Explanation>,
+}
+
+impl Page<'_> {
+    pub fn render(&self, by: Option<By>) -> Markup {
+        let comparison = self.comparison;
+        html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    title { (self.title) " · unbar compare" }
+                    style { (PreEscaped(include_str!("page.css"))) }
+                }
+                body {
+                    (self.header())
+                    div.charts {
+                        @for headline in changes::headlines(comparison) {
+                            (chart::render(comparison, &headline))
+                        }
+                    }
+                    (self.achievements())
+                    h2 { "The source, pass by pass" }
+                    (listing::render(self))
+                    (self.breakdown(by.unwrap_or(By::Function)))
+                    @for grid in tables::grids(comparison) { (self.grid(&grid)) }
+                }
+            }
+        }
+    }
+
+    fn header(&self) -> Markup {
+        let comparison = self.comparison;
+        let trap = comparison.rows.iter().find_map(|row| row.ending.as_ref()?.trap());
+        let rows = if comparison.leaves_out() {
+            "Each row after “all” leaves out one pass."
+        } else {
+            "Each row adds one pass to those before it."
+        };
+        html! {
+            h1 { (self.title) }
+            p.note { "Write barriers and allocations, " (tables::basis(comparison)) ". " (rows) }
+            @if let Some(trap) = trap {
+                p.warning { "The counts end at a trap: " (trap) }
+            }
+            @for warning in &comparison.warnings { p.warning { (warning) } }
+        }
+    }
+
+    fn achievements(&self) -> Markup {
+        html! {
+            h2 { (tables::achievements_title(self.comparison)) }
+            table.words {
+                @for contrast in self.comparison.contrasts() {
+                    tr {
+                        th scope="row" { (contrast.pass.name()) }
+                        td { (changes::achievement(self.comparison, contrast)) }
+                        td.note { (contrast.pass.summary()) }
+                    }
+                }
+            }
+        }
+    }
+
+    fn breakdown(&self, by: By) -> Markup {
+        let lines = tables::breakdown(self.comparison, by, &self.source);
+        html! {
+            h2 { (tables::breakdown_title(self.comparison)) }
+            table.figures.breakdown {
+                thead { tr { @for name in &lines[0] { th { (name) } } } }
+                @for line in &lines[1..] { tr { @for cell in line { td { (cell) } } } }
+            }
+        }
+    }
+
+    fn grid(&self, grid: &Grid) -> Markup {
+        html! {
+            h2 { (grid.title) }
+            table.figures {
+                thead { tr { th { "pass" } @for column in &grid.columns { th { (column.name) } } } }
+                @for (index, row) in self.comparison.rows.iter().enumerate() {
+                    tr {
+                        th scope="row" { (row.step.label()) }
+                        @for column in &grid.columns {
+                            td.same[!column.changed[index]] { (column.cells[index]) }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}

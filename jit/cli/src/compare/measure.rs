@@ -1,0 +1,136 @@
+//! Compiles and runs the program once for each row.
+
+use std::collections::BTreeMap;
+
+use unbar::report::Counts;
+use unbar::{Capture, Location, Module, Optimization, PassSet, Value, Vm};
+
+use super::rows::{Comparison, Figures, Place, Row, Step};
+use crate::options::Settings;
+use crate::outcome::{Ending, Failure};
+use crate::output;
+
+pub struct Experiment<'a> {
+    pub module: &'a Module,
+    pub settings: &'a Settings,
+    /// `None` if the program is not to run.
+    pub arguments: Option<Vec<Value>>,
+}
+
+/// What one row gave.
+struct Measurement {
+    total: Figures,
+    functions: Vec<(String, Figures)>,
+    sites: Vec<(Location, Figures)>,
+    behaviour: Option<Behaviour>,
+}
+
+/// What no pass may change.
+struct Behaviour {
+    output: Vec<u8>,
+    ending: Ending,
+}
+
+impl Experiment<'_> {
+    pub fn measure(&self, steps: Vec<(Step, PassSet)>) -> Result<Comparison, Failure> {
+        let mut comparison = Comparison {
+            rows: Vec::new(),
+            totals: Vec::new(),
+            functions: BTreeMap::new(),
+            sites: BTreeMap::new(),
+            warnings: Vec::new(),
+        };
+        let (row_count, mut first) = (steps.len(), None::<Behaviour>);
+        let progress = output::progress(row_count as u64);
+        for (step, passes) in steps {
+            progress.set_message(step.label());
+            let mut measurement = self.measure_row(passes)?;
+            let behaviour = measurement.behaviour.take();
+            let ending = behaviour.as_ref().map(|behaviour| behaviour.ending.clone());
+            if let Some((first, this)) = first.as_ref().zip(behaviour.as_ref()) {
+                let warning = |difference| format!("row `{}`: {difference}", step.label());
+                comparison.warnings.extend(first.difference_from(this).map(warning));
+            }
+            first = first.or(behaviour);
+            measurement.add_to(&mut comparison, row_count);
+            comparison.rows.push(Row { step, passes, ending });
+            progress.inc(1);
+        }
+        Ok(comparison)
+    }
+
+    fn measure_row(&self, passes: PassSet) -> Result<Measurement, Failure> {
+        let Some(arguments) = &self.arguments else {
+            return Ok(Measurement::new(&self.module.optimize(passes)?, None));
+        };
+        let program =
+            self.module.compile(&self.settings.compile_options().passes(passes).count(true))?;
+        let output = Capture::default();
+        let mut vm =
+            self.settings.vm.apply(Vm::builder(&program)).output(output.clone()).build()?;
+        let ending = Ending::of(vm.run_main(arguments))?;
+        let behaviour = Some(Behaviour { output: output.bytes(), ending });
+        Ok(Measurement { behaviour, ..Measurement::new(program.optimization(), Some(&vm)) })
+    }
+}
+
+impl Measurement {
+    fn new(code: &Optimization, vm: Option<&Vm>) -> Self {
+        Self {
+            total: Figures { in_code: code.counts(), executed: vm.map(Vm::counts) },
+            functions: pair(code.counts_by_function(), vm.map(Vm::counts_by_function)),
+            sites: pair(code.counts_by_site(), vm.map(Vm::counts_by_site)),
+            behaviour: None,
+        }
+    }
+
+    /// A place has zeros in the rows that do not mention it.
+    fn add_to(self, comparison: &mut Comparison, row_count: usize) {
+        let row = comparison.totals.len();
+        let executed = self.total.executed.map(Counts::zeroed);
+        let blank = || vec![Figures { in_code: Counts::default(), executed }; row_count];
+        comparison.totals.push(self.total);
+        for (function, figures) in self.functions {
+            let entry = comparison.functions.entry(function.clone());
+            let place = entry.or_insert_with(|| Place { function, site: None, figures: blank() });
+            place.figures[row] = figures;
+        }
+        for (site, figures) in self.sites {
+            let (entry, function) = (comparison.sites.entry(site.line), site.function.clone());
+            let place =
+                entry.or_insert_with(|| Place { function, site: Some(site), figures: blank() });
+            place.figures[row] = figures;
+        }
+    }
+}
+
+/// Both lists have the same places in the same order.
+fn pair<K>(in_code: Vec<(K, Counts)>, executed: Option<Vec<(K, Counts)>>) -> Vec<(K, Figures)> {
+    let mut executed = executed.into_iter().flatten().map(|(_, counts)| counts);
+    let figures = |(place, in_code)| (place, Figures { in_code, executed: executed.next() });
+    in_code.into_iter().map(figures).collect()
+}
+
+impl Behaviour {
+    fn difference_from(&self, other: &Self) -> Option<String> {
+        if self.output != other.output {
+            let shared = self.output.iter().zip(&other.output).take_while(|(a, b)| a == b);
+            let line = 1 + shared.filter(|&(&byte, _)| byte == b'\n').count();
+            return Some(format!("the output differs from that of `none`, first in line {line}"));
+        }
+        let (expected, found) = (self.ending.to_string(), other.ending.to_string());
+        (expected != found)
+            .then(|| format!("the run ended with {found}, and `none` with {expected}"))
+    }
+}
+
+#[test]
+fn a_difference_names_the_line_or_the_ending() {
+    let run =
+        |output: &str, status| Behaviour { output: output.into(), ending: Ending::Status(status) };
+    let first = run("a\nb\n", 0);
+    assert_eq!(first.difference_from(&run("a\nb\n", 0)), None);
+    assert!(first.difference_from(&run("a\nc\n", 0)).unwrap().ends_with("line 2"));
+    assert!(first.difference_from(&run("a\nb\nc\n", 0)).unwrap().ends_with("line 3"));
+    assert!(first.difference_from(&run("a\nb\n", 4)).unwrap().contains("status 4"));
+}

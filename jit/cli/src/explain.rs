@@ -1,0 +1,180 @@
+//! `unbar explain`.
+
+use std::cmp::Reverse;
+use std::io;
+
+use clap::{ArgGroup, Args};
+use comfy_table::{Cell, Color};
+use serde::Serialize;
+use unbar::report::{Counts, Explanation, Outcome, Subject};
+use unbar::{Module, Value, Vm};
+
+use crate::input::{Arguments, Input, Source};
+use crate::options::Settings;
+use crate::outcome::{Ending, Failure};
+use crate::output::{self, OutputOption, TextOrJson};
+use crate::text::{self, Table, amount, heading, printable};
+
+const EXAMPLES: &str = "\
+Examples:
+  unbar explain trees.ir
+  unbar explain trees.ir -- 10 20        Also run it, and put the costliest first
+  unbar explain trees.ir --passes stack --format json";
+
+/// Say what became of each allocation and reference store, which pass did that, and why
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+#[command(group = ArgGroup::new("running").args(["run", "words"]).multiple(true))]
+#[command(group = ArgGroup::new("for_a_run").args(Settings::run_only()).multiple(true).requires("running"))]
+pub struct Explain {
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    arguments: Arguments,
+    /// Run the program, and rank what is left by how often it ran. Giving ARGS does so too
+    #[arg(long)]
+    run: bool,
+    /// The form of the report
+    #[arg(long, value_enum, default_value_t = TextOrJson::Text)]
+    format: TextOrJson,
+    #[command(flatten)]
+    output: OutputOption,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+#[derive(Serialize)]
+struct Report {
+    sites: Vec<Explanation>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    trap: Option<String>,
+}
+
+impl Explain {
+    pub fn execute(self) -> Result<Ending, Failure> {
+        let module = self.input.load()?;
+        let runs = self.run || !self.arguments.words.is_empty();
+        let arguments = runs.then(|| self.arguments.for_main(&module)).transpose()?;
+        let destination = self.output.open(&self.input)?;
+        let (sites, ending) = match arguments {
+            Some(arguments) => self.explain_run(&module, &arguments)?,
+            None => (module.optimize(self.settings.passes.selected())?.explain(), Ending::SUCCESS),
+        };
+        match self.format {
+            TextOrJson::Json => destination.write_json(&Report { sites, trap: ending.trap() })?,
+            TextOrJson::Text => {
+                let title = self.arguments.title(&module);
+                destination.write_styled(&render(&title, &sites, &Source::of(&module)))?;
+            }
+        }
+        Ok(ending)
+    }
+
+    fn explain_run(
+        &self,
+        module: &Module,
+        arguments: &[Value],
+    ) -> Result<(Vec<Explanation>, Ending), Failure> {
+        let progress = output::progress(1).with_message("running");
+        let program = module.compile(&self.settings.compile_options().count(true))?;
+        let mut vm = self.settings.vm.apply(Vm::builder(&program)).output(io::sink()).build()?;
+        let ending = Ending::of(vm.run_main(arguments))?;
+        drop(progress);
+        let mut sites = vm.explain();
+        sites.sort_by_key(|site| Reverse((site.executed.as_ref().map(cost), is_left(site))));
+        Ok((sites, ending))
+    }
+}
+
+/// What the passes try to be rid of.
+pub fn cost(counts: &Counts) -> u64 {
+    counts.barriers + counts.heap_allocations
+}
+
+fn is_left(site: &Explanation) -> bool {
+    cost(&site.in_code) > 0
+}
+
+fn render(title: &str, sites: &[Explanation], source: &Source) -> String {
+    let (left, gone): (Vec<_>, Vec<_>) = sites.iter().partition(|site| is_left(site));
+    let ranked = sites.iter().any(|site| site.executed.is_some());
+    let left_title = if ranked { "What is left, most executed first" } else { "What is left" };
+    let mut sections = vec![heading(&printable(title)) + &overview(sites)];
+    for (title, sites) in [(left_title, left), ("What the passes took away", gone)] {
+        sections.extend((!sites.is_empty()).then(|| heading(&format!("== {title} =="))));
+        sections.extend(sites.iter().map(|site| story(site, source)));
+    }
+    sections.join("\n")
+}
+
+fn overview(sites: &[Explanation]) -> String {
+    let allocates = |site: &&Explanation| matches!(site.subject, Subject::Allocation { .. });
+    let (allocations, stores): (Vec<_>, Vec<_>) = sites.iter().partition(allocates);
+    let left = |sites: &[&Explanation]| sites.iter().filter(|site| is_left(site)).count();
+    format!(
+        "Left on the heap: {} of {}. Left with a barrier: {} of {}.\n",
+        left(&allocations),
+        amount(allocations.len() as u64, "allocation"),
+        left(&stores),
+        amount(stores.len() as u64, "store"),
+    )
+}
+
+fn story(site: &Explanation, source: &Source) -> String {
+    let mut table = Table::headless().indented();
+    let mut say = |label: Cell, words: &str| table.push([label, Cell::new(printable(words))]);
+    let label = |label: &str| Cell::new(format!("{label:12}"));
+    say(label("outcome"), &fate(site));
+    inlining(site).inspect(|calls| say(label("copy"), calls));
+    execution(site).inspect(|figures| say(label("run"), figures));
+    for decision in &site.decisions {
+        let colour = if decision.changed { Color::DarkGreen } else { Color::DarkYellow };
+        say(label(decision.pass.name()).fg(colour), &decision.text);
+    }
+    let code = source.line(site.location.line);
+    heading(&printable(&format!("{}: {code}", site.location))) + &table.render()
+}
+
+/// What became of it, in a few words.
+pub fn fate(site: &Explanation) -> String {
+    const CHECKS: [&str; 5] = ["null_target", "null_value", "heap", "generational", "concurrent"];
+    let kept = site.in_code.entries().filter(|(key, count)| CHECKS.contains(key) && *count > 0);
+    let checks = kept.map(|(key, _)| key).collect::<Vec<_>>().join(", ");
+    match site.outcome {
+        Outcome::Heap => "on the heap".into(),
+        Outcome::Folded => "on the heap, with no limit check of its own".into(),
+        Outcome::Stack => "on the stack".into(),
+        Outcome::Barrier => format!("a barrier, with the checks {checks}"),
+        Outcome::Elided if checks.is_empty() => "a plain store".into(),
+        Outcome::Elided => format!("no barrier, but the check {checks}"),
+        _ if site.decisions.is_empty() => "no code: nothing reaches it, or nothing needs it".into(),
+        _ => "removed".into(),
+    }
+}
+
+/// Which copy it is, if it was inlined.
+pub fn inlining(site: &Explanation) -> Option<String> {
+    let calls: Vec<_> = site.inlined_at.iter().map(ToString::to_string).collect();
+    (!calls.is_empty()).then(|| format!("inlined into {}", calls.join(", and that into ")))
+}
+
+fn execution(site: &Explanation) -> Option<String> {
+    let (counts, work) = site.executed.zip(site.barrier_work)?;
+    let times = |count| amount(count, "time");
+    Some(match site.outcome {
+        Outcome::Heap | Outcome::Folded => {
+            format!("{}, for {}", times(counts.heap_allocations), text::bytes(counts.heap_bytes))
+        }
+        Outcome::Stack => times(counts.stack_allocations),
+        Outcome::Elided => times(counts.stores),
+        Outcome::Barrier => {
+            let (ran, share) = (times(counts.barriers), text::percent(work, counts.barriers));
+            let mut words = format!("{ran}; it had real work {} ({share})", times(work));
+            if counts.stack_hits > 0 {
+                words += &format!(", and found a stack object {}", times(counts.stack_hits));
+            }
+            words
+        }
+        _ => return None,
+    })
+}

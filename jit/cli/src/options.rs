@@ -1,0 +1,160 @@
+//! The options that several commands share.
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, value_parser};
+use unbar::{CompileOptions, FastPath, Pass, PassSet, VmBuilder};
+
+/// Everything that decides how a program is compiled and run.
+#[derive(Args)]
+pub struct Settings {
+    #[command(flatten)]
+    pub passes: PassOptions,
+    #[command(flatten)]
+    pub fast_paths: FastPathOptions,
+    #[command(flatten)]
+    pub vm: VmOptions,
+}
+
+impl Settings {
+    /// The ids of the options that mean something only to a run of native code.
+    pub const NATIVE_ONLY: [&str; 8] = [
+        "barriers",
+        "allocation",
+        "young",
+        "tlab_size",
+        "no_tlab_resize",
+        "no_tlab",
+        "gc_stress",
+        "verify",
+    ];
+
+    /// The ids of the options that mean nothing without a run.
+    pub fn run_only() -> impl Iterator<Item = &'static str> {
+        Self::NATIVE_ONLY.into_iter().chain(["heap", "stack"])
+    }
+
+    pub fn compile_options(&self) -> CompileOptions {
+        let options = CompileOptions::default().passes(self.passes.selected());
+        self.fast_paths.apply(options).check_claims(self.vm.verify)
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Compiler")]
+pub struct PassOptions {
+    #[arg(long, value_name = "LIST", help = passes_help())]
+    passes: Option<PassSet>,
+    /// Passes to leave out
+    #[arg(long, value_name = "LIST")]
+    skip: Vec<PassSet>,
+}
+
+fn passes_help() -> String {
+    let names = Pass::ALL.iter().map(|pass| pass.name()).collect::<Vec<_>>().join(",");
+    format!("The passes to run: all (the default), none, or some of\n{names}")
+}
+
+impl PassOptions {
+    pub fn selected(&self) -> PassSet {
+        let skipped = self.skip.iter().flat_map(|set| set.iter());
+        skipped.fold(self.passes.unwrap_or_else(PassSet::all), PassSet::without)
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Compiler")]
+pub struct FastPathOptions {
+    /// Write barriers as inline code (the default), or as calls into the runtime
+    #[arg(long, value_name = "HOW", value_parser = fast_path())]
+    barriers: Option<FastPath>,
+    /// Allocation as inline code (the default), or as calls into the runtime
+    #[arg(long, value_name = "HOW", value_parser = fast_path())]
+    allocation: Option<FastPath>,
+}
+
+pub const FAST_PATHS: [&str; 2] = ["inline", "call"];
+
+fn fast_path() -> impl TypedValueParser<Value = FastPath> {
+    let parse = |word: String| if word == "call" { FastPath::Call } else { FastPath::Inline };
+    PossibleValuesParser::new(FAST_PATHS).map(parse)
+}
+
+impl FastPathOptions {
+    pub fn any_given(&self) -> bool {
+        self.barriers.or(self.allocation).is_some()
+    }
+
+    pub fn apply(&self, options: CompileOptions) -> CompileOptions {
+        let options = set(options, self.barriers, CompileOptions::barriers);
+        set(options, self.allocation, CompileOptions::allocation)
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Memory (a SIZE is bytes, or like 512k, 64m, 64MB, 2GiB)")]
+pub struct VmOptions {
+    /// The limit of the whole heap
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    pub heap: Option<u64>,
+    /// The limit of the young generation
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    young: Option<u64>,
+    /// Each thread's stack [default: 64m]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    pub stack: Option<u64>,
+    /// The size that each thread's TLAB starts with
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    tlab_size: Option<u64>,
+    /// Keep TLABs at their starting size
+    #[arg(long)]
+    no_tlab_resize: bool,
+    /// Allocate everything in shared eden
+    #[arg(long, conflicts_with_all = ["tlab_size", "no_tlab_resize"])]
+    no_tlab: bool,
+    /// Collect at every Nth allocation
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    gc_stress: Option<u64>,
+    /// Check the heap around each collection, and test every claim of the passes at run time
+    #[arg(long)]
+    pub verify: bool,
+}
+
+impl VmOptions {
+    /// Sets what was given, and leaves the rest as it is.
+    pub fn apply(&self, vm: VmBuilder) -> VmBuilder {
+        let vm = set(vm, self.heap, VmBuilder::heap);
+        let vm = set(vm, self.young, VmBuilder::young);
+        let vm = set(vm, self.stack, VmBuilder::stack);
+        let vm = set(vm, self.tlab_size, VmBuilder::tlab_size);
+        let vm = set(vm, self.no_tlab_resize.then_some(false), VmBuilder::tlab_resize);
+        let vm = set(vm, self.no_tlab.then_some(false), VmBuilder::tlab);
+        let vm = set(vm, self.gc_stress, VmBuilder::gc_stress);
+        set(vm, self.verify.then_some(true), VmBuilder::verify_heap)
+    }
+}
+
+fn set<B, T>(builder: B, value: Option<T>, setter: impl FnOnce(B, T) -> B) -> B {
+    match value {
+        Some(value) => setter(builder, value),
+        None => builder,
+    }
+}
+
+fn size(text: &str) -> Result<u64, &'static str> {
+    match parse_size::Config::new().with_binary().parse_size(text) {
+        Ok(0) => Err("a size must be more than 0"),
+        Ok(bytes) => Ok(bytes),
+        Err(parse_size::Error::PosOverflow) => Err("the size is too large"),
+        Err(_) => Err("expected a size such as 4096, 512k, 64m or 2g"),
+    }
+}
+
+#[test]
+fn every_spelling_of_a_size_is_binary() {
+    for spelling in ["64m", "64M", "64MB", "64MiB", "64 mb", "65536k", "0.0625g", "67108864"] {
+        assert_eq!(size(spelling), Ok(64 << 20), "{spelling}");
+    }
+    for wrong in ["", "m", "0", "-1m", "64q", "1,5m", "99999999999t"] {
+        assert!(size(wrong).is_err(), "{wrong}");
+    }
+}

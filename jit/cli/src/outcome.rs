@@ -1,0 +1,164 @@
+//! How a command ends: what it says last, and its exit status.
+
+use std::backtrace::{Backtrace, BacktraceStatus};
+use std::{fmt, io, panic, process};
+
+use unbar::{Error, Trap};
+
+use crate::output;
+
+const REFUSED: i32 = 1;
+const USAGE: i32 = 2;
+const TRAP: i32 = 3;
+const FAULT: i32 = 70;
+
+/// How the user's program ended. Either way, its reports are written.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Ending {
+    Status(i32),
+    Trap(Trap),
+}
+
+impl Ending {
+    pub const SUCCESS: Self = Self::Status(0);
+
+    /// Tells what the program did from what went wrong around it.
+    pub fn of(result: Result<i32, Error>) -> Result<Self, Failure> {
+        match result {
+            Ok(status) => Ok(Self::Status(status)),
+            Err(Error::Trap(trap)) => Ok(Self::Trap(trap)),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// The ending that stands for several runs: the first trap, or else the first status.
+    pub fn of_all<'a>(mut endings: impl Iterator<Item = &'a Self> + Clone) -> Self {
+        let trap = endings.clone().find(|ending| ending.trap().is_some());
+        trap.or_else(|| endings.next()).cloned().unwrap_or(Self::SUCCESS)
+    }
+
+    /// The kind of the trap, as it is printed.
+    pub fn trap(&self) -> Option<String> {
+        match self {
+            Self::Status(_) => None,
+            Self::Trap(trap) => Some(trap.kind.to_string()),
+        }
+    }
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Status(status) => write!(f, "status {status}"),
+            Self::Trap(trap) => write!(f, "the trap `{}`", trap.kind),
+        }
+    }
+}
+
+/// Why a command could not do its work.
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error("{0}")]
+    Usage(String),
+    #[error("{0}")]
+    Refused(String),
+    #[error("cannot write {to}: {error}")]
+    Write { to: String, error: io::Error },
+    #[error(transparent)]
+    Unbar(#[from] Error),
+}
+
+impl Failure {
+    pub fn unbuilt(what: &str, ability: &str) -> Self {
+        Self::Usage(format!("{what} is not available: this version cannot {ability} yet"))
+    }
+
+    fn status(&self) -> i32 {
+        match self {
+            Self::Usage(_) | Self::Unbar(Error::Usage(_)) => USAGE,
+            Self::Unbar(Error::Deadlock) => TRAP,
+            Self::Refused(_) | Self::Write { .. } => REFUSED,
+            Self::Unbar(
+                Error::Invalid(_) | Error::Unsupported(_) | Error::Output(_) | Error::System(_),
+            ) => REFUSED,
+            Self::Unbar(_) => FAULT,
+        }
+    }
+
+    /// Whether the reader has seen enough, as `head` does.
+    fn is_closed_pipe(&self) -> bool {
+        matches!(self, Self::Write { error, .. } | Self::Unbar(Error::Output(error))
+            if error.kind() == io::ErrorKind::BrokenPipe)
+    }
+}
+
+/// Prints what is left to say, and gives the exit status.
+pub fn announce(result: Result<Ending, Failure>) -> i32 {
+    match result {
+        Ok(Ending::Status(status)) => status,
+        Ok(Ending::Trap(trap)) => {
+            output::message(trap);
+            TRAP
+        }
+        Err(failure) if failure.is_closed_pipe() => 0,
+        Err(Failure::Unbar(Error::Invalid(diagnostics))) => {
+            output::message(diagnostics.colored());
+            REFUSED
+        }
+        Err(failure) => {
+            output::error(&failure);
+            if failure.status() == FAULT {
+                ask_for_a_report();
+            }
+            failure.status()
+        }
+    }
+}
+
+/// Makes a panic on any thread end the process as a fault of ours.
+pub fn exit_on_panic() {
+    panic::set_hook(Box::new(|panic| {
+        output::error(format_args!("internal fault: {panic}"));
+        let backtrace = Backtrace::capture();
+        if backtrace.status() == BacktraceStatus::Captured {
+            output::message(backtrace);
+        }
+        ask_for_a_report();
+        process::exit(FAULT);
+    }));
+}
+
+fn ask_for_a_report() {
+    output::message(concat!(
+        "This is a bug in Unbar ",
+        env!("CARGO_PKG_VERSION"),
+        ", not in your program. Please report it, with the command line and the input."
+    ));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_is_a_fault_and_asks_for_a_report() {
+        const IN_CHILD: &str = "UNBAR_TEST_PANIC";
+        if std::env::var_os(IN_CHILD).is_some() {
+            exit_on_panic();
+            panic!("planted");
+        }
+        let child = process::Command::new(std::env::current_exe().unwrap())
+            .args(["a_panic_is_a_fault", "--nocapture"])
+            .env(IN_CHILD, "1")
+            .output()
+            .unwrap();
+        let said = String::from_utf8_lossy(&child.stderr);
+        assert_eq!(child.status.code(), Some(70));
+        assert!(said.contains("planted") && said.contains("Please report it"), "{said}");
+    }
+
+    #[test]
+    fn a_failed_verification_is_a_fault() {
+        assert_eq!(announce(Err(Error::Fault("planted".into()).into())), 70);
+    }
+}

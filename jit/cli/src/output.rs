@@ -1,0 +1,132 @@
+//! Where reports and messages go.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anstream::adapter::strip_str;
+use clap::builder::styling::{AnsiColor, Style};
+use clap::{Args, ValueEnum, ValueHint};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde::Serialize;
+
+use crate::input::Input;
+use crate::outcome::Failure;
+
+/// The version of every JSON report. It rises only if a key goes or changes its meaning.
+const SCHEMA: u32 = 1;
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum TextOrJson {
+    #[value(alias = "table")]
+    Text,
+    Json,
+}
+
+#[derive(Args)]
+pub struct OutputOption {
+    /// Write to this file instead of standard output
+    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    output: Option<PathBuf>,
+}
+
+impl OutputOption {
+    pub fn open(&self, input: &Input) -> Result<Destination, Failure> {
+        match &self.output {
+            Some(path) if path != Path::new("-") => Destination::create(path, input),
+            _ => Ok(Destination::Stdout),
+        }
+    }
+}
+
+/// Takes one report. It is opened before the work, so that a wrong path wastes no run.
+pub enum Destination {
+    Stdout,
+    File(File, PathBuf),
+}
+
+impl Destination {
+    pub fn create(path: &Path, input: &Input) -> Result<Self, Failure> {
+        Ok(Self::File(create_file(path, input)?, path.into()))
+    }
+
+    pub fn write(self, report: &[u8]) -> Result<(), Failure> {
+        match self {
+            Self::Stdout => write_stdout(io::stdout().lock(), report),
+            Self::File(mut file, path) => file
+                .write_all(report)
+                .map_err(|error| Failure::Write { to: path.display().to_string(), error }),
+        }
+    }
+
+    /// Keeps the colours only for a terminal that wants them.
+    pub fn write_styled(self, report: &str) -> Result<(), Failure> {
+        match self {
+            Self::Stdout => write_stdout(anstream::stdout().lock(), report.as_bytes()),
+            Self::File(..) => self.write(strip_str(report).to_string().as_bytes()),
+        }
+    }
+
+    pub fn write_json(self, report: &impl Serialize) -> Result<(), Failure> {
+        #[derive(Serialize)]
+        struct Versioned<T> {
+            schema: u32,
+            #[serde(flatten)]
+            report: T,
+        }
+        let json = serde_json::to_string_pretty(&Versioned { schema: SCHEMA, report });
+        self.write((json.expect("reports have only string keys") + "\n").as_bytes())
+    }
+}
+
+fn write_stdout(mut stdout: impl Write, report: &[u8]) -> Result<(), Failure> {
+    let written = stdout.write_all(report).and_then(|()| stdout.flush());
+    written.map_err(|error| Failure::Write { to: "to standard output".into(), error })
+}
+
+pub fn create_file(path: &Path, input: &Input) -> Result<File, Failure> {
+    let name = path.display();
+    if is_same_file(path, input.path()) {
+        return Err(Failure::Usage(format!("a report in {name} would overwrite the program")));
+    }
+    File::create(path).map_err(|error| Failure::Refused(format!("cannot create {name}: {error}")))
+}
+
+/// Whether both exist and are one regular file. Reports may share a terminal or `/dev/null`.
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    a.is_file() && matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b)
+}
+
+/// Prints a line on standard error.
+pub fn message(text: impl Display) {
+    // If standard error is closed, there is nobody left to tell.
+    let _ = writeln!(anstream::stderr().lock(), "{}", text.to_string().trim_end());
+}
+
+pub fn error(text: impl Display) {
+    labelled(AnsiColor::Red, "error", text);
+}
+
+pub fn warning(text: impl Display) {
+    labelled(AnsiColor::Yellow, "warning", text);
+}
+
+fn labelled(colour: AnsiColor, label: &str, text: impl Display) {
+    let style = Style::new().bold().fg_color(Some(colour.into()));
+    message(format_args!("{style}{label}:{style:#} {text}"));
+}
+
+/// A bar on standard error that shows only on a terminal, and leaves nothing behind.
+pub fn progress(steps: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {elapsed} {wide_msg}");
+    let bar = ProgressBar::new(steps)
+        .with_style(style.expect("the template is valid"))
+        .with_finish(ProgressFinish::AndClear);
+    if !bar.is_hidden() {
+        // Seldom, because the ticking thread competes with what is being timed.
+        bar.enable_steady_tick(Duration::from_secs(1));
+    }
+    bar
+}

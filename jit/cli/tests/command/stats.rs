@@ -1,0 +1,168 @@
+//! `--stats`, `--stats-json` and `--event-log`, and the TLAB policy as they show it.
+
+use serde_json::{Value, json};
+
+use crate::{
+    Folder, assert_fits_a_terminal, assert_reads, each, list, number, parse_report, unbar,
+};
+
+/// With this TLAB, the waste limit starts at 1 KiB.
+const FIXED: &str = "--tlab-size 64k --no-tlab-resize";
+
+fn stats_in(folder: &Folder, line: &str) -> Value {
+    folder.unbar(&format!("run --stats-json stats.json {line}")).exits(0);
+    parse_report(&folder.read("stats.json"))
+}
+
+/// The TLAB figures after `count` arrays of `size` bytes each, header included.
+fn arrays(options: &str, count: u64, size: u64) -> Value {
+    let line = format!("arrays.ir {options} -- {count} {}", size - 16);
+    stats_in(&Folder::new(), &line)["tlab"].take()
+}
+
+fn figures<const N: usize>(object: &Value, keys: [&str; N]) -> [u64; N] {
+    keys.map(|key| number(&object[key]))
+}
+
+const TOTALS: [&str; 4] = ["refills", "inside_bytes", "outside_bytes", "waste_bytes"];
+
+#[test]
+fn a_tlab_with_little_left_is_retired() {
+    // 65 arrays leave 536 bytes.
+    let tlab = arrays(FIXED, 66, 1000);
+    assert_eq!(figures(&tlab, TOTALS), [2, 66_000, 0, 536]);
+    assert_eq!(figures(&tlab["threads"][0], TOTALS), figures(&tlab, TOTALS));
+    assert_eq!(figures(&tlab["threads"][0], ["id", "size"]), [0, 65_536]);
+    assert_eq!(tlab["outside_sites"], json!([]));
+}
+
+#[test]
+fn a_tlab_with_much_left_is_kept() {
+    // 6 arrays leave 5536 bytes.
+    let tlab = arrays(FIXED, 9, 10_000);
+    assert_eq!(figures(&tlab, TOTALS), [1, 60_000, 30_000, 0]);
+    assert_eq!(tlab["outside_allocations"], 3);
+    let site = &tlab["outside_sites"][0];
+    assert_eq!(["function", "type", "reason"].map(|key| &site[key]), ["main", "i8[]", "tlab_kept"]);
+    assert_eq!(figures(site, ["line", "allocations", "bytes"]), [6, 3, 30_000]);
+}
+
+#[test]
+fn each_allocation_outside_raises_the_waste_limit() {
+    // 31 arrays leave 1056 bytes, which is one step over the limit.
+    let tlab = arrays(FIXED, 33, 2080);
+    assert_eq!(figures(&tlab, ["refills", "outside_allocations", "waste_bytes"]), [2, 1, 1056]);
+}
+
+#[test]
+fn what_no_tlab_could_hold_goes_outside() {
+    let tlab = arrays(FIXED, 4, 100_000);
+    assert_eq!(figures(&tlab, TOTALS), [0, 0, 400_000, 0]);
+    assert_eq!(each(&tlab["outside_sites"], "reason"), json!(["too_large"]));
+}
+
+#[test]
+fn without_tlabs_every_line_is_counted_exactly_under_any_passes() {
+    let program = "func @pair() {
+      %a = new Object
+      %b = new i64[3]
+      blackhole %a
+      blackhole %b
+      ret
+    }
+    func @main() {
+      call @pair()
+      call @pair()
+      call @pair()
+      ret
+    }";
+    let folder = Folder::new().with("pairs.ir", program);
+    for passes in ["none", "fold", "all"] {
+        let tlab = &stats_in(&folder, &format!("pairs.ir --no-tlab --passes {passes}"))["tlab"];
+        assert_eq!(figures(tlab, ["refills", "outside_allocations", "outside_bytes"]), [0, 6, 144]);
+        let sites = &tlab["outside_sites"];
+        assert_eq!(each(sites, "function"), json!(["pair", "pair"]));
+        assert_eq!(each(sites, "line"), json!([3, 2]));
+        assert_eq!(each(sites, "bytes"), json!([120, 24]));
+        assert_eq!(each(sites, "reason"), json!(["no_tlab", "no_tlab"]));
+    }
+}
+
+#[test]
+fn a_busy_threads_tlab_grows_while_an_idle_ones_shrinks() {
+    let program = "func @busy(%count: i64) {
+      jump again
+    again:
+      %array = new i64[14]
+      blackhole %array
+      %count = sub %count, 1
+      %more = gt %count, 0
+      br %more, again, done
+    done:
+      ret
+    }
+    func @main() {
+      %thread = spawn @busy(200000)
+      join %thread
+      ret
+    }";
+    let folder = Folder::new().with("busy.ir", program);
+    let sizes = |options: &str| {
+        let stats = stats_in(&folder, &format!("busy.ir --young 2m --tlab-size 4k {options}"));
+        [0, 1].map(|thread| number(&stats["tlab"]["threads"][thread]["size"]))
+    };
+    let [idle, busy] = sizes("");
+    assert!(idle < 4096 && 4096 < busy, "{idle}, {busy}");
+    assert_eq!(sizes("--no-tlab-resize"), [4096, 4096]);
+}
+
+#[test]
+fn following_the_diagnosis_ends_allocation_outside() {
+    for (options, size) in
+        [(FIXED, 10_000), ("", 100_000), ("--heap 8m", 300_000), ("--young 1m", 800_000)]
+    {
+        let ran = unbar(&format!("run arrays.ir --stats {options} -- 300 {}", size - 16)).exits(0);
+        assert_reads(&ran.stderr, "cause @main, line 6 made");
+        assert_fits_a_terminal(&ran.stderr);
+        let advice = ran.stderr.split("or run with ").nth(1).unwrap();
+        assert_eq!(arrays(advice, 300, size)["outside_bytes"], 0, "{advice}");
+    }
+}
+
+#[test]
+fn the_object_size_that_the_diagnosis_names_stays_inside() {
+    let ran = unbar(&format!("run arrays.ir --stats {FIXED} -- 300 10000"));
+    assert_reads(&ran.stderr, "keep them within 1.00 KiB");
+    assert_eq!(arrays(FIXED, 3000, 1024)["outside_bytes"], 0);
+}
+
+#[test]
+fn there_is_no_advice_where_none_is_needed_or_none_helps() {
+    let said = |arguments| unbar(&format!("run arrays.ir --stats {arguments}")).exits(0).stderr;
+    assert!(!said("-- 1000 8").contains("Diagnosis"));
+    assert_reads(&said("-- 2 5000000"), "no --tlab-size helps");
+    assert_reads(&said("--no-tlab -- 10 8"), "run without --no-tlab");
+}
+
+#[test]
+fn collections_are_counted_and_logged() {
+    let folder = Folder::new();
+    let gc = &stats_in(&folder, "cells.ir --young 64k --event-log log -- 20000")["gc"];
+    let [minor, cycles, full, _] =
+        figures(gc, ["minor", "concurrent_cycles", "full", "promoted_bytes"]);
+    assert!(minor > 0 && cycles == 0 && full == 1, "{gc}");
+    assert!(gc["pause_max_ms"].as_f64().unwrap() <= gc["pause_total_ms"].as_f64().unwrap());
+
+    let events: Value = folder.read("log").lines().map(parse_report).collect();
+    assert!(list(&events).iter().all(|event| event["time_ms"].is_number()));
+    let collections = list(&events).iter().filter(|event| event["event"] == "collection");
+    assert_eq!(collections.count() as u64, minor + full);
+}
+
+#[test]
+fn the_figures_are_written_after_a_trap() {
+    let folder = Folder::new();
+    let ran = folder.unbar("run trap.ir --stats --stats-json stats.json").exits(3);
+    assert_eq!(ran.says("0 minor").says("on purpose").stdout, "before\n");
+    assert_eq!(parse_report(&folder.read("stats.json"))["tlab"]["inside_bytes"], 8);
+}

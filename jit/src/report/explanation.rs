@@ -1,0 +1,205 @@
+//! What became of each allocation and reference store, and why.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use super::Counts;
+use super::counts::Counters;
+use crate::ir::{self, Origin, Site};
+use crate::passes::{self, Verdict};
+use crate::probes::{Counter, ProbeKind};
+use crate::{Location, Optimization, Pass, Vm};
+
+/// The story of one allocation or reference store. Each inlined copy has its own.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// Where it was written.
+    #[serde(flatten)]
+    pub location: Location,
+    /// The inlined calls that this copy came through, innermost first.
+    pub inlined_at: Vec<Location>,
+    /// What was written there.
+    #[serde(flatten)]
+    pub subject: Subject,
+    /// What is left of it.
+    pub outcome: Outcome,
+    /// What it adds to the static counts.
+    #[serde(rename = "static")]
+    pub in_code: Counts,
+    /// What it added to the executed counts, if there was a run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub executed: Option<Counts>,
+    /// How often, in that run, its barrier got past every check to a target that had to be
+    /// remembered. Unlike the counts, this depends on when collections fell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub barrier_work: Option<u64>,
+    /// What each pass made of it, in pipeline order.
+    pub decisions: Vec<Decision>,
+}
+
+/// The kind of instruction that is explained.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Subject {
+    /// A `new`.
+    Allocation {
+        /// The type that it makes.
+        #[serde(rename = "type")]
+        ty: String,
+    },
+    /// A store, `cas` or `arraycopy` of references.
+    Store,
+    /// Another instruction, at which a pass put a barrier.
+    Barrier,
+}
+
+/// What the passes left of an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Outcome {
+    /// A heap allocation with a limit check.
+    Heap,
+    /// A heap allocation that shares another's limit check.
+    Folded,
+    /// An allocation in the frame.
+    Stack,
+    /// A barrier, at the store or moved away from it.
+    Barrier,
+    /// A store with no barrier.
+    Elided,
+    /// Nothing: a pass removed it, or nothing reaches it.
+    Removed,
+}
+
+impl Outcome {
+    /// The costliest thing in one site's static counts.
+    pub fn of(counts: &Counts) -> Self {
+        let costliest_first = [
+            (counts.tlab_checks, Self::Heap),
+            (counts.heap_allocations, Self::Folded),
+            (counts.stack_allocations, Self::Stack),
+            (counts.barriers, Self::Barrier),
+            (counts.stores, Self::Elided),
+        ];
+        let found = costliest_first.into_iter().find(|&(count, _)| count > 0);
+        found.map_or(Self::Removed, |(_, outcome)| outcome)
+    }
+}
+
+/// One pass's conclusion about one instruction.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Decision {
+    /// The pass that decided.
+    pub pass: Pass,
+    verdict: Verdict,
+    /// Whether the pass changed the instruction. If not, the chain is what stopped it.
+    pub changed: bool,
+    /// The conclusion and its chain, as a sentence.
+    pub text: String,
+    /// The lines that led to it.
+    pub chain: Vec<Step>,
+}
+
+/// A link in the chain behind a [`Decision`].
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Step {
+    /// The instruction that it is about.
+    #[serde(flatten)]
+    pub location: Location,
+    /// What happens there.
+    pub text: String,
+}
+
+impl Decision {
+    fn new(decision: &passes::Decision, module: &ir::Module) -> Self {
+        let chain = decision.reason.iter().map(|step| Step {
+            location: Location::of(module, step.origin.site),
+            text: step.words(module),
+        });
+        Self {
+            pass: decision.pass,
+            verdict: decision.verdict,
+            changed: decision.verdict.is_change(),
+            text: decision.sentence(module),
+            chain: chain.collect(),
+        }
+    }
+}
+
+/// Every allocation and reference store as it was written, reachable or not.
+fn subjects(source: &ir::Module) -> BTreeMap<Site, Subject> {
+    let subject = |kind| match kind {
+        ProbeKind::Allocation(ty, _) => Subject::Allocation { ty: source.type_name(ty) },
+        ProbeKind::Store(_) => Subject::Store,
+        ProbeKind::Barrier(_) => Subject::Barrier,
+    };
+    let insts = source.functions.values().flat_map(|f| f.insts().map(move |inst| (inst, f)));
+    insts
+        .filter_map(|(inst, f)| Some((inst.origin.site, subject(ProbeKind::of(inst, f)?))))
+        .collect()
+}
+
+/// Everything that has a story, with the indexes of the probes that are left of it.
+fn copies(
+    optimization: &Optimization,
+    subjects: &BTreeMap<Site, Subject>,
+) -> BTreeMap<Origin, Vec<usize>> {
+    let mut copies = BTreeMap::<Origin, Vec<usize>>::new();
+    for (index, probe) in optimization.probes().list.iter().enumerate() {
+        copies.entry(probe.origin).or_default().push(index);
+    }
+    for (origin, _) in optimization.optimized().decisions.iter() {
+        if subjects.contains_key(&origin.site) {
+            copies.entry(origin).or_default();
+        }
+    }
+    let told: BTreeSet<_> = copies.keys().map(|origin| origin.site).collect();
+    let untold = subjects.keys().filter(|site| !told.contains(site));
+    copies.extend(untold.map(|&site| (site.into(), Vec::new())));
+    copies
+}
+
+fn explain(optimization: &Optimization, run: Option<&Counters>) -> Vec<Explanation> {
+    let passes::Optimized { module, decisions, .. } = optimization.optimized();
+    let subjects = subjects(optimization.source());
+    let explain_copy = |(origin, indexes): (Origin, Vec<usize>)| {
+        let probes =
+            || indexes.iter().map(|&index| (index, optimization.probes().list[index].kind));
+        let in_code = Counts::total(None, probes());
+        let work = |run: &Counters| indexes.iter().map(|&i| run.get(i, Counter::Work)).sum();
+        let callers = module.frames(origin).skip(1);
+        Explanation {
+            location: Location::of(module, origin.site),
+            inlined_at: callers.map(|site| Location::of(module, site)).collect(),
+            subject: subjects.get(&origin.site).cloned().unwrap_or(Subject::Barrier),
+            outcome: Outcome::of(&in_code),
+            in_code,
+            executed: run.map(|run| Counts::total(Some(run), probes())),
+            barrier_work: run.map(work),
+            decisions: decisions.at(origin).iter().map(|d| Decision::new(d, module)).collect(),
+        }
+    };
+    let mut all: Vec<_> = copies(optimization, &subjects).into_iter().map(explain_copy).collect();
+    all.sort_by_key(|explanation| explanation.location.line);
+    all
+}
+
+impl Optimization {
+    /// What became of each allocation and reference store, in the order of their lines.
+    pub fn explain(&self) -> Vec<Explanation> {
+        explain(self, None)
+    }
+}
+
+impl Vm {
+    /// [`Optimization::explain`], with what this VM has counted as for [`Vm::counts`].
+    pub fn explain(&self) -> Vec<Explanation> {
+        explain(self.program().optimization(), Some(&Counters::of(self)))
+    }
+}

@@ -1,0 +1,159 @@
+//! Allocation outside TLABs, traced back to the lines that asked for it.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use unbar_runtime as runtime;
+
+use crate::ir::{Inst, Op, Placement, Site, Type};
+use crate::layout::RuntimeClass;
+use crate::probes::ProbeKind;
+use crate::{Location, Position, Program};
+
+/// Why an object was not allocated in a TLAB.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum OutsideReason {
+    /// It did not fit in the rest of the TLAB, which was too much to throw away.
+    TlabKept,
+    /// It is larger than a whole TLAB, or too large for eden.
+    TooLarge,
+    /// TLABs are off.
+    NoTlab,
+}
+
+/// What one `new`, with all its inlined copies, allocated outside TLABs for one reason.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct OutsideSite {
+    /// Where it was written. `None` for the host's objects, and for `Thread` objects.
+    pub function: Option<String>,
+    /// Its line in the IR text.
+    pub line: Option<u32>,
+    /// The front end's own position, if it gave one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub position: Option<Position>,
+    /// The type of the objects.
+    #[serde(rename = "type")]
+    pub ty: String,
+    /// Why they went outside.
+    pub reason: OutsideReason,
+    /// How many they were.
+    pub allocations: u64,
+    /// Their size together.
+    pub bytes: u64,
+    /// The most that was asked of a TLAB at once: an object, or the folded group that it is in.
+    pub largest_request: u64,
+    /// The largest size that the TLAB had at those times.
+    pub tlab_size: u64,
+    /// How many of the objects were too large for eden.
+    pub born_tenured: u64,
+}
+
+/// An object of a folded group.
+#[derive(Clone, Copy)]
+struct Member {
+    site: Site,
+    ty: Type,
+    size: u64,
+}
+
+/// The runtime counts by probe, and takes a folded group for one allocation.
+pub(super) fn resolve(program: &Program, found: &[runtime::OutsideSite]) -> Vec<OutsideSite> {
+    let code = program.optimization();
+    let groups = folded_groups(program);
+    let mut sites = BTreeMap::new();
+    for entry in found {
+        let mut add = |site: Option<Site>, ty: Type, bytes: u64| {
+            let key = (site, ty, OutsideReason::of(entry.reason));
+            let location = || site.map(|site| Location::of(code.source(), site));
+            let empty = || OutsideSite::empty(location(), code.source().type_name(ty), key.2);
+            sites.entry(key).or_insert_with(empty).add(entry, bytes);
+        };
+        let probe = entry.site.map(|site| site.0 as usize);
+        let class = entry.class.map(|class| program.layout().classes.get(class));
+        if let Some(RuntimeClass::Of(ty)) = class {
+            add(probe.map(|index| code.probes().list[index].origin.site), ty, entry.bytes);
+        } else {
+            for member in probe.and_then(|index| groups.get(&index)).into_iter().flatten() {
+                add(Some(member.site), member.ty, member.size * entry.allocations);
+            }
+        }
+    }
+    let mut sites: Vec<_> = sites.into_values().collect();
+    sites.sort_by_key(|site| std::cmp::Reverse(site.bytes));
+    sites
+}
+
+/// Each heap allocation of a constant size with those folded into it, by the index of its probe.
+fn folded_groups(program: &Program) -> BTreeMap<usize, Vec<Member>> {
+    let (optimized, probes) = (program.optimization().optimized(), program.optimization().probes());
+    let mut groups = BTreeMap::<usize, Vec<Member>>::new();
+    for &id in &optimized.reachable {
+        let function = &optimized.module.functions[id];
+        let member = |inst: &Inst| {
+            let Op::New { length, placement } = inst.op else { return None };
+            let (ty, length) =
+                (function.ty(inst.result?), length.and_then(|n| function.integer(n)));
+            let size = program.layout().objects.of(ty, length)?;
+            Some((placement, Member { site: inst.origin.site, ty, size }))
+        };
+        for block in function.reverse_postorder() {
+            let insts = function.blocks[block].insts.iter();
+            let probed = insts.filter(|inst| ProbeKind::of(inst, function).is_some());
+            let mut head = 0;
+            for (index, inst) in (probes.first_in(id, block)..).zip(probed) {
+                match member(inst) {
+                    None | Some((Placement::Stack, _)) => {}
+                    Some((placement, member)) => {
+                        head = if placement == Placement::Heap { index } else { head };
+                        groups.entry(head).or_default().push(member);
+                    }
+                }
+            }
+        }
+    }
+    groups
+}
+
+impl OutsideReason {
+    fn of(reason: runtime::OutsideReason) -> Self {
+        match reason {
+            runtime::OutsideReason::TlabKept => Self::TlabKept,
+            runtime::OutsideReason::TooLarge => Self::TooLarge,
+            runtime::OutsideReason::NoTlab => Self::NoTlab,
+        }
+    }
+}
+
+impl OutsideSite {
+    /// The function, line and position together, unless the program did not allocate it.
+    pub fn location(&self) -> Option<Location> {
+        let (function, line) = (self.function.clone()?, self.line?);
+        Some(Location { function, line, position: self.position.clone() })
+    }
+
+    fn empty(location: Option<Location>, ty: String, reason: OutsideReason) -> Self {
+        Self {
+            line: location.as_ref().map(|location| location.line),
+            position: location.as_ref().and_then(|location| location.position.clone()),
+            function: location.map(|location| location.function),
+            ty,
+            reason,
+            allocations: 0,
+            bytes: 0,
+            largest_request: 0,
+            tlab_size: 0,
+            born_tenured: 0,
+        }
+    }
+
+    fn add(&mut self, entry: &runtime::OutsideSite, bytes: u64) {
+        self.allocations += entry.allocations;
+        self.bytes += bytes;
+        self.largest_request = self.largest_request.max(entry.max_size);
+        self.tlab_size = self.tlab_size.max(entry.tlab_size);
+        self.born_tenured += entry.born_tenured;
+    }
+}
