@@ -5,6 +5,7 @@
 
 pub mod abi;
 
+mod background;
 mod config;
 mod entries;
 mod events;
@@ -12,12 +13,16 @@ mod exit;
 mod gc;
 mod heap;
 mod memory;
+#[cfg(all(test, loom))]
+mod models;
 mod mutator;
 mod output;
 mod root;
 mod runtime;
 mod stats;
 mod sync;
+#[cfg(all(test, not(loom)))]
+mod tests;
 mod thread;
 mod vm;
 

@@ -3,7 +3,6 @@
 //!
 //! Every pause starts as a minor collection. Marking begins and ends in such pauses.
 
-mod background;
 mod compact;
 mod marker;
 mod minor;
@@ -26,9 +25,9 @@ use serde::Serialize;
 
 pub use stress::Stress;
 
+use crate::background::Background;
 use crate::heap::Heap;
 use crate::stats::{GcStats, HeapStats, Pauses};
-use background::Background;
 use old::Old;
 use pause::PauseState;
 

@@ -3,10 +3,10 @@
 use std::io;
 use std::sync::Arc;
 
-use super::background::Work;
 use super::marker::Marker;
 use super::pacer::{Pacer, Schedule};
 use super::sweep::Sweep;
+use crate::background::Work;
 use crate::heap::{Heap, Tenured};
 use crate::memory::{KIB, Span};
 

@@ -1,0 +1,225 @@
+//! Tests that drive a runtime as a host would, with no generated code.
+
+mod collection;
+mod marking;
+mod random_graph;
+mod setup;
+mod threads;
+mod tlab;
+mod verifier;
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use crate::abi::{ClassId, ClassInfo, Image, Immortals, Shape};
+use crate::gc::{Cause, Request};
+use crate::heap::Object;
+use crate::memory::{KIB, MIB};
+use crate::thread::{Running, Thread};
+use crate::{Config, Exit, Host, Mutator, Root, Runtime, Width, Word};
+
+/// Two references, at `LEFT` and `RIGHT`.
+const STATICS: ClassId = ClassId(0);
+const BYTES: ClassId = ClassId(1);
+/// Two references, and a number at `VALUE`.
+const NODE: ClassId = ClassId(2);
+const NODES: ClassId = ClassId(3);
+/// As `NODE`, with one more reference at `FAR`, beyond the reach of a mask.
+const WIDE: ClassId = ClassId(4);
+const THREAD: ClassId = ClassId(5);
+
+const LEFT: usize = 8;
+const RIGHT: usize = 16;
+const VALUE: usize = 24;
+const FAR: usize = 792;
+const NODE_SIZE: usize = 32;
+
+const fn element(index: usize) -> usize {
+    16 + 8 * index
+}
+
+fn image() -> Image {
+    let instance = |size, references: &[usize]| Shape::Instance {
+        size,
+        references: references.iter().map(|&offset| offset as u32).collect(),
+    };
+    let classes = [
+        ("Statics", instance(24, &[LEFT, RIGHT])),
+        ("i8[]", Shape::PrimitiveArray { element_size: 1 }),
+        ("Node", instance(32, &[LEFT, RIGHT])),
+        ("Node[]", Shape::ReferenceArray { accepts: 0 }),
+        ("Wide", instance(800, &[LEFT, RIGHT, FAR])),
+        ("Thread", instance(16, &[])),
+    ];
+    Image {
+        classes: classes.map(|(name, shape)| ClassInfo { name: name.into(), shape }).into(),
+        thread_class: THREAD,
+        immortals: Immortals { statics: STATICS, byte_array: BYTES, strings: Vec::new() },
+        tables: Box::new([u64::MAX]),
+        call_sites: Vec::new(),
+        adapters: Vec::new(),
+        externs: Vec::new(),
+        largest_frame: 0,
+        counters: 0,
+    }
+}
+
+struct NoHost;
+
+impl Host for NoHost {
+    fn call(&self, _: &mut Mutator, _: usize, _: Vec<Word>) -> Result<Word, Exit> {
+        unreachable!("the image has no code")
+    }
+}
+
+fn try_runtime(config: Config) -> Result<Runtime, crate::SetupError> {
+    // SAFETY: the image has no code.
+    unsafe { Runtime::new(Arc::new(image()), config, Box::new(NoHost)) }
+}
+
+fn runtime(config: Config) -> Runtime {
+    try_runtime(config).unwrap()
+}
+
+fn verified() -> Config {
+    Config { verify: true, ..Config::default() }
+}
+
+fn limited(heap: usize) -> Config {
+    Config { heap: Some(heap as u64), ..verified() }
+}
+
+/// Shorthand for tests, which use only the offsets above, each with its own class.
+impl Mutator {
+    fn node(&mut self, value: u64) -> Root {
+        let node = self.allocate(NODE, 0).unwrap();
+        self.set_value(&node, value);
+        node
+    }
+
+    fn array(&mut self, class: ClassId, length: usize) -> Root {
+        self.allocate(class, length as i64).unwrap()
+    }
+
+    /// A list through `LEFT` whose values count down to 0.
+    fn list(&mut self, length: usize) -> Root {
+        let last = self.node(0);
+        (1..length as u64).fold(last, |rest, value| {
+            let head = self.node(value);
+            self.set(&head, LEFT, Some(&rest));
+            head
+        })
+    }
+
+    fn assert_list(&self, head: &Root, length: usize) {
+        let nodes = std::iter::successors(Some(head.clone()), |node| self.get(node, LEFT));
+        assert!(nodes.map(|node| self.value(&node)).eq((0..length as u64).rev()));
+    }
+
+    fn garbage(&mut self, bytes: usize) {
+        (0..bytes / NODE_SIZE).for_each(|_| drop(self.node(0)));
+    }
+
+    fn set_value(&mut self, node: &Root, value: u64) {
+        // SAFETY: see above.
+        unsafe { self.store(node, VALUE, Width::Eight, &Word::Bits(value)) }
+    }
+
+    fn value(&self, node: &Root) -> u64 {
+        // SAFETY: see above.
+        let Word::Bits(value) = (unsafe { self.load(node, VALUE, Width::Eight) }) else { panic!() };
+        value
+    }
+
+    fn set(&mut self, object: &Root, offset: usize, value: Option<&Root>) {
+        // SAFETY: see above.
+        unsafe { self.store(object, offset, Width::Reference, &Word::Ref(value.cloned())) }
+    }
+
+    fn set_without_barrier(&mut self, object: &Root, offset: usize, value: &Root) {
+        let value = self.object(value);
+        // SAFETY: see above.
+        unsafe { self.object(object).slot(offset) }.store(Some(value));
+    }
+
+    fn get(&self, object: &Root, offset: usize) -> Option<Root> {
+        // SAFETY: see above.
+        let word = unsafe { self.load(object, offset, Width::Reference) };
+        let Word::Ref(value) = word else { panic!() };
+        value
+    }
+
+    fn statics(&self) -> Root {
+        self.vm().roots.add(self.vm().heap.statics())
+    }
+
+    fn object(&self, root: &Root) -> Object {
+        self.vm().roots.object(root)
+    }
+
+    fn is_tenured(&self, root: &Root) -> bool {
+        self.vm().heap.tenured.contains(self.object(root).address())
+    }
+
+    fn minor(&mut self) {
+        self.try_minor().unwrap();
+    }
+
+    fn try_minor(&mut self) -> Result<(), Exit> {
+        self.try_run(|thread| thread.collect(Request::MINOR))
+    }
+
+    fn mark(&mut self, count: usize) {
+        self.try_run(|thread| thread.mark(count)).unwrap();
+    }
+
+    fn finish(&mut self) -> Result<(), Exit> {
+        self.try_run(|thread| thread.finish_cycle(Cause::Requested))
+    }
+
+    /// Runs `body` as an entry would, with the object for its argument.
+    fn on<T>(&mut self, root: &Root, body: impl FnOnce(&mut Running, Object) -> T) -> T {
+        self.run(|thread| body(thread, thread.vm.roots.object(root)))
+    }
+
+    /// A way to play one more thread of this runtime, on any OS thread.
+    fn other_thread(&self) -> OtherThread {
+        let attach = |running: &mut Running| Thread::attach(&running.thread.vm, false).unwrap();
+        OtherThread(self.run(attach))
+    }
+}
+
+struct OtherThread(Arc<Thread>);
+
+impl OtherThread {
+    fn play<T>(&mut self, body: impl FnOnce(&mut Mutator) -> T) -> T {
+        body(&mut Mutator::new(self.0.clone()))
+    }
+}
+
+impl Drop for OtherThread {
+    fn drop(&mut self) {
+        self.play(|mutator| mutator.run(|thread| thread.detach()));
+    }
+}
+
+#[derive(Clone, Default)]
+struct Captured(Arc<Mutex<Vec<u8>>>);
+
+impl Captured {
+    fn text(&self) -> String {
+        String::from_utf8(self.0.lock().clone()).unwrap()
+    }
+}
+
+impl Write for Captured {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.lock().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
