@@ -3,9 +3,10 @@
 //! One lock guards the work. Holding it is how a pause parks the marker, and how a mutator helps.
 
 use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
 
 use crate::sync::thread::{Builder, JoinHandle};
-use crate::sync::{Arc, Condvar, Mutex, MutexGuard};
+use crate::sync::{Condvar, Mutex, MutexGuard};
 
 pub trait Work: Send + 'static {
     /// Whether the background thread has anything to do.

@@ -1,12 +1,14 @@
 //! loom models of the safepoint handshake and of the queues that it guards. They run the real
 //! [`Safepoint`] and [`Background`]. loom fails a model on any data race or deadlock.
 
+use std::sync::Arc;
+
 use loom::cell::UnsafeCell;
 
 use crate::background::{Background, Work};
 use crate::sync::atomic::AtomicBool;
 use crate::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use crate::sync::{Arc, thread};
+use crate::sync::thread;
 use crate::thread::Safepoint;
 
 fn model(preemptions: usize, body: impl Fn() + Send + Sync + 'static) {

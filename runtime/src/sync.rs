@@ -4,13 +4,13 @@
 #[cfg(not(all(loom, test)))]
 pub use {
     parking_lot::{Condvar, Mutex, MutexGuard},
-    std::sync::{Arc, atomic},
+    std::sync::atomic,
     std::thread,
 };
 
 #[cfg(all(loom, test))]
 pub use {
-    loom::sync::{Arc, atomic},
+    loom::sync::atomic,
     loom::thread,
     modelled::{Condvar, Mutex, MutexGuard},
 };
