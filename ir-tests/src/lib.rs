@@ -1,1 +1,12 @@
+//! Tests of Unbar as a whole: IR files that carry their own expectations, and random programs.
 
+mod case;
+mod judge;
+mod mode;
+mod outcome;
+mod settings;
+
+pub use case::Case;
+pub use mode::Mode;
+pub use outcome::{Ending, Outcome};
+pub use settings::{Path, Settings};

@@ -1,0 +1,94 @@
+//! One run of one program, in the interpreter or as native code.
+
+use std::fmt;
+
+use unbar::report::Counts;
+use unbar::{
+    Capture, CompileOptions, Error, Limits, Module, PassSet, Program, Trap, Value, Vm, VmBuilder,
+};
+
+use crate::Settings;
+
+/// All that can be seen of a run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Outcome {
+    pub output: Vec<u8>,
+    pub ending: Ending,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Exit(i32),
+    Trap(Trap),
+    /// The message of any other error.
+    Failed(String),
+}
+
+impl From<Result<i32, Error>> for Ending {
+    fn from(result: Result<i32, Error>) -> Self {
+        match result {
+            Ok(status) => Self::Exit(status),
+            Err(Error::Trap(trap)) => Self::Trap(trap),
+            Err(error) => Self::Failed(error.to_string()),
+        }
+    }
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Exit(status) => write!(f, "exit: {status}"),
+            Self::Trap(trap) => trap.fmt(f),
+            Self::Failed(message) => f.write_str(message),
+        }
+    }
+}
+
+impl Settings {
+    pub fn compile_options(&self, passes: PassSet) -> CompileOptions {
+        CompileOptions::default()
+            .passes(passes)
+            .barriers(self.barriers.into())
+            .allocation(self.allocation.into())
+            .check_claims(self.verify)
+    }
+
+    /// Only the heap's and the stack's limits mean anything here.
+    pub fn interpret(&self, module: &Module, args: &[Value]) -> Outcome {
+        let mut limits = Limits::default();
+        limits.heap = self.heap.unwrap_or(limits.heap);
+        limits.stack = self.stack.unwrap_or(limits.stack);
+        let mut output = Vec::new();
+        let ending = module.interpret_within(args, &mut output, limits).into();
+        Outcome { output, ending }
+    }
+
+    /// Runs `@main` in a new VM. The counts are zero unless the program was compiled to count.
+    pub fn execute(&self, program: &Program, args: &[Value]) -> Result<(Outcome, Counts), Error> {
+        let output = Capture::default();
+        let mut vm = self.vm(program, output.clone())?;
+        let ending = vm.run_main(args).into();
+        Ok((Outcome { output: output.bytes(), ending }, vm.counts()))
+    }
+
+    fn vm(&self, program: &Program, output: Capture) -> Result<Vm, Error> {
+        let mut builder = Vm::builder(program)
+            .output(output)
+            .verify_heap(self.verify)
+            .tlab(!self.no_tlab)
+            .tlab_resize(!self.no_tlab_resize);
+        let numbers: [(_, fn(_, _) -> _); _] = [
+            (self.heap, VmBuilder::heap),
+            (self.young, VmBuilder::young),
+            (self.stack, VmBuilder::stack),
+            (self.tlab_size, VmBuilder::tlab_size),
+            (self.gc_stress, VmBuilder::gc_stress),
+        ];
+        for (number, set) in numbers {
+            if let Some(number) = number {
+                builder = set(builder, number);
+            }
+        }
+        builder.build()
+    }
+}

@@ -1,0 +1,88 @@
+//! How a program is run, apart from its passes. The names are those of the `unbar` command.
+
+use std::fmt;
+use std::str::FromStr;
+
+use clap::Parser;
+
+/// The words of an `// options:` line. It prints as such words too.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Parser)]
+#[command(no_binary_name = true, disable_help_flag = true)]
+pub struct Settings {
+    #[arg(long, value_parser = size)]
+    pub heap: Option<u64>,
+    #[arg(long, value_parser = size)]
+    pub young: Option<u64>,
+    #[arg(long, value_parser = size)]
+    pub stack: Option<u64>,
+    #[arg(long, value_parser = size)]
+    pub tlab_size: Option<u64>,
+    #[arg(long)]
+    pub no_tlab_resize: bool,
+    #[arg(long)]
+    pub no_tlab: bool,
+    #[arg(long)]
+    pub gc_stress: Option<u64>,
+    #[arg(long)]
+    pub verify: bool,
+    #[arg(long, value_enum, default_value_t)]
+    pub barriers: Path,
+    #[arg(long, value_enum, default_value_t)]
+    pub allocation: Path,
+}
+
+/// Where a fast path is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Path {
+    #[default]
+    Inline,
+    Call,
+}
+
+impl From<Path> for unbar::FastPath {
+    fn from(path: Path) -> Self {
+        match path {
+            Path::Inline => Self::Inline,
+            Path::Call => Self::Call,
+        }
+    }
+}
+
+/// Bytes, or with `k`, `m` or `g` a multiple of a power of 1024.
+fn size(text: &str) -> Result<u64, String> {
+    let units = [('k', 1 << 10), ('m', 1 << 20), ('g', 1 << 30)];
+    let scaled = units.iter().find_map(|&(suffix, unit)| Some((text.strip_suffix(suffix)?, unit)));
+    let (digits, unit) = scaled.unwrap_or((text, 1));
+    let bytes = digits.parse::<u64>().ok().and_then(|count| count.checked_mul(unit));
+    bytes.ok_or_else(|| "expected a size such as `64k`".to_owned())
+}
+
+impl FromStr for Settings {
+    type Err = String;
+
+    fn from_str(words: &str) -> Result<Self, String> {
+        Self::try_parse_from(words.split_whitespace()).map_err(|error| error.to_string())
+    }
+}
+
+impl fmt::Display for Settings {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let numbers = [
+            ("--heap", self.heap),
+            ("--young", self.young),
+            ("--stack", self.stack),
+            ("--tlab-size", self.tlab_size),
+            ("--gc-stress", self.gc_stress),
+        ];
+        let flags = [
+            ("--no-tlab-resize", self.no_tlab_resize),
+            ("--no-tlab", self.no_tlab),
+            ("--verify", self.verify),
+            ("--barriers call", self.barriers == Path::Call),
+            ("--allocation call", self.allocation == Path::Call),
+        ];
+        let numbers = numbers.iter().filter_map(|&(name, n)| Some(format!("{name} {}", n?)));
+        let flags = flags.iter().filter(|(_, on)| *on).map(|(name, _)| name.to_string());
+        f.write_str(&numbers.chain(flags).collect::<Vec<_>>().join(" "))
+    }
+}
