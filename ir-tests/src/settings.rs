@@ -48,13 +48,8 @@ impl From<Path> for unbar::FastPath {
     }
 }
 
-/// Bytes, or with `k`, `m` or `g` a multiple of a power of 1024.
-fn size(text: &str) -> Result<u64, String> {
-    let units = [('k', 1 << 10), ('m', 1 << 20), ('g', 1 << 30)];
-    let scaled = units.iter().find_map(|&(suffix, unit)| Some((text.strip_suffix(suffix)?, unit)));
-    let (digits, unit) = scaled.unwrap_or((text, 1));
-    let bytes = digits.parse::<u64>().ok().and_then(|count| count.checked_mul(unit));
-    bytes.ok_or_else(|| "expected a size such as `64k`".to_owned())
+fn size(text: &str) -> Result<u64, parse_size::Error> {
+    parse_size::Config::new().with_binary().parse_size(text)
 }
 
 impl FromStr for Settings {
