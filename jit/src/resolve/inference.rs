@@ -10,7 +10,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Scope, literals};
 use crate::ir::{Base, Callee, Module, Type};
-use crate::syntax::{Action, Call, Function, Intrinsic, Name, Op, Operand, Place, Term, TypeName};
+use crate::syntax::{
+    Action, Binding, Call, Function, Intrinsic, Name, Op, Operand, Place, Term, TypeName,
+};
 use crate::verify::typing::{Kind, is_shift};
 
 #[derive(Clone, Copy)]
@@ -39,7 +41,7 @@ enum Source<'t> {
 }
 
 fn assignments(function: &Function) -> Vec<Assignment<'_>> {
-    fn declared(param: &crate::syntax::Binding) -> Assignment<'_> {
+    fn declared(param: &Binding) -> Assignment<'_> {
         Assignment { name: &param.name, source: Source::Declared(&param.ty) }
     }
     let mut all: Vec<_> = function.params.iter().map(declared).collect();

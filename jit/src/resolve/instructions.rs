@@ -209,9 +209,9 @@ impl Body<'_> {
         args.iter().zip(types).map(|(arg, ty)| self.value(arg, ty)).collect()
     }
 
-    /// Variables come first, so that a `null` is not blamed for a fault in the other operand.
+    /// A variable comes first, so that a `null` is not blamed for a fault in the other operand.
     fn pair(&mut self, left: &Operand, right: &Operand, wanted: Option<Type>) -> Step<[Value; 2]> {
-        if left.term == Term::Null {
+        if matches!((&left.term, &right.term), (Term::Null, Term::Variable(_))) {
             let right = self.value(right, wanted)?;
             return Ok([self.value(left, wanted)?, right]);
         }
@@ -235,10 +235,10 @@ fn widest(gives: Option<Type>, wanted: Option<Type>) -> Option<Type> {
 
 /// The type that a conversion to `to` needs of a literal, if it needs one.
 fn literal_source(how: Conversion, literal: &Term, to: Type) -> Option<Type> {
-    match (how, literal, to) {
-        (Conversion::Zext, Term::Integer(0..), _) if to.is_integer() => Some(to),
-        (Conversion::Bitcast, Term::Integer(_), Type::F32) => Some(Type::I32),
-        (Conversion::Bitcast, Term::Float { .. }, Type::I32) => Some(Type::F32),
+    match (how, literal) {
+        (Conversion::Zext, Term::Integer(0..)) if to.is_integer() => Some(to),
+        (Conversion::Bitcast, Term::Integer(_)) if to.size() == 4 => Some(Type::I32),
+        (Conversion::Bitcast, Term::Float { .. }) if to.size() == 4 => Some(Type::F32),
         _ => None,
     }
 }

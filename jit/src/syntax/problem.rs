@@ -33,7 +33,7 @@ impl Problem {
     }
 }
 
-/// Ties go to the first in alphabetical order, so `known` may come in any.
+/// Ties go to a name with the same letters, then by alphabet, so `known` may come in any order.
 fn nearest<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     /// Comparing two names takes quadratic time.
     const LONGEST: usize = 256;
@@ -41,14 +41,14 @@ fn nearest<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> Option<
         return None;
     }
     let length = wrong.chars().count();
-    let tolerance = (length + 2) / 3;
+    let tolerance = length.div_ceil(3);
     let folded = wrong.to_lowercase();
     known
         .into_iter()
         .filter(|name| name.chars().count().abs_diff(length) <= tolerance)
         .map(|name| (strsim::osa_distance(&folded, &name.to_lowercase()), name))
         .filter(|&(distance, name)| distance <= tolerance && name != wrong)
-        .min()
+        .min_by_key(|&(distance, name)| (distance, !name.chars().all(|c| wrong.contains(c)), name))
         .map(|(_, name)| name)
 }
 

@@ -70,6 +70,13 @@ pub struct Class {
     pub methods: Vec<Method>,
 }
 
+impl Class {
+    /// With no supertypes or members.
+    pub fn new(name: Name, kind: ClassKind) -> Self {
+        Self { name, kind, parent: None, interfaces: vec![], fields: vec![], methods: vec![] }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Method {
     Abstract(Prototype),

@@ -92,7 +92,8 @@ impl<'s> Cursor<'s> {
             self.advance();
             return Ok(found);
         }
-        let problem = self.expected(&format!("`{}`", words.join("` or `")));
+        let choice = if words.len() > 1 { "one of " } else { "" };
+        let problem = self.expected(&format!("{choice}`{}`", words.join("`, `")));
         Err(problem.suggest(Sigil::None, found, words.iter().copied()))
     }
 

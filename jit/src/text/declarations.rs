@@ -151,7 +151,7 @@ fn class(cursor: &mut Cursor, kind: ClassKind) -> Parsed<Body> {
     let hint =
         "the forms are `class C extends B implements I, J {` and `interface I extends J, K {`";
     cursor.expect('{').map_err(|problem| problem.hint(hint))?;
-    Ok(Body::Class(Class { name, kind, parent, interfaces, fields: vec![], methods: vec![] }))
+    Ok(Body::Class(Class { parent, interfaces, ..Class::new(name, kind) }))
 }
 
 fn member(cursor: &mut Cursor, class: &mut Class) -> Parsed<()> {

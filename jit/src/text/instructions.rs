@@ -97,6 +97,7 @@ fn unknown_instruction(word: &str, span: Span) -> Problem {
         .chain(Intrinsic::words())
         .chain(Conversion::words());
     // The usual names from other languages are too far from ours for spelling to find them.
+    let problem = Problem::new(span, format!("unknown instruction `{word}`"));
     let meant = match word {
         "return" => "ret",
         "goto" => "jump",
@@ -104,13 +105,11 @@ fn unknown_instruction(word: &str, span: Span) -> Problem {
         "mod" => "rem",
         "length" => "len",
         _ => {
-            return Problem::new(span, format!("unknown instruction `{word}`"))
-                .hint("a label ends in `:`, and a variable starts with `%`")
-                .suggest(Sigil::None, word, known);
+            let hint = "a label ends in `:`, and a variable starts with `%`";
+            return problem.hint(hint).suggest(Sigil::None, word, known);
         }
     };
-    Problem::new(span, format!("unknown instruction `{word}`"))
-        .hint(format!("did you mean `{meant}`?"))
+    problem.hint(format!("did you mean `{meant}`?"))
 }
 
 fn next_operand(cursor: &mut Cursor) -> Parsed<Operand> {

@@ -142,7 +142,8 @@ fn errors_are_capped() {
 fn each_limit_is_reached_and_not_passed() {
     let numbered =
         |count: usize, item: &dyn Fn(usize) -> String| (0..count).map(item).collect::<String>();
-    let modules: [(usize, &str, &dyn Fn(usize) -> String); 5] = [
+    type OfSize<'a> = &'a dyn Fn(usize) -> String;
+    let modules: [(usize, &str, OfSize); 5] = [
         (255, "array dimensions", &|n| format!("static @s: i8{}", "[]".repeat(n))),
         (1024, "parameters", &|n| format!("extern func @f(i8{})", ", i8".repeat(n - 1))),
         (65_535, "fields", &|n| {

@@ -399,10 +399,17 @@ impl Typing<'_> {
     }
 
     pub fn is(&self, value: Value, kind: Kind) -> Checked {
-        match kind.contains(self.ty(value)) {
-            true => Ok(()),
-            false => Err(self.mismatch(value, kind.description())),
+        let ty = self.ty(value);
+        if kind.contains(ty) {
+            return Ok(());
         }
+        let hint = match kind {
+            Kind::Printable => Some("print its fields or elements one by one".into()),
+            Kind::Reference => None,
+            Kind::Float => conversion_hint(self.module, ty, Type::F64),
+            _ => conversion_hint(self.module, ty, Type::I64),
+        };
+        Err(Violation { hint, ..self.mismatch(value, kind.description()) })
     }
 
     fn fits(&self, value: Value, wanted: Type) -> Checked {
