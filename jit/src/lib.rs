@@ -28,6 +28,7 @@
 
 mod analysis;
 mod api;
+pub mod builder;
 mod error;
 mod interp;
 mod ir;

@@ -165,7 +165,10 @@ pub enum GcRequest {
     Finish,
 }
 
+/// Arithmetic on one operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each is the instruction of its name")]
 pub enum UnaryOp {
     Neg,
     Not,
@@ -179,8 +182,10 @@ pub enum UnaryOp {
     Log,
 }
 
-/// On integers or on floats, as the operands are.
+/// Arithmetic on two integers or two floats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each is the instruction of its name")]
 pub enum BinaryOp {
     Add,
     Sub,
@@ -200,7 +205,10 @@ pub enum BinaryOp {
     Pow,
 }
 
+/// A comparison. Those that start with `U` read integers as unsigned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each is the instruction of its name")]
 pub enum CompareOp {
     Eq,
     Ne,
@@ -214,7 +222,10 @@ pub enum CompareOp {
     Uge,
 }
 
+/// How a number changes its type: by value, by adding zero bits, or by keeping its bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each is the instruction of its name")]
 pub enum Conversion {
     Convert,
     Zext,

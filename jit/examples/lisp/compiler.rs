@@ -1,0 +1,288 @@
+//! Compiles a program through the builder.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Result, bail};
+use unbar::Module;
+use unbar::builder::{
+    Callee, CompareOp, FunctionBuilder, Label, ModuleBuilder, Operand, Type, Variable,
+};
+
+use crate::reader::{Expr, Form};
+use crate::values;
+
+pub fn compile(file: &str, program: &[Expr]) -> Result<Module> {
+    let mut compiler = Compiler {
+        file,
+        module: ModuleBuilder::new(&format!("{file}.ir")),
+        globals: BTreeMap::new(),
+        arities: BTreeSet::new(),
+        closures: 0,
+    };
+    values::declare(&mut compiler.module);
+
+    let (definitions, expressions): (Vec<_>, Vec<_>) =
+        program.iter().partition(|it| is_definition(it));
+    let definitions = definitions.into_iter().map(definition).collect::<Result<Vec<_>>>()?;
+    for &(name, params, body) in &definitions {
+        if name == "main" || compiler.globals.insert(name, params).is_some() {
+            bail!("line {}: the name `{name}` is taken", body.line);
+        }
+    }
+    for (name, params, body) in definitions {
+        let frame = Frame::new(compiler.module.function(name, Some(Type::OBJECT)));
+        compiler.function(frame, params, body)?;
+    }
+
+    let mut main = Frame::new(compiler.module.function("main", None));
+    for expression in expressions {
+        compiler.value(&mut main, expression)?;
+    }
+    main.f.ret(None);
+    compiler.module.define(main.f);
+    Ok(compiler.module.finish()?)
+}
+
+fn is_definition(expr: &Expr) -> bool {
+    matches!(expr.list(), Ok([head, ..]) if head.symbol().is_ok_and(|head| head == "define"))
+}
+
+/// The name, the parameters and the body.
+fn definition(expr: &Expr) -> Result<(&str, &[Expr], &Expr)> {
+    if let [_, head, body] = expr.list()?
+        && let [name, params @ ..] = head.list()?
+    {
+        return Ok((name.symbol()?, params, body));
+    }
+    bail!("line {}: expected `(define (name parameters...) body)`", expr.line)
+}
+
+struct Compiler<'p> {
+    file: &'p str,
+    module: ModuleBuilder,
+    /// The parameters of each top-level function.
+    globals: BTreeMap<&'p str, &'p [Expr]>,
+    /// The numbers of arguments that have an interface so far.
+    arities: BTreeSet<usize>,
+    closures: usize,
+}
+
+/// A function that is being compiled.
+struct Frame {
+    f: FunctionBuilder,
+    locals: BTreeMap<String, Variable>,
+    /// Of the innermost `try`.
+    handler: Option<Label>,
+}
+
+impl Frame {
+    fn new(f: FunctionBuilder) -> Self {
+        Self { f, locals: BTreeMap::new(), handler: None }
+    }
+
+    fn call(&mut self, callee: Callee, args: Vec<Variable>, next: Next) {
+        let args = args.into_iter().map(Operand::from);
+        let result = match (self.handler, next) {
+            (Some(handler), _) => self.f.try_call(callee, args, handler),
+            (None, Next::Return) => return self.f.tail_call(callee, args),
+            (None, Next::Jump(_)) => self.f.call(callee, args),
+        };
+        self.deliver(result, next);
+    }
+
+    /// `throw` leaves the function, so a handler in this one is reached by a jump.
+    fn raise(&mut self, exception: Variable) {
+        match self.handler {
+            Some(handler) => self.f.jump(handler.with([exception.into()])),
+            None => self.f.throw(exception),
+        }
+    }
+
+    fn deliver(&mut self, value: Variable, next: Next) {
+        match next {
+            Next::Return => self.f.ret(Some(value.into())),
+            Next::Jump(block) => self.f.jump(block.with([value.into()])),
+        }
+    }
+}
+
+/// Where the value of an expression goes.
+#[derive(Clone, Copy)]
+enum Next {
+    Return,
+    /// To the one parameter of this block.
+    Jump(Label),
+}
+
+impl Compiler<'_> {
+    fn function(&mut self, mut frame: Frame, params: &[Expr], body: &Expr) -> Result<()> {
+        for param in params {
+            let name = param.symbol()?;
+            frame.locals.insert(name.into(), frame.f.parameter(name, Type::OBJECT));
+        }
+        self.expression(&mut frame, body, Next::Return)?;
+        self.module.define(frame.f);
+        Ok(())
+    }
+
+    /// Compiles `expr`, and goes on in a block that has its value.
+    fn value(&mut self, frame: &mut Frame, expr: &Expr) -> Result<Variable> {
+        frame.f.at(self.file, expr.line);
+        match &expr.form {
+            Form::Number(number) => Ok(values::number(&mut frame.f, *number)),
+            Form::Symbol(name) => self.variable(frame, name, expr),
+            Form::List(_) => {
+                let after = frame.f.block("after");
+                let value = frame.f.block_parameter(after, "value", Type::OBJECT);
+                self.expression(frame, expr, Next::Jump(after))?;
+                frame.f.switch_to(after);
+                Ok(value)
+            }
+        }
+    }
+
+    fn variable(&mut self, frame: &mut Frame, name: &str, expr: &Expr) -> Result<Variable> {
+        if let Some(&local) = frame.locals.get(name) {
+            return Ok(local);
+        }
+        let Some(&params) = self.globals.get(name) else {
+            bail!("line {}: `{name}` is not defined", expr.line);
+        };
+        // As a value, `f` is `(lambda (x y) (f x y))`. The space keeps `x` from hiding `f`.
+        let param = |index| Expr { form: Form::Symbol(format!("arg {index}")), line: expr.line };
+        let call: Vec<_> = [expr.clone()].into_iter().chain((0..params.len()).map(param)).collect();
+        self.closure(frame, &call[1..], &Expr { form: Form::List(call.clone()), line: expr.line })
+    }
+
+    /// Compiles `expr`, and ends the current block.
+    fn expression(&mut self, frame: &mut Frame, expr: &Expr, next: Next) -> Result<()> {
+        frame.f.at(self.file, expr.line);
+        let Form::List(items) = &expr.form else {
+            let value = self.value(frame, expr)?;
+            frame.deliver(value, next);
+            return Ok(());
+        };
+        let Some((head, rest)) = items.split_first() else {
+            bail!("line {}: the empty list is written `(list)`", expr.line);
+        };
+        match (head.symbol().unwrap_or_default(), rest) {
+            ("if", [condition, yes, no]) => self.conditional(frame, condition, [yes, no], next)?,
+            ("let", [name, value, body]) => {
+                let value = self.value(frame, value)?;
+                self.scoped(frame, name, value, body, next)?;
+            }
+            ("lambda", [params, body]) => {
+                let closure = self.closure(frame, params.list()?, body)?;
+                frame.deliver(closure, next);
+            }
+            ("raise", [exception]) => {
+                let exception = self.value(frame, exception)?;
+                frame.f.at(self.file, expr.line);
+                frame.raise(exception);
+            }
+            ("try", [body, name, recovery]) => {
+                let handler = frame.f.block("handler");
+                let exception = frame.f.block_parameter(handler, "exception", Type::OBJECT);
+                let outer = frame.handler.replace(handler);
+                self.expression(frame, body, next)?;
+                frame.handler = outer;
+                frame.f.switch_to(handler);
+                self.scoped(frame, name, exception, recovery, next)?;
+            }
+            (keyword @ ("if" | "let" | "lambda" | "raise" | "try" | "define"), _) => {
+                bail!("line {}: malformed or misplaced `{keyword}`", expr.line)
+            }
+            _ => self.application(frame, head, rest, next)?,
+        }
+        Ok(())
+    }
+
+    fn conditional(
+        &mut self,
+        frame: &mut Frame,
+        condition: &Expr,
+        arms: [&Expr; 2],
+        next: Next,
+    ) -> Result<()> {
+        let condition = self.value(frame, condition)?;
+        let holds = frame.f.compare(CompareOp::Ne, condition, Operand::NULL);
+        let [yes, no] = ["yes", "no"].map(|name| frame.f.block(name));
+        frame.f.branch(holds, yes, no);
+        [yes, no].into_iter().zip(arms).try_for_each(|(block, arm)| {
+            frame.f.switch_to(block);
+            self.expression(frame, arm, next)
+        })
+    }
+
+    /// Compiles `body` with `name` standing for `value`.
+    fn scoped(
+        &mut self,
+        frame: &mut Frame,
+        name: &Expr,
+        value: Variable,
+        body: &Expr,
+        next: Next,
+    ) -> Result<()> {
+        let outer = frame.locals.clone();
+        frame.locals.insert(name.symbol()?.into(), value);
+        self.expression(frame, body, next)?;
+        frame.locals = outer;
+        Ok(())
+    }
+
+    fn application(
+        &mut self,
+        frame: &mut Frame,
+        head: &Expr,
+        args: &[Expr],
+        next: Next,
+    ) -> Result<()> {
+        let global = head.symbol().ok().filter(|&name| !frame.locals.contains_key(name));
+        let closure = global.is_none().then(|| self.value(frame, head)).transpose()?;
+        let args = args.iter().map(|arg| self.value(frame, arg)).collect::<Result<Vec<_>>>()?;
+        frame.f.at(self.file, head.line);
+        let (name, count) = (global.unwrap_or_default(), args.len());
+        if let Some(closure) = closure {
+            let function = frame.f.cast(closure, Type::class(&self.interface(count)));
+            frame.call(function.method("apply"), args, next);
+        } else if self.globals.get(name).is_some_and(|params| params.len() == count) {
+            frame.call(name.into(), args, next);
+        } else if let Some(result) = values::primitive(&mut frame.f, name, &args) {
+            frame.deliver(result, next);
+        } else {
+            bail!("line {}: there is no function `{name}` of {count} arguments", head.line);
+        }
+        Ok(())
+    }
+
+    /// Each `lambda` is a class, with a field for each variable that it captures.
+    fn closure(&mut self, frame: &mut Frame, params: &[Expr], body: &Expr) -> Result<Variable> {
+        self.closures += 1;
+        let name = format!("lambda {}", self.closures);
+        let interface = self.interface(params.len());
+        let mut inner = Frame::new(self.module.function(&name, Some(Type::OBJECT)));
+        inner.f.at(self.file, body.line);
+        let this = inner.f.parameter("this", Type::class(&name));
+
+        let mut class = self.module.class(&name);
+        class.implements(&interface).method("apply", &name);
+        let closure = frame.f.new_object(&name);
+        for (local, &value) in frame.locals.iter().filter(|(local, _)| body.mentions(local)) {
+            class.field(local, Type::OBJECT);
+            frame.f.store(closure.field(local), value);
+            inner.locals.insert(local.clone(), inner.f.load(this.field(local)));
+        }
+        self.function(inner, params, body)?;
+        Ok(closure)
+    }
+
+    /// The interface of the closures that take `arity` arguments.
+    fn interface(&mut self, arity: usize) -> String {
+        let name = format!("Function{arity}");
+        if self.arities.insert(arity) {
+            let params = vec![Type::OBJECT; arity];
+            self.module.interface(&name).abstract_method("apply", params, Some(Type::OBJECT));
+        }
+        name
+    }
+}

@@ -1,0 +1,64 @@
+use unbar::{Capture, Error, Module, TrapKind};
+
+use crate::{compiler, reader, run};
+
+fn compile(source: &str) -> anyhow::Result<Module> {
+    compiler::compile("test.lisp", &reader::read(source)?)
+}
+
+fn output(source: &str) -> String {
+    let output = Capture::default();
+    run(&compile(source).unwrap(), output.clone()).unwrap();
+    String::from_utf8(output.bytes()).unwrap()
+}
+
+#[test]
+fn the_demo_prints_what_the_tutorial_says() {
+    let printed = output(include_str!("demo.lisp"));
+    assert_eq!(printed, "(10 20 30 40 50)\n5050\n0\n(3 (12 . 0) 4)\n");
+}
+
+#[test]
+fn closures_capture_through_several_levels() {
+    let source = "(print (((let a 1 (lambda (b) (lambda (a) (list a b)))) 2) 3))";
+    assert_eq!(output(source), "(3 2)\n");
+}
+
+#[test]
+fn an_exception_goes_to_the_innermost_handler() {
+    let source = "(define (fail x) (raise x))
+        (print (try (try (raise 1) e (fail (+ e 1))) e (* e 10)))";
+    assert_eq!(output(source), "20\n");
+}
+
+/// Each call would need at least 16 bytes, and a thread's stack is 64 MiB.
+#[test]
+fn tail_calls_through_closures_use_no_stack() {
+    let source = "(define (step k n) (if (= n 0) n (k k (- n 1))))
+        (print (step step 5000000))";
+    assert_eq!(output(source), "0\n");
+}
+
+#[test]
+fn a_trap_names_the_lines_of_the_program() {
+    let source = "(define (first x)\n  (car x))\n(print\n  (first 5))";
+    let Err(Error::Trap(trap)) = run(&compile(source).unwrap(), Capture::default()) else {
+        panic!("no trap");
+    };
+    assert_eq!(trap.kind, TrapKind::BadCast);
+    let lines: Vec<_> =
+        trap.backtrace.iter().map(|it| it.position.as_ref().unwrap().line).collect();
+    assert_eq!(lines, [2, 4]);
+}
+
+#[test]
+fn mistakes_are_reported_by_line() {
+    for (source, expected) in [
+        ("\n(print x)", "line 2: `x` is not defined"),
+        ("(car 1 2)", "line 1: there is no function `car` of 2 arguments"),
+        ("(if 1)", "line 1: malformed or misplaced `if`"),
+        ("(print\n(list)", "line 1: `(` is never closed"),
+    ] {
+        assert_eq!(compile(source).unwrap_err().to_string(), expected);
+    }
+}

@@ -1,0 +1,329 @@
+//! One method for each instruction and terminator.
+
+use super::{
+    BinaryOp, Callee, CompareOp, Conversion, Edge, FunctionBuilder, Operand, Place, Type, UnaryOp,
+    Variable,
+};
+use crate::syntax::{Action, Case, Exit, Gc, Intrinsic, Op, Span};
+
+/// Values.
+impl FunctionBuilder {
+    /// Gives a parameter or a declared [`variable`](Self::variable) a new value that fits its type.
+    pub fn assign(&mut self, variable: Variable, value: impl Into<Operand>) {
+        let op = Op::Copy(self.operand(value));
+        self.push(Some(variable), Action::Op(op));
+    }
+
+    /// A new variable that holds `value` as a `ty`. This gives a literal its type, or widens a reference.
+    pub fn copy(&mut self, ty: Type, value: impl Into<Operand>) -> Variable {
+        let op = Op::Copy(self.operand(value));
+        self.push_with_typed_result(ty, op)
+    }
+
+    /// Arithmetic on one operand.
+    pub fn unary(&mut self, op: UnaryOp, value: impl Into<Operand>) -> Variable {
+        self.value(|f| Op::Unary(op, f.operand(value)))
+    }
+
+    /// Arithmetic on two operands.
+    pub fn binary(
+        &mut self,
+        op: BinaryOp,
+        left: impl Into<Operand>,
+        right: impl Into<Operand>,
+    ) -> Variable {
+        self.value(|f| Op::Binary(op, f.operand(left), f.operand(right)))
+    }
+
+    /// Gives a `bool`.
+    pub fn compare(
+        &mut self,
+        op: CompareOp,
+        left: impl Into<Operand>,
+        right: impl Into<Operand>,
+    ) -> Variable {
+        self.value(|f| Op::Compare(op, f.operand(left), f.operand(right)))
+    }
+
+    /// `yes` or `no`, as a `ty`.
+    pub fn select(
+        &mut self,
+        ty: Type,
+        condition: impl Into<Operand>,
+        yes: impl Into<Operand>,
+        no: impl Into<Operand>,
+    ) -> Variable {
+        let (condition, yes, no) = (self.operand(condition), self.operand(yes), self.operand(no));
+        self.push_with_typed_result(ty, Op::Select { condition, yes, no })
+    }
+
+    /// A number of another type.
+    pub fn convert(&mut self, how: Conversion, value: impl Into<Operand>, to: Type) -> Variable {
+        self.value(|f| Op::Convert(how, f.operand(value), to.written()))
+    }
+}
+
+/// Objects.
+impl FunctionBuilder {
+    /// An instance of `class`, with its fields zeroed.
+    pub fn new_object(&mut self, class: &str) -> Variable {
+        self.value(|_| Op::New { ty: Type::class(class).written(), length: None })
+    }
+
+    /// An array of `length` zeroed elements of the type `element`.
+    pub fn new_array(&mut self, element: Type, length: impl Into<Operand>) -> Variable {
+        self.value(|f| Op::New { ty: element.written(), length: Some(f.operand(length)) })
+    }
+
+    /// Reads a field, an element or a static.
+    pub fn load(&mut self, place: Place) -> Variable {
+        self.value(|f| Op::Load { place: f.place(place), atomic: false })
+    }
+
+    /// Writes a field, an element or a static.
+    pub fn store(&mut self, place: Place, value: impl Into<Operand>) {
+        self.effect(|f| Op::Store {
+            place: f.place(place),
+            value: f.operand(value),
+            atomic: false,
+        });
+    }
+
+    /// The length of an array, as an `i64`.
+    pub fn len(&mut self, array: impl Into<Operand>) -> Variable {
+        self.value(|f| Op::Intrinsic(Intrinsic::Len, f.operand(array)))
+    }
+
+    /// Copies `count` elements that start at `source[from]` to `target[to]`. The ranges may overlap.
+    pub fn array_copy(
+        &mut self,
+        source: impl Into<Operand>,
+        from: impl Into<Operand>,
+        target: impl Into<Operand>,
+        to: impl Into<Operand>,
+        count: impl Into<Operand>,
+    ) {
+        let operands = [source.into(), from.into(), target.into(), to.into(), count.into()];
+        self.effect(|f| Op::ArrayCopy(Box::new(operands.map(|operand| f.operand(operand)))));
+    }
+
+    /// Whether `object` is a `ty`. Null is not.
+    pub fn is(&mut self, object: impl Into<Operand>, ty: Type) -> Variable {
+        self.value(|f| Op::Is(f.operand(object), ty.written()))
+    }
+
+    /// `object` as a `ty`. It traps unless that is one, or null.
+    pub fn cast(&mut self, object: impl Into<Operand>, ty: Type) -> Variable {
+        self.value(|f| Op::Cast(f.operand(object), ty.written()))
+    }
+
+    /// Traps if `object` is null.
+    pub fn non_null(&mut self, object: impl Into<Operand>) {
+        self.intrinsic(Intrinsic::NonNull, object);
+    }
+
+    /// The identity hash, as an `i32`.
+    pub fn hash(&mut self, object: impl Into<Operand>) -> Variable {
+        self.value(|f| Op::Intrinsic(Intrinsic::Hash, f.operand(object)))
+    }
+}
+
+/// Calls and threads.
+impl FunctionBuilder {
+    /// Calls a function or a method. If that returns nothing, the variable must not be used.
+    pub fn call(
+        &mut self,
+        callee: impl Into<Callee>,
+        args: impl IntoIterator<Item = Operand>,
+    ) -> Variable {
+        self.value(|f| Op::Call(f.invocation(callee, args)))
+    }
+
+    /// As [`call`](Self::call), but what is thrown goes to the first parameter of `handler`, which
+    /// must be an `Object`. The edge's arguments go to its other parameters.
+    pub fn try_call(
+        &mut self,
+        callee: impl Into<Callee>,
+        args: impl IntoIterator<Item = Operand>,
+        handler: impl Into<Edge>,
+    ) -> Variable {
+        let action =
+            Action::TryCall { call: self.invocation(callee, args), handler: self.edge(handler) };
+        self.push_with_result(action)
+    }
+
+    /// Runs `function` on a new thread, and gives its `Thread`.
+    pub fn spawn(&mut self, function: &str, args: impl IntoIterator<Item = Operand>) -> Variable {
+        self.value(|f| Op::Spawn(f.invocation(function, args)))
+    }
+
+    /// Waits for a thread to end.
+    pub fn join(&mut self, thread: impl Into<Operand>) {
+        self.intrinsic(Intrinsic::Join, thread);
+    }
+
+    /// Takes an object's lock, which is re-entrant.
+    pub fn lock(&mut self, object: impl Into<Operand>) {
+        self.intrinsic(Intrinsic::Lock, object);
+    }
+
+    /// Releases an object's lock once.
+    pub fn unlock(&mut self, object: impl Into<Operand>) {
+        self.intrinsic(Intrinsic::Unlock, object);
+    }
+
+    /// A sequentially consistent load.
+    pub fn atomic_load(&mut self, place: Place) -> Variable {
+        self.value(|f| Op::Load { place: f.place(place), atomic: true })
+    }
+
+    /// A sequentially consistent store.
+    pub fn atomic_store(&mut self, place: Place, value: impl Into<Operand>) {
+        self.effect(|f| Op::Store { place: f.place(place), value: f.operand(value), atomic: true });
+    }
+
+    /// Stores `new` if `place` holds `expected`, in one step, and tells whether it did.
+    pub fn cas(
+        &mut self,
+        place: Place,
+        expected: impl Into<Operand>,
+        new: impl Into<Operand>,
+    ) -> Variable {
+        self.value(|f| Op::Cas {
+            place: f.place(place),
+            expected: f.operand(expected),
+            new: f.operand(new),
+        })
+    }
+}
+
+/// Output and the runtime.
+impl FunctionBuilder {
+    /// Prints numbers, `bool`s and strings with nothing between them, then a newline.
+    pub fn print(&mut self, values: impl IntoIterator<Item = Operand>) {
+        self.effect(|f| Op::Print { values: f.operands(values), newline: true });
+    }
+
+    /// As [`print`](Self::print), with no newline.
+    pub fn write(&mut self, values: impl IntoIterator<Item = Operand>) {
+        self.effect(|f| Op::Print { values: f.operands(values), newline: false });
+    }
+
+    /// Monotonic nanoseconds, as an `i64`.
+    pub fn clock(&mut self) -> Variable {
+        self.value(|_| Op::Clock)
+    }
+
+    /// A use of `value` that no pass sees through.
+    pub fn blackhole(&mut self, value: impl Into<Operand>) {
+        self.intrinsic(Intrinsic::Blackhole, value);
+    }
+
+    /// Traps unless `condition` holds.
+    pub fn assert(&mut self, condition: impl Into<Operand>) {
+        self.intrinsic(Intrinsic::Assert, condition);
+    }
+
+    /// Collects the young generation.
+    pub fn gc_minor(&mut self) {
+        self.effect(|_| Op::Gc(Gc::Minor));
+    }
+
+    /// Collects the whole heap, and leaves what lives tenured.
+    pub fn gc_full(&mut self) {
+        self.effect(|_| Op::Gc(Gc::Full));
+    }
+
+    /// Starts a marking cycle if none is running, lets it scan `objects` objects, and holds it there.
+    pub fn gc_mark(&mut self, objects: impl Into<Operand>) {
+        self.effect(|f| Op::Gc(Gc::Mark(f.operand(objects))));
+    }
+
+    /// Completes the marking cycle, if there is one.
+    pub fn gc_finish(&mut self) {
+        self.effect(|_| Op::Gc(Gc::Finish));
+    }
+}
+
+/// Terminators. Each ends the current block, so [`switch_to`](Self::switch_to) comes next.
+impl FunctionBuilder {
+    /// Goes to another block.
+    pub fn jump(&mut self, edge: impl Into<Edge>) {
+        self.exit(|f| Exit::Jump(f.edge(edge)));
+    }
+
+    /// Goes one of two ways, by a `bool`.
+    pub fn branch(
+        &mut self,
+        condition: impl Into<Operand>,
+        yes: impl Into<Edge>,
+        no: impl Into<Edge>,
+    ) {
+        self.exit(|f| Exit::Branch {
+            condition: f.operand(condition),
+            yes: f.edge(yes),
+            no: f.edge(no),
+        });
+    }
+
+    /// Takes the case that equals the integer `value`, or else `default`.
+    pub fn switch(
+        &mut self,
+        value: impl Into<Operand>,
+        default: impl Into<Edge>,
+        cases: impl IntoIterator<Item = (i64, Edge)>,
+    ) {
+        let case = |(value, edge)| Case {
+            value: i128::from(value),
+            span: Span::default(),
+            edge: self.edge(edge),
+        };
+        let cases = cases.into_iter().map(case).collect();
+        self.exit(|f| Exit::Switch { value: f.operand(value), default: f.edge(default), cases });
+    }
+
+    /// Returns, with a value if the function has a result.
+    pub fn ret(&mut self, value: Option<Operand>) {
+        self.exit(|f| Exit::Return(value.map(|value| f.operand(value))));
+    }
+
+    /// Returns what the callee returns, and uses no stack to do so.
+    pub fn tail_call(
+        &mut self,
+        callee: impl Into<Callee>,
+        args: impl IntoIterator<Item = Operand>,
+    ) {
+        self.exit(|f| Exit::TailCall(f.invocation(callee, args)));
+    }
+
+    /// Unwinds to the nearest [`try_call`](Self::try_call) of a caller.
+    pub fn throw(&mut self, exception: impl Into<Operand>) {
+        self.exit(|f| Exit::Throw(f.operand(exception)));
+    }
+
+    /// Ends the run with a trap whose text is `why`.
+    pub fn trap(&mut self, why: &str) {
+        self.exit(|_| Exit::Trap(why.as_bytes().into()));
+    }
+}
+
+impl FunctionBuilder {
+    fn value(&mut self, op: impl FnOnce(&mut Self) -> Op) -> Variable {
+        let action = Action::Op(op(self));
+        self.push_with_result(action)
+    }
+
+    fn effect(&mut self, op: impl FnOnce(&mut Self) -> Op) {
+        let action = Action::Op(op(self));
+        self.push(None, action);
+    }
+
+    fn intrinsic(&mut self, intrinsic: Intrinsic, operand: impl Into<Operand>) {
+        self.effect(|f| Op::Intrinsic(intrinsic, f.operand(operand)));
+    }
+
+    fn exit(&mut self, exit: impl FnOnce(&mut Self) -> Exit) {
+        let action = Action::Exit(exit(self));
+        self.push(None, action);
+    }
+}

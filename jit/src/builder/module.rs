@@ -1,0 +1,137 @@
+//! Builds a module's declarations.
+
+use super::{FunctionBuilder, Type};
+use crate::ir::ClassKind;
+use crate::syntax::{self, Method, Name, Prototype};
+use crate::{Error, Module};
+
+/// A module in the making.
+#[derive(Debug)]
+pub struct ModuleBuilder {
+    file_name: String,
+    tree: syntax::Module,
+    functions_started: usize,
+    /// The first mistake that the text form could not show.
+    misuse: Option<String>,
+}
+
+impl ModuleBuilder {
+    /// An empty module. Messages call it `file_name`.
+    pub fn new(file_name: &str) -> Self {
+        let tree = syntax::Module::default();
+        Self { file_name: file_name.into(), tree, functions_started: 0, misuse: None }
+    }
+
+    /// Declares a class.
+    pub fn class(&mut self, name: &str) -> ClassBuilder<'_> {
+        self.class_of_kind(name, ClassKind::Class)
+    }
+
+    /// Declares an interface.
+    pub fn interface(&mut self, name: &str) -> ClassBuilder<'_> {
+        self.class_of_kind(name, ClassKind::Interface)
+    }
+
+    fn class_of_kind(&mut self, name: &str, kind: ClassKind) -> ClassBuilder<'_> {
+        ClassBuilder(self.tree.classes.push_mut(syntax::Class::new(Name::new(name), kind)))
+    }
+
+    /// Declares a static, which starts as zero, false or null.
+    pub fn static_field(&mut self, name: &str, ty: Type) {
+        self.tree.statics.push(ty.bind(name));
+    }
+
+    /// Declares a function that the host supplies.
+    pub fn extern_function(
+        &mut self,
+        name: &str,
+        params: impl IntoIterator<Item = Type>,
+        result: Option<Type>,
+    ) {
+        self.tree.externs.push(prototype(name, params, result));
+    }
+
+    /// Starts a function, which joins the module when it is given to [`define`](Self::define).
+    /// Several may be open at once, as they are when a front end meets a closure.
+    pub fn function(&mut self, name: &str, result: Option<Type>) -> FunctionBuilder {
+        self.functions_started += 1;
+        FunctionBuilder::new(self.functions_started, name, result)
+    }
+
+    /// Adds a complete function.
+    pub fn define(&mut self, function: FunctionBuilder) {
+        match function.finish() {
+            Ok(function) => self.tree.functions.push(function),
+            Err(misuse) => _ = self.misuse.get_or_insert(misuse),
+        }
+    }
+
+    /// Verifies the module. Its [`source`](Module::source) is its text form, to which the line numbers
+    /// of backtraces, reports and errors refer.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`] if it breaks a rule of the IR, and [`Error::Usage`] if a function was given
+    /// a variable or a label of another.
+    pub fn finish(self) -> Result<Module, Error> {
+        match self.misuse {
+            Some(misuse) => Err(Error::Usage(misuse)),
+            None => Module::parse(&self.file_name, &self.tree.to_string()),
+        }
+    }
+}
+
+/// Adds to the class or interface that was just declared.
+#[derive(Debug)]
+pub struct ClassBuilder<'m>(&'m mut syntax::Class);
+
+impl ClassBuilder<'_> {
+    /// Sets a class's superclass, which is otherwise `Object`, or adds one that an interface extends.
+    pub fn extends(&mut self, name: &str) -> &mut Self {
+        match self.0.kind {
+            ClassKind::Class => self.0.parent = Some(Name::new(name)),
+            ClassKind::Interface => self.0.interfaces.push(Name::new(name)),
+        }
+        self
+    }
+
+    /// Adds an interface.
+    pub fn implements(&mut self, name: &str) -> &mut Self {
+        self.0.interfaces.push(Name::new(name));
+        self
+    }
+
+    /// Adds a field.
+    pub fn field(&mut self, name: &str, ty: Type) -> &mut Self {
+        self.0.fields.push(ty.bind(name));
+        self
+    }
+
+    /// Adds or overrides a method. The first parameter of `function` is the receiver.
+    pub fn method(&mut self, name: &str, function: &str) -> &mut Self {
+        self.0
+            .methods
+            .push(Method::Concrete { name: Name::new(name), function: Name::new(function) });
+        self
+    }
+
+    /// Adds a method with no function. `params` are those that follow the receiver.
+    pub fn abstract_method(
+        &mut self,
+        name: &str,
+        params: impl IntoIterator<Item = Type>,
+        result: Option<Type>,
+    ) -> &mut Self {
+        self.0.methods.push(Method::Abstract(prototype(name, params, result)));
+        self
+    }
+}
+
+fn prototype(
+    name: &str,
+    params: impl IntoIterator<Item = Type>,
+    result: Option<Type>,
+) -> Prototype {
+    let params = params.into_iter().map(Type::written).collect();
+    Prototype { name: Name::new(name), params, result: result.map(Type::written) }
+}

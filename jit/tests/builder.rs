@@ -1,0 +1,204 @@
+//! The builder, as a front end sees it.
+
+use unbar::builder::{
+    BinaryOp, CompareOp, Conversion, FunctionBuilder, ModuleBuilder, Operand, Place, Type, UnaryOp,
+};
+use unbar::{Error, Module, TrapKind};
+
+fn with_main(body: impl FnOnce(&mut ModuleBuilder, &mut FunctionBuilder)) -> Result<Module, Error> {
+    let mut module = ModuleBuilder::new("built.ir");
+    let mut main = module.function("main", None);
+    body(&mut module, &mut main);
+    if !main.is_terminated() {
+        main.ret(None);
+    }
+    module.define(main);
+    module.finish()
+}
+
+fn output(body: impl FnOnce(&mut ModuleBuilder, &mut FunctionBuilder)) -> String {
+    let mut output = Vec::new();
+    with_main(body).unwrap().interpret(&[], &mut output).unwrap();
+    String::from_utf8(output).unwrap()
+}
+
+#[test]
+fn literals_take_their_types_as_in_text() {
+    let printed = output(|_, f| {
+        let byte = f.copy(Type::I8, 127);
+        let wrapped = f.binary(BinaryOp::Add, byte, 1);
+        let unsigned = f.convert(Conversion::Zext, wrapped, Type::I32);
+        let tenth = f.copy(Type::F32, 0.1f32);
+        let negated = f.unary(UnaryOp::Neg, tenth);
+        let chosen = f.select(Type::I16, false, 1, u16::MAX);
+        for value in [wrapped.into(), unsigned.into(), negated.into(), chosen.into()] {
+            f.write([value, " ".into()]);
+        }
+        f.print([i64::MIN.into(), " ".into(), 1e300.into(), b" \"\\\r\n".as_slice().into()]);
+    });
+    assert_eq!(printed, "-128 128 -0.1 -1 -9223372036854775808 1e300 \"\\\r\n\n");
+}
+
+#[test]
+fn any_string_is_a_name_and_local_names_may_repeat() {
+    for name in ["", "1", "a b", "\"\n// }", "ret", "at", "java/util/Map$Entry.<init>()V"] {
+        let printed = output(|module, f| {
+            module.class(name).field(name, Type::I64).method(name, name);
+            module.static_field(name, Type::class(name));
+            let mut method = module.function(name, Some(Type::I64));
+            let this = method.parameter(name, Type::class(name));
+            let value = method.load(this.field(name));
+            method.ret(Some(value.into()));
+            module.define(method);
+
+            f.at(name, 1);
+            let (first, second) = (f.variable(name, Type::I64), f.variable(name, Type::I64));
+            f.assign(first, 1);
+            f.assign(second, 2);
+            for _ in 0..2 {
+                let next = f.block(name);
+                f.jump(next);
+                f.switch_to(next);
+            }
+            let object = f.new_object(name);
+            f.store(Place::of_static(name), object);
+            f.store(object.field(name), second);
+            let result = f.call(object.method(name), []);
+            f.print([first.into(), result.into()]);
+        });
+        assert_eq!(printed, "12\n", "{name:?}");
+    }
+}
+
+#[test]
+fn exceptions_pass_through_tail_calls_and_dispatch() {
+    let printed = output(|module, f| {
+        module.interface("Runnable").abstract_method("run", [], None);
+        module.interface("Task").extends("Runnable");
+        module.class("Base").implements("Task");
+        module.class("Failing").extends("Base").method("run", "fail");
+        let mut fail = module.function("fail", None);
+        let this = fail.parameter("this", Type::OBJECT);
+        fail.throw(this);
+        module.define(fail);
+        let mut start = module.function("start", None);
+        let task = start.parameter("task", Type::class("Task"));
+        start.tail_call(task.method("run"), []);
+        module.define(start);
+
+        let (handler, seven, other) = (f.block("handler"), f.block("seven"), f.block("other"));
+        let exception = f.block_parameter(handler, "exception", Type::OBJECT);
+        let code = f.block_parameter(handler, "code", Type::I32);
+        let task = f.new_object("Failing");
+        f.try_call("start", [task.into()], handler.with([7.into()]));
+        f.jump(other);
+        f.switch_to(handler);
+        f.switch(code, other, [(7, seven.into())]);
+        f.switch_to(other);
+        f.trap("not reached");
+        f.switch_to(seven);
+        let is_task = f.is(exception, Type::class("Task"));
+        let base = f.cast(exception, Type::class("Base"));
+        let same = f.compare(CompareOp::Eq, base, task);
+        f.print([is_task.into(), same.into()]);
+    });
+    assert_eq!(printed, "truetrue\n");
+}
+
+#[test]
+fn arrays_threads_and_the_collector() {
+    let printed = output(|module, f| {
+        let mut work = module.function("work", None);
+        let cells = work.parameter("cells", Type::I64.array());
+        work.lock(cells);
+        work.atomic_store(cells.element(0), 5);
+        let swapped = work.cas(cells.element(0), 5, 6);
+        work.assert(swapped);
+        work.unlock(cells);
+        work.ret(None);
+        module.define(work);
+
+        let cells = f.new_array(Type::I64, 3);
+        let before = f.hash(cells);
+        let thread = f.spawn("work", [cells.into()]);
+        f.join(thread);
+        f.gc_minor();
+        f.gc_mark(1);
+        f.gc_finish();
+        f.gc_full();
+        let now = f.clock();
+        f.blackhole(now);
+        f.array_copy(cells, 0, cells, 2, 1);
+        let (last, length, after) = (f.atomic_load(cells.element(2)), f.len(cells), f.hash(cells));
+        let same = f.compare(CompareOp::Eq, before, after);
+        f.print([last.into(), length.into(), same.into()]);
+    });
+    assert_eq!(printed, "63true\n");
+}
+
+#[test]
+fn the_host_boundary_is_declared() {
+    let module = with_main(|module, f| {
+        module.extern_function("log", [Type::I8.array()], Some(Type::BOOL));
+        f.export();
+        f.call("log", ["hello".into()]);
+        f.block("never used");
+    });
+    let expected = "extern func @log(i8[]): bool\n\n\
+        export func @main() {\nentry:\n  call @log(\"hello\")\n  ret\n}\n";
+    assert_eq!(module.unwrap().source(), expected);
+}
+
+#[test]
+fn a_backtrace_has_both_positions() {
+    let module = with_main(|_, f| {
+        f.at("list.ml", 12);
+        f.non_null(Operand::NULL);
+    });
+    let module = module.unwrap();
+    let Err(Error::Trap(trap)) = module.interpret(&[], &mut Vec::new()) else { panic!("no trap") };
+    assert_eq!(trap.kind, TrapKind::NullReference);
+    let frame = &trap.backtrace[0];
+    let position = frame.position.as_ref().unwrap();
+    assert_eq!((position.file.as_str(), position.line), ("list.ml", 12));
+    let line = module.source().lines().nth(frame.line as usize - 1);
+    assert_eq!(line, Some("  nonnull null at \"list.ml\":12"));
+}
+
+#[test]
+fn errors_are_those_of_text_and_show_the_front_ends_position() {
+    let error = with_main(|module, f| {
+        module.class("Node").field("next", Type::class("Node"));
+        f.at("list.ml", 3);
+        let node = f.new_object("Node");
+        f.store(node.field("nxet"), node);
+    });
+    let Err(Error::Invalid(diagnostics)) = error else { panic!("accepted") };
+    let shown = diagnostics.to_string();
+    for part in ["`Node` has no field `nxet`", "at \"list.ml\":3", "did you mean `next`?"] {
+        assert!(shown.contains(part), "{shown}");
+    }
+}
+
+#[test]
+fn using_the_result_of_a_call_that_has_none_is_refused() {
+    let error = with_main(|_, f| {
+        let nothing = f.call("main", []);
+        f.blackhole(nothing);
+    });
+    assert!(error.unwrap_err().to_string().contains("gives no value"));
+}
+
+#[test]
+fn another_functions_variable_or_label_is_refused() {
+    let variable = with_main(|module, f| {
+        f.copy(Type::I64, 1);
+        f.blackhole(module.function("other", None).parameter("x", Type::I64));
+    });
+    let label = with_main(|module, f| f.jump(module.function("other", None).block("there")));
+    for result in [variable, label] {
+        assert!(
+            matches!(result, Err(Error::Usage(message)) if message.contains("another function"))
+        );
+    }
+}

@@ -1,0 +1,35 @@
+//! The code in the IR's manual and in the tutorial is real.
+
+use unbar::Module;
+
+fn code_blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
+    let fenced = page.split("```").skip(1).step_by(2);
+    let blocks: Vec<_> = fenced.filter_map(|block| block.strip_prefix(language)).collect();
+    assert!(!blocks.is_empty());
+    blocks
+}
+
+#[test]
+fn the_manuals_examples_verify_and_print_what_they_say() {
+    for source in code_blocks(include_str!("../../docs/ir.md"), "ir\n") {
+        let module = Module::parse("ir.md", source).unwrap();
+        if let Some((_, rest)) = source.split_once("// prints: ") {
+            let mut output = Vec::new();
+            module.interpret(&[], &mut output).unwrap();
+            assert_eq!(str::from_utf8(&output).ok(), rest.split_inclusive('\n').next());
+        }
+    }
+}
+
+#[test]
+fn the_tutorial_quotes_the_example() {
+    let squeezed = |code: &str| code.split_whitespace().collect::<String>();
+    let example = squeezed(concat!(
+        include_str!("../examples/lisp/compiler.rs"),
+        include_str!("../examples/lisp/main.rs"),
+        include_str!("../examples/lisp/values.rs"),
+    ));
+    for quoted in code_blocks(include_str!("../../docs/tutorial.md"), "rust\n") {
+        assert!(example.contains(&squeezed(quoted)), "not in the example:\n{quoted}");
+    }
+}
