@@ -38,7 +38,7 @@ pub struct Bench {
     #[arg(long, value_name = "N", default_value_t = 10, visible_alias = "repeats")]
     #[arg(value_parser = value_parser!(u32).range(1..))]
     runs: u32,
-    /// Keep one VM for each variant, so that its heap stays warm and its statics carry over
+    /// Keep one VM for each variant: a warm heap, and statics that carry over
     #[arg(long)]
     reuse_vm: bool,
     /// Name the generated functions for `perf`, in /tmp/perf-PID.map
@@ -64,10 +64,10 @@ struct Choices {
     /// Passes to leave out
     #[arg(long, value_name = "LIST")]
     skip: Vec<PassSet>,
-    /// Write barriers as inline code, or as calls into the runtime
+    /// Barriers in line, or by call
     #[arg(long, value_name = "HOW", value_parser = FAST_PATHS)]
     barriers: Vec<String>,
-    /// Allocation as inline code, or as calls into the runtime
+    /// Allocation in line, or by call
     #[arg(long, value_name = "HOW", value_parser = FAST_PATHS)]
     allocation: Vec<String>,
     /// Any compiler and memory options of `run`, as one argument. '' is the defaults

@@ -1,7 +1,7 @@
 //! `unbar explain`.
 
 use std::cmp::Reverse;
-use std::io;
+use std::io::{self, IsTerminal};
 
 use clap::{ArgGroup, Args};
 use comfy_table::{Cell, Color};
@@ -121,7 +121,9 @@ fn overview(sites: &[Explanation]) -> String {
 }
 
 fn story(site: &Explanation, source: &Source) -> String {
-    let mut table = Table::headless().indented();
+    let table = Table::headless().indented();
+    // In a file or a pipe, `grep` should find each decision whole.
+    let mut table = if io::stdout().is_terminal() { table } else { table.unwrapped() };
     let mut say = |label: Cell, words: &str| table.push([label, Cell::new(printable(words))]);
     let label = |label: &str| Cell::new(format!("{label:12}"));
     say(label("outcome"), &fate(site));
@@ -144,6 +146,9 @@ pub fn fate(site: &Explanation) -> String {
         Outcome::Heap => "on the heap".into(),
         Outcome::Folded => "on the heap, with no limit check of its own".into(),
         Outcome::Stack => "on the stack".into(),
+        Outcome::Barrier if site.barrier_moved => {
+            format!("a barrier apart from the store; the checks left are {checks}")
+        }
         Outcome::Barrier => format!("a barrier, with the checks {checks}"),
         Outcome::Elided if checks.is_empty() => "a plain store".into(),
         Outcome::Elided => format!("no barrier, but the check {checks}"),

@@ -64,10 +64,10 @@ impl PassOptions {
 #[derive(Args)]
 #[command(next_help_heading = "Compiler")]
 pub struct FastPathOptions {
-    /// Write barriers as inline code (the default), or as calls into the runtime
+    /// Barriers in line (the default), or by call
     #[arg(long, value_name = "HOW", value_parser = fast_path())]
     barriers: Option<FastPath>,
-    /// Allocation as inline code (the default), or as calls into the runtime
+    /// Allocation in line (the default), or by call
     #[arg(long, value_name = "HOW", value_parser = fast_path())]
     allocation: Option<FastPath>,
 }
@@ -114,7 +114,7 @@ pub struct VmOptions {
     /// Collect at every Nth allocation
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     gc_stress: Option<u64>,
-    /// Check the heap around each collection, and test every claim of the passes at run time
+    /// Check the heap at each collection, and the passes' claims at run time
     #[arg(long)]
     pub verify: bool,
 }

@@ -37,6 +37,12 @@ impl Table {
         Self { indent: 2, ..self }
     }
 
+    /// Leaves long cells on one line.
+    pub fn unwrapped(mut self) -> Self {
+        self.cells.set_content_arrangement(ContentArrangement::Disabled);
+        self
+    }
+
     pub fn push(&mut self, row: impl Into<Row>) {
         self.cells.add_row(row);
     }

@@ -25,6 +25,8 @@ pub struct Explanation {
     pub subject: Subject,
     /// What is left of it.
     pub outcome: Outcome,
+    /// Whether the barrier that is left runs apart from the store, as before its loop.
+    pub barrier_moved: bool,
     /// What it adds to the static counts.
     #[serde(rename = "static")]
     pub in_code: Counts,
@@ -179,6 +181,7 @@ fn explain(optimization: &Optimization, run: Option<&Counters>) -> Vec<Explanati
             inlined_at: callers.map(|site| Location::of(module, site)).collect(),
             subject: subjects.get(&origin.site).cloned().unwrap_or(Subject::Barrier),
             outcome: Outcome::of(&in_code),
+            barrier_moved: probes().any(|(_, kind)| matches!(kind, ProbeKind::Barrier(_))),
             in_code,
             executed: run.map(|run| Counts::total(Some(run), probes())),
             barrier_work: run.map(work),

@@ -6,9 +6,9 @@ use crate::compare::changes::{Headline, relative};
 use crate::compare::rows::Comparison;
 
 const WIDTH: usize = 300;
-const LABEL_WIDTH: f64 = 94.0;
+const LABEL_WIDTH: f64 = 100.0;
 /// Leaves room for the figure after the longest bar.
-const LONGEST_BAR: f64 = 132.0;
+const LONGEST_BAR: f64 = 126.0;
 const ROW_HEIGHT: usize = 21;
 const BAR_HEIGHT: usize = 14;
 const BASELINE: usize = 11;

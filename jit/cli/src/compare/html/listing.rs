@@ -57,7 +57,13 @@ fn legend() -> Markup {
             }
             span { b.check.partly { "G" } " only in some inlined copies" }
             br;
-            "A shaded cell is where a pass made a difference. Click a line to see why."
+            span { (badge("plain")) " a store with no checks" } " "
+            span { (badge("folded")) " shares a limit check" } " "
+            span { (badge("mixed")) " heap or stack, by copy" } " "
+            span { (badge("gone")) " no code is left" }
+            br;
+            "A shaded cell is where a pass made a difference, and × is how often the barrier or "
+            "heap allocation then ran. Click a line to see why."
         }
     }
 }
@@ -78,8 +84,9 @@ fn story(code: &str, copies: &[Explanation]) -> Markup {
                     @for decision in &copy.decisions {
                         li.changed[decision.changed] {
                             b { (decision.pass.name()) } " " (decision.text)
-                            @for step in &decision.chain {
-                                " " a href={ "#L" (step.location.line) } { "→" (step.location.line) }
+                            @for steps in decision.chain.chunk_by(|a, b| a.location == b.location) {
+                                @let line = steps[0].location.line;
+                                " " a href={ "#L" (line) } { "→" (line) }
                             }
                         }
                     }
@@ -91,20 +98,29 @@ fn story(code: &str, copies: &[Explanation]) -> Markup {
 
 fn fates(comparison: &Comparison, place: &Place) -> Markup {
     let marks: Vec<_> = place.figures.iter().map(|figures| mark(&figures.in_code)).collect();
+    let cost = |row: usize| place.figures[row].executed.as_ref().map(explain::cost);
     html! {
         @if let Some(executed) = place.figures[0].executed {
             td.runs { (text::count(executed.stores + executed.heap_allocations)) }
         }
         @for (row, mark) in marks.iter().enumerate() {
-            @let changed = mark.0 != marks[comparison.reference_row(row)].0;
-            td.fate.changed[changed].same[row > 0 && !changed] { (mark) }
+            @let reference = comparison.reference_row(row);
+            @let new_cost = cost(row).filter(|&now| now > 0 && Some(now) != cost(reference));
+            @let changed = new_cost.is_some() || mark.0 != marks[reference].0;
+            td.fate.changed[changed].same[row > 0 && !changed] {
+                (mark)
+                @if let Some(times) = new_cost { div.note { "×" (text::count(times)) } }
+            }
         }
     }
 }
 
+fn badge(name: &str) -> Markup {
+    html! { b class={ "badge " (name) } { (name) } }
+}
+
 /// What is left of one site, over all its copies.
 fn mark(counts: &Counts) -> Markup {
-    let badge = |name: &str| html! { b class={ "badge " (name) } { (name) } };
     match Outcome::of(counts) {
         Outcome::Heap | Outcome::Folded if counts.stack_allocations > 0 => badge("mixed"),
         Outcome::Heap => badge("heap"),

@@ -41,10 +41,13 @@ impl Page<'_> {
                         }
                     }
                     (self.achievements())
+                    details.counts open[by.is_some()] {
+                        summary { "All the counts" }
+                        (self.breakdown(by.unwrap_or(By::Function)))
+                        @for grid in tables::grids(comparison) { (self.grid(&grid)) }
+                    }
                     h2 { "The source, pass by pass" }
                     (listing::render(self))
-                    (self.breakdown(by.unwrap_or(By::Function)))
-                    @for grid in tables::grids(comparison) { (self.grid(&grid)) }
                 }
             }
         }
