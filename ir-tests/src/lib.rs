@@ -4,6 +4,7 @@ mod case;
 mod judge;
 mod mode;
 mod outcome;
+pub mod random;
 mod settings;
 
 pub use case::Case;

@@ -1,0 +1,257 @@
+//! Branches, loops, and ways out of them.
+
+use super::Generator;
+use super::frame::{Role, Variable};
+use super::helpers::list;
+use super::world::{I64, Kind, Type};
+use crate::random::tree::Body;
+
+/// No statement runs more often than about this in one call.
+const MAX_REPEATS: u64 = 40;
+
+/// What a loop passes to its next turn as a block parameter.
+pub struct Carried {
+    pub parameter: Variable,
+    pub first: String,
+}
+
+impl Generator {
+    pub fn only_if(&mut self, condition: &Variable, body: Body) {
+        let n = self.serial();
+        let text = format!(
+            "br {condition}, then{n}, end{n}
+            then{n}:
+            ...
+            jump end{n}
+            end{n}:"
+        );
+        self.emit_around(text, [body]);
+    }
+
+    pub fn branch(&mut self) -> Option<()> {
+        let (condition, then) = (self.condition(), self.block());
+        if self.dice.chance(50) {
+            self.only_if(&condition, then);
+            return Some(());
+        }
+        let (otherwise, n) = (self.block(), self.serial());
+        let text = format!(
+            "br {condition}, then{n}, else{n}
+            then{n}:
+            ...
+            jump end{n}
+            else{n}:
+            ...
+            jump end{n}
+            end{n}:"
+        );
+        self.emit_around(text, [then, otherwise]);
+        Some(())
+    }
+
+    /// Cases share blocks, fall through, and are dense or sparse.
+    pub fn switch(&mut self) -> Option<()> {
+        let (source, n) = (self.integer_variable(), self.serial());
+        let far = self.dice.one_of([3, -1, 64, -128]);
+        let mask = self.dice.one_of([3, 3, -1]);
+        let after_first = self.dice.one_of(["end", "second"]);
+        let [default, shared] = [(); 2].map(|()| self.dice.one_of(["end", "first", "second"]));
+        let text = format!(
+            "%key{n} = and {source}, {mask}
+            switch %key{n}, {default}{n}, 0: first{n}, {far}: {shared}{n}, 1: second{n}
+            first{n}:
+            ...
+            jump {after_first}{n}
+            second{n}:
+            ...
+            jump end{n}
+            end{n}:"
+        );
+        let bodies = [self.block(), self.block()];
+        self.emit_around(text, bodies);
+        Some(())
+    }
+
+    /// How often a new loop may turn, if there is room for one.
+    fn turns(&self) -> Option<u64> {
+        let turns = self.dice.one_of([2, 2, 3, 3, 4, 5, 20]);
+        (self.frame.repeats * turns <= MAX_REPEATS).then_some(turns)
+    }
+
+    fn counter(&mut self) -> Variable {
+        let ty = if self.dice.chance(80) { I64 } else { Type::any_integer(&self.dice) };
+        let mut counter = self.variable(Kind::present(ty));
+        counter.assignable = false;
+        counter
+    }
+
+    fn loop_body<T>(
+        &mut self,
+        turns: u64,
+        counter: &Variable,
+        exits: &[String],
+        write: impl FnOnce(&mut Self) -> T,
+    ) -> (Body, T) {
+        let outer_exits = self.frame.loop_exits.len();
+        self.frame.loop_exits.extend_from_slice(exits);
+        self.frame.repeats *= turns;
+        let body = self.nested_with(|this| {
+            this.admit(counter);
+            write(this)
+        });
+        self.frame.repeats /= turns;
+        self.frame.loop_exits.truncate(outer_exits);
+        body
+    }
+
+    /// A loop that tests at its top, where it may not turn at all, or at its bottom.
+    pub fn repeat(&mut self, write: impl FnOnce(&mut Self)) -> Option<()> {
+        let (turns, i, n) = (self.turns()?, self.counter(), self.serial());
+        let start = match self.find(|variable| variable.ty() == i.ty()) {
+            Some(source) if self.dice.chance(30) => format!("and {source}, 2"),
+            _ => "0".to_owned(),
+        };
+        let entry = self.dice.one_of(["test", "loop"]);
+        let exits = [format!("next{n}"), format!("end{n}")];
+        let (body, ()) = self.loop_body(turns, &i, &exits, write);
+        let text = format!(
+            "{} = {start}
+            jump {entry}{n}
+            loop{n}:
+            ...
+            jump next{n}
+            next{n}:
+            {i} = add {i}, 1
+            jump test{n}
+            test{n}:
+            %more{n} = lt {i}, {turns}
+            br %more{n}, loop{n}, end{n}
+            end{n}:",
+            i.declaration()
+        );
+        self.emit_around(text, [body]);
+        Some(())
+    }
+
+    pub fn plain_loop(&mut self) -> Option<()> {
+        self.repeat(|this| this.statements(4))
+    }
+
+    /// A loop in SSA form. `write` gives the arguments for the next turn.
+    pub fn repeat_carrying(
+        &mut self,
+        carried: &[Carried],
+        write: impl FnOnce(&mut Self) -> Vec<String>,
+    ) -> Option<()> {
+        let (turns, i, n) = (self.turns()?, self.counter(), self.serial());
+        carried.iter().for_each(|carried| self.admit(&carried.parameter));
+        let (body, next) = self.loop_body(turns, &i, &[format!("end{n}")], write);
+        let text = format!(
+            "jump loop{n}(0, {})
+            loop{n}({}, {}):
+            ...
+            %next{n} = add {i}, 1
+            %more{n} = lt %next{n}, {turns}
+            br %more{n}, loop{n}(%next{n}, {}), end{n}
+            end{n}:",
+            list(carried, |carried| carried.first.clone()),
+            i.declaration(),
+            list(carried, |carried| carried.parameter.declaration()),
+            next.join(", ")
+        );
+        self.emit_around(text, [body]);
+        Some(())
+    }
+
+    /// The block's parameters change places on each turn, so they must be assigned all at once.
+    pub fn rotating_loop(&mut self) -> Option<()> {
+        let kind = self.world.any_kind(&self.dice);
+        let carried = [(); 2]
+            .map(|()| Carried { first: self.value(&kind), parameter: self.variable(kind.clone()) });
+        self.repeat_carrying(&carried, |this| {
+            this.statements(3);
+            let [first, second] = [0, 1].map(|index| carried[index].parameter.to_string());
+            let newcomer = if this.dice.chance(50) { second } else { this.value(&kind) };
+            vec![newcomer, first]
+        })?;
+        self.observe(&carried[1].parameter);
+        Some(())
+    }
+
+    /// A loop with two entries.
+    pub fn irreducible_loop(&mut self) -> Option<()> {
+        let (turns, condition) = (self.turns()?, self.condition());
+        let (i, n) = (self.counter(), self.serial());
+        let exits = [format!("end{n}")];
+        let bodies =
+            [(); 2].map(|()| self.loop_body(turns, &i, &exits, |this| this.statements(2)).0);
+        let text = format!(
+            "{} = 0
+            br {condition}, upper{n}, lower{n}
+            upper{n}:
+            ...
+            jump lower{n}
+            lower{n}:
+            ...
+            {i} = add {i}, 1
+            %more{n} = lt {i}, {turns}
+            br %more{n}, upper{n}, end{n}
+            end{n}:",
+            i.declaration()
+        );
+        self.emit_around(text, bodies);
+        Some(())
+    }
+
+    /// On some condition, runs the terminator that `write` gives.
+    pub fn leave(&mut self, write: impl FnOnce(&mut Self) -> String) -> Option<()> {
+        let (condition, n) = (self.condition(), self.serial());
+        let (body, terminator) = self.nested_with(|this| {
+            if this.dice.chance(40) {
+                this.statements(2);
+            }
+            write(this)
+        });
+        let text = format!(
+            "br {condition}, leave{n}, stay{n}
+            leave{n}:
+            ...
+            {terminator}
+            stay{n}:"
+        );
+        self.emit_around(text, [body]);
+        Some(())
+    }
+
+    pub fn leave_loop(&mut self) -> Option<()> {
+        let label = self.dice.pick(&self.frame.loop_exits)?.clone();
+        self.leave(|_| format!("jump {label}"))
+    }
+
+    pub fn ret(&mut self) -> String {
+        match self.frame.result.clone() {
+            Some(kind) => format!("ret {}", self.value(&kind)),
+            None => "ret".to_owned(),
+        }
+    }
+
+    /// Not from `@main`, which would waste the rest of the program.
+    pub fn return_early(&mut self) -> Option<()> {
+        (self.frame.role != Role::Main).then(|| self.leave(Self::ret))?
+    }
+
+    pub fn throw(&mut self) -> Option<()> {
+        (self.frame.role == Role::Ordinary || self.slips()).then_some(())?;
+        self.leave(|this| format!("throw {}", this.target(&Type::Object)))
+    }
+
+    pub fn give_up(&mut self) -> Option<()> {
+        self.slips().then_some(())?;
+        if self.dice.chance(50) {
+            return self.leave(|_| "trap \"gave up\"".to_owned());
+        }
+        let condition = self.condition();
+        self.emit(format!("assert {condition}"));
+        Some(())
+    }
+}

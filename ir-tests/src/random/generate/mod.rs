@@ -1,0 +1,127 @@
+//! Writes a valid program that ends, and that prints the same however it is run.
+//!
+//! Loops count, recursion is rationed, and threads share only what commutes. Most programs cannot
+//! trap, since the generator knows which variables are never null and how long arrays are. The rest
+//! leave out a precaution here and there.
+
+mod calls;
+mod control;
+mod frame;
+mod helpers;
+mod memory;
+mod numbers;
+mod objects;
+mod observe;
+mod program;
+mod shapes;
+mod threads;
+mod world;
+
+use std::collections::BTreeMap;
+
+use super::dice::Dice;
+use super::tree::{Body, Node};
+use frame::Frame;
+use program::{Function, Method};
+use world::World;
+
+/// It gives `None` where it does not apply.
+type Statement = fn(&mut Generator) -> Option<()>;
+
+/// Each kind of statement, with its usual weight.
+const STATEMENTS: &[(u64, Statement)] = &[
+    (8, Generator::store_statement),
+    (5, Generator::arithmetic),
+    (4, Generator::new_local),
+    (5, Generator::reassign),
+    (3, Generator::select_reference),
+    (3, Generator::compare_identity),
+    (1, Generator::test_class),
+    (1, Generator::blackhole),
+    (1, Generator::hash_twice),
+    (2, |this| this.locks.then(|| this.synchronized())?),
+    (5, Generator::collect),
+    (4, Generator::store_static),
+    (6, Generator::load_statement),
+    (3, Generator::load_static),
+    (1, Generator::compare_and_swap),
+    (2, Generator::copy_statement),
+    (4, Generator::store_covariantly),
+    (1, Generator::short_array),
+    (3, Generator::observe_any),
+    (1, Generator::print_text),
+    (6, Generator::branch),
+    (1, Generator::switch),
+    (4, Generator::plain_loop),
+    (2, Generator::rotating_loop),
+    (1, Generator::irreducible_loop),
+    (3, Generator::leave_loop),
+    (1, Generator::return_early),
+    (8, |this| this.throws.then(|| this.throw())?),
+    (8, Generator::give_up),
+    (12, Generator::call_statement),
+    (5, Generator::try_statement),
+    (3, Generator::recursive_tail_call),
+    (2, |this| this.spawns.then(|| this.hand_over())?),
+    (4, |this| this.spawns.then(|| this.work_in_parallel())?),
+    (3, Generator::store_across_pauses),
+    (3, Generator::carry_round_loop),
+    (3, Generator::store_into_merge),
+    (1, Generator::walk_from_fresh),
+    (3, Generator::escape_sometimes),
+    (3, Generator::alias_through_memory),
+    (2, Generator::load_twice),
+    (1, Generator::hide_from_marker),
+    (2, Generator::escape_by_copy),
+    (1, Generator::allocate_together),
+];
+
+struct Generator {
+    dice: Dice,
+    world: World,
+    /// For [`STATEMENTS`]. Each program drops some kinds and dwells on others, since in an even
+    /// mixture everything escapes and little is left to optimise.
+    weights: Vec<u64>,
+    /// The percentage of precautions that are left out.
+    carelessness: u64,
+    /// The percentage of allocations and field accesses that go through a function.
+    helper_share: u64,
+    throws: bool,
+    locks: bool,
+    spawns: bool,
+    functions: Vec<Function>,
+    methods: Vec<Method>,
+    /// Declarations that are written on demand, by name.
+    helpers: BTreeMap<String, Node>,
+    frame: Frame,
+}
+
+/// Its `@main` takes one `i64`.
+pub fn generate(dice: Dice) -> Body {
+    let mut weights: Vec<u64> =
+        STATEMENTS.iter().map(|(weight, _)| weight * dice.one_of([0, 0, 1, 1, 4])).collect();
+    // The first kind applies everywhere, so some statement always does.
+    weights[0] = weights[0].max(STATEMENTS[0].0);
+    let generator = Generator {
+        world: World::new(&dice),
+        weights,
+        carelessness: dice.one_of([0, 0, 0, 3, 10]),
+        helper_share: dice.one_of([0, 0, 15, 50]),
+        throws: dice.chance(35),
+        locks: dice.chance(40),
+        spawns: dice.chance(25),
+        functions: Vec::new(),
+        methods: Vec::new(),
+        helpers: BTreeMap::new(),
+        frame: Frame::default(),
+        dice,
+    };
+    generator.program()
+}
+
+impl Generator {
+    fn statement(&mut self) {
+        self.frame.budget = self.frame.budget.saturating_sub(1);
+        while STATEMENTS[self.dice.weighted(&self.weights)].1(self).is_none() {}
+    }
+}

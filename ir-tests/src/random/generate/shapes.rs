@@ -1,0 +1,277 @@
+//! Shapes that have broken other compilers and collectors, and that chance alone seldom makes.
+//! Each leaves gaps for other statements, so that it comes in many forms.
+
+use super::Generator;
+use super::control::Carried;
+use super::frame::Variable;
+use super::world::{Kind, Type};
+
+impl Generator {
+    fn sometimes_more(&mut self) {
+        if self.dice.chance(35) {
+            self.statements(1);
+        }
+    }
+
+    /// Where a pause may fall, plainly or hidden in an allocation or a call.
+    fn possible_pause(&mut self) {
+        match self.dice.between(0..=9) {
+            0..=3 => self.gc("full"),
+            4 => _ = self.collect(),
+            5 => _ = self.call_statement(),
+            6 | 7 => {
+                let object = self.young(&Type::Object);
+                self.emit(format!("blackhole {object}"));
+            }
+            8 => {
+                let (condition, pause) = (self.condition(), self.nested(|this| this.gc("full")));
+                self.only_if(&condition, pause);
+            }
+            _ => {
+                let callee = self.pausing_function();
+                self.frame.charge(20);
+                self.emit(format!("call {callee}()"));
+            }
+        }
+    }
+
+    fn any_container_type(&self) -> Type {
+        let holds_references = |ty: &&Type| ty.element().is_some_and(Type::is_reference);
+        let array = self.dice.pick(self.world.arrays.iter().filter(holds_references));
+        array.filter(|_| self.dice.chance(40)).cloned().unwrap_or(self.world.any_class(&self.dice))
+    }
+
+    fn store_young(&mut self, object: &Variable) {
+        let place = self.place_in(object, 100);
+        if let Some(ty) = place.accepted_reference() {
+            let young = self.young(ty);
+            self.store(&place, &young.to_string());
+        }
+    }
+
+    /// Lets the object outlive the frame.
+    fn publish(&mut self, object: &Variable) {
+        let place = if self.dice.chance(60) { self.static_place() } else { None };
+        let place = place.unwrap_or_else(|| self.any_place());
+        match &place.accepts {
+            Some(kind) if self.world.fits(&object.kind, kind) => {
+                self.store(&place, &object.to_string());
+            }
+            _ => self.emit(format!("blackhole {object}")),
+        }
+    }
+
+    /// An object that has been fresh or remembered grows old, and is stored into again.
+    pub fn store_across_pauses(&mut self) -> Option<()> {
+        let object = match self.dice.chance(60) {
+            true => self.allocate(&self.any_container_type()),
+            false => self.container(),
+        };
+        if self.dice.chance(70) {
+            self.publish(&object);
+        }
+        if self.dice.chance(40) {
+            self.store_into(&object);
+        }
+        let turn = |this: &mut Self| {
+            this.possible_pause();
+            this.sometimes_more();
+            this.store_young(&object);
+        };
+        if self.dice.chance(50) || self.repeat(turn).is_none() {
+            turn(self);
+        }
+        if self.dice.chance(50) {
+            self.gc("minor");
+        }
+        self.observe(&object);
+        Some(())
+    }
+
+    /// An object of one turn is still in use in the next.
+    pub fn carry_round_loop(&mut self) -> Option<()> {
+        let ty = self.any_container_type();
+        let kind = Kind::present(ty.clone());
+        let first = self.reference(&kind).to_string();
+        let previous = self.variable(kind);
+        let carried = [Carried { parameter: previous.clone(), first }];
+        self.repeat_carrying(&carried, |this| {
+            let current = this.allocate(&ty);
+            this.store_into(&current);
+            this.sometimes_more();
+            match this.dice.between(0..=3) {
+                0 => this.store_into(&previous),
+                1 => _ = this.compare_identity(),
+                _ => {}
+            }
+            this.observe(&previous);
+            let mut next = current;
+            if this.dice.chance(30) {
+                let choice = format!("select {}, {next}, {previous}", this.condition());
+                next = this.define(previous.kind.clone(), &choice);
+            }
+            vec![next.to_string()]
+        })
+    }
+
+    /// Gives a variable that holds a new object on one path, and an old one on the other.
+    fn merge_with_loaded(&mut self) -> Option<Variable> {
+        let place = if self.dice.chance(60) { self.static_place()? } else { self.any_place() };
+        let ty = Some(place.holds.ty.clone()).filter(Type::is_reference)?;
+        let (loaded, n) = (self.load(&place), self.serial());
+        let mut test = format!("%fresh{n} = eq {loaded}, null");
+        if !place.holds.nullable || self.dice.chance(50) {
+            test = format!("{test}\n%fresh{n} = or %fresh{n}, {}", self.condition());
+        }
+        let (body, fresh) = self.nested_with(|this| this.allocate(&ty));
+        let merged = self.variable(Kind::present(ty));
+        let text = format!(
+            "{test}
+            br %fresh{n}, fresh{n}, merge{n}({loaded})
+            fresh{n}:
+            ...
+            jump merge{n}({fresh})
+            merge{n}({}):",
+            merged.declaration()
+        );
+        self.emit_around(text, [body]);
+        self.admit(&merged);
+        Some(merged)
+    }
+
+    /// A store whose target is on the stack on one path only.
+    pub fn store_into_merge(&mut self) -> Option<()> {
+        let merged = self.merge_with_loaded()?;
+        self.narrowed(&merged, |this, object| {
+            this.sometimes_more();
+            this.store_young(object);
+            this.sometimes_more();
+            this.observe(object);
+        });
+        Some(())
+    }
+
+    /// A target that is fresh on the first turn, and loaded on later ones.
+    pub fn walk_from_fresh(&mut self) -> Option<()> {
+        let place = self.static_place().filter(|place| !place.holds.nullable)?;
+        matches!(place.holds.ty, Type::Class(_) | Type::Array(_)).then_some(())?;
+        let fresh = self.young(&place.holds.ty);
+        let cursor = self.define(place.holds.clone(), &fresh.to_string());
+        self.repeat(|this| {
+            this.store_young(&cursor);
+            this.sometimes_more();
+            this.emit(format!("{cursor} = load {place}"));
+        })
+    }
+
+    /// A local object is used again after it has escaped on some paths.
+    pub fn escape_sometimes(&mut self) -> Option<()> {
+        let object = self.allocate(&self.any_container_type());
+        self.store_into(&object);
+        let condition = self.condition();
+        let escape = self.nested(|this| {
+            this.publish(&object);
+            this.sometimes_more();
+        });
+        self.only_if(&condition, escape);
+        self.store_into(&object);
+        self.sometimes_more();
+        self.observe(&object);
+        Some(())
+    }
+
+    /// An object gets a second name by way of memory, and is changed or escapes under that name.
+    pub fn alias_through_memory(&mut self) -> Option<()> {
+        let holder = match self.dice.chance(60) {
+            true => self.allocate(&self.any_container_type()),
+            false => self.container(),
+        };
+        let place = self.place_in(&holder, 100);
+        let object = self.reference(&Kind::present(place.accepted_reference()?.clone()));
+        let (write, read) = (self.write(&place, &object.to_string()), self.read(&place));
+        let pause = self.dice.one_of(["", "", "gc minor", "gc full"]);
+        let alias =
+            self.define_after(&format!("{write}\n{pause}"), Kind::present(place.holds.ty), &read);
+        match self.dice.between(0..=2) {
+            0 => self.publish(&alias),
+            _ => self.use_reference(&alias),
+        }
+        self.observe(&object);
+        Some(())
+    }
+
+    /// The same place is read before and after something that may write it under another name.
+    pub fn load_twice(&mut self) -> Option<()> {
+        let object = self.container();
+        let place = self.place_in(&object, 30);
+        let before = self.load(&place);
+        let other = self.target(object.ty());
+        let clobbered = self.same_place_in(&place, &other);
+        match self.dice.between(0..=3) {
+            0 => _ = self.call_statement(),
+            1 => _ = self.copy_statement(),
+            _ => self.store_anything(&clobbered),
+        }
+        let after = self.load(&place);
+        self.show(&before);
+        self.show(&after);
+        Some(())
+    }
+
+    /// While marking runs, the only reference to an object moves into one that may be scanned.
+    pub fn hide_from_marker(&mut self) -> Option<()> {
+        let ty = self.any_container_type();
+        let [from, to] = [(); 2].map(|()| self.reference(&Kind::present(ty.clone())));
+        let source = self.place_in(&from, 100);
+        let destination = self.same_place_in(&source, &to);
+        let hidden = self.young(source.accepted_reference()?);
+        self.store(&source, &hidden.to_string());
+        self.publish(&to);
+        self.gc("full");
+        self.gc(&format!("mark {}", self.dice.between(0..=6)));
+        let visible = self.frame.scope.len();
+        if destination.accepts.as_ref().is_some_and(|kind| self.world.fits(&source.holds, kind)) {
+            let moved = self.load(&source);
+            self.store(&destination, &moved.to_string());
+        }
+        self.frame.scope.truncate(visible);
+        self.store(&source, "null");
+        self.sometimes_more();
+        self.gc("finish");
+        self.show(&to);
+        Some(())
+    }
+
+    /// Local objects leave the frame only by a bulk copy.
+    pub fn escape_by_copy(&mut self) -> Option<()> {
+        let ty = Some(self.any_container_type()).filter(|ty| ty.element().is_some())?;
+        let destination = self.reference(&Kind::present(ty));
+        if self.dice.chance(70) {
+            self.publish(&destination);
+        }
+        if self.dice.chance(50) {
+            self.possible_pause();
+        }
+        let source = self.young(destination.ty());
+        self.store_young(&source);
+        self.store_young(&source);
+        self.copy(&source, &destination);
+        self.observe(&destination);
+        Some(())
+    }
+
+    /// Neighbouring allocations that refer to each other, with something between that may stop.
+    pub fn allocate_together(&mut self) -> Option<()> {
+        let first = self.allocate(&self.any_container_type());
+        match self.dice.between(0..=5) {
+            0 => self.possible_pause(),
+            1 => self.statements(1),
+            _ => {}
+        }
+        let second = self.allocate(&self.any_container_type());
+        self.store_young(&first);
+        self.store_into(&second);
+        self.publish(self.dice.one_of([&first, &second]));
+        Some(())
+    }
+}

@@ -1,0 +1,109 @@
+//! Threads whose results do not depend on how they are scheduled.
+
+use super::Generator;
+use super::calls::Callee;
+use super::frame::{Frame, Role};
+use super::program::Signature;
+use super::world::{I64, Kind};
+use crate::random::tree::Node;
+
+/// Starting a thread takes about as long as this many statements.
+const SPAWN_COST: u64 = 200;
+
+/// Workers add to the first one's sum under its lock, and push further ones with `cas`.
+const TALLY: &str = "class Tally {
+    sum: i64
+    next: Tally
+    }";
+
+impl Generator {
+    /// Any function may run on a thread while its parent waits, if they need no lock in common.
+    pub fn hand_over(&mut self) -> Option<()> {
+        let Callee::Function(index) = self.callee(|_, recursive| !recursive && !self.locks)? else {
+            return None;
+        };
+        (self.frame.repeats <= 3).then_some(())?;
+        self.frame.charge(SPAWN_COST);
+        let (invocation, n) = (self.invocation(Callee::Function(index)), self.serial());
+        self.emit(format!("%thread{n} = spawn {invocation}\njoin %thread{n}"));
+        Some(())
+    }
+
+    /// Two workers run beside their parent. Each has an object of its own, which the parent sees
+    /// once it has joined them.
+    pub fn work_in_parallel(&mut self) -> Option<()> {
+        (self.frame.role == Role::Main && self.frame.repeats == 1).then_some(())?;
+        let class = self.world.any_concrete(&self.world.any_class(&self.dice), &self.dice);
+        let (seed, n) = (self.number(&I64), self.serial());
+        self.add_worker(n, Kind::present(class.clone()));
+        let [first, second] = [(); 2].map(|()| self.variable(Kind::present(class.clone())));
+        let meanwhile = self.block();
+        let text = format!(
+            "%tally{n} = new Tally
+            {first} = new {class}
+            {second} = new {class}
+            %first{n} = spawn @work{n}({seed}, {first}, %tally{n})
+            %second{n} = spawn @work{n}(1, {second}, %tally{n})
+            ...
+            join %first{n}
+            join %second{n}
+            %total{n} = 0
+            jump sum{n}
+            sum{n}:
+            %part{n} = load %tally{n}.sum
+            %total{n} = add %total{n}, %part{n}
+            %tally{n} = load %tally{n}.next
+            %more{n} = ne %tally{n}, null
+            br %more{n}, sum{n}, end{n}
+            end{n}:
+            print %total{n}"
+        );
+        self.emit_around(text, [meanwhile]);
+        for owned in [first, second] {
+            self.admit(&owned);
+            self.show(&owned);
+        }
+        Some(())
+    }
+
+    fn add_worker(&mut self, n: u32, owned: Kind) {
+        self.helper("Tally", Node::leaf(TALLY.to_owned()));
+        let signature = Signature { parameters: vec![Kind::present(I64), owned], result: None };
+        let frame = Frame::new(Role::Worker, self.dice.between(1..=4));
+        let head = |parameters: &str| format!("func @work{n}({parameters}, %tally: Tally)");
+        let (worker, cost) = self.function(head, &signature, frame, |this| {
+            this.repeat(Self::take_turn).expect("an outermost loop has room");
+            this.ret()
+        });
+        self.frame.charge(2 * (SPAWN_COST + cost));
+        self.helper(&format!("@work{n}"), worker);
+    }
+
+    fn take_turn(&mut self) {
+        let share = self.number_variable(&I64);
+        let n = self.serial();
+        let text = if self.dice.chance(50) {
+            format!(
+                "lock %tally
+                %sum{n} = load %tally.sum
+                %sum{n} = add %sum{n}, {share}
+                store %tally.sum, %sum{n}
+                unlock %tally"
+            )
+        } else {
+            format!(
+                "%link{n} = new Tally
+                store %link{n}.sum, {share}
+                jump push{n}
+                push{n}:
+                %head{n} = atomic_load %tally.next
+                store %link{n}.next, %head{n}
+                %won{n} = cas %tally.next, %head{n}, %link{n}
+                br %won{n}, pushed{n}, push{n}
+                pushed{n}:"
+            )
+        };
+        self.emit(text);
+        self.spend_budget();
+    }
+}

@@ -1,0 +1,252 @@
+//! The types and statics of one program. There are few, so that references often alias.
+
+use std::fmt;
+
+use crate::random::dice::Dice;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Type {
+    Bool,
+    /// With its width in bits.
+    Int(u32),
+    Float(u32),
+    Object,
+    Class(usize),
+    /// Each extends the one before it.
+    Interface(usize),
+    Array(Box<Type>),
+}
+
+pub const I64: Type = Type::Int(64);
+
+impl Type {
+    pub fn array_of(self) -> Self {
+        Self::Array(Box::new(self))
+    }
+
+    pub fn element(&self) -> Option<&Self> {
+        match self {
+            Self::Array(element) => Some(element),
+            _ => None,
+        }
+    }
+
+    pub fn is_reference(&self) -> bool {
+        !matches!(self, Self::Bool | Self::Int(_) | Self::Float(_))
+    }
+
+    pub fn allows_atomics(&self) -> bool {
+        self.is_reference() || matches!(self, Self::Int(32 | 64))
+    }
+
+    pub fn any_integer(dice: &Dice) -> Self {
+        Self::Int(dice.one_of([8, 16, 32, 64]))
+    }
+
+    pub fn any_primitive(dice: &Dice) -> Self {
+        match dice.between(0..=9) {
+            0 => Self::Bool,
+            1 | 2 => Self::Float(dice.one_of([32, 64])),
+            3..=6 => Self::any_integer(dice),
+            _ => I64,
+        }
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Bool => write!(f, "bool"),
+            Self::Int(bits) => write!(f, "i{bits}"),
+            Self::Float(bits) => write!(f, "f{bits}"),
+            Self::Object => write!(f, "Object"),
+            Self::Class(index) => write!(f, "C{index}"),
+            Self::Interface(index) => write!(f, "I{index}"),
+            Self::Array(element) => write!(f, "{element}[]"),
+        }
+    }
+}
+
+/// What a variable, parameter, result or static may hold. Every assignment respects it, which is
+/// how the generator knows that a dereference is safe while the passes must work it out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Kind {
+    pub ty: Type,
+    pub nullable: bool,
+}
+
+impl Kind {
+    pub fn present(ty: Type) -> Self {
+        Self { ty, nullable: false }
+    }
+
+    pub fn nullable(ty: Type) -> Self {
+        Self { nullable: ty.is_reference(), ty }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub name: String,
+    pub ty: Type,
+    pub owner: Type,
+}
+
+pub struct Class {
+    /// It comes earlier.
+    pub parent: Option<usize>,
+    pub interface: Option<usize>,
+    /// Only a class that is extended can be. The last class never is.
+    pub is_abstract: bool,
+}
+
+pub struct World {
+    pub classes: Vec<Class>,
+    pub interfaces: usize,
+    pub arrays: Vec<Type>,
+    pub fields: Vec<Field>,
+    pub statics: Vec<Kind>,
+}
+
+impl World {
+    pub fn new(dice: &Dice) -> Self {
+        let mut world = Self {
+            classes: Vec::new(),
+            interfaces: 0,
+            arrays: Vec::new(),
+            fields: Vec::new(),
+            statics: Vec::new(),
+        };
+        world.add_classes(dice);
+        world.add_arrays(dice);
+        world.add_fields(dice);
+        for _ in 0..dice.between(1..=3) {
+            let kind = Kind { nullable: dice.chance(25), ty: world.any_reference(dice) };
+            world.statics.push(kind);
+        }
+        if dice.chance(40) {
+            world.statics.push(Kind::present(Type::any_primitive(dice)));
+        }
+        world
+    }
+
+    fn add_classes(&mut self, dice: &Dice) {
+        for index in 0..dice.one_of([1, 1, 2, 2, 2, 3, 4]) {
+            let parent = dice.pick(0..index).filter(|_| dice.chance(70));
+            let interface = dice.chance(35).then(|| dice.one_of([0, 0, 1]));
+            self.interfaces = self.interfaces.max(interface.map_or(0, |last| last + 1));
+            self.classes.push(Class { parent, interface, is_abstract: false });
+            if let Some(parent) = parent {
+                self.classes[parent].is_abstract = dice.chance(15);
+            }
+        }
+    }
+
+    fn add_arrays(&mut self, dice: &Dice) {
+        for _ in 0..dice.one_of([0, 1, 1, 2, 2, 3]) {
+            let element =
+                if dice.chance(70) { self.any_reference(dice) } else { Type::any_primitive(dice) };
+            let array = element.array_of();
+            if !self.arrays.contains(&array) {
+                self.arrays.push(array);
+            }
+        }
+        // An array type with a subtype, so that stores must check their values.
+        let widest = Type::Object.array_of();
+        let narrower = self.arrays.iter().any(|array| self.is_subtype(array, &widest));
+        if narrower && !self.arrays.contains(&widest) && dice.chance(30) {
+            self.arrays.push(widest);
+        }
+    }
+
+    /// A class without a parent has a number to tell its objects apart, and a reference.
+    fn add_fields(&mut self, dice: &Dice) {
+        for index in 0..self.classes.len() {
+            let mut types = Vec::new();
+            if self.classes[index].parent.is_none() {
+                let link = dice.one_of([Type::Object, Type::Class(index), Type::Class(0)]);
+                types.extend([dice.one_of([I64, I64, Type::Int(32), Type::Int(8)]), link]);
+            }
+            for _ in 0..dice.one_of([0, 0, 1, 1, 2]) {
+                types.push(self.any_type(dice));
+            }
+            if dice.chance(50) {
+                types.reverse();
+            }
+            for ty in types {
+                let name = format!("f{}", self.fields.len());
+                self.fields.push(Field { name, ty, owner: Type::Class(index) });
+            }
+        }
+    }
+
+    pub fn class_types(&self) -> impl Iterator<Item = Type> + use<> {
+        (0..self.classes.len()).map(Type::Class)
+    }
+
+    pub fn reference_types(&self) -> impl Iterator<Item = Type> {
+        let interfaces = (0..self.interfaces).map(Type::Interface);
+        self.class_types().chain(interfaces).chain(self.arrays.clone()).chain([Type::Object])
+    }
+
+    pub fn any_class(&self, dice: &Dice) -> Type {
+        dice.pick(self.class_types()).expect("there is a class")
+    }
+
+    pub fn any_reference(&self, dice: &Dice) -> Type {
+        let types = self.reference_types().chain(self.class_types());
+        dice.pick(types).expect("there is a class")
+    }
+
+    pub fn any_type(&self, dice: &Dice) -> Type {
+        if dice.chance(60) { self.any_reference(dice) } else { Type::any_primitive(dice) }
+    }
+
+    pub fn any_kind(&self, dice: &Dice) -> Kind {
+        let ty = self.any_type(dice);
+        if dice.chance(20) { Kind::nullable(ty) } else { Kind::present(ty) }
+    }
+
+    /// A subtype of the reference type that `new` takes.
+    pub fn any_concrete(&self, ty: &Type, dice: &Dice) -> Type {
+        let concrete = self.reference_types().filter(|candidate| match candidate {
+            Type::Class(index) => !self.classes[*index].is_abstract,
+            Type::Object => dice.chance(20),
+            other => other.element().is_some(),
+        });
+        let fitting = concrete.filter(|candidate| self.is_subtype(candidate, ty));
+        dice.pick(fitting).expect("every reference type has instances")
+    }
+
+    pub fn is_subtype(&self, sub: &Type, sup: &Type) -> bool {
+        match (sub, sup) {
+            _ if sub == sup => true,
+            (_, Type::Object) => sub.is_reference(),
+            (Type::Array(sub), Type::Array(sup)) => self.is_subtype(sub, sup),
+            (Type::Interface(sub), Type::Interface(sup)) => sub > sup,
+            (Type::Class(index), _) => {
+                let Class { parent, interface, .. } = self.classes[*index];
+                let mut supertypes =
+                    parent.map(Type::Class).into_iter().chain(interface.map(Type::Interface));
+                supertypes.any(|direct| self.is_subtype(&direct, sup))
+            }
+            _ => false,
+        }
+    }
+
+    pub fn fits(&self, value: &Kind, place: &Kind) -> bool {
+        self.is_subtype(&value.ty, &place.ty) && (place.nullable || !value.nullable)
+    }
+
+    /// With the inherited ones.
+    pub fn fields_of(&self, ty: &Type) -> impl Iterator<Item = &Field> {
+        self.fields.iter().filter(move |field| self.is_subtype(ty, &field.owner))
+    }
+
+    /// A type that every array which passes for this one accepts.
+    pub fn always_storable(&self, array: &Type) -> Option<Type> {
+        let subtypes = || self.arrays.iter().filter(|other| self.is_subtype(other, array));
+        let narrowest = subtypes().find(|sub| subtypes().all(|sup| self.is_subtype(sub, sup)));
+        narrowest?.element().cloned()
+    }
+}

@@ -1,0 +1,76 @@
+//! Makes a failing program small.
+
+use super::tree::{Body, Node};
+
+/// Drops and flattens nodes for as long as `still_fails` holds. That must refuse invalid programs.
+pub fn shrink(program: Body, still_fails: impl FnMut(&Body) -> bool) -> Body {
+    let mut shrinker = Shrinker { program, still_fails, progressed: true };
+    while std::mem::take(&mut shrinker.progressed) {
+        shrinker.shrink_body(&[]);
+    }
+    shrinker.program
+}
+
+/// One step down the tree: a node's index, and that of one of its bodies.
+type Step = (usize, usize);
+
+struct Shrinker<F> {
+    program: Body,
+    still_fails: F,
+    progressed: bool,
+}
+
+fn nodes_at<'b>(body: &'b mut Body, path: &[Step]) -> &'b mut Vec<Node> {
+    &mut path.iter().fold(body, |body, &(node, hole)| &mut body.0[node].bodies[hole]).0
+}
+
+impl<F: FnMut(&Body) -> bool> Shrinker<F> {
+    /// It works backwards, since a definition can go only after its uses.
+    fn shrink_body(&mut self, path: &[Step]) {
+        self.drop_runs(path);
+        for index in (0..nodes_at(&mut self.program, path).len()).rev() {
+            if self.replace_node(path, index) {
+                continue;
+            }
+            for hole in 0..nodes_at(&mut self.program, path)[index].bodies.len() {
+                self.shrink_body(&[path, &[(index, hole)]].concat());
+            }
+        }
+    }
+
+    /// Long runs of neighbours first, and at last single nodes.
+    fn drop_runs(&mut self, path: &[Step]) {
+        let mut length = nodes_at(&mut self.program, path).len();
+        while length > 0 {
+            let mut end = nodes_at(&mut self.program, path).len();
+            while end > 0 {
+                let start = end.saturating_sub(length);
+                self.attempt(path, |nodes| drop(nodes.drain(start..end)));
+                end = start;
+            }
+            length /= 2;
+        }
+    }
+
+    /// Puts one of the node's own bodies in its place, or its plainer form.
+    fn replace_node(&mut self, path: &[Step], index: usize) -> bool {
+        let node = nodes_at(&mut self.program, path)[index].clone();
+        let plainer = node.plainer.map(|text| Body(vec![Node::leaf(text)]));
+        node.bodies
+            .into_iter()
+            .chain(plainer)
+            .filter(|body| !body.0.is_empty())
+            .any(|body| self.attempt(path, |nodes| drop(nodes.splice(index..=index, body.0))))
+    }
+
+    fn attempt(&mut self, path: &[Step], edit: impl FnOnce(&mut Vec<Node>)) -> bool {
+        let mut candidate = self.program.clone();
+        edit(nodes_at(&mut candidate, path));
+        let fails = (self.still_fails)(&candidate);
+        if fails {
+            self.program = candidate;
+            self.progressed = true;
+        }
+        fails
+    }
+}
