@@ -135,7 +135,11 @@ impl Marker {
             self.slices.push(Slice { rest, has_references });
         } else {
             self.blacken(extent);
-            classes.for_each_slot(object, |slot| self.shade(slot));
+            classes.for_each_slot(
+                object,
+                #[inline(always)]
+                |slot| self.shade(slot),
+            );
         }
     }
 

@@ -129,23 +129,23 @@ impl Classes {
     pub fn for_each_slot(&self, object: Object, mut visit: impl FnMut(Slot)) {
         let layout = self.layout(object.class());
         // SAFETY: the image says that the object has a reference at each of these offsets.
-        let mut visit_offset = |offset: usize| visit(unsafe { object.slot(offset) });
+        let slot = |offset: usize| unsafe { object.slot(offset) };
         match layout.references {
             References::Masked => {
                 let mut mask = layout.mask;
                 while mask != 0 {
-                    visit_offset(mask.trailing_zeros() as usize * WORD);
+                    visit(slot(mask.trailing_zeros() as usize * WORD));
                     mask &= mask - 1;
                 }
             }
             References::Elements => {
                 for index in 0..object.length() {
-                    visit_offset(header::ELEMENTS_OFFSET as usize + index * WORD);
+                    visit(slot(header::ELEMENTS_OFFSET as usize + index * WORD));
                 }
             }
             References::Listed => {
                 for &offset in self.listed_offsets(object.class()) {
-                    visit_offset(offset as usize);
+                    visit(slot(offset as usize));
                 }
             }
         }

@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::Eden;
 use crate::abi::ThreadContext;
 use crate::config::Settings;
-use crate::memory::{KIB, Span, WORD};
+use crate::memory::{KIB, Span, WORD, prefetch};
 use crate::stats::{OutsideReason, ThreadStats};
 
 /// On average half of each buffer is unused at a collection, so this many waste 1% of eden.
@@ -24,6 +24,10 @@ const MIN_SIZE: usize = 2 * KIB;
 /// Sizes are multiples of this, so that a steady thread's size settles.
 const SIZE_STEP: usize = 256;
 const ZEROING_STEP: usize = 8 * KIB;
+/// A larger buffer belongs to an eden that has outgrown the cache, where it pays to fetch each
+/// step while the one before it is being used.
+const MAX_CACHED_SIZE: usize = 32 * KIB;
+const CACHE_LINE: usize = 64;
 
 /// What to do about an object that does not fit in the rest of the buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,6 +92,9 @@ impl Tlab {
             // SAFETY: this part of the thread's own buffer has not been handed out.
             unsafe { zeroed.zero() };
             context.limit.store(zeroed.end, Relaxed);
+            if self.buffer.len() > MAX_CACHED_SIZE {
+                (zeroed.end..zeroed.end + self.zeroing_step).step_by(CACHE_LINE).for_each(prefetch);
+            }
         }
         Self::bump(context, size)
     }
