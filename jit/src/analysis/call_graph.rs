@@ -74,6 +74,7 @@ pub struct CallGraph {
     dispatches: IndexSet<Dispatch, FxBuildHasher>,
     reachable: Vec<FuncId>,
     spawned: EntitySet<FuncId>,
+    instances: SecondaryMap<ClassId, Vec<ClassId>>,
     callees: SecondaryMap<Routine, Vec<Routine>>,
     callers: SecondaryMap<Routine, Vec<Routine>>,
     sites: SecondaryMap<Routine, Vec<CallSite>>,
@@ -113,6 +114,11 @@ impl CallGraph {
 
     pub fn is_spawned(&self, function: FuncId) -> bool {
         self.spawned.contains(function)
+    }
+
+    /// The instantiated classes that convert to the class or interface `class`.
+    pub fn instances(&self, class: ClassId) -> &[ClassId] {
+        &self.instances[class]
     }
 
     /// What `call`, which is in the reachable `function`, enters. `None` for an `extern`.
@@ -175,8 +181,6 @@ struct Search<'m> {
     reached: EntitySet<FuncId>,
     edges: FxHashSet<(Routine, Routine)>,
     instantiated: EntitySet<ClassId>,
-    /// For each class or interface, the instantiated classes that convert to it.
-    instances: SecondaryMap<ClassId, Vec<ClassId>>,
     /// For each class or interface, the dispatches that have it as their receiver.
     dispatches: SecondaryMap<ClassId, Vec<(Routine, SelectorId)>>,
 }
@@ -189,7 +193,6 @@ impl<'m> Search<'m> {
             reached: EntitySet::new(),
             edges: FxHashSet::default(),
             instantiated: EntitySet::new(),
-            instances: SecondaryMap::new(),
             dispatches: SecondaryMap::new(),
         };
         module.entry_points().for_each(|function| search.reach(function));
@@ -249,7 +252,7 @@ impl<'m> Search<'m> {
         }
         let module = self.module;
         for above in module.supertypes(class) {
-            self.instances[above].push(class);
+            self.graph.instances[above].push(class);
             for (routine, selector) in self.dispatches[above].clone() {
                 self.add_target(routine, selector, class);
             }
@@ -261,7 +264,7 @@ impl<'m> Search<'m> {
         if is_new {
             let routine = Routine::new(self.graph.function_count + index);
             self.dispatches[dispatch.receiver].push((routine, dispatch.selector));
-            for class in self.instances[dispatch.receiver].clone() {
+            for class in self.graph.instances[dispatch.receiver].clone() {
                 self.add_target(routine, dispatch.selector, class);
             }
         }

@@ -90,6 +90,17 @@ pub enum Fact {
     FirstInBlock,
     GroupFull,
 
+    AlreadyNull,
+    NeverLeadsHere,
+
+    // What is true of a call.
+    CallInlined,
+    CalleeRecursive,
+    CalleeTooLarge {
+        size: usize,
+        limit: usize,
+    },
+
     OutOfBudget,
 }
 

@@ -41,8 +41,8 @@ pub enum ValueKind {
 
 #[derive(Clone, Debug)]
 pub struct ValueData {
-    /// A rewrite replaces a value only by one of the same type, so that fields, methods and element
-    /// types still resolve. `Op::Copy` changes a type.
+    /// A rewrite may replace a value by one of a subtype, but an array only by one of the same
+    /// type, since that decides the type of its elements. `Op::Copy` widens a type.
     pub ty: Type,
     pub kind: ValueKind,
 }

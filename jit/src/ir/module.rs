@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 
-use super::{Callee, Function, InlinedCall, Op, Origin, Signature, Site, SiteData, Type};
+use super::{Callee, Function, Inlined, InlinedCall, Op, Signature, Site, SiteData, Type};
 
 /// A class or an interface.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -54,7 +54,7 @@ pub struct Module {
     pub functions: PrimaryMap<FuncId, Function>,
     pub sites: PrimaryMap<Site, SiteData>,
     /// The calls that `inline` replaced.
-    pub inlined_calls: PrimaryMap<InlinedCall, Origin>,
+    pub inlined_calls: PrimaryMap<InlinedCall, Inlined>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

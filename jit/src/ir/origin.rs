@@ -14,6 +14,13 @@ entity_impl!(Site, "site");
 pub struct InlinedCall(u32);
 entity_impl!(InlinedCall, "inlined");
 
+#[derive(Clone, Copy, Debug)]
+pub struct Inlined {
+    pub call: Origin,
+    /// A tail call leaves no frame.
+    pub is_tail: bool,
+}
+
 /// A place in a front end's own source: `at "list.ml":12`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 pub struct Position {
@@ -46,7 +53,13 @@ impl From<Site> for Origin {
 impl Module {
     /// The sites that a backtrace shows for `origin`, innermost first.
     pub fn frames(&self, origin: Origin) -> impl Iterator<Item = Site> {
-        let caller = |origin: &Origin| origin.inlined_at.map(|call| self.inlined_calls[call]);
-        std::iter::successors(Some(origin), caller).map(|origin| origin.site)
+        let callers = self.inlined_through(origin).filter(|inlined| !inlined.is_tail);
+        std::iter::once(origin.site).chain(callers.map(|inlined| inlined.call.site))
+    }
+
+    /// The calls that `origin` was copied through, innermost first.
+    pub fn inlined_through(&self, origin: Origin) -> impl Iterator<Item = Inlined> {
+        let inlined = |origin: Origin| origin.inlined_at.map(|call| self.inlined_calls[call]);
+        std::iter::successors(inlined(origin), move |inner| inlined(inner.call))
     }
 }

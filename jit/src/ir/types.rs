@@ -1,6 +1,6 @@
 //! Types, and how they relate.
 
-use super::{ClassId, Module};
+use super::{ClassId, Constant, Module};
 
 /// A type with all its `[]` taken off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -70,6 +70,15 @@ impl Type {
 
     pub fn is_float(self) -> bool {
         matches!(self, Self::F32 | Self::F64)
+    }
+
+    /// What a field or element of this type starts as.
+    pub fn zero(self) -> Constant {
+        match self {
+            _ if self.is_reference() => Constant::Null,
+            Self::F32 | Self::F64 => Constant::Float(0),
+            _ => Constant::Integer(0),
+        }
     }
 
     /// The bytes that a field or element of this type takes.

@@ -10,13 +10,19 @@ use crate::ir::{Checks, Origin};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
+    // Of either.
+    Inlined,
+    NeverRuns,
+
     // Of an allocation.
+    BehindCall,
     OnStack,
     StaysOnHeap,
     Folded,
     NotFolded,
 
     // Of a reference store.
+    StoreRemoved,
     TargetNotNull,
     TargetMayBeNull,
     ValueNull,
@@ -55,7 +61,8 @@ impl Verdict {
     pub fn is_change(self) -> bool {
         !matches!(
             self,
-            Self::StaysOnHeap
+            Self::BehindCall
+                | Self::StaysOnHeap
                 | Self::NotFolded
                 | Self::TargetMayBeNull
                 | Self::ValueMayBeNull

@@ -1,11 +1,13 @@
 //! The pipeline from a verified module to what is lowered.
 
+mod cleanup;
 mod decisions;
 mod element_class;
 mod elisions;
 mod fold;
 mod generational;
 mod heap_check;
+mod inline;
 mod nullness;
 #[cfg(test)]
 mod planted;
@@ -35,6 +37,7 @@ enum Stage {
 const PIPELINE: &[Stage] = &[
     Stage::Always("ssa", ssa::run),
     Stage::Always("element-class", element_class::run),
+    Stage::Chosen(Pass::Inline, inline::run),
     // Polls are safepoints: they come after inlining, and before anything asks what can collect.
     Stage::Always("polls", polls::run),
     Stage::Chosen(Pass::Nullness, nullness::run),

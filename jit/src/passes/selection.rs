@@ -10,6 +10,8 @@ use crate::Error;
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Pass {
+    /// Replaces dispatches by direct calls, and calls by the callee's body.
+    Inline,
     /// Removes null checks, and the barriers of stores of null.
     Nullness,
     /// Puts objects that do not outlive their frame in it.
@@ -27,6 +29,7 @@ pub enum Pass {
 impl Pass {
     /// Every pass, in pipeline order.
     pub const ALL: &'static [Self] = &[
+        Self::Inline,
         Self::Nullness,
         Self::Stack,
         Self::HeapCheck,
@@ -38,6 +41,7 @@ impl Pass {
     /// The name on the command line and in reports.
     pub const fn name(self) -> &'static str {
         match self {
+            Self::Inline => "inline",
             Self::Nullness => "nullness",
             Self::Stack => "stack",
             Self::HeapCheck => "heap-check",
@@ -50,6 +54,7 @@ impl Pass {
     /// One line on what it does.
     pub const fn summary(self) -> &'static str {
         match self {
+            Self::Inline => "Replaces dispatches by direct calls, and calls by the callee's body",
             Self::Nullness => "Removes null checks, and the barriers of stores of null",
             Self::Stack => "Puts objects that do not outlive their frame in it",
             Self::HeapCheck => "Sorts the targets of stores into heap, stack and either",

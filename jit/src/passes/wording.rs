@@ -21,6 +21,10 @@ impl Decision {
 impl Verdict {
     pub fn words(self) -> &'static str {
         match self {
+            Self::Inlined => "is copied into a caller",
+            Self::NeverRuns => "is removed, as it never runs",
+            Self::BehindCall => "crosses a call that is not inlined",
+            Self::StoreRemoved => "is removed",
             Self::OnStack => "goes on the stack",
             Self::StaysOnHeap => "stays on the heap",
             Self::Folded => "needs no limit check",
@@ -100,6 +104,13 @@ impl Step {
             Fact::SharesCheck => format!("it shares that of the allocation {at}"),
             Fact::FirstInBlock => format!("no allocation comes before the one {at} in its block"),
             Fact::GroupFull => format!("the group that starts {at} is full"),
+            Fact::AlreadyNull => format!("the field of the new object is still null {at}"),
+            Fact::NeverLeadsHere => format!("no path from the code {at} can lead to it"),
+            Fact::CallInlined => format!("the callee's body replaces the call {at}"),
+            Fact::CalleeRecursive => "the callee calls itself".to_owned(),
+            Fact::CalleeTooLarge { size, limit } => {
+                format!("the callee has {size} instructions, over the limit of {limit} there")
+            }
             Fact::OutOfBudget => format!("gave up {at}: out of budget"),
         }
     }

@@ -1,0 +1,307 @@
+//! Removes the bounds checks that the comparisons around them already make.
+//!
+//! For each index it tries to prove `0 <= index` and `index < length`, working back through the
+//! branches that dominate the access and through the index's definition. What holds of a block
+//! parameter is proved by induction over the edges that assign it. Arithmetic wraps, so a step
+//! counts only where a comparison shows that it cannot overflow.
+//!
+//! ```text
+//! test(%i: i64):                  // from 0, or from %next
+//!   %more = lt %i, %length
+//!   br %more, body, done
+//! body:
+//!   %x = load %a[%i]              // no check
+//!   %next = add %i, 1
+//! ```
+
+use cranelift_entity::SecondaryMap;
+
+use crate::analysis::{ControlFlow, Definition, Definitions, Dominators, Incoming, Point};
+use crate::ir::{
+    BinaryOp, Block, Checks, CompareOp, Conversion, Exit, Function, Inst, Op, Place, Type, Value,
+};
+
+/// How many goals one proof may try.
+const MAX_GOALS: u32 = 48;
+/// How many of the nearest comparisons of a value it looks at.
+const MAX_GUARDS: usize = 16;
+/// No array is so long that adding this to its length overflows an `i64`.
+const MAX_STRIDE: i64 = 1 << 32;
+
+pub fn remove_checks(function: &mut Function) {
+    let accesses: Vec<_> =
+        Point::all(function).filter_map(|(point, inst)| Some((point, checked(inst)?))).collect();
+    if accesses.is_empty() {
+        return;
+    }
+    let mut prover = Prover::new(function);
+    let proved: Vec<_> = (accesses.into_iter())
+        .filter(|&(point, (array, index))| prover.in_bounds(array, index, point.block))
+        .collect();
+    for (Point { block, index }, _) in proved {
+        function.blocks[block].insts[index].checks.remove(Checks::BOUNDS);
+    }
+}
+
+/// The array and the index of an access that has its bounds check.
+fn checked(inst: &Inst) -> Option<(Value, Value)> {
+    let (Op::Load { place, .. } | Op::Store { place, .. } | Op::Cas { place, .. }) = inst.op else {
+        return None;
+    };
+    let Place::Element { array, index } = place else { return None };
+    inst.checks.contains(Checks::BOUNDS).then_some((array, index))
+}
+
+/// `low < high` or `low <= high`, known because a branch went one way.
+#[derive(Clone, Copy)]
+struct Guard {
+    low: Value,
+    high: Value,
+    strict: bool,
+    signed: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Goal {
+    NotNegative,
+    /// Less than the length of this array.
+    Below(Value),
+    /// Not more than the length of this array.
+    Within(Value),
+}
+
+/// Where a goal must hold: in a block, or on one of the edges that leave it.
+#[derive(Clone, Copy)]
+struct At {
+    block: Block,
+    edge: Option<usize>,
+}
+
+struct Prover<'f> {
+    function: &'f Function,
+    flow: ControlFlow,
+    dominators: Dominators,
+    definitions: Definitions,
+    /// The guards on each value with the blocks that they lead to, in the dominator tree's order.
+    guards: SecondaryMap<Value, Vec<(Block, Guard)>>,
+    /// The hypotheses of the inductions under way.
+    assumed: Vec<(Value, Goal)>,
+    goals_left: u32,
+}
+
+impl<'f> Prover<'f> {
+    fn new(function: &'f Function) -> Self {
+        let flow = ControlFlow::new(function);
+        let dominators = Dominators::new(function, &flow);
+        let definitions = Definitions::new(function, &flow);
+        let mut blocks = flow.order().to_vec();
+        blocks.sort_unstable_by_key(|&block| dominators.subtree(block).start);
+        let (guards, assumed) = (SecondaryMap::new(), Vec::new());
+        let mut prover =
+            Self { function, flow, dominators, definitions, guards, assumed, goals_left: 0 };
+        for block in blocks {
+            if let &[Incoming { from, edge }] = prover.flow.incoming(block)
+                && let Some(guard) = prover.guard_on_edge(from, edge)
+            {
+                prover.guards[guard.low].push((block, guard));
+                prover.guards[guard.high].push((block, guard));
+            }
+        }
+        prover
+    }
+
+    fn in_bounds(&mut self, array: Value, index: Value, block: Block) -> bool {
+        let at = At { block, edge: None };
+        self.goals_left = MAX_GOALS;
+        self.prove(index, Goal::Below(self.definitions.root(array)), at)
+            && self.prove(index, Goal::NotNegative, at)
+    }
+
+    fn prove(&mut self, value: Value, goal: Goal, at: At) -> bool {
+        let Some(left) = self.goals_left.checked_sub(1) else { return false };
+        self.goals_left = left;
+        let value = self.unwidened(value);
+        self.is_evident(value, goal)
+            || self.guards(value, at).into_iter().any(|guard| self.by_guard(value, goal, guard, at))
+            || self.by_definition(value, goal, at)
+    }
+
+    fn is_evident(&self, value: Value, goal: Goal) -> bool {
+        let constant = self.function.integer(value);
+        let length = |array| match self.op(array) {
+            Some(&Op::New { length, .. }) => length.map(|length| self.unwidened(length)),
+            _ => None,
+        };
+        let constants = |array| constant.zip(self.function.integer(length(array)?));
+        let implies = |&(assumed, hypothesis): &(Value, Goal)| match (hypothesis, goal) {
+            (Goal::Below(array), Goal::Within(other)) => assumed == value && array == other,
+            _ => assumed == value && hypothesis == goal,
+        };
+        self.assumed.iter().any(implies)
+            || match (goal, self.op(value)) {
+                (Goal::NotNegative, Some(Op::Len(_))) => true,
+                (Goal::NotNegative, _) => constant.is_some_and(|constant| constant >= 0),
+                (Goal::Within(array), Some(&Op::Len(measured))) => {
+                    self.definitions.root(measured) == array
+                }
+                (Goal::Within(array), _) => {
+                    length(array) == Some(value) || constants(array).is_some_and(|(x, n)| x <= n)
+                }
+                (Goal::Below(array), _) => constants(array).is_some_and(|(x, n)| x < n),
+            }
+    }
+
+    fn by_guard(&mut self, value: Value, goal: Goal, guard: Guard, at: At) -> bool {
+        let Guard { low, high, strict, signed } = guard;
+        match goal {
+            Goal::NotNegative if signed && high == value => {
+                (strict && self.function.integer(low) == Some(-1)) || self.prove(low, goal, at)
+            }
+            Goal::NotNegative => !signed && low == value && self.prove(high, goal, at),
+            Goal::Below(array) | Goal::Within(array) => {
+                low == value
+                    && self.prove(high, if strict { Goal::Within(array) } else { goal }, at)
+                    && (signed || self.prove(high, Goal::NotNegative, at))
+            }
+        }
+    }
+
+    fn by_definition(&mut self, value: Value, goal: Goal, at: At) -> bool {
+        match (self.definitions.of(value), self.op(value)) {
+            (Some(Definition::Parameter(block, index)), _) => self.by_induction(block, index, goal),
+            (_, Some(&Op::Binary(op, x, y))) => match goal {
+                Goal::NotNegative => self.gives_no_negative(op, x, y, at),
+                Goal::Below(array) | Goal::Within(array) => {
+                    self.stays_under(op, x, y, goal, array, at)
+                }
+            },
+            // Narrowing a length, as Java does, never makes it larger.
+            (_, Some(&Op::Convert(Conversion::Convert, x))) if self.function.ty(x).is_integer() => {
+                goal != Goal::NotNegative
+                    && self.prove(x, goal, at)
+                    && self.prove(x, Goal::NotNegative, at)
+            }
+            _ => false,
+        }
+    }
+
+    fn by_induction(&mut self, block: Block, index: usize, goal: Goal) -> bool {
+        // The array must be the same one on every edge.
+        let is_fixed = |array| {
+            let made_in = self.definitions.of(array).map(Definition::block);
+            made_in.is_none_or(|made| made != block && self.dominators.dominates(made, block))
+        };
+        let edges = self.flow.incoming(block);
+        if matches!(goal, Goal::Below(array) | Goal::Within(array) if !is_fixed(array))
+            || !(1..=self.goals_left as usize).contains(&edges.len())
+        {
+            return false;
+        }
+        let function = self.function;
+        self.assumed.push((function.blocks[block].params[index], goal));
+        let proved = edges.to_vec().into_iter().all(|Incoming { from, edge }| {
+            let at = At { block: from, edge: Some(edge) };
+            let edge = function.blocks[from].terminator.exit.edge(edge);
+            edge.is_some_and(|edge| self.prove(edge.args[index], goal, at))
+        });
+        self.assumed.pop();
+        proved
+    }
+
+    fn gives_no_negative(&mut self, op: BinaryOp, x: Value, y: Value, at: At) -> bool {
+        let goal = Goal::NotNegative;
+        match op {
+            BinaryOp::Add => [(x, y), (y, x)].into_iter().any(|(counter, step)| {
+                self.steps_safely(counter, step, at) && self.prove(counter, goal, at)
+            }),
+            BinaryOp::And | BinaryOp::Max => self.prove(y, goal, at) || self.prove(x, goal, at),
+            BinaryOp::Min | BinaryOp::Div => self.prove(y, goal, at) && self.prove(x, goal, at),
+            BinaryOp::Rem | BinaryOp::Shr | BinaryOp::Ushr => self.prove(x, goal, at),
+            BinaryOp::Urem => self.prove(y, goal, at),
+            _ => false,
+        }
+    }
+
+    /// Whether `counter + step` is larger than `counter`.
+    fn steps_safely(&self, counter: Value, step: Value, at: At) -> bool {
+        let Some(step @ 1..=MAX_STRIDE) = self.function.integer(step) else { return false };
+        let ty = self.function.ty(counter);
+        let counter = self.unwidened(counter);
+        let leaves_room = |limit| match self.op(limit) {
+            Some(Op::Len(_)) => ty == Type::I64,
+            _ => step == 1 && self.function.ty(limit).size() <= ty.size(),
+        };
+        (self.guards(counter, at).into_iter()).any(|guard| {
+            guard.low == counter && guard.strict && guard.signed && leaves_room(guard.high)
+        })
+    }
+
+    fn stays_under(
+        &mut self,
+        op: BinaryOp,
+        x: Value,
+        y: Value,
+        goal: Goal,
+        array: Value,
+        at: At,
+    ) -> bool {
+        let constant = self.function.integer(y);
+        let mut bounds =
+            |limit, goal| self.prove(limit, goal, at) && self.prove(limit, Goal::NotNegative, at);
+        match (op, constant) {
+            (BinaryOp::Sub, Some(1..)) | (BinaryOp::Add, Some(..0)) => {
+                bounds(x, Goal::Within(array))
+            }
+            (BinaryOp::Rem | BinaryOp::Urem, _) => bounds(y, Goal::Within(array)),
+            (BinaryOp::And, _) => bounds(y, goal) || bounds(x, goal),
+            (BinaryOp::Shr | BinaryOp::Ushr, _) => bounds(x, goal),
+            (BinaryOp::Min, _) => self.prove(y, goal, at) || self.prove(x, goal, at),
+            _ => false,
+        }
+    }
+
+    /// The nearest first.
+    fn guards(&self, value: Value, at: At) -> Vec<Guard> {
+        let position = |block| self.dominators.subtree(block).start;
+        let all = &self.guards[value];
+        let earlier = &all[..all.partition_point(|&(b, _)| position(b) <= position(at.block))];
+        let nearest = earlier.iter().rev().take(MAX_GUARDS);
+        let dominating = nearest.filter(|&&(block, _)| self.dominators.dominates(block, at.block));
+        let on_edge = at.edge.and_then(|edge| self.guard_on_edge(at.block, edge));
+        on_edge.into_iter().chain(dominating.map(|&(_, guard)| guard)).collect()
+    }
+
+    fn guard_on_edge(&self, from: Block, edge: usize) -> Option<Guard> {
+        use CompareOp::*;
+        let Exit::Branch { condition, .. } = self.function.blocks[from].terminator.exit else {
+            return None;
+        };
+        let &Op::Compare(op, left, right) = self.op(condition)? else { return None };
+        if matches!(op, Eq | Ne) || !self.function.ty(left).is_integer() {
+            return None;
+        }
+        let holds = edge == 0;
+        let ascending = matches!(op, Lt | Le | Ult | Ule) == holds;
+        let (low, high) = if ascending { (left, right) } else { (right, left) };
+        Some(Guard {
+            low: self.unwidened(low),
+            high: self.unwidened(high),
+            strict: matches!(op, Lt | Gt | Ult | Ugt) == holds,
+            signed: matches!(op, Lt | Le | Gt | Ge),
+        })
+    }
+
+    /// Sign extension keeps both the signed and the unsigned order.
+    fn unwidened(&self, value: Value) -> Value {
+        let widens =
+            |from: Type| from.is_integer() && from.size() <= self.function.ty(value).size();
+        match self.op(value) {
+            Some(&Op::Convert(Conversion::Convert, x)) if widens(self.function.ty(x)) => x,
+            _ => value,
+        }
+    }
+
+    fn op(&self, value: Value) -> Option<&'f Op> {
+        self.definitions.op(self.function, value)
+    }
+}

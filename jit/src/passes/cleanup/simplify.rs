@@ -1,0 +1,300 @@
+//! Simplifies one instruction, from what is known where it stands.
+
+use super::arithmetic::{self, Number};
+use super::knowledge::{Allocation, Expression, Knowledge};
+use super::memory::Region;
+use crate::ir::{
+    BinaryOp, Checks, ClassKind, CompareOp, Constant, Conversion, Function, Inst, Module, Op,
+    Place, Type, Value,
+};
+
+/// What an instruction turns out to be.
+pub enum Simplified {
+    /// It stays, perhaps with fewer checks or as a cheaper operation.
+    Needed,
+    Needless,
+    /// It only gives this value, which is of the result's type or a subtype.
+    Value(Value),
+    Constant(Constant),
+}
+
+impl From<Option<Constant>> for Simplified {
+    fn from(constant: Option<Constant>) -> Self {
+        constant.map_or(Self::Needed, Self::Constant)
+    }
+}
+
+impl From<bool> for Simplified {
+    fn from(truth: bool) -> Self {
+        Self::Constant(Constant::Integer(truth.into()))
+    }
+}
+
+pub struct Simplifier<'a> {
+    pub module: &'a Module,
+    pub function: &'a mut Function,
+    pub known: Knowledge,
+}
+
+impl Simplifier<'_> {
+    /// The operands of `inst` are resolved already.
+    pub fn simplify(&mut self, inst: &mut Inst) -> Simplified {
+        let simplified = match inst.result {
+            Some(result) => self.value(inst, self.function.ty(result)),
+            None => self.effect(inst),
+        };
+        match (simplified, self.expression(inst)) {
+            (Simplified::Needed, Some(expression)) => {
+                let earlier = self.known.computed.get(expression, &self.known.scope);
+                earlier.map_or(Simplified::Needed, Simplified::Value)
+            }
+            (simplified, _) => simplified,
+        }
+    }
+
+    fn value(&mut self, inst: &mut Inst, ty: Type) -> Simplified {
+        match inst.op {
+            Op::Copy(value) => Simplified::Value(value),
+            Op::Unary(op, x) => self.number(x).and_then(|x| arithmetic::unary(op, x, ty)).into(),
+            Op::Binary(op, left, right) => self.binary(op, left, right, ty),
+            Op::Compare(op, left, right) => {
+                self.compare(op, left, right).map_or(Simplified::Needed, Simplified::from)
+            }
+            Op::Convert(_, x) if self.function.ty(x) == ty => Simplified::Value(x),
+            Op::Convert(how, x) => {
+                self.number(x).and_then(|x| arithmetic::convert(how, x, ty)).into()
+            }
+            Op::Select { condition, yes, no } => match self.function.integer(condition) {
+                Some(0) => Simplified::Value(no),
+                None if yes != no => Simplified::Needed,
+                _ => Simplified::Value(yes),
+            },
+            Op::Len(array) => self.length(inst, array),
+            Op::Is(object, tested) => self.class_test(inst, object, tested),
+            Op::Cast { value, ref mut checked } => {
+                *checked &= !self.always_fits(value, ty);
+                self.as_type(value, ty)
+            }
+            Op::Load { place, atomic } => {
+                self.check_index(inst, place);
+                if atomic { Simplified::Needed } else { self.content(place, ty) }
+            }
+            _ => self.effect(inst),
+        }
+    }
+
+    fn effect(&mut self, inst: &mut Inst) -> Simplified {
+        let needless = match inst.op {
+            Op::NullCheck(object) => self.known.is_not_null(self.function, object),
+            Op::Assert(condition) => self.function.integer(condition) == Some(1),
+            Op::Store { place, value, .. } | Op::Cas { place, new: value, .. } => {
+                self.check_index(inst, place);
+                self.check_element(inst, place, value);
+                let is_zero = self.function.constant(value) == Some(self.function.ty(value).zero());
+                matches!(inst.op, Op::Store { atomic: false, .. })
+                    && is_zero
+                    && self.is_unset(place)
+            }
+            _ => false,
+        };
+        if needless { Simplified::Needless } else { Simplified::Needed }
+    }
+
+    /// Notes what holds once `inst`, which stays, has run without a trap.
+    pub fn learn_from(&mut self, inst: &Inst) {
+        if let (Some(result), Some(expression)) = (inst.result, self.expression(inst)) {
+            self.known.expressions[result] = Some(expression);
+            self.known.computed.insert(expression, result, &self.known.scope);
+        }
+        let known = &mut self.known;
+        match (&inst.op, inst.result) {
+            (&Op::New { length, .. }, Some(object)) => {
+                known.allocations[object] = Some(Allocation { length, time: known.history.now() });
+            }
+            (&Op::Copy(value), Some(result)) => known.roots[result] = Some(known.root(value)),
+            (&Op::Cast { value, .. }, Some(result)) => {
+                known.roots[result] = Some(known.root(value));
+                known.classes.insert(known.root(value), self.function.ty(result), &known.scope);
+            }
+            (&Op::Load { place, .. }, Some(value)) | (&Op::Store { place, value, .. }, _) => {
+                self.learn_content(place, value);
+            }
+            (&(Op::Len(object) | Op::NullCheck(object)), _) => known.learn_not_null(object),
+            (&Op::Assert(condition), _) => known.learn(self.function, condition, true),
+            _ => {}
+        }
+    }
+
+    fn learn_content(&mut self, place: Place, value: Value) {
+        let known = &mut self.known;
+        let place = known.canonical(place);
+        known.contents.insert(place, (value, known.history.now()), &known.scope);
+        if let Some(object) = place.object() {
+            known.learn_not_null(object);
+        }
+        if let Place::Element { array, index } = place {
+            known.in_bounds.insert(place, (), &known.scope);
+            let least = self.function.integer(index).and_then(|index| index.checked_add(1));
+            let least = least.max(known.least_lengths.get(array, &known.scope));
+            known.least_lengths.insert(array, least.unwrap_or(0), &known.scope);
+        }
+    }
+
+    fn expression(&self, inst: &Inst) -> Option<Expression> {
+        let ty = self.function.ty(inst.result?);
+        let root = |value| self.known.root(value);
+        Some(match inst.op {
+            Op::Unary(op, x) => Expression::Unary(op, x),
+            Op::Binary(op, x, y) => Expression::Binary(op, x, y),
+            Op::Compare(op, x, y) => Expression::Compare(op, root(x), root(y)),
+            Op::Convert(how, x) => Expression::Convert(how, x, ty),
+            Op::Len(array) => Expression::Len(root(array)),
+            Op::Is(object, tested) => Expression::Is(root(object), tested),
+            Op::Cast { value, .. } => Expression::Cast(root(value), ty),
+            _ => return None,
+        })
+    }
+
+    fn number(&self, value: Value) -> Option<Number> {
+        Number::new(self.function.constant(value)?, self.function.ty(value))
+    }
+
+    fn binary(&self, op: BinaryOp, left: Value, right: Value, ty: Type) -> Simplified {
+        if let (Some(left), Some(right)) = (self.number(left), self.number(right)) {
+            return arithmetic::binary(op, left, right, ty).into();
+        }
+        match arithmetic::identity(op, ty) {
+            Some((unit, _)) if self.function.integer(right) == Some(unit) => {
+                Simplified::Value(left)
+            }
+            Some((unit, true)) if self.function.integer(left) == Some(unit) => {
+                Simplified::Value(right)
+            }
+            _ => Simplified::Needed,
+        }
+    }
+
+    fn compare(&mut self, op: CompareOp, left: Value, right: Value) -> Option<bool> {
+        let (left, right) = (self.known.root(left), self.known.root(right));
+        let ty = self.function.ty(left);
+        if left == right && !ty.is_float() {
+            Some(arithmetic::holds(op, 0, 0))
+        } else if ty.is_reference() {
+            self.same_object(left, right).map(|same| same == (op == CompareOp::Eq))
+        } else {
+            arithmetic::compare(op, self.number(left)?, self.number(right)?)
+        }
+    }
+
+    /// Of two different roots.
+    fn same_object(&mut self, left: Value, right: Value) -> Option<bool> {
+        let (function, known) = (&*self.function, &mut self.known);
+        match (known.is_null(function, left), known.is_null(function, right)) {
+            (true, true) => Some(true),
+            (true, false) => known.is_not_null(function, right).then_some(false),
+            (false, true) => known.is_not_null(function, left).then_some(false),
+            (false, false) => known.allocation(left).and(known.allocation(right)).map(|_| false),
+        }
+    }
+
+    fn length(&mut self, inst: &mut Inst, array: Value) -> Simplified {
+        if let Some(length) = self.constant_length(array) {
+            return Simplified::Constant(Constant::Integer(length));
+        }
+        let Some(Allocation { length: Some(length), .. }) = self.known.allocation(array) else {
+            return Simplified::Needed;
+        };
+        (inst.op, inst.checks) = (Op::Convert(Conversion::Convert, length), Checks::empty());
+        self.value(inst, Type::I64)
+    }
+
+    fn constant_length(&self, array: Value) -> Option<i64> {
+        match self.function.constant(self.known.root(array)) {
+            Some(Constant::String(string)) => self.module.strings[string].len().try_into().ok(),
+            _ => self.function.integer(self.known.allocation(array)?.length?),
+        }
+    }
+
+    fn class_test(&mut self, inst: &mut Inst, object: Value, tested: Type) -> Simplified {
+        if self.known.is_null(self.function, object) || self.never_is(object, tested) {
+            return false.into();
+        }
+        if !self.always_fits(object, tested) {
+            return Simplified::Needed;
+        }
+        let null = self.known.constant(self.function, Constant::Null, self.function.ty(object));
+        inst.op = Op::Compare(CompareOp::Ne, object, null);
+        self.value(inst, Type::BOOL)
+    }
+
+    /// Whether `object` is null or an instance of `ty`.
+    fn always_fits(&mut self, object: Value, ty: Type) -> bool {
+        let known = self.known.types(self.function, object);
+        self.known.is_null(self.function, object)
+            || known.into_iter().any(|known| self.module.is_subtype(known, ty))
+    }
+
+    fn never_is(&mut self, object: Value, tested: Type) -> bool {
+        let module = self.module;
+        if let Some(exact) = self.known.exact_type(self.function, object) {
+            return !module.is_subtype(exact, tested);
+        }
+        let is_class =
+            |ty: Type| ty.as_class().is_some_and(|id| module.classes[id].kind == ClassKind::Class);
+        let unrelated = |ty| !module.is_subtype(ty, tested) && !module.is_subtype(tested, ty);
+        let known = self.known.types(self.function, object);
+        is_class(tested) && known.into_iter().any(|ty| is_class(ty) && unrelated(ty))
+    }
+
+    /// `value` or its root, if either has type `ty` without a cast.
+    fn as_type(&self, value: Value, ty: Type) -> Simplified {
+        if self.known.is_null(self.function, value) {
+            return Simplified::Constant(Constant::Null);
+        }
+        let fits = |&name: &Value| self.module.is_subtype(self.function.ty(name), ty);
+        let name = [value, self.known.root(value)].into_iter().find(fits);
+        name.map_or(Simplified::Needed, Simplified::Value)
+    }
+
+    /// The earlier access to the same place has made this one's checks.
+    fn content(&mut self, place: Place, ty: Type) -> Simplified {
+        let region = Region::of(place, self.function);
+        let known = &mut self.known;
+        match known.contents.get(known.canonical(place), &known.scope) {
+            Some((value, time)) if known.history.unchanged_since(time, region) => {
+                self.as_type(value, ty)
+            }
+            _ => self.is_unset(place).then(|| ty.zero()).into(),
+        }
+    }
+
+    /// Whether `place` is a field of a new object that nothing can have written yet.
+    fn is_unset(&self, place: Place) -> bool {
+        let Place::Field(object, _) = place else { return false };
+        let region = Region::of(place, self.function);
+        let allocation = self.known.allocation(object);
+        allocation.is_some_and(|made| self.known.history.unchanged_since(made.time, region))
+    }
+
+    fn check_index(&mut self, inst: &mut Inst, place: Place) {
+        let place = self.known.canonical(place);
+        let Place::Element { array, index } = place else { return };
+        let checked = self.known.least_lengths.get(array, &self.known.scope);
+        let inside = 0..self.constant_length(array).or(checked).unwrap_or(0);
+        if self.function.integer(index).is_some_and(|index| inside.contains(&index))
+            || self.known.in_bounds.get(place, &self.known.scope).is_some()
+        {
+            inst.checks.remove(Checks::BOUNDS);
+        }
+    }
+
+    fn check_element(&mut self, inst: &mut Inst, place: Place, value: Value) {
+        let Place::Element { array, .. } = place else { return };
+        let accepted = self.known.exact_type(self.function, array).and_then(Type::element);
+        if self.known.is_null(self.function, value)
+            || accepted.is_some_and(|element| self.always_fits(value, element))
+        {
+            inst.checks.remove(Checks::ELEMENT_CLASS);
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! One walk down the dominator tree, which simplifies each instruction and branch that can run.
+//!
+//! The walk meets a block after all its predecessors but its latches. So it knows by then which
+//! edges are still taken, and what they pass.
+
+use cranelift_entity::SecondaryMap;
+
+use super::Cleaner;
+use super::knowledge::{Expression, Knowledge};
+use super::memory::{History, Regions};
+use super::simplify::{Simplified, Simplifier};
+use crate::analysis::{ControlFlow, Dominators, Fact, Step};
+use crate::ir::{Block, Checks, Edge, Exit, Function, Inst, Module, Op, Origin, UnaryOp, Value};
+use crate::passes::{Decisions, Verdict, ssa};
+
+/// Returns whether it removed a branch or a parameter, after which another walk may find more.
+pub fn run(
+    cleaner: &Cleaner,
+    module: &Module,
+    function: &mut Function,
+    decisions: &mut Decisions,
+) -> bool {
+    let flow = ControlFlow::new(function);
+    let dominators = Dominators::new(function, &flow);
+    let mut written = SecondaryMap::new();
+    for block in function.blocks.keys() {
+        written[block] = cleaner.writes.of_block(function, block);
+    }
+    let mut order = flow.order().to_vec();
+    order.sort_unstable_by_key(|&block| dominators.subtree(block).start);
+
+    let mut walk = Walk {
+        cleaner,
+        simplifier: Simplifier { module, function, known: Knowledge::default() },
+        flow: &flow,
+        dominators: &dominators,
+        written,
+        arrivals: SecondaryMap::new(),
+        visited: SecondaryMap::new(),
+        decisions,
+        reshaped: false,
+    };
+    order.into_iter().for_each(|block| walk.block(block));
+    let reshaped = walk.reshaped;
+    ssa::remove_unreachable_blocks(function);
+    reshaped
+}
+
+/// For each parameter of a block, the value that all edges so far pass, if they agree.
+type Arguments = Vec<Option<Value>>;
+
+struct Walk<'a> {
+    cleaner: &'a Cleaner,
+    simplifier: Simplifier<'a>,
+    flow: &'a ControlFlow,
+    dominators: &'a Dominators,
+    written: SecondaryMap<Block, Regions>,
+    /// `None` while no edge is known to be taken.
+    arrivals: SecondaryMap<Block, Option<Arguments>>,
+    /// Memory at the end of each block that can run.
+    visited: SecondaryMap<Block, Option<Box<History>>>,
+    decisions: &'a mut Decisions,
+    reshaped: bool,
+}
+
+impl Walk<'_> {
+    fn block(&mut self, block: Block) {
+        self.simplifier.known.scope = self.dominators.subtree(block);
+        if let Some(parent) = self.dominators.parent(block) {
+            let Some(history) = self.visited[parent].as_ref().filter(|_| self.is_entered(block))
+            else {
+                return self.report_unreachable(block, parent);
+            };
+            let written = self.cleaner.writes.between(parent, block, self.flow, &self.written);
+            self.simplifier.known.history.resume(history);
+            self.simplifier.known.history.write(written);
+            self.replace_parameters(block);
+            self.learn_from_branch(block);
+        }
+        let mut insts = std::mem::take(&mut self.simplifier.function.blocks[block].insts);
+        insts.retain_mut(|inst| self.inst(inst));
+        self.simplifier.function.blocks[block].insts = insts;
+        self.terminator(block);
+        self.visited[block] = Some(Box::new(self.simplifier.known.history.clone()));
+    }
+
+    /// A loop with several entries can also be entered by an edge that the walk has yet to see.
+    fn is_entered(&self, block: Block) -> bool {
+        self.arrivals[block].is_some()
+            || self.flow.latches(block).any(|latch| !self.dominators.dominates(block, latch))
+    }
+
+    fn report_unreachable(&mut self, block: Block, parent: Block) {
+        let function = &*self.simplifier.function;
+        let bypass = Step::new(function.blocks[parent].terminator.origin, Fact::NeverLeadsHere);
+        for inst in &function.blocks[block].insts {
+            if matches!(inst.op, Op::New { .. }) || inst.op.stores_references(function) {
+                let (pass, reason) = (self.cleaner.pass, vec![bypass.clone()]);
+                self.decisions.record(inst.origin, pass, Verdict::NeverRuns, reason);
+            }
+        }
+    }
+
+    /// A parameter that only ever receives one value, or itself, is that value.
+    fn replace_parameters(&mut self, block: Block) {
+        let function = &*self.simplifier.function;
+        let params = &function.blocks[block].params;
+        let mut arguments = self.arrivals[block].take().unwrap_or_default();
+        for incoming in self.flow.incoming(block) {
+            if self.flow.retreats(incoming.from, block)
+                && self.visited[incoming.from].is_none()
+                && let Some(edge) =
+                    function.blocks[incoming.from].terminator.exit.edge(incoming.edge)
+            {
+                let passed = edge.args.iter().zip(params);
+                for (agreed, (&arg, &param)) in arguments.iter_mut().zip(passed) {
+                    agreed.take_if(|agreed| arg != param && arg != *agreed);
+                }
+            }
+        }
+        for (param, agreed) in params.clone().into_iter().zip(arguments) {
+            self.reshaped |= agreed.is_some_and(|value| self.replace(param, value));
+        }
+    }
+
+    /// A subtype serves for every use, except that an array's type decides that of its elements.
+    fn replace(&mut self, old: Value, new: Value) -> bool {
+        let (wanted, found) = (self.simplifier.function.ty(old), self.simplifier.function.ty(new));
+        let serves = wanted == found || wanted.element().is_none();
+        self.simplifier.known.replacements[old] = serves.then_some(new);
+        serves
+    }
+
+    fn learn_from_branch(&mut self, block: Block) {
+        let Simplifier { function, known, .. } = &mut self.simplifier;
+        if let [only] = self.flow.incoming(block)
+            && let Exit::Branch { condition, yes, .. } = &function.blocks[only.from].terminator.exit
+        {
+            known.learn(function, *condition, yes.block == block);
+        }
+    }
+
+    /// Returns whether the instruction stays.
+    fn inst(&mut self, inst: &mut Inst) -> bool {
+        let Simplifier { function, known, .. } = &mut self.simplifier;
+        inst.op
+            .operands_mut()
+            .into_iter()
+            .for_each(|value| *value = known.resolve(function, *value));
+        let simplified = self.simplifier.simplify(inst);
+        let Simplifier { function, known, .. } = &mut self.simplifier;
+        let same = match (simplified, inst.result) {
+            (Simplified::Needless, _) => {
+                if inst.op.stores_references(function) {
+                    self.report_needless_store(inst.origin);
+                }
+                return false;
+            }
+            (Simplified::Value(value), Some(result)) => Some((result, value)),
+            (Simplified::Constant(constant), Some(result)) => {
+                Some((result, known.constant(function, constant, function.ty(result))))
+            }
+            _ => None,
+        };
+        if let Some((result, value)) = same {
+            if self.replace(result, value) {
+                return false;
+            }
+            (inst.op, inst.checks) = (Op::Copy(value), Checks::empty());
+        }
+        let written = self.cleaner.writes.of_op(&inst.op, self.simplifier.function);
+        self.simplifier.known.history.write(written);
+        self.simplifier.learn_from(inst);
+        true
+    }
+
+    fn report_needless_store(&mut self, origin: Origin) {
+        let reason = vec![Step::new(origin, Fact::AlreadyNull)];
+        self.decisions.record(origin, self.cleaner.pass, Verdict::StoreRemoved, reason);
+    }
+
+    fn terminator(&mut self, block: Block) {
+        let Simplifier { function, known, .. } = &mut self.simplifier;
+        let mut exit = function.blocks[block].terminator.exit.clone();
+        exit.operands_mut().into_iter().for_each(|value| *value = known.resolve(function, *value));
+        if let Exit::Branch { condition, yes, no } = &mut exit
+            && let Some(Expression::Unary(UnaryOp::Not, opposite)) = known.expressions[*condition]
+        {
+            *condition = known.resolve(function, opposite);
+            std::mem::swap(yes, no);
+        }
+        if let Some(edge) = only_edge(&exit, function) {
+            exit = Exit::Jump(edge.clone());
+            self.reshaped = true;
+        }
+        if let Exit::TryCall { ref call, returned, thrown } = exit {
+            known.history.write(self.cleaner.writes.of_call(call.callee));
+            (self.arrivals[returned], self.arrivals[thrown]) = (Some(vec![]), Some(vec![]));
+        }
+        for edge in exit.edges() {
+            let first = || edge.args.iter().copied().map(Some).collect();
+            let arguments = self.arrivals[edge.block].get_or_insert_with(first);
+            for (agreed, arg) in arguments.iter_mut().zip(&edge.args) {
+                agreed.take_if(|agreed| agreed != arg);
+            }
+        }
+        function.blocks[block].terminator.exit = exit;
+    }
+}
+
+/// The edge that a branch or a `switch` always takes.
+fn only_edge<'e>(exit: &'e Exit, function: &Function) -> Option<&'e Edge> {
+    match exit {
+        Exit::Branch { yes, no, .. } if yes.block == no.block && yes.args == no.args => Some(yes),
+        Exit::Branch { condition, yes, no } => {
+            Some(if function.integer(*condition)? == 0 { no } else { yes })
+        }
+        Exit::Switch { value, default, cases } => {
+            let value = function.integer(*value)?;
+            Some(cases.iter().find(|&&(case, _)| case == value).map_or(default, |(_, edge)| edge))
+        }
+        _ => None,
+    }
+}

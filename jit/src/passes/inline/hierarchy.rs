@@ -1,0 +1,79 @@
+//! Which functions a dispatch can reach in a closed world, and the class tests that tell them apart.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::CallGraph;
+use crate::ir::{ClassId, FuncId, Module, SelectorId};
+
+/// Beyond this, a chain of tests costs more than the dispatch.
+const MAX_TARGETS: usize = 3;
+
+#[derive(Clone, Copy)]
+pub struct Target {
+    pub function: FuncId,
+    /// Every receiver that runs `function` is an instance of this class.
+    pub class: ClassId,
+}
+
+pub struct Hierarchy<'a> {
+    calls: &'a CallGraph,
+    known: FxHashMap<(SelectorId, ClassId), Option<Vec<Target>>>,
+}
+
+impl<'a> Hierarchy<'a> {
+    pub fn new(calls: &'a CallGraph) -> Self {
+        Self { calls, known: FxHashMap::default() }
+    }
+
+    /// The targets for any instance of `receiver`, ordered so that an object runs the first one
+    /// whose class it has. `None` if there are none, too many, or no such order.
+    pub fn targets(
+        &mut self,
+        module: &Module,
+        selector: SelectorId,
+        receiver: ClassId,
+    ) -> Option<Vec<Target>> {
+        let find = || ordered_targets(module, selector, self.calls.instances(receiver));
+        self.known.entry((selector, receiver)).or_insert_with(find).clone()
+    }
+}
+
+fn ordered_targets(
+    module: &Module,
+    selector: SelectorId,
+    instances: &[ClassId],
+) -> Option<Vec<Target>> {
+    let mut groups = BTreeMap::<FuncId, Vec<ClassId>>::new();
+    for &class in instances {
+        if let Some(function) = module.implementation(class, selector) {
+            groups.entry(function).or_default().push(class);
+        }
+        if groups.len() > MAX_TARGETS {
+            return None;
+        }
+    }
+    let mut targets = Vec::new();
+    while !groups.is_empty() {
+        let mut remaining = (groups.iter())
+            .map(|(&function, classes)| Target { function, class: common_class(module, classes) });
+        let is_distinct = |target: &Target| {
+            let others = groups.iter().filter(|(function, _)| **function != target.function);
+            others.flat_map(|(_, classes)| classes).all(|&c| !module.is_subclass(c, target.class))
+        };
+        let next = remaining.find(is_distinct)?;
+        groups.remove(&next.function);
+        targets.push(next);
+    }
+    (!targets.is_empty()).then_some(targets)
+}
+
+/// The nearest superclass of all of `classes`.
+fn common_class(module: &Module, classes: &[ClassId]) -> ClassId {
+    let join = |common, class| {
+        let found = module.ancestors(common).find(|&above| module.is_subclass(class, above));
+        found.unwrap_or(ClassId::OBJECT)
+    };
+    classes.iter().copied().reduce(join).unwrap_or(ClassId::OBJECT)
+}
