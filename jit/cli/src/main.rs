@@ -14,6 +14,7 @@ mod text;
 
 use std::ffi::OsString;
 
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Args, CommandFactory, Parser};
 
 use crate::input::Input;
@@ -28,7 +29,7 @@ Examples:
   unbar emit trees.ir --stage asm      Show the machine code
 
 Exit status:
-  the program's own, or 1 for refused input, 2 for wrong usage, 3 for a trap, 70 for a fault in Unbar";
+  the program's own, or 1 for refused input, 2 for wrong usage, 3 for a trap, 70 for a bug in Unbar";
 
 /// Compile an object IR to native code, and see what each pass does to barriers and allocations
 #[derive(Parser)]
@@ -88,9 +89,21 @@ fn print_completions(shell: clap_complete::Shell) -> Result<Ending, Failure> {
     Ok(Ending::SUCCESS)
 }
 
+/// A stray word is most likely meant for the program.
+fn with_hint(mut error: clap::Error) -> clap::Error {
+    let is_option = |word: &ContextValue| word.to_string().starts_with('-');
+    let stray = error.get(ContextKind::InvalidArg).is_some_and(|word| !is_option(word));
+    if error.kind() == ErrorKind::UnknownArgument && stray {
+        let hint = "the arguments of @main come last, after `--`";
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![hint.into()]));
+    }
+    error
+}
+
 fn main() {
     outcome::exit_on_panic();
-    std::process::exit(outcome::announce(Command::parse().execute()));
+    let command = Command::try_parse().unwrap_or_else(|error| with_hint(error).exit());
+    std::process::exit(outcome::announce(command.execute()));
 }
 
 #[test]

@@ -18,16 +18,8 @@ pub fn achievement(comparison: &Comparison, contrast: Contrast) -> String {
 
 /// Leaves out the checks that only went along with their barrier or store.
 fn describe(before: &Counts, after: &Counts) -> Option<String> {
-    let fall = |count: fn(&Counts) -> u64| i128::from(count(before)) - i128::from(count(after));
-    let beyond = |fall: i128, implied: i128| {
-        if fall.signum() == implied.signum() && fall.abs() <= implied.abs() {
-            0
-        } else if fall.signum() == implied.signum() {
-            fall - implied
-        } else {
-            fall
-        }
-    };
+    let fall = |count: fn(&Counts) -> u64| count(before) as i64 - count(after) as i64;
+    let beyond = |fall: i64, implied: i64| fall - implied.clamp(fall.min(0), fall.max(0));
     let (stores, barriers) = (fall(|c| c.stores), fall(|c| c.barriers));
     let (objects, on_stack) = (fall(|c| c.heap_allocations), fall(|c| c.stack_allocations));
     let moved = objects.min(-on_stack).max(0);
@@ -43,9 +35,9 @@ fn describe(before: &Counts, after: &Counts) -> Option<String> {
         (beyond(fall(|c| c.concurrent), barriers), "concurrent check"),
         (beyond(fall(|c| c.tlab_checks), objects), "TLAB check"),
     ];
-    let list = |verb: &str, sign: i128| {
+    let list = |verb: &str, sign: i64| {
         let changed = falls.iter().filter(|(fall, _)| fall.signum() == sign);
-        let items: Vec<_> = changed.map(|(fall, noun)| amount(fall.abs() as u64, noun)).collect();
+        let items: Vec<_> = changed.map(|(fall, noun)| amount(fall.unsigned_abs(), noun)).collect();
         (!items.is_empty()).then(|| format!("{verb} {}", items.join(", ")))
     };
     let to_stack =

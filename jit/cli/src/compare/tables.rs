@@ -91,7 +91,8 @@ pub fn basis(comparison: &Comparison) -> &'static str {
 /// The header and lines of the table for `--by`. Its first and last columns are words.
 pub fn breakdown(comparison: &Comparison, by: By, source: &Source) -> Vec<[String; 6]> {
     let place_name = if by == By::Site { "site" } else { "function" };
-    let header = [place_name, "barriers", "left", "heap objects", "left", "changed by"];
+    let passes = if comparison.leaves_out() { "needs" } else { "changed by" };
+    let header = [place_name, "barriers", "left", "heap objects", "left", passes];
     let lines = changes::ranked(comparison, comparison.places(by)).into_iter().map(|place| {
         let name = match &place.site {
             Some(site) => format!("{site}: {}", source.line(site.line)),

@@ -30,7 +30,7 @@ fn a_variant_overrides_the_shared_options() {
         each(&parse_report(&ran.stdout)["variants"], "trap"),
         json!(["out of memory", null])
     );
-    unbar("bench trap.ir --variant --fast").is_refused(2, "in the variant '--fast'");
+    unbar("bench trap.ir --variant --fast").fails_with(2, "in the variant '--fast'");
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn assembly_is_for_the_target_and_marked_with_the_source() {
     assert_contains(&arm, "x29");
     assert_contains(&x86, "store %cell.item, %item");
     assert_eq!(assembly("aarch64-unknown-linux-gnu"), arm);
-    unbar("emit cells.ir --stage asm --target riscv64").is_refused(2, "aarch64");
+    unbar("emit cells.ir --stage asm --target riscv64").fails_with(2, "aarch64");
 }
 
 #[test]

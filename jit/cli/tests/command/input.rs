@@ -10,21 +10,21 @@ fn check_is_silent_about_a_valid_program() {
 }
 
 #[test]
-fn an_invalid_program_is_refused_with_its_place() {
+fn an_invalid_program_fails_with_with_its_place() {
     for command in COMMANDS {
         let ran = unbar_on("func @main() {\n  print %missing\n  ret\n}", &format!("{command} -"));
-        ran.says("print %missing").is_refused(1, "<stdin>:2:9");
+        ran.says("print %missing").fails_with(1, "<stdin>:2:9");
     }
 }
 
 #[test]
-fn what_cannot_be_read_is_refused_with_the_cause() {
+fn what_cannot_be_read_fails_with_with_the_cause() {
     let utf16: Vec<u8> = "\u{feff}func".encode_utf16().flat_map(u16::to_le_bytes).collect();
     let folder = Folder::new().with("wide.ir", utf16).with("Main.class", b"\xca\xfe\xba\xbe");
-    folder.unbar("run absent.ir").is_refused(1, "cannot read absent.ir: No such file");
-    folder.unbar("run .").is_refused(1, "it is a folder");
-    folder.unbar("check wide.ir").is_refused(1, "not UTF-8");
-    folder.unbar("run Main.class").is_refused(1, "Java class files");
+    folder.unbar("run absent.ir").fails_with(1, "cannot read absent.ir: No such file");
+    folder.unbar("run .").fails_with(1, "it is a folder");
+    folder.unbar("check wide.ir").fails_with(1, "not UTF-8");
+    folder.unbar("run Main.class").fails_with(1, "Java class files");
 }
 
 #[test]
@@ -47,12 +47,12 @@ fn what_is_not_built_says_so() {
         "run trap.ir --nmt summary",
         "run trap.ir --nmt-json memory.json",
     ] {
-        unbar(line).is_refused(2, "is not available");
+        unbar(line).fails_with(2, "is not available");
     }
 }
 
 #[test]
-fn an_option_that_would_do_nothing_is_refused() {
+fn an_option_that_would_do_nothing_fails_with() {
     for (line, option) in [
         ("run trap.ir --interpret --stats", "--stats"),
         ("run trap.ir --interpret --verify", "--verify"),
@@ -62,24 +62,25 @@ fn an_option_that_would_do_nothing_is_refused() {
         ("explain trap.ir --gc-stress 1", "--run"),
         ("emit trap.ir --stage ir --barriers call", "--barriers"),
     ] {
-        unbar(line).is_refused(2, option);
+        unbar(line).fails_with(2, option);
     }
 }
 
 #[test]
 fn a_wrong_value_is_wrong_usage() {
-    unbar("run trap.ir --passes stak").is_refused(2, "heap-check");
-    unbar("run trap.ir --heap lots").is_refused(2, "such as");
-    unbar("run trap.ir --heap 1").is_refused(2, "too small");
-    unbar("run trap.ir --gc-stress 0").is_refused(2, "--gc-stress");
-    unbar("").is_refused(2, "Usage");
+    unbar("run trap.ir --passes stak").fails_with(2, "heap-check");
+    unbar("run trap.ir --heap lots").fails_with(2, "such as");
+    unbar("run trap.ir --heap 1").fails_with(2, "too small");
+    unbar("run trap.ir --gc-stress 0").fails_with(2, "--gc-stress");
+    unbar("run cells.ir 10").fails_with(2, "after `--`");
+    unbar("").fails_with(2, "Usage");
 }
 
 #[test]
 fn a_program_with_an_extern_can_be_examined_but_not_run() {
     let program = "extern func @tick()\nfunc @main() {\n  call @tick()\n  ret\n}";
     for line in ["run -", "run - --interpret", "compare -", "bench -", "explain - --run"] {
-        unbar_on(program, line).is_refused(1, "extern func @tick");
+        unbar_on(program, line).fails_with(1, "extern func @tick");
     }
     for line in ["check -", "compare - --static", "explain -", "emit - --stage asm"] {
         unbar_on(program, line).exits(0);
@@ -91,7 +92,7 @@ fn a_report_never_overwrites_the_program() {
     let folder = Folder::new();
     let before = folder.read("trap.ir");
     for line in ["emit trap.ir -o ./trap.ir", "run trap.ir --stats-json trap.ir"] {
-        folder.unbar(line).is_refused(2, "would overwrite the program");
+        folder.unbar(line).fails_with(2, "would overwrite the program");
     }
     assert_eq!(folder.read("trap.ir"), before);
 }

@@ -2,6 +2,7 @@
 
 mod bench;
 mod compare;
+mod docs;
 mod emit;
 mod explain;
 mod input;
@@ -103,7 +104,7 @@ impl Ran {
     }
 
     #[track_caller]
-    fn is_refused(self, status: i32, message: &str) {
+    fn fails_with(self, status: i32, message: &str) {
         assert_eq!(self.exits(status).says(message).stdout, "");
     }
 }

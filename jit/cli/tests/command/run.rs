@@ -30,8 +30,8 @@ fn arguments_are_typed_and_may_be_negative() {
         let ran = unbar_on(program, &format!("run - {engine} -- -42 -1.5 true")).exits(42);
         assert_eq!((&*ran.stdout, &*ran.stderr), ("-1.5true\n", ""));
     }
-    unbar_on(program, "run - -- 1").is_refused(2, "takes 3 arguments");
-    unbar_on(program, "run - -- one 2 true").is_refused(2, "`one`");
+    unbar_on(program, "run - -- 1").fails_with(2, "takes 3 arguments");
+    unbar_on(program, "run - -- one 2 true").fails_with(2, "`one`");
 }
 
 #[test]
@@ -59,26 +59,26 @@ fn both_engines_keep_to_the_limits() {
     for engine in ENGINES {
         unbar(&format!("run arrays.ir {engine} -- 1 4000000")).exits(0);
         unbar(&format!("run arrays.ir {engine} --heap 1m -- 1 4000000"))
-            .is_refused(3, "out of memory");
+            .fails_with(3, "out of memory");
         unbar_on(recursion, &format!("run - {engine} -- 50000")).exits(0);
         unbar_on(recursion, &format!("run - {engine} --stack 16k -- 50000"))
-            .is_refused(3, "stack overflow");
+            .fails_with(3, "stack overflow");
     }
 }
 
 #[test]
-fn a_program_with_no_main_is_refused() {
-    unbar_on("class Empty {}", "run -").is_refused(1, "@main");
+fn a_program_with_no_main_fails_with() {
+    unbar_on("class Empty {}", "run -").fails_with(1, "@main");
 }
 
 #[test]
 fn a_report_that_cannot_be_created_stops_the_run_before_it_starts() {
     for option in ["--stats-json", "--event-log"] {
         unbar(&format!("run trap.ir {option} absent/file"))
-            .is_refused(1, "cannot create absent/file");
-        unbar(&format!("run trap.ir {option} -")).is_refused(2, "standard output");
+            .fails_with(1, "cannot create absent/file");
+        unbar(&format!("run trap.ir {option} -")).fails_with(2, "standard output");
     }
-    unbar("run trap.ir --stats-json both --event-log ./both").is_refused(2, "one file");
+    unbar("run trap.ir --stats-json both --event-log ./both").fails_with(2, "one file");
 }
 
 #[test]

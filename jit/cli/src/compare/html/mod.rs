@@ -11,7 +11,11 @@ use unbar::report::Explanation;
 use super::rows::Comparison;
 use super::tables::{self, Grid};
 use super::{By, changes};
+use crate::explain::cost;
 use crate::input::Source;
+use crate::text;
+
+const COSTLIEST_SHOWN: usize = 6;
 
 pub struct Page<'a> {
     pub title: String,
@@ -41,6 +45,7 @@ impl Page<'_> {
                         }
                     }
                     (self.achievements())
+                    (self.costliest())
                     details.counts open[by.is_some()] {
                         summary { "All the counts" }
                         (self.breakdown(by.unwrap_or(By::Function)))
@@ -80,6 +85,31 @@ impl Page<'_> {
                         th scope="row" { (contrast.pass.name()) }
                         td { (changes::achievement(self.comparison, contrast)) }
                         td.note { (contrast.pass.summary()) }
+                    }
+                }
+            }
+        }
+    }
+
+    /// A way into a long listing.
+    fn costliest(&self) -> Markup {
+        let comparison = self.comparison;
+        let ranked = changes::ranked(comparison, comparison.places(By::Site)).into_iter();
+        let costs = ranked.filter_map(|place| {
+            let left = cost(place.figures[comparison.full_row()].telling());
+            place.site.as_ref().zip((left > 0).then_some(left))
+        });
+        let costliest: Vec<_> = costs.take(COSTLIEST_SHOWN).collect();
+        html! {
+            @if !costliest.is_empty() {
+                h2 { "Where most barriers and heap allocations are left" }
+                table.words {
+                    @for (site, left) in costliest {
+                        tr {
+                            th scope="row" { (text::count(left)) }
+                            td { a href={ "#L" (site.line) } { (site) } }
+                            td { code { (self.source.line(site.line)) } }
+                        }
                     }
                 }
             }
