@@ -12,7 +12,7 @@ use crate::syntax::{Problem, Span, Term};
 
 #[derive(Logos, Clone, Debug, PartialEq)]
 #[logos(error = Malformed)]
-#[logos(skip r"[ \t\r]+")]
+#[logos(skip r"[ \t]+")]
 #[logos(skip("//", |lexer| lexer.bump(lexer.remainder().len())))]
 pub enum Token<'s> {
     #[regex(r"[A-Za-z_$]|[^\x00-\x7f]", word)]
@@ -47,6 +47,15 @@ pub enum Malformed {
 type Lexer<'s> = logos::Lexer<'s, Token<'s>>;
 
 pub fn tokens(text: &str, line: u32) -> Result<Vec<(Token<'_>, Span)>, Problem> {
+    // Otherwise a file with such line ends that starts with a comment would be an empty module.
+    let text = text.trim_end_matches('\r');
+    if let Some(start) = text.find('\r').map(|offset| offset as u32) {
+        return Err(Problem::new(
+            Span { line, start, end: start + 1 },
+            "a carriage return in the middle of a line",
+        )
+        .hint("save the file with LF or CRLF line ends"));
+    }
     let locate = |(token, range): (Result<_, Malformed>, logos::Span)| {
         let span = Span { line, start: range.start as u32, end: range.end as u32 };
         token.map(|token| (token, span)).map_err(|error| error.problem(&text[range], span))

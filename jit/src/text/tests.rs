@@ -115,6 +115,11 @@ fn how_a_file_is_saved_changes_nothing() {
 }
 
 #[test]
+fn a_lone_carriage_return_cannot_hide_code_in_a_comment() {
+    assert!(first_error(&EVERY_FORM.replace('\n', "\r")).contains("carriage return"));
+}
+
+#[test]
 fn an_error_shows_its_place_its_line_and_a_hint() {
     let source = "func @main() {\n  %count = 1\n  print %cuont\n  ret\n}";
     let diagnostics = parse("test.ir", source).unwrap_err();
