@@ -1,0 +1,68 @@
+import java.util.Scanner;
+
+/**
+ * The workload binary-trees.ir, function for function.
+ *
+ * <p>For each size on standard input it prints the workload's output, and then the nanoseconds that
+ * the run took. So one warm JVM can take turns with Unbar.
+ */
+public final class BinaryTrees {
+    static final class Tree {
+        final Tree left;
+        final Tree right;
+
+        Tree(Tree left, Tree right) {
+            this.left = left;
+            this.right = right;
+        }
+
+        static Tree build(long depth) {
+            if (depth > 0) {
+                Tree left = build(depth - 1);
+                Tree right = build(depth - 1);
+                return new Tree(left, right);
+            }
+            return new Tree(null, null);
+        }
+
+        long count() {
+            return left == null ? 1 : left.count() + right.count() + 1;
+        }
+    }
+
+    static long depthFor(long nodes) {
+        long depth = 0;
+        while (4L << depth <= nodes) {
+            depth++;
+        }
+        return depth;
+    }
+
+    static long churn(long depth, long trees) {
+        long total = 0;
+        for (long i = 0; i < trees; i++) {
+            total += Tree.build(depth).count();
+        }
+        return total;
+    }
+
+    static void run(long size) {
+        long deepest = Math.min(depthFor(size), 16);
+        Tree kept = Tree.build(deepest);
+        long total = 0;
+        for (long depth = 4; depth <= deepest; depth += 4) {
+            total += churn(depth, size / (2L << depth));
+        }
+        System.out.println("short-lived " + total + ", long-lived " + kept.count());
+    }
+
+    public static void main(String[] args) {
+        Scanner sizes = new Scanner(System.in);
+        while (sizes.hasNextLong()) {
+            long size = sizes.nextLong();
+            long start = System.nanoTime();
+            run(size);
+            System.out.println(System.nanoTime() - start);
+        }
+    }
+}

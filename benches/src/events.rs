@@ -1,0 +1,51 @@
+//! Single pauses, from a VM's event log.
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+use unbar::{Capture, VmBuilder};
+
+#[derive(Deserialize)]
+pub struct Pause {
+    pub pause_ms: f64,
+    survived_bytes: u64,
+    promoted_bytes: u64,
+}
+
+impl Pause {
+    pub fn copied_bytes(&self) -> u64 {
+        self.survived_bytes + self.promoted_bytes
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+enum Event {
+    Collection(Pause),
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Default)]
+pub struct PauseLog {
+    capture: Capture,
+    bytes_read: usize,
+}
+
+impl PauseLog {
+    pub fn attach(&self, vm: VmBuilder) -> VmBuilder {
+        vm.event_log(self.capture.clone())
+    }
+
+    /// The pauses since the last call.
+    pub fn take(&mut self) -> Result<Vec<Pause>> {
+        let log = self.capture.bytes();
+        let mut pauses = Vec::new();
+        for event in serde_json::Deserializer::from_slice(&log[self.bytes_read..]).into_iter() {
+            if let Event::Collection(pause) = event.context("cannot read the event log")? {
+                pauses.push(pause);
+            }
+        }
+        self.bytes_read = log.len();
+        Ok(pauses)
+    }
+}

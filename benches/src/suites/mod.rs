@@ -1,0 +1,56 @@
+//! The suites, each of which gives some tables.
+
+mod compile;
+mod instructions;
+mod java;
+mod micro;
+mod passes;
+mod pauses;
+mod survivors;
+mod threads;
+
+use std::fmt;
+
+use anyhow::Result;
+use clap::ValueEnum;
+
+use crate::harness::Harness;
+use crate::table::Table;
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Suite {
+    /// The time of one operation
+    Micro,
+    /// The instructions of each fast path, for both architectures
+    Instructions,
+    /// Two allocating threads against one, with and without TLABs
+    Threads,
+    /// Pauses under steady churn. It needs about 4 GiB of memory
+    Pauses,
+    /// What each pass removes from the workloads, and the speed-up
+    Workloads,
+    /// How compile time grows with the code
+    Compile,
+    /// Binary trees against HotSpot's Serial collector
+    Java,
+}
+
+impl Suite {
+    pub fn run(self, harness: &Harness) -> Result<Vec<Table>> {
+        match self {
+            Self::Micro => micro::run(harness),
+            Self::Instructions => instructions::run(harness),
+            Self::Threads => threads::run(harness),
+            Self::Pauses => pauses::run(harness),
+            Self::Workloads => passes::run(harness),
+            Self::Compile => compile::run(harness),
+            Self::Java => java::run(harness),
+        }
+    }
+}
+
+impl fmt::Display for Suite {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.to_possible_value().expect("no suite is skipped").get_name())
+    }
+}

@@ -1,0 +1,84 @@
+//! What a minor collection costs for each byte that survives it.
+
+use anyhow::{Result, ensure};
+use unbar::{CompileOptions, Module, Program, Vm};
+
+use crate::events::{Pause, PauseLog};
+use crate::harness::{Harness, KIB, MIB, call};
+use crate::table::{Cell, Table, Unit};
+
+const SOURCE: &str = include_str!("../../micro/survivors.ir");
+
+/// Each row's name, function and surviving bytes.
+const CASES: [(&str, &str, u64); 4] = [
+    ("tree of 32-byte nodes, 128 KiB", "keep_tree", 128 * KIB),
+    ("tree of 32-byte nodes, 4 MiB", "keep_tree", 4 * MIB),
+    ("list of 32-byte nodes, 4 MiB", "keep_list", 4 * MIB),
+    ("`i64` arrays of 1 KiB, 4 MiB", "keep_arrays", 4 * MIB),
+];
+
+pub fn table(harness: &Harness) -> Result<Table> {
+    let program = Module::parse("survivors.ir", SOURCE)?.compile(&CompileOptions::default())?;
+    let start = |&(_, function, bytes)| Survivors::new(harness, &program, function, bytes);
+    let mut cases: Vec<_> = CASES.iter().map(start).collect::<Result<_>>()?;
+    let title = "A minor collection";
+    let samples = harness.alternate(title, 1, &mut cases, Survivors::nanoseconds_a_byte)?;
+    let mut nothing = [Survivors::new(harness, &program, "keep_tree", 0)?];
+    let idle = harness.alternate(title, 1, &mut nothing, Survivors::microseconds_a_pause)?;
+
+    let mut table = Table::new("minor", title, &["survivors", "for each byte copied"]);
+    for ((name, ..), samples) in CASES.iter().zip(&samples) {
+        table.row(name, [Cell::measured(samples, Unit::Nanoseconds)]);
+    }
+    let idle = Cell::measured(&idle[0], Unit::Microseconds);
+    table.note(format_args!("With no survivors, a pause takes {idle}."));
+    Ok(table)
+}
+
+struct Survivors {
+    vm: Vm,
+    log: PauseLog,
+    function: &'static str,
+    bytes: u64,
+    /// How many structures a sample builds.
+    rounds: u64,
+}
+
+impl Survivors {
+    fn new(
+        harness: &Harness,
+        program: &Program,
+        function: &'static str,
+        bytes: u64,
+    ) -> Result<Self> {
+        let log = PauseLog::default();
+        let vm = log.attach(Vm::builder(program)).build()?;
+        let rounds = harness.scaled(32 * MIB / bytes.max(128 * KIB), 1);
+        Ok(Self { vm, log, function, bytes, rounds })
+    }
+
+    fn pauses(&mut self) -> Result<Vec<Pause>> {
+        for _ in 0..self.rounds {
+            call(&mut self.vm, self.function, &[self.bytes])?;
+        }
+        self.log.take()
+    }
+
+    fn nanoseconds_a_byte(&mut self) -> Result<f64> {
+        let pauses = self.pauses()?;
+        let copied: u64 = pauses.iter().map(Pause::copied_bytes).sum();
+        let built = self.rounds * self.bytes;
+        ensure!(copied >= built, "only {copied} of {built} bytes were copied");
+        Ok(total_milliseconds(&pauses) * 1e6 / copied as f64)
+    }
+
+    fn microseconds_a_pause(&mut self) -> Result<f64> {
+        let pauses = self.pauses()?;
+        ensure!(!pauses.is_empty(), "the event log shows no pause");
+        Ok(total_milliseconds(&pauses) * 1e3 / pauses.len() as f64)
+    }
+}
+
+fn total_milliseconds(pauses: &[Pause]) -> f64 {
+    pauses.iter().map(|pause| pause.pause_ms).sum()
+}

@@ -1,0 +1,54 @@
+//! The programs in `workloads/`, and the sizes at which they are measured.
+
+use anyhow::Result;
+use unbar::{Module, Value};
+
+use crate::harness::Harness;
+
+pub struct Workload {
+    pub name: &'static str,
+    source: &'static str,
+    /// Takes about 200 ms with all passes. It is fixed, so that counts can be compared over time.
+    size: i64,
+    smoke_test_size: i64,
+}
+
+macro_rules! workload {
+    ($name:literal, $size:expr, $smoke_test_size:expr) => {
+        Workload {
+            name: $name,
+            source: include_str!(concat!("../workloads/", $name, ".ir")),
+            size: $size,
+            smoke_test_size: $smoke_test_size,
+        }
+    };
+}
+
+pub const BINARY_TREES: Workload = workload!("binary-trees", 10_000_000, 1024);
+pub const RAY_TRACER: Workload = workload!("ray-tracer", 20_000, 3);
+
+pub const ALL: [Workload; 9] = [
+    workload!("array-list", 600_000, 300),
+    workload!("ast-interpreter", 20_000, 2),
+    BINARY_TREES,
+    workload!("lifetimes", 1_500_000, 512),
+    workload!("lru-cache", 2_000_000, 600),
+    workload!("persistent", 9_000, 3),
+    workload!("queue", 1_000_000, 300),
+    RAY_TRACER,
+    workload!("red-black-tree", 450_000, 600),
+];
+
+impl Workload {
+    pub fn module(&self) -> Result<Module> {
+        Ok(Module::parse(&format!("{}.ir", self.name), self.source)?)
+    }
+
+    pub fn size(&self, harness: &Harness) -> i64 {
+        harness.scaled(self.size, self.smoke_test_size)
+    }
+
+    pub fn arguments(&self, harness: &Harness) -> [Value; 1] {
+        [Value::I64(self.size(harness))]
+    }
+}
