@@ -72,6 +72,9 @@ pub enum Fact {
     Spawned,
     Locked,
     Blackholed,
+    Hashed,
+    Merged,
+    Indexed,
 
     // What is true of an allocation.
     StaysInFrame,
@@ -90,7 +93,21 @@ pub enum Fact {
     FirstInBlock,
     GroupFull,
 
+    FieldsSuffice,
+    TooManySlots {
+        count: usize,
+        limit: usize,
+    },
+    /// A cast may fail, or an array is seen as one of a supertype.
+    OtherType,
+    // What stops it from being built at the step before.
+    SharedThere,
+    MaybeNullThere,
+    PartlyStoredThere,
+
+    // What makes a store needless.
     AlreadyNull,
+    TargetReplaced,
     NeverLeadsHere,
 
     // What is true of a call.

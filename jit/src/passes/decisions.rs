@@ -16,6 +16,9 @@ pub enum Verdict {
 
     // Of an allocation.
     BehindCall,
+    Replaced,
+    BuiltLate,
+    NotReplaced,
     OnStack,
     StaysOnHeap,
     Folded,
@@ -23,6 +26,7 @@ pub enum Verdict {
 
     // Of a reference store.
     StoreRemoved,
+    StoreMoved,
     TargetNotNull,
     TargetMayBeNull,
     ValueNull,
@@ -62,6 +66,7 @@ impl Verdict {
         !matches!(
             self,
             Self::BehindCall
+                | Self::NotReplaced
                 | Self::StaysOnHeap
                 | Self::NotFolded
                 | Self::TargetMayBeNull

@@ -13,6 +13,7 @@ mod nullness;
 mod planted;
 mod polls;
 mod remembered;
+mod scalar;
 mod selection;
 mod ssa;
 mod stack;
@@ -41,6 +42,7 @@ const PIPELINE: &[Stage] = &[
     // Polls are safepoints: they come after inlining, and before anything asks what can collect.
     Stage::Always("polls", polls::run),
     Stage::Chosen(Pass::Nullness, nullness::run),
+    Stage::Chosen(Pass::Scalar, scalar::run),
     Stage::Chosen(Pass::Stack, stack::run),
     Stage::Chosen(Pass::HeapCheck, heap_check::run),
     Stage::Chosen(Pass::Generational, generational::run),

@@ -7,6 +7,14 @@ use crate::ir::{Checks, Module};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flaw {
+    /// `inline` calls the first target of a dispatch without testing the class.
+    FirstTargetOnly,
+    /// `inline` lets a callee's calls throw past the handler.
+    NoHandlers,
+    /// The clean-ups take every call for one that writes nothing.
+    CallsWriteNothing,
+    /// `scalar` copies the fields of an object that two variables share, and lets one store.
+    NoSharing,
     /// `nullness` takes a reference for not null on both sides of a test.
     NullTest,
     /// `stack` reuses a slot whose object is still reachable.

@@ -14,6 +14,8 @@ pub enum Pass {
     Inline,
     /// Removes null checks, and the barriers of stores of null.
     Nullness,
+    /// Replaces objects by their fields, and builds them only where they escape.
+    Scalar,
     /// Puts objects that do not outlive their frame in it.
     Stack,
     /// Removes the barriers of stack targets, and the test for one from those of heap targets.
@@ -31,6 +33,7 @@ impl Pass {
     pub const ALL: &'static [Self] = &[
         Self::Inline,
         Self::Nullness,
+        Self::Scalar,
         Self::Stack,
         Self::HeapCheck,
         Self::Generational,
@@ -43,6 +46,7 @@ impl Pass {
         match self {
             Self::Inline => "inline",
             Self::Nullness => "nullness",
+            Self::Scalar => "scalar",
             Self::Stack => "stack",
             Self::HeapCheck => "heap-check",
             Self::Generational => "generational",
@@ -56,6 +60,9 @@ impl Pass {
         match self {
             Self::Inline => "Replaces dispatches by direct calls, and calls by the callee's body",
             Self::Nullness => "Removes null checks, and the barriers of stores of null",
+            Self::Scalar => {
+                "Replaces objects by their fields, and builds them only where they escape"
+            }
             Self::Stack => "Puts objects that do not outlive their frame in it",
             Self::HeapCheck => "Sorts the targets of stores into heap, stack and either",
             Self::Generational => "Removes the barriers of objects that were just allocated",

@@ -25,6 +25,10 @@ impl Verdict {
             Self::NeverRuns => "is removed, as it never runs",
             Self::BehindCall => "crosses a call that is not inlined",
             Self::StoreRemoved => "is removed",
+            Self::StoreMoved => "runs only where its target is built",
+            Self::Replaced => "is replaced by its fields",
+            Self::BuiltLate => "is built only where it is needed",
+            Self::NotReplaced => "is not replaced by its fields",
             Self::OnStack => "goes on the stack",
             Self::StaysOnHeap => "stays on the heap",
             Self::Folded => "needs no limit check",
@@ -104,6 +108,22 @@ impl Step {
             Fact::SharesCheck => format!("it shares that of the allocation {at}"),
             Fact::FirstInBlock => format!("no allocation comes before the one {at} in its block"),
             Fact::GroupFull => format!("the group that starts {at} is full"),
+            Fact::Hashed => format!("hashed {at}"),
+            Fact::Merged => format!("merged {at} with an object that must exist"),
+            Fact::Indexed => format!("accessed {at}, where no one element can stand in for it"),
+            Fact::FieldsSuffice => format!("nothing needs the object made {at} itself"),
+            Fact::TooManySlots { count, limit } => {
+                format!("made {at} with {count} fields or elements, over the limit of {limit}")
+            }
+            Fact::OtherType => format!("made {at}, and used as another type"),
+            Fact::SharedThere => "another variable may hold it there".to_owned(),
+            Fact::MaybeNullThere => "the variable may be null there".to_owned(),
+            Fact::PartlyStoredThere => {
+                "building it there would add a store to some path".to_owned()
+            }
+            Fact::TargetReplaced => {
+                format!("the target of the store {at} is replaced by its fields")
+            }
             Fact::AlreadyNull => format!("the field of the new object is still null {at}"),
             Fact::NeverLeadsHere => format!("no path from the code {at} can lead to it"),
             Fact::CallInlined => format!("the callee's body replaces the call {at}"),

@@ -104,6 +104,13 @@ impl Writes {
 
     pub fn of_call(&self, callee: Callee) -> Regions {
         match callee {
+            #[cfg(test)]
+            _ if crate::passes::planted::is_active(
+                crate::passes::planted::Flaw::CallsWriteNothing,
+            ) =>
+            {
+                Regions::NONE
+            }
             Callee::Function(id) => self.functions[id],
             Callee::Method(selector) => self.methods[selector],
             Callee::Extern(_) => Regions::ALL,

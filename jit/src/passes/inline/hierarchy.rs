@@ -65,6 +65,10 @@ fn ordered_targets(
         let next = remaining.find(is_distinct)?;
         groups.remove(&next.function);
         targets.push(next);
+        #[cfg(test)]
+        if crate::passes::planted::is_active(crate::passes::planted::Flaw::FirstTargetOnly) {
+            break;
+        }
     }
     (!targets.is_empty()).then_some(targets)
 }

@@ -147,6 +147,10 @@ impl Splicer<'_> {
 
     fn handler(&self) -> Option<Block> {
         match self.continuation {
+            #[cfg(test)]
+            _ if crate::passes::planted::is_active(crate::passes::planted::Flaw::NoHandlers) => {
+                None
+            }
             Continuation::Blocks { thrown, .. } => thrown,
             Continuation::Caller => None,
         }
