@@ -58,17 +58,25 @@ impl Dominators {
         self.subtree[dominator].contains(&self.subtree[block].start)
     }
 
-    /// For each block, the joins at which its dominance ends.
+    /// For each block, enough of the joins at which its dominance ends to find them all by following
+    /// these lists. A block in a loop leaves those beyond the loop to its header: the full lists
+    /// would be quadratic in the depth of nesting.
     pub fn frontiers(&self, flow: &ControlFlow) -> SecondaryMap<Block, Vec<Block>> {
         let mut frontiers = SecondaryMap::<Block, Vec<Block>>::new();
-        for &join in flow.order() {
-            for from in flow.predecessors(join) {
-                let ancestors = std::iter::successors(Some(from), |&block| self.parent[block]);
-                for block in ancestors.take_while(|&block| Some(block) != self.parent[join]) {
-                    if frontiers[block].last() == Some(&join) {
-                        break;
+        let mut header = SecondaryMap::<Block, Option<Block>>::new();
+        for &join in flow.order().iter().rev() {
+            let Some(top) = self.parent[join] else { continue };
+            for mut block in flow.predecessors(join) {
+                while block != top && frontiers[block].last() != Some(&join) {
+                    if let Some(header) = header[block].filter(|&h| !self.dominates(h, top)) {
+                        block = header;
+                        continue;
                     }
                     frontiers[block].push(join);
+                    if block != join && self.dominates(join, block) {
+                        header[block] = Some(join);
+                    }
+                    block = self.parent[block].unwrap_or(top);
                 }
             }
         }

@@ -12,6 +12,8 @@ mod liveness;
 mod loops;
 mod overview;
 pub mod proof;
+#[cfg(test)]
+mod tests;
 
 pub use call_graph::{CallGraph, CallSite, Routine};
 pub use control_flow::{ControlFlow, Incoming, Point};

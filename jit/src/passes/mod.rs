@@ -17,6 +17,8 @@ mod scalar;
 mod selection;
 mod ssa;
 mod stack;
+#[cfg(test)]
+mod tests;
 mod wording;
 
 use std::time::{Duration, Instant};

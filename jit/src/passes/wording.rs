@@ -73,7 +73,7 @@ impl Step {
             Fact::Stored => format!("stored {at}"),
             Fact::Dereferenced => format!("dereferenced {at}"),
             Fact::Tested => format!("tested {at}"),
-            Fact::Remembered => format!("remembered by the barrier for the store or call {at}"),
+            Fact::Remembered => format!("young or remembered {at}"),
             Fact::CallCollects => format!("the call {at} can collect"),
             Fact::AllocationCollects => format!("the allocation {at} can collect"),
             Fact::PollCollects => format!("the poll {at} can let another thread collect"),

@@ -3,6 +3,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
+use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
@@ -138,8 +139,8 @@ impl<'b> Reuse<'b> {
             let mut pending: Vec<_> = graph.locals_of(value).collect();
             while let Some(local) = pending.pop() {
                 self.spend(1)?;
-                if !reachable.contains_key(&local) {
-                    reachable.insert(local, value);
+                if let Entry::Vacant(entry) = reachable.entry(local) {
+                    entry.insert(value);
                     pending.extend(graph.locals_held_by(local));
                 }
             }
