@@ -189,7 +189,9 @@ fn explain(optimization: &Optimization, run: Option<&Counters>) -> Vec<Explanati
         }
     };
     let mut all: Vec<_> = copies(optimization, &subjects).into_iter().map(explain_copy).collect();
-    all.sort_by_key(|explanation| explanation.location.line);
+    all.sort_by_cached_key(|copy| {
+        (copy.location.line, copy.inlined_at.iter().map(|call| call.line).collect::<Vec<_>>())
+    });
     all
 }
 

@@ -9,11 +9,10 @@ use crate::text::{self, amount};
 /// What one pass changed, the weightiest things first.
 pub fn achievement(comparison: &Comparison, contrast: Contrast) -> String {
     let (without, with) = (&comparison.totals[contrast.without], &comparison.totals[contrast.with]);
+    let in_code = || describe(&without.in_code, &with.in_code);
     describe(without.telling(), with.telling())
-        .or_else(|| {
-            Some(format!("in the code only: {}", describe(&without.in_code, &with.in_code)?))
-        })
-        .unwrap_or_else(|| "no change".into())
+        .or_else(|| in_code().map(|change| format!("executes the same; in the code, {change}")))
+        .unwrap_or_else(|| "no count changes".into())
 }
 
 /// Leaves out the checks that only went along with their barrier or store.

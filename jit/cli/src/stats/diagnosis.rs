@@ -3,7 +3,7 @@
 //! A request goes outside when it does not fit and the TLAB has more than its waste limit left. So
 //! a request that is no larger than that limit never does, and the advice rests on this alone.
 
-use unbar::report::{OutsideReason, OutsideSite, Stats, TlabStats};
+use unbar::report::{OutsideReason, OutsideSite, Stats, ThreadStats, TlabStats};
 
 use super::place;
 use crate::text::{self, Table, amount, bytes, heading, printable};
@@ -68,10 +68,11 @@ fn remedies(culprits: &[OutsideSite], stats: &Stats) -> Vec<String> {
     if culprits.iter().any(|site| site.reason == OutsideReason::NoTlab) {
         return vec!["run without --no-tlab".into()];
     }
-    let smallest_tlab = culprits.iter().map(|site| site.tlab_size).min().unwrap_or(0);
-    let safe_size = bytes(smallest_tlab / TlabStats::WASTE_FRACTION);
+    let sizes = culprits.iter().map(|site| site.tlab_size);
+    let smallest = sizes.chain(allocating(stats).map(|thread| thread.size)).min().unwrap_or(0);
+    let [safe, tlab] = [smallest / TlabStats::WASTE_FRACTION, smallest].map(bytes);
     let smaller = format!(
-        "reuse those objects, or keep them within {safe_size}, which a TLAB of this size always takes"
+        "reuse those objects, or keep them within {safe}, which a TLAB of {tlab} always takes"
     );
     let needed = |site: &OutsideSite| site.largest_request * TlabStats::WASTE_FRACTION;
     let helpful = culprits.iter().map(needed).filter(|&size| size <= LARGEST_USEFUL_TLAB).max();
@@ -84,12 +85,15 @@ fn remedies(culprits: &[OutsideSite], stats: &Stats) -> Vec<String> {
     remedies
 }
 
+fn allocating(stats: &Stats) -> impl Iterator<Item = &ThreadStats> {
+    stats.tlab.threads.iter().filter(|thread| thread.inside_bytes + thread.outside_bytes > 0)
+}
+
 /// The options that give every thread a TLAB of at least `size`.
 fn options_for(size: u64, stats: &Stats) -> String {
     let size = size.next_power_of_two();
     let mut options = format!("--tlab-size {} --no-tlab-resize", size_option(size));
-    let allocating = stats.tlab.threads.iter().filter(|t| t.inside_bytes + t.outside_bytes > 0);
-    let eden = size * TLABS_IN_EDEN * allocating.count() as u64;
+    let eden = size * TLABS_IN_EDEN * allocating(stats).count() as u64;
     if eden > stats.heap.eden_limit {
         // The survivor spaces take less than half of the young generation.
         let young = 2 * eden;

@@ -83,3 +83,24 @@ fn a_barrier_that_left_its_loop_runs_once() {
     assert_eq!(store["barrier_moved"], true);
     assert_eq!([&store["executed"]["stores"], &store["executed"]["barriers"]], [9, 1]);
 }
+
+#[test]
+fn each_inlined_copy_has_its_own_story() {
+    let program = "func @make(): Object {
+      %object = new Object
+      ret %object
+    }
+    func @main() {
+      %kept = call @make()
+      blackhole %kept
+      %local = call @make()
+      %same = eq %local, null
+      print %same
+      ret
+    }";
+    let sites = unbar_on(program, "explain - --format json").json()["sites"].take();
+    assert_eq!(each(&sites, "line"), json!([2, 2]));
+    assert_eq!([0, 1].map(|copy| &sites[copy]["inlined_at"][0]["line"]), [6, 8]);
+    assert_eq!(each(&sites, "outcome"), json!(["heap", "removed"]));
+    assert_reads(&unbar_on(program, "explain -").report(), "inlined into @main, line 8");
+}
