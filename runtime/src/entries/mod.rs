@@ -1,7 +1,7 @@
 //! The functions behind [`Entry`]: each decodes its words, and calls the part of the runtime that
 //! does the work.
 
-mod claims;
+pub mod claims;
 mod copy;
 mod print;
 

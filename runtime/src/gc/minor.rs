@@ -17,6 +17,9 @@ const MAX_BUFFERED: usize = 256;
 /// How far ahead in the remembered set objects are fetched.
 const PREFETCH_DISTANCE: usize = 8;
 
+/// What is fetched around an object that has been copied, in bytes from it.
+const NEIGHBOURHOOD: [isize; 4] = [128, -128, 256, -256];
+
 /// What a minor collection did. Sizes are in bytes.
 #[derive(Default)]
 pub struct Scavenged {
@@ -156,7 +159,9 @@ impl<const MARKING: bool> Scavenger<'_, MARKING> {
         let refers_to_young = self.cards.scan_dirty(elements, |part| {
             self.cards_scanned += 1;
             // SAFETY: these are elements of a tenured reference array.
-            unsafe { Slot::all_in(part) }.fold(false, |young, slot| young | self.update(slot))
+            let slots = || unsafe { Slot::all_in(part) };
+            slots().for_each(|slot| slot.prefetch_within(self.condemned));
+            slots().fold(false, |young, slot| young | self.update(slot))
         });
         if refers_to_young {
             self.remember(array);
@@ -208,6 +213,11 @@ impl<const MARKING: bool> Scavenger<'_, MARKING> {
         object.set_header(Header(place.start as u64 + Header::FORWARDED));
         if layout.has_references() {
             self.pending.push(copy);
+            // Waiting for headers is most of a collection's time, and what an object refers to was
+            // usually allocated just before or after it.
+            for distance in NEIGHBOURHOOD {
+                prefetch(object.address().wrapping_add_signed(distance));
+            }
         }
         copy
     }

@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::{Relaxed, Release};
 use std::sync::atomic::{AtomicU64, AtomicUsize, fence};
 
 use crate::abi::{ClassId, header};
-use crate::memory::{Span, WORD};
+use crate::memory::{Span, WORD, prefetch};
 
 /// The first word of an object.
 ///
@@ -240,6 +240,13 @@ impl Slot {
     pub fn load_within(self, span: Span) -> Option<Object> {
         let address = self.word().load(Relaxed);
         span.contains(address).then_some(Object(address))
+    }
+
+    /// Starts to fetch the referent if it lies in the span, with no branch to mispredict.
+    #[inline(always)]
+    pub fn prefetch_within(self, span: Span) {
+        let address = self.word().load(Relaxed);
+        prefetch(std::hint::select_unpredictable(span.contains(address), address, self.0));
     }
 
     /// With no barrier.

@@ -1,6 +1,7 @@
 //! Tests that drive a runtime as a host would, with no generated code.
 
 mod collection;
+mod frames;
 mod marking;
 mod random_graph;
 mod setup;
@@ -58,7 +59,7 @@ fn image() -> Image {
         thread_class: THREAD,
         immortals: Immortals { statics: STATICS, byte_array: BYTES, strings: Vec::new() },
         tables: Box::new([u64::MAX]),
-        call_sites: Vec::new(),
+        call_sites: vec![frames::call_site()],
         adapters: Vec::new(),
         externs: Vec::new(),
         largest_frame: 0,
