@@ -72,7 +72,14 @@ impl Generator {
             }
         };
         let parameters = self.signature_of(callee).parameters.clone();
-        format!("{name}({})", list(&parameters, |kind| self.value(kind)))
+        format!("{name}({})", list(&parameters, |kind| self.argument(kind)))
+    }
+
+    fn argument(&mut self, kind: &Kind) -> String {
+        if kind.ty.is_reference() && self.dice.chance(25) {
+            return self.chain(&kind.ty, self.dice.between(1..=2)).to_string();
+        }
+        self.value(kind)
     }
 
     /// Branches to `recurse{n}` while the run's allowance lasts, and then to `spent{n}`.

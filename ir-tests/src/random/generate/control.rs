@@ -178,13 +178,17 @@ impl Generator {
         Some(())
     }
 
-    /// A loop with two entries.
     pub fn irreducible_loop(&mut self) -> Option<()> {
+        self.repeat_irreducibly(|this| this.statements(2))
+    }
+
+    /// A loop with two entries. `write` gives the half that one of them skips.
+    pub fn repeat_irreducibly(&mut self, write: impl FnOnce(&mut Self)) -> Option<()> {
         let (turns, condition) = (self.turns()?, self.condition());
         let (i, n) = (self.counter(), self.serial());
         let exits = [format!("end{n}")];
-        let bodies =
-            [(); 2].map(|()| self.loop_body(turns, &i, &exits, |this| this.statements(2)).0);
+        let (upper, ()) = self.loop_body(turns, &i, &exits, write);
+        let (lower, ()) = self.loop_body(turns, &i, &exits, |this| this.statements(1));
         let text = format!(
             "{} = 0
             br {condition}, upper{n}, lower{n}
@@ -199,7 +203,7 @@ impl Generator {
             end{n}:",
             i.declaration()
         );
-        self.emit_around(text, bodies);
+        self.emit_around(text, [upper, lower]);
         Some(())
     }
 

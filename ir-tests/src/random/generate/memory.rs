@@ -92,9 +92,14 @@ impl Generator {
         format!("%index{n}")
     }
 
-    pub fn static_place(&mut self) -> Option<Place> {
+    pub fn static_place(&self) -> Option<Place> {
+        self.static_where(|_| true)
+    }
+
+    pub fn static_where(&self, suits: impl Fn(&Kind) -> bool) -> Option<Place> {
         self.unless_worker()?;
-        let (index, kind) = self.dice.pick(self.world.statics.iter().enumerate())?;
+        let statics = self.world.statics.iter().enumerate();
+        let (index, kind) = self.dice.pick(statics.filter(|(_, kind)| suits(kind)))?;
         Some(Place::new(format!("@s{index}"), kind.clone()))
     }
 
@@ -170,6 +175,28 @@ impl Generator {
     pub fn store_into(&mut self, object: &Variable) {
         let place = self.place_in(object, 70);
         self.store_anything(&place);
+    }
+
+    pub fn store_young(&mut self, object: &Variable) {
+        let place = self.place_in(object, 100);
+        if let Some(ty) = place.accepted_reference() {
+            let young = self.young(ty);
+            self.store(&place, &young.to_string());
+        }
+    }
+
+    /// Puts the object where it may well outlive the frame.
+    pub fn publish(&mut self, object: &Variable) {
+        let global = self.static_where(|held| self.world.fits(&object.kind, held));
+        let place = global.filter(|_| self.dice.chance(75)).unwrap_or_else(|| self.any_place());
+        if !place.accepts.as_ref().is_some_and(|kind| self.world.fits(&object.kind, kind)) {
+            return self.emit(format!("blackhole {object}"));
+        }
+        if self.dice.chance(90) {
+            return self.store(&place, &object.to_string());
+        }
+        let old = self.load(&place);
+        self.define(Kind::present(Type::Bool), &format!("cas {place}, {old}, {object}"));
     }
 
     pub fn store_statement(&mut self) -> Option<()> {

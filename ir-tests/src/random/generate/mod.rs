@@ -65,14 +65,16 @@ const STATEMENTS: &[(u64, Statement)] = &[
     (2, |this| this.spawns.then(|| this.hand_over())?),
     (4, |this| this.spawns.then(|| this.work_in_parallel())?),
     (3, Generator::store_across_pauses),
-    (3, Generator::carry_round_loop),
+    (2, Generator::carry_round_loop),
+    (2, Generator::carry_in_place),
+    (2, Generator::dig),
     (3, Generator::store_into_merge),
     (1, Generator::walk_from_fresh),
     (3, Generator::escape_sometimes),
     (3, Generator::alias_through_memory),
     (2, Generator::load_twice),
     (1, Generator::hide_from_marker),
-    (2, Generator::escape_by_copy),
+    (4, Generator::escape_by_copy),
     (1, Generator::allocate_together),
 ];
 

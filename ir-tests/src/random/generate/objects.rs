@@ -30,9 +30,12 @@ impl Generator {
             && (self.world.arrays.contains(&string) || self.dice.chance(30))
     }
 
+    /// One that is at hand, one from a static, which is likely old, or a new one.
     pub fn reference(&mut self, kind: &Kind) -> Variable {
-        match self.find(|variable| self.world.fits(&variable.kind, kind)) {
-            Some(variable) if self.dice.chance(65) => variable,
+        let at_hand = self.find(|variable| self.world.fits(&variable.kind, kind));
+        match (at_hand, self.static_where(|held| self.world.fits(held, kind))) {
+            (_, Some(place)) if self.dice.chance(15) => self.load(&place),
+            (Some(variable), _) if self.dice.chance(65) => variable,
             _ => self.allocate(&kind.ty),
         }
     }
@@ -183,6 +186,7 @@ impl Generator {
         let n = self.serial();
         let (class, test, view) = if opaque || self.dice.chance(20) {
             let class = match self.world.any_concrete(reference.ty(), &self.dice) {
+                _ if *reference.ty() == Type::Object && self.dice.chance(50) => Type::Class(0),
                 Type::Object => self.world.any_class(&self.dice),
                 class => class,
             };
@@ -214,7 +218,7 @@ impl Generator {
         self.narrowed(reference, |this, object| {
             match this.dice.between(0..=3) {
                 0 => this.observe(object),
-                1 => {}
+                1 => this.store_young(object),
                 _ => this.store_into(object),
             }
             if this.dice.chance(50) {

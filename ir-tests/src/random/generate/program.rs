@@ -103,7 +103,7 @@ impl Generator {
                 continue;
             }
             has_method[index] = true;
-            if !class.parent.is_some_and(|parent| has_method[parent]) || self.dice.chance(60) {
+            if !class.parent.is_some_and(|parent| has_method[parent]) || self.dice.chance(85) {
                 let mut own = signature.clone();
                 let receiver = if self.dice.chance(80) { ty } else { owner.clone() };
                 own.parameters.insert(0, Kind::present(receiver));
@@ -181,13 +181,16 @@ impl Generator {
     fn ordinary_function(&mut self, index: usize) -> Node {
         let export = if self.dice.chance(5) { "export " } else { "" };
         let signature = self.functions[index].signature.clone();
-        let most = 2 + 8 / self.functions.len() as u64;
+        let most = 1 + 8 / self.functions.len() as u64;
         let frame = Frame::new(Role::Ordinary, self.dice.between(1..=most));
         let head = |parameters: &str| format!("{export}func @f{index}({parameters})");
         let (node, cost) = self.function(head, &signature, frame, |this| {
+            if this.dice.chance(50) {
+                this.dig();
+            }
             this.spend_budget();
             this.observe_scope(this.dice.between(0..=1));
-            let tail_call = if this.dice.chance(25) { this.final_tail_call() } else { None };
+            let tail_call = if this.dice.chance(35) { this.final_tail_call() } else { None };
             tail_call.unwrap_or_else(|| this.ret())
         });
         self.functions[index].cost = Some(cost);

@@ -41,26 +41,6 @@ impl Generator {
         array.filter(|_| self.dice.chance(40)).cloned().unwrap_or(self.world.any_class(&self.dice))
     }
 
-    fn store_young(&mut self, object: &Variable) {
-        let place = self.place_in(object, 100);
-        if let Some(ty) = place.accepted_reference() {
-            let young = self.young(ty);
-            self.store(&place, &young.to_string());
-        }
-    }
-
-    /// Lets the object outlive the frame.
-    fn publish(&mut self, object: &Variable) {
-        let place = if self.dice.chance(60) { self.static_place() } else { None };
-        let place = place.unwrap_or_else(|| self.any_place());
-        match &place.accepts {
-            Some(kind) if self.world.fits(&object.kind, kind) => {
-                self.store(&place, &object.to_string());
-            }
-            _ => self.emit(format!("blackhole {object}")),
-        }
-    }
-
     /// An object that has been fresh or remembered grows old, and is stored into again.
     pub fn store_across_pauses(&mut self) -> Option<()> {
         let object = match self.dice.chance(60) {
@@ -114,6 +94,65 @@ impl Generator {
         })
     }
 
+    /// The same, by way of a variable or of a local object's field, in any kind of loop.
+    pub fn carry_in_place(&mut self) -> Option<()> {
+        let holder = self.young(&self.any_container_type());
+        let place = self.place_in(&holder, 100);
+        let kind = Kind::nullable(place.accepted_reference()?.clone());
+        let variable = self.dice.chance(50).then(|| self.define(kind.clone(), "null"));
+        let turn = |this: &mut Self| {
+            let current = this.allocate(&kind.ty);
+            this.sometimes_more();
+            let previous = variable.clone().unwrap_or_else(|| this.load(&place));
+            let same = this.define(Kind::present(Type::Bool), &format!("eq {previous}, {current}"));
+            let witness = this.dice.one_of([&same, &previous]);
+            this.observe(witness);
+            match &variable {
+                Some(variable) => this.emit(format!("{variable} = {current}")),
+                None => this.store(&place, &current.to_string()),
+            }
+        };
+        if self.dice.chance(60) { self.repeat(turn) } else { self.repeat_irreducibly(turn) }
+    }
+
+    /// A new object that leads to this many more, one behind the other.
+    pub fn chain(&mut self, ty: &Type, links: u64) -> Variable {
+        let head = self.allocate(if *ty == Type::Object { &Type::Class(0) } else { ty });
+        let holds_references = head.ty().element().is_none_or(Type::is_reference);
+        if links > 0 && holds_references {
+            let place = self.place_in(&head, 100);
+            if let Some(ty) = place.accepted_reference() {
+                let rest = self.chain(ty, links - 1);
+                self.store(&place, &rest.to_string());
+            }
+        }
+        head
+    }
+
+    /// Follows references, often from a parameter, and lets what it finds escape or take others in.
+    pub fn dig(&mut self) -> Option<()> {
+        let start = self.find(|variable| variable.ty().is_reference())?;
+        self.dig_from(&start, self.dice.between(0..=2));
+        Some(())
+    }
+
+    fn dig_from(&mut self, reference: &Variable, links: u64) {
+        if !reference.ty().is_reference() {
+            return self.show(reference);
+        }
+        if links == 0 {
+            return match self.dice.chance(35) {
+                true => self.narrowed(reference, Self::store_into),
+                false => self.publish(reference),
+            };
+        }
+        self.narrowed(reference, |this, object| {
+            let place = this.place_in(object, 100);
+            let next = this.load(&place);
+            this.dig_from(&next, links - 1);
+        });
+    }
+
     /// Gives a variable that holds a new object on one path, and an old one on the other.
     fn merge_with_loaded(&mut self) -> Option<Variable> {
         let place = if self.dice.chance(60) { self.static_place()? } else { self.any_place() };
@@ -122,6 +161,10 @@ impl Generator {
         let mut test = format!("%fresh{n} = eq {loaded}, null");
         if !place.holds.nullable || self.dice.chance(50) {
             test = format!("{test}\n%fresh{n} = or %fresh{n}, {}", self.condition());
+        }
+        if self.dice.chance(30) {
+            let choice = format!("select %fresh{n}, {}, {loaded}", self.allocate(&ty));
+            return Some(self.define_after(&test, Kind::present(ty), &choice));
         }
         let (body, fresh) = self.nested_with(|this| this.allocate(&ty));
         let merged = self.variable(Kind::present(ty));

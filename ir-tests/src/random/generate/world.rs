@@ -120,8 +120,11 @@ impl World {
         world.add_classes(dice);
         world.add_arrays(dice);
         world.add_fields(dice);
-        for _ in 0..dice.between(1..=3) {
-            let kind = Kind { nullable: dice.chance(25), ty: world.any_reference(dice) };
+        if dice.chance(60) {
+            world.statics.push(Kind::nullable(Type::Object));
+        }
+        for _ in 0..dice.between(1..=2) {
+            let kind = Kind { nullable: dice.chance(15), ty: world.any_reference(dice) };
             world.statics.push(kind);
         }
         if dice.chance(40) {
