@@ -33,7 +33,13 @@ func @Heavy.score(%this: Heavy): i64 {
   ret %score
 }
 func @f0(%item: Item, %sum: i64): Item {
-  ret %item
+  %negative = lt %sum, 0
+  br %negative, refuse, accept
+refuse:
+  throw %item
+accept:
+  %owner = load %item.owner
+  ret %owner
 }
 ";
 

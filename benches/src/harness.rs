@@ -19,11 +19,7 @@ pub struct Harness<'a> {
     pub options: &'a Options,
 }
 
-impl<'a> Harness<'a> {
-    pub fn new(options: &'a Options) -> Self {
-        Self { options }
-    }
-
+impl Harness<'_> {
     /// `full`, unless this is a smoke test.
     pub fn scaled<T>(&self, full: T, quick: T) -> T {
         if self.options.quick { quick } else { full }

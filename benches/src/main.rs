@@ -72,7 +72,7 @@ fn main() -> ExitCode {
 fn run(options: &Options) -> Result<()> {
     options.write.as_deref().map(manual::read).transpose()?;
     let suites = if options.suites.is_empty() { Suite::value_variants() } else { &options.suites };
-    let harness = Harness::new(options);
+    let harness = Harness { options };
     let mut report = Report::new();
     let mut failures = 0;
     for suite in suites {

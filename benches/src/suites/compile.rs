@@ -52,7 +52,7 @@ pub fn of_workloads(harness: &Harness) -> Result<Table> {
 }
 
 pub fn run(harness: &Harness) -> Result<Vec<Table>> {
-    let (functions, steps) = harness.scaled((100, 200), (1, 2));
+    let (functions, steps) = harness.scaled((50, 200), (1, 2));
     let shapes = [
         ("more functions", [(functions, 8), (GROWTH * functions, 8)]),
         ("a longer function", [(1, steps), (1, GROWTH * steps)]),
