@@ -19,7 +19,7 @@ pub fn run(harness: &Harness) -> Result<Vec<Table>> {
     let program = Module::parse("churn.ir", SOURCE)?.compile(&CompileOptions::default())?;
     let sizes = harness.scaled([100 * MIB, GIB], [MIB, 4 * MIB]);
     // The same for both heaps, so that their percentiles rest on as many pauses.
-    let replaced = 3 * sizes[1];
+    let replaced = 2 * sizes[1];
     let filling = progress("Filling the heaps", sizes.len() as u64);
     let heaps = filling.wrap_iter(sizes.iter()).map(|&live| Heap::new(&program, live, replaced));
     let mut heaps = heaps.collect::<Result<Vec<_>>>()?;
