@@ -5,7 +5,8 @@ use std::ops::RangeInclusive;
 
 use crate::memory::{GIB, KIB, MIB, WORD};
 
-const DEFAULT_HEAP: usize = 4 * GIB;
+/// The first of these that can be reserved is the default. A process's addresses may be capped.
+pub(crate) const DEFAULT_HEAPS: [usize; 4] = [4 * GIB, GIB, 256 * MIB, 64 * MIB];
 const MAX_DEFAULT_YOUNG: usize = 96 * MIB;
 const HEAP_SIZES: RangeInclusive<usize> = 128 * KIB..=4096 * GIB;
 const STACK_SIZES: RangeInclusive<usize> = 4 * KIB..=64 * GIB;
@@ -77,8 +78,8 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
-    pub fn new(config: &Config) -> Result<Self, SetupError> {
-        let heap = config.heap.map_or(Ok(DEFAULT_HEAP), |size| within("heap", size, HEAP_SIZES))?;
+    pub fn new(config: &Config, default_heap: usize) -> Result<Self, SetupError> {
+        let heap = config.heap.map_or(Ok(default_heap), |size| within("heap", size, HEAP_SIZES))?;
         let young = match config.young {
             Some(size) => within("young generation", size, MIN_YOUNG..=heap)?,
             None => (heap / 3).min(MAX_DEFAULT_YOUNG),

@@ -8,7 +8,7 @@ use std::time::Instant;
 use parking_lot::Mutex;
 
 use crate::abi::Image;
-use crate::config::Settings;
+use crate::config::{DEFAULT_HEAPS, Settings};
 use crate::events::EventLog;
 use crate::gc::Collector;
 use crate::heap::Heap;
@@ -40,12 +40,12 @@ pub struct Vm {
 
 impl Vm {
     pub fn new(image: Arc<Image>, config: Config, host: Box<dyn Host>) -> Result<Self, SetupError> {
-        let heap = Arc::new(Heap::new(&image, Settings::new(&config)?)?);
+        let (heap, collector) = reserve_heap(&image, &config)?;
         let started = Instant::now();
         Ok(Self {
             call_sites: CallSites::new(image.clone()),
             host,
-            collector: Collector::new(&heap)?,
+            collector,
             // SAFETY: the heap keeps the gap for this, and each thread holds on to the heap.
             contexts: unsafe { Contexts::new(heap.contexts) },
             heap,
@@ -107,4 +107,19 @@ impl Vm {
     pub fn check_sound(&self) -> Result<(), Exit> {
         self.fault.get().map_or(Ok(()), |message| Err(Exit::fault(message)))
     }
+}
+
+fn reserve_heap(image: &Arc<Image>, config: &Config) -> Result<(Arc<Heap>, Collector), SetupError> {
+    let reserve = |default_heap| {
+        let heap = Arc::new(Heap::new(image, Settings::new(config, default_heap)?)?);
+        let collector = Collector::new(&heap)?;
+        Ok((heap, collector))
+    };
+    let [largest, smaller @ ..] = DEFAULT_HEAPS;
+    reserve(largest).or_else(|error| match error {
+        SetupError::System(_) if config.heap.is_none() => {
+            smaller.into_iter().find_map(|size| reserve(size).ok()).ok_or(error)
+        }
+        error => Err(error),
+    })
 }

@@ -74,7 +74,12 @@ impl Running<'_> {
     /// As for [`Mutator::call`].
     pub unsafe fn call_as_thread(&mut self, adapter: usize, args: &[Word]) -> Result<Word, Exit> {
         // SAFETY: as the caller promises.
-        unsafe { self.call(adapter, args) }.inspect_err(|_| self.vm.halt())
+        let result = unsafe { self.call(adapter, args) };
+        // If each halted thread halted all the others again, that would take quadratic time.
+        if result.is_err() && !self.vm.is_halting() {
+            self.vm.halt();
+        }
+        result
     }
 
     /// # Safety
