@@ -47,6 +47,8 @@ pub enum Fact {
     Dereferenced,
     Tested,
     Remembered,
+    /// By an `Op::Remember` that stands for the barrier of this store, or of one in this callee.
+    BarrierMoved,
     CallCollects,
     AllocationCollects,
     PollCollects,

@@ -74,6 +74,7 @@ impl Step {
             Fact::Dereferenced => format!("dereferenced {at}"),
             Fact::Tested => format!("tested {at}"),
             Fact::Remembered => format!("young or remembered {at}"),
+            Fact::BarrierMoved => format!("a barrier for the instruction {at} runs earlier"),
             Fact::CallCollects => format!("the call {at} can collect"),
             Fact::AllocationCollects => format!("the allocation {at} can collect"),
             Fact::PollCollects => format!("the poll {at} can let another thread collect"),

@@ -58,28 +58,36 @@ impl Graph {
         }
 
         let mut trails = SecondaryMap::new();
-        self.spread(Needs::Any, &dependents, &mut trails, |node| {
-            margin[node] -= 1;
-            margin[node] == 0
-        });
+        self.spread(
+            |leaf| leaf.needs == Needs::Any,
+            &dependents,
+            &mut trails,
+            |node| {
+                margin[node] -= 1;
+                margin[node] == 0
+            },
+        );
         let mut failed = EntitySet::new();
         failed.extend(self.nodes.keys().filter(|&node| trails[node].is_some()));
-        self.spread(Needs::All, &dependents, &mut trails, |_| true);
+        // Where a landmark takes part, it says more than the sources on the other paths do.
+        let is_landmark = |leaf: &NodeData| matches!(leaf.claim, Some(Claim::Marked(_)));
+        self.spread(is_landmark, &dependents, &mut trails, |_| true);
+        self.spread(|leaf| leaf.needs == Needs::All, &dependents, &mut trails, |_| true);
         Solution { graph: self, failed, trails }
     }
 
-    /// Lays trails from the leaves of one kind to the nodes that have none yet and that `follow`
+    /// Lays trails from some leaves to the nodes that have none yet and that `follow`
     /// them. It goes breadth first, so that explanations are short.
     fn spread(
         &self,
-        leaves: Needs,
+        starts: impl Fn(&NodeData) -> bool,
         dependents: &SecondaryMap<Node, Inputs>,
         trails: &mut SecondaryMap<Node, Option<Trail>>,
         mut follows: impl FnMut(Node) -> bool,
     ) {
         let mut pending = VecDeque::new();
         for (node, data) in self.nodes.iter() {
-            if data.inputs.is_empty() && data.needs == leaves {
+            if data.inputs.is_empty() && starts(data) {
                 let trail = Trail { next: None, last: node };
                 trails[node] = Some(trail);
                 pending.push_back((node, trail));

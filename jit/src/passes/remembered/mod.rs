@@ -58,9 +58,12 @@ struct Barrier {
     of_store: bool,
 }
 
+type ByFunction = FxHashMap<FuncId, Vec<Barrier>>;
+
 /// The module's barriers, and which of their targets are kept.
 struct Survey {
     barriers: Vec<Barrier>,
+    by_function: ByFunction,
     /// The stores whose barriers nothing can replace, and why.
     fixed: Vec<Step>,
     kept: Proofs,
@@ -88,13 +91,13 @@ impl Survey {
             }
         }
 
-        let mut property =
-            Kept { on_stack: StackValues::new(overview), targets: Default::default() };
-        for &Barrier { target, .. } in &barriers {
-            property.targets.entry(target.function).or_default().push(target);
+        let mut by_function = ByFunction::default();
+        for &barrier in &barriers {
+            by_function.entry(barrier.target.function).or_default().push(barrier);
         }
+        let property = Kept { on_stack: StackValues::new(overview), barriers: &by_function };
         let kept = Proofs::new(overview, &property, barriers.iter().map(|barrier| barrier.target));
-        Self { barriers, fixed, kept }
+        Self { barriers, by_function, fixed, kept }
     }
 
     fn conclude(self, decisions: &mut Decisions) -> Rewrite {
@@ -148,13 +151,12 @@ impl Survey {
 }
 
 /// Null, on the stack, young or remembered, provided that its slots are flagged.
-struct Kept {
+struct Kept<'b> {
     on_stack: StackValues,
-    /// The targets of each function's barriers.
-    targets: FxHashMap<FuncId, Vec<Use>>,
+    barriers: &'b ByFunction,
 }
 
-impl Property for Kept {
+impl Property for Kept<'_> {
     fn of_constant(&self, constant: Constant) -> bool {
         constant == Constant::Null
     }
@@ -170,11 +172,11 @@ impl Property for Kept {
     /// After a barrier its target is kept either way: it was before, or the barrier is made
     /// unconditional once something relies on it.
     fn landmarks(&self, body: &Body) -> Vec<Landmark> {
-        let landmark = |at: &Use| Landmark {
-            value: at.value,
-            position: Position::After(at.point),
-            fact: Fact::Remembered,
+        let landmark = |barrier: &Barrier| Landmark {
+            value: barrier.target.value,
+            position: Position::After(barrier.target.point),
+            fact: if barrier.of_store { Fact::Remembered } else { Fact::BarrierMoved },
         };
-        self.targets.get(&body.id).into_iter().flatten().map(landmark).collect()
+        self.barriers.get(&body.id).into_iter().flatten().map(landmark).collect()
     }
 }

@@ -8,13 +8,11 @@
 //! A loop that tests first may run zero times. Its test is copied in front of it, which gives it an
 //! entry that is taken only when the body runs.
 
-use std::collections::BTreeMap;
-
 use rustc_hash::FxHashMap;
 
 use super::lookahead::Lookahead;
 use super::rewrite::Rewrite;
-use super::{Barrier, Survey};
+use super::{Barrier, ByFunction, Survey};
 use crate::analysis::proof::{Claim, Proofs};
 use crate::analysis::{Definition, Incoming, Overview, Point, Use};
 use crate::ir::{Block, Exit, FuncId, Function, Op, Value};
@@ -26,14 +24,10 @@ const MAX_TEST_LENGTH: usize = 12;
 const MAX_CALLERS: usize = 8;
 
 pub fn plan(overview: &Overview, survey: &Survey) -> Rewrite {
-    let mut barriers = BTreeMap::<FuncId, Vec<Barrier>>::new();
-    for &barrier in &survey.barriers {
-        barriers.entry(barrier.target.function).or_default().push(barrier);
-    }
     let mut planner = Planner {
         overview,
         kept: &survey.kept,
-        barriers,
+        barriers: &survey.by_function,
         lookaheads: FxHashMap::default(),
         rewrite: Rewrite::default(),
     };
@@ -60,7 +54,7 @@ pub fn plan(overview: &Overview, survey: &Survey) -> Rewrite {
 struct Planner<'a> {
     overview: &'a Overview<'a>,
     kept: &'a Proofs,
-    barriers: BTreeMap<FuncId, Vec<Barrier>>,
+    barriers: &'a ByFunction,
     lookaheads: FxHashMap<FuncId, Lookahead<'a>>,
     rewrite: Rewrite,
 }

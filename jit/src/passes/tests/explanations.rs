@@ -72,3 +72,21 @@ fn a_reused_slot_names_the_live_variable() {
     let expected = "stays on the heap: made again at line 5 while %last may lead to the one before";
     assert_says(source, "stack", 5, expected);
 }
+
+#[test]
+fn a_moved_barrier_is_not_said_to_be_gone() {
+    let source = "\
+        export func @link(%flag: bool, %old: Node) {
+          %node = new Node
+          br %flag, reuse, join
+        reuse:
+          %node = %old
+          jump join
+        join:
+          store %node.next, %old
+          ret
+        }";
+    let expected = "drops its barrier, as the target is kept remembered: a barrier for the \
+                    instruction at line 8 runs earlier";
+    assert_says(source, "remembered", 8, expected);
+}
