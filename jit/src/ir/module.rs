@@ -172,10 +172,4 @@ impl Module {
             .filter(|ty| ty.dimensions > 0)
             .collect()
     }
-
-    /// Whether any function has a `spawn`. This reads the whole module.
-    pub fn spawns(&self) -> bool {
-        let mut insts = self.functions.values().flat_map(Function::insts);
-        insts.any(|inst| matches!(inst.op, Op::Spawn { .. }))
-    }
 }

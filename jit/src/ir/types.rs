@@ -43,11 +43,6 @@ impl Type {
         Self::of(Base::Class(class))
     }
 
-    /// `None` if that would nest arrays too deeply.
-    pub fn array(self) -> Option<Self> {
-        Some(Self { dimensions: self.dimensions.checked_add(1)?, ..self })
-    }
-
     /// `None` unless this is an array.
     pub fn element(self) -> Option<Self> {
         Some(Self { dimensions: self.dimensions.checked_sub(1)?, ..self })

@@ -224,7 +224,8 @@ impl Body<'_, '_> {
     pub(super) fn poll(&mut self) {
         self.poll_if(|body| {
             let limit = body.clif.read_once(context_field!(poll_limit));
-            body.clif.ins().icmp_imm_s(IntCC::Equal, limit, usize::MAX as i64)
+            // Of the limit's two values, only the request is negative.
+            body.clif.ins().icmp_imm_s(IntCC::SignedLessThan, limit, 0)
         });
     }
 

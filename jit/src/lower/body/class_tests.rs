@@ -11,47 +11,67 @@ use crate::lower::clif::{Region, context_field};
 impl Body<'_, '_> {
     pub(super) fn is(&mut self, value: Value, ty: Type) -> clif::Value {
         let object = self.get(value);
-        self.and_then(object, |body| body.has_type(object, ty))
+        let (test, join) = (self.clif.create_block(), self.clif.create_block());
+        let cold = self.clif.is_cold();
+        let no = self.clif.ins().iconst(types::I8, 0);
+        self.clif.ins().brif(object, test, &[], join, &[BlockArg::from(no)]);
+        self.clif.enter(test, cold);
+        let matches = self.has_type(object, ty);
+        self.clif.ins().jump(join, &[BlockArg::from(matches)]);
+        self.clif.enter(join, cold);
+        self.clif.append_block_param(join, types::I8)
     }
 
     pub(super) fn cast(&mut self, value: Value, ty: Type, checked: bool) {
-        if checked || self.checks_claims() {
-            let object = self.get(value);
+        let object = self.get(value);
+        self.check_class(object, checked, TrapCode::BadCast, |body, _| body.has_type(object, ty));
+    }
+
+    /// Traps unless `array` may hold `value`, which fits the elements of its static type.
+    pub(super) fn check_element_class(
+        &mut self,
+        (array, static_type): (clif::Value, Type),
+        value: clif::Value,
+        kept: bool,
+    ) {
+        let layout = self.lowering.layout;
+        self.check_class(value, kept, TrapCode::BadArrayStore, |body, done| {
+            let array_class = body.class_of(array);
+            let expected = i64::from(layout.classes.id(static_type).0);
+            let exact = body.clif.ins().icmp_imm_s(IntCC::Equal, array_class, expected);
+            body.clif.leave_if(exact, done);
+            let set = body.table_word(layout.tables.element_row(), array_class);
+            body.is_in_set(value, |body, word| {
+                let word = body.clif.ins().iadd(set, word);
+                body.table_word(0, word)
+            })
+        });
+    }
+
+    /// Passes null, and an object that `accepts`. That may also leave for the block that it is given.
+    fn check_class(
+        &mut self,
+        object: clif::Value,
+        kept: bool,
+        failure: TrapCode,
+        accepts: impl FnOnce(&mut Self, clif::Block) -> clif::Value,
+    ) {
+        if kept || self.checks_claims() {
             let (done, cold) = (self.clif.create_block(), self.clif.is_cold());
             let null = self.clif.is_zero(object);
             self.clif.leave_if(null, done);
-            self.guard(checked, (TrapCode::BadCast, Claim::ClassMatches), |body| {
-                let matches = body.has_type(object, ty);
-                body.clif.is_zero(matches)
+            self.guard(kept, (failure, Claim::ClassMatches), |body| {
+                let accepted = accepts(body, done);
+                body.clif.is_zero(accepted)
             });
             self.clif.fall_into(done, cold);
         }
     }
 
-    /// Whether `array` may not hold `value`, which fits the elements of its static type.
-    pub(super) fn array_rejects(
-        &mut self,
-        array: clif::Value,
-        static_type: Type,
-        value: clif::Value,
-    ) -> clif::Value {
-        let layout = self.lowering.layout;
-        let array_class = self.class_of(array);
-        let expected = i64::from(layout.classes.id(static_type).0);
-        let narrower = self.clif.ins().icmp_imm_s(IntCC::NotEqual, array_class, expected);
-        self.and_then(narrower, |body| {
-            body.and_then(value, |body| {
-                let set = body.table_word(layout.tables.element_row(), array_class);
-                let accepted = body.is_in_set(value, set);
-                body.clif.is_zero(accepted)
-            })
-        })
-    }
-
     pub(super) fn class_of(&mut self, object: clif::Value) -> clif::Value {
-        let low = self.clif.load(types::I32, Region::Headers, object, 0);
-        let class = self.clif.ins().ushr_imm_u(low, i64::from(header::CLASS_SHIFT));
-        self.clif.ins().uextend(types::I64, class)
+        let flags = self.clif.flags(Region::Headers);
+        let low = self.clif.ins().uload32(flags, object, 0);
+        self.clif.ins().ushr_imm_u(low, i64::from(header::CLASS_SHIFT))
     }
 
     pub(super) fn table_word(&mut self, row: i64, index: clif::Value) -> clif::Value {
@@ -64,8 +84,8 @@ impl Body<'_, '_> {
     fn has_type(&mut self, object: clif::Value, ty: Type) -> clif::Value {
         let layout = self.lowering.layout;
         let Some(family) = layout.classes.family(ty) else {
-            let set = self.clif.word(layout.tables.class_set(ty).into());
-            return self.is_in_set(object, set);
+            let set = layout.tables.class_set(ty).into();
+            return self.is_in_set(object, |body, word| body.table_word(set, word));
         };
         let class = self.class_of(object);
         if family.len() == 1 {
@@ -75,31 +95,18 @@ impl Body<'_, '_> {
         self.clif.ins().icmp_imm_s(IntCC::UnsignedLessThan, position, family.len() as i64)
     }
 
-    fn is_in_set(&mut self, object: clif::Value, set: clif::Value) -> clif::Value {
+    /// `word_of_set` loads the word of a class set that has a given index.
+    fn is_in_set(
+        &mut self,
+        object: clif::Value,
+        word_of_set: impl FnOnce(&mut Self, clif::Value) -> clif::Value,
+    ) -> clif::Value {
         let class = self.class_of(object);
         let word = self.clif.ins().ushr_imm_u(class, i64::from(u64::BITS.ilog2()));
-        let word = self.clif.ins().iadd(set, word);
-        let bits = self.table_word(0, word);
+        let bits = word_of_set(self, word);
         // The shift takes its count modulo 64.
         let bits = self.clif.ins().ushr(bits, class);
         let bit = self.clif.ins().band_imm_u(bits, 1);
         self.clif.ins().icmp_imm_s(IntCC::NotEqual, bit, 0)
-    }
-
-    /// `first && second`, where `second` is computed only if `first` is not zero.
-    fn and_then(
-        &mut self,
-        first: clif::Value,
-        second: impl FnOnce(&mut Self) -> clif::Value,
-    ) -> clif::Value {
-        let (next, join) = (self.clif.create_block(), self.clif.create_block());
-        let cold = self.clif.is_cold();
-        let no = self.clif.ins().iconst(types::I8, 0);
-        self.clif.ins().brif(first, next, &[], join, &[BlockArg::from(no)]);
-        self.clif.enter(next, cold);
-        let second = second(self);
-        self.clif.ins().jump(join, &[BlockArg::from(second)]);
-        self.clif.enter(join, cold);
-        self.clif.append_block_param(join, types::I8)
     }
 }

@@ -1,6 +1,6 @@
 //! Terminators, and the agreement between a block's edges on where the references are.
 //!
-//! Each edge gets a CLIF block of its own, which stays empty until its target is lowered. By then
+//! A forward edge gets a CLIF block of its own, which stays empty until its target is lowered. By then
 //! every forward edge is known, so the target can choose, and each edge loads or spills to match.
 
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, types};
@@ -129,12 +129,26 @@ impl Body<'_, '_> {
 
     fn join(&mut self, arrival: Arrival, target: Block, merge: &Merge, cold: bool) {
         let args = self.arrive(arrival, target, cold);
+        let args = self.conform(merge, args);
+        self.clif.ins().jump(merge.block, &args);
+    }
+
+    /// Puts the references where `merge` expects them, and gives all its CLIF arguments.
+    fn conform(&mut self, merge: &Merge, args: Vec<clif::Value>) -> Vec<BlockArg> {
         for &value in &merge.spilled {
             self.spill(value);
         }
         let held = merge.in_registers.iter().map(|&value| self.reference(value));
-        let args: Vec<_> = args.into_iter().chain(held).map(BlockArg::from).collect();
-        self.clif.ins().jump(merge.block, &args);
+        args.into_iter().chain(held).map(BlockArg::from).collect()
+    }
+
+    /// A back edge gets no block of its own, which would cost each turn of the loop a second jump.
+    fn branch_target(&mut self, edge: &Edge) -> (clif::Block, Vec<BlockArg>) {
+        let Some(merge) = self.merges.get(&edge.block).cloned() else {
+            return (self.edge(edge), Vec::new());
+        };
+        let args = edge.args.iter().map(|&arg| self.get(arg)).collect();
+        (merge.block, self.conform(&merge, args))
     }
 
     /// Makes the CLIF block of an edge that leaves the current block.
@@ -156,14 +170,18 @@ impl Body<'_, '_> {
         self.begin(terminator.origin, args);
         match terminator.exit {
             Exit::Jump(ref edge) => {
-                let edge = self.edge(edge);
-                self.clif.ins().jump(edge, &[]);
+                let (block, args) = self.branch_target(edge);
+                self.clif.ins().jump(block, &args);
             }
             Exit::Branch { condition, ref yes, ref no } => {
-                let (condition, yes, no) = (self.get(condition), self.edge(yes), self.edge(no));
-                self.clif.ins().brif(condition, yes, &[], no, &[]);
+                let condition = self.get(condition);
+                let [(yes, if_yes), (no, if_no)] = [yes, no].map(|edge| self.branch_target(edge));
+                self.clif.ins().brif(condition, yes, &if_yes, no, &if_no);
             }
-            Exit::Switch { value, ref default, ref cases } => self.switch(value, default, cases),
+            Exit::Switch { value, ref default, ref cases } => {
+                self.switch(value, default, cases);
+                self.close_back_edges(&terminator.exit);
+            }
             Exit::Return(value) => {
                 let result = value.map(|value| self.get(value));
                 self.leave_frame(value.as_slice());
@@ -183,7 +201,6 @@ impl Body<'_, '_> {
             }
             Exit::Trap(text) => self.trap(TrapCode::Explicit(text.index() as u32)),
         }
-        self.close_back_edges(&terminator.exit);
     }
 
     fn close_back_edges(&mut self, exit: &Exit) {

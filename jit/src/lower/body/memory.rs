@@ -86,11 +86,8 @@ impl Body<'_, '_> {
         }
         let (slot, value) = (self.slot(place, checks), self.get(value));
         if let (Place::Element { array, .. }, true) = (place, is_reference) {
-            let outcome = (TrapCode::BadArrayStore, Claim::ClassMatches);
-            let ty = self.function.ty(array);
-            self.guard(checks.contains(Checks::ELEMENT_CLASS), outcome, |body| {
-                body.array_rejects(slot.object, ty, value)
-            });
+            let array = (slot.object, self.function.ty(array));
+            self.check_element_class(array, value, checks.contains(Checks::ELEMENT_CLASS));
         }
         let result = access(self, slot, value);
         if is_reference {
