@@ -8,8 +8,6 @@ use crate::ir::{Block, Checks, FuncId, Function, Inst, Module, Op, Origin, Place
 
 #[derive(Clone, Copy, Debug)]
 pub struct Probe {
-    /// The function that holds it now, which after inlining need not be its site's.
-    pub function: FuncId,
     pub origin: Origin,
     pub kind: ProbeKind,
 }
@@ -71,7 +69,7 @@ impl Probes {
                 first_in_block.insert((id, block), list.len());
                 list.extend(function.blocks[block].insts.iter().filter_map(|inst| {
                     let kind = ProbeKind::of(inst, function)?;
-                    Some(Probe { function: id, origin: inst.origin, kind })
+                    Some(Probe { origin: inst.origin, kind })
                 }));
             }
         }

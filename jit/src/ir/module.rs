@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 
-use super::{Callee, Function, Inlined, InlinedCall, Op, Signature, Site, SiteData, Type};
+use super::{Callee, Function, Inlined, InlinedCall, Signature, Site, SiteData, Type};
 
 /// A class or an interface.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
