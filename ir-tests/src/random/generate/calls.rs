@@ -158,6 +158,10 @@ impl Generator {
                 continue;
             }
             let cheap = self.cost_of(callee).is_some_and(|cost| cost < MAX_CALL_COST / 5);
+            // A dispatch gets a second receiver.
+            if cheap && self.targets(callee).len() > 1 {
+                self.call(callee);
+            }
             if !(cheap && self.dice.chance(60) && self.repeat(|this| this.call(callee)).is_some()) {
                 self.call(callee);
             }

@@ -55,6 +55,13 @@ impl Generator {
         Place::field(object, field.expect("each class has a number and a reference"))
     }
 
+    pub fn places_in(&mut self, object: &Variable) -> Vec<Place> {
+        match object.ty().element() {
+            Some(_) => (0..MIN_LENGTH).map(|_| self.place_in(object, 100)).collect(),
+            None => self.world.fields_of(object.ty()).map(|f| Place::field(object, f)).collect(),
+        }
+    }
+
     /// The same field of the other object if it has it, or else another of its places.
     pub fn same_place_in(&mut self, place: &Place, other: &Variable) -> Place {
         match &place.field {

@@ -8,6 +8,7 @@ mod calls;
 mod control;
 mod frame;
 mod helpers;
+mod indexes;
 mod memory;
 mod numbers;
 mod objects;
@@ -31,7 +32,7 @@ type Statement = fn(&mut Generator) -> Option<()>;
 /// Each kind of statement, with its usual weight.
 const STATEMENTS: &[(u64, Statement)] = &[
     (8, Generator::store_statement),
-    (5, Generator::arithmetic),
+    (8, Generator::arithmetic),
     (4, Generator::new_local),
     (5, Generator::reassign),
     (3, Generator::select_reference),
@@ -48,6 +49,9 @@ const STATEMENTS: &[(u64, Statement)] = &[
     (2, Generator::copy_statement),
     (4, Generator::store_covariantly),
     (1, Generator::short_array),
+    (3, Generator::sweep),
+    (3, Generator::read_in_range),
+    (3, Generator::share_by_merge),
     (3, Generator::observe_any),
     (1, Generator::print_text),
     (6, Generator::branch),
@@ -101,7 +105,7 @@ struct Generator {
 /// Its `@main` takes one `i64`.
 pub fn generate(dice: Dice) -> Body {
     let mut weights: Vec<u64> =
-        STATEMENTS.iter().map(|(weight, _)| weight * dice.one_of([0, 0, 1, 1, 4])).collect();
+        STATEMENTS.iter().map(|(weight, _)| weight * dice.one_of([0, 0, 0, 1, 1, 2, 8])).collect();
     // The first kind applies everywhere, so some statement always does.
     weights[0] = weights[0].max(STATEMENTS[0].0);
     let generator = Generator {

@@ -30,6 +30,7 @@ impl Generator {
             0..=2 => self.dice.one_of([0, 1, -1, least, least + 1, !least, bits.into()]),
             3 => self.dice.between(0..=u64::MAX).cast_signed() >> (64 - bits),
             4 => 1 << self.dice.between(0..=u64::from(bits) - 2),
+            5 => self.dice.between(2..=5).cast_signed(),
             _ => self.dice.between(2..=99).cast_signed(),
         }
     }
@@ -61,6 +62,13 @@ impl Generator {
             Some(variable) if self.dice.chance(90) => variable,
             _ => self.number_variable(&Type::any_integer(&self.dice)),
         }
+    }
+
+    /// One of two literals. No compiler can tell which, so the code for the general case meets it.
+    pub fn edge_value(&mut self, ty: &Type) -> Variable {
+        let choice =
+            format!("select {}, {}, {}", self.condition(), self.literal(ty), self.literal(ty));
+        self.define(Kind::present(ty.clone()), &choice)
     }
 
     /// One of them is a variable, which gives the other its type.
@@ -104,7 +112,10 @@ impl Generator {
     /// A few operations at one type, with most results printed.
     pub fn arithmetic(&mut self) -> Option<()> {
         let ty = Type::any_primitive(&self.dice);
-        for _ in 0..self.dice.between(1..=3) {
+        for _ in 0..self.dice.between(0..=2) {
+            self.edge_value(&ty);
+        }
+        for _ in 0..self.dice.between(1..=5) {
             let result = match self.dice.between(0..=9) {
                 0 => self.comparison(&ty),
                 1 | 2 => self.conversion(&ty),

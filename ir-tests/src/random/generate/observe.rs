@@ -36,6 +36,14 @@ impl Generator {
         }
     }
 
+    /// Each field, or some elements, without passing the object itself anywhere.
+    pub fn observe_all(&mut self, object: &Variable) {
+        for place in self.places_in(object) {
+            let loaded = self.load(&place);
+            self.show(&loaded);
+        }
+    }
+
     /// Prints a number, or the objects that a reference leads to.
     pub fn show(&mut self, variable: &Variable) {
         if self.unless_worker().is_none() {

@@ -58,7 +58,7 @@ impl Generator {
 
     fn plan_functions(&mut self) {
         // With few result types, most functions can end in a tail call to another.
-        let reference = Kind::present(self.world.any_reference(&self.dice));
+        let reference = Kind::present(self.world.any_class(&self.dice));
         let results = [None, Some(reference), Some(self.world.any_kind(&self.dice))];
         for _ in 0..self.dice.one_of([0, 1, 1, 2, 2, 3]) {
             let signature = self.signature(&results);

@@ -194,6 +194,32 @@ impl Generator {
         Some(())
     }
 
+    /// Local objects meet in one variable, or meet null, and may then change under either name.
+    pub fn share_by_merge(&mut self) -> Option<()> {
+        let first = self.allocate(&self.any_container_type());
+        let nullable = self.dice.chance(30);
+        let start =
+            if nullable { "null".to_owned() } else { self.allocate(first.ty()).to_string() };
+        let merged = self.define(Kind { ty: first.ty().clone(), nullable }, &start);
+        let condition = self.condition();
+        let then = self.nested(|this| {
+            this.emit(format!("{merged} = {first}"));
+            if this.dice.chance(50) {
+                this.store_into(&first);
+            }
+        });
+        self.only_if(&condition, then);
+        let [changed, watched] =
+            self.dice.one_of([[&first, &merged], [&merged, &first], [&merged; 2]]);
+        match self.dice.between(0..=3) {
+            0 => self.publish(changed),
+            1 => _ = self.compare_identity(),
+            _ => self.narrowed(changed, Self::store_into),
+        }
+        self.narrowed(watched, Self::observe_all);
+        Some(())
+    }
+
     /// A target that is fresh on the first turn, and loaded on later ones.
     pub fn walk_from_fresh(&mut self) -> Option<()> {
         let place = self.static_place().filter(|place| !place.holds.nullable)?;
@@ -217,9 +243,11 @@ impl Generator {
             this.sometimes_more();
         });
         self.only_if(&condition, escape);
-        self.store_into(&object);
-        self.sometimes_more();
-        self.observe(&object);
+        if self.dice.chance(50) {
+            self.store_into(&object);
+            self.sometimes_more();
+            self.observe_all(&object);
+        }
         Some(())
     }
 
