@@ -127,7 +127,7 @@ impl Step {
             }
             Fact::AlreadyNull => format!("the field of the new object is still null {at}"),
             Fact::NeverLeadsHere => format!("no path from the code {at} can lead to it"),
-            Fact::CallInlined => format!("the callee's body replaces the call {at}"),
+            Fact::CallInlined => format!("inlined {at}"),
             Fact::CalleeRecursive => "the callee calls itself".to_owned(),
             Fact::CalleeTooLarge { size, limit } => {
                 format!("the callee has {size} instructions, over the limit of {limit} there")

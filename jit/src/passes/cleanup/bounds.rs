@@ -63,11 +63,24 @@ struct Guard {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Goal {
-    NotNegative,
+    /// Each step of a proof lowers it by at most one, so it is never below the least `i8`.
+    AtLeast(i64),
     /// Less than the length of this array.
     Below(Value),
     /// Not more than the length of this array.
     Within(Value),
+}
+
+const NOT_NEGATIVE: Goal = Goal::AtLeast(0);
+
+impl Goal {
+    fn implies(self, other: Self) -> bool {
+        match (self, other) {
+            (Self::AtLeast(known), Self::AtLeast(wanted)) => known >= wanted,
+            (Self::Below(array), Self::Within(same)) => array == same,
+            _ => self == other,
+        }
+    }
 }
 
 /// Where a goal must hold: in a block, or on one of the edges that leave it.
@@ -114,7 +127,7 @@ impl<'f> Prover<'f> {
         let at = At { block, edge: None };
         self.goals_left = MAX_GOALS;
         self.prove(index, Goal::Below(self.definitions.root(array)), at)
-            && self.prove(index, Goal::NotNegative, at)
+            && self.prove(index, NOT_NEGATIVE, at)
     }
 
     fn prove(&mut self, value: Value, goal: Goal, at: At) -> bool {
@@ -128,61 +141,102 @@ impl<'f> Prover<'f> {
 
     fn is_evident(&self, value: Value, goal: Goal) -> bool {
         let constant = self.function.integer(value);
-        let length = |array| match self.op(array) {
-            Some(&Op::New { length, .. }) => length.map(|length| self.unwidened(length)),
-            _ => None,
-        };
-        let constants = |array| constant.zip(self.function.integer(length(array)?));
-        let implies = |&(assumed, hypothesis): &(Value, Goal)| match (hypothesis, goal) {
-            (Goal::Below(array), Goal::Within(other)) => assumed == value && array == other,
-            _ => assumed == value && hypothesis == goal,
-        };
-        self.assumed.iter().any(implies)
-            || match (goal, self.op(value)) {
-                (Goal::NotNegative, Some(Op::Len(_))) => true,
-                (Goal::NotNegative, _) => constant.is_some_and(|constant| constant >= 0),
-                (Goal::Within(array), Some(&Op::Len(measured))) => {
-                    self.definitions.root(measured) == array
+        let constants = |array| constant.zip(self.function.integer(self.length_at_birth(array)?));
+        self.assumed
+            .iter()
+            .any(|&(assumed, hypothesis)| assumed == value && hypothesis.implies(goal))
+            || match goal {
+                Goal::AtLeast(least) => {
+                    let is_length = matches!(self.op(value), Some(Op::Len(_)));
+                    constant.or(is_length.then_some(0)).is_some_and(|known| known >= least)
                 }
-                (Goal::Within(array), _) => {
-                    length(array) == Some(value) || constants(array).is_some_and(|(x, n)| x <= n)
+                Goal::Within(array) => {
+                    self.is_length(value, array) || constants(array).is_some_and(|(x, n)| x <= n)
                 }
-                (Goal::Below(array), _) => constants(array).is_some_and(|(x, n)| x < n),
+                Goal::Below(array) => constants(array).is_some_and(|(x, n)| x < n),
             }
+    }
+
+    fn length_at_birth(&self, array: Value) -> Option<Value> {
+        let &Op::New { length, .. } = self.op(array)? else { return None };
+        Some(self.unwidened(length?))
+    }
+
+    fn is_length(&self, value: Value, array: Value) -> bool {
+        let value = self.unwidened(value);
+        matches!(self.op(value), Some(&Op::Len(of)) if self.definitions.root(of) == array)
+            || self.length_at_birth(array) == Some(value)
+    }
+
+    /// Whether `value` meets `goal` without being negative.
+    fn prove_with_sign(&mut self, value: Value, goal: Goal, at: At) -> bool {
+        matches!(goal, Goal::Within(array) if self.is_length(value, array))
+            || (self.prove(value, goal, at) && self.prove(value, NOT_NEGATIVE, at))
     }
 
     fn by_guard(&mut self, value: Value, goal: Goal, guard: Guard, at: At) -> bool {
         let Guard { low, high, strict, signed } = guard;
         match goal {
-            Goal::NotNegative if signed && high == value => {
-                (strict && self.function.integer(low) == Some(-1)) || self.prove(low, goal, at)
+            Goal::AtLeast(least) if signed => {
+                high == value && self.prove(low, Goal::AtLeast(least - i64::from(strict)), at)
             }
-            Goal::NotNegative => !signed && low == value && self.prove(high, goal, at),
+            Goal::AtLeast(least) => {
+                least <= 0 && low == value && self.prove(high, NOT_NEGATIVE, at)
+            }
+            _ if low != value => false,
             Goal::Below(array) | Goal::Within(array) => {
-                low == value
-                    && self.prove(high, if strict { Goal::Within(array) } else { goal }, at)
-                    && (signed || self.prove(high, Goal::NotNegative, at))
+                let goal = if strict { Goal::Within(array) } else { goal };
+                if signed {
+                    self.prove(high, goal, at)
+                } else {
+                    self.prove_with_sign(high, goal, at)
+                }
             }
         }
     }
 
     fn by_definition(&mut self, value: Value, goal: Goal, at: At) -> bool {
-        match (self.definitions.of(value), self.op(value)) {
-            (Some(Definition::Parameter(block, index)), _) => self.by_induction(block, index, goal),
-            (_, Some(&Op::Binary(op, x, y))) => match goal {
-                Goal::NotNegative => self.gives_no_negative(op, x, y, at),
+        if let Some(Definition::Parameter(block, index)) = self.definitions.of(value) {
+            return self.by_induction(block, index, goal);
+        }
+        if let Some((x, amount)) = self.as_decrement(value) {
+            return match goal {
+                Goal::AtLeast(least) => self.prove(x, Goal::AtLeast(least + amount), at),
                 Goal::Below(array) | Goal::Within(array) => {
-                    self.stays_under(op, x, y, goal, array, at)
+                    self.prove_with_sign(x, Goal::Within(array), at)
                 }
+            };
+        }
+        match (self.op(value), goal) {
+            (Some(&Op::Binary(op, x, y)), Goal::AtLeast(least)) => {
+                least <= 0 && self.gives_no_negative(op, x, y, at)
+            }
+            (_, Goal::AtLeast(_)) => false,
+            (Some(&Op::Binary(op, x, y)), Goal::Below(array) | Goal::Within(array)) => match op {
+                BinaryOp::Rem | BinaryOp::Urem => self.prove_with_sign(y, Goal::Within(array), at),
+                BinaryOp::And => {
+                    self.prove_with_sign(y, goal, at) || self.prove_with_sign(x, goal, at)
+                }
+                BinaryOp::Shr | BinaryOp::Ushr => self.prove_with_sign(x, goal, at),
+                BinaryOp::Min => self.prove(y, goal, at) || self.prove(x, goal, at),
+                _ => false,
             },
             // Narrowing a length, as Java does, never makes it larger.
-            (_, Some(&Op::Convert(Conversion::Convert, x))) if self.function.ty(x).is_integer() => {
-                goal != Goal::NotNegative
-                    && self.prove(x, goal, at)
-                    && self.prove(x, Goal::NotNegative, at)
+            (Some(&Op::Convert(Conversion::Convert, x)), _) if self.function.ty(x).is_integer() => {
+                self.prove_with_sign(x, goal, at)
             }
             _ => false,
         }
+    }
+
+    /// `x` and the amount, if `value` is `x` less a small positive constant.
+    fn as_decrement(&self, value: Value) -> Option<(Value, i64)> {
+        let (x, amount) = match *self.op(value)? {
+            Op::Binary(BinaryOp::Sub, x, y) => (x, self.function.integer(y)?),
+            Op::Binary(BinaryOp::Add, x, y) => (x, self.function.integer(y)?.checked_neg()?),
+            _ => return None,
+        };
+        (1..=MAX_STRIDE).contains(&amount).then_some((x, amount))
     }
 
     fn by_induction(&mut self, block: Block, index: usize, goal: Goal) -> bool {
@@ -209,7 +263,7 @@ impl<'f> Prover<'f> {
     }
 
     fn gives_no_negative(&mut self, op: BinaryOp, x: Value, y: Value, at: At) -> bool {
-        let goal = Goal::NotNegative;
+        let goal = NOT_NEGATIVE;
         match op {
             BinaryOp::Add => [(x, y), (y, x)].into_iter().any(|(counter, step)| {
                 self.steps_safely(counter, step, at) && self.prove(counter, goal, at)
@@ -234,30 +288,6 @@ impl<'f> Prover<'f> {
         (self.guards(counter, at).into_iter()).any(|guard| {
             guard.low == counter && guard.strict && guard.signed && leaves_room(guard.high)
         })
-    }
-
-    fn stays_under(
-        &mut self,
-        op: BinaryOp,
-        x: Value,
-        y: Value,
-        goal: Goal,
-        array: Value,
-        at: At,
-    ) -> bool {
-        let constant = self.function.integer(y);
-        let mut bounds =
-            |limit, goal| self.prove(limit, goal, at) && self.prove(limit, Goal::NotNegative, at);
-        match (op, constant) {
-            (BinaryOp::Sub, Some(1..)) | (BinaryOp::Add, Some(..0)) => {
-                bounds(x, Goal::Within(array))
-            }
-            (BinaryOp::Rem | BinaryOp::Urem, _) => bounds(y, Goal::Within(array)),
-            (BinaryOp::And, _) => bounds(y, goal) || bounds(x, goal),
-            (BinaryOp::Shr | BinaryOp::Ushr, _) => bounds(x, goal),
-            (BinaryOp::Min, _) => self.prove(y, goal, at) || self.prove(x, goal, at),
-            _ => false,
-        }
     }
 
     /// The nearest first.

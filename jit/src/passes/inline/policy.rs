@@ -25,7 +25,7 @@ mod limit {
     pub const IN_LOOP: usize = 120;
     /// ... if it returns or receives a new object, which later passes can then see whole.
     pub const HIDES_ALLOCATION: usize = 240;
-    /// ... at its only call.
+    /// ... at its only call, unless that would enlarge a recursive frame.
     pub const ONLY_CALL: usize = 400;
 }
 
@@ -222,7 +222,7 @@ impl<'a> Policy<'a> {
             limit::TRIVIAL
         } else if self.components[callee] == self.components[id] {
             if depth == 0 { limit::RECURSIVE[0] } else { limit::RECURSIVE[1] }
-        } else if depth == 0 && self.called_once.contains(callee) {
+        } else if depth == 0 && self.called_once.contains(callee) && !self.calls.is_recursive(id) {
             limit::ONLY_CALL
         } else if summary.returned_allocation.is_some()
             || call.args.iter().any(|&arg| around.allocation(arg).is_some())

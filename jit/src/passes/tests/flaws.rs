@@ -185,3 +185,95 @@ fn a_barrier_needs_concurrent() {
     let source = include_str!("programs/concurrent-other-stores.ir");
     assert_caught_in_each(flaw, "none", source, &["0", "1", "2", "3"]);
 }
+
+#[test]
+fn inline_forgets_a_target() {
+    let source = "
+        class Base {
+          method speak = @base
+        }
+        class Derived extends Base {
+          method speak = @derived
+        }
+        func @base(%this: Base) {
+          print 1
+          ret
+        }
+        func @derived(%this: Derived) {
+          print 2
+          ret
+        }
+        func @main(%plain: bool) {
+          %base = new Base
+          %derived = new Derived
+          %either = select %plain, %base, %derived
+          call %either.speak()
+          ret
+        }";
+    assert_caught_in_each(Flaw::FirstTargetOnly, "inline", source, &["true"]);
+}
+
+/// No call to it is inlined from outside.
+const COUNT_DOWN: &str = "
+    func @count_down(%node: Node, %n: i64) {
+      store %node.value, %n
+      %done = eq %n, 0
+      br %done, done, again
+    again:
+      %n = sub %n, 1
+      call @count_down(%node, %n)
+      ret
+    done:
+      throw %node
+    }";
+
+#[test]
+fn inline_loses_a_handler() {
+    let source = "
+        func @start() {
+          %node = new Node
+          call @count_down(%node, 9)
+          ret
+        }
+        func @main() {
+          call @start() catch caught
+          ret
+        caught(%error: Object):
+          print \"caught\"
+          ret
+        }";
+    assert_caught(Flaw::NoHandlers, "inline", &format!("{source}{COUNT_DOWN}"));
+}
+
+#[test]
+fn a_load_is_forwarded_across_a_call_that_writes() {
+    let source = "
+        func @main() {
+          %node = new Node
+          store %node.value, 5
+          call @count_down(%node, 9) catch caught
+          ret
+        caught(%error: Object):
+          %value = load %node.value
+          print %value
+          ret
+        }";
+    assert_caught(Flaw::CallsWriteNothing, "inline", &format!("{source}{COUNT_DOWN}"));
+}
+
+#[test]
+fn scalar_stores_into_one_copy_of_a_shared_object() {
+    let source = format!(
+        "func @main(%same: bool) {{
+          %first = new Node
+          %second = new Node
+          br %same, merge(%first), merge(%second)
+        merge(%alias: Node):
+          store %alias.value, 5
+          %value = load %first.value
+          print %value
+          ret
+        }}\n{NODE}"
+    );
+    assert_caught_in_each(Flaw::NoSharing, "scalar", &source, &["true"]);
+}

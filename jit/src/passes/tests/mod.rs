@@ -1,9 +1,12 @@
 //! What IR test files cannot show: the mandatory stages, the wording, budgets and planted flaws.
 
+mod cleanups;
 mod explanations;
 mod flaws;
+mod inlining;
 mod mandatory;
 mod scale;
+mod tangles;
 
 use super::Optimized;
 use crate::ir::{Function, Inst};
