@@ -29,6 +29,7 @@ mod limit {
     pub const ONLY_CALL: usize = 400;
 }
 
+const ITEMS_PER_INSTRUCTION: usize = 8;
 /// How deeply inlined calls nest. It also bounds how often a chain of calls is copied.
 const MAX_DEPTH: usize = 16;
 /// A function grows by its own size, or by this if that is more.
@@ -147,10 +148,9 @@ impl<'a> Policy<'a> {
     pub fn summarize(&mut self, module: &Module, id: FuncId, function: &Function) {
         let terminators = function.blocks.values().map(|data| data.terminator.origin);
         let origins = function.insts().map(|inst| inst.origin).chain(terminators);
-        let is_free = |inst: &&Inst| matches!(inst.op, Op::Copy(_) | Op::NullCheck(_));
         let returns_object = function.signature.result.is_some_and(|ty| ty.is_reference());
         self.summaries[id] = Summary {
-            size: function.blocks.len() + function.insts().filter(|inst| !is_free(inst)).count(),
+            size: size(function),
             depth: origins.map(|origin| module.inlined_through(origin).count()).max().unwrap_or(0),
             calls_itself: CallSite::all(function).any(|(_, c)| c.callee == Callee::Function(id)),
             returned_allocation: (returns_object.then(|| Surroundings::new(function)))
@@ -255,6 +255,16 @@ impl<'a> Policy<'a> {
         }
         fits
     }
+}
+
+/// A long list of operands or of cases counts as several instructions.
+fn size(function: &Function) -> usize {
+    let weight = |items: usize| 1 + items / ITEMS_PER_INSTRUCTION;
+    let insts = function.insts().filter(|inst| !matches!(inst.op, Op::Copy(_) | Op::NullCheck(_)));
+    let exits = function.blocks.values().map(|data| &data.terminator.exit);
+    (insts.map(|inst| weight(inst.op.operands().count())))
+        .chain(exits.map(|exit| weight(exit.operands().count() + exit.successors().len())))
+        .sum()
 }
 
 /// Whether the function's own code is dead once its one call is inlined.

@@ -1,6 +1,6 @@
 //! Replaces one call by a copy of the callee's body.
 
-use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
+use cranelift_entity::{EntityRef, PrimaryMap};
 use rustc_hash::FxHashMap;
 
 use super::continuation::{Continuation, DetachedCall, add_block, relay};
@@ -28,7 +28,7 @@ pub struct Splicer<'a> {
     inlined_calls: PrimaryMap<InlinedCall, Inlined>,
     /// For each chain of inlined calls in the callee, that chain with this call added.
     chains: FxHashMap<Option<InlinedCall>, InlinedCall>,
-    values: SecondaryMap<Value, Option<Value>>,
+    values: FxHashMap<Value, Value>,
     /// The copies of the callee's blocks are numbered from here.
     first_block: usize,
 }
@@ -63,7 +63,7 @@ impl Splicer<'_> {
             effects,
             inlined_calls,
             chains: FxHashMap::from_iter([(None, this_call)]),
-            values: SecondaryMap::new(),
+            values: FxHashMap::default(),
             first_block,
         };
         let enter = Exit::Jump(Edge { block: splicer.block(Function::ENTRY), args: call.args });
@@ -162,7 +162,7 @@ impl Splicer<'_> {
 
     fn value(&mut self, original: Value) -> Value {
         let copy = || self.caller.values.push(self.callee.values[original].clone());
-        *self.values[original].get_or_insert_with(copy)
+        *self.values.entry(original).or_insert_with(copy)
     }
 
     /// The policy limits the depth of this recursion.

@@ -40,6 +40,16 @@ fn calls_that_double_at_each_level_do_not_explode() {
 }
 
 #[test]
+fn a_long_switch_is_no_small_callee() {
+    let cases: String = (0..1000).map(|i| format!(", {}: even", 2 * i)).collect();
+    let source = format!(
+        "func @main(%n: i64) {{\ncall @f(%n)\ncall @f(%n)\nret\n}}\n\
+         func @f(%n: i64) {{\nswitch %n, odd{cases}\neven:\nprint 1\nret\nodd:\nret\n}}"
+    );
+    assert_eq!(optimize(&source, "inline").lines(|inst| matches!(inst.op, Op::Call(_))), [2, 3]);
+}
+
+#[test]
 fn a_full_caller_says_that_the_budget_ran_out() {
     let source = format!(
         "func @main() {{\n%node = new Node\n{}ret\n}}\nfunc @use(%node: Node) {{\n{}ret\n}}",
