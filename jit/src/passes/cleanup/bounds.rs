@@ -245,15 +245,16 @@ impl<'f> Prover<'f> {
             let made_in = self.definitions.of(array).map(Definition::block);
             made_in.is_none_or(|made| made != block && self.dominators.dominates(made, block))
         };
-        let edges = self.flow.incoming(block);
+        let edges = self.flow.incoming(block).len();
         if matches!(goal, Goal::Below(array) | Goal::Within(array) if !is_fixed(array))
-            || !(1..=self.goals_left as usize).contains(&edges.len())
+            || !(1..=self.goals_left as usize).contains(&edges)
         {
             return false;
         }
         let function = self.function;
         self.assumed.push((function.blocks[block].params[index], goal));
-        let proved = edges.to_vec().into_iter().all(|Incoming { from, edge }| {
+        let proved = (0..edges).all(|number| {
+            let Incoming { from, edge } = self.flow.incoming(block)[number];
             let at = At { block: from, edge: Some(edge) };
             let edge = function.blocks[from].terminator.exit.edge(edge);
             edge.is_some_and(|edge| self.prove(edge.args[index], goal, at))
