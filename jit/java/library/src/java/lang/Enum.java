@@ -1,0 +1,38 @@
+package java.lang;
+
+import java.io.Serializable;
+import java.util.Objects;
+import unbar.Native;
+
+public abstract class Enum<E extends Enum<E>> implements Comparable<E>, Serializable {
+    private final String name;
+    private final int ordinal;
+
+    protected Enum(String name, int ordinal) {
+        this.name = name;
+        this.ordinal = ordinal;
+    }
+
+    public final String name() { return name; }
+    public final int ordinal() { return ordinal; }
+    public String toString() { return name; }
+
+    public final int compareTo(E other) {
+        if (Native.classId(this) != Native.classId(Objects.requireNonNull(other))
+                && getDeclaringClass() != other.getDeclaringClass()) {
+            throw new ClassCastException();
+        }
+        return ordinal - other.ordinal();
+    }
+
+    public final Class<E> getDeclaringClass() {
+        Class<?> own = getClass();
+        return (Class<E>) (own.isEnum() ? own : own.getSuperclass());
+    }
+
+    public static <T extends Enum<T>> T valueOf(Class<T> type, String name) {
+        Objects.requireNonNull(name, "Name is null");
+        for (T constant : type.getEnumConstants()) if (constant.name().equals(name)) return constant;
+        throw new IllegalArgumentException("No enum constant " + type.getName().replace('$', '.') + "." + name);
+    }
+}

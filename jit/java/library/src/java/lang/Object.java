@@ -1,0 +1,16 @@
+package java.lang;
+
+import unbar.Native;
+import unbar.Support;
+
+public class Object {
+    public final Class<?> getClass() { return Support.classById(Native.classId(this)); }
+    public int hashCode() { return Native.identityHash(this); }
+    public boolean equals(Object other) { return this == other; }
+    public String toString() { return getClass().getName() + "@" + Integer.toHexString(hashCode()); }
+
+    protected Object clone() throws CloneNotSupportedException {
+        if (!(this instanceof Cloneable)) throw new CloneNotSupportedException(getClass().getName());
+        return Native.copy(this);
+    }
+}

@@ -1,0 +1,263 @@
+package java.lang;
+
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.StringJoiner;
+import java.util.function.IntUnaryOperator;
+import unbar.Native;
+import unbar.Support;
+import unbar.Utf8;
+
+public final class String implements Serializable, Comparable<String>, CharSequence {
+    /** Never written after construction, so strings may share it. */
+    final char[] chars;
+    private int hash;
+
+    private String(char[] chars, int hash) {
+        this.chars = chars;
+        this.hash = hash;
+    }
+
+    public String() { chars = new char[0]; }
+    public String(String other) { chars = other.chars; }
+    public String(StringBuilder text) { this(text.toString()); }
+    public String(StringBuffer text) { this(text.toString()); }
+    public String(char[] chars) { this.chars = chars.clone(); }
+    public String(byte[] bytes) { this(bytes, 0, bytes.length); }
+
+    public String(char[] chars, int from, int count) {
+        checkRange(from, from + count, chars.length);
+        this.chars = slice(chars, from, from + count).chars;
+    }
+
+    public String(byte[] bytes, int from, int count) {
+        checkRange(from, from + count, bytes.length);
+        chars = Utf8.decode(bytes, from, from + count);
+    }
+
+    /** A string that takes over the array. Not in the JDK. */
+    public static String owning(char[] chars) { return new String(chars, 0); }
+
+    static String slice(char[] chars, int from, int to) {
+        char[] part = new char[to - from];
+        Native.arraycopy(chars, from, part, 0, part.length);
+        return owning(part);
+    }
+
+    static void checkIndex(int index, int length) {
+        if (index < 0 || index >= length) throw new StringIndexOutOfBoundsException(Support.outOfBounds(index, length));
+    }
+
+    static void checkRange(int from, int to, int length) {
+        if (from < 0 || from > to || to > length) {
+            throw new StringIndexOutOfBoundsException("Range [" + from + ", " + to + ") out of bounds for length " + length);
+        }
+    }
+
+    public static String valueOf(Object value) { return value == null ? "null" : value.toString(); }
+    public static String valueOf(boolean value) { return value ? "true" : "false"; }
+    public static String valueOf(char value) { return owning(new char[] {value}); }
+    public static String valueOf(int value) { return Integer.toString(value); }
+    public static String valueOf(long value) { return Long.toString(value); }
+    public static String valueOf(float value) { return Float.toString(value); }
+    public static String valueOf(double value) { return Double.toString(value); }
+    public static String valueOf(char[] chars) { return new String(chars); }
+    public static String valueOf(char[] chars, int from, int count) { return new String(chars, from, count); }
+    public static String copyValueOf(char[] chars) { return new String(chars); }
+    public static String format(String format, Object... values) { return Format.apply(format, values); }
+    public static String format(Locale locale, String format, Object... values) { return format(format, values); }
+    public static String join(CharSequence separator, CharSequence... parts) { return join(separator, Arrays.asList(parts)); }
+
+    public static String join(CharSequence separator, Iterable<? extends CharSequence> parts) {
+        StringJoiner text = new StringJoiner(separator);
+        for (CharSequence part : parts) text.add(part);
+        return text.toString();
+    }
+
+    public int length() { return chars.length; }
+    public boolean isEmpty() { return chars.length == 0; }
+    public boolean isBlank() { return stripLeading().isEmpty(); }
+    public String toString() { return this; }
+    public String intern() { return Support.intern(this); }
+    public String formatted(Object... values) { return format(this, values); }
+    public char[] toCharArray() { return chars.clone(); }
+    public byte[] getBytes() { return Utf8.encode(this); }
+
+    public char charAt(int index) {
+        checkIndex(index, chars.length);
+        return chars[index];
+    }
+
+    public int codePointAt(int index) {
+        char c = charAt(index);
+        boolean paired = Character.isHighSurrogate(c) && index + 1 < chars.length && Character.isLowSurrogate(chars[index + 1]);
+        return paired ? Character.toCodePoint(c, chars[index + 1]) : c;
+    }
+
+    public void getChars(int from, int to, char[] target, int at) {
+        checkRange(from, to, chars.length);
+        checkRange(at, at + to - from, target.length);
+        Native.arraycopy(chars, from, target, at, to - from);
+    }
+
+    // Comparison
+
+    public int hashCode() {
+        int sum = hash;
+        if (sum == 0) {
+            for (char c : chars) sum = 31 * sum + c;
+            hash = sum;
+        }
+        return sum;
+    }
+
+    public boolean equals(Object other) {
+        return this == other || other instanceof String text && chars.length == text.chars.length && startsWith(text, 0);
+    }
+
+    public int compareTo(String other) {
+        int common = Math.min(chars.length, other.chars.length);
+        for (int i = 0; i < common; i++) if (chars[i] != other.chars[i]) return chars[i] - other.chars[i];
+        return chars.length - other.chars.length;
+    }
+
+    public int compareToIgnoreCase(String other) {
+        int common = Math.min(chars.length, other.chars.length);
+        for (int i = 0; i < common; i++) {
+            if (chars[i] == other.chars[i]) continue;
+            int difference = folded(chars[i]) - folded(other.chars[i]);
+            if (difference != 0) return difference;
+        }
+        return chars.length - other.chars.length;
+    }
+
+    /** The micro sign is the one Latin-1 letter whose upper case leads back to another letter. */
+    private static char folded(char c) { return c == 0xb5 ? 0x3bc : Character.toLowerCase(c); }
+
+    public boolean equalsIgnoreCase(String other) {
+        return other != null && chars.length == other.chars.length && compareToIgnoreCase(other) == 0;
+    }
+
+    public boolean contentEquals(CharSequence other) { return equals(other.toString()); }
+    public boolean startsWith(String prefix) { return startsWith(prefix, 0); }
+    public boolean endsWith(String suffix) { return startsWith(suffix, chars.length - suffix.chars.length); }
+    public boolean startsWith(String prefix, int at) { return regionMatches(at, prefix, 0, prefix.chars.length); }
+
+    public boolean regionMatches(int at, String other, int otherAt, int count) {
+        if (at < 0 || otherAt < 0 || count > chars.length - at || count > other.chars.length - otherAt) return false;
+        for (int i = 0; i < count; i++) if (chars[at + i] != other.chars[otherAt + i]) return false;
+        return true;
+    }
+
+    // Search
+
+    public boolean contains(CharSequence part) { return indexOf(part.toString()) >= 0; }
+    public int indexOf(int c) { return indexOf(c, 0); }
+    public int indexOf(String part) { return indexOf(part, 0); }
+    public int lastIndexOf(int c) { return lastIndexOf(c, chars.length); }
+    public int lastIndexOf(String part) { return lastIndexOf(part, chars.length); }
+
+    private boolean hasAt(int index, int c) { return c < 0x10000 ? chars[index] == c : codePointAt(index) == c; }
+
+    public int indexOf(int c, int from) {
+        for (int i = Math.max(from, 0); i < chars.length; i++) if (hasAt(i, c)) return i;
+        return -1;
+    }
+
+    public int lastIndexOf(int c, int from) {
+        for (int i = Math.min(from, chars.length - 1); i >= 0; i--) if (hasAt(i, c)) return i;
+        return -1;
+    }
+
+    public int indexOf(String part, int from) {
+        int last = chars.length - part.chars.length;
+        for (int i = Math.min(Math.max(from, 0), chars.length); i <= last; i++) if (startsWith(part, i)) return i;
+        return -1;
+    }
+
+    public int lastIndexOf(String part, int from) {
+        for (int i = Math.min(from, chars.length - part.chars.length); i >= 0; i--) if (startsWith(part, i)) return i;
+        return -1;
+    }
+
+    // New strings. As in the JDK, an operation that changes nothing returns this one.
+
+    public String substring(int from) { return substring(from, chars.length); }
+    public CharSequence subSequence(int from, int to) { return substring(from, to); }
+    public String strip() { return stripLeading().stripTrailing(); }
+    public String[] split(String regex) { return split(regex, 0); }
+    public String[] split(String regex, int limit) { return new Separator(regex).split(this, limit); }
+    public String toLowerCase(Locale locale) { return toLowerCase(); }
+    public String toUpperCase(Locale locale) { return toUpperCase(); }
+
+    public String substring(int from, int to) {
+        checkRange(from, to, chars.length);
+        return to - from == chars.length ? this : from == to ? "" : slice(chars, from, to);
+    }
+
+    public String concat(String other) {
+        if (other.isEmpty()) return this;
+        char[] both = Arrays.copyOf(chars, chars.length + other.chars.length);
+        Native.arraycopy(other.chars, 0, both, chars.length, other.chars.length);
+        return owning(both);
+    }
+
+    public String repeat(int times) {
+        if (times < 0) throw new IllegalArgumentException("count is negative: " + times);
+        if (times == 1) return this;
+        char[] all = new char[Math.multiplyExact(chars.length, times)];
+        for (int at = 0; at < all.length; at += chars.length) Native.arraycopy(chars, 0, all, at, chars.length);
+        return owning(all);
+    }
+
+    public String trim() {
+        int from = 0;
+        int to = chars.length;
+        while (from < to && chars[from] <= ' ') from++;
+        while (from < to && chars[to - 1] <= ' ') to--;
+        return substring(from, to);
+    }
+
+    public String stripLeading() {
+        int from = 0;
+        while (from < chars.length && Character.isWhitespace(chars[from])) from++;
+        return substring(from);
+    }
+
+    public String stripTrailing() {
+        int to = chars.length;
+        while (to > 0 && Character.isWhitespace(chars[to - 1])) to--;
+        return substring(0, to);
+    }
+
+    public String replace(char old, char replacement) { return map(c -> c == old ? replacement : c); }
+    public String toLowerCase() { return map(Character::toLowerCase); }
+    public String toUpperCase() { return replace("\u00df", "SS").map(Character::toUpperCase); }
+
+    private String map(IntUnaryOperator change) {
+        char[] changed = new char[chars.length];
+        for (int i = 0; i < chars.length; i++) changed[i] = (char) change.applyAsInt(chars[i]);
+        return Arrays.equals(chars, changed) ? this : owning(changed);
+    }
+
+    public String replace(CharSequence old, CharSequence replacement) {
+        String part = old.toString();
+        if (!contains(part)) return this;
+        StringBuilder text = new StringBuilder();
+        for (int i = 0; i <= chars.length; ) {
+            boolean found = startsWith(part, i);
+            if (found) text.append(replacement.toString());
+            if (found && !part.isEmpty()) i += part.length();
+            else if (i++ < chars.length) text.append(chars[i - 1]);
+        }
+        return text.toString();
+    }
+
+    public String replaceAll(String regex, String replacement) {
+        if (replacement.indexOf('$') >= 0 || replacement.indexOf('\\') >= 0) {
+            throw Support.unsupported("the replacement \"" + replacement + "\"");
+        }
+        return new Separator(regex).replace(this, replacement);
+    }
+}

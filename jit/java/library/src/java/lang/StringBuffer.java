@@ -1,0 +1,58 @@
+package java.lang;
+
+import java.io.Serializable;
+
+public final class StringBuffer extends AbstractStringBuilder implements Serializable, Comparable<StringBuffer> {
+    public StringBuffer() { super(16); }
+    public StringBuffer(int capacity) { super(capacity); }
+    public StringBuffer(CharSequence text) { this(text.toString()); }
+
+    public StringBuffer(String text) {
+        super(text.length() + 16);
+        add(text);
+    }
+
+    public synchronized StringBuffer append(String value) { add(value); return this; }
+    public synchronized StringBuffer append(char value) { add(value); return this; }
+    public synchronized StringBuffer append(int value) { add(value); return this; }
+    public synchronized StringBuffer append(long value) { add(value); return this; }
+    public synchronized StringBuffer append(char[] value) { add(value, 0, value.length); return this; }
+    public StringBuffer append(Object value) { return append(String.valueOf(value)); }
+    public StringBuffer append(CharSequence value) { return append(String.valueOf(value)); }
+    public StringBuffer append(StringBuffer value) { return append(String.valueOf(value)); }
+    public StringBuffer append(boolean value) { return append(String.valueOf(value)); }
+    public StringBuffer append(float value) { return append(String.valueOf(value)); }
+    public StringBuffer append(double value) { return append(String.valueOf(value)); }
+    public synchronized StringBuffer append(char[] chars, int from, int count) { add(chars, from, count); return this; }
+    public synchronized StringBuffer append(CharSequence text, int from, int to) { add(text, from, to); return this; }
+    public StringBuffer appendCodePoint(int codePoint) { return append(Character.toChars(codePoint)); }
+
+    public synchronized StringBuffer insert(int at, String value) { addAt(at, value); return this; }
+    public StringBuffer insert(int at, Object value) { return insert(at, String.valueOf(value)); }
+    public StringBuffer insert(int at, CharSequence value) { return insert(at, String.valueOf(value)); }
+    public StringBuffer insert(int at, char[] value) { return insert(at, String.valueOf(value)); }
+    public StringBuffer insert(int at, boolean value) { return insert(at, String.valueOf(value)); }
+    public StringBuffer insert(int at, char value) { return insert(at, String.valueOf(value)); }
+    public StringBuffer insert(int at, int value) { return insert(at, String.valueOf(value)); }
+    public StringBuffer insert(int at, long value) { return insert(at, String.valueOf(value)); }
+    public StringBuffer insert(int at, float value) { return insert(at, String.valueOf(value)); }
+    public StringBuffer insert(int at, double value) { return insert(at, String.valueOf(value)); }
+
+    public synchronized StringBuffer replace(int from, int to, String text) { splice(from, to, text); return this; }
+    public synchronized StringBuffer delete(int from, int to) { splice(from, to, ""); return this; }
+    public synchronized StringBuffer deleteCharAt(int index) { removeAt(index); return this; }
+    public synchronized StringBuffer reverse() { flip(); return this; }
+    public StringBuffer repeat(CharSequence text, int times) { return append(String.valueOf(text).repeat(times)); }
+    public StringBuffer repeat(int codePoint, int times) { return repeat(Character.toString(codePoint), times); }
+    public int compareTo(StringBuffer other) { return toString().compareTo(other.toString()); }
+
+    public synchronized int length() { return super.length(); }
+    public synchronized int capacity() { return super.capacity(); }
+    public synchronized char charAt(int index) { return super.charAt(index); }
+    public synchronized void setCharAt(int index, char c) { super.setCharAt(index, c); }
+    public synchronized void setLength(int length) { super.setLength(length); }
+    public synchronized void ensureCapacity(int least) { super.ensureCapacity(least); }
+    public synchronized String substring(int from) { return super.substring(from); }
+    public synchronized String substring(int from, int to) { return super.substring(from, to); }
+    public synchronized String toString() { return super.toString(); }
+}

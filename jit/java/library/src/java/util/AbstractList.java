@@ -1,0 +1,126 @@
+package java.util;
+
+public abstract class AbstractList<E> extends AbstractCollection<E> implements List<E> {
+    /** Counts changes of size, so that iterators can fail fast. */
+    protected transient int modCount;
+
+    protected AbstractList() {}
+
+    public E set(int index, E element) { throw new UnsupportedOperationException(); }
+    public void add(int index, E element) { throw new UnsupportedOperationException(); }
+    public E remove(int index) { throw new UnsupportedOperationException(); }
+    public void clear() { removeRange(0, size()); }
+    public Iterator<E> iterator() { return listIterator(); }
+    public ListIterator<E> listIterator() { return listIterator(0); }
+    public ListIterator<E> listIterator(int index) { return new Cursor(checkPosition(index, size())); }
+
+    static int checkPosition(int index, int size) {
+        if (index < 0 || index > size) throw badIndex(index, size);
+        return index;
+    }
+
+    static RuntimeException badIndex(int index, int size) { return new IndexOutOfBoundsException("Index: " + index + ", Size: " + size); }
+
+    public boolean add(E element) {
+        add(size(), element);
+        return true;
+    }
+
+    public boolean addAll(int index, Collection<? extends E> elements) {
+        ListIterator<E> cursor = listIterator(index);
+        Object[] added = elements.toArray();
+        for (Object element : added) cursor.add((E) element);
+        return added.length > 0;
+    }
+
+    protected void removeRange(int from, int to) {
+        for (ListIterator<E> cursor = listIterator(to); to > from; to--) {
+            cursor.previous();
+            cursor.remove();
+        }
+    }
+
+    public int indexOf(Object wanted) {
+        for (ListIterator<E> cursor = listIterator(); cursor.hasNext(); ) {
+            if (Objects.equals(wanted, cursor.next())) return cursor.previousIndex();
+        }
+        return -1;
+    }
+
+    public int lastIndexOf(Object wanted) {
+        for (ListIterator<E> cursor = listIterator(size()); cursor.hasPrevious(); ) {
+            if (Objects.equals(wanted, cursor.previous())) return cursor.nextIndex();
+        }
+        return -1;
+    }
+
+    public boolean equals(Object other) {
+        if (other == this) return true;
+        if (!(other instanceof List<?> list) || list.size() != size()) return false;
+        Iterator<?> theirs = list.iterator();
+        for (E element : this) if (!Objects.equals(element, theirs.next())) return false;
+        return true;
+    }
+
+    public int hashCode() {
+        int hash = 1;
+        for (E element : this) hash = 31 * hash + Objects.hashCode(element);
+        return hash;
+    }
+
+    public List<E> subList(int from, int to) {
+        if (from < 0) throw new IndexOutOfBoundsException("fromIndex = " + from);
+        if (to > size()) throw new IndexOutOfBoundsException("toIndex = " + to);
+        if (from > to) throw new IllegalArgumentException("fromIndex(" + from + ") > toIndex(" + to + ")");
+        return new SubList<>(this, from, to - from);
+    }
+
+    /** Changes whenever the list behind this one, however many views away, changes size. */
+    int version() { return modCount; }
+
+    private final class Cursor implements ListIterator<E> {
+        private int next;
+        private int last = -1;
+        private int expected = version();
+
+        Cursor(int next) { this.next = next; }
+
+        public boolean hasNext() { return next != size(); }
+        public boolean hasPrevious() { return next != 0; }
+        public int nextIndex() { return next; }
+        public int previousIndex() { return next - 1; }
+
+        public E next() {
+            Collections.checkStep(version(), expected, next < size());
+            return get(last = next++);
+        }
+
+        public E previous() {
+            Collections.checkStep(version(), expected, next > 0);
+            return get(last = --next);
+        }
+
+        public void set(E element) {
+            Collections.checkChange(version(), expected, last >= 0);
+            AbstractList.this.set(last, element);
+        }
+
+        public void remove() {
+            Collections.checkChange(version(), expected, last >= 0);
+            AbstractList.this.remove(last);
+            resume(last);
+        }
+
+        public void add(E element) {
+            Collections.checkUnchanged(version(), expected);
+            AbstractList.this.add(next, element);
+            resume(next + 1);
+        }
+
+        private void resume(int index) {
+            next = index;
+            last = -1;
+            expected = version();
+        }
+    }
+}

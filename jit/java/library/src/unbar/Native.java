@@ -1,0 +1,83 @@
+package unbar;
+
+/** What the importer provides. These are the only native methods, and none of them throws. */
+public final class Native {
+    private Native() {}
+
+    public static native void write(byte[] bytes);
+    public static native void writeError(byte[] bytes);
+    public static native void exit(int status);
+    public static native long nanoTime();
+    public static native long currentTimeMillis();
+    public static native long heapUsed();
+    public static native long heapSize();
+    public static native long heapLimit();
+    public static native long processors();
+    public static native void collect();
+
+    public static native int identityHash(Object nonNull);
+    public static native Object copy(Object cloneable);
+    public static native Object[] newArrayLike(Object[] nonNull, int length);
+
+    // These trap on any error, so a caller checks first.
+    public static native void arraycopy(boolean[] source, int from, boolean[] target, int to, int count);
+    public static native void arraycopy(byte[] source, int from, byte[] target, int to, int count);
+    public static native void arraycopy(char[] source, int from, char[] target, int to, int count);
+    public static native void arraycopy(short[] source, int from, short[] target, int to, int count);
+    public static native void arraycopy(int[] source, int from, int[] target, int to, int count);
+    public static native void arraycopy(long[] source, int from, long[] target, int to, int count);
+    public static native void arraycopy(float[] source, int from, float[] target, int to, int count);
+    public static native void arraycopy(double[] source, int from, double[] target, int to, int count);
+    public static native void arraycopy(Object[] source, int from, Object[] target, int to, int count);
+
+    public static native int floatBits(float value);
+    public static native long doubleBits(double value);
+    public static native float floatOf(int bits);
+    public static native double doubleOf(long bits);
+    public static native double sqrt(double x);
+    public static native double floor(double x);
+    public static native double ceil(double x);
+    public static native double sin(double x);
+    public static native double cos(double x);
+    public static native double exp(double x);
+    public static native double log(double x);
+    public static native double pow(double x, double y);
+    public static native int abs(int x);
+    public static native long abs(long x);
+    public static native float abs(float x);
+    public static native double abs(double x);
+    public static native int min(int a, int b);
+    public static native long min(long a, long b);
+    public static native float min(float a, float b);
+    public static native double min(double a, double b);
+    public static native int max(int a, int b);
+    public static native long max(long a, long b);
+    public static native float max(float a, float b);
+    public static native double max(double a, double b);
+
+    /** Runs Support.runThread on a new thread, and returns a handle for join. */
+    public static native Object spawn(Thread thread);
+    public static native void join(Object handle);
+    public static native long threadId();
+    public static native int atomicGet(int[] array, int index);
+    public static native long atomicGet(long[] array, int index);
+    public static native Object atomicGet(Object[] array, int index);
+    public static native void atomicSet(int[] array, int index, int value);
+    public static native void atomicSet(long[] array, int index, long value);
+    public static native void atomicSet(Object[] array, int index, Object value);
+    public static native boolean compareAndSet(int[] array, int index, int expected, int value);
+    public static native boolean compareAndSet(long[] array, int index, long expected, long value);
+    public static native boolean compareAndSet(Object[] array, int index, Object expected, Object value);
+
+    // Class ids are dense, and -1 is none. Names are modified UTF-8, and must not be written to.
+    public static native int classCount();
+    public static native int classId(Object nonNull);
+    public static native int primitiveId(char descriptor);
+    public static native byte[] className(int id);
+    public static native byte[] simpleName(int id);
+    public static native int superclassId(int id);
+    public static native int componentId(int id);
+    public static native int classFlags(int id);
+    public static native boolean isInstance(int id, Object object);
+    public static native Object[] enumValues(int id);
+}

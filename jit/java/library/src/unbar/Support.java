@@ -1,0 +1,85 @@
+package unbar;
+
+import java.util.HashMap;
+import java.util.Objects;
+
+/** What imported code calls for the work that the JVM does itself. It must have no static initialiser. */
+public final class Support {
+    /** Every literal and interned string so far: the first `literalCount` entries. */
+    private static String[] literals;
+    private static int literalCount;
+    private static HashMap<String, String> interned;
+
+    private Support() {}
+
+    /** Runs before any initialiser, so it must reach no literal itself. */
+    public static String literal(byte[] modifiedUtf8) {
+        if (literals == null || literalCount == literals.length) {
+            String[] longer = new String[2 * literalCount + 64];
+            if (literals != null) Native.arraycopy(literals, 0, longer, 0, literalCount);
+            literals = longer;
+        }
+        return literals[literalCount++] = Utf8.decodeModified(modifiedUtf8);
+    }
+
+    public static synchronized String intern(String text) {
+        if (interned == null) {
+            interned = new HashMap<>();
+            for (int i = 0; i < literalCount; i++) interned.putIfAbsent(literals[i], literals[i]);
+        }
+        String known = interned.putIfAbsent(text, text);
+        return known == null ? text : known;
+    }
+
+    public static Class<?> classById(int id) { return Class.byId(id); }
+    public static void runThread(Thread thread) { Thread.live(thread); }
+    public static void uncaught(Throwable error) { report("main", error); }
+
+    public static void report(String thread, Throwable error) {
+        System.err.print("Exception in thread \"" + thread + "\" ");
+        error.printStackTrace(System.err);
+    }
+
+    /** Ends the program where the library cannot do as the JDK does. An exception could be caught and go unseen. */
+    public static Error unsupported(String what) {
+        System.err.println("error: Unbar's class library does not support " + what);
+        Native.exit(2);
+        return new InternalError(what);
+    }
+
+    public static Object[] newArrayLike(Object[] model, int length) {
+        if (length < 0) throw negativeSize(length);
+        return Native.newArrayLike(Objects.requireNonNull(model), length);
+    }
+
+    public static String outOfBounds(int index, int length) {
+        return "Index " + index + " out of bounds for length " + length;
+    }
+
+    public static RuntimeException nullPointer() { return new NullPointerException(); }
+    public static RuntimeException divisionByZero() { return new ArithmeticException("/ by zero"); }
+    public static RuntimeException negativeSize(int size) { return new NegativeArraySizeException(String.valueOf(size)); }
+    public static RuntimeException badStore(Object value) { return new ArrayStoreException(value.getClass().getName()); }
+
+    public static RuntimeException badIndex(int index, int length) {
+        return new ArrayIndexOutOfBoundsException(outOfBounds(index, length));
+    }
+
+    public static RuntimeException badCast(Object object, int target) {
+        return new ClassCastException(
+                "class " + object.getClass().getName() + " cannot be cast to class " + classById(target).getName());
+    }
+
+    public static Error initializerFailed(Throwable cause) {
+        return cause instanceof Error error ? error : new ExceptionInInitializerError(cause);
+    }
+
+    public static Error erroneousClass(int id) {
+        return new NoClassDefFoundError("Could not initialize class " + classById(id).getName());
+    }
+
+    public static boolean matchesInt(Object selector, int label) {
+        return selector instanceof Number number && number.intValue() == label
+                || selector instanceof Character character && character.charValue() == label;
+    }
+}
