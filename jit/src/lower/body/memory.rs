@@ -1,7 +1,7 @@
 //! Loads and stores of fields, elements and statics.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{self as clif, InstBuilder, types};
+use cranelift_codegen::ir::{self as clif, AtomicRmwOp, InstBuilder, types};
 use unbar_runtime::abi::{Claim, TrapCode, header};
 
 use super::Body;
@@ -49,7 +49,10 @@ impl Body<'_, '_> {
         self.write(place, value, checks, |body, slot, value| {
             if atomic {
                 let (flags, address) = (body.clif.flags(slot.region()), body.address(slot));
-                body.clif.ins().atomic_store(flags, value, address);
+                // Cranelift drops an `atomic_store` that repeats the one before it, although another
+                // thread may have changed the place in between. It never drops an exchange.
+                let ty = machine_type(slot.ty);
+                body.clif.ins().atomic_rmw(ty, flags, AtomicRmwOp::Xchg, address, value);
             } else {
                 body.clif.store(slot.region(), value, slot.base, slot.offset);
             }
