@@ -3,6 +3,7 @@
 mod calls;
 mod host_functions;
 mod objects;
+mod passes;
 mod threads;
 
 use unbar::{CompileOptions, Error, Module, PassSet, Program, Trap, Value, Vm, VmBuilder};
