@@ -15,7 +15,8 @@ use walkdir::WalkDir;
 const PATIENCE: Duration = Duration::from_secs(120);
 
 /// Each folder of cases, from this crate, with what its tests' names start with.
-const FOLDERS: [(&str, &str); 2] = [("cases", ""), ("../benches/workloads", "workloads/")];
+const FOLDERS: [(&str, &str); 3] =
+    [("cases", ""), ("../jit/tests/barrier", "barrier/"), ("../benches/workloads", "workloads/")];
 
 fn main() -> Result<ExitCode, walkdir::Error> {
     let mut trials = Vec::new();

@@ -156,23 +156,28 @@ fn remembered_forgets_cards() {
     assert_caught(Flaw::NoCards, "remembered", STORE_AFTER_PROMOTION);
 }
 
+/// The runner of IR test files shows that these programs work while they have their checks.
+macro_rules! barrier_case {
+    ($name:literal) => {
+        include_str!(concat!("../../../tests/barrier/", $name, ".ir"))
+    };
+}
+
 #[test]
 fn a_barrier_needs_null_target() {
-    let (flaw, source) =
-        (Flaw::Without(Checks::NULL_TARGET), include_str!("programs/null_target.ir"));
+    let (flaw, source) = (Flaw::Without(Checks::NULL_TARGET), barrier_case!("null_target"));
     assert_caught_in_each(flaw, "none", source, &["0 false", "1 false", "2 false"]);
 }
 
 #[test]
 fn a_barrier_needs_heap() {
-    let source = include_str!("programs/heap.ir");
+    let source = barrier_case!("heap");
     assert_caught_in_each(Flaw::Without(Checks::HEAP), "stack", source, &[""]);
 }
 
 #[test]
 fn a_barrier_needs_generational() {
-    let (flaw, source) =
-        (Flaw::Without(Checks::GENERATIONAL), include_str!("programs/generational.ir"));
+    let (flaw, source) = (Flaw::Without(Checks::GENERATIONAL), barrier_case!("generational"));
     assert_caught_in_each(flaw, "none", source, &["0", "1", "2", "3", "4", "5"]);
     // An `arraycopy` does not look at its values, so either check stands for its whole barrier.
     assert_caught_in_each(Flaw::Without(Checks::REMEMBERING), "none", source, &["6"]);
@@ -181,8 +186,8 @@ fn a_barrier_needs_generational() {
 #[test]
 fn a_barrier_needs_concurrent() {
     let flaw = Flaw::Without(Checks::CONCURRENT);
-    assert_caught_in_each(flaw, "none", include_str!("programs/concurrent.ir"), &[""]);
-    let source = include_str!("programs/concurrent-other-stores.ir");
+    assert_caught_in_each(flaw, "none", barrier_case!("concurrent"), &[""]);
+    let source = barrier_case!("concurrent-other-stores");
     assert_caught_in_each(flaw, "none", source, &["0", "1", "2", "3"]);
 }
 
