@@ -32,12 +32,9 @@ impl Context<'_> {
         let refused = |why| Error::Usage(format!("cannot make a `{class}`: {why}"));
         let id = self.program.type_named(class).and_then(Type::as_class);
         let id = id.ok_or_else(|| refused("the module has no such class"))?;
-        let module = self.program.source();
-        let mut selectors =
-            module.ancestors(id).flat_map(|class| module.classes[class].methods.keys());
         if id == ClassId::THREAD {
             Err(refused("only `spawn` makes one"))
-        } else if selectors.any(|&selector| module.implementation(id, selector).is_none()) {
+        } else if self.program.source().unimplemented(id).is_some() {
             Err(refused("it has an abstract method"))
         } else {
             self.allocate(Type::class(id), 0)

@@ -120,6 +120,18 @@ impl Module {
         *self.ancestors(class).find_map(|class| self.classes[class].methods.get(&selector))?
     }
 
+    /// A method that `class` leaves abstract, whether a class or an interface declares it. Such a
+    /// class must have no instances, since dispatch would find no code for them.
+    pub fn unimplemented(&self, class: ClassId) -> Option<SelectorId> {
+        let mut nearest = BTreeMap::new();
+        for supertype in self.supertypes(class) {
+            for (&selector, &function) in &self.classes[supertype].methods {
+                nearest.entry(selector).or_insert(function);
+            }
+        }
+        nearest.into_iter().find(|(_, function)| function.is_none()).map(|(selector, _)| selector)
+    }
+
     pub fn callee_name(&self, callee: Callee) -> &str {
         match callee {
             Callee::Function(id) => &self.functions[id].name,

@@ -1,7 +1,6 @@
 //! The typing rules of instructions and terminators, for both resolution and the verifier.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
 use crate::ir::{
@@ -128,7 +127,7 @@ impl<'m> Rules<'m> {
             return Err(refuse("it is an interface").hint("name a class that implements it"));
         }
         let cached = &self.unimplemented[class.as_u32() as usize];
-        match *cached.get_or_init(|| self.find_unimplemented(class)) {
+        match *cached.get_or_init(|| self.module.unimplemented(class)) {
             None => Ok(()),
             Some(selector) => {
                 let name = &self.module.selectors[selector].name;
@@ -136,16 +135,6 @@ impl<'m> Rules<'m> {
                 Err(refuse(&format!("its method `{name}` is abstract")).hint(hint))
             }
         }
-    }
-
-    fn find_unimplemented(&self, class: ClassId) -> Option<SelectorId> {
-        let mut nearest = BTreeMap::new();
-        for supertype in self.module.supertypes(class) {
-            for (&selector, &function) in &self.module.classes[supertype].methods {
-                nearest.entry(selector).or_insert(function);
-            }
-        }
-        nearest.into_iter().find(|(_, function)| function.is_none()).map(|(selector, _)| selector)
     }
 }
 

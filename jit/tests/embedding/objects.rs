@@ -20,6 +20,7 @@ class Square extends Shape {
 class Dot extends Shape {
   method size = @dot_size
 }
+class Unsized implements Sized {}
 static @squares: Square[]
 
 func @square_size(%s: Square): i64 {
@@ -129,6 +130,7 @@ fn nothing_that_would_break_the_heap_is_accepted() {
     let (square, numbers) = (cx.new_object("Square").unwrap(), cx.new_array("i32", 2).unwrap());
     for (class, why) in [
         ("Shape", "it has an abstract method"),
+        ("Unsized", "it has an abstract method"),
         ("Thread", "only `spawn` makes one"),
         ("Sized", "the module has no such class"),
         ("i32[]", "the module has no such class"),
