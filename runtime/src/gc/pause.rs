@@ -110,7 +110,10 @@ impl PauseState {
             }
         }
         let reserve = self.heap.settings.young_reserve();
-        if kind == Collection::Full || old.space.room_beside(tenured_needed) < reserve {
+        // A full collection would abandon the cycle that `gc mark` waits for, however often it asked.
+        let is_short = old.space.room_beside(tenured_needed) < reserve
+            && request.goal != Goal::StartMarking { held: true };
+        if kind == Collection::Full || is_short {
             let promoted = scavenged.promoted;
             (kind, scavenged) = (Collection::Full, self.collect_full(world, old));
             scavenged.promoted += promoted;

@@ -1,5 +1,7 @@
 //! Marking and sweeping.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::*;
 
 /// With the first object scanned and the second not, moves the last reference to a third from the
@@ -169,4 +171,17 @@ fn freed_memory_goes_back_to_the_operating_system() {
         assert!(heap.tenured_committed < 16 * MIB as u64, "{heap:?}");
         assert!(heap.released_bytes > 48 * MIB as u64, "{heap:?}");
     }
+}
+
+#[test]
+fn a_cycle_can_be_held_in_a_heap_that_is_full() {
+    let mut runtime = runtime(limited(128 * KIB));
+    let mutator = runtime.mutator();
+    let nodes: Vec<_> = std::iter::from_fn(|| mutator.allocate(NODE, 0).ok()).collect();
+    mutator.mark(1);
+    assert_eq!(mutator.run(|thread| thread.thread.context.marking.load(Relaxed)), 1);
+    mutator.finish().unwrap();
+    drop(nodes);
+    let list = mutator.list(1000);
+    mutator.assert_list(&list, 1000);
 }
