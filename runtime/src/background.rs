@@ -5,6 +5,7 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
+use crate::memory::check_room_for_thread;
 use crate::sync::thread::{Builder, JoinHandle};
 use crate::sync::{Condvar, Mutex, MutexGuard};
 
@@ -53,7 +54,7 @@ impl<W: Work> Guard<'_, W> {
         if !self.state.work.is_ready() {
             return;
         }
-        if self.state.thread.is_none() {
+        if self.state.thread.is_none() && check_room_for_thread().is_ok() {
             let shared = self.shared.clone();
             let builder = Builder::new().name("unbar-marker".into());
             self.state.thread = builder.spawn(move || shared.work_until_closed()).ok();

@@ -83,8 +83,7 @@ impl EventLog {
 
     pub fn flush(&self) -> io::Result<()> {
         let Some(output) = &self.output else { return Ok(()) };
-        let flushed = self.writing.lock().take().map_or_else(|| output.flush(), Err);
-        flushed.map_err(|error| io::Error::new(error.kind(), format!("event log: {error}")))
+        self.writing.lock().take().map_or_else(|| output.flush(), Err)
     }
 }
 

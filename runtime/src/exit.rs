@@ -24,7 +24,7 @@ pub enum Exit {
     },
     /// The program's output could not be written.
     Output(io::Error),
-    /// The operating system refused memory or a thread.
+    /// The operating system refused memory, a thread or the event log.
     System(String),
     /// A fault of the runtime or of the compiler. The runtime refuses further calls.
     Fault {

@@ -130,6 +130,17 @@ impl Mapping {
     }
 }
 
+/// Whether the process could reserve so many more addresses just now.
+pub fn check_room(len: usize) -> io::Result<()> {
+    MmapOptions::new().len(len).no_reserve_swap().map_anon().map(drop)
+}
+
+/// A new thread maps and allocates before it runs any code of ours, and a failure there aborts the
+/// process. So none is started on the last of the addresses that a process may have.
+pub fn check_room_for_thread() -> io::Result<()> {
+    check_room(32 * MIB)
+}
+
 pub fn page_size() -> usize {
     region::page::size()
 }

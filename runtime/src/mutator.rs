@@ -104,6 +104,11 @@ impl Mutator {
         self.try_run(|thread| thread.collect(Request::FULL))
     }
 
+    /// Whether the threads are being stopped, which is the only cause for [`Exit::Halted`].
+    pub fn is_halting(&self) -> bool {
+        self.vm().is_halting()
+    }
+
     /// Whether the root belongs to this heap.
     pub fn owns(&self, root: &Root) -> bool {
         self.vm().roots.owns(root)

@@ -4,13 +4,14 @@
 //! thread that empties it shortly after each write, since the program may never call in again.
 
 use std::io::{self, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 
-use crate::memory::KIB;
+use crate::memory::{KIB, check_room_for_thread};
 
 const UNBUFFERED_PIECES: u64 = 256;
 const CAPACITY: usize = 32 * KIB;
@@ -37,7 +38,10 @@ struct Stream {
 impl Stream {
     fn drain(&mut self) {
         if !self.buffer.is_empty() {
-            let written = self.writer.write_all(&self.buffer).and_then(|()| self.writer.flush());
+            // The writer is the host's, and this may be in a destructor or under generated frames.
+            let write = || self.writer.write_all(&self.buffer).and_then(|()| self.writer.flush());
+            let written = catch_unwind(AssertUnwindSafe(write))
+                .unwrap_or_else(|_| Err(io::Error::other("the writer panicked")));
             self.error = self.error.take().or(written.err());
             self.buffer.clear();
         }
@@ -72,7 +76,7 @@ impl Output {
     pub fn write(&self, piece: &[u8]) -> io::Result<()> {
         let mut stream = self.0.stream.lock();
         stream.pieces += 1;
-        if stream.pieces == UNBUFFERED_PIECES {
+        if stream.pieces == UNBUFFERED_PIECES && check_room_for_thread().is_ok() {
             // If the thread cannot start, writing straight through still works.
             let shared = self.0.clone();
             let builder = thread::Builder::new().name("unbar-output".into());

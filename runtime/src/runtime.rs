@@ -1,6 +1,5 @@
 //! One heap with its threads, as the embedder owns it.
 
-use std::io;
 use std::sync::Arc;
 
 use crate::abi::Image;
@@ -72,9 +71,10 @@ impl Runtime {
     }
 
     /// Writes out what the program has printed, and the event log.
-    pub fn flush(&self) -> io::Result<()> {
+    pub fn flush(&self) -> Result<(), Exit> {
         let vm = self.mutator.vm();
-        vm.output.flush().and(vm.events.flush())
+        let unlogged = |cause| Exit::System(format!("cannot write the event log: {cause}"));
+        vm.output.flush().map_err(Exit::Output).and(vm.events.flush().map_err(unlogged))
     }
 
     /// The figures so far. Spawned threads are stopped while they are read.

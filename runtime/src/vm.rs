@@ -12,10 +12,14 @@ use crate::config::{DEFAULT_HEAPS, Settings};
 use crate::events::EventLog;
 use crate::gc::Collector;
 use crate::heap::Heap;
+use crate::memory::{MIB, check_room};
 use crate::output::Output;
 use crate::root::RootTable;
 use crate::thread::{CallSites, Contexts, LockQueue, Registry, Safepoint, Spawned};
 use crate::{Config, Exit, Host, SetupError};
+
+/// A default heap leaves so many addresses beside the first stack, for threads and the host.
+const SPARE_ADDRESSES: usize = 512 * MIB;
 
 pub struct Vm {
     pub image: Arc<Image>,
@@ -115,11 +119,13 @@ fn reserve_heap(image: &Arc<Image>, config: &Config) -> Result<(Arc<Heap>, Colle
         let collector = Collector::new(&heap)?;
         Ok((heap, collector))
     };
-    let [largest, smaller @ ..] = DEFAULT_HEAPS;
-    reserve(largest).or_else(|error| match error {
-        SetupError::System(_) if config.heap.is_none() => {
-            smaller.into_iter().find_map(|size| reserve(size).ok()).ok_or(error)
-        }
-        error => Err(error),
-    })
+    let room = (config.stack as usize).saturating_add(SPARE_ADDRESSES);
+    let leaves_room = |size| reserve(size).ok().filter(|_| check_room(room).is_ok());
+    if let Some(reserved) = DEFAULT_HEAPS.into_iter().find_map(leaves_room) {
+        return Ok(reserved);
+    }
+    // The smallest that suits the other settings has the best chance, or else the aptest error.
+    let mut attempts = DEFAULT_HEAPS.into_iter().rev().map(reserve);
+    let suitable = attempts.find(|attempt| !matches!(attempt, Err(SetupError::BadOption(_))));
+    suitable.unwrap_or_else(|| reserve(DEFAULT_HEAPS[0]))
 }

@@ -51,7 +51,9 @@ impl HostFunctions {
             ))
         };
         let name = |ty| self.program.source().type_name(ty);
-        match (self.functions[id](context, &args)?, declared.signature.result) {
+        // The closure gets a context of its own, since it could replace that with another VM's.
+        let result = self.functions[id](&mut Context::new(&self.program, context.mutator), &args)?;
+        match (result, declared.signature.result) {
             (Some(value), Some(ty)) => {
                 context.word(&value, ty).map_err(|found| wrong(&name(ty), &found))
             }
@@ -72,7 +74,7 @@ impl Host for HostFunctions {
                 Ok(_) => Exit::Exception { object: object.0, backtrace: Vec::new() },
                 Err(foreign) => carry_error(foreign),
             },
-            Error::Halted => Exit::Halted,
+            Error::Halted if context.mutator.is_halting() => Exit::Halted,
             other => carry_error(other),
         })
     }

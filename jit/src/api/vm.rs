@@ -54,8 +54,8 @@ impl Vm {
         // SAFETY: the arguments were just checked against the signature of this adapter's function.
         let outcome = unsafe { self.runtime.run(entry.adapter, &args) };
         let flushed = self.runtime.flush();
+        let outcome = outcome.and_then(|word| flushed.map(|()| word));
         let word = outcome.map_err(|exit| without_object(self.program.error(exit)))?;
-        flushed.map_err(Error::Output)?;
         Ok(match (word, self.program.source().functions[entry.function].signature.result) {
             (Word::Bits(status), Some(_)) => status as i32,
             _ => 0,
@@ -131,13 +131,15 @@ impl VmBuilder {
         self
     }
 
-    /// Where the program prints. The default is standard output.
+    /// Where the program prints. The default is standard output. If the writer fails or panics,
+    /// the call ends with [`Error::Output`].
     pub fn output(mut self, output: impl Write + Send + 'static) -> Self {
         self.config.output = Box::new(output);
         self
     }
 
-    /// Logs collections, TLAB resizes and memory samples there, as JSON Lines.
+    /// Logs collections, TLAB resizes and memory samples there, as JSON Lines. A failure to write
+    /// stops nothing; [`Vm::run_main`] reports it at the end.
     pub fn event_log(mut self, log: impl Write + Send + 'static) -> Self {
         self.config.event_log = Some(Box::new(log));
         self

@@ -237,3 +237,15 @@ fn a_host_function_can_run_another_vm() {
     });
     assert_eq!(number(&mut builder.build().unwrap(), "through", 0), 240);
 }
+
+#[test]
+fn a_result_is_checked_against_its_own_vm_though_the_context_was_replaced() {
+    let program = compile(HOSTED, &CompileOptions::default());
+    let builder = Vm::builder(&program).host("host", |cx, _| {
+        let program = compile("class Cell {}", &CompileOptions::default());
+        *cx = Box::leak(Box::new(Vm::new(&program)?)).context();
+        Ok(Some(cx.new_object("Cell")?.into()))
+    });
+    let refusal = usage(builder.build().unwrap().call("through", &[0_i64.into()]));
+    assert!(refusal.ends_with("a handle from another VM"), "{refusal}");
+}

@@ -5,6 +5,7 @@ mod host_functions;
 mod objects;
 mod passes;
 mod threads;
+mod writers;
 
 use unbar::{CompileOptions, Error, Module, PassSet, Program, Trap, Value, Vm, VmBuilder};
 

@@ -1,6 +1,6 @@
 use std::sync::{Barrier, mpsc};
 
-use unbar::{CompileOptions, Handle, TrapKind, Value, Vm};
+use unbar::{CompileOptions, Error, Handle, TrapKind, Value, Vm};
 
 use crate::{compile, in_every_mode, result, trap};
 
@@ -70,6 +70,27 @@ loop:
 done:
   ret %sum
 }
+class Link {
+  next: Link
+}
+func @walk(%link: Link, %steps: i64) {
+  jump loop
+loop:
+  %next = new Link
+  store %link.next, %next
+  %link = %next
+  %steps = sub %steps, 1
+  %more = gt %steps, 0
+  br %more, loop, done
+done:
+  ret
+}
+export func @walk_elsewhere(%steps: i64) {
+  %head = new Link
+  %thread = spawn @walk(%head, %steps)
+  join %thread
+  ret
+}
 ";
 
 fn plain_vm() -> Vm {
@@ -134,4 +155,23 @@ fn vms_run_side_by_side_and_move_between_threads() {
     for worker in workers {
         churn(worker.join().unwrap());
     }
+}
+
+#[test]
+fn a_host_function_cannot_end_a_program_silently() {
+    let source = "extern func @fail()\nfunc @worker() {\n tailcall @fail()\n}\n\
+                  func @main() {\n spawn @worker()\n ret\n}";
+    let builder = Vm::builder(&compile(source, &CompileOptions::default()));
+    let mut vm = builder.host("fail", |_, _| Err(Error::Halted)).build().unwrap();
+    // Whichever thread is first, the failure must not be taken for a mere order to stop.
+    for _ in 0..20 {
+        assert!(matches!(vm.run_main(&[]), Err(Error::Halted)));
+    }
+}
+
+#[test]
+fn a_thread_keeps_no_argument_alive_that_it_has_finished_with() {
+    let program = compile(THREADS, &CompileOptions::default());
+    let builder = Vm::builder(&program).heap(256 << 10).host("wait", |_, _| Ok(None));
+    builder.build().unwrap().call("walk_elsewhere", &[100_000_i64.into()]).unwrap();
 }

@@ -1,5 +1,6 @@
 //! Calls from the host into generated code and back, and the ways out that skip frames.
 
+use std::borrow::Borrow;
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -72,7 +73,11 @@ impl Running<'_> {
     /// # Safety
     ///
     /// As for [`Mutator::call`].
-    pub unsafe fn call_as_thread(&mut self, adapter: usize, args: &[Word]) -> Result<Word, Exit> {
+    pub unsafe fn call_as_thread(
+        &mut self,
+        adapter: usize,
+        args: impl IntoIterator<Item: Borrow<Word>>,
+    ) -> Result<Word, Exit> {
         // SAFETY: as the caller promises.
         let result = unsafe { self.call(adapter, args) };
         // If each halted thread halted all the others again, that would take quadratic time.
@@ -82,16 +87,24 @@ impl Running<'_> {
         result
     }
 
+    /// Arguments that it is given to own are dropped before the function starts, so that they keep
+    /// nothing alive that the function has finished with.
+    ///
     /// # Safety
     ///
     /// As for [`Mutator::call`].
-    unsafe fn call(&mut self, adapter: usize, args: &[Word]) -> Result<Word, Exit> {
+    unsafe fn call(
+        &mut self,
+        adapter: usize,
+        args: impl IntoIterator<Item: Borrow<Word>>,
+    ) -> Result<Word, Exit> {
         let (thread, adapter) = (self.thread, &self.vm.image.adapters[adapter]);
         self.vm.check_sound()?;
         self.vm.check_not_halting()?;
         let stack = self.stack_for_call()?;
         // The extra word is for the result of a function without parameters.
-        let mut words: Vec<u64> = args.iter().map(|word| self.bits_of(word)).chain([0]).collect();
+        let mut words: Vec<u64> =
+            args.into_iter().map(|word| self.bits_of(word.borrow())).chain([0]).collect();
 
         let (outer_frame, outer_resume) = (thread.exit_frame(), thread.resume_point.load(Relaxed));
         self.local().outer_frames.push(outer_frame);

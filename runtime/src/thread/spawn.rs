@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::{Running, Thread};
 use crate::exit::catch_panic;
 use crate::heap::Object;
-use crate::memory::KIB;
+use crate::memory::{KIB, check_room_for_thread};
 use crate::{Exit, Word};
 
 /// All the work is done on the stack that the runtime maps.
@@ -56,6 +56,7 @@ impl Spawned {
     }
 
     fn start(&self, thread: Arc<Thread>, adapter: usize, args: Vec<Word>) -> io::Result<()> {
+        check_room_for_thread()?;
         // The lock keeps the thread from ending before it is listed.
         let mut state = self.state.lock();
         let id = thread.id;
@@ -65,9 +66,10 @@ impl Spawned {
         Ok(())
     }
 
-    fn end(&self, id: u64, failure: Option<Exit>) {
+    /// A failure that is not the first is dropped last, since it may run the host's destructors.
+    fn end(&self, id: u64, mut failure: Option<Exit>) {
         let mut state = self.state.lock();
-        state.failure = state.failure.take().or(failure);
+        state.failure = state.failure.take().or_else(|| failure.take());
         let Alive { handle, ended } = state.alive.remove(&id).expect("a thread ends once");
         let previous = state.last_ended.replace(handle);
         ended.notify_all();
@@ -82,7 +84,7 @@ impl Spawned {
 fn thread_main(thread: Arc<Thread>, adapter: usize, args: Vec<Word>) {
     let body = |running: &mut Running| {
         // SAFETY: generated code chose the arguments for this adapter.
-        let result = catch_panic(|| unsafe { running.call_as_thread(adapter, &args) });
+        let result = catch_panic(|| unsafe { running.call_as_thread(adapter, args) });
         running.detach();
         result
     };
