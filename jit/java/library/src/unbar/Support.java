@@ -43,7 +43,7 @@ public final class Support {
     /** Ends the program where the library cannot do as the JDK does. An exception could be caught and go unseen. */
     public static Error unsupported(String what) {
         System.err.println("error: Unbar's class library does not support " + what);
-        Native.exit(2);
+        Native.exit(3);
         return new InternalError(what);
     }
 

@@ -57,6 +57,22 @@ public class Random implements Serializable {
         }
     }
 
+    public long nextLong(long bound) {
+        if (bound <= 0) throw new IllegalArgumentException("bound must be positive");
+        return nextLong(0, bound);
+    }
+
+    public long nextLong(long origin, long bound) {
+        if (origin >= bound) throw new IllegalArgumentException("bound must be greater than origin");
+        long span = bound - origin;
+        while (true) {
+            long draw = nextLong();
+            if (Long.lowestOneBit(span) == span) return origin + (draw & span - 1);
+            if (span > 0 && (draw >>> 1) - (draw >>> 1) % span + (span - 1) >= 0) return origin + (draw >>> 1) % span;
+            if (span < 0 && draw >= origin && draw < bound) return draw;
+        }
+    }
+
     public void nextBytes(byte[] bytes) {
         int draw = 0;
         for (int i = 0; i < bytes.length; i++) {

@@ -1,0 +1,36 @@
+package java.io;
+
+public class BufferedWriter extends Writer {
+    private final Writer out;
+    private final StringBuilder buffer = new StringBuilder();
+    private final int size;
+
+    public BufferedWriter(Writer out) { this(out, 8192); }
+
+    public BufferedWriter(Writer out, int size) {
+        if (size <= 0) throw new IllegalArgumentException("Buffer size <= 0");
+        this.out = out;
+        this.size = size;
+    }
+
+    private void drain() throws IOException {
+        out.write(buffer.toString());
+        buffer.setLength(0);
+    }
+
+    public synchronized void write(char[] chars, int from, int count) throws IOException {
+        if (buffer.append(chars, from, count).length() >= size) drain();
+    }
+
+    public void newLine() throws IOException { write('\n'); }
+
+    public synchronized void flush() throws IOException {
+        drain();
+        out.flush();
+    }
+
+    public synchronized void close() throws IOException {
+        drain();
+        out.close();
+    }
+}
