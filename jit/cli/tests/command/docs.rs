@@ -1,6 +1,8 @@
 //! The manual's examples print what it says.
 
-use crate::{assert_contains, unbar};
+use std::path::Path;
+
+use crate::{assert_contains, unbar, unbar_on};
 
 const PAGES: [&str; 2] =
     [include_str!("../../../../docs/cli.md"), include_str!("../../../../docs/tlabs.md")];
@@ -16,4 +18,15 @@ fn every_example_prints_what_the_manual_shows() {
         let printed = ran.stdout + &ran.stderr;
         shown.split("...\n").for_each(|excerpt| assert_contains(&printed, excerpt));
     }
+}
+
+#[test]
+fn the_readme_shows_what_its_command_prints() {
+    let readme = include_str!("../../../../README.md");
+    let between = |start, end| readme.split_once(start).unwrap().1.split_once(end).unwrap().0;
+    let (file, args) = between("cargo run -- compare ", " #").trim().split_once(' ').unwrap();
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let program = std::fs::read_to_string(root.join(file)).unwrap();
+    let ran = unbar_on(&program, &format!("compare - {args}")).exits(0);
+    assert_contains(&ran.stdout, between("```text\n", "```"));
 }
