@@ -35,6 +35,7 @@ mod ir;
 mod layout;
 mod link;
 mod lower;
+pub mod memory;
 mod options;
 mod passes;
 mod probes;

@@ -8,6 +8,7 @@ use cranelift_jit::{ArenaMemoryProvider, JITBuilder, JITModule};
 use cranelift_module::{self as module, Linkage, Module as _, ModuleReloc, ModuleRelocTarget};
 use rustc_hash::FxHashMap;
 use unbar_runtime::abi::{Adapter, CallSite, Image};
+use unbar_runtime::nmt::{self, Category, ClassCount, Region};
 
 use crate::Error;
 use crate::ir::{Origin, Signature, Type};
@@ -24,6 +25,9 @@ pub struct Linked {
     pub image: Arc<Image>,
     /// For each of the image's call sites.
     origins: Vec<Origin>,
+    _classes: Option<ClassCount>,
+    /// Before the memory, so that it is dropped while the pages are still there.
+    _region: Option<Region>,
     _memory: CodeMemory,
 }
 
@@ -34,9 +38,10 @@ impl Linked {
         };
         // One range, so that every call is a near one.
         let size = |code: &MachineCode| code.bytes.len() + PADDING * (1 + code.relocations.len());
-        let arena = ArenaMemoryProvider::new_with_size(
-            2 * (code.iter().map(size).sum::<usize>() + LARGEST_PAGE),
-        );
+        let reserved = 2 * (code.iter().map(size).sum::<usize>() + LARGEST_PAGE);
+        let reserved = reserved.next_multiple_of(LARGEST_PAGE);
+        let _scope = nmt::scope(Category::Code);
+        let arena = ArenaMemoryProvider::new_with_size(reserved);
         let mut builder =
             JITBuilder::with_isa(lowering.isa.clone(), module::default_libcall_names());
         builder.memory_provider(Box::new(arena.map_err(|cause| refused(&cause))?));
@@ -49,11 +54,16 @@ impl Linked {
         let addresses = define_all(&mut jit, lowering, code);
         let memory = CodeMemory(Mutex::new(Some(jit)));
         let addresses = addresses.map_err(|cause| refused(&cause))?;
+        // The arena hands out its first byte first.
+        let start = addresses.values().min();
+        let region =
+            start.map(|&start| Region::new(start, reserved, Category::Code, "generated code"));
         if lowering.options.perf_map {
             write_perf_map(lowering, code, &addresses)
                 .map_err(|cause| Error::System(format!("cannot write the perf map: {cause}")))?;
         }
 
+        let _scope = nmt::scope(Category::CompilerRuntime);
         let placed = code.iter().flat_map(|code| {
             let start = addresses[&code.symbol];
             code.call_sites.iter().map(move |(site, origin)| {
@@ -66,7 +76,14 @@ impl Linked {
         placed.sort_by_key(|(site, _)| site.return_address);
         let (call_sites, origins) = placed.into_iter().unzip();
         let image = image(lowering, code, &addresses, call_sites);
-        Ok(Self { image: Arc::new(image), origins, _memory: memory })
+        let classes = ClassCount::new(&image.classes);
+        Ok(Self {
+            image: Arc::new(image),
+            origins,
+            _classes: classes,
+            _region: region,
+            _memory: memory,
+        })
     }
 
     pub fn origin_of(&self, return_address: usize) -> Option<Origin> {
@@ -151,10 +168,12 @@ fn image(
     });
     let address = |id| addresses.get(&Symbol::Function(id)).copied();
     Image {
-        classes: layout.class_infos(module),
+        classes: nmt::within(Category::Class, || layout.class_infos(module)),
         thread_class: layout.classes.id(Type::THREAD),
-        immortals: layout.immortals.clone(),
-        tables: layout.tables.fill(module, &layout.classes, address),
+        immortals: nmt::within(Category::Module, || layout.immortals.clone()),
+        tables: nmt::within(Category::Class, || {
+            layout.tables.fill(module, &layout.classes, address)
+        }),
         call_sites,
         adapters: adapters.collect(),
         externs: module.externs.values().map(|declared| references(&declared.signature)).collect(),

@@ -6,6 +6,7 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use crate::memory::check_room_for_thread;
+use crate::nmt::{Category, OwnThread};
 use crate::sync::thread::{Builder, JoinHandle};
 use crate::sync::{Condvar, Mutex, MutexGuard};
 
@@ -65,6 +66,7 @@ impl<W: Work> Guard<'_, W> {
 
 impl<W: Work> Shared<W> {
     fn work_until_closed(&self) {
+        let _thread = OwnThread::new(Category::Gc, "the marker's stack");
         let mut state = self.state.lock();
         while !state.closed {
             if state.work.is_ready() {

@@ -1,6 +1,10 @@
 //! The event log: one JSON object a line.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -8,9 +12,13 @@ use serde::Serialize;
 
 use crate::HeapStats;
 use crate::gc::{Cause, Collection};
+use crate::nmt::{self, Category, Snapshot};
 use crate::output::Output;
 
 const SCHEMA: u32 = 1;
+
+/// Native memory is measured again only after this many times as long as that last took.
+const NATIVE_REST: u32 = 20;
 
 #[derive(Serialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
@@ -30,7 +38,46 @@ pub enum Event {
         from: usize,
         to: usize,
     },
-    Memory(HeapStats),
+    Memory {
+        #[serde(flatten)]
+        heap: HeapStats,
+        inside_bytes: u64,
+        outside_bytes: u64,
+        /// Added when the line is written, which keeps measuring out of pauses.
+        #[serde(flatten)]
+        native: Option<Native>,
+    },
+}
+
+/// What all threads have allocated inside and outside TLABs. A TLAB counts once it is retired.
+#[derive(Default)]
+pub struct Allocated {
+    pub inside_bytes: AtomicU64,
+    pub outside_bytes: AtomicU64,
+}
+
+/// What a sample says of the whole process, if it is tracked.
+#[derive(Clone, Serialize)]
+pub struct Native {
+    resident: u64,
+    untracked: u64,
+    /// The committed bytes of each.
+    categories: BTreeMap<Category, u64>,
+    #[serde(skip)]
+    expires: Instant,
+}
+
+impl Native {
+    fn measure() -> Option<Self> {
+        let started = Instant::now();
+        let Snapshot { process, categories, .. } = Snapshot::take()?;
+        Some(Self {
+            resident: process.resident,
+            untracked: process.untracked,
+            categories: categories.iter().map(|(&name, has)| (name, has.usage.committed)).collect(),
+            expires: Instant::now() + NATIVE_REST * started.elapsed(),
+        })
+    }
 }
 
 #[derive(Serialize)]
@@ -45,7 +92,9 @@ struct Line {
 pub struct EventLog {
     output: Option<Output>,
     started: Instant,
+    allocated: Arc<Allocated>,
     recorded: Mutex<Vec<Line>>,
+    last_native: Mutex<Option<Native>>,
     /// Held while writing, which keeps the lines in order. It holds the first failure: a broken
     /// log does not stop the program.
     writing: Mutex<Option<io::Error>>,
@@ -54,7 +103,14 @@ pub struct EventLog {
 impl EventLog {
     pub fn new(writer: Option<Box<dyn Write + Send>>, started: Instant) -> Self {
         let output = writer.map(Output::new);
-        Self { output, started, recorded: Mutex::default(), writing: Mutex::default() }
+        Self {
+            output,
+            started,
+            allocated: Arc::default(),
+            recorded: Mutex::default(),
+            last_native: Mutex::default(),
+            writing: Mutex::default(),
+        }
     }
 
     pub fn is_on(&self) -> bool {
@@ -63,18 +119,47 @@ impl EventLog {
 
     pub fn record(&self, event: Event) {
         if self.is_on() {
+            let _scope = nmt::scope(Category::Logging);
+            // The time is read under the lock, so that it never falls from one line to the next.
+            let mut recorded = self.recorded.lock();
             let time_ms = milliseconds(self.started.elapsed());
-            self.recorded.lock().push(Line { schema: SCHEMA, time_ms, event });
+            recorded.push(Line { schema: SCHEMA, time_ms, event });
         }
+    }
+
+    pub fn record_memory(&self, heap: HeapStats) {
+        let inside_bytes = self.allocated.inside_bytes.load(Relaxed);
+        let outside_bytes = self.allocated.outside_bytes.load(Relaxed);
+        self.record(Event::Memory { heap, inside_bytes, outside_bytes, native: None });
+    }
+
+    /// The totals for TLABs to add to, if the log is on.
+    pub fn allocated(&self) -> Option<Arc<Allocated>> {
+        self.is_on().then(|| self.allocated.clone())
+    }
+
+    /// Makes the next sample measure native memory, however lately that was done.
+    pub fn expire_native(&self) {
+        *self.last_native.lock() = None;
+    }
+
+    fn native(&self) -> Option<Native> {
+        let mut last = self.last_native.lock();
+        *last = last.take().filter(|last| last.expires > Instant::now()).or_else(Native::measure);
+        last.clone()
     }
 
     /// Writes what has been recorded. This can block.
     pub fn write(&self) {
         let Some(output) = &self.output else { return };
+        let _scope = nmt::scope(Category::Logging);
         let mut error = self.writing.lock();
         let lines = std::mem::take(&mut *self.recorded.lock());
         let mut text = Vec::new();
-        for line in lines {
+        for mut line in lines {
+            if let Event::Memory { native, .. } = &mut line.event {
+                *native = self.native();
+            }
             serde_json::to_writer(&mut text, &line).expect("an event is plain data");
             text.push(b'\n');
         }

@@ -4,6 +4,7 @@
 //! A [`Runtime`] is one heap with its threads, and a [`Mutator`] is one thread's way into it.
 
 pub mod abi;
+pub mod nmt;
 
 mod background;
 mod config;
@@ -19,6 +20,7 @@ mod mutator;
 mod output;
 mod root;
 mod runtime;
+mod sampler;
 mod stats;
 mod sync;
 #[cfg(all(test, not(loom)))]

@@ -6,6 +6,7 @@ use memmap2::{Advice, MmapOptions, MmapRaw, UncheckedAdvice};
 
 use crate::abi;
 use crate::config::show_size;
+use crate::nmt::{Category, Region};
 
 pub const WORD: usize = abi::WORD as usize;
 pub const KIB: usize = 1 << 10;
@@ -78,14 +79,21 @@ impl Span {
 }
 
 /// Zeroed address space, whose pages are committed when they are first written.
-pub struct Mapping(MmapRaw);
+pub struct Mapping {
+    /// First, so that it is dropped while the pages are still there.
+    region: Region,
+    map: MmapRaw,
+}
 
 impl Mapping {
-    /// `purpose` names the mapping in an error.
-    pub fn reserve(len: usize, purpose: &str) -> io::Result<Self> {
+    /// `purpose` names the mapping in an error, and in a memory report.
+    pub fn reserve(len: usize, category: Category, purpose: &'static str) -> io::Result<Self> {
         let len = len.max(1).next_multiple_of(page_size());
         match MmapOptions::new().len(len).no_reserve_swap().map_anon() {
-            Ok(map) => Ok(Self(map.into())),
+            Ok(map) => {
+                let region = Region::new(map.as_ptr() as usize, len, category, purpose);
+                Ok(Self { region, map: map.into() })
+            }
             Err(error) => {
                 let message = format!("cannot reserve {} for {purpose}: {error}", show_size(len));
                 Err(io::Error::new(error.kind(), message))
@@ -94,20 +102,20 @@ impl Mapping {
     }
 
     pub fn span(&self) -> Span {
-        Span::sized(self.0.as_mut_ptr() as usize, self.0.len())
+        Span::sized(self.map.as_mut_ptr() as usize, self.map.len())
     }
 
     /// Asks for huge pages. A kernel without them refuses, which costs only speed.
     pub fn prefer_huge_pages(&self, span: Span) {
         if !span.is_empty() {
             let offset = span.start - self.span().start;
-            drop(self.0.advise_range(Advice::HugePage, offset, span.len()));
+            drop(self.map.advise_range(Advice::HugePage, offset, span.len()));
         }
     }
 
     /// For memory of which little is touched. A refusal means that there are no huge pages.
     pub fn avoid_huge_pages(&self) {
-        drop(self.0.advise(Advice::NoHugePage));
+        drop(self.map.advise(Advice::NoHugePage));
     }
 
     /// Gives whole pages back to the operating system. They read as zero afterwards.
@@ -118,15 +126,15 @@ impl Mapping {
     pub unsafe fn release(&self, pages: Span) {
         let offset = pages.start - self.span().start;
         // SAFETY: as the caller promises. Locked memory cannot be released, and is zeroed instead.
-        unsafe {
+        self.region.release(pages, || unsafe {
             if self
-                .0
+                .map
                 .unchecked_advise_range(UncheckedAdvice::DontNeed, offset, pages.len())
                 .is_err()
             {
                 pages.zero();
             }
-        }
+        });
     }
 }
 

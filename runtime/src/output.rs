@@ -12,6 +12,7 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex};
 
 use crate::memory::{KIB, check_room_for_thread};
+use crate::nmt::{Category, OwnThread};
 
 const UNBUFFERED_PIECES: u64 = 256;
 const CAPACITY: usize = 32 * KIB;
@@ -108,6 +109,7 @@ impl Output {
 
 impl Shared {
     fn flush_until_closed(&self) {
+        let _thread = OwnThread::new(Category::Internal, "an output thread's stack");
         let mut stream = self.stream.lock();
         while !stream.closed {
             self.wake_flusher.wait_for(&mut stream, DELAY);

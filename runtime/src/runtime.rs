@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use crate::abi::Image;
+use crate::nmt::{self, Category};
+use crate::sampler::Sampler;
 use crate::thread::Thread;
 use crate::vm::Vm;
 use crate::{Config, Exit, Host, Mutator, SetupError, Stats, Word};
@@ -12,6 +14,7 @@ use crate::{Config, Exit, Host, Mutator, SetupError, Stats, Word};
 /// Dropping it halts and joins those threads, and returns all its memory.
 pub struct Runtime {
     mutator: Mutator,
+    _sampler: Option<Sampler>,
 }
 
 // SAFETY: a `Mutator` is tied to an OS thread only while generated frames are on its stack. This
@@ -30,8 +33,10 @@ impl Runtime {
         config: Config,
         host: Box<dyn Host>,
     ) -> Result<Self, SetupError> {
+        let _scope = nmt::scope(Category::Internal);
         let vm = Arc::new(Vm::new(image, config, host)?);
-        Ok(Self { mutator: Mutator::new(Thread::attach(&vm, false)?) })
+        let sampler = vm.events.is_on().then(|| Sampler::start(&vm)).transpose()?;
+        Ok(Self { mutator: Mutator::new(Thread::attach(&vm, false)?), _sampler: sampler })
     }
 
     /// The embedder's thread. Any OS thread may play it.

@@ -52,6 +52,8 @@ pub struct HeapStats {
     /// For eden and the survivor spaces. No TLAB size may exceed it.
     pub young_limit: u64,
     pub eden_size: u64,
+    /// What threads have claimed of it since the last collection.
+    pub eden_used: u64,
     /// The most that eden can grow to.
     pub eden_limit: u64,
     /// Anything larger is born tenured.

@@ -13,6 +13,7 @@ use crate::events::EventLog;
 use crate::gc::Collector;
 use crate::heap::Heap;
 use crate::memory::{MIB, check_room};
+use crate::nmt::{self, Category};
 use crate::output::Output;
 use crate::root::RootTable;
 use crate::thread::{CallSites, Contexts, LockQueue, Registry, Safepoint, Spawned};
@@ -47,7 +48,7 @@ impl Vm {
         let (heap, collector) = reserve_heap(&image, &config)?;
         let started = Instant::now();
         Ok(Self {
-            call_sites: CallSites::new(image.clone()),
+            call_sites: nmt::within(Category::CompilerRuntime, || CallSites::new(image.clone())),
             host,
             collector,
             // SAFETY: the heap keeps the gap for this, and each thread holds on to the heap.
@@ -116,7 +117,7 @@ impl Vm {
 fn reserve_heap(image: &Arc<Image>, config: &Config) -> Result<(Arc<Heap>, Collector), SetupError> {
     let reserve = |default_heap| {
         let heap = Arc::new(Heap::new(image, Settings::new(config, default_heap)?)?);
-        let collector = Collector::new(&heap)?;
+        let collector = nmt::within(Category::Gc, || Collector::new(&heap))?;
         Ok((heap, collector))
     };
     let room = (config.stack as usize).saturating_add(SPARE_ADDRESSES);

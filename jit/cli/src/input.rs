@@ -15,6 +15,12 @@ pub struct Input {
     file: PathBuf,
 }
 
+impl From<PathBuf> for Input {
+    fn from(file: PathBuf) -> Self {
+        Self { file }
+    }
+}
+
 impl Input {
     pub fn path(&self) -> &Path {
         &self.file

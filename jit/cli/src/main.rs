@@ -4,10 +4,13 @@ mod bench;
 mod compare;
 mod emit;
 mod explain;
+mod html;
 mod input;
+mod memory;
 mod options;
 mod outcome;
 mod output;
+mod plot;
 mod run;
 mod stats;
 mod text;
@@ -16,6 +19,7 @@ use std::ffi::OsString;
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Args, CommandFactory, Parser};
+use unbar::memory::{Category, scope};
 
 use crate::input::Input;
 use crate::outcome::{Ending, Failure};
@@ -43,15 +47,13 @@ enum Command {
     Explain(explain::Explain),
     Emit(emit::Emit),
     Bench(bench::Bench),
+    Inspect(memory::Inspect),
+    Plot(plot::Plot),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(unbar completions bash)")]
     Completions {
         shell: clap_complete::Shell,
     },
-    #[command(hide = true)]
-    Inspect(Unbuilt),
-    #[command(hide = true)]
-    Plot(Unbuilt),
     #[command(hide = true)]
     Import(Unbuilt),
 }
@@ -74,8 +76,8 @@ impl Command {
             Self::Emit(emit) => emit.execute(),
             Self::Bench(bench) => bench.execute(),
             Self::Completions { shell } => print_completions(shell),
-            Self::Inspect(_) => Err(Failure::unbuilt("`unbar inspect`", "track native memory")),
-            Self::Plot(_) => Err(Failure::unbuilt("`unbar plot`", "draw charts of an event log")),
+            Self::Inspect(inspect) => inspect.execute(),
+            Self::Plot(plot) => plot.execute(),
             Self::Import(_) => Err(Failure::unbuilt("`unbar import`", "read Java class files")),
         }
     }
@@ -101,8 +103,10 @@ fn with_hint(mut error: clap::Error) -> clap::Error {
 }
 
 fn main() {
+    let _scope = scope(Category::Arguments);
     outcome::exit_on_panic();
     let command = Command::try_parse().unwrap_or_else(|error| with_hint(error).exit());
+    let _scope = scope(Category::Internal);
     std::process::exit(outcome::announce(command.execute()));
 }
 

@@ -89,7 +89,7 @@ fn write_stdout(mut stdout: impl Write, report: &[u8]) -> Result<(), Failure> {
 pub fn create_file(path: &Path, input: &Input) -> Result<File, Failure> {
     let name = path.display();
     if is_same_file(path, input.path()) {
-        return Err(Failure::Usage(format!("a report in {name} would overwrite the program")));
+        return Err(Failure::Usage(format!("a report in {name} would overwrite the input")));
     }
     File::create(path).map_err(|error| Failure::Refused(format!("cannot create {name}: {error}")))
 }

@@ -1,5 +1,6 @@
 //! `unbar run`.
 
+use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
@@ -7,6 +8,7 @@ use clap::{Args, ValueHint};
 use unbar::{Limits, Module, Value, Vm};
 
 use crate::input::{Arguments, Input};
+use crate::memory::Tracking;
 use crate::options::Settings;
 use crate::outcome::{Ending, Failure};
 use crate::output::{self, Destination};
@@ -27,7 +29,7 @@ pub struct Run {
     input: Input,
     #[command(flatten)]
     arguments: Arguments,
-    /// Use the reference interpreter. Of the other options it takes --heap and --stack
+    /// Use the reference interpreter. Of the other options it takes --heap, --stack and --nmt
     #[arg(long, conflicts_with_all = Settings::NATIVE_ONLY)]
     #[arg(conflicts_with_all = ["passes", "skip", "stats", "stats_json", "event_log", "perf_map"])]
     interpret: bool,
@@ -52,37 +54,57 @@ struct Reports {
     /// Name the generated functions for `perf`, in /tmp/perf-PID.map
     #[arg(long)]
     perf_map: bool,
-    #[arg(long, hide = true)]
-    nmt: Option<String>,
-    #[arg(long, hide = true)]
-    nmt_json: Option<PathBuf>,
+    #[command(flatten)]
+    tracking: Tracking,
+}
+
+/// The files of the reports that were asked for.
+struct ReportFiles {
+    event_log: Option<File>,
+    stats: Option<Destination>,
+    memory: Option<Destination>,
 }
 
 impl Reports {
+    fn paths(&self) -> impl Iterator<Item = (&str, &Path)> {
+        let options = [
+            ("--stats-json", self.stats_json.as_deref()),
+            ("--event-log", self.event_log.as_deref()),
+            ("--nmt-json", self.tracking.json_path()),
+        ];
+        options.into_iter().filter_map(|(option, path)| Some((option, path?)))
+    }
+
     fn check(&self) -> Result<(), Failure> {
-        if self.nmt.is_some() || self.nmt_json.is_some() {
-            let option = if self.nmt.is_some() { "--nmt" } else { "--nmt-json" };
-            return Err(Failure::unbuilt(option, "track native memory"));
-        }
-        if self.stats_json.iter().chain(&self.event_log).any(|path| path == Path::new("-")) {
+        if self.paths().any(|(_, path)| path == Path::new("-")) {
             let advice = "standard output is the program's: name a file, or /dev/stderr";
             return Err(Failure::Usage(format!("a report cannot go to `-`, since {advice}")));
         }
         Ok(())
     }
 
-    fn open_stats_json(&self, input: &Input) -> Result<Option<Destination>, Failure> {
-        let Some(path) = &self.stats_json else { return Ok(None) };
-        if self.event_log.as_ref().is_some_and(|log| output::is_same_file(log, path)) {
-            return Err(Failure::Usage("--stats-json and --event-log name one file".into()));
+    fn open(&self, input: &Input) -> Result<ReportFiles, Failure> {
+        let log = |path| output::create_file(path, input);
+        let report = |path| Destination::create(path, input);
+        let files = ReportFiles {
+            event_log: self.event_log.as_deref().map(log).transpose()?,
+            stats: self.stats_json.as_deref().map(report).transpose()?,
+            memory: self.tracking.json_path().map(report).transpose()?,
+        };
+        for (index, (first, path)) in self.paths().enumerate() {
+            let mut later = self.paths().skip(index + 1);
+            if let Some((second, _)) = later.find(|(_, other)| output::is_same_file(path, other)) {
+                return Err(Failure::Usage(format!("{first} and {second} name one file")));
+            }
         }
-        Destination::create(path, input).map(Some)
+        Ok(files)
     }
 }
 
 impl Run {
     pub fn execute(self) -> Result<Ending, Failure> {
         self.reports.check()?;
+        self.reports.tracking.start()?;
         let module = self.input.load()?;
         let arguments = self.arguments.for_main(&module)?;
         if self.interpret {
@@ -93,13 +115,16 @@ impl Run {
     }
 
     fn interpret(&self, module: &Module, arguments: &[Value]) -> Result<Ending, Failure> {
+        let files = self.reports.open(&self.input)?;
         let stdout = io::stdout().lock();
         let mut out: Box<dyn Write> =
             if stdout.is_terminal() { Box::new(stdout) } else { Box::new(BufWriter::new(stdout)) };
         let mut limits = Limits::default();
         limits.heap = self.settings.vm.heap.unwrap_or(limits.heap);
         limits.stack = self.settings.vm.stack.unwrap_or(limits.stack);
-        Ending::of(module.interpret_within(arguments, &mut out, limits))
+        let result = module.interpret_within(arguments, &mut out, limits);
+        self.reports.tracking.report(files.memory)?;
+        Ending::of(result)
     }
 
     fn run_native(&self, module: &Module, arguments: &[Value]) -> Result<Ending, Failure> {
@@ -107,19 +132,20 @@ impl Run {
         let program =
             module.compile(&self.settings.compile_options().perf_map(reports.perf_map))?;
         let mut builder = self.settings.vm.apply(Vm::builder(&program));
-        if let Some(path) = &reports.event_log {
-            builder = builder.event_log(output::create_file(path, &self.input)?);
+        let files = reports.open(&self.input)?;
+        if let Some(log) = files.event_log {
+            builder = builder.event_log(log);
         }
-        let stats_json = reports.open_stats_json(&self.input)?;
         let mut vm = builder.build()?;
 
         let result = vm.run_main(arguments);
         if reports.stats {
             output::message(stats::render(&vm.stats()));
         }
-        if let Some(destination) = stats_json {
+        if let Some(destination) = files.stats {
             destination.write_json(&vm.stats())?;
         }
+        reports.tracking.report(files.memory)?;
         Ending::of(result)
     }
 }

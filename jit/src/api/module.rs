@@ -4,6 +4,8 @@ use std::fmt;
 use std::io::Write;
 use std::sync::Arc;
 
+use unbar_runtime::nmt::{self, Category};
+
 use super::{Program, Value};
 use crate::ir::{self, FuncId};
 use crate::layout::Layout;
@@ -37,6 +39,7 @@ pub enum Stage {
 impl Module {
     /// Reads and verifies IR text. `file_name` is for messages alone.
     pub fn parse(file_name: &str, source: &str) -> Result<Self, Error> {
+        let _scope = nmt::scope(Category::Module);
         let ir = text::parse(file_name, source).map_err(Error::Invalid)?;
         let source = source.strip_prefix('\u{feff}').unwrap_or(source).to_owned();
         Ok(Self(Arc::new(Verified { file_name: file_name.to_owned(), source, ir })))
@@ -129,11 +132,13 @@ impl Module {
         let constants = typed.map(|(index, (arg, &ty))| {
             arg.constant(ty).ok_or_else(|| self.wrong_argument(main, index, arg.kind()))
         });
+        let _scope = nmt::scope(Category::Heap);
         interp::run(self.ir(), main, &constants.collect::<Result<Vec<_>, _>>()?, output, limits)
     }
 
     /// Runs the passes, and generates no code.
     pub fn optimize(&self, passes: PassSet) -> Result<Optimization, Error> {
+        let _scope = nmt::scope(Category::Compiler);
         let optimized = passes::run(self.ir(), passes)?;
         let probes = Probes::new(&optimized.module, &optimized.reachable);
         Ok(Optimization { module: self.clone(), optimized, probes })
@@ -151,6 +156,7 @@ impl Module {
         stage: Stage,
         target: Target,
     ) -> Result<String, Error> {
+        let _scope = nmt::scope(Category::Compiler);
         let optimization = self.optimize(options.passes)?;
         let list = |write: &dyn Fn(Listing) -> Result<String, Error>| {
             let layout = Layout::new(self.ir())?;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use unbar_runtime::nmt::{self, Category};
 
 use super::{Module, Optimization};
 use crate::ir::{self, FuncId};
@@ -34,11 +35,13 @@ pub(super) struct EntryPoint {
 
 impl Program {
     pub(super) fn new(optimization: Optimization, options: &CompileOptions) -> Result<Self, Error> {
+        let _scope = nmt::scope(Category::Compiler);
         let module = optimization.source();
-        let layout = Layout::new(module)?;
+        let layout = nmt::within(Category::Class, || Layout::new(module))?;
         let (optimized, probes) = (optimization.optimized(), optimization.probes());
         let lowering = Lowering::new(optimized, &layout, probes, options, Target::host())?;
         let linked = Linked::new(&lowering, &lowering.compile_all()?)?;
+        let _scope = nmt::scope(Category::Symbol);
         let entry_points = module.entry_points().map(|function| {
             let adapter =
                 lowering.adapters.get_index_of(&function).expect("entry points have adapters");

@@ -20,6 +20,7 @@ use cranelift_codegen::Context;
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_frontend::FunctionBuilderContext;
 use indexmap::IndexSet;
+use unbar_runtime::nmt::{Category, OwnThread};
 
 pub use code::{MachineCode, RelocationTarget};
 pub use listing::Listing;
@@ -111,6 +112,10 @@ impl<'a> Lowering<'a> {
                 .map(|&id| self.compile(Symbol::Function(id), &mut workspace))
                 .collect::<Result<Vec<_>, _>>()
         };
+        let help = || {
+            let _thread = OwnThread::new(Category::Compiler, "a compiler thread's stack");
+            work()
+        };
         let size = |&id: &FuncId| Function::insts(&self.module().functions[id]).count();
         let worth = reachable.iter().map(size).sum::<usize>() / INSTRUCTIONS_PER_THREAD;
         let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
@@ -118,7 +123,7 @@ impl<'a> Lowering<'a> {
         std::thread::scope(|scope| {
             // A thread that cannot start leaves its share to the others.
             let helpers: Vec<_> = (1..threads)
-                .filter_map(|_| std::thread::Builder::new().spawn_scoped(scope, work).ok())
+                .filter_map(|_| std::thread::Builder::new().spawn_scoped(scope, help).ok())
                 .collect();
             let mut code = work()?;
             for helper in helpers {

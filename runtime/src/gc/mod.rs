@@ -49,6 +49,12 @@ impl Collector {
         })
     }
 
+    /// No pause can fall between the figures and their use. The threads need not be stopped.
+    pub fn with_heap_stats(&self, visit: impl FnOnce(HeapStats)) {
+        let state = self.state.lock();
+        visit(state.heap_stats(&self.old.lock()));
+    }
+
     pub fn stats(&self) -> (GcStats, Pauses, HeapStats) {
         let state = self.state.lock();
         (state.counts, state.pauses.summary(), state.heap_stats(&self.old.lock()))

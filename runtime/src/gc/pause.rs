@@ -17,6 +17,7 @@ use crate::events::{Event, milliseconds};
 use crate::exit::catch_panic;
 use crate::heap::{Heap, Young};
 use crate::memory::KIB;
+use crate::nmt::{self, Category};
 use crate::stats::{GcStats, HeapStats, PauseHistogram};
 use crate::thread::{Running, World};
 
@@ -51,6 +52,7 @@ impl Running<'_> {
     /// Runs a pause, or takes part in another thread's and gives `false`.
     pub fn try_collect(&mut self, request: Request) -> Result<bool, Exit> {
         let vm = self.vm;
+        let _scope = nmt::scope(Category::Gc);
         let started = Instant::now();
         let Some(mut world) = self.stop_world() else { return vm.check_sound().map(|()| false) };
         vm.check_sound()?;
@@ -238,7 +240,7 @@ impl PauseState {
         let is_stale = self.last_sample.is_none_or(|last| last.elapsed() >= SAMPLE_INTERVAL);
         if is_stale || report.kind != Collection::Minor {
             self.last_sample = Some(Instant::now());
-            events.record(Event::Memory(self.heap_stats(old)));
+            events.record_memory(self.heap_stats(old));
         }
     }
 
@@ -247,6 +249,7 @@ impl PauseState {
             limit: self.heap.settings.heap as u64,
             young_limit: self.heap.settings.young as u64,
             eden_size: self.heap.eden.size() as u64,
+            eden_used: self.heap.eden.used().len() as u64,
             eden_limit: self.heap.eden.space.len() as u64,
             largest_young_object: self.heap.largest_young_object() as u64,
             survivor_used: self.young.survivors().len() as u64,

@@ -3,6 +3,7 @@
 use std::io;
 
 use crate::memory::{Mapping, Span, WORD};
+use crate::nmt::Category;
 
 const BITS: usize = u64::BITS as usize;
 
@@ -17,7 +18,10 @@ impl Bitmap {
 
     pub fn new(space: Span) -> io::Result<Self> {
         let len = space.len().div_ceil(Self::BLOCK) * size_of::<u64>();
-        Ok(Self { base: space.start, memory: Mapping::reserve(len, "a bitmap of the heap")? })
+        Ok(Self {
+            base: space.start,
+            memory: Mapping::reserve(len, Category::Gc, "a bitmap of the heap")?,
+        })
     }
 
     #[inline(always)]

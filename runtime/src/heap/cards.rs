@@ -10,6 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use crate::abi::{CARD_DIRTY, CARD_SHIFT};
 use crate::memory::{Mapping, Span};
+use crate::nmt::Category;
 
 const CARD: usize = 1 << CARD_SHIFT;
 const CLEAN: u8 = 0;
@@ -21,7 +22,10 @@ pub struct Cards {
 
 impl Cards {
     pub fn new(space: Span) -> io::Result<Self> {
-        Ok(Self { space, memory: Mapping::reserve(space.len() / CARD, "the card table")? })
+        Ok(Self {
+            space,
+            memory: Mapping::reserve(space.len() / CARD, Category::Gc, "the card table")?,
+        })
     }
 
     /// The value of `ThreadContext::cards`.

@@ -29,6 +29,7 @@ use crate::SetupError;
 use crate::abi::{Image, header};
 use crate::config::{Settings, show_size};
 use crate::memory::{MIB, Mapping, Span, WORD, page_size};
+use crate::nmt::{self, Category};
 
 /// Eden is this many times as large as a survivor space.
 pub const SURVIVOR_RATIO: usize = 4;
@@ -58,7 +59,7 @@ pub struct Heap {
 
 impl Heap {
     pub fn new(image: &Arc<Image>, settings: Settings) -> Result<Self, SetupError> {
-        let classes = Classes::new(image.clone());
+        let classes = nmt::within(Category::Class, || Classes::new(image.clone()));
         let statics_size = classes.layout(image.immortals.statics).size(0);
         let string_offsets = image.immortals.string_offsets(statics_size as u32);
         let immortals_size = string_offsets[image.immortals.strings.len()] as usize;
@@ -76,7 +77,7 @@ impl Heap {
         let sizes =
             [immortals_size, tenured_size, CONTEXTS_SIZE, survivor_size, eden_size, survivor_size]
                 .map(|size| size.next_multiple_of(page_size()));
-        let memory = Mapping::reserve(sizes.iter().sum(), "the heap")?;
+        let memory = Mapping::reserve(sizes.iter().sum(), Category::Heap, "the heap")?;
         let mut rest = memory.span();
         let [immortals, tenured, contexts, low, eden, high] =
             sizes.map(|size| rest.take(size).expect("the mapping is the sum of the spaces"));

@@ -4,11 +4,13 @@
 //! the end of what has been zeroed, which moves on in small steps. So the zeroing brings each line
 //! into the cache just before it is used.
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::Eden;
 use crate::abi::ThreadContext;
 use crate::config::Settings;
+use crate::events::Allocated;
 use crate::memory::{KIB, Span, WORD, prefetch};
 use crate::stats::{OutsideReason, ThreadStats};
 
@@ -49,6 +51,8 @@ pub struct Tlab {
     /// What this thread has taken from eden since the last collection.
     claimed: usize,
     stats: ThreadStats,
+    /// The totals of all threads, if the event log wants them.
+    totals: Option<Arc<Allocated>>,
 }
 
 impl Tlab {
@@ -63,7 +67,12 @@ impl Tlab {
             share: (size * TARGET_REFILLS) as f64 / eden_size.max(size) as f64,
             claimed: 0,
             stats: ThreadStats { id, ..ThreadStats::default() },
+            totals: None,
         }
+    }
+
+    pub fn adding_to(self, totals: Option<Arc<Allocated>>) -> Self {
+        Self { totals, ..self }
     }
 
     pub fn size(&self) -> usize {
@@ -135,6 +144,9 @@ impl Tlab {
     pub fn count_outside(&mut self, size: usize, reason: OutsideReason) {
         self.stats.outside_allocations += 1;
         self.stats.outside_bytes += size as u64;
+        if let Some(totals) = &self.totals {
+            totals.outside_bytes.fetch_add(size as u64, Relaxed);
+        }
         if reason == OutsideReason::TlabKept {
             self.waste_limit += WASTE_INCREMENT;
         }
@@ -142,7 +154,11 @@ impl Tlab {
 
     pub fn retire(&mut self, context: &ThreadContext) {
         let top = context.top.load(Relaxed);
-        self.stats.inside_bytes += (top - self.buffer.start) as u64;
+        let used = (top - self.buffer.start) as u64;
+        self.stats.inside_bytes += used;
+        if let Some(totals) = &self.totals {
+            totals.inside_bytes.fetch_add(used, Relaxed);
+        }
         self.stats.waste_bytes += (self.buffer.end - top) as u64;
         self.install(context, Span::default());
     }

@@ -5,6 +5,7 @@ use crate::Exit;
 use crate::abi::{ClassId, SiteId, TrapCode};
 use crate::gc::{Cause, Goal, Request};
 use crate::heap::{Miss, Object, Tlab};
+use crate::nmt::{self, Category};
 use crate::stats::{OutsideReason, OutsideSite};
 
 /// Who an allocation outside the TLAB is charged to.
@@ -109,6 +110,7 @@ impl Running<'_> {
         let local = self.local();
         local.tlab.count_outside(size, reason);
         let size = size as u64;
+        let _scope = nmt::scope(Category::Tracing);
         local.outside_sites.add(OutsideSite {
             site: origin.site,
             class: origin.class,

@@ -9,6 +9,7 @@ use super::{Running, Thread, stack};
 use crate::abi::TrapCode;
 use crate::exit::catch_panic;
 use crate::heap::Object;
+use crate::nmt::{self, Category};
 use crate::{Exit, Mutator, Word};
 
 /// Why an entry does not return to its caller.
@@ -152,7 +153,8 @@ impl Running<'_> {
         let mut mutator = ManuallyDrop::new(Mutator::new(unsafe { Arc::from_raw(self.thread) }));
         let result = self.blocked(|| {
             vm.output.flush().map_err(Exit::Output)?;
-            vm.host.call(&mut mutator, index, args)
+            // What the embedder allocates is not this thread's own state.
+            nmt::within(Category::Unknown, || vm.host.call(&mut mutator, index, args))
         })?;
         Ok(self.bits_of(&result))
     }

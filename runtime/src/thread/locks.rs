@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 use super::Running;
 use crate::abi::TrapCode;
 use crate::heap::{Header, Object, Slot};
+use crate::nmt::{self, Category};
 use crate::{Exit, Root};
 
 /// How many acquisitions are searched in order. Beyond that they go into a hash table.
@@ -39,11 +40,18 @@ impl HeldLocks {
     }
 
     fn push(&mut self, object: Object) {
-        if self.recent.len() == MAX_RECENT {
-            self.spill();
+        if self.recent.len() == self.recent.capacity() {
+            self.make_room();
         }
         self.recent.push((object, self.next_serial));
         self.next_serial += 1;
+    }
+
+    #[cold]
+    fn make_room(&mut self) {
+        let _scope = nmt::scope(Category::Synchronization);
+        self.spill();
+        self.recent.reserve_exact(MAX_RECENT);
     }
 
     fn spill(&mut self) {
@@ -80,6 +88,7 @@ impl HeldLocks {
         for (object, _) in &mut self.recent {
             *object = Slot::visit_object(*object, &mut visit);
         }
+        let _scope = nmt::scope(Category::Synchronization);
         let older = std::mem::take(&mut self.older).into_iter();
         let moved =
             older.map(|(object, serials)| (Slot::visit_object(object, &mut visit), serials));
@@ -130,6 +139,7 @@ impl Running<'_> {
             }
         }
         let vm = self.vm;
+        let _scope = nmt::scope(Category::Synchronization);
         let waiter = Arc::new(Waiter { object: vm.roots.add(object), wake: Condvar::new() });
         loop {
             let object = vm.roots.object(&waiter.object);

@@ -33,6 +33,7 @@ use crate::abi::{ThreadContext, TrapCode};
 use crate::gc::Stress;
 use crate::heap::{Object, Tlab};
 use crate::memory::Span;
+use crate::nmt::{self, Category};
 use crate::stats::OutsideSites;
 use crate::vm::Vm;
 use crate::{Exit, Word};
@@ -75,9 +76,12 @@ pub struct Local {
 impl Thread {
     /// Makes a blocked thread. No pause may fall between reading `marking` and this call's end.
     pub fn attach(vm: &Arc<Vm>, marking: bool) -> io::Result<Arc<Self>> {
+        let _scope = nmt::scope(Category::Thread);
         let settings = &vm.heap.settings;
         let stack = Stack::new(settings.stack, vm.image.largest_frame)?;
-        let counters: Box<[_]> = (0..vm.image.counters).map(|_| AtomicU64::new(0)).collect();
+        let counters: Box<[_]> = nmt::within(Category::CompilerRuntime, || {
+            (0..vm.image.counters).map(|_| AtomicU64::new(0)).collect()
+        });
         let context = vm.contexts.place(ThreadContext {
             heap_start: vm.heap.span().start.into(),
             heap_end: vm.heap.span().end.into(),
@@ -92,8 +96,10 @@ impl Thread {
         })?;
         let thread = vm.registry.lock().add(|id, threads| {
             let local = UnsafeCell::new(Local {
-                tlab: Tlab::new(id, settings, vm.heap.eden.size(), threads),
-                remembered: Vec::new(),
+                tlab: Tlab::new(id, settings, vm.heap.eden.size(), threads)
+                    .adding_to(vm.events.allocated()),
+                // A block keeps its category as it grows, so the barrier needs no scope.
+                remembered: nmt::within(Category::Gc, || Vec::with_capacity(1)),
                 locks: HeldLocks::default(),
                 stress: settings.stress.map(|interval| Stress::new(interval, id)),
                 hashes: fastrand::Rng::with_seed(id),

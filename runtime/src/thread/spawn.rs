@@ -13,6 +13,7 @@ use super::{Running, Thread};
 use crate::exit::catch_panic;
 use crate::heap::Object;
 use crate::memory::{KIB, check_room_for_thread};
+use crate::nmt::{self, Category, OwnThread};
 use crate::{Exit, Word};
 
 /// All the work is done on the stack that the runtime maps.
@@ -57,6 +58,7 @@ impl Spawned {
 
     fn start(&self, thread: Arc<Thread>, adapter: usize, args: Vec<Word>) -> io::Result<()> {
         check_room_for_thread()?;
+        let _scope = nmt::scope(Category::Thread);
         // The lock keeps the thread from ending before it is listed.
         let mut state = self.state.lock();
         let id = thread.id;
@@ -82,6 +84,7 @@ impl Spawned {
 }
 
 fn thread_main(thread: Arc<Thread>, adapter: usize, args: Vec<Word>) {
+    let _thread = OwnThread::new(Category::Thread, "a thread's system stack");
     let body = |running: &mut Running| {
         // SAFETY: generated code chose the arguments for this adapter.
         let result = catch_panic(|| unsafe { running.call_as_thread(adapter, args) });

@@ -5,6 +5,7 @@ use std::io;
 
 use crate::abi::ThreadContext;
 use crate::memory::{MIB, Mapping, Span, page_size};
+use crate::nmt::Category;
 
 /// Room beneath the limit for the runtime and for host functions.
 const RESERVE: usize = MIB;
@@ -18,7 +19,11 @@ pub struct Stack {
 impl Stack {
     pub fn new(size: usize, largest_frame: usize) -> io::Result<Self> {
         let guard = page_size();
-        let memory = Mapping::reserve(guard + RESERVE + 2 * largest_frame + size, "a stack")?;
+        let memory = Mapping::reserve(
+            guard + RESERVE + 2 * largest_frame + size,
+            Category::Thread,
+            "a stack",
+        )?;
         memory.avoid_huge_pages();
         let span = memory.span();
         // SAFETY: the page is part of the new mapping, and holds nothing.

@@ -40,13 +40,7 @@ fn the_way_a_file_was_saved_changes_no_report() {
 
 #[test]
 fn what_is_not_built_says_so() {
-    for line in [
-        "inspect 1 memory summary --scale KB",
-        "plot log.jsonl -o log.html",
-        "import Main.class --main Main",
-        "run trap.ir --nmt summary",
-        "run trap.ir --nmt-json memory.json",
-    ] {
+    for line in ["import Main.class --main Main"] {
         unbar(line).fails_with(2, "is not available");
     }
 }
@@ -92,7 +86,7 @@ fn a_report_never_overwrites_the_program() {
     let folder = Folder::new();
     let before = folder.read("trap.ir");
     for line in ["emit trap.ir -o ./trap.ir", "run trap.ir --stats-json trap.ir"] {
-        folder.unbar(line).fails_with(2, "would overwrite the program");
+        folder.unbar(line).fails_with(2, "would overwrite the input");
     }
     assert_eq!(folder.read("trap.ir"), before);
 }

@@ -1,11 +1,9 @@
-//! A comparison as one page that needs no scripts and no network.
-//!
-//! `html!` escapes everything that is spliced in, so names from the program stay text.
+//! A comparison as one page.
 
 mod chart;
 mod listing;
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{Markup, html};
 use unbar::report::Explanation;
 
 use super::rows::Comparison;
@@ -28,34 +26,24 @@ pub struct Page<'a> {
 impl Page<'_> {
     pub fn render(&self, by: Option<By>) -> Markup {
         let comparison = self.comparison;
-        html! {
-            (DOCTYPE)
-            html lang="en" {
-                head {
-                    meta charset="utf-8";
-                    meta name="viewport" content="width=device-width, initial-scale=1";
-                    title { (self.title) " · unbar compare" }
-                    style { (PreEscaped(include_str!("page.css"))) }
-                }
-                body {
-                    (self.header())
-                    div.charts {
-                        @for headline in changes::headlines(comparison) {
-                            (chart::render(comparison, &headline))
-                        }
-                    }
-                    (self.achievements())
-                    (self.costliest())
-                    details.counts open[by.is_some()] {
-                        summary { "All the counts" }
-                        (self.breakdown(by.unwrap_or(By::Function)))
-                        @for grid in tables::grids(comparison) { (self.grid(&grid)) }
-                    }
-                    h2 { "The source, pass by pass" }
-                    (listing::render(self))
+        let body = html! {
+            (self.header())
+            div.charts {
+                @for headline in changes::headlines(comparison) {
+                    (chart::render(comparison, &headline))
                 }
             }
-        }
+            (self.achievements())
+            (self.costliest())
+            details.counts open[by.is_some()] {
+                summary { "All the counts" }
+                (self.breakdown(by.unwrap_or(By::Function)))
+                @for grid in tables::grids(comparison) { (self.grid(&grid)) }
+            }
+            h2 { "The source, pass by pass" }
+            (listing::render(self))
+        };
+        crate::html::page(&self.title, "compare", body)
     }
 
     fn header(&self) -> Markup {
@@ -67,7 +55,6 @@ impl Page<'_> {
             "Each row adds one pass to those before it."
         };
         html! {
-            h1 { (self.title) }
             p.note { "Write barriers and allocations, " (tables::basis(comparison)) ". " (rows) }
             @if let Some(trap) = trap {
                 p.warning { "The counts end at a trap: " (trap) }

@@ -1,0 +1,111 @@
+//! Reads an event log, as far as it can be read.
+
+use std::collections::BTreeMap;
+use std::io::{self, BufRead};
+
+use serde::Deserialize;
+
+const SCHEMA: u32 = 1;
+/// Over thirty years. A later time is damage.
+const MAX_TIME_MS: f64 = 1e12;
+
+#[derive(Default)]
+pub struct Log {
+    /// These two are in order of time.
+    pub samples: Vec<Timed<Sample>>,
+    pub pauses: Vec<Timed<Pause>>,
+    pub end_ms: f64,
+    /// The lines that were read, including events that are not drawn.
+    pub events: u64,
+    pub unreadable_lines: u64,
+    /// Those among them that are not even the start of a JSON value.
+    foreign_lines: u64,
+}
+
+pub struct Timed<T> {
+    pub time_ms: f64,
+    pub event: T,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Sample {
+    pub eden_used: u64,
+    pub survivor_used: u64,
+    pub tenured_used: u64,
+    pub tenured_committed: u64,
+    pub inside_bytes: u64,
+    pub outside_bytes: u64,
+    pub resident: u64,
+    pub untracked: u64,
+    /// By name, so that a category from a later version is drawn too.
+    pub categories: BTreeMap<String, u64>,
+}
+
+#[derive(Deserialize)]
+pub struct Pause {
+    pub kind: String,
+    pub pause_ms: f64,
+    #[serde(default)]
+    pub eden_bytes: u64,
+}
+
+#[derive(Deserialize)]
+struct Line {
+    schema: u32,
+    time_ms: f64,
+    #[serde(flatten)]
+    event: Event,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+enum Event {
+    Memory(Sample),
+    Collection(Pause),
+    #[serde(other)]
+    Other,
+}
+
+impl Line {
+    fn is_sound(&self) -> bool {
+        let is_time = |ms| (0.0..MAX_TIME_MS).contains(&ms);
+        let pause = if let Event::Collection(pause) = &self.event { pause.pause_ms } else { 0.0 };
+        self.schema == SCHEMA && is_time(self.time_ms) && is_time(pause)
+    }
+}
+
+impl Log {
+    pub fn read(text: impl BufRead) -> io::Result<Self> {
+        let mut log = Self::default();
+        for line in text.split(b'\n') {
+            let line = line?;
+            match serde_json::from_slice(&line) {
+                Ok(line) if Line::is_sound(&line) => log.add(line),
+                _ if line.trim_ascii().is_empty() => {}
+                unsound => {
+                    log.unreadable_lines += 1;
+                    log.foreign_lines += u64::from(!unsound.is_err_and(|error| error.is_eof()));
+                }
+            }
+        }
+        log.samples.sort_by(|a, b| a.time_ms.total_cmp(&b.time_ms));
+        log.pauses.sort_by(|a, b| a.time_ms.total_cmp(&b.time_ms));
+        Ok(log)
+    }
+
+    /// A crash can leave a log with no whole line, but not with only wrong ones.
+    pub fn is_something_else(&self) -> bool {
+        self.events == 0 && self.foreign_lines != 0
+    }
+
+    fn add(&mut self, Line { time_ms, event, .. }: Line) {
+        self.events += 1;
+        self.end_ms = self.end_ms.max(time_ms);
+        match event {
+            Event::Memory(event) => self.samples.push(Timed { time_ms, event }),
+            Event::Collection(event) => self.pauses.push(Timed { time_ms, event }),
+            Event::Other => {}
+        }
+    }
+}

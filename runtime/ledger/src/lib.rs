@@ -1,0 +1,21 @@
+//! Guarded and counted malloc blocks.
+//!
+//! A process has one [`Ledger`]: the preload library's if that is loaded, and otherwise the
+//! executable's. Both link this crate, so its shared types are `repr(C)`. It runs inside `malloc`,
+//! so nothing here allocates, locks or uses thread-local storage.
+
+mod account;
+mod block;
+mod category;
+mod ledger;
+
+pub use account::Account;
+pub use block::SiteId;
+pub use category::Category;
+pub use ledger::{Ledger, Malloc, SiteHooks};
+
+/// What the preload library exports its ledger as. The number rises when a shared type changes.
+pub const LEDGER_SYMBOL: &std::ffi::CStr = c"UNBAR_LEDGER_1";
+
+/// The alignment of every block, as of the C library's own.
+pub const MIN_ALIGN: usize = 16;

@@ -1,0 +1,164 @@
+//! The call stacks that allocate, and how much each has.
+//!
+//! This runs inside the allocator, so it is a lock-free hash table in a mapping of its own. Entries
+//! are never removed.
+
+use std::cell::UnsafeCell;
+use std::hash::BuildHasher;
+use std::io::{self, Write};
+use std::iter;
+use std::mem::MaybeUninit;
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU32, AtomicUsize};
+
+use memmap2::{MmapOptions, MmapRaw};
+use rustc_hash::FxBuildHasher;
+use unbar_ledger::{Ledger, SiteHooks, SiteId};
+
+use super::symbols::Symbols;
+use super::{Category, scope};
+use crate::memory::{Span, page_size};
+
+/// Enough to get past the allocator and the standard library's collections, with some to spare.
+const DEPTH: usize = 32;
+const BUCKETS: usize = 1 << 15;
+/// Later sites are not recorded, though their blocks still count towards their categories.
+const CAPACITY: usize = 1 << 19;
+
+static MEMORY: OnceLock<MmapRaw> = OnceLock::new();
+
+/// Return addresses, innermost first, and then zeros.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Stack([usize; DEPTH]);
+
+impl Stack {
+    /// It ends at generated code, which has no unwind tables.
+    pub fn capture() -> Self {
+        let mut addresses = [0; DEPTH];
+        let mut slots = addresses.iter_mut();
+        // SAFETY: on Linux this is `_Unwind_Backtrace`, which any number of threads may call.
+        unsafe {
+            backtrace::trace_unsynchronized(|frame| {
+                slots.next().map(|slot| *slot = frame.ip().addr()).is_some()
+            });
+        }
+        Self(addresses)
+    }
+
+    pub fn addresses(&self) -> impl Iterator<Item = usize> {
+        self.0.into_iter().take_while(|&address| address != 0)
+    }
+}
+
+pub struct Entry {
+    pub stack: Stack,
+    pub category: Category,
+    pub bytes: AtomicUsize,
+    pub blocks: AtomicUsize,
+    next: AtomicU32,
+}
+
+/// All zeros is an empty table. An entry's id is its index, and the first is never used.
+#[repr(C)]
+struct Table {
+    used: AtomicUsize,
+    buckets: [AtomicU32; BUCKETS],
+    entries: [UnsafeCell<MaybeUninit<Entry>>; CAPACITY],
+}
+
+/// If there is no room for the table, blocks go without sites.
+pub fn start(ledger: &Ledger) {
+    let len = size_of::<Table>().next_multiple_of(page_size());
+    if let Ok(memory) = MmapOptions::new().len(len).no_reserve_swap().map_anon() {
+        MEMORY.get_or_init(|| memory.into());
+        ledger.record_sites(&SiteHooks { add, remove, print });
+    }
+}
+
+pub fn span() -> Option<Span> {
+    MEMORY.get().map(|memory| Span::sized(memory.as_ptr().addr(), memory.len()))
+}
+
+pub fn entries() -> impl Iterator<Item = &'static Entry> {
+    table().into_iter().flat_map(|table| table.all().map(|(_, entry)| entry))
+}
+
+fn table() -> Option<&'static Table> {
+    // SAFETY: the mapping is large enough, starts as zeros, and is never unmapped.
+    MEMORY.get().map(|memory| unsafe { &*memory.as_mut_ptr().cast::<Table>() })
+}
+
+impl Table {
+    /// # Safety
+    ///
+    /// The id must have been in a bucket's chain.
+    unsafe fn entry(&self, id: u32) -> &Entry {
+        // SAFETY: an entry is written before it is linked in.
+        unsafe { (*self.entries[id as usize].get()).assume_init_ref() }
+    }
+
+    /// Acquire pairs with the release that links an entry in.
+    fn chain(&self, bucket: &AtomicU32) -> impl Iterator<Item = (u32, &Entry)> {
+        let follow = |link: &AtomicU32| {
+            let id = link.load(Acquire);
+            // SAFETY: the id is from a chain.
+            (id != SiteId::NONE.0).then(|| (id, unsafe { self.entry(id) }))
+        };
+        iter::successors(follow(bucket), move |(_, entry)| follow(&entry.next))
+    }
+
+    fn all(&self) -> impl Iterator<Item = (u32, &Entry)> {
+        self.buckets.iter().flat_map(|bucket| self.chain(bucket))
+    }
+
+    /// Two threads may each add the same site. Reports merge them.
+    fn find_or_add(&self, stack: Stack, category: Category) -> Option<(u32, &Entry)> {
+        let bucket = &self.buckets[FxBuildHasher.hash_one(stack) as usize % BUCKETS];
+        let is_same = |entry: &Entry| entry.category == category && entry.stack == stack;
+        self.chain(bucket).find(|(_, entry)| is_same(entry)).or_else(|| {
+            let id = self.used.fetch_add(1, Relaxed) + 1;
+            let entry =
+                Entry { stack, category, bytes: 0.into(), blocks: 0.into(), next: 0.into() };
+            // SAFETY: this thread has just claimed the slot, and no chain leads to it yet.
+            let entry: &Entry = unsafe { (*self.entries.get(id)?.get()).write(entry) };
+            bucket.update(Release, Relaxed, |first| {
+                entry.next.store(first, Relaxed);
+                id as u32
+            });
+            Some((id as u32, entry))
+        })
+    }
+}
+
+extern "C" fn add(category: Category, size: usize) -> SiteId {
+    // A report would otherwise be full of its own making.
+    if scope::current() == Category::NativeMemoryTracking {
+        return SiteId::NONE;
+    }
+    let Some((table, _unwinding)) = table().zip(scope::bookkeeping()) else { return SiteId::NONE };
+    table.find_or_add(Stack::capture(), category).map_or(SiteId::NONE, |(id, entry)| {
+        entry.bytes.fetch_add(size, Relaxed);
+        entry.blocks.fetch_add(1, Relaxed);
+        SiteId(id)
+    })
+}
+
+extern "C" fn remove(site: SiteId, size: usize) {
+    // SAFETY: the id is from an intact header, and so from `add`.
+    if let Some(entry) = table().map(|table| unsafe { table.entry(site.0) }) {
+        entry.bytes.fetch_sub(size, Relaxed);
+        entry.blocks.fetch_sub(1, Relaxed);
+    }
+}
+
+extern "C" fn print(site: SiteId) {
+    let _scope = scope(Category::NativeMemoryTracking);
+    let found = table().and_then(|table| table.all().find(|&(id, _)| id == site.0));
+    let frames = found.map_or_else(Vec::new, |(_, entry)| Symbols::default().frames(&entry.stack));
+    for (depth, frame) in frames.iter().enumerate() {
+        let how = if depth == 0 { "allocated in" } else { "called from" };
+        // If standard error is closed, there is nobody left to tell.
+        let _ = writeln!(io::stderr(), "  {how} {frame}");
+    }
+}
