@@ -7,6 +7,7 @@ use super::{Cause, Goal, Request};
 use crate::Exit;
 use crate::abi::TrapCode;
 use crate::memory::Span;
+use crate::nmt::{self, Category};
 use crate::thread::Running;
 
 /// While marking is behind, a mutator marks this many bytes for each that it allocates.
@@ -18,6 +19,7 @@ const OBJECTS_PER_STEP: usize = 1024;
 impl Running<'_> {
     /// Works on tenured space as the background thread does, without holding up a pause.
     pub(super) fn with_old<T>(&mut self, work: impl FnOnce(&mut Old) -> T) -> T {
+        let _scope = nmt::scope(Category::Gc);
         let collector = &self.vm.collector;
         self.blocked(|| work(&mut collector.old.lock()))
     }

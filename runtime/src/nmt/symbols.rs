@@ -26,6 +26,22 @@ const PLUMBING: [&str; 12] = [
     "__rust",
 ];
 
+/// Parts of the paths of their files, for where line tables give a function only its last name.
+const PLUMBING_FILES: [&str; 12] = [
+    "/library/alloc/",
+    "/library/core/",
+    "/library/std/",
+    "/hashbrown-",
+    "/indexmap-",
+    "/smallvec-",
+    "/backtrace-",
+    "/unbar-ledger-",
+    "runtime/ledger/",
+    "runtime/preload/",
+    "/src/nmt/",
+    "runtime/src/memory.rs",
+];
+
 /// The preload library's entry points.
 const MALLOC_FAMILY: [&str; 9] = [
     "malloc",
@@ -62,7 +78,7 @@ fn resolve(address: usize) -> Vec<Frame> {
     let mut frames = Vec::new();
     backtrace::resolve(address as *mut c_void, |symbol| {
         frames.extend(symbol.name().map(|name| Frame {
-            function: format!("{name:#}"),
+            function: without_type_arguments(&format!("{name:#}")).into(),
             file: symbol.filename().map(|path| path.display().to_string()),
             line: symbol.lineno(),
         }));
@@ -70,8 +86,16 @@ fn resolve(address: usize) -> Vec<Frame> {
     if frames.is_empty() {
         frames.push(Frame { function: unnamed(address), file: None, line: None });
     }
-    frames.retain(|frame| !is_plumbing(&frame.function));
+    let is_plumbing_file = |file: &String| PLUMBING_FILES.iter().any(|part| file.contains(part));
     frames
+        .retain(|frame| !is_plumbing(&frame.function) && !frame.file.iter().any(is_plumbing_file));
+    frames
+}
+
+/// A last name from the line tables has them all spelt out, which can take many lines.
+fn without_type_arguments(function: &str) -> &str {
+    let last_name = function.split('<').next();
+    last_name.filter(|name| !name.is_empty() && !name.contains("::")).unwrap_or(function)
 }
 
 fn is_plumbing(function: &str) -> bool {
