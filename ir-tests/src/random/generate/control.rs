@@ -16,8 +16,8 @@ pub struct Carried {
 }
 
 impl Generator {
-    pub fn only_if(&mut self, condition: &Variable, body: Body) {
-        let n = self.serial();
+    pub fn on_some_paths(&mut self, write: impl FnOnce(&mut Self)) {
+        let (condition, body, n) = (self.condition(), self.nested(write), self.serial());
         let text = format!(
             "br {condition}, then{n}, end{n}
             then{n}:
@@ -29,12 +29,12 @@ impl Generator {
     }
 
     pub fn branch(&mut self) -> Option<()> {
-        let (condition, then) = (self.condition(), self.block());
         if self.dice.chance(50) {
-            self.only_if(&condition, then);
+            self.on_some_paths(|this| this.statements(3));
             return Some(());
         }
-        let (otherwise, n) = (self.block(), self.serial());
+        let (condition, n) = (self.condition(), self.serial());
+        let (then, otherwise) = (self.block(), self.block());
         let text = format!(
             "br {condition}, then{n}, else{n}
             then{n}:

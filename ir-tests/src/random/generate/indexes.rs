@@ -1,8 +1,9 @@
-//! Array accesses behind the comparisons that let a pass drop their bounds checks. A careless
-//! program gets one comparison slightly wrong, and then the check must stay.
+//! Array accesses behind the comparisons that let a pass drop their bounds checks. Now and then
+//! a comparison is slightly wrong, and then the check must stay.
 
 use super::Generator;
 use super::frame::Variable;
+use super::objects::MIN_LENGTH;
 use super::world::{I64, Kind, Type};
 
 /// A sweep may visit thousands of elements, so it does not go into busy loops.
@@ -14,9 +15,10 @@ impl Generator {
         Some(self.target(&ty))
     }
 
-    /// `right`, unless the program slips.
+    /// Only a trap can show that a check is missing, so even a careful program errs here.
     fn or_wrong<'t, const N: usize>(&self, right: &'t str, wrong: [&'t str; N]) -> &'t str {
-        if self.slips_easily() && self.dice.chance(50) { self.dice.one_of(wrong) } else { right }
+        let errs = self.unless_worker().is_some() && self.dice.chance(12);
+        if errs { self.dice.one_of(wrong) } else { right }
     }
 
     /// Visits an array's elements upwards or downwards, and moves one of them along.
@@ -59,7 +61,11 @@ impl Generator {
     /// Reads at an index that may be anything, if tests or arithmetic put it in range.
     pub fn read_in_range(&mut self) -> Option<()> {
         let (array, n) = (self.any_array()?, self.serial());
-        let index = self.edge_value(&I64);
+        let length = array.length.unwrap_or(MIN_LENGTH);
+        let inside = self.dice.one_of([0, length - 1]);
+        let outside = self.dice.one_of([-1, length.cast_signed()]);
+        let choice = format!("select {}, {inside}, {outside}", self.condition());
+        let index = self.define(Kind::present(I64), &choice);
         let (low, high, at) = match self.dice.between(0..=3) {
             0 => ("true".to_owned(), self.or_wrong("ult", ["lt", "ule"]), index.to_string()),
             1 => (format!("ge {index}, 0"), self.or_wrong("lt", ["le"]), index.to_string()),

@@ -1,8 +1,8 @@
 //! Writes a valid program that ends, and that prints the same however it is run.
 //!
-//! Loops count, recursion is rationed, and threads share only what commutes. Most programs cannot
-//! trap, since the generator knows which variables are never null and how long arrays are. The rest
-//! leave out a precaution here and there.
+//! Loops count, recursion is rationed, and threads share only what commutes. Most programs run
+//! to their end, since the generator knows which variables are never null and how long arrays are.
+//! The careless ones leave out a precaution here and there.
 
 mod calls;
 mod control;
@@ -68,7 +68,7 @@ const STATEMENTS: &[(u64, Statement)] = &[
     (3, Generator::recursive_tail_call),
     (2, |this| this.spawns.then(|| this.hand_over())?),
     (4, |this| this.spawns.then(|| this.work_in_parallel())?),
-    (3, Generator::store_across_pauses),
+    (4, Generator::store_across_pauses),
     (2, Generator::carry_round_loop),
     (2, Generator::carry_in_place),
     (2, Generator::dig),
@@ -76,7 +76,7 @@ const STATEMENTS: &[(u64, Statement)] = &[
     (1, Generator::walk_from_fresh),
     (3, Generator::escape_sometimes),
     (3, Generator::alias_through_memory),
-    (2, Generator::load_twice),
+    (3, Generator::load_twice),
     (1, Generator::hide_from_marker),
     (4, Generator::escape_by_copy),
     (1, Generator::allocate_together),
@@ -111,7 +111,7 @@ pub fn generate(dice: Dice) -> Body {
     let generator = Generator {
         world: World::new(&dice),
         weights,
-        carelessness: dice.one_of([0, 0, 0, 3, 10]),
+        carelessness: dice.one_of([0, 0, 0, 2, 8]),
         helper_share: dice.one_of([0, 0, 15, 50]),
         throws: dice.chance(35),
         locks: dice.chance(40),

@@ -65,7 +65,7 @@ impl Generator {
     }
 
     /// One of two literals. No compiler can tell which, so the code for the general case meets it.
-    pub fn edge_value(&mut self, ty: &Type) -> Variable {
+    fn edge_value(&mut self, ty: &Type) -> Variable {
         let choice =
             format!("select {}, {}, {}", self.condition(), self.literal(ty), self.literal(ty));
         self.define(Kind::present(ty.clone()), &choice)

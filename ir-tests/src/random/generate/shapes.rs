@@ -23,10 +23,7 @@ impl Generator {
                 let object = self.young(&Type::Object);
                 self.emit(format!("blackhole {object}"));
             }
-            8 => {
-                let (condition, pause) = (self.condition(), self.nested(|this| this.gc("full")));
-                self.only_if(&condition, pause);
-            }
+            8 => self.on_some_paths(|this| this.gc("full")),
             _ => {
                 let callee = self.pausing_function();
                 self.frame.charge(20);
@@ -38,14 +35,25 @@ impl Generator {
     fn any_container_type(&self) -> Type {
         let holds_references = |ty: &&Type| ty.element().is_some_and(Type::is_reference);
         let array = self.dice.pick(self.world.arrays.iter().filter(holds_references));
-        array.filter(|_| self.dice.chance(40)).cloned().unwrap_or(self.world.any_class(&self.dice))
+        array.filter(|_| self.dice.chance(50)).cloned().unwrap_or(self.world.any_class(&self.dice))
+    }
+
+    /// One that the compiler cannot trace to its allocation, and that is likely tenured.
+    fn old_container(&mut self) -> Variable {
+        let place = self.static_where(|held| {
+            !held.nullable && matches!(held.ty, Type::Class(_) | Type::Array(_))
+        });
+        match place {
+            Some(place) => self.load(&place),
+            None => self.container(),
+        }
     }
 
     /// An object that has been fresh or remembered grows old, and is stored into again.
     pub fn store_across_pauses(&mut self) -> Option<()> {
         let object = match self.dice.chance(60) {
             true => self.allocate(&self.any_container_type()),
-            false => self.container(),
+            false => self.old_container(),
         };
         if self.dice.chance(70) {
             self.publish(&object);
@@ -56,6 +64,12 @@ impl Generator {
         let turn = |this: &mut Self| {
             this.possible_pause();
             this.sometimes_more();
+            // A barrier that has nothing to do for its own value may still stand in for the next.
+            if this.dice.chance(50) {
+                let place = this.place_in(&object, 100);
+                let old = place.accepted_reference().map(|ty| this.value_at_hand(ty));
+                this.store(&place, old.as_deref().unwrap_or("null"));
+            }
             this.store_young(&object);
         };
         if self.dice.chance(50) || self.repeat(turn).is_none() {
@@ -201,14 +215,12 @@ impl Generator {
         let start =
             if nullable { "null".to_owned() } else { self.allocate(first.ty()).to_string() };
         let merged = self.define(Kind { ty: first.ty().clone(), nullable }, &start);
-        let condition = self.condition();
-        let then = self.nested(|this| {
+        self.on_some_paths(|this| {
             this.emit(format!("{merged} = {first}"));
             if this.dice.chance(50) {
                 this.store_into(&first);
             }
         });
-        self.only_if(&condition, then);
         let [changed, watched] =
             self.dice.one_of([[&first, &merged], [&merged, &first], [&merged; 2]]);
         match self.dice.between(0..=3) {
@@ -236,13 +248,25 @@ impl Generator {
     /// A local object is used again after it has escaped on some paths.
     pub fn escape_sometimes(&mut self) -> Option<()> {
         let object = self.allocate(&self.any_container_type());
-        self.store_into(&object);
-        let condition = self.condition();
-        let escape = self.nested(|this| {
-            this.publish(&object);
-            this.sometimes_more();
-        });
-        self.only_if(&condition, escape);
+        if self.dice.chance(50) {
+            self.on_some_paths(|this| {
+                let place = this.place_in(&object, 30);
+                this.store_anything(&place);
+            });
+        } else {
+            self.store_into(&object);
+        }
+        let escape = |this: &mut Self| {
+            this.on_some_paths(|this| {
+                this.publish(&object);
+                this.observe(&object);
+            });
+        };
+        if self.locks && self.dice.chance(50) {
+            self.holding(&object, escape);
+        } else {
+            escape(self);
+        }
         if self.dice.chance(50) {
             self.store_into(&object);
             self.sometimes_more();
@@ -273,14 +297,19 @@ impl Generator {
 
     /// The same place is read before and after something that may write it under another name.
     pub fn load_twice(&mut self) -> Option<()> {
-        let object = self.container();
+        let object = self.reference(&Kind::present(self.any_container_type()));
         let place = self.place_in(&object, 30);
         let before = self.load(&place);
         let other = self.target(object.ty());
         let clobbered = self.same_place_in(&place, &other);
         match self.dice.between(0..=3) {
             0 => _ = self.call_statement(),
-            1 => _ = self.copy_statement(),
+            1 | 2 if object.ty().element().is_some() => {
+                let source = self.allocate(object.ty());
+                self.store_into(&source);
+                self.copy(&source, &other);
+            }
+            1 => _ = self.compare_and_swap(),
             _ => self.store_anything(&clobbered),
         }
         let after = self.load(&place);
