@@ -75,6 +75,7 @@ const STATEMENTS: &[(u64, Statement)] = &[
     (3, Generator::store_into_merge),
     (1, Generator::walk_from_fresh),
     (3, Generator::escape_sometimes),
+    (2, |this| this.locks.then(|| this.escape_while_locked())?),
     (3, Generator::alias_through_memory),
     (3, Generator::load_twice),
     (1, Generator::hide_from_marker),

@@ -254,14 +254,8 @@ impl Generator {
     }
 
     pub fn synchronized(&mut self) -> Option<()> {
-        let object = self.target(&Type::Object);
-        self.holding(&object, |this| this.statements(3));
-        Some(())
-    }
-
-    /// Runs `write` under the object's lock.
-    pub fn holding(&mut self, object: &Variable, write: impl FnOnce(&mut Self)) {
-        let (body, n) = (self.nested(write), self.serial());
+        let (object, n) = (self.target(&Type::Object), self.serial());
+        let body = self.block();
         let text = format!(
             "%held{n} = {object}
             lock %held{n}
@@ -272,6 +266,7 @@ impl Generator {
         if self.slips_easily() {
             self.emit(format!("unlock {object}"));
         }
+        Some(())
     }
 
     pub fn collect(&mut self) -> Option<()> {

@@ -256,22 +256,36 @@ impl Generator {
         } else {
             self.store_into(&object);
         }
-        let escape = |this: &mut Self| {
-            this.on_some_paths(|this| {
-                this.publish(&object);
-                this.observe(&object);
-            });
-        };
-        if self.locks && self.dice.chance(50) {
-            self.holding(&object, escape);
-        } else {
-            escape(self);
-        }
+        self.on_some_paths(|this| {
+            this.publish(&object);
+            this.observe(&object);
+        });
         if self.dice.chance(50) {
             self.store_into(&object);
             self.sometimes_more();
             self.observe_all(&object);
         }
+        Some(())
+    }
+
+    /// On one path a local object escapes while it is locked.
+    pub fn escape_while_locked(&mut self) -> Option<()> {
+        let object = self.young(&self.any_container_type());
+        let (condition, n) = (self.condition(), self.serial());
+        let escape = self.nested(|this| this.publish(&object));
+        let text = format!(
+            "lock {object}
+            br {condition}, escape{n}, stay{n}
+            escape{n}:
+            ...
+            unlock {object}
+            jump end{n}
+            stay{n}:
+            unlock {object}
+            jump end{n}
+            end{n}:"
+        );
+        self.emit_around(text, [escape]);
         Some(())
     }
 
@@ -299,6 +313,9 @@ impl Generator {
     pub fn load_twice(&mut self) -> Option<()> {
         let object = self.reference(&Kind::present(self.any_container_type()));
         let place = self.place_in(&object, 30);
+        if self.dice.chance(60) {
+            self.store_anything(&place);
+        }
         let before = self.load(&place);
         let other = self.target(object.ty());
         let clobbered = self.same_place_in(&place, &other);
