@@ -53,6 +53,22 @@ fn a_seed_always_gives_the_same_program() {
     assert_ne!(first, other);
 }
 
+/// The round itself sees too few to find a rare mistake of the generator's.
+#[test]
+fn programs_are_valid_and_end_in_every_kind_of_trap() {
+    let mut traps = BTreeSet::new();
+    for (seed, subject) in subjects().enumerate() {
+        let file = subject.trial().test_file().unwrap_or_else(|why| panic!("seed {seed}: {why}"));
+        traps.extend(
+            file.lines().find_map(|line| line.strip_prefix("// trap: ").map(str::to_owned)),
+        );
+    }
+    let kinds = "assertion failed, bad array store, bad cast, division by zero, gave up, \
+        index out of bounds, negative array length, null reference, uncaught exception, \
+        unlock without lock";
+    assert_eq!(Vec::from_iter(traps).join(", "), kinds);
+}
+
 #[test]
 fn programs_use_every_instruction() {
     let sources: String = subjects().map(|subject| subject.trial().source).collect();

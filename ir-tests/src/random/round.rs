@@ -120,7 +120,7 @@ impl Finding {
 /// A whole test file. The `>` keeps a message from being taken for a directive.
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        writeln!(f, "{}\n// Shrunk from seed {}.", self.test_file, self.seed)?;
+        writeln!(f, "{}\n// Found with seed {}.", self.test_file, self.seed)?;
         self.failure.to_string().lines().try_for_each(|line| writeln!(f, "// > {line}"))
     }
 }

@@ -88,7 +88,7 @@ impl Generator {
 
     pub fn show_function(&self) -> Node {
         let mut arrays: Vec<Type> = self.world.arrays.clone();
-        if arrays.extract_if(.., |ty| ty.element().is_some_and(Type::is_reference)).count() > 0 {
+        if arrays.extract_if(.., |ty| ty.holds_references()).count() > 0 {
             arrays.push(Type::Object.array_of());
         }
         let types = self.world.class_types().chain(arrays);

@@ -33,19 +33,15 @@ impl Generator {
     }
 
     fn any_container_type(&self) -> Type {
-        let holds_references = |ty: &&Type| ty.element().is_some_and(Type::is_reference);
-        let array = self.dice.pick(self.world.arrays.iter().filter(holds_references));
+        let array = self.dice.pick(self.world.arrays.iter().filter(|ty| ty.holds_references()));
         array.filter(|_| self.dice.chance(50)).cloned().unwrap_or(self.world.any_class(&self.dice))
     }
 
     /// One that the compiler cannot trace to its allocation, and that is likely tenured.
     fn old_container(&mut self) -> Variable {
-        let place = self.static_where(|held| {
-            !held.nullable && matches!(held.ty, Type::Class(_) | Type::Array(_))
-        });
-        match place {
+        match self.static_where(|held| !held.nullable && held.ty.holds_references()) {
             Some(place) => self.load(&place),
-            None => self.container(),
+            None => self.target(&self.any_container_type()),
         }
     }
 
@@ -132,8 +128,7 @@ impl Generator {
     /// A new object that leads to this many more, one behind the other.
     pub fn chain(&mut self, ty: &Type, links: u64) -> Variable {
         let head = self.allocate(if *ty == Type::Object { &Type::Class(0) } else { ty });
-        let holds_references = head.ty().element().is_none_or(Type::is_reference);
-        if links > 0 && holds_references {
+        if links > 0 && head.ty().holds_references() {
             let place = self.place_in(&head, 100);
             if let Some(ty) = place.accepted_reference() {
                 let rest = self.chain(ty, links - 1);
@@ -234,8 +229,7 @@ impl Generator {
 
     /// A target that is fresh on the first turn, and loaded on later ones.
     pub fn walk_from_fresh(&mut self) -> Option<()> {
-        let place = self.static_place().filter(|place| !place.holds.nullable)?;
-        matches!(place.holds.ty, Type::Class(_) | Type::Array(_)).then_some(())?;
+        let place = self.static_where(|held| !held.nullable && held.ty.holds_references())?;
         let fresh = self.young(&place.holds.ty);
         let cursor = self.define(place.holds.clone(), &fresh.to_string());
         self.repeat(|this| {

@@ -35,6 +35,11 @@ impl Type {
         !matches!(self, Self::Bool | Self::Int(_) | Self::Float(_))
     }
 
+    /// A class, which always has a reference field, or an array of references.
+    pub fn holds_references(&self) -> bool {
+        matches!(self, Self::Class(_)) || self.element().is_some_and(Self::is_reference)
+    }
+
     pub fn allows_atomics(&self) -> bool {
         self.is_reference() || matches!(self, Self::Int(32 | 64))
     }
