@@ -1,5 +1,6 @@
 package java.lang;
 
+import java.math.BigInteger;
 import java.util.IllegalFormatConversionException;
 import java.util.MissingFormatArgumentException;
 import java.util.UnknownFormatConversionException;
@@ -103,6 +104,7 @@ final class Format {
             if (bits > 0 && bits < 64) return allow("-", false, Character.toString(((Number) value).intValue()));
         } else if ("dox".indexOf(conversion) >= 0) {
             if (bits > 0) return integer(conversion, ((Number) value).longValue(), bits);
+            if (value instanceof BigInteger) return decimal(conversion, value.toString());
         } else if (value instanceof Double || value instanceof Float) {
             return floating(conversion, ((Number) value).doubleValue());
         }
@@ -113,8 +115,14 @@ final class Format {
         return allow("-", true, precision >= 0 && precision < text.length() ? text.substring(0, precision) : text);
     }
 
+    private String decimal(char conversion, String number) {
+        if (conversion != 'd') throw refusal();
+        boolean negative = number.startsWith("-");
+        return allow("-+ 0,(", false, signed(negative, grouped(number.substring(negative ? 1 : 0))));
+    }
+
     private String integer(char conversion, long value, int bits) {
-        if (conversion == 'd') return allow("-+ 0,(", false, signed(value < 0, grouped(Long.toUnsignedString(Math.abs(value)))));
+        if (conversion == 'd') return decimal(conversion, Long.toString(value));
         String digits = Long.toUnsignedString(value & -1L >>> 64 - bits, conversion == 'x' ? 16 : 8);
         return allow("-#0", false, filled(!has('#') ? "" : conversion == 'x' ? "0x" : "0", digits, ""));
     }

@@ -105,6 +105,14 @@ public final class Collections {
         return true;
     }
 
+    public static <T> Enumeration<T> enumeration(Collection<T> source) {
+        Iterator<T> elements = source.iterator();
+        return new Enumeration<>() {
+            public boolean hasMoreElements() { return elements.hasNext(); }
+            public T nextElement() { return elements.next(); }
+        };
+    }
+
     // Collections that cannot change
 
     public static <T> List<T> unmodifiableList(List<? extends T> list) { return new ReadOnlyList<>(list); }

@@ -137,12 +137,15 @@ public class HashMap<K, V> extends AbstractMap<K, V> implements Cloneable, Seria
         return null;
     }
 
-    final void unlink(Node<K, V> node) {
-        int bucket = node.hash & table.length - 1;
+    static <K, V> void unchain(Node<K, V>[] table, int bucket, Node<K, V> node) {
         Node<K, V> before = null;
         for (Node<K, V> other = table[bucket]; other != node; other = other.next) before = other;
         if (before == null) table[bucket] = node.next;
         else before.next = node.next;
+    }
+
+    final void unlink(Node<K, V> node) {
+        unchain(table, node.hash & table.length - 1, node);
         size--;
         modCount++;
         removed(node);
