@@ -27,6 +27,9 @@ pub enum Error {
         /// What was thrown.
         object: Handle,
     },
+    /// The program ran `exit` during a call. Running `@main` gives the status as its result instead.
+    #[error("the program exited with status {0}")]
+    Exited(i32),
     /// A host function's own error, which no `catch` sees.
     #[error(transparent)]
     Host(Box<dyn std::error::Error + Send + Sync>),

@@ -22,6 +22,8 @@ pub enum Exit {
         object: Root,
         backtrace: Vec<usize>,
     },
+    /// The program asked to end, with this status.
+    Status(i32),
     /// The program's output could not be written.
     Output(io::Error),
     /// The operating system refused memory, a thread or the event log.

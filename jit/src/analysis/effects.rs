@@ -4,7 +4,9 @@ use cranelift_entity::EntitySet;
 use unbar_runtime::abi::Entry;
 
 use super::{CallGraph, CallSite, Routine};
-use crate::ir::{Callee, Exit, FuncId, Function, GcRequest, Module, Op, Placement, SelectorId};
+use crate::ir::{
+    Callee, Exit, FuncId, Function, GcRequest, Module, Op, Placement, PrintStyle, SelectorId,
+};
 
 /// Answers for reachable code only.
 #[derive(Clone, Debug, Default)]
@@ -48,9 +50,12 @@ impl Effects {
             Op::Join(_) => Entry::Join,
             Op::Lock(_) => Entry::Lock,
             Op::Unlock(_) => Entry::Unlock,
+            Op::Print { style: PrintStyle::Error, .. } => Entry::PrintError,
             Op::Print { .. } => Entry::Print,
             Op::Hash(_) => Entry::Hash,
             Op::Clock => Entry::Clock,
+            Op::Query(_) => Entry::Query,
+            Op::Quit(_) => Entry::Exit,
             Op::Store { .. } | Op::Cas { .. } | Op::Remember(_) => Entry::Remember,
             Op::ArrayCopy { .. } => Entry::CopyReferences,
             Op::New { placement: Placement::Stack | Placement::Folded, .. }

@@ -34,6 +34,7 @@ impl Program {
                 trap: self.trap(TrapKind::UncaughtException, &backtrace),
                 object: Handle(object),
             },
+            Exit::Status(status) => Error::Exited(status),
             Exit::Output(cause) => Error::Output(cause),
             Exit::System(cause) => Error::System(cause),
             Exit::Fault { message, backtrace } => {

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use unbar_runtime::{Config, Runtime, SetupError, Word};
+use unbar_runtime::{Config, Exit, Runtime, SetupError, Word};
 
 use super::exits::without_object;
 use super::host::{HostFunction, HostFunctions};
@@ -54,12 +54,15 @@ impl Vm {
         // SAFETY: the arguments were just checked against the signature of this adapter's function.
         let outcome = unsafe { self.runtime.run(entry.adapter, &args) };
         let flushed = self.runtime.flush();
-        let outcome = outcome.and_then(|word| flushed.map(|()| word));
-        let word = outcome.map_err(|exit| without_object(self.program.error(exit)))?;
-        Ok(match (word, self.program.source().functions[entry.function].signature.result) {
-            (Word::Bits(status), Some(_)) => status as i32,
-            _ => 0,
-        })
+        let status =
+            match (outcome, self.program.source().functions[entry.function].signature.result) {
+                (Ok(Word::Bits(status)), Some(_)) => Ok(status as i32),
+                (Ok(_), _) => Ok(0),
+                (Err(Exit::Status(status)), _) => Ok(status),
+                (Err(exit), _) => Err(exit),
+            };
+        let status = status.and_then(|status| flushed.map(|()| status));
+        status.map_err(|exit| without_object(self.program.error(exit)))
     }
 
     pub(crate) fn runtime(&self) -> &Runtime {

@@ -4,6 +4,7 @@ use super::{
     BinaryOp, Callee, CompareOp, Conversion, Edge, FunctionBuilder, Operand, Place, Type, UnaryOp,
     Variable,
 };
+use crate::ir::{PrintStyle, Query};
 use crate::syntax::{Action, Case, Exit, Gc, Intrinsic, Op, Span};
 
 /// Values.
@@ -201,12 +202,27 @@ impl FunctionBuilder {
 impl FunctionBuilder {
     /// Prints numbers, `bool`s and strings with nothing between them, then a newline.
     pub fn print(&mut self, values: impl IntoIterator<Item = Operand>) {
-        self.effect(|f| Op::Print { values: f.operands(values), newline: true });
+        self.effect(|f| Op::Print { values: f.operands(values), style: PrintStyle::Line });
     }
 
     /// As [`print`](Self::print), with no newline.
     pub fn write(&mut self, values: impl IntoIterator<Item = Operand>) {
-        self.effect(|f| Op::Print { values: f.operands(values), newline: false });
+        self.effect(|f| Op::Print { values: f.operands(values), style: PrintStyle::Text });
+    }
+
+    /// As [`write`](Self::write), to the standard error of the process.
+    pub fn write_error(&mut self, values: impl IntoIterator<Item = Operand>) {
+        self.effect(|f| Op::Print { values: f.operands(values), style: PrintStyle::Error });
+    }
+
+    /// Ends every thread, with an `i32` as the exit status. The block still needs its terminator.
+    pub fn exit(&mut self, status: impl Into<Operand>) {
+        self.intrinsic(Intrinsic::Exit, status);
+    }
+
+    /// The answer, as an `i64`.
+    pub fn query(&mut self, query: Query) -> Variable {
+        self.value(|_| Op::Query(query))
     }
 
     /// Monotonic nanoseconds, as an `i64`.
@@ -249,7 +265,7 @@ impl FunctionBuilder {
 impl FunctionBuilder {
     /// Goes to another block.
     pub fn jump(&mut self, edge: impl Into<Edge>) {
-        self.exit(|f| Exit::Jump(f.edge(edge)));
+        self.terminate(|f| Exit::Jump(f.edge(edge)));
     }
 
     /// Goes one of two ways, by a `bool`.
@@ -259,7 +275,7 @@ impl FunctionBuilder {
         yes: impl Into<Edge>,
         no: impl Into<Edge>,
     ) {
-        self.exit(|f| Exit::Branch {
+        self.terminate(|f| Exit::Branch {
             condition: f.operand(condition),
             yes: f.edge(yes),
             no: f.edge(no),
@@ -279,12 +295,16 @@ impl FunctionBuilder {
             edge: self.edge(edge),
         };
         let cases = cases.into_iter().map(case).collect();
-        self.exit(|f| Exit::Switch { value: f.operand(value), default: f.edge(default), cases });
+        self.terminate(|f| Exit::Switch {
+            value: f.operand(value),
+            default: f.edge(default),
+            cases,
+        });
     }
 
     /// Returns, with a value if the function has a result.
     pub fn ret(&mut self, value: Option<Operand>) {
-        self.exit(|f| Exit::Return(value.map(|value| f.operand(value))));
+        self.terminate(|f| Exit::Return(value.map(|value| f.operand(value))));
     }
 
     /// Returns what the callee returns, and uses no stack to do so.
@@ -293,17 +313,17 @@ impl FunctionBuilder {
         callee: impl Into<Callee>,
         args: impl IntoIterator<Item = Operand>,
     ) {
-        self.exit(|f| Exit::TailCall(f.invocation(callee, args)));
+        self.terminate(|f| Exit::TailCall(f.invocation(callee, args)));
     }
 
     /// Unwinds to the nearest [`try_call`](Self::try_call) of a caller.
     pub fn throw(&mut self, exception: impl Into<Operand>) {
-        self.exit(|f| Exit::Throw(f.operand(exception)));
+        self.terminate(|f| Exit::Throw(f.operand(exception)));
     }
 
     /// Ends the run with a trap whose text is `why`.
     pub fn trap(&mut self, why: &str) {
-        self.exit(|_| Exit::Trap(why.as_bytes().into()));
+        self.terminate(|_| Exit::Trap(why.as_bytes().into()));
     }
 }
 
@@ -322,7 +342,7 @@ impl FunctionBuilder {
         self.effect(|f| Op::Intrinsic(intrinsic, f.operand(operand)));
     }
 
-    fn exit(&mut self, exit: impl FnOnce(&mut Self) -> Exit) {
+    fn terminate(&mut self, exit: impl FnOnce(&mut Self) -> Exit) {
         let action = Action::Exit(exit(self));
         self.push(None, action);
     }

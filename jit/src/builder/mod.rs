@@ -41,4 +41,4 @@ pub use function::FunctionBuilder;
 pub use module::{ClassBuilder, ModuleBuilder};
 pub use operands::{Callee, Edge, Label, Operand, Place, Type, Variable};
 
-pub use crate::ir::{BinaryOp, CompareOp, Conversion, UnaryOp};
+pub use crate::ir::{BinaryOp, CompareOp, Conversion, Query, UnaryOp};

@@ -141,6 +141,14 @@ impl<'m> Heap<'m> {
         }
     }
 
+    pub fn used(&self) -> u64 {
+        self.bytes
+    }
+
+    pub fn limit(&self) -> u64 {
+        self.limit
+    }
+
     pub fn get(&self, id: ObjectId) -> &Object {
         self.objects[id.0].as_ref().expect("a reachable object is never freed")
     }

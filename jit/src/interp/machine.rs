@@ -1,7 +1,7 @@
 //! The state of a run, and what each instruction does to it.
 
-use std::io::Write;
-use std::time::Instant;
+use std::io::{self, Write};
+use std::time::{Instant, UNIX_EPOCH};
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
@@ -11,7 +11,9 @@ use super::memory::dereference;
 use super::scheduler::{Scheduler, Thread, ThreadId, Wait};
 use super::stack::{Stack, Template};
 use super::{Limits, NULL, Word, numeric};
-use crate::ir::{ClassId, FuncId, Inst, Module, Op, SelectorId, StaticId, Type, Value};
+use crate::ir::{
+    ClassId, FuncId, Inst, Module, Op, PrintStyle, Query, SelectorId, StaticId, Type, Value,
+};
 use crate::{Error, Trap, TrapKind};
 
 /// An operating system would refuse more threads than about this.
@@ -34,6 +36,7 @@ pub enum Flow {
 /// Why the whole run ends early. A trap gets its backtrace from the thread that met it.
 pub enum Halt {
     Trap(TrapKind),
+    Status(i32),
     Error(Box<Error>),
 }
 
@@ -102,6 +105,7 @@ impl<'m> Machine<'m> {
                     let sites = thread.stack.backtrace().flat_map(|at| self.module.frames(at));
                     return Err(Trap::new(kind, self.module, sites).into());
                 }
+                Err(Halt::Status(status)) => return Ok(status),
                 Err(Halt::Error(error)) => return Err(*error),
             }
         }
@@ -175,8 +179,10 @@ impl<'m> Machine<'m> {
             Op::Unlock(object) => {
                 self.scheduler.unlock(dereference(stack, object)?, thread.id).map(nothing)?
             }
-            Op::Print { ref values, newline } => self.print(stack, values, newline).map(nothing)?,
+            Op::Print { ref values, style } => self.print(stack, values, style).map(nothing)?,
             Op::Hash(object) => identity_hash(dereference(stack, object)?),
+            Op::Query(query) => self.answer(query, thread.id),
+            Op::Quit(status) => return Err(Halt::Status(stack.get(status) as i32)),
             Op::Clock => self.started.elapsed().as_nanos() as Word,
             Op::Assert(holds) if stack.get(holds) == 0 => {
                 return Err(TrapKind::AssertionFailed.into());
@@ -204,7 +210,7 @@ impl<'m> Machine<'m> {
         Ok(handle)
     }
 
-    fn print(&mut self, stack: &Stack, values: &[Value], newline: bool) -> Result<(), Error> {
+    fn print(&mut self, stack: &Stack, values: &[Value], style: PrintStyle) -> Result<(), Error> {
         let mut text = Vec::new();
         for &value in values {
             let (word, ty) = (stack.get(value), stack.ty(value));
@@ -217,8 +223,22 @@ impl<'m> Machine<'m> {
                 text.extend_from_slice(b"null");
             }
         }
-        text.extend(newline.then_some(b'\n'));
-        self.out.write_all(&text).map_err(Error::Output)
+        text.extend((style == PrintStyle::Line).then_some(b'\n'));
+        let written = match style {
+            PrintStyle::Error => self.out.flush().and_then(|()| io::stderr().write_all(&text)),
+            _ => self.out.write_all(&text),
+        };
+        written.map_err(Error::Output)
+    }
+
+    fn answer(&self, query: Query, thread: ThreadId) -> Word {
+        match query {
+            Query::WallClock => UNIX_EPOCH.elapsed().map_or(0, |time| time.as_nanos() as Word),
+            Query::HeapUsed => self.heap.used() as Word,
+            Query::HeapSize | Query::HeapLimit => self.heap.limit().max(self.heap.used()) as Word,
+            Query::Processors => 1,
+            Query::ThreadId => thread.0,
+        }
     }
 }
 

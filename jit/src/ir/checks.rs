@@ -72,6 +72,8 @@ impl Checks {
             | Op::Spawn { .. }
             | Op::Print { .. }
             | Op::Clock
+            | Op::Query(_)
+            | Op::Quit(_)
             | Op::Blackhole(_)
             | Op::Assert(_)
             | Op::Gc(_)

@@ -78,10 +78,13 @@ pub enum Op {
     Unlock(Value),
     Print {
         values: Vec<Value>,
-        newline: bool,
+        style: PrintStyle,
     },
     Hash(Value),
     Clock,
+    Query(Query),
+    /// Ends every thread, with this status.
+    Quit(Value),
     Blackhole(Value),
     Assert(Value),
     Gc(GcRequest),
@@ -280,4 +283,26 @@ pub enum Exit {
     TailCall(Call),
     Throw(Value),
     Trap(StringId),
+}
+
+/// Where a `Print` goes, and how it ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum PrintStyle {
+    Line,
+    Text,
+    /// Text, to the standard error of the process.
+    Error,
+}
+
+/// What a program can ask about its surroundings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each is the operand of `query` that has its name")]
+pub enum Query {
+    WallClock,
+    HeapUsed,
+    HeapSize,
+    HeapLimit,
+    Processors,
+    ThreadId,
 }

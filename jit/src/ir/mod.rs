@@ -16,7 +16,7 @@ pub use checks::Checks;
 pub use function::{Block, BlockData, Constant, Function, Signature, Value, ValueData, ValueKind};
 pub use inst::{
     BinaryOp, Call, Callee, CompareOp, Conversion, Edge, Exit, GcRequest, Inst, Op, Place,
-    Placement, Terminator, UnaryOp,
+    Placement, PrintStyle, Query, Terminator, UnaryOp,
 };
 pub use module::{
     Class, ClassId, ClassKind, Extern, ExternId, Field, FieldId, FuncId, Module, Selector,

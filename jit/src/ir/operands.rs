@@ -33,6 +33,7 @@ macro_rules! op_operands {
             | Op::Hash(value)
             | Op::Blackhole(value)
             | Op::Assert(value)
+            | Op::Quit(value)
             | Op::Gc(GcRequest::Mark(value))
             | Op::NullCheck(value)
             | Op::Remember(value) => smallvec![value],
@@ -51,6 +52,7 @@ macro_rules! op_operands {
             | Op::Print { values: args, .. } => args.$iter().collect(),
             Op::New { length: None, .. }
             | Op::Clock
+            | Op::Query(_)
             | Op::Gc(GcRequest::Minor | GcRequest::Full | GcRequest::Finish)
             | Op::Poll => Few::new(),
         }

@@ -126,7 +126,7 @@ impl<'t> Variables<'t> {
             }
             Op::Call(call) => self.call_result(call),
             Op::Spawn(_) => Some(Type::THREAD),
-            Op::Intrinsic(Intrinsic::Len, _) | Op::Clock => Some(Type::I64),
+            Op::Intrinsic(Intrinsic::Len, _) | Op::Clock | Op::Query(_) => Some(Type::I64),
             Op::Intrinsic(Intrinsic::Hash, _) => Some(Type::I32),
             Op::Intrinsic(..)
             | Op::Store { .. }

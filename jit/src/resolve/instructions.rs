@@ -77,11 +77,12 @@ impl Body<'_> {
             }
             Written::Call(call) => Op::Call(self.call(call)?),
             Written::Spawn(call) => self.spawn(call)?,
-            Written::Print { values, newline } => {
-                Op::Print { values: self.arguments(values, &[])?, newline: *newline }
+            Written::Print { values, style } => {
+                Op::Print { values: self.arguments(values, &[])?, style: *style }
             }
             Written::Intrinsic(intrinsic, operand) => self.intrinsic(*intrinsic, operand)?,
             Written::Clock => Op::Clock,
+            Written::Query(query) => Op::Query(*query),
             Written::Gc(Gc::Minor) => Op::Gc(GcRequest::Minor),
             Written::Gc(Gc::Full) => Op::Gc(GcRequest::Full),
             Written::Gc(Gc::Mark(count)) => Op::Gc(GcRequest::Mark(self.integer(count)?)),
@@ -99,6 +100,7 @@ impl Body<'_> {
             Intrinsic::Hash => (Op::Hash, Some(Type::OBJECT)),
             Intrinsic::Blackhole => (Op::Blackhole, None),
             Intrinsic::Assert => (Op::Assert, Some(Type::BOOL)),
+            Intrinsic::Exit => (Op::Quit, Some(Type::I32)),
             Intrinsic::NonNull => (Op::NullCheck, Some(Type::OBJECT)),
         };
         Ok(op(self.value(operand, wanted)?))

@@ -206,12 +206,13 @@ impl Display for Op {
             Self::Cast(value, ty) => write!(f, "cast {value}, {ty}"),
             Self::Call(call) => write!(f, "call {call}"),
             Self::Spawn(call) => write!(f, "spawn {call}"),
-            Self::Print { values, newline } => {
+            Self::Print { values, style } => {
                 let values = optional(" ", (!values.is_empty()).then(|| commas(values)));
-                write!(f, "{}{values}", if *newline { "print" } else { "write" })
+                write!(f, "{}{values}", style.word())
             }
             Self::Intrinsic(intrinsic, value) => write!(f, "{} {value}", intrinsic.word()),
             Self::Clock => f.write_str("clock"),
+            Self::Query(query) => write!(f, "query {}", query.word()),
             Self::Gc(Gc::Minor) => f.write_str("gc minor"),
             Self::Gc(Gc::Full) => f.write_str("gc full"),
             Self::Gc(Gc::Mark(count)) => write!(f, "gc mark {count}"),

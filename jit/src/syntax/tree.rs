@@ -1,6 +1,6 @@
 //! The syntax tree.
 
-use crate::ir::{BinaryOp, ClassKind, CompareOp, Conversion, Position, UnaryOp};
+use crate::ir::{BinaryOp, ClassKind, CompareOp, Conversion, Position, PrintStyle, Query, UnaryOp};
 
 /// Part of one line. A tree that was not parsed has default spans.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -250,10 +250,11 @@ pub enum Op {
     Spawn(Call),
     Print {
         values: Vec<Operand>,
-        newline: bool,
+        style: PrintStyle,
     },
     Intrinsic(Intrinsic, Operand),
     Clock,
+    Query(Query),
     Gc(Gc),
 }
 
@@ -268,6 +269,7 @@ pub enum Intrinsic {
     Blackhole,
     Assert,
     NonNull,
+    Exit,
 }
 
 #[derive(Clone, Debug)]

@@ -1,7 +1,7 @@
 //! How instructions, types and names are spelt.
 
 use super::Intrinsic;
-use crate::ir::{BinaryOp, CompareOp, Conversion, Type, UnaryOp};
+use crate::ir::{BinaryOp, CompareOp, Conversion, PrintStyle, Query, Type, UnaryOp};
 
 /// A set of things with one word each.
 pub trait Word: Copy + PartialEq + 'static {
@@ -42,7 +42,10 @@ words!(CompareOp: Eq "eq", Ne "ne", Lt "lt", Le "le", Gt "gt", Ge "ge", Ult "ult
     Ugt "ugt", Uge "uge");
 words!(Conversion: Convert "convert", Zext "zext", Bitcast "bitcast");
 words!(Intrinsic: Len "len", Join "join", Lock "lock", Unlock "unlock", Hash "hash",
-    Blackhole "blackhole", Assert "assert", NonNull "nonnull");
+    Blackhole "blackhole", Assert "assert", NonNull "nonnull", Exit "exit");
+words!(PrintStyle: Line "print", Text "write", Error "write_error");
+words!(Query: WallClock "wall_clock", HeapUsed "heap_used", HeapSize "heap_size",
+    HeapLimit "heap_limit", Processors "processors", ThreadId "thread_id");
 
 pub const PRIMITIVES: [(&str, Type); 7] = [
     ("bool", Type::BOOL),

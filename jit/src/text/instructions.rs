@@ -2,7 +2,7 @@
 
 use super::cursor::{Cursor, Parsed, literal_word};
 use super::lexer::Token;
-use crate::ir::{BinaryOp, CompareOp, Conversion, UnaryOp};
+use crate::ir::{BinaryOp, CompareOp, Conversion, PrintStyle, Query, UnaryOp};
 use crate::syntax::words::{Sigil, Word};
 use crate::syntax::{
     Action, Call, Case, Edge, Exit, Gc, Intrinsic, Op, Operand, Place, Problem, Span, Statement,
@@ -25,8 +25,10 @@ const FORMS: &[(&str, Form, &str)] = &[
     ("cast", |cursor| type_test(cursor, Op::Cast), "%c = cast %o, Class"),
     ("call", call_or_try, "%r = call @function(%a, %b)"),
     ("spawn", |cursor| Ok(Action::Op(Op::Spawn(call(cursor)?))), "%t = spawn @function(%a)"),
-    ("print", |cursor| print(cursor, true), "print \"sum \", %x"),
-    ("write", |cursor| print(cursor, false), "write \"sum \", %x"),
+    ("print", |cursor| print(cursor, PrintStyle::Line), "print \"sum \", %x"),
+    ("write", |cursor| print(cursor, PrintStyle::Text), "write \"sum \", %x"),
+    ("write_error", |cursor| print(cursor, PrintStyle::Error), "write_error \"no file\""),
+    ("query", query, "%bytes = query heap_used"),
     ("clock", |_| Ok(Action::Op(Op::Clock)), "%t = clock"),
     ("gc", gc, "gc mark 100"),
     ("jump", |cursor| Ok(Action::Exit(Exit::Jump(edge(cursor)?))), "jump label"),
@@ -196,9 +198,14 @@ fn call_or_try(cursor: &mut Cursor) -> Parsed<Action> {
     })
 }
 
-fn print(cursor: &mut Cursor, newline: bool) -> Parsed<Action> {
+fn print(cursor: &mut Cursor, style: PrintStyle) -> Parsed<Action> {
     let values = if cursor.at_end() { Vec::new() } else { cursor.list(Cursor::operand)? };
-    Ok(Action::Op(Op::Print { values, newline }))
+    Ok(Action::Op(Op::Print { values, style }))
+}
+
+fn query(cursor: &mut Cursor) -> Parsed<Action> {
+    let word = cursor.keyword(&Query::words().collect::<Vec<_>>())?;
+    Ok(Action::Op(Op::Query(Query::from_word(word).expect("it is one of the words"))))
 }
 
 fn gc(cursor: &mut Cursor) -> Parsed<Action> {

@@ -38,6 +38,12 @@ pub enum Entry {
     Throw,
     /// `(words, count)`: writes `count` pairs of a [`PrintKind`] and a value, as one piece.
     Print,
+    /// As `Print`, to the standard error of the process.
+    PrintError,
+    /// `(status)`: ends every thread, with the exit status in the low 32 bits.
+    Exit,
+    /// `(query)`: gives the answer to that [`Query`].
+    Query,
     /// `(object)`: gives the identity hash of a heap or stack object, in the low 32 bits.
     Hash,
     /// `()`: gives monotonic nanoseconds.
@@ -76,7 +82,7 @@ pub enum Entry {
 
 impl Entry {
     /// Every entry, each at the index `entry as usize`.
-    pub const ALL: [Self; 27] = [
+    pub const ALL: [Self; 30] = [
         Self::Allocate,
         Self::Reserve,
         Self::Remember,
@@ -89,6 +95,9 @@ impl Entry {
         Self::Trap,
         Self::Throw,
         Self::Print,
+        Self::PrintError,
+        Self::Exit,
+        Self::Query,
         Self::Hash,
         Self::Clock,
         Self::CollectMinor,
@@ -112,8 +121,8 @@ impl Entry {
         match self {
             Poll | Clock | CollectMinor | CollectFull | FinishMarking => 0,
             Remember | Trap | Throw | Hash | Mark | Join | Lock | Unlock | CheckStackSlot
-            | BrokenClaim => 1,
-            Reserve | Print | Spawn | CallHost => 2,
+            | BrokenClaim | Exit | Query => 1,
+            Reserve | Print | PrintError | Spawn | CallHost => 2,
             Allocate | Barrier | RememberRange | CopyBytes | CheckStore | CheckRange => 3,
             CopyReferences | CopyReferencesChecked => 5,
         }
@@ -126,7 +135,7 @@ impl Entry {
             Allocate | Reserve | Poll | CollectMinor | CollectFull | Mark | FinishMarking
             | Spawn | Join | CallHost => true,
             // These can block, and a blocked thread must not hold up the others.
-            Print | Lock => threaded,
+            Print | PrintError | Query | Lock => threaded,
             Remember
             | Barrier
             | RememberRange
@@ -134,6 +143,7 @@ impl Entry {
             | CopyReferencesChecked
             | CopyBytes
             | Trap
+            | Exit
             | Throw
             | Hash
             | Clock
@@ -192,6 +202,33 @@ impl TrapCode {
             None => Self::Explicit((word - Self::BUILT_IN.len()) as u32),
         }
     }
+}
+
+/// What a program can ask about its surroundings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Query {
+    /// Nanoseconds since 1970.
+    WallClock,
+    /// The bytes that objects and allocation buffers take, dead or alive.
+    HeapUsed,
+    /// The bytes that the heap has room for before it next grows.
+    HeapSize,
+    HeapLimit,
+    Processors,
+    /// A number that no other living thread has.
+    ThreadId,
+}
+
+impl Query {
+    /// Every query, each at the index `query as usize`.
+    pub const ALL: [Self; 6] = [
+        Self::WallClock,
+        Self::HeapUsed,
+        Self::HeapSize,
+        Self::HeapLimit,
+        Self::Processors,
+        Self::ThreadId,
+    ];
 }
 
 /// How [`Entry::Print`] shows the word that follows.

@@ -40,7 +40,7 @@ pub mod header;
 mod image;
 
 pub use context::ThreadContext;
-pub use entry::{Claim, Entry, PrintKind, TrapCode};
+pub use entry::{Claim, Entry, PrintKind, Query, TrapCode};
 pub use image::{
     Adapter, CallSite, ClassId, ClassInfo, Image, Immortals, Shape, SiteId, StackSlot,
 };

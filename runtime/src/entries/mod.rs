@@ -4,11 +4,12 @@
 pub mod claims;
 mod copy;
 mod print;
+mod query;
 
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::Exit;
-use crate::abi::{ClassId, Entry, SiteId, ThreadContext, TrapCode};
+use crate::abi::{ClassId, Entry, Query, SiteId, ThreadContext, TrapCode};
 use crate::exit::catch_panic;
 use crate::gc::{Cause, Request};
 use crate::heap::{Object, Slot};
@@ -66,6 +67,11 @@ entries! {
     Trap => |_, code: usize| Err::<(), _>(Exit::trap(TrapCode::decode(code))),
     Throw => |_, exception: Object| Err::<(), _>(Unwind::Throw(exception)),
     Print => |thread, words: usize, count: usize| print::print(thread, words as _, count),
+    PrintError => |thread, words: usize, count: usize| {
+        print::print_error(thread, words as _, count)
+    },
+    Exit => |_, status: i64| Err::<(), _>(Exit::Status(status as i32)),
+    Query => |thread, query: Query| done(|| query::answer(thread, query)),
     Hash => |thread, object: Object| done(|| u64::from(object.hash(&mut thread.local().hashes))),
     Clock => |thread| done(|| thread.vm.started.elapsed().as_nanos() as u64),
     CollectMinor => |thread| thread.collect(Request::MINOR),
@@ -155,6 +161,7 @@ arguments! {
     Object => Object::at,
     Option<Object> => Object::or_null,
     Slot => Slot::at,
+    Query => |word| Query::ALL[word],
 }
 
 /// What an entry leaves in `ThreadContext::result`, if anything.

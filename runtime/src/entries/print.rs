@@ -22,10 +22,8 @@ pub struct Piece {
 pub unsafe fn print(thread: &mut Running, pieces: *const Piece, count: usize) -> Result<(), Exit> {
     let vm = thread.vm;
     let mut text = std::mem::take(&mut thread.local().text);
-    for index in 0..count {
-        // SAFETY: as the caller promises. There has been no safepoint yet.
-        unsafe { format(&*pieces.add(index), &mut text) }.map_err(Exit::Output)?;
-    }
+    // SAFETY: as the caller promises. There has been no safepoint yet.
+    unsafe { format_all(pieces, count, &mut text) }?;
     vm.check_not_halting()?;
     if !vm.output.try_write(&text) {
         thread.blocked(|| vm.output.write(&text)).map_err(Exit::Output)?;
@@ -33,6 +31,34 @@ pub unsafe fn print(thread: &mut Running, pieces: *const Piece, count: usize) ->
     text.clear();
     thread.local().text = text;
     Ok(())
+}
+
+/// `Entry::PrintError`. The output is flushed first, so that a terminal shows both in order.
+///
+/// # Safety
+///
+/// As for [`print`].
+pub unsafe fn print_error(
+    thread: &mut Running,
+    pieces: *const Piece,
+    count: usize,
+) -> Result<(), Exit> {
+    let (vm, mut text) = (thread.vm, Vec::new());
+    // SAFETY: as the caller promises. There has been no safepoint yet.
+    unsafe { format_all(pieces, count, &mut text) }?;
+    vm.check_not_halting()?;
+    let write = || vm.output.flush().and_then(|()| io::stderr().write_all(&text));
+    thread.blocked(write).map_err(Exit::Output)
+}
+
+/// # Safety
+///
+/// As for [`print`].
+unsafe fn format_all(pieces: *const Piece, count: usize, text: &mut Vec<u8>) -> Result<(), Exit> {
+    // SAFETY: as the caller promises.
+    (0..count)
+        .try_for_each(|index| unsafe { format(&*pieces.add(index), text) })
+        .map_err(Exit::Output)
 }
 
 /// # Safety

@@ -96,6 +96,8 @@ impl Collector<'_> {
             | Op::Print { .. }
             | Op::Hash(_)
             | Op::Clock
+            | Op::Query(_)
+            | Op::Quit(_)
             | Op::Assert(_)
             | Op::Gc(_)
             | Op::NullCheck(_)

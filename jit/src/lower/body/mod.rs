@@ -154,7 +154,9 @@ impl Body<'_, '_> {
             Op::Join(thread) => self.on_object(Entry::Join, thread, checks),
             Op::Lock(object) => self.on_object(Entry::Lock, object, checks),
             Op::Unlock(object) => self.on_object(Entry::Unlock, object, checks),
-            Op::Print { ref values, newline } => self.print(values, newline),
+            Op::Print { ref values, style } => self.print(values, style),
+            Op::Query(query) => return Some(self.query(query)),
+            Op::Quit(status) => self.quit(status),
             Op::Hash(object) => {
                 self.on_object(Entry::Hash, object, checks);
                 return Some(self.runtime_result(Type::I32));

@@ -1,10 +1,10 @@
 //! The instructions that are little more than a call into the runtime.
 
 use cranelift_codegen::ir as clif;
-use unbar_runtime::abi::{Entry, PrintKind};
+use unbar_runtime::abi::{self, Entry, PrintKind};
 
 use super::Body;
-use crate::ir::{Checks, FuncId, GcRequest, Type, Value};
+use crate::ir::{Checks, FuncId, GcRequest, PrintStyle, Query, Type, Value};
 use crate::lower::clif::context_field;
 
 impl Body<'_, '_> {
@@ -22,7 +22,7 @@ impl Body<'_, '_> {
         self.runtime_result(Type::THREAD)
     }
 
-    pub(super) fn print(&mut self, values: &[Value], newline: bool) {
+    pub(super) fn print(&mut self, values: &[Value], style: PrintStyle) {
         let mut words = Vec::new();
         for &value in values {
             let kind = match self.function.ty(value) {
@@ -34,11 +34,31 @@ impl Body<'_, '_> {
             };
             words.extend([self.clif.word(kind as i64), self.get(value)]);
         }
-        if newline {
+        if style == PrintStyle::Line {
             words.extend([self.clif.word(PrintKind::Newline as i64); 2]);
         }
         let args = [self.pass_in_memory(&words), self.clif.word(words.len() as i64 / 2)];
-        self.call_runtime(Entry::Print, &args);
+        let entry = if style == PrintStyle::Error { Entry::PrintError } else { Entry::Print };
+        self.call_runtime(entry, &args);
+    }
+
+    pub(super) fn query(&mut self, query: Query) -> clif::Value {
+        let query = match query {
+            Query::WallClock => abi::Query::WallClock,
+            Query::HeapUsed => abi::Query::HeapUsed,
+            Query::HeapSize => abi::Query::HeapSize,
+            Query::HeapLimit => abi::Query::HeapLimit,
+            Query::Processors => abi::Query::Processors,
+            Query::ThreadId => abi::Query::ThreadId,
+        };
+        let query = self.clif.word(query as i64);
+        self.call_runtime(Entry::Query, &[query]);
+        self.runtime_result(Type::I64)
+    }
+
+    pub(super) fn quit(&mut self, status: Value) {
+        let status = self.get_word(status);
+        self.call_runtime(Entry::Exit, &[status]);
     }
 
     pub(super) fn collect(&mut self, request: GcRequest) {

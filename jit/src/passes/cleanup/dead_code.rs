@@ -124,6 +124,8 @@ fn effect(inst: &Inst, function: &Function) -> Effect {
         | Op::Print { .. }
         | Op::Hash(_)
         | Op::Clock
+        | Op::Query(_)
+        | Op::Quit(_)
         | Op::Blackhole(_)
         | Op::Assert(_)
         | Op::Gc(_)

@@ -147,6 +147,8 @@ impl Writes {
             | Op::Print { .. }
             | Op::Hash(_)
             | Op::Clock
+            | Op::Query(_)
+            | Op::Quit(_)
             | Op::Assert(_)
             | Op::NullCheck(_)
             | Op::Poll

@@ -209,10 +209,10 @@ impl<'a> Printer<'a> {
             Op::Spawn { function, ref args } => {
                 Written::Spawn(self.call(Callee::Function(function), args))
             }
-            Op::Print { ref values, newline } => {
+            Op::Print { ref values, style } => {
                 let values =
                     values.iter().map(|&value| self.standalone_or_integer(value)).collect();
-                Written::Print { values, newline }
+                Written::Print { values, style }
             }
             Op::Len(array) => Written::Intrinsic(Intrinsic::Len, self.standalone(array)),
             Op::Blackhole(value) => {
@@ -225,6 +225,8 @@ impl<'a> Printer<'a> {
             Op::Assert(condition) => Written::Intrinsic(Intrinsic::Assert, self.operand(condition)),
             Op::NullCheck(object) => Written::Intrinsic(Intrinsic::NonNull, self.operand(object)),
             Op::Clock => Written::Clock,
+            Op::Query(query) => Written::Query(query),
+            Op::Quit(status) => Written::Intrinsic(Intrinsic::Exit, self.operand(status)),
             Op::Gc(GcRequest::Minor) => Written::Gc(Gc::Minor),
             Op::Gc(GcRequest::Full) => Written::Gc(Gc::Full),
             Op::Gc(GcRequest::Mark(count)) => Written::Gc(Gc::Mark(self.operand(count))),
