@@ -147,8 +147,8 @@ impl Bench {
     pub fn execute(self) -> Result<Ending, Failure> {
         let flags = self.choices.combinations();
         let settings: Vec<_> = flags.iter().map(|f| parse_variant(f)).collect::<Result<_, _>>()?;
-        let module = self.input.load()?;
-        let arguments = self.arguments.for_main(&module)?;
+        let module = self.input.load(&self.arguments.words)?;
+        let arguments = self.arguments.for_main(&self.input, &module)?;
         let destination = self.output.open(&self.input)?;
         let compile = |(flags, settings)| self.compile(&module, flags, settings);
         let mut variants: Vec<_> =

@@ -52,9 +52,9 @@ struct Report {
 
 impl Explain {
     pub fn execute(self) -> Result<Ending, Failure> {
-        let module = self.input.load()?;
+        let module = self.input.load(&self.arguments.words)?;
         let runs = self.run || !self.arguments.words.is_empty();
-        let arguments = runs.then(|| self.arguments.for_main(&module)).transpose()?;
+        let arguments = runs.then(|| self.arguments.for_main(&self.input, &module)).transpose()?;
         let destination = self.output.open(&self.input)?;
         let (sites, ending) = match arguments {
             Some(arguments) => self.explain_run(&module, &arguments)?,

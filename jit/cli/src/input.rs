@@ -5,14 +5,18 @@ use std::{fs, io};
 
 use clap::{Args, ValueHint};
 use unbar::{Module, Value};
+use unbar_java::{Import, Importer};
 
 use crate::outcome::Failure;
 
 #[derive(Args)]
 pub struct Input {
-    /// The IR file, or - for standard input
-    #[arg(value_hint = ValueHint::FilePath)]
+    /// An IR file, or - for standard input; or Java as a .class, a .jar or a folder of classes
+    #[arg(value_hint = ValueHint::AnyPath)]
     file: PathBuf,
+    /// The Java class to start from [default: the .class, the jar's Main-Class, or the only one]
+    #[arg(long = "main", value_name = "CLASS")]
+    main_class: Option<String>,
 }
 
 impl From<PathBuf> for Input {
@@ -26,20 +30,39 @@ impl Input {
         &self.file
     }
 
-    pub fn load(&self) -> Result<Module, Failure> {
+    pub fn is_java(&self) -> bool {
+        self.file.is_dir()
+            || self.file.extension().is_some_and(|end| end == "class" || end == "jar")
+    }
+
+    /// `words` go into the module as Java's `args`.
+    pub fn import(&self, words: &[String]) -> Result<Import, Failure> {
+        let importer = Importer::new(&self.file).arguments(words);
+        let importer = self.main_class.iter().fold(importer, Importer::main_class);
+        importer.import().map_err(|error| {
+            let hint = match error {
+                unbar_java::Error::SeveralMains { .. } => "\nchoose one with --main",
+                _ => "",
+            };
+            Failure::Refused(format!("{error}{hint}"))
+        })
+    }
+
+    /// `words` are those after `--`, which only Java needs this early.
+    pub fn load(&self, words: &[String]) -> Result<Module, Failure> {
+        if self.is_java() {
+            return Ok(self.import(words)?.module);
+        } else if self.main_class.is_some() {
+            return Err(Failure::Usage("--main is for a .class, a .jar or a folder".into()));
+        }
         let (name, text) = if self.file == Path::new("-") {
             ("<stdin>".into(), io::read_to_string(io::stdin()))
         } else {
             (self.file.display().to_string(), fs::read_to_string(&self.file))
         };
-        let java = self.file.extension().is_some_and(|end| end == "class" || end == "jar");
         let cause = match text {
-            Ok(text) if !java => return Ok(Module::parse(&name, &text)?),
-            Err(error) if error.kind() == io::ErrorKind::IsADirectory => {
-                "it is a folder; name an IR file".into()
-            }
+            Ok(text) => return Ok(Module::parse(&name, &text)?),
             Err(error) if error.kind() != io::ErrorKind::InvalidData => error.to_string(),
-            _ if java => "this version cannot import Java class files yet".into(),
             _ => "it is not UTF-8 text; save it as UTF-8".into(),
         };
         Err(Failure::Refused(format!("cannot read {name}: {cause}")))
@@ -48,14 +71,14 @@ impl Input {
 
 #[derive(Args)]
 pub struct Arguments {
-    /// The arguments of @main
+    /// The arguments of @main, or of Java's main
     #[arg(last = true, value_name = "ARGS")]
     pub words: Vec<String>,
 }
 
 impl Arguments {
     /// The values for `@main`, if the command can run `module` at all.
-    pub fn for_main(&self, module: &Module) -> Result<Vec<Value>, Failure> {
+    pub fn for_main(&self, input: &Input, module: &Module) -> Result<Vec<Value>, Failure> {
         if let Some(name) = module.externs().next() {
             return Err(Failure::Refused(format!(
                 "cannot run {}: `extern func @{name}` must come from a program that embeds Unbar\n\
@@ -63,7 +86,7 @@ impl Arguments {
                 module.file_name()
             )));
         }
-        Ok(module.main_arguments(&self.words)?)
+        Ok(module.main_arguments(if input.is_java() { &[] } else { &self.words[..] })?)
     }
 
     /// The file and the arguments, as a heading for a report.

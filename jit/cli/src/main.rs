@@ -5,6 +5,7 @@ mod compare;
 mod emit;
 mod explain;
 mod html;
+mod import;
 mod input;
 mod memory;
 mod options;
@@ -15,10 +16,8 @@ mod run;
 mod stats;
 mod text;
 
-use std::ffi::OsString;
-
 use clap::error::{ContextKind, ContextValue, ErrorKind};
-use clap::{Args, CommandFactory, Parser};
+use clap::{CommandFactory, Parser};
 use unbar::memory::{Category, scope};
 
 use crate::input::Input;
@@ -31,6 +30,7 @@ Examples:
   unbar compare trees.ir -- 10 20      Count barriers and allocations after each pass
   unbar explain trees.ir               Say why each one went or stayed
   unbar emit trees.ir --stage asm      Show the machine code
+  unbar run Main.class -- 16           Run Java, from a .class, a .jar or a folder
 
 Exit status:
   the program's own, or 1 for refused input, 2 for wrong usage, 3 for a trap, 70 for a bug in Unbar";
@@ -47,6 +47,7 @@ enum Command {
     Explain(explain::Explain),
     Emit(emit::Emit),
     Bench(bench::Bench),
+    Import(import::Import),
     Inspect(memory::Inspect),
     Plot(plot::Plot),
     /// Print a completion script for a shell
@@ -54,23 +55,13 @@ enum Command {
     Completions {
         shell: clap_complete::Shell,
     },
-    #[command(hide = true)]
-    Import(Unbuilt),
-}
-
-/// Takes any arguments, so that the refusal is about the command and not about them.
-#[derive(Args)]
-#[command(disable_help_flag = true)]
-struct Unbuilt {
-    #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
-    _words: Vec<OsString>,
 }
 
 impl Command {
     fn execute(self) -> Result<Ending, Failure> {
         match self {
             Self::Run(run) => run.execute(),
-            Self::Check(input) => input.load().map(|_| Ending::SUCCESS),
+            Self::Check(input) => input.load(&[]).map(|_| Ending::SUCCESS),
             Self::Compare(compare) => compare.execute(),
             Self::Explain(explain) => explain.execute(),
             Self::Emit(emit) => emit.execute(),
@@ -78,7 +69,7 @@ impl Command {
             Self::Completions { shell } => print_completions(shell),
             Self::Inspect(inspect) => inspect.execute(),
             Self::Plot(plot) => plot.execute(),
-            Self::Import(_) => Err(Failure::unbuilt("`unbar import`", "read Java class files")),
+            Self::Import(import) => import.execute(),
         }
     }
 }

@@ -69,10 +69,6 @@ pub enum Failure {
 }
 
 impl Failure {
-    pub fn unbuilt(what: &str, ability: &str) -> Self {
-        Self::Usage(format!("{what} is not available: this version cannot {ability} yet"))
-    }
-
     fn status(&self) -> i32 {
         match self {
             Self::Usage(_) | Self::Unbar(Error::Usage(_)) => USAGE,

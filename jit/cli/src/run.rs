@@ -105,8 +105,8 @@ impl Run {
     pub fn execute(self) -> Result<Ending, Failure> {
         self.reports.check()?;
         self.reports.tracking.start()?;
-        let module = self.input.load()?;
-        let arguments = self.arguments.for_main(&module)?;
+        let module = self.input.load(&self.arguments.words)?;
+        let arguments = self.arguments.for_main(&self.input, &module)?;
         if self.interpret {
             self.interpret(&module, &arguments)
         } else {

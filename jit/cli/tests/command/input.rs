@@ -22,9 +22,9 @@ fn what_cannot_be_read_fails_with_with_the_cause() {
     let utf16: Vec<u8> = "\u{feff}func".encode_utf16().flat_map(u16::to_le_bytes).collect();
     let folder = Folder::new().with("wide.ir", utf16).with("Main.class", b"\xca\xfe\xba\xbe");
     folder.unbar("run absent.ir").fails_with(1, "cannot read absent.ir: No such file");
-    folder.unbar("run .").fails_with(1, "it is a folder");
+    Folder::new().unbar("run .").fails_with(1, "has no `public static void main(String[])`");
     folder.unbar("check wide.ir").fails_with(1, "not UTF-8");
-    folder.unbar("run Main.class").fails_with(1, "Java class files");
+    folder.unbar("run Main.class").fails_with(1, "Main.class is damaged");
 }
 
 #[test]
@@ -35,13 +35,6 @@ fn the_way_a_file_was_saved_changes_no_report() {
     let saved = Folder::new().with("cells.ir", windows);
     for line in ["run cells.ir -- 4", "explain cells.ir", "compare cells.ir --static --by site"] {
         assert_eq!(saved.unbar(line).report(), plain.unbar(line).report());
-    }
-}
-
-#[test]
-fn what_is_not_built_says_so() {
-    for line in ["import Main.class --main Main"] {
-        unbar(line).fails_with(2, "is not available");
     }
 }
 

@@ -1,0 +1,23 @@
+//! Reads a class file into a form with few instructions and no constant pool.
+//!
+//! `invokedynamic` and `multianewarray` do not survive: each becomes a call of a method that is made
+//! here, or an instance of a class that is.
+
+mod assembler;
+mod class;
+mod decode;
+mod dynamic;
+mod instruction;
+mod lambda;
+mod opcodes;
+mod screen;
+mod types;
+
+pub use assembler::with_locals;
+pub use class::{Class, ClassFile, Code, Field, Handler, Method};
+pub use decode::decode;
+pub use instruction::{Constant, FieldRef, Instruction, Invoke, MethodRef, Shuffle, Test, Text};
+pub use types::{Name, OBJECT, STRING, Signature, THROWABLE, Type};
+
+/// What is wrong with a class file.
+pub type Damage = String;

@@ -1,0 +1,157 @@
+//! Calls, and the native methods that are instructions of the IR.
+
+use std::rc::Rc;
+
+use unbar::builder::{self as ir, BinaryOp, Operand, Query, Variable};
+
+use super::{Body, Form, Value};
+use crate::bytecode::{Instruction, Method, MethodRef, OBJECT, Type};
+use crate::emit::helpers::Helper;
+use crate::program::{Call, Dispatch, Guards, Native, Support};
+
+impl Body<'_, '_> {
+    pub fn invoke(&mut self, named: &MethodRef, call: &Call, args: &[Value]) -> Option<Form> {
+        let result = match call {
+            Call::Direct(method) if self.is_plain_array_copy(method, args) => {
+                self.array_copy(args);
+                return None;
+            }
+            Call::Direct(method) => self.direct_call(method, args)?,
+            Call::Virtual(dispatch) => self.virtual_call(dispatch, args),
+            Call::Native(native, method) => return self.native(*native, method, args),
+            Call::CloneArray => return Some(self.clone_array(&named.owner, args.first()?)),
+        };
+        (named.signature.result != Type::Void).then(|| result.into())
+    }
+
+    /// The operands for the declared parameters of `method`, which end `args`.
+    fn arguments(&mut self, method: &Method, args: &[Value]) -> Vec<Operand> {
+        let params = &method.signature.params;
+        let args = args[args.len() - params.len()..].iter();
+        args.zip(params).map(|(arg, ty)| self.operand(arg, ty)).collect()
+    }
+
+    fn direct_call(&mut self, method: &Method, args: &[Value]) -> Option<Variable> {
+        let mut operands = self.arguments(method, args);
+        if !method.is_static() {
+            let receiver = self.dereferenced(&args[0], &Type::Class(method.owner.clone()));
+            if !self.is_present(&args[0]) {
+                self.f.non_null(receiver);
+            }
+            operands.insert(0, receiver.into());
+        }
+        // Every constructor ends in the empty one of `Object`.
+        let instructions = &method.code.as_ref()?.instructions;
+        let is_empty = matches!(instructions[..], [Instruction::Return { has_value: false }]);
+        let does_nothing =
+            is_empty && method.signature.result == Type::Void && !method.is_synchronized();
+        (!does_nothing).then(|| self.call(&*method.symbol, operands))
+    }
+
+    fn virtual_call(&mut self, dispatch: &Dispatch, args: &[Value]) -> Variable {
+        let mut operands = self.arguments(&dispatch.method, args);
+        let receiver = self.dereferenced(&args[0], &Type::Class(dispatch.receiver.clone()));
+        if dispatch.admits_arrays() && !self.extends_root_class(&args[0].ty) {
+            operands.insert(0, receiver.into());
+            let helper = self.emitter.helper(Helper::ObjectMethod(dispatch.clone()));
+            return self.call(&*helper, operands);
+        }
+        self.call(receiver.method(&dispatch.selector()), operands)
+    }
+
+    fn extends_root_class(&self, ty: &Type) -> bool {
+        let Type::Class(name) = ty else { return false };
+        &**name != OBJECT && self.program.classes.get(name).is_some_and(|it| !it.is_interface())
+    }
+
+    /// Whether this is a `System.arraycopy` that the IR's instruction can stand for.
+    fn is_plain_array_copy(&self, method: &Method, args: &[Value]) -> bool {
+        let ("java.lang.System.arraycopy", [source, _, target, ..]) = (&*method.symbol, args)
+        else {
+            return false;
+        };
+        let elements = source.ty.element().zip(target.ty.element());
+        elements.is_some_and(|(from, to)| from == to || from.is_reference() && to.is_reference())
+            && !self.guards.intersects(Guards::NULL | Guards::INDEX | Guards::STORE)
+    }
+
+    fn array_copy(&mut self, args: &[Value]) {
+        let [source, target] = [0, 2].map(|it| self.elements(&Type::Int, &args[it]).0);
+        let [from, to, count] = [1, 3, 4].map(|it| self.own_operand(&args[it]));
+        self.f.array_copy(source, from, target, to, count);
+    }
+
+    fn clone_array(&mut self, ty: &Type, array: &Value) -> Form {
+        let (elements, element) = self.elements(ty.element().unwrap_or(ty), array);
+        let length = self.length_of(elements);
+        let form = self.array_like(elements, &element, length.into());
+        let copy = Value { ty: element.array(), form };
+        let (target, _) = self.elements(&copy.ty, &copy);
+        self.f.array_copy(elements, 0, target, 0, length);
+        copy.form
+    }
+
+    /// A new array of the same real type as `array`, whose elements are at least `element`s.
+    fn array_like(&mut self, array: Variable, element: &Type, length: Operand) -> Form {
+        let like = match &self.emitter.element_types(Some(element))[..] {
+            [] => self.emitter.new_array(&mut self.f, element, length),
+            [only] => self.emitter.new_array(&mut self.f, only, length),
+            _ => {
+                let helper = self.emitter.helper(Helper::ArrayLike(element.clone()));
+                self.f.call(&*helper, [array.into(), length])
+            }
+        };
+        self.never_null(like)
+    }
+
+    fn native(&mut self, native: Native, method: &Rc<Method>, args: &[Value]) -> Option<Form> {
+        let params = args.iter().zip(&method.signature.params);
+        let v: Vec<_> = params.map(|(arg, ty)| self.variable_as(arg, ty)).collect();
+        let result = match native {
+            Native::Unary(op) => self.f.unary(op, v[0]),
+            Native::Binary(op) => self.f.binary(op, v[0], v[1]),
+            Native::Bitcast => self.bitcast(v[0], &method.signature.result),
+            Native::NanoTime => self.f.clock(),
+            Native::Query(query) => self.f.query(query),
+            Native::Milliseconds => {
+                let nanoseconds = self.f.query(Query::WallClock);
+                self.f.binary(BinaryOp::Div, nanoseconds, 1_000_000)
+            }
+            Native::IdentityHash => self.f.hash(v[0]),
+            Native::Spawn => self.f.spawn(&Support::RUN_THREAD.symbol(), [v[0].into()]),
+            Native::AtomicGet => self.f.atomic_load(v[0].element(v[1])),
+            Native::CompareAndSet => {
+                return Some(Form::Truth(self.f.cas(v[0].element(v[1]), v[2], v[3])));
+            }
+            Native::NewArrayLike => {
+                return Some(self.array_like(v[0], args[0].ty.element()?, v[1].into()));
+            }
+            Native::Copy => self.f.call(&*self.emitter.helper(Helper::Copy), [v[0].into()]),
+            Native::Class(query) => {
+                let helper = self.emitter.helper(Helper::Class(query, method.clone()));
+                self.call(&*helper, v.into_iter().map(Operand::from))
+            }
+            _ => {
+                self.native_effect(native, args, &v);
+                return None;
+            }
+        };
+        Some(result.into())
+    }
+
+    fn native_effect(&mut self, native: Native, args: &[Value], v: &[Variable]) {
+        match native {
+            Native::Write => self.f.write([v[0].into()]),
+            Native::WriteError => self.f.write_error([v[0].into()]),
+            Native::Exit => self.f.exit(v[0]),
+            Native::Collect => self.f.gc_full(),
+            Native::ArrayCopy => self.array_copy(args),
+            Native::AtomicSet => self.f.atomic_store(v[0].element(v[1]), v[2]),
+            Native::Join => {
+                let thread = self.f.cast(v[0], ir::Type::THREAD);
+                self.f.join(thread);
+            }
+            _ => unreachable!("{native:?} has a result"),
+        }
+    }
+}

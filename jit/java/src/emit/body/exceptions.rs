@@ -1,0 +1,134 @@
+//! Throwing and catching. The IR catches everything at a call, so a *catcher* block tries the method's
+//! handlers in turn, and throws again if none fits.
+
+use indexmap::IndexMap;
+use unbar::builder::{self as ir, Callee, CompareOp, Label, Operand, Variable};
+
+use super::{Body, Form, Value};
+use crate::bytecode::{Handler, THROWABLE, Type};
+use crate::emit::start::handler;
+use crate::program::{Guards, Support};
+
+/// The blocks that all of a method's instructions share. They are filled in last.
+#[derive(Default)]
+pub struct Unwinding {
+    /// What a `synchronized` method has locked.
+    pub monitor: Option<Variable>,
+    catchers: IndexMap<Vec<Handler>, (Label, Variable)>,
+    /// The blocks that make an error from their parameters, and throw it to a catcher or to the caller.
+    raisers: IndexMap<(Support, Option<Label>), (Label, Vec<Variable>)>,
+}
+
+impl Body<'_, '_> {
+    /// Where an exception of the current instruction goes, unless it simply leaves the method.
+    fn catcher(&mut self) -> Option<Label> {
+        let is_loaded = |name: &_| self.program.classes.get(name).is_some();
+        let handlers = self.code.handlers_at(self.at);
+        let handlers = handlers.filter(|it| it.class.as_deref().is_none_or(is_loaded));
+        let handlers: Vec<_> = handlers.cloned().collect();
+        if handlers.is_empty() && self.unwinding.monitor.is_none() {
+            return None;
+        }
+        for handler in &handlers {
+            self.widen_locals(handler.target);
+            self.label(handler.target);
+        }
+        let catcher = self.unwinding.catchers.entry(handlers);
+        Some(catcher.or_insert_with(|| handler(&mut self.f, "catch")).0)
+    }
+
+    /// A call under the handlers of the current instruction.
+    pub fn call(
+        &mut self,
+        callee: impl Into<Callee>,
+        args: impl IntoIterator<Item = Operand>,
+    ) -> Variable {
+        match self.catcher() {
+            Some(catcher) => self.f.try_call(callee, args, catcher),
+            None => self.f.call(callee, args),
+        }
+    }
+
+    pub fn throw(&mut self, exception: &Value) {
+        let exception = self.dereferenced(exception, &Type::class(THROWABLE));
+        let catcher = self.catcher();
+        self.throw_to(catcher, exception);
+    }
+
+    fn throw_to(&mut self, catcher: Option<Label>, exception: Variable) {
+        match catcher {
+            Some(catcher) => self.f.jump(catcher.with([exception.into()])),
+            None => self.f.throw(exception),
+        }
+    }
+
+    /// Throws what `maker` makes of `args`, unless `condition` holds.
+    pub fn require<const N: usize>(
+        &mut self,
+        condition: Variable,
+        maker: Support,
+        args: [(Operand, ir::Type); N],
+    ) {
+        let catcher = self.catcher();
+        let (raiser, _) = self.unwinding.raisers.entry((maker, catcher)).or_insert_with(|| {
+            let block = self.f.block(maker.0);
+            let params =
+                args.iter().map(|(_, ty)| self.f.block_parameter(block, "cause", ty.clone()));
+            (block, params.collect())
+        });
+        let next = self.f.block("fine");
+        self.f.branch(condition, next, raiser.with(args.map(|(arg, _)| arg)));
+        self.f.switch_to(next);
+    }
+
+    /// `object` as a `ty`, for an instruction that fails on null.
+    pub fn dereferenced(&mut self, object: &Value, ty: &Type) -> Variable {
+        let variable = self.variable_as(object, ty);
+        if self.guards.contains(Guards::NULL) && !self.is_present(object) {
+            let is_present = self.f.compare(CompareOp::Ne, variable, Operand::NULL);
+            self.require(is_present, Support::NULL_POINTER, []);
+            if let Form::Variable(own) | Form::Local(_, own) = object.form {
+                self.present.insert(own);
+            }
+        }
+        variable
+    }
+
+    pub fn leave_monitor(&mut self) {
+        if let Some(monitor) = self.unwinding.monitor {
+            self.f.unlock(monitor);
+        }
+    }
+
+    pub fn finish_unwinding(&mut self) {
+        for ((maker, catcher), (block, params)) in std::mem::take(&mut self.unwinding.raisers) {
+            self.f.switch_to(block);
+            let error = self.f.call(&*maker.symbol(), params.into_iter().map(Operand::from));
+            self.throw_to(catcher, error);
+        }
+        for (handlers, (block, thrown)) in std::mem::take(&mut self.unwinding.catchers) {
+            self.f.switch_to(block);
+            self.try_handlers(&handlers, thrown);
+        }
+    }
+
+    fn try_handlers(&mut self, handlers: &[Handler], thrown: Variable) {
+        for handler in handlers {
+            let class = handler.class.as_deref().filter(|&class| class != THROWABLE);
+            let next = class.map(|class| {
+                let is_caught = self.emitter.is_instance(&mut self.f, thrown, &Type::class(class));
+                let (caught, next) = (self.f.block("caught"), self.f.block("not_caught"));
+                self.f.branch(is_caught, caught, next);
+                self.f.switch_to(caught);
+                next
+            });
+            let ty = self.emitter.value_type(&self.frames.at(handler.target).stack[0]);
+            let (exception, target) = (self.f.cast(thrown, ty), self.label(handler.target));
+            self.f.jump(target.with([exception.into()]));
+            let Some(next) = next else { return };
+            self.f.switch_to(next);
+        }
+        self.leave_monitor();
+        self.f.throw(thrown);
+    }
+}

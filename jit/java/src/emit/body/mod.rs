@@ -1,0 +1,298 @@
+//! Translates one method, by running through its bytecode with IR operands on the stack.
+//!
+//! A local is one IR variable for each type that it has, so that every use sees the narrowest. An edge
+//! copies a local to the variable for its type at the target, and passes the stack as block arguments.
+
+mod calls;
+mod exceptions;
+mod numbers;
+mod objects;
+mod values;
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
+
+use unbar::builder::{BinaryOp, Edge, FunctionBuilder, Label, Variable};
+
+use self::exceptions::Unwinding;
+use self::values::{Form, Value};
+use super::Emitter;
+use super::declarations::unresolved;
+use crate::bytecode::{Code, Damage, Instruction, Method, Type, with_locals};
+use crate::program::{Frame, Frames, Guards, Link, Linked, Program};
+
+pub fn translate(emitter: &mut Emitter, method: &Method) -> Result<(), Damage> {
+    let program = emitter.program;
+    let code = method.code.as_ref().ok_or("the code is missing")?;
+    let class = program.classes.known(&method.owner);
+    let params: Vec<_> = method.parameters().collect();
+
+    // Code of a class runs only once its initialiser has started, and that of the main class has.
+    let started = [program.classes.known(&class.host), program.main_class.clone()];
+    let started = started.iter().flat_map(|class| program.classes.initialized_with(class));
+    let frame = Frame::on_entry(&params, started.map(|class| class.name.clone()).collect());
+    let frames = Frames::infer(&program.classes, code, &frame)?;
+
+    let (f, variables) = emitter.function(&method.symbol, params.clone(), &method.signature.result);
+    let keeps_receiver = !code.instructions.iter().any(|it| matches!(it, Instruction::Store(0)));
+    let mut body = Body {
+        program,
+        emitter,
+        f,
+        class,
+        method,
+        code,
+        frames: &frames,
+        locals: with_locals(&params, 0)
+            .map(|(local, ty)| (local, ty.widened()))
+            .zip(variables.iter().copied())
+            .collect(),
+        receiver: variables.first().copied().filter(|_| !method.is_static() && keeps_receiver),
+        blocks: HashMap::new(),
+        pending: BTreeSet::new(),
+        unwinding: Unwinding::default(),
+        at: 0,
+        frame,
+        stack: Vec::new(),
+        present: HashSet::new(),
+        guards: Guards::empty(),
+    };
+    body.translate(variables.first().copied())?;
+    let function = body.f;
+    emitter.module.define(function);
+    Ok(())
+}
+
+struct Body<'b, 'p> {
+    program: &'p Program,
+    emitter: &'b mut Emitter<'p>,
+    f: FunctionBuilder,
+    class: Rc<Linked>,
+    method: &'b Method,
+    code: &'b Code,
+    frames: &'b Frames,
+    locals: HashMap<(usize, Type), Variable>,
+    /// `this`, which is never null.
+    receiver: Option<Variable>,
+    /// The IR block for each of the bytecode's, with what its stack starts as.
+    blocks: HashMap<usize, (Label, Vec<Form>)>,
+    /// The blocks that an edge leads to, and that are still empty.
+    pending: BTreeSet<usize>,
+    unwinding: Unwinding,
+
+    /// The instruction that is being translated. The rest is the state before it.
+    at: usize,
+    frame: Frame,
+    stack: Vec<Form>,
+    /// The variables that this block has shown not to be null.
+    present: HashSet<Variable>,
+    guards: Guards,
+}
+
+impl Body<'_, '_> {
+    fn translate(&mut self, first_parameter: Option<Variable>) -> Result<(), Damage> {
+        self.move_to(0);
+        if self.method.is_synchronized() {
+            let monitor = match first_parameter.filter(|_| !self.method.is_static()) {
+                Some(receiver) => self.f.copy(self.emitter.value_type(&self.class.ty()), receiver),
+                None => self.emitter.class_object(&mut self.f, &self.class.ty()),
+            };
+            self.f.lock(monitor);
+            self.unwinding.monitor = Some(monitor);
+        }
+        if self.frames.starts_block(0) {
+            self.jump(0);
+        } else {
+            self.block(0)?;
+        }
+        while let Some(start) = self.pending.pop_first() {
+            let (label, stack) = self.blocks[&start].clone();
+            self.f.switch_to(label);
+            (self.frame, self.stack) = (self.frames.at(start).clone(), stack);
+            self.present.clear();
+            self.block(start)?;
+        }
+        self.finish_unwinding();
+        Ok(())
+    }
+
+    fn move_to(&mut self, at: usize) {
+        self.at = at;
+        if let Some(line) = self.code.line_at(at) {
+            self.f.at(&self.class.source_file, line);
+        }
+    }
+
+    fn block(&mut self, start: usize) -> Result<(), Damage> {
+        for (at, instruction) in self.code.instructions.iter().enumerate().skip(start) {
+            if at > start && self.frames.starts_block(at) {
+                self.jump(at);
+            } else {
+                self.move_to(at);
+                match self.program.classes.link(instruction) {
+                    Ok(link) => self.step(instruction, &link)?,
+                    Err(missing) => self.f.trap(&unresolved(&missing)),
+                }
+            }
+            if self.f.is_terminated() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn step(&mut self, instruction: &Instruction, link: &Link) -> Result<(), Damage> {
+        let classes = &self.program.classes;
+        self.guards = self.program.reach.inherited_guards(self.method)
+            | Guards::within(classes, self.code, self.at);
+        if let Some(class) = link.initializes() {
+            self.initialize(&classes.known(class));
+        }
+        let mut stack = self.values();
+        let operands = stack.split_off(stack.len().saturating_sub(instruction.operand_count()));
+        let mut after = self.frame.clone();
+        after.step(classes, instruction, link)?;
+        if let Instruction::Shuffle(shuffle) = instruction {
+            shuffle.apply(&mut stack, |value| value.ty.words());
+        }
+        self.frame.stack.truncate(stack.len());
+        self.stack = stack.into_iter().map(|value| value.form).collect();
+
+        let result = self.instruction(instruction, link, &operands)?;
+        self.stack.extend(result);
+        self.frame = after;
+        Ok(())
+    }
+
+    /// Gives its result, if it has one.
+    fn instruction(
+        &mut self,
+        instruction: &Instruction,
+        link: &Link,
+        operands: &[Value],
+    ) -> Result<Option<Form>, Damage> {
+        use Instruction as I;
+        let result = match (instruction, link, operands) {
+            (I::Push(constant), ..) => self.constant(constant),
+            (I::Load(local), ..) => self.load_local(*local)?,
+            (I::Binary(op), _, [left, right]) => self.binary(*op, left, right),
+            (I::Negate, _, [value]) => self.negate(value),
+            (I::Convert(to), _, [value]) => self.convert(value, to),
+            (I::Order { unordered }, _, [left, right]) => self.order(left, right, *unordered),
+            (I::GetField(_) | I::GetStatic(_), Link::Field(field), _) => {
+                self.load_field(field, operands.first())
+            }
+            (I::Invoke(_, named), Link::Call(call), _) => {
+                return Ok(self.invoke(named, call, operands));
+            }
+            (I::New(_), Link::Class(class), _) => self.new_object(class),
+            (I::Closure { .. }, Link::Class(class), _) => self.closure(class, operands),
+            (I::NewArray(element), _, [length]) => self.new_array(element, length),
+            (I::LoadElement(kind), _, [array, index]) => self.load_element(kind, array, index),
+            (I::Length, _, [array]) => self.length(array),
+            (I::Cast(ty), _, [object]) => self.cast(object, ty),
+            (I::InstanceOf(ty), _, [object]) => self.instance_of(object, ty),
+            _ => return self.effect(instruction, link, operands).map(|()| None),
+        };
+        Ok(Some(result))
+    }
+
+    fn effect(
+        &mut self,
+        instruction: &Instruction,
+        link: &Link,
+        operands: &[Value],
+    ) -> Result<(), Damage> {
+        use Instruction as I;
+        match (instruction, link, operands) {
+            (I::Nop | I::Shuffle(_), ..) => {}
+            (I::Store(local), _, [value]) => self.store_local(*local, value),
+            (I::Increment(local, step), ..) => {
+                let old = self.local(*local, &Type::Int);
+                let form = self.f.binary(BinaryOp::Add, old, *step).into();
+                self.store_local(*local, &Value { ty: Type::Int, form });
+            }
+            (I::PutField(_), Link::Field(field), [object, value]) => {
+                self.store_field(field, Some(object), value)
+            }
+            (I::PutStatic(_), Link::Field(field), [value]) => self.store_field(field, None, value),
+            (I::StoreElement(kind), _, [array, index, value]) => {
+                self.store_element(kind, array, index, value)
+            }
+            (I::Lock, _, [object]) => {
+                let object = self.dereferenced(object, &object.ty);
+                self.f.lock(object);
+            }
+            (I::Unlock, _, [object]) => {
+                let object = self.variable(object);
+                self.f.unlock(object);
+            }
+            (I::Jump(target), ..) => self.jump(*target),
+            (I::Branch { test, yes, no }, ..) => {
+                let (condition, is_negated) = self.condition(*test, operands);
+                let (yes, no) = if is_negated { (no, yes) } else { (yes, no) };
+                let (yes, no) = (self.edge(*yes), self.edge(*no));
+                self.f.branch(condition, yes, no);
+            }
+            (I::Switch { cases, default }, _, [key]) => {
+                let (key, others) = (self.variable(key), self.edge(*default));
+                let cases = cases.iter().filter(|(_, target)| target != default);
+                let cases: Vec<_> = cases.map(|&(case, to)| (case.into(), self.edge(to))).collect();
+                self.f.switch(key, others, cases);
+            }
+            (I::Return { .. }, ..) => {
+                let result =
+                    operands.first().map(|it| self.operand(it, &self.method.signature.result));
+                self.leave_monitor();
+                self.f.ret(result);
+            }
+            (I::Throw, _, [exception]) => self.throw(exception),
+            _ => return Err("an instruction does not fit its operands".into()),
+        }
+        Ok(())
+    }
+
+    fn jump(&mut self, target: usize) {
+        let edge = self.edge(target);
+        self.f.jump(edge);
+    }
+
+    fn edge(&mut self, target: usize) -> Edge {
+        self.widen_locals(target);
+        let passed = self.values().into_iter().zip(&self.frames.at(target).stack);
+        let passed = passed.filter(|(_, ty)| **ty != Type::Null);
+        let args: Vec<_> = passed.map(|(value, ty)| self.operand(&value, ty)).collect();
+        self.label(target).with(args)
+    }
+
+    /// Sets the variables in which the block at `target` expects the locals. They are not the ones in
+    /// use here, so this does no harm if control goes elsewhere.
+    fn widen_locals(&mut self, target: usize) {
+        for (local, wanted) in self.frames.at(target).locals.iter().enumerate() {
+            if let (Some(wanted), Ok(ty)) = (wanted, self.frame.local(local))
+                && wanted != ty
+            {
+                let ty = ty.clone();
+                let value = Value { form: self.local_form(local, &ty), ty };
+                let (variable, value) = (self.local(local, wanted), self.operand(&value, wanted));
+                self.f.assign(variable, value);
+            }
+        }
+    }
+
+    /// The block at `start`, which is translated later if this is the first that is heard of it.
+    fn label(&mut self, start: usize) -> Label {
+        if let Some((label, _)) = self.blocks.get(&start) {
+            return *label;
+        }
+        let label = self.f.block(&format!("b{start}"));
+        let stack = self.frames.at(start).stack.iter().map(|ty| match ty {
+            Type::Null => Form::NULL,
+            _ => self.f.block_parameter(label, "stack", self.emitter.value_type(ty)).into(),
+        });
+        let stack = stack.collect();
+        self.blocks.insert(start, (label, stack));
+        self.pending.insert(start);
+        label
+    }
+}

@@ -1,0 +1,210 @@
+//! Objects, fields, arrays and type tests.
+
+use std::rc::Rc;
+
+use unbar::builder::{self as ir, BinaryOp, CompareOp, Conversion, Operand, Place, Variable};
+
+use super::{Body, Form, Value};
+use crate::bytecode::{Field, FieldRef, OBJECT, THROWABLE, Text, Type};
+use crate::emit::helpers::Helper;
+use crate::emit::start::initialize_function;
+use crate::emit::types::{elements, storage};
+use crate::program::{Guards, Linked, Support};
+
+impl Body<'_, '_> {
+    /// Runs the lazy initialisers of `class`, unless every path to here has.
+    pub fn initialize(&mut self, class: &Rc<Linked>) {
+        for lazy in self.program.initializers.lazy(&self.program.classes, class) {
+            if !self.frame.initialized.contains(&lazy.name) {
+                let (first_use, ready) = (self.f.block("first_use"), self.f.block("ready"));
+                let is_ready = self.emitter.is_initialized(&mut self.f, &lazy);
+                self.f.branch(is_ready, ready, first_use);
+                self.f.switch_to(first_use);
+                self.call(&*initialize_function(&lazy), []);
+                self.f.jump(ready);
+                self.f.switch_to(ready);
+            }
+        }
+    }
+
+    pub fn new_object(&mut self, class: &Linked) -> Form {
+        let object = self.f.new_object(&self.emitter.class_name(&class.name));
+        if class.supertypes.contains(THROWABLE) && !self.class.is_library {
+            self.record_origin(object);
+        }
+        self.never_null(object)
+    }
+
+    /// Tells an exception where it was made, which is all that it has of a stack trace.
+    fn record_origin(&mut self, exception: Variable) {
+        let field =
+            FieldRef { class: THROWABLE.into(), name: "origin".into(), ty: Type::Byte.array() };
+        if self.program.reach.fields.contains_key(&field.to_string()) {
+            let line =
+                self.code.line_at(self.at).map(|line| format!(":{line}")).unwrap_or_default();
+            let (class, method) = (&self.class, &self.method.name);
+            let origin = format!("{}.{method}({}{line})", class.name, class.source_file);
+            self.f.store(exception.field(&field.name), &*Text::from(&*origin).0);
+        }
+    }
+
+    pub fn closure(&mut self, class: &Linked, captured: &[Value]) -> Form {
+        if captured.is_empty() {
+            let instance = self.f.load(self.emitter.singleton(&class.name));
+            return self.never_null(instance);
+        }
+        let closure = Value { ty: class.ty(), form: self.new_object(class) };
+        for (field, value) in class.fields.iter().zip(captured) {
+            self.store_field(field, Some(&closure), value);
+        }
+        closure.form
+    }
+
+    fn place(&mut self, field: &Field, object: Option<&Value>) -> Place {
+        let Some(object) = object else { return Place::of_static(&field.symbol()) };
+        let object = self.dereferenced(object, &Type::Class(field.owner.clone()));
+        object.field(&self.emitter.field_name(field))
+    }
+
+    pub fn load_field(&mut self, field: &Field, object: Option<&Value>) -> Form {
+        if let Some(constant) = &field.constant {
+            return self.constant(constant);
+        }
+        let place = self.place(field, object);
+        if !field.is_volatile() {
+            let stored = self.f.load(place);
+            return self.widened(stored, &field.ty);
+        }
+        let stored = self.f.atomic_load(place);
+        match field.ty {
+            Type::Float | Type::Double => self.bitcast(stored, &field.ty).into(),
+            _ => stored.into(),
+        }
+    }
+
+    pub fn store_field(&mut self, field: &Field, object: Option<&Value>, value: &Value) {
+        let place = self.place(field, object);
+        let stored = match (field.is_volatile(), &field.ty) {
+            (true, Type::Float | Type::Double) => {
+                let float = self.variable(value);
+                self.bitcast(float, &storage(field)).into()
+            }
+            _ => self.narrowed(value, &storage(field)),
+        };
+        if field.is_volatile() {
+            self.f.atomic_store(place, stored)
+        } else {
+            self.f.store(place, stored)
+        }
+    }
+
+    pub fn bitcast(&mut self, value: Variable, to: &Type) -> Variable {
+        self.f.convert(Conversion::Bitcast, value, self.emitter.value_type(to))
+    }
+
+    pub fn new_array(&mut self, element: &Type, length: &Value) -> Form {
+        if self.guards.contains(Guards::SIZE) && !matches!(length.form, Form::Int(0..)) {
+            let length = self.variable(length);
+            let is_fine = self.f.compare(CompareOp::Ge, length, 0);
+            self.require(is_fine, Support::NEGATIVE_SIZE, [(length.into(), ir::Type::I32)]);
+        }
+        let length = self.own_operand(length);
+        let array = self.emitter.new_array(&mut self.f, element, length);
+        self.never_null(array)
+    }
+
+    /// The IR array of `array`, and the type of its elements. That is `kind` if `array` is a `null`.
+    pub fn elements(&mut self, kind: &Type, array: &Value) -> (Variable, Type) {
+        let element = array.ty.element().unwrap_or(kind).clone();
+        let array = self.dereferenced(array, &element.clone().array());
+        (elements(&mut self.f, array, &element), element)
+    }
+
+    pub fn length_of(&mut self, elements: Variable) -> Variable {
+        let length = self.f.len(elements);
+        self.f.convert(Conversion::Convert, length, ir::Type::I32)
+    }
+
+    pub fn length(&mut self, array: &Value) -> Form {
+        let (elements, _) = self.elements(&Type::Int, array);
+        self.length_of(elements).into()
+    }
+
+    fn index(&mut self, elements: Variable, index: &Value) -> Operand {
+        let index = self.own_operand(index);
+        if self.guards.contains(Guards::INDEX) {
+            let length = self.length_of(elements);
+            let is_inside = self.f.compare(CompareOp::Ult, index.clone(), length);
+            let causes = [index.clone(), length.into()].map(|it| (it, ir::Type::I32));
+            self.require(is_inside, Support::BAD_INDEX, causes);
+        }
+        index
+    }
+
+    pub fn load_element(&mut self, kind: &Type, array: &Value, index: &Value) -> Form {
+        let (elements, element) = self.elements(kind, array);
+        let index = self.index(elements, index);
+        let stored = self.f.load(elements.element(index));
+        self.widened(stored, &element)
+    }
+
+    pub fn store_element(&mut self, kind: &Type, array: &Value, index: &Value, value: &Value) {
+        let (mut elements, mut element) = self.elements(kind, array);
+        let index = self.index(elements, index);
+        if element.is_reference() && self.guards.contains(Guards::STORE) {
+            self.guard_store(elements, &element, value);
+        }
+        if !self.fits(&value.ty, &element) {
+            // Whether it fits after all is for the array's real type to say.
+            element = Type::class(OBJECT);
+            elements = self.f.copy(ir::Type::OBJECT.array(), elements);
+        }
+        let stored = self.narrowed(value, &element);
+        self.f.store(elements.element(index), stored);
+    }
+
+    fn guard_store(&mut self, array: Variable, element: &Type, value: &Value) {
+        if self.emitter.element_types(Some(element)).iter().all(|it| self.fits(&value.ty, it)) {
+            return;
+        }
+        let (value, admits) =
+            (self.variable(value), self.emitter.helper(Helper::Admits(element.clone())));
+        let is_admitted = self.f.call(&*admits, [array.into(), value.into()]);
+        let is_fine = self.or_null(is_admitted, value);
+        self.require(is_fine, Support::BAD_STORE, [(value.into(), ir::Type::OBJECT)]);
+    }
+
+    fn or_null(&mut self, condition: Variable, object: Variable) -> Variable {
+        let is_null = self.f.compare(CompareOp::Eq, object, Operand::NULL);
+        self.f.binary(BinaryOp::Or, condition, is_null)
+    }
+
+    pub fn cast(&mut self, object: &Value, ty: &Type) -> Form {
+        if self.program.classes.is_subtype(&object.ty, ty) {
+            return object.form.clone();
+        }
+        let object = self.variable(object);
+        // The IR's own cast would pass anything for the interfaces of arrays.
+        let is_guarded = self.guards.contains(Guards::CAST);
+        if is_guarded || ty.admits_arrays() {
+            let is_instance = self.emitter.is_instance(&mut self.f, object, ty);
+            let is_fine = self.or_null(is_instance, object);
+            if is_guarded {
+                let id = self.emitter.class_id(ty).into();
+                self.require(
+                    is_fine,
+                    Support::BAD_CAST,
+                    [(object.into(), ir::Type::OBJECT), (id, ir::Type::I32)],
+                );
+            } else {
+                self.f.assert(is_fine);
+            }
+        }
+        self.f.cast(object, self.emitter.value_type(ty)).into()
+    }
+
+    pub fn instance_of(&mut self, object: &Value, ty: &Type) -> Form {
+        let object = self.variable(object);
+        Form::Truth(self.emitter.is_instance(&mut self.f, object, ty))
+    }
+}

@@ -1,0 +1,97 @@
+//! Writes the IR of a linked program.
+//!
+//! A Java class is an IR class, and a method is a function. `java.lang.Object` as a type is the IR's
+//! `Object`, which includes arrays. As a superclass it is a class of its own, which has the methods.
+
+mod body;
+mod class_table;
+mod declarations;
+mod helpers;
+mod start;
+mod types;
+
+use indexmap::{IndexMap, IndexSet};
+use unbar::builder::{FunctionBuilder, ModuleBuilder, Place, Variable};
+
+use self::helpers::Helper;
+use crate::bytecode::{Name, Text, Type};
+use crate::program::{Program, Support};
+use crate::{Error, Import, Unresolved};
+
+pub fn module(program: &Program, input: &str, arguments: &[String]) -> Result<Import, Error> {
+    let mut emitter = Emitter {
+        program,
+        module: ModuleBuilder::new(input),
+        mentioned: IndexSet::new(),
+        strings: IndexSet::new(),
+        singletons: IndexSet::new(),
+        class_ids: IndexSet::new(),
+        helpers: IndexMap::new(),
+        helper_methods: IndexMap::new(),
+    };
+    for method in program.reach.methods.values() {
+        body::translate(&mut emitter, method).map_err(|cause| Error::Damaged {
+            file: program.classes.known(&method.owner).file.to_string(),
+            cause: format!("{cause}, in `{}`", method.name),
+        })?;
+    }
+    emitter.lazy_initializers();
+    emitter.main(arguments);
+    emitter.define_helpers();
+    emitter.declare_all();
+    program.classes.check()?;
+
+    let invalid = |cause| Error::Invalid { input: input.into(), cause: Box::new(cause) };
+    let unresolved = program.reach.unresolved.iter().map(|(name, callers)| Unresolved {
+        name: name.clone(),
+        callers: callers.iter().cloned().collect(),
+    });
+    Ok(Import {
+        module: emitter.module.finish().map_err(invalid)?,
+        unresolved: unresolved.collect(),
+    })
+}
+
+/// The module, and what its functions have used that is to be declared after them.
+struct Emitter<'p> {
+    program: &'p Program,
+    module: ModuleBuilder,
+    mentioned: IndexSet<Name>,
+    strings: IndexSet<Text>,
+    /// The classes of lambdas that capture nothing, and so need only one instance.
+    singletons: IndexSet<Name>,
+    /// A type's index is the id by which the library knows its `Class`.
+    class_ids: IndexSet<Type>,
+    helpers: IndexMap<String, Helper>,
+    /// The methods that helpers call, by selector: the result, and each class's function.
+    helper_methods: IndexMap<&'static str, (Type, IndexMap<Name, String>)>,
+}
+
+impl Emitter<'_> {
+    /// The static that holds a string literal.
+    fn string(&mut self, text: &Text) -> Place {
+        Place::of_static(&string_static(self.strings.insert_full(text.clone()).0))
+    }
+
+    /// The static that holds the one instance of `class`.
+    fn singleton(&mut self, class: &Name) -> Place {
+        self.singletons.insert(class.clone());
+        Place::of_static(&singleton_static(class))
+    }
+
+    fn class_id(&mut self, ty: &Type) -> i32 {
+        self.class_ids.insert_full(ty.clone()).0 as i32
+    }
+
+    fn class_object(&mut self, f: &mut FunctionBuilder, ty: &Type) -> Variable {
+        f.call(&*Support::CLASS_BY_ID.symbol(), [self.class_id(ty).into()])
+    }
+}
+
+fn string_static(index: usize) -> String {
+    format!("string.{index}")
+}
+
+fn singleton_static(class: &str) -> String {
+    format!("{class}.<instance>")
+}

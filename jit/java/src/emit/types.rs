@@ -1,0 +1,128 @@
+//! How Java's types and fields look in the IR.
+
+use unbar::builder::{self as ir, BinaryOp, CompareOp, FunctionBuilder, Operand, Variable};
+
+use super::Emitter;
+use crate::bytecode::{Field, Name, OBJECT, Type};
+
+/// The IR has one array of 16-bit integers, and `char[]` takes it. A program can tell `short[]` from
+/// that, so each of those is an instance of this class, with the real array in its field.
+pub const SHORT_ARRAY: &str = "short[]";
+pub const SHORT_ELEMENTS: &str = "elements";
+
+const RESERVED: [&str; 9] = ["Object", "Thread", "bool", "i8", "i16", "i32", "i64", "f32", "f64"];
+
+impl Emitter<'_> {
+    /// The IR's name for a class that exists.
+    pub fn class_name(&mut self, name: &Name) -> String {
+        self.mentioned.insert(name.clone());
+        if RESERVED.contains(&&**name) { format!(".{name}") } else { name.to_string() }
+    }
+
+    /// The class of which all objects are instances, and no array.
+    pub fn root_class(&mut self) -> ir::Type {
+        ir::Type::class(&self.class_name(&OBJECT.into()))
+    }
+
+    /// The type of a field or an element.
+    pub fn stored_type(&mut self, ty: &Type) -> ir::Type {
+        match ty {
+            Type::Boolean => ir::Type::BOOL,
+            Type::Byte => ir::Type::I8,
+            Type::Char | Type::Short => ir::Type::I16,
+            Type::Int => ir::Type::I32,
+            Type::Long => ir::Type::I64,
+            Type::Float => ir::Type::F32,
+            Type::Double => ir::Type::F64,
+            Type::Array(element) if **element == Type::Short => ir::Type::class(SHORT_ARRAY),
+            Type::Array(element) => self.stored_type(element).array(),
+            Type::Class(name) if !self.program.classes.erased(ty).is_class(OBJECT) => {
+                ir::Type::class(&self.class_name(name))
+            }
+            Type::Class(_) | Type::Null | Type::Void => ir::Type::OBJECT,
+        }
+    }
+
+    /// The type of a variable or a parameter.
+    pub fn value_type(&mut self, ty: &Type) -> ir::Type {
+        self.stored_type(&ty.widened())
+    }
+
+    pub fn result_type(&mut self, ty: &Type) -> Option<ir::Type> {
+        (*ty != Type::Void).then(|| self.value_type(ty))
+    }
+
+    /// Starts the function `name`, and gives its parameters.
+    pub fn function(
+        &mut self,
+        name: &str,
+        params: impl IntoIterator<Item = Type>,
+        result: &Type,
+    ) -> (FunctionBuilder, Vec<Variable>) {
+        let result = self.result_type(result);
+        let mut f = self.module.function(name, result);
+        let parameter = |(index, ty)| f.parameter(&format!("p{index}"), self.value_type(&ty));
+        let params = params.into_iter().enumerate().map(parameter).collect();
+        (f, params)
+    }
+
+    /// A field that hides another has its class in its name.
+    pub fn field_name(&self, field: &Field) -> String {
+        let owner = self.program.classes.known(&field.owner);
+        let mut inherited = owner.ancestors().skip(1).flat_map(|class| &class.fields);
+        if inherited.any(|it| it.name == field.name) {
+            field.symbol()
+        } else {
+            field.name.to_string()
+        }
+    }
+
+    pub fn new_array(
+        &mut self,
+        f: &mut FunctionBuilder,
+        element: &Type,
+        length: Operand,
+    ) -> Variable {
+        let elements = f.new_array(self.stored_type(element), length);
+        if *element != Type::Short {
+            return elements;
+        }
+        let array = f.new_object(SHORT_ARRAY);
+        f.store(array.field(SHORT_ELEMENTS), elements);
+        array
+    }
+
+    /// Java's `instanceof`.
+    pub fn is_instance(
+        &mut self,
+        f: &mut FunctionBuilder,
+        object: Variable,
+        ty: &Type,
+    ) -> Variable {
+        match ty {
+            Type::Class(interface) if ty.admits_arrays() && !ty.is_class(OBJECT) => {
+                let implements = f.is(object, ir::Type::class(&self.class_name(interface)));
+                let is_present = f.compare(CompareOp::Ne, object, Operand::NULL);
+                let is_no_array = f.is(object, self.root_class());
+                let is_array = f.binary(BinaryOp::Xor, is_present, is_no_array);
+                f.binary(BinaryOp::Or, implements, is_array)
+            }
+            _ => f.is(object, self.stored_type(ty)),
+        }
+    }
+}
+
+/// The IR array that has the elements of a Java array.
+pub fn elements(f: &mut FunctionBuilder, array: Variable, element: &Type) -> Variable {
+    if *element == Type::Short { f.load(array.field(SHORT_ELEMENTS)) } else { array }
+}
+
+/// The type in which a field is kept. Only references and two integer types have atomic access.
+pub fn storage(field: &Field) -> Type {
+    match field.ty.widened() {
+        _ if !field.is_volatile() => field.ty.clone(),
+        Type::Float => Type::Int,
+        Type::Double => Type::Long,
+        ty => ty,
+    }
+}

@@ -1,0 +1,162 @@
+//! Infers the type of each local and each place on the stack, at the start of each block of a method.
+//!
+//! The class file's own stack maps are not used: they have declared types, and inference finds
+//! narrower ones, which spare casts and make virtual calls direct.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::{Classes, Link};
+use crate::bytecode::{
+    Code, Damage, Handler, Instruction, Name, OBJECT, THROWABLE, Type, with_locals,
+};
+
+#[derive(Clone, PartialEq)]
+pub struct Frame {
+    /// None for a local that some path has not set.
+    pub locals: Vec<Option<Type>>,
+    pub stack: Vec<Type>,
+    /// The classes whose initialisers have started on every path.
+    pub initialized: BTreeSet<Name>,
+}
+
+impl Frame {
+    pub fn on_entry(params: &[Type], initialized: BTreeSet<Name>) -> Self {
+        let mut frame = Self { locals: Vec::new(), stack: Vec::new(), initialized };
+        with_locals(params, 0).for_each(|(local, ty)| frame.set_local(local, ty.widened()));
+        frame
+    }
+
+    fn set_local(&mut self, local: usize, ty: Type) {
+        self.locals.resize(self.locals.len().max(local + 1), None);
+        self.locals[local] = Some(ty);
+    }
+
+    pub fn local(&self, local: usize) -> Result<&Type, Damage> {
+        let ty = self.locals.get(local).and_then(Option::as_ref);
+        ty.ok_or_else(|| format!("local {local} is read before it is set"))
+    }
+
+    /// Becomes the frame after `instruction`.
+    pub fn step(
+        &mut self,
+        classes: &Classes,
+        instruction: &Instruction,
+        link: &Link,
+    ) -> Result<(), Damage> {
+        const SHORT: &str = "the stack lacks an operand";
+        let start = self.stack.len().checked_sub(instruction.operand_count()).ok_or(SHORT)?;
+        let operands = self.stack.split_off(start);
+        match instruction {
+            Instruction::Shuffle(shuffle) => {
+                shuffle.apply(&mut self.stack, Type::words).ok_or(SHORT)?
+            }
+            Instruction::Store(local) => self.set_local(*local, operands[0].clone()),
+            Instruction::Increment(local, _) => _ = self.local(*local)?,
+            Instruction::Load(local) => self.stack.push(self.local(*local)?.clone()),
+            _ => self.stack.extend(result(classes, instruction, &operands).map(|ty| ty.widened())),
+        }
+        if let Some(class) = link.initializes() {
+            let started = classes.initialized_with(&classes.known(class));
+            self.initialized.extend(started.iter().map(|class| class.name.clone()));
+        }
+        Ok(())
+    }
+
+    fn merged(&self, classes: &Classes, other: &Self) -> Result<Self, Damage> {
+        let locals = self.locals.iter().zip(&other.locals);
+        let locals = locals.map(|(own, other)| classes.common_type(own.as_ref()?, other.as_ref()?));
+        let stack = self.stack.iter().zip(&other.stack);
+        let stack: Option<_> = stack.map(|(own, other)| classes.common_type(own, other)).collect();
+        let stack = stack.filter(|_| self.stack.len() == other.stack.len());
+        Ok(Self {
+            locals: locals.collect(),
+            stack: stack.ok_or("two paths meet with different stacks")?,
+            initialized: &self.initialized & &other.initialized,
+        })
+    }
+
+    fn in_handler(&self, handler: &Handler) -> Self {
+        let caught = Type::class(handler.class.as_deref().unwrap_or(THROWABLE));
+        Self { stack: vec![caught], ..self.clone() }
+    }
+}
+
+fn result(classes: &Classes, instruction: &Instruction, operands: &[Type]) -> Option<Type> {
+    use Instruction as I;
+    Some(match instruction {
+        I::Push(constant) => constant.ty(),
+        I::Binary(_) | I::Negate => operands[0].clone(),
+        I::Convert(ty) => ty.clone(),
+        I::Order { .. } | I::Length | I::InstanceOf(_) => Type::Int,
+        I::GetField(field) | I::GetStatic(field) => field.ty.clone(),
+        I::Invoke(_, method) if method.is_array_clone() => method.owner.clone(),
+        I::Invoke(_, method) if method.signature.result != Type::Void => {
+            method.signature.result.clone()
+        }
+        I::New(class) | I::Closure { class, .. } => Type::Class(class.clone()),
+        I::NewArray(element) => element.clone().array(),
+        I::LoadElement(kind) if kind.is_class(OBJECT) => {
+            operands[0].element().cloned().unwrap_or(Type::Null)
+        }
+        I::LoadElement(element) => element.clone(),
+        I::Cast(ty) if classes.is_subtype(&operands[0], ty) => operands[0].clone(),
+        I::Cast(ty) => ty.clone(),
+        _ => return None,
+    })
+}
+
+/// The frame at the start of each block that can be reached.
+pub struct Frames {
+    block_starts: HashSet<usize>,
+    frames: HashMap<usize, Frame>,
+    pending: BTreeSet<usize>,
+}
+
+impl Frames {
+    pub fn infer(classes: &Classes, code: &Code, entry: &Frame) -> Result<Self, Damage> {
+        let targets = code.instructions.iter().filter_map(Instruction::targets).flatten();
+        let block_starts = targets.chain(code.handlers.iter().map(|it| it.target)).collect();
+        let mut frames = Self { block_starts, frames: HashMap::new(), pending: BTreeSet::new() };
+        frames.flow(classes, entry, 0)?;
+        while let Some(start) = frames.pending.pop_first() {
+            frames.walk(classes, code, start)?;
+        }
+        Ok(frames)
+    }
+
+    pub fn starts_block(&self, at: usize) -> bool {
+        self.block_starts.contains(&at)
+    }
+
+    pub fn at(&self, start: usize) -> &Frame {
+        &self.frames[&start]
+    }
+
+    fn walk(&mut self, classes: &Classes, code: &Code, start: usize) -> Result<(), Damage> {
+        let mut frame = self.at(start).clone();
+        for (at, instruction) in code.instructions.iter().enumerate().skip(start) {
+            if at > start && self.starts_block(at) {
+                return self.flow(classes, &frame, at);
+            }
+            let Ok(link) = classes.link(instruction) else { return Ok(()) };
+            for handler in code.handlers_at(at) {
+                self.flow(classes, &frame.in_handler(handler), handler.target)?;
+            }
+            frame.step(classes, instruction, &link)?;
+            if let Some(targets) = instruction.targets() {
+                return targets.into_iter().try_for_each(|it| self.flow(classes, &frame, it));
+            }
+        }
+        Err("control runs off the end of the code".into())
+    }
+
+    fn flow(&mut self, classes: &Classes, frame: &Frame, to: usize) -> Result<(), Damage> {
+        let known = self.frames.get(&to);
+        let merged = known.map_or_else(|| Ok(frame.clone()), |it| it.merged(classes, frame))?;
+        if known != Some(&merged) {
+            self.frames.insert(to, merged);
+            self.pending.insert(to);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,108 @@
+//! Finds where the program can catch an error that the JVM raises by itself.
+//!
+//! The IR tests for null, bounds and the rest, but it traps, and no handler sees a trap. So code that
+//! can run under a handler for such an error *guards* against it: it makes the test itself, and throws.
+//! Everywhere else the error would end the program, and the IR's test, which is cheaper, serves.
+//!
+//! A `finally` counts as a handler for everything, since it can print. The handler that leaves a
+//! `synchronized` block does not: if the program is ending, no one sees that the lock stays held.
+
+use std::collections::HashMap;
+
+use super::{Classes, Support};
+use crate::bytecode::{Code, Handler, Instruction, Name};
+
+bitflags::bitflags! {
+    /// The errors that a handler may catch.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Guards: u8 {
+        const NULL = 1;
+        const INDEX = 1 << 1;
+        const SIZE = 1 << 2;
+        const CAST = 1 << 3;
+        const STORE = 1 << 4;
+        const DIVISION = 1 << 5;
+        /// The error that any of the others becomes when it leaves a class's initialiser.
+        const INITIALIZER = 1 << 6;
+    }
+}
+
+/// Each guard, with the class of its error and what makes one.
+const ERRORS: [(Guards, &str, Support); 7] = [
+    (Guards::NULL, "java.lang.NullPointerException", Support::NULL_POINTER),
+    (Guards::INDEX, "java.lang.ArrayIndexOutOfBoundsException", Support::BAD_INDEX),
+    (Guards::SIZE, "java.lang.NegativeArraySizeException", Support::NEGATIVE_SIZE),
+    (Guards::CAST, "java.lang.ClassCastException", Support::BAD_CAST),
+    (Guards::STORE, "java.lang.ArrayStoreException", Support::BAD_STORE),
+    (Guards::DIVISION, "java.lang.ArithmeticException", Support::DIVISION_BY_ZERO),
+    (Guards::INITIALIZER, "java.lang.ExceptionInInitializerError", Support::INITIALIZER_FAILED),
+];
+
+impl Guards {
+    /// What the handlers of `code` catch of the instruction `at`.
+    pub fn within(classes: &Classes, code: &Code, at: usize) -> Self {
+        code.handlers_at(at).map(|handler| Self::caught_by(classes, code, handler)).collect()
+    }
+
+    fn caught_by(classes: &Classes, code: &Code, handler: &Handler) -> Self {
+        use Instruction::{Load, Store, Throw, Unlock};
+        let Some(caught) = &handler.class else {
+            return match code.instructions.get(handler.target..) {
+                Some([Store(_), Load(_), Unlock, Load(_), Throw, ..]) => Self::empty(),
+                _ => Self::all(),
+            };
+        };
+        let is_caught = |error| classes.get(error).is_some_and(|it| it.supertypes.contains(caught));
+        ERRORS.iter().filter(|(_, error, _)| is_caught(error)).map(|&(guard, ..)| guard).collect()
+    }
+
+    /// The methods that make these errors.
+    pub fn makers(self) -> impl Iterator<Item = Support> {
+        ERRORS.iter().filter(move |(guard, ..)| self.contains(*guard)).map(|&(.., maker)| maker)
+    }
+}
+
+/// Who calls whom, and under which handlers. A node is the symbol of a method or of a dispatch.
+#[derive(Default)]
+pub struct CallGraph {
+    callees: HashMap<Name, Vec<Edge>>,
+    /// What the callers of each node, and theirs, catch.
+    inherited: HashMap<Name, Guards>,
+}
+
+#[derive(Clone)]
+pub struct Edge {
+    pub callee: Name,
+    /// What the caller itself catches of this call.
+    pub guards: Guards,
+    pub is_initializer: bool,
+}
+
+impl CallGraph {
+    pub fn inherited(&self, node: &str) -> Guards {
+        self.inherited.get(node).copied().unwrap_or_default()
+    }
+
+    pub fn add(&mut self, caller: &Name, edge: Edge) {
+        self.callees.entry(caller.clone()).or_default().push(edge.clone());
+        let mut pending = vec![(self.inherited(caller), edge)];
+        while let Some((above, edge)) = pending.pop() {
+            let caught = match (above | edge.guards, edge.is_initializer) {
+                (guards, false) => guards,
+                (guards, true) if guards.contains(Guards::INITIALIZER) => Guards::all(),
+                (_, true) => Guards::empty(),
+            };
+            let guards = self.inherited.entry(edge.callee.clone()).or_default();
+            if !guards.contains(caught) {
+                *guards |= caught;
+                let below = self.callees.get(&edge.callee).into_iter().flatten();
+                pending.extend(below.map(|edge| (*guards, edge.clone())));
+            }
+        }
+    }
+
+    /// Every guard that some node inherits.
+    pub fn all_inherited(&self) -> Guards {
+        self.inherited.values().copied().collect()
+    }
+}

@@ -1,0 +1,120 @@
+//! The two classes through which the importer and the class library meet: the importer supplies the
+//! methods of `unbar.Native`, and calls those of `unbar.Support`.
+
+use unbar::builder::{BinaryOp, Query, UnaryOp};
+
+use crate::bytecode::Method;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Native {
+    Unary(UnaryOp),
+    Binary(BinaryOp),
+    Bitcast,
+    Write,
+    WriteError,
+    Exit,
+    Query(Query),
+    Milliseconds,
+    NanoTime,
+    Collect,
+    IdentityHash,
+    Copy,
+    NewArrayLike,
+    ArrayCopy,
+    Spawn,
+    Join,
+    AtomicGet,
+    AtomicSet,
+    CompareAndSet,
+    Class(ClassQuery),
+}
+
+/// The methods that `java.lang.Class` is built on. Each is about a class's id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ClassQuery {
+    Count,
+    IdOfObject,
+    IdOfPrimitive,
+    Name,
+    SimpleName,
+    Superclass,
+    Component,
+    Flags,
+    IsInstance,
+    EnumValues,
+}
+
+impl Native {
+    pub fn of(method: &Method) -> Option<Self> {
+        Some(match (&*method.owner == "unbar.Native").then_some(&*method.name)? {
+            "abs" => Self::Unary(UnaryOp::Abs),
+            "sqrt" => Self::Unary(UnaryOp::Sqrt),
+            "floor" => Self::Unary(UnaryOp::Floor),
+            "ceil" => Self::Unary(UnaryOp::Ceil),
+            "sin" => Self::Unary(UnaryOp::Sin),
+            "cos" => Self::Unary(UnaryOp::Cos),
+            "exp" => Self::Unary(UnaryOp::Exp),
+            "log" => Self::Unary(UnaryOp::Log),
+            "min" => Self::Binary(BinaryOp::Min),
+            "max" => Self::Binary(BinaryOp::Max),
+            "pow" => Self::Binary(BinaryOp::Pow),
+            "floatBits" | "doubleBits" | "floatOf" | "doubleOf" => Self::Bitcast,
+            "write" => Self::Write,
+            "writeError" => Self::WriteError,
+            "exit" => Self::Exit,
+            "heapUsed" => Self::Query(Query::HeapUsed),
+            "heapSize" => Self::Query(Query::HeapSize),
+            "heapLimit" => Self::Query(Query::HeapLimit),
+            "processors" => Self::Query(Query::Processors),
+            "threadId" => Self::Query(Query::ThreadId),
+            "currentTimeMillis" => Self::Milliseconds,
+            "nanoTime" => Self::NanoTime,
+            "collect" => Self::Collect,
+            "identityHash" => Self::IdentityHash,
+            "copy" => Self::Copy,
+            "newArrayLike" => Self::NewArrayLike,
+            "arraycopy" => Self::ArrayCopy,
+            "spawn" => Self::Spawn,
+            "join" => Self::Join,
+            "atomicGet" => Self::AtomicGet,
+            "atomicSet" => Self::AtomicSet,
+            "compareAndSet" => Self::CompareAndSet,
+            "classCount" => Self::Class(ClassQuery::Count),
+            "classId" => Self::Class(ClassQuery::IdOfObject),
+            "primitiveId" => Self::Class(ClassQuery::IdOfPrimitive),
+            "className" => Self::Class(ClassQuery::Name),
+            "simpleName" => Self::Class(ClassQuery::SimpleName),
+            "superclassId" => Self::Class(ClassQuery::Superclass),
+            "componentId" => Self::Class(ClassQuery::Component),
+            "classFlags" => Self::Class(ClassQuery::Flags),
+            "isInstance" => Self::Class(ClassQuery::IsInstance),
+            "enumValues" => Self::Class(ClassQuery::EnumValues),
+            _ => return None,
+        })
+    }
+}
+
+/// A method of `unbar.Support`, by its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Support(pub &'static str);
+
+impl Support {
+    pub const CLASS: &str = "unbar.Support";
+
+    pub const LITERAL: Self = Self("literal");
+    pub const CLASS_BY_ID: Self = Self("classById");
+    pub const RUN_THREAD: Self = Self("runThread");
+    pub const UNCAUGHT: Self = Self("uncaught");
+    pub const INITIALIZER_FAILED: Self = Self("initializerFailed");
+    pub const ERRONEOUS_CLASS: Self = Self("erroneousClass");
+    pub const NULL_POINTER: Self = Self("nullPointer");
+    pub const DIVISION_BY_ZERO: Self = Self("divisionByZero");
+    pub const BAD_INDEX: Self = Self("badIndex");
+    pub const NEGATIVE_SIZE: Self = Self("negativeSize");
+    pub const BAD_CAST: Self = Self("badCast");
+    pub const BAD_STORE: Self = Self("badStore");
+
+    pub fn symbol(self) -> String {
+        format!("{}.{}", Self::CLASS, self.0)
+    }
+}

@@ -1,0 +1,314 @@
+//! Runs a static initialiser at import, to see whether the time at which it runs can matter.
+//!
+//! It cannot if the initialiser ends without an error, writes only its own statics and the objects that
+//! it makes, and reads nothing else that can change. Enums and tables of constants are like that. Only
+//! `int`s and references are computed, and anything unknown or slow ends the rehearsal with a no. The
+//! values are thrown away: the initialiser runs again in the compiled program.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use unbar::builder::{BinaryOp, CompareOp};
+
+use super::{Call, Classes, Initializers, Link, Linked, Native};
+use crate::bytecode::{Constant, Field, Instruction, Method, Name, Test, Type, with_locals};
+
+/// Each instruction takes one step, and so does each element of a new array.
+const MOST_STEPS: usize = 50_000;
+const MOST_CALLS: usize = 16;
+
+/// What all rehearsals so far have made.
+#[derive(Default)]
+pub struct World {
+    statics: HashMap<String, Value>,
+    objects: Vec<Object>,
+}
+
+#[derive(Clone)]
+struct Object {
+    ty: Type,
+    /// The class whose initialiser made it.
+    maker: Name,
+    /// An enum's private list of its constants, which `javac` only ever clones.
+    is_frozen: bool,
+    fields: HashMap<String, Value>,
+    elements: Vec<Value>,
+}
+
+#[derive(Clone, PartialEq)]
+enum Value {
+    Int(i32),
+    Null,
+    Object(usize),
+    /// A value of exactly this type, and so not null.
+    Opaque(Type),
+}
+
+impl Value {
+    fn zero(ty: &Type) -> Self {
+        match ty.widened() {
+            Type::Int => Self::Int(0),
+            ty if ty.is_reference() => Self::Null,
+            ty => Self::Opaque(ty),
+        }
+    }
+
+    fn of(constant: &Constant) -> Option<Self> {
+        match constant {
+            Constant::Null => Some(Self::Null),
+            Constant::Int(value) => Some(Self::Int(*value)),
+            Constant::Class(_) => None,
+            _ => Some(Self::Opaque(constant.ty())),
+        }
+    }
+
+    fn words(&self) -> usize {
+        if let Self::Opaque(ty) = self { ty.words() } else { 1 }
+    }
+}
+
+pub fn is_unobservable(classes: &Classes, initializers: &Initializers, class: &Linked) -> bool {
+    let mut rehearsal = Rehearsal { classes, initializers, class, steps: MOST_STEPS };
+    class
+        .initializer()
+        .is_some_and(|method| rehearsal.run(method, Vec::new(), MOST_CALLS).is_some())
+}
+
+/// Its methods give None to give up, and `Some(None)` for an instruction with no result.
+struct Rehearsal<'p> {
+    classes: &'p Classes,
+    initializers: &'p Initializers,
+    class: &'p Linked,
+    steps: usize,
+}
+
+impl Rehearsal<'_> {
+    fn run(&mut self, method: &Method, args: Vec<Value>, calls: usize) -> Option<Option<Value>> {
+        use Instruction as I;
+        let (code, calls) = (method.code.as_ref()?, calls.checked_sub(1)?);
+        let params: Vec<_> = method.parameters().collect();
+        let mut locals: HashMap<_, _> = with_locals(&params, 0).map(|it| it.0).zip(args).collect();
+        let (mut stack, mut next) = (Vec::<Value>::new(), 0);
+        loop {
+            let instruction = code.instructions.get(next)?;
+            self.steps = self.steps.checked_sub(1)?;
+            next += 1;
+            let operands = stack.split_off(stack.len().checked_sub(instruction.operand_count())?);
+            match (instruction, &operands[..]) {
+                (I::Nop, _) => {}
+                (I::Load(local), _) => stack.push(locals.get(local)?.clone()),
+                (I::Store(local), [value]) => _ = locals.insert(*local, value.clone()),
+                (I::Increment(local, step), _) => {
+                    let sum = arithmetic(BinaryOp::Add, locals.get(local)?, &Value::Int(*step))?;
+                    locals.insert(*local, sum);
+                }
+                (I::Shuffle(shuffle), _) => shuffle.apply(&mut stack, Value::words)?,
+                (I::Jump(target), _) => next = *target,
+                (I::Branch { test, yes, no }, _) => {
+                    next = if holds(*test, &operands)? { *yes } else { *no };
+                }
+                (I::Return { .. }, _) => return Some(operands.into_iter().next()),
+                _ => match self.link(instruction)? {
+                    Link::Call(call) => stack.extend(self.call(call, operands, calls)?),
+                    Link::Field(field) => {
+                        stack.extend(self.access(instruction, &field, &operands)?)
+                    }
+                    Link::Class(class) => stack.push(self.instance(&class, operands)),
+                    Link::Nothing => stack.extend(self.compute(instruction, &operands)?),
+                },
+            }
+        }
+    }
+
+    fn link(&self, instruction: &Instruction) -> Option<Link> {
+        let link = self.classes.link(instruction).ok()?;
+        let used = link.initializes().map(|class| self.classes.known(class));
+        let mut started = used.iter().flat_map(|class| self.classes.initialized_with(class));
+        let is_ready = |it: Rc<Linked>| {
+            it.name == self.class.name || self.initializers.is_early(self.classes, &it)
+        };
+        started.all(is_ready).then_some(link)
+    }
+
+    fn call(&mut self, call: Call, args: Vec<Value>, calls: usize) -> Option<Option<Value>> {
+        match call {
+            Call::Direct(method) if method.is_static() || args[0] != Value::Null => {
+                self.run(&method, args, calls)
+            }
+            Call::Virtual(dispatch) => {
+                let Type::Class(class) = self.type_of(&args[0]) else { return None };
+                let method = self.classes.select(&*self.classes.get(&class)?, &dispatch.method)?;
+                self.run(&method, args, calls)
+            }
+            Call::CloneArray => {
+                let copy = |it: &mut Object| self.can_read(it).then(|| it.clone());
+                let Object { ty, elements, .. } = self.with_object(args.first()?, copy)?;
+                self.steps = self.steps.checked_sub(elements.len())?;
+                Some(Some(self.allocate(ty, elements)))
+            }
+            Call::Native(Native::Unary(_) | Native::Binary(_) | Native::Bitcast, method) => {
+                Some(Some(Value::Opaque(method.signature.result.clone())))
+            }
+            Call::Direct(_) | Call::Native(..) => None,
+        }
+    }
+
+    fn access(
+        &self,
+        how: &Instruction,
+        field: &Field,
+        operands: &[Value],
+    ) -> Option<Option<Value>> {
+        let (key, zero) = (field.symbol(), Value::zero(&field.ty));
+        let is_own = field.owner == self.class.name;
+        match (how, operands) {
+            (Instruction::GetStatic(_), []) => match &field.constant {
+                Some(constant) => Value::of(constant).map(Some),
+                None if is_own || field.is_final() => Some(Some(
+                    self.initializers.world.borrow().statics.get(&key).cloned().unwrap_or(zero),
+                )),
+                None => None,
+            },
+            (Instruction::PutStatic(_), [value]) if is_own => {
+                if &*field.name == "$VALUES" && self.class.enum_values().is_some() {
+                    self.with_object(value, |it| {
+                        it.is_frozen = true;
+                        Some(())
+                    })?;
+                }
+                self.initializers.world.borrow_mut().statics.insert(key, value.clone());
+                Some(None)
+            }
+            (Instruction::GetField(_), [object]) => self.with_object(object, |it| {
+                let value = it.fields.get(&key).cloned().unwrap_or(zero);
+                (field.is_final() || self.can_read(it)).then_some(Some(value))
+            }),
+            (Instruction::PutField(_), [object, value]) => self.with_object(object, |it| {
+                self.is_own(it).then(|| it.fields.insert(key, value.clone())).map(|_| None)
+            }),
+            _ => None,
+        }
+    }
+
+    /// `captured` is empty but for a closure.
+    fn instance(&self, class: &Linked, captured: Vec<Value>) -> Value {
+        let instance = self.allocate(class.ty(), Vec::new());
+        self.with_object(&instance, |it| {
+            it.fields.extend(class.fields.iter().map(|field| field.symbol()).zip(captured));
+            Some(())
+        });
+        instance
+    }
+
+    fn compute(&mut self, instruction: &Instruction, operands: &[Value]) -> Option<Option<Value>> {
+        use {Instruction as I, Value::Int};
+        Some(Some(match (instruction, operands) {
+            (I::Push(constant), []) => Value::of(constant)?,
+            (I::Binary(op), [left, right]) => arithmetic(*op, left, right)?,
+            (I::Negate, [Int(value)]) => Int(value.wrapping_neg()),
+            (I::Negate, [value]) => value.clone(),
+            (I::Convert(Type::Byte), [Int(value)]) => Int((*value as i8).into()),
+            (I::Convert(Type::Char), [Int(value)]) => Int((*value as u16).into()),
+            (I::Convert(Type::Short), [Int(value)]) => Int((*value as i16).into()),
+            (I::Convert(ty), [_]) => Value::Opaque(ty.widened()),
+            (I::Cast(ty), [value]) if self.classes.is_subtype(&self.type_of(value), ty) => {
+                value.clone()
+            }
+            (I::NewArray(element), [Int(length)]) => {
+                let length = usize::try_from(*length).ok()?;
+                self.steps = self.steps.checked_sub(length)?;
+                self.allocate(element.clone().array(), vec![Value::zero(element); length])
+            }
+            (I::Length, [array]) => {
+                Int(self.with_object(array, |it| it.elements.len().try_into().ok())?)
+            }
+            (I::LoadElement(_), [array, Int(index)]) => self.with_object(array, |it| {
+                it.elements.get(*index as usize).filter(|_| self.can_read(it)).cloned()
+            })?,
+            (I::StoreElement(_), [array, Int(index), value]) => {
+                let (ty, element) = (self.type_of(value), self.type_of(array).element()?.widened());
+                return self.with_object(array, |it| {
+                    let is_allowed = self.is_own(it) && self.classes.is_subtype(&ty, &element);
+                    *it.elements.get_mut(*index as usize).filter(|_| is_allowed)? = value.clone();
+                    Some(None)
+                });
+            }
+            _ => return None,
+        }))
+    }
+
+    fn allocate(&self, ty: Type, elements: Vec<Value>) -> Value {
+        let (maker, fields) = (self.class.name.clone(), HashMap::new());
+        let objects = &mut self.initializers.world.borrow_mut().objects;
+        objects.push(Object { ty, maker, is_frozen: false, fields, elements });
+        Value::Object(objects.len() - 1)
+    }
+
+    fn with_object<T>(
+        &self,
+        value: &Value,
+        act: impl FnOnce(&mut Object) -> Option<T>,
+    ) -> Option<T> {
+        let Value::Object(index) = value else { return None };
+        act(&mut self.initializers.world.borrow_mut().objects[*index])
+    }
+
+    fn is_own(&self, object: &Object) -> bool {
+        object.maker == self.class.name
+    }
+
+    fn can_read(&self, object: &Object) -> bool {
+        self.is_own(object) || object.is_frozen
+    }
+
+    fn type_of(&self, value: &Value) -> Type {
+        match value {
+            Value::Int(_) => Type::Int,
+            Value::Null => Type::Null,
+            Value::Object(index) => self.initializers.world.borrow().objects[*index].ty.clone(),
+            Value::Opaque(ty) => ty.clone(),
+        }
+    }
+}
+
+fn arithmetic(op: BinaryOp, left: &Value, right: &Value) -> Option<Value> {
+    let (&Value::Int(x), &Value::Int(y)) = (left, right) else {
+        let ty = if let Value::Opaque(ty) = left { ty.clone() } else { Type::Int };
+        let can_fail = matches!((op, &ty), (BinaryOp::Div | BinaryOp::Rem, Type::Int | Type::Long));
+        return (!can_fail).then_some(Value::Opaque(ty));
+    };
+    Some(Value::Int(match op {
+        BinaryOp::Add => x.wrapping_add(y),
+        BinaryOp::Sub => x.wrapping_sub(y),
+        BinaryOp::Mul => x.wrapping_mul(y),
+        BinaryOp::Div => x.checked_div(y)?,
+        BinaryOp::Rem => x.checked_rem(y)?,
+        BinaryOp::And => x & y,
+        BinaryOp::Or => x | y,
+        BinaryOp::Xor => x ^ y,
+        BinaryOp::Shl => x.wrapping_shl(y as u32),
+        BinaryOp::Shr => x.wrapping_shr(y as u32),
+        BinaryOp::Ushr => (x as u32).wrapping_shr(y as u32) as i32,
+        _ => return None,
+    }))
+}
+
+fn holds(test: Test, operands: &[Value]) -> Option<bool> {
+    let (Test::Zero(op) | Test::Pair(op)) = test;
+    let order = match operands {
+        [Value::Int(value)] => value.cmp(&0),
+        [Value::Int(left), Value::Int(right)] => left.cmp(right),
+        [Value::Opaque(ty)] if !ty.is_reference() => return None,
+        [reference] => (*reference != Value::Null).cmp(&false),
+        _ => return None,
+    };
+    match op {
+        CompareOp::Eq => Some(order.is_eq()),
+        CompareOp::Ne => Some(order.is_ne()),
+        CompareOp::Lt => Some(order.is_lt()),
+        CompareOp::Le => Some(order.is_le()),
+        CompareOp::Gt => Some(order.is_gt()),
+        CompareOp::Ge => Some(order.is_ge()),
+        _ => None,
+    }
+}
