@@ -5,6 +5,7 @@ mod emulation;
 mod events;
 mod generated;
 mod harness;
+mod ladder;
 mod manual;
 mod operations;
 mod suites;
@@ -44,6 +45,22 @@ struct Options {
     /// The JDK launcher for `java`. Default: `java`, if it is on the PATH
     #[arg(long, value_name = "FILE")]
     java: Option<PathBuf>,
+    /// The Java program for `classes`: a folder of classes, or a jar
+    #[arg(long, value_name = "PATH", required_if_eq("suites", "classes"))]
+    classes: Option<PathBuf>,
+    /// Its main class, if it has several
+    #[arg(long = "main", value_name = "CLASS", requires = "classes")]
+    main_class: Option<String>,
+    /// Its arguments for each run, with spaces between words and commas between runs
+    #[arg(
+        long,
+        value_name = "LIST",
+        value_delimiter = ',',
+        default_value = "",
+        hide_default_value = true,
+        requires = "classes"
+    )]
+    arguments: Vec<String>,
     /// The form of the report
     #[arg(long, value_enum, default_value_t = Format::Markdown)]
     format: Format,

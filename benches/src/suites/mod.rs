@@ -1,5 +1,6 @@
 //! The suites, each of which gives some tables.
 
+mod classes;
 mod compile;
 mod instructions;
 mod java;
@@ -33,6 +34,8 @@ pub enum Suite {
     Compile,
     /// Binary trees against HotSpot's Serial collector
     Java,
+    /// What each pass removes from the Java program in `--classes`
+    Classes,
 }
 
 impl Suite {
@@ -45,6 +48,7 @@ impl Suite {
             Self::Workloads => passes::run(harness),
             Self::Compile => compile::run(harness),
             Self::Java => java::run(harness),
+            Self::Classes => classes::run(harness),
         }
     }
 }

@@ -2,11 +2,11 @@
 
 use std::io;
 
-use anyhow::{Context, Result, ensure};
-use unbar::report::Counts;
-use unbar::{Capture, CompileOptions, Pass, PassSet, Program, Vm};
+use anyhow::{Result, ensure};
+use unbar::{Capture, CompileOptions, PassSet, Program, Vm};
 
 use crate::harness::{Harness, progress, timed};
+use crate::ladder::{Ladder, Savings, by_pass};
 use crate::table::{Cell, Table, Unit};
 use crate::workloads::{self, RAY_TRACER, Workload};
 
@@ -16,84 +16,24 @@ const MAX_SLOWDOWN: f64 = 1.05;
 
 pub fn run(harness: &Harness) -> Result<Vec<Table>> {
     let bar = progress("Counting the workloads", workloads::ALL.len() as u64);
-    let count = |workload: &Workload| Ladder::climb(harness, workload).context(workload.name);
+    let count = |workload: &Workload| climb(harness, workload);
     let ladders = bar.wrap_iter(workloads::ALL.iter()).map(count).collect::<Result<Vec<_>>>()?;
     drop(bar);
-    Ok(vec![totals(&ladders), speed_ups(harness)?, by_pass(&ladders)])
+    Ok(vec![totals(&ladders), speed_ups(harness)?, by_pass("by-pass", &ladders)])
 }
 
-/// A workload's executed counts with no passes, and as each pass joins those before it.
-struct Ladder {
-    workload: &'static str,
-    rungs: Vec<(&'static str, Counts)>,
-}
-
-impl Ladder {
-    fn climb(harness: &Harness, workload: &Workload) -> Result<Self> {
-        let module = workload.module()?;
-        let count = |passes| -> Result<_> {
-            let program = module.compile(&CompileOptions::default().passes(passes).count(true))?;
-            let output = Capture::default();
-            let mut vm = Vm::builder(&program).output(output.clone()).build()?;
-            vm.run_main(&workload.arguments(harness))?;
-            Ok((vm.counts(), output.bytes()))
-        };
-        let mut passes = PassSet::none();
-        let (counts, expected) = count(passes)?;
-        let mut rungs = vec![("none", counts)];
-        for &pass in Pass::ALL {
-            passes = passes.with(pass);
-            let (counts, output) = count(passes)?;
-            ensure!(output == expected, "the output changes with the passes {passes}");
-            rungs.push((pass.name(), counts));
-        }
-        Ok(Self { workload: workload.name, rungs })
-    }
-
-    fn savings(&self, after: &Counts) -> Savings {
-        let before = &self.rungs[0].1;
-        let fall = |before: u64, after: u64| before as f64 - after as f64;
-        let of_barriers = |count: f64| 100.0 * count / before.barriers as f64;
-        let barriers = of_barriers(fall(before.barriers, after.barriers));
-        let stores = of_barriers(fall(before.stores, after.stores));
-        let bytes = 100.0 * fall(before.heap_bytes, after.heap_bytes) / before.heap_bytes as f64;
-        Savings { stores, elided: barriers - stores, barriers, bytes }
-    }
-
-    fn final_savings(&self) -> Savings {
-        self.savings(&self.rungs[self.rungs.len() - 1].1)
-    }
-}
-
-/// Percentages of what runs with no passes.
-struct Savings {
-    /// Barriers that went with their stores.
-    stores: f64,
-    /// Barriers that went from stores that remain, less those that a pass added.
-    elided: f64,
-    /// Both together.
-    barriers: f64,
-    bytes: f64,
-}
-
-impl Savings {
-    const COLUMNS: [&str; 4] =
-        ["stores removed", "barriers elided", "together", "heap bytes saved"];
-
-    fn cells(&self) -> [Cell; 4] {
-        let shares = [self.stores, self.elided, self.barriers, self.bytes];
-        shares.map(|share| Cell::single(share, Unit::Percent))
-    }
-
-    fn mean(all: &[Self]) -> Self {
-        let mean = |share: fn(&Self) -> f64| all.iter().map(share).sum::<f64>() / all.len() as f64;
-        Self {
-            stores: mean(|savings| savings.stores),
-            elided: mean(|savings| savings.elided),
-            barriers: mean(|savings| savings.barriers),
-            bytes: mean(|savings| savings.bytes),
-        }
-    }
+fn climb(harness: &Harness, workload: &Workload) -> Result<Ladder> {
+    let mut expected = None;
+    Ladder::climb(workload.name, &workload.module()?, |builder| {
+        let output = Capture::default();
+        let mut vm = builder.output(output.clone()).build()?;
+        vm.run_main(&workload.arguments(harness))?;
+        ensure!(
+            *expected.get_or_insert_with(|| output.bytes()) == output.bytes(),
+            "the output changes"
+        );
+        Ok(vm)
+    })
 }
 
 fn totals(ladders: &[Ladder]) -> Table {
@@ -101,8 +41,8 @@ fn totals(ladders: &[Ladder]) -> Table {
     let mut table = Table::new("removed", "What all passes remove", &columns);
     let savings: Vec<_> = ladders.iter().map(Ladder::final_savings).collect();
     for (ladder, savings) in ladders.iter().zip(&savings) {
-        table.row(ladder.workload, savings.cells());
-        if ladder.workload == RAY_TRACER.name {
+        table.row(&ladder.name, savings.cells());
+        if ladder.name == RAY_TRACER.name {
             let goal = format!("the ray tracer saves {MIN_RAY_TRACER_BYTES_SAVED}% of its bytes");
             table.goal(goal, savings.bytes >= MIN_RAY_TRACER_BYTES_SAVED);
         }
@@ -111,21 +51,6 @@ fn totals(ladders: &[Ladder]) -> Table {
     table.row("**mean**", mean.cells());
     let goal = format!("a mean of {MIN_BARRIERS_REMOVED}% of barriers removed");
     table.goal(goal, mean.barriers >= MIN_BARRIERS_REMOVED);
-    table
-}
-
-fn by_pass(ladders: &[Ladder]) -> Table {
-    let counted = ["workload", "pass", "stores", "barriers", "heap bytes"];
-    let columns = [&counted[..], &Savings::COLUMNS[..2]].concat();
-    let mut table = Table::new("by-pass", "Executed counts after each pass", &columns);
-    for ladder in ladders {
-        for (pass, counts) in &ladder.rungs {
-            let [stores, elided, ..] = ladder.savings(counts).cells();
-            let counts = [counts.stores, counts.barriers, counts.heap_bytes].map(Cell::count);
-            let cells = [Cell::text(pass)].into_iter().chain(counts).chain([stores, elided]);
-            table.row(ladder.workload, cells);
-        }
-    }
     table
 }
 

@@ -1,0 +1,101 @@
+//! What each pass removes from a program as it runs.
+
+use anyhow::{Context, Result};
+use unbar::report::Counts;
+use unbar::{CompileOptions, Module, Pass, PassSet, Vm, VmBuilder};
+
+use crate::table::{Cell, Table, Unit};
+
+/// A program's executed counts with no passes, and as each pass joins those before it.
+pub struct Ladder {
+    pub name: String,
+    rungs: Vec<(&'static str, Counts)>,
+}
+
+impl Ladder {
+    /// `run` runs the program in the VM that it is given, which has only to be built.
+    pub fn climb(
+        name: &str,
+        module: &Module,
+        mut run: impl FnMut(VmBuilder) -> Result<Vm>,
+    ) -> Result<Self> {
+        let mut count = |passes| -> Result<_> {
+            let program = module.compile(&CompileOptions::default().passes(passes).count(true))?;
+            let vm = run(Vm::builder(&program));
+            Ok(vm.with_context(|| format!("{name}, with the passes {passes}"))?.counts())
+        };
+        let mut passes = PassSet::none();
+        let mut rungs = vec![("none", count(passes)?)];
+        for &pass in Pass::ALL {
+            passes = passes.with(pass);
+            rungs.push((pass.name(), count(passes)?));
+        }
+        Ok(Self { name: name.into(), rungs })
+    }
+
+    /// The counts with no passes.
+    pub fn baseline(&self) -> &Counts {
+        &self.rungs[0].1
+    }
+
+    fn savings(&self, after: &Counts) -> Savings {
+        let before = self.baseline();
+        let fall = |before: u64, after: u64| before as f64 - after as f64;
+        let of_barriers = |count: f64| 100.0 * count / before.barriers.max(1) as f64;
+        let barriers = of_barriers(fall(before.barriers, after.barriers));
+        let stores = of_barriers(fall(before.stores, after.stores));
+        let bytes =
+            100.0 * fall(before.heap_bytes, after.heap_bytes) / before.heap_bytes.max(1) as f64;
+        Savings { stores, elided: barriers - stores, barriers, bytes }
+    }
+
+    pub fn final_savings(&self) -> Savings {
+        self.savings(&self.rungs[self.rungs.len() - 1].1)
+    }
+}
+
+/// Percentages of what runs with no passes.
+pub struct Savings {
+    /// Barriers that went with their stores.
+    stores: f64,
+    /// Barriers that went from stores that remain, less those that a pass added.
+    elided: f64,
+    /// Both together.
+    pub barriers: f64,
+    pub bytes: f64,
+}
+
+impl Savings {
+    pub const COLUMNS: [&str; 4] =
+        ["stores removed", "barriers elided", "together", "heap bytes saved"];
+
+    pub fn cells(&self) -> [Cell; 4] {
+        let shares = [self.stores, self.elided, self.barriers, self.bytes];
+        shares.map(|share| Cell::single(share, Unit::Percent))
+    }
+
+    pub fn mean(all: &[Self]) -> Self {
+        let mean = |share: fn(&Self) -> f64| all.iter().map(share).sum::<f64>() / all.len() as f64;
+        Self {
+            stores: mean(|savings| savings.stores),
+            elided: mean(|savings| savings.elided),
+            barriers: mean(|savings| savings.barriers),
+            bytes: mean(|savings| savings.bytes),
+        }
+    }
+}
+
+pub fn by_pass(id: &str, ladders: &[Ladder]) -> Table {
+    let counted = ["workload", "pass", "stores", "barriers", "heap bytes"];
+    let columns = [&counted[..], &Savings::COLUMNS[..2]].concat();
+    let mut table = Table::new(id, "Executed counts after each pass", &columns);
+    for ladder in ladders {
+        for (pass, counts) in &ladder.rungs {
+            let [stores, elided, ..] = ladder.savings(counts).cells();
+            let counts = [counts.stores, counts.barriers, counts.heap_bytes].map(Cell::count);
+            let cells = [Cell::text(pass)].into_iter().chain(counts).chain([stores, elided]);
+            table.row(&ladder.name, cells);
+        }
+    }
+    table
+}
