@@ -21,7 +21,7 @@ pub struct Input {
 
 impl From<PathBuf> for Input {
     fn from(file: PathBuf) -> Self {
-        Self { file }
+        Self { file, main_class: None }
     }
 }
 
