@@ -55,7 +55,7 @@ impl<F: FnMut(&Body) -> bool> Shrinker<F> {
     /// Puts one of the node's own bodies in its place, or its plainer form.
     fn replace_node(&mut self, path: &[Step], index: usize) -> bool {
         let node = nodes_at(&mut self.program, path)[index].clone();
-        let plainer = node.plainer.map(|text| Body(vec![Node::leaf(text)]));
+        let plainer = node.plainer.map(|text| Body(vec![Node::nest(text, node.bodies.clone())]));
         node.bodies
             .into_iter()
             .chain(plainer)

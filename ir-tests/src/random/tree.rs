@@ -17,7 +17,7 @@ pub struct Node {
     /// Indentation and blank lines mean nothing.
     text: String,
     pub bodies: Vec<Body>,
-    /// Text that defines the same variable and uses no other.
+    /// Text with the same holes that depends on less of the program.
     pub plainer: Option<String>,
 }
 

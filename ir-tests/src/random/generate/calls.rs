@@ -106,7 +106,8 @@ impl Generator {
         if exposed && self.throws && !self.slips_easily() {
             return self.catching(|this| this.call(callee));
         }
-        let mut call = format!("call {}", self.invocation(callee));
+        let bare = format!("call {}", self.invocation(callee));
+        let mut call = bare.clone();
         if let Some(handler) = &self.frame.handler {
             call = format!("{call} catch {handler}");
         }
@@ -125,7 +126,11 @@ impl Generator {
                     false => self.observe(&result),
                 }
             }
-            None => self.emit(call),
+            None => {
+                let mut node = Node::leaf(call);
+                node.plainer = Some(bare);
+                self.push(node);
+            }
         }
     }
 

@@ -113,12 +113,10 @@ impl Generator {
         let variable = self.variable(kind);
         let declaration = variable.declaration();
         let mut node = Node::leaf(format!("{prelude}\n{declaration} = {value}"));
-        node.plainer = match variable.ty() {
-            Type::Bool => Some(format!("{declaration} = true")),
-            Type::Int(_) => Some(format!("{declaration} = 1")),
-            Type::Float(_) => Some(format!("{declaration} = 1.0")),
-            _ => None,
-        };
+        // A null could make a worker trap, at a moment that depends on scheduling.
+        if !variable.ty().is_reference() || self.frame.role != Role::Worker {
+            node.plainer = Some(format!("{declaration} = {}", variable.ty().plainest()));
+        }
         self.push(node);
         self.admit(&variable);
         variable

@@ -164,12 +164,12 @@ impl Generator {
             signature.parameters.iter().map(|kind| self.variable(kind.clone())).collect();
         self.frame.scope.clone_from(&parameters);
         let (body, terminator) = self.nested_with(write);
-        let text = format!(
-            "{}{} {{\n...\n{terminator}\n}}",
-            head(&list(&parameters, Variable::declaration)),
-            signature.result_suffix()
-        );
-        (Node::nest(text, [body]), std::mem::replace(&mut self.frame, outer).cost)
+        let head = head(&list(&parameters, Variable::declaration)) + &signature.result_suffix();
+        let text = |terminator: &str| format!("{head} {{\n...\n{terminator}\n}}");
+        let constant = signature.result.as_ref().map(|kind| kind.ty.plainest()).unwrap_or_default();
+        let mut node = Node::nest(text(&terminator), [body]);
+        node.plainer = Some(text(&format!("ret {constant}")));
+        (node, std::mem::replace(&mut self.frame, outer).cost)
     }
 
     pub fn spend_budget(&mut self) {

@@ -40,6 +40,16 @@ impl Type {
         matches!(self, Self::Class(_)) || self.element().is_some_and(Self::is_reference)
     }
 
+    /// The literal that shrinking tries in place of a value.
+    pub fn plainest(&self) -> &'static str {
+        match self {
+            Self::Bool => "true",
+            Self::Int(_) => "1",
+            Self::Float(_) => "1.0",
+            _ => "null",
+        }
+    }
+
     pub fn allows_atomics(&self) -> bool {
         self.is_reference() || matches!(self, Self::Int(32 | 64))
     }
