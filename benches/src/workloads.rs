@@ -7,7 +7,7 @@ use crate::harness::Harness;
 
 pub struct Workload {
     pub name: &'static str,
-    source: &'static str,
+    pub source: &'static str,
     /// Takes about 200 ms with all passes. It is fixed, so that counts can be compared over time.
     size: i64,
     smoke_test_size: i64,

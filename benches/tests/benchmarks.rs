@@ -28,10 +28,10 @@ fn a_quick_run_gives_the_tables_of_the_manual() {
     let given: BTreeSet<_> = tables.iter().map(|table| table["id"].as_str().unwrap()).collect();
 
     let other_host = if Target::host() == Target::X86_64 { "-aarch64" } else { "-x86_64" };
-    let no_java = messages(&output).contains("skipping the suite `java`");
+    let skipped = |id| messages(&output).contains(&format!("skipping the suite `{id}`"));
     let marked = MANUAL.lines().filter_map(|line| line.strip_prefix("<!-- table "));
     let marked = marked.filter_map(|line| line.strip_suffix(" -->"));
-    let expected = marked.filter(|&id| !(id.ends_with(other_host) || no_java && id == "java"));
+    let expected = marked.filter(|&id| !(id.ends_with(other_host) || skipped(id)));
     assert_eq!(given, expected.collect());
 }
 

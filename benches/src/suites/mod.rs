@@ -9,6 +9,7 @@ mod passes;
 mod pauses;
 mod survivors;
 mod threads;
+mod tracking;
 
 use std::fmt;
 
@@ -32,6 +33,8 @@ pub enum Suite {
     Workloads,
     /// How compile time grows with the code
     Compile,
+    /// What native memory tracking costs. It needs valgrind
+    Tracking,
     /// Binary trees against HotSpot's Serial collector
     Java,
     /// What each pass removes from the Java program in `--classes`
@@ -47,6 +50,7 @@ impl Suite {
             Self::Pauses => pauses::run(harness),
             Self::Workloads => passes::run(harness),
             Self::Compile => compile::run(harness),
+            Self::Tracking => tracking::run(harness),
             Self::Java => java::run(harness),
             Self::Classes => classes::run(harness),
         }

@@ -7,7 +7,11 @@ mod emit;
 mod explain;
 mod input;
 mod limits;
+mod memory;
+mod plot;
+mod preload;
 mod run;
+mod running;
 mod stats;
 
 use std::fs;

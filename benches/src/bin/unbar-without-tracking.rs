@@ -1,0 +1,7 @@
+//! The subject of the `tracking` suite, on the system allocator.
+
+mod subject;
+
+fn main() -> anyhow::Result<()> {
+    subject::main()
+}

@@ -1,0 +1,142 @@
+//! What native memory tracking costs, in instructions and in time.
+
+use std::env;
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::thread;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::harness::{Harness, progress};
+use crate::table::{Cell, Table, Unit};
+use crate::workloads;
+
+/// Valgrind is slow. A shorter run gives compiling, where tracking costs most, a larger share.
+const SHORTENING: i64 = 4;
+
+/// In percent.
+const MAX_OFF: f64 = 1.0;
+const MAX_RUNNING: f64 = 2.0;
+const MAX_COMPILING: f64 = 10.0;
+
+#[derive(Clone, Copy)]
+struct Subject {
+    executable: &'static str,
+    level: &'static str,
+}
+
+const ABSENT: Subject = Subject { executable: "unbar-without-tracking", level: "off" };
+const OFF: Subject = Subject { executable: "unbar-with-tracking", level: "off" };
+const SUMMARY: Subject = Subject { level: "summary", ..OFF };
+
+struct Job {
+    name: &'static str,
+    programs: String,
+    /// `None` only compiles.
+    size: Option<i64>,
+}
+
+pub fn run(harness: &Harness) -> Result<Vec<Table>> {
+    if Command::new("valgrind").arg("--version").output().is_err() {
+        eprintln!("notice: skipping the suite `tracking`: no `valgrind` is on the PATH");
+        return Ok(Vec::new());
+    }
+    // `cargo test` has built them, but `cargo run` builds only what it runs.
+    if !harness.options.quick {
+        build_subjects()?;
+    }
+    let columns =
+        ["work", "instructions", "off, over no allocator", "summary, over off", "the same in time"];
+    let mut table = Table::new("tracking", "The cost of native memory tracking", &columns);
+    let (mut off_is_free, mut summary_is_cheap) = (true, true);
+    for job in jobs(harness) {
+        let [absent, off, summary] = job.count_all()?;
+        let extra = |count: u64, base: u64| 100.0 * (count as f64 / base as f64 - 1.0);
+        let (switched_off, switched_on) = (extra(off, absent), extra(summary, off));
+        off_is_free &= switched_off < MAX_OFF;
+        summary_is_cheap &= switched_on < job.size.map_or(MAX_COMPILING, |_| MAX_RUNNING);
+        let times = harness.alternate(job.name, 1, &mut [OFF, SUMMARY], |&mut on| job.time(on))?;
+        let time = Cell::measured(&times[1].over(&times[0]), Unit::Ratio);
+        let [off, on] = [switched_off, switched_on].map(|cost| Cell::single(cost, Unit::Percent));
+        table.row(job.name, [Cell::count(absent), off, on, time]);
+    }
+    table.goal(format_args!("under {MAX_OFF}% when off"), off_is_free);
+    table.goal(
+        format_args!("a summary under {MAX_RUNNING}% of a run, and {MAX_COMPILING}% of compiling"),
+        summary_is_cheap,
+    );
+    table.note(harness.conditions());
+    Ok(vec![table])
+}
+
+fn build_subjects() -> Result<()> {
+    let profile = if cfg!(debug_assertions) { "dev" } else { "release" };
+    let built = Command::new(env!("CARGO"))
+        .args(["build", "--bins", "--profile", profile, "--package", env!("CARGO_PKG_NAME")])
+        .current_dir(env!("CARGO_MANIFEST_DIR"))
+        .status()
+        .context("cannot run cargo")?;
+    ensure!(built.success(), "cannot build the executables to measure");
+    Ok(())
+}
+
+fn jobs(harness: &Harness) -> Vec<Job> {
+    let chosen = harness.scaled(&workloads::ALL[..], &[workloads::BINARY_TREES]);
+    let runs = chosen.iter().map(|workload| Job {
+        name: workload.name,
+        programs: workload.source.into(),
+        size: Some(workload.size(harness) / SHORTENING),
+    });
+    let programs = chosen.iter().map(|workload| workload.source).collect::<Vec<_>>().join("\0");
+    runs.chain([Job { name: "compiling alone", programs, size: None }]).collect()
+}
+
+impl Job {
+    /// A count does not depend on what else is running, so the three are taken at once.
+    fn count_all(&self) -> Result<[u64; 3]> {
+        let _bar = progress(&format!("Counting {}", self.name), 1);
+        let [absent, off, summary] = thread::scope(|scope| {
+            let counting = [ABSENT, OFF, SUMMARY].map(|on| scope.spawn(move || self.count(on)));
+            counting.map(|thread| thread.join().expect("counting does not panic"))
+        });
+        Ok([absent?, off?, summary?])
+    }
+
+    fn count(&self, subject: Subject) -> Result<u64> {
+        let mut valgrind = Command::new("valgrind");
+        valgrind.args(["--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=/dev/null"]);
+        valgrind.arg("--fair-sched=yes").arg(subject.path()?);
+        let messages = self.execute(valgrind, subject)?;
+        let count = messages.lines().find_map(|line| line.split_once("refs:"));
+        let count = count.with_context(|| format!("valgrind gave no count: {messages}"))?.1;
+        Ok(count.trim().replace(',', "").parse()?)
+    }
+
+    fn time(&self, subject: Subject) -> Result<f64> {
+        let (command, started) = (Command::new(subject.path()?), Instant::now());
+        self.execute(command, subject)?;
+        Ok(started.elapsed().as_secs_f64())
+    }
+
+    /// Gives its standard error.
+    fn execute(&self, mut command: Command, subject: Subject) -> Result<String> {
+        command.args(self.size.map(|size| size.to_string())).env("TRACKING", subject.level);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().with_context(|| format!("cannot run {command:?}"))?;
+        let sent = child.stdin.take().expect("it is piped").write_all(self.programs.as_bytes());
+        let output = child.wait_with_output()?;
+        let messages = String::from_utf8_lossy(&output.stderr).into_owned();
+        ensure!(sent.is_ok() && output.status.success(), "{} failed: {messages}", self.name);
+        let level = subject.level;
+        ensure!(output.stdout.trim_ascii() == level.as_bytes(), "tracking was not `{level}`");
+        Ok(messages)
+    }
+}
+
+impl Subject {
+    fn path(self) -> Result<PathBuf> {
+        Ok(env::current_exe()?.with_file_name(self.executable))
+    }
+}

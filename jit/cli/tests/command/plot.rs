@@ -1,0 +1,76 @@
+//! `unbar plot`.
+
+use serde_json::json;
+
+use crate::{Folder, assert_contains, unbar, unbar_on};
+
+const CHARTS: [&str; 4] = [
+    "Native memory by category",
+    "Heap occupancy",
+    "Pauses",
+    "Allocation inside and outside TLABs",
+];
+
+fn logged(options: &str) -> Folder {
+    let folder = Folder::new();
+    folder.unbar(&format!("run arrays.ir --event-log log {options} -- 4096 1008")).exits(0);
+    folder
+}
+
+fn charts(page: &str) -> Vec<&str> {
+    CHARTS.into_iter().filter(|name| page.contains(&format!("\"{name} over time\""))).collect()
+}
+
+#[test]
+fn a_tracked_run_gives_every_chart_on_one_page() {
+    let folder = logged("--nmt summary");
+    assert_eq!(folder.unbar("plot log -o page.html").report(), "");
+    let page = folder.read("page.html");
+    assert_eq!(charts(&page), CHARTS);
+    assert_contains(&page, "<strong>4.00 MiB</strong>");
+    assert_contains(&page, ">Compiler Runtime</text>");
+    for outside in ["<script", "src=", "href=", "url(", "@import", "NaN"] {
+        assert!(!page.contains(outside), "{outside}");
+    }
+}
+
+#[test]
+fn an_untracked_run_says_how_to_get_the_rest() {
+    let page = logged("").unbar("plot log").report();
+    assert_eq!(charts(&page), CHARTS[1..]);
+    assert_contains(&page, "--nmt summary");
+}
+
+#[test]
+fn a_log_that_is_cut_anywhere_still_plots() {
+    let log = logged("--nmt summary").read("log");
+    let first_line = log.find('\n').unwrap();
+    for (length, drawn) in [(1, 0), (first_line - 1, 0), (first_line + 9, 3), (log.len() - 9, 4)] {
+        let ran = unbar_on(&log[..length], "plot -").exits(0).says("1 unreadable line");
+        assert_eq!(charts(&ran.stdout).len(), drawn, "{length}");
+    }
+    assert_contains(&unbar_on("", "plot -").report(), "0 events");
+}
+
+#[test]
+fn text_stays_text_and_wild_figures_do_no_harm() {
+    let (tag, most) = ("<script>alert(1)</script>", u64::MAX);
+    let lines = [
+        json!({"schema": 1, "time_ms": 0, "event": "collection", "kind": tag, "pause_ms": 0}),
+        json!({"schema": 1, "time_ms": 0, "event": "from a later version"}),
+        json!({"schema": 1, "time_ms": 0, "event": "memory", "categories": {tag: most},
+            "eden_used": most, "tenured_used": most, "inside_bytes": most, "outside_bytes": most}),
+    ];
+    let folder = Folder::new().with("<b>", lines.map(|line| line.to_string()).join("\n"));
+    let page = folder.unbar("plot <b>").report();
+    assert_eq!(charts(&page), CHARTS);
+    assert_contains(&page, "&lt;script&gt;");
+    assert!(["<script", "<b>", "NaN"].iter().all(|part| !page.contains(part)));
+}
+
+#[test]
+fn what_is_not_a_log_is_refused() {
+    unbar("plot cells.ir -o page.html").fails_with(1, "cells.ir is not an event log");
+    unbar("plot missing -o page.html").fails_with(1, "cannot read missing");
+    logged("").unbar("plot log -o log").fails_with(2, "would overwrite the input");
+}
