@@ -22,7 +22,8 @@ pub struct Runtime {
 unsafe impl Send for Runtime {}
 
 impl Runtime {
-    /// Reserves a heap and makes the statics and strings in it. No thread starts until needed.
+    /// Reserves a heap and makes the statics and strings in it. No thread starts until needed,
+    /// but for an event log's sampler.
     ///
     /// # Safety
     ///

@@ -153,7 +153,7 @@ impl Running<'_> {
         let mut mutator = ManuallyDrop::new(Mutator::new(unsafe { Arc::from_raw(self.thread) }));
         let result = self.blocked(|| {
             vm.output.flush().map_err(Exit::Output)?;
-            // What the embedder allocates is not this thread's own state.
+            // What the embedder allocates is not Unbar's.
             nmt::within(Category::Unknown, || vm.host.call(&mut mutator, index, args))
         })?;
         Ok(self.bits_of(&result))

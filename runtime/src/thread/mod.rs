@@ -120,6 +120,7 @@ impl Thread {
     ///
     /// The thread must be blocked, and the caller the only one that plays it.
     pub unsafe fn run<T>(&self, body: impl FnOnce(&mut Running) -> T) -> T {
+        let _scope = nmt::scope(Category::Internal);
         self.vm.safepoint.resume();
         let _blocks_again = OnDrop(|| self.vm.safepoint.suspend());
         body(&mut Running { thread: self, vm: &self.vm })

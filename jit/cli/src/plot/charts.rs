@@ -6,6 +6,8 @@ use super::log::{Log, Sample, Timed};
 use super::timeline::{Series, Style, Timeline, Unit};
 use crate::text;
 
+const HEAP: &str = "Heap";
+
 /// A series whose legend gives its highest value.
 fn bytes_over_time<'a>(
     name: &str,
@@ -26,44 +28,73 @@ fn stacked(name: &'static str, headline: u64, note: String, series: Vec<Series>)
     Timeline { name, headline, note, unit: Unit::Bytes, style: Style::Stacked, series }
 }
 
+/// The samples that have native memory.
+fn tracked(log: &Log) -> impl Iterator<Item = &Timed<Sample>> {
+    log.samples.iter().filter(|sample| !sample.event.categories.is_empty())
+}
+
+fn in_category(sample: &Sample, name: &str) -> u64 {
+    sample.categories.get(name).copied().unwrap_or(0)
+}
+
+fn beside_heap(sample: &Sample) -> u64 {
+    let others = sample.categories.iter().filter(|&(name, _)| name != HEAP);
+    others.fold(0, |sum, (_, &bytes)| sum.saturating_add(bytes))
+}
+
+pub fn resident_memory(log: &Log) -> Option<Timeline> {
+    let resident = tracked(log).map(|sample| sample.event.resident).max()?;
+    let untracked = bytes_over_time("untracked, with files", tracked(log), |at| at.untracked);
+    let series = vec![
+        bytes_over_time(HEAP, tracked(log), |sample| in_category(sample, HEAP)),
+        bytes_over_time("other categories", tracked(log), beside_heap),
+        Series { muted: true, ..untracked },
+    ];
+    let note = "at most. A legend gives each part's highest sample.";
+    Some(stacked("Resident memory", resident, note.into(), series))
+}
+
+/// Without the heap, which would dwarf the rest.
 pub fn native_memory(log: &Log) -> Option<Timeline> {
-    let tracked = || log.samples.iter().filter(|sample| !sample.event.categories.is_empty());
-    let resident = tracked().map(|sample| sample.event.resident).max()?;
-    let names: BTreeSet<_> = tracked().flat_map(|sample| sample.event.categories.keys()).collect();
-    let category = |name: &String| {
-        bytes_over_time(name, tracked(), |sample| sample.categories.get(name).map_or(0, |&has| has))
-    };
-    let mut series: Vec<_> = names.into_iter().map(category).collect();
+    let most = tracked(log).map(|sample| beside_heap(&sample.event)).max()?;
+    let names: BTreeSet<_> = tracked(log).flat_map(|at| at.event.categories.keys()).collect();
+    let category = |name: &String| bytes_over_time(name, tracked(log), |at| in_category(at, name));
+    let mut series: Vec<_> = names.into_iter().filter(|&name| name != HEAP).map(category).collect();
     series.sort_by(|a, b| b.highest().total_cmp(&a.highest()));
-    let untracked = bytes_over_time("untracked, with files", tracked(), |sample| sample.untracked);
-    series.push(Series { muted: true, ..untracked });
-    let note = "resident at most. The legend has each category's highest sample.";
-    Some(stacked("Native memory by category", resident, note.into(), series))
+    let note = "committed at most, beside the heap.";
+    Some(stacked("Native memory by category", most, note.into(), series))
+}
+
+const SPACES: [&str; 3] = ["tenured", "survivors", "eden"];
+
+/// What each of the spaces holds, at each sample and on both sides of each pause.
+fn occupancy(log: &Log) -> Vec<(f64, [u64; SPACES.len()])> {
+    let mut moments = Vec::new();
+    let mut survivors = 0;
+    for Timed { time_ms, event } in &log.pauses {
+        let started = (time_ms - event.pause_ms).max(0.0);
+        moments.push((started, [event.tenured_before, survivors, event.eden_bytes]));
+        survivors = event.survived_bytes;
+        moments.push((*time_ms, [event.tenured_after, survivors, 0]));
+    }
+    for Timed { time_ms, event } in &log.samples {
+        moments.push((*time_ms, [event.tenured_used, event.survivor_used, event.eden_used]));
+    }
+    moments.sort_by(|a, b| a.0.total_cmp(&b.0));
+    moments
 }
 
 pub fn heap_occupancy(log: &Log) -> Option<Timeline> {
-    let samples = &log.samples;
-    // A pause's sample finds eden empty. How full it had been is in the collection's own event.
-    let eden = |sample: &Timed<Sample>| match sample.event.eden_used {
-        0 => {
-            let earlier = log.pauses.partition_point(|pause| pause.time_ms <= sample.time_ms);
-            log.pauses[..earlier].last().map_or(0, |pause| pause.event.eden_bytes)
-        }
-        used => used,
+    let moments = occupancy(log);
+    let total = |(_, spaces): &(_, [u64; SPACES.len()])| {
+        spaces.iter().copied().fold(0, u64::saturating_add)
     };
-    let used = |sample: &Timed<Sample>| {
-        let Sample { tenured_used, survivor_used, .. } = sample.event;
-        tenured_used.saturating_add(survivor_used).saturating_add(eden(sample))
+    let most = moments.iter().map(total).max()?;
+    let space = |(index, name): (usize, &str)| {
+        with_highest(name, moments.iter().map(|(time, used)| (*time, used[index] as f64)).collect())
     };
-    let most = samples.iter().map(used).max()?;
-    let spare = |sample: &Sample| sample.tenured_committed.saturating_sub(sample.tenured_used);
-    let series = vec![
-        bytes_over_time("tenured", samples, |sample| sample.tenured_used),
-        bytes_over_time("survivors", samples, |sample| sample.survivor_used),
-        with_highest("eden", samples.iter().map(|at| (at.time_ms, eden(at) as f64)).collect()),
-        Series { muted: true, ..bytes_over_time("free in tenured space", samples, spare) },
-    ];
-    let note = "in use at most. At a collection, eden is drawn as that found it.";
+    let series = SPACES.into_iter().enumerate().map(space).collect();
+    let note = "in use at most, with the garbage that is yet to be collected.";
     Some(stacked("Heap occupancy", most, note.into(), series))
 }
 

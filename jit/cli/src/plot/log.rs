@@ -33,7 +33,6 @@ pub struct Sample {
     pub eden_used: u64,
     pub survivor_used: u64,
     pub tenured_used: u64,
-    pub tenured_committed: u64,
     pub inside_bytes: u64,
     pub outside_bytes: u64,
     pub resident: u64,
@@ -42,12 +41,15 @@ pub struct Sample {
     pub categories: BTreeMap<String, u64>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(default)]
 pub struct Pause {
     pub kind: String,
     pub pause_ms: f64,
-    #[serde(default)]
     pub eden_bytes: u64,
+    pub survived_bytes: u64,
+    pub tenured_before: u64,
+    pub tenured_after: u64,
 }
 
 #[derive(Deserialize)]

@@ -63,11 +63,11 @@ fn damage(log: &Log) -> Option<String> {
 }
 
 fn page(name: &str, log: &Log) -> Markup {
-    let no_samples = "The log has no memory samples.";
     let charts = [
+        charts::resident_memory(log).ok_or("The log does not have the resident size."),
         charts::native_memory(log)
-            .ok_or("For native memory by category, run with --nmt summary as well."),
-        charts::heap_occupancy(log).ok_or(no_samples),
+            .ok_or("For that and native memory by category, run with --nmt summary as well."),
+        charts::heap_occupancy(log).ok_or("The log has nothing on the heap."),
         charts::pauses(log).ok_or("The log has no pauses."),
         charts::allocation(log).ok_or("The log has no allocation inside or outside TLABs."),
     ];

@@ -11,7 +11,7 @@ const WIDTH: usize = 1270;
 const LEFT: f64 = 72.0;
 const TOP: f64 = 10.0;
 const PLOT_WIDTH: f64 = 930.0;
-const PLOT_HEIGHT: f64 = 170.0;
+const MIN_PLOT_HEIGHT: f64 = 170.0;
 const AXIS_HEIGHT: f64 = 26.0;
 const GAP: f64 = 8.0;
 const LEGEND_LEFT: f64 = LEFT + PLOT_WIDTH + 26.0;
@@ -92,6 +92,7 @@ struct Axes {
     end_ms: f64,
     step: f64,
     top: f64,
+    height: f64,
 }
 
 impl Axes {
@@ -100,7 +101,7 @@ impl Axes {
     }
 
     fn y(&self, value: f64) -> f64 {
-        TOP + PLOT_HEIGHT * (1.0 - value / self.top)
+        TOP + self.height * (1.0 - value / self.top)
     }
 
     /// The index of the highest point in each column that has any.
@@ -122,17 +123,17 @@ impl Timeline {
         let highest = tops.iter().flatten().map(|&(_, value)| value).fold(0.0, f64::max);
         let step = self.unit.step(highest / VALUE_STEPS);
         let top = step * (highest / step).ceil().max(1.0);
-        let axes = Axes { end_ms: end_ms.max(0.001), step, top };
+        let height = MIN_PLOT_HEIGHT.max(LEGEND_ROW * self.series.len() as f64);
+        let axes = Axes { end_ms: end_ms.max(0.001), step, top, height };
         let paths = match self.style {
             Style::Stacked => areas(&axes, &tops),
             Style::Spikes => tops.iter().map(|points| spikes(&axes, points)).collect(),
         };
-        let height = (PLOT_HEIGHT + AXIS_HEIGHT).max(LEGEND_ROW * self.series.len() as f64) + TOP;
         let figure = Figure {
             name: self.name,
             headline: html! { strong { (self.headline) } span.note { (self.note) } },
             description: format!("{} over time", self.name),
-            size: (WIDTH, height as usize),
+            size: (WIDTH, (TOP + height + AXIS_HEIGHT) as usize),
         };
         figure.around(html! {
             (self.grid(&axes))
@@ -167,7 +168,7 @@ impl Timeline {
                 }
             }
             @for time in ticks(time_step, axes.end_ms) {
-                @let (x, bottom) = (axes.x(time).round(), TOP + PLOT_HEIGHT);
+                @let (x, bottom) = (axes.x(time).round(), TOP + axes.height);
                 line.grid x1=(x) x2=(x) y1=(TOP) y2=(bottom + GAP / 2.0) {}
                 text.tick x=(x) y=(bottom + AXIS_HEIGHT - GAP) text-anchor="middle" {
                     (Unit::Milliseconds.show(time))
@@ -224,7 +225,7 @@ mod tests {
 
     #[test]
     fn thinning_keeps_a_lone_peak() {
-        let axes = Axes { end_ms: 100_000.0, step: 1.0, top: 1.0 };
+        let axes = Axes { end_ms: 100_000.0, step: 1.0, top: 1.0, height: 1.0 };
         let mut points: Vec<_> = (0..100_000).map(|time| (f64::from(time), 1.0)).collect();
         points[54_321].1 = 2.0;
         let shown = axes.thin(&points);

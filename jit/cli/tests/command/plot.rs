@@ -4,7 +4,8 @@ use serde_json::json;
 
 use crate::{Folder, assert_contains, unbar, unbar_on};
 
-const CHARTS: [&str; 4] = [
+const CHARTS: [&str; 5] = [
+    "Resident memory",
     "Native memory by category",
     "Heap occupancy",
     "Pauses",
@@ -37,7 +38,7 @@ fn a_tracked_run_gives_every_chart_on_one_page() {
 #[test]
 fn an_untracked_run_says_how_to_get_the_rest() {
     let page = logged("").unbar("plot log").report();
-    assert_eq!(charts(&page), CHARTS[1..]);
+    assert_eq!(charts(&page), CHARTS[2..]);
     assert_contains(&page, "--nmt summary");
 }
 
@@ -45,7 +46,7 @@ fn an_untracked_run_says_how_to_get_the_rest() {
 fn a_log_that_is_cut_anywhere_still_plots() {
     let log = logged("--nmt summary").read("log");
     let first_line = log.find('\n').unwrap();
-    for (length, drawn) in [(1, 0), (first_line - 1, 0), (first_line + 9, 3), (log.len() - 9, 4)] {
+    for (length, drawn) in [(1, 0), (first_line - 1, 0), (first_line + 9, 4), (log.len() - 9, 5)] {
         let ran = unbar_on(&log[..length], "plot -").exits(0).says("1 unreadable line");
         assert_eq!(charts(&ran.stdout).len(), drawn, "{length}");
     }
