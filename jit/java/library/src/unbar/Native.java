@@ -72,7 +72,6 @@ public final class Native {
     // Class ids are dense, and -1 is none. Names are modified UTF-8, and must not be written to.
     public static native int classCount();
     public static native int classId(Object nonNull);
-    public static native int primitiveId(char descriptor);
     public static native byte[] className(int id);
     public static native byte[] simpleName(int id);
     public static native int superclassId(int id);

@@ -58,8 +58,14 @@ public final class Support {
 
     public static RuntimeException nullPointer() { return new NullPointerException(); }
     public static RuntimeException divisionByZero() { return new ArithmeticException("/ by zero"); }
-    public static RuntimeException negativeSize(int size) { return new NegativeArraySizeException(String.valueOf(size)); }
-    public static RuntimeException badStore(Object value) { return new ArrayStoreException(value.getClass().getName()); }
+
+    public static RuntimeException negativeSize(int size) {
+        return new NegativeArraySizeException(String.valueOf(size));
+    }
+
+    public static RuntimeException badStore(Object value) {
+        return new ArrayStoreException(value.getClass().getName());
+    }
 
     public static RuntimeException badIndex(int index, int length) {
         return new ArrayIndexOutOfBoundsException(outOfBounds(index, length));

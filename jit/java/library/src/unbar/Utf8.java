@@ -3,7 +3,7 @@ package unbar;
 public final class Utf8 {
     private Utf8() {}
 
-    /** Decodes the encoding of class files, which has each UTF-16 unit in one to three bytes. It must be well formed. */
+    /** Decodes the well-formed text of a class file, which has each UTF-16 unit in one to three bytes. */
     public static String decodeModified(byte[] bytes) {
         int length = 0;
         for (byte b : bytes) if (!isContinuation(b)) length++;

@@ -8,7 +8,7 @@ public abstract class Writer implements Appendable, Closeable, Flushable {
     public void write(int c) throws IOException { write(new char[] {(char) c}); }
     public void write(char[] chars) throws IOException { write(chars, 0, chars.length); }
     public void write(String text) throws IOException { write(text.toCharArray()); }
-    public void write(String text, int from, int count) throws IOException { write(text.substring(from, from + count)); }
+    public void write(String text, int at, int count) throws IOException { write(text.substring(at, at + count)); }
     public Writer append(CharSequence text) throws IOException { write(String.valueOf(text)); return this; }
     public Writer append(char c) throws IOException { write(c); return this; }
 }

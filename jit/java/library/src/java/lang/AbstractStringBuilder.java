@@ -19,7 +19,10 @@ abstract class AbstractStringBuilder implements Appendable, CharSequence {
     public int indexOf(String part) { return toString().indexOf(part); }
     public int indexOf(String part, int from) { return toString().indexOf(part, from); }
     public int lastIndexOf(String part) { return toString().lastIndexOf(part); }
-    public void getChars(int from, int to, char[] target, int at) { substring(from, to).getChars(0, to - from, target, at); }
+
+    public void getChars(int from, int to, char[] target, int at) {
+        substring(from, to).getChars(0, to - from, target, at);
+    }
 
     public void ensureCapacity(int least) {
         if (least > chars.length) grow(least);
@@ -28,7 +31,9 @@ abstract class AbstractStringBuilder implements Appendable, CharSequence {
     private void grow(int least) { chars = Arrays.copyOf(chars, Math.max(least, 2 * chars.length + 2)); }
 
     private void checkIndex(int index) {
-        if (index < 0 || index >= length) throw new StringIndexOutOfBoundsException("index " + index + ",length " + length);
+        if (index < 0 || index >= length) {
+            throw new StringIndexOutOfBoundsException("index " + index + ",length " + length);
+        }
     }
 
     public char charAt(int index) {

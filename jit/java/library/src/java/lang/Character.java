@@ -73,7 +73,11 @@ public final class Character implements Serializable, Comparable<Character> {
     public static boolean isLetter(int c) { return isUpperCase(c) || isLowerCase(c); }
     public static boolean isAlphabetic(int c) { return isLetter(c); }
     public static boolean isLetterOrDigit(int c) { return isLetter(c) || isDigit(c); }
-    public static boolean isUpperCase(int c) { return latin1(c) >= 'A' && c <= 'Z' || c >= 0xc0 && c <= 0xde && c != 0xd7; }
+
+    public static boolean isUpperCase(int c) {
+        return latin1(c) >= 'A' && c <= 'Z' || c >= 0xc0 && c <= 0xde && c != 0xd7;
+    }
+
     public static int toLowerCase(int c) { return isUpperCase(c) ? c + 32 : c; }
 
     public static boolean isLowerCase(int c) {

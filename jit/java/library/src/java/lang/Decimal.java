@@ -8,8 +8,8 @@ final class Decimal {
     private int point;
 
     /**
-     * The decimal that Double.toString or Float.toString specifies for a finite magnitude: of those with the fewest digits,
-     * but at least two, that round to it, the closest. Digits come from exact long division.
+     * The decimal that Double.toString or Float.toString specifies for a finite magnitude: of those with the fewest
+     * digits, but at least two, that round to it, the closest. Digits come from exact long division.
      */
     Decimal(double magnitude, boolean single) {
         if (magnitude < 1e7 && magnitude == (long) magnitude) {

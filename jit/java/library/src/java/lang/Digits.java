@@ -7,9 +7,12 @@ final class Digits {
     static boolean isRadix(int radix) { return radix >= Character.MIN_RADIX && radix <= Character.MAX_RADIX; }
     static char symbol(int digit) { return (char) (digit < 10 ? '0' + digit : 'a' + digit - 10); }
 
+    /** Division by a constant compiles to a multiplication. */
+    private static long divide(long value, int radix) { return radix == 10 ? value / 10 : value / radix; }
+
     static int length(long value, int radix) {
         int length = value < 0 ? 2 : 1;
-        while ((value /= radix) != 0) length++;
+        while ((value = divide(value, radix)) != 0) length++;
         return length;
     }
 
@@ -17,7 +20,7 @@ final class Digits {
     static void write(long value, int radix, char[] chars, int end) {
         long rest = value < 0 ? value : -value;
         do {
-            long quotient = rest / radix;
+            long quotient = divide(rest, radix);
             chars[--end] = symbol((int) (quotient * radix - rest));
             rest = quotient;
         } while (rest != 0);
@@ -41,8 +44,8 @@ final class Digits {
     static long parse(String text, int radix, long least, long most) {
         if (text == null) throw new NumberFormatException("Cannot parse null string");
         if (!isRadix(radix)) {
-            String side = radix < Character.MIN_RADIX ? " less than Character.MIN_RADIX" : " greater than Character.MAX_RADIX";
-            throw new NumberFormatException("radix " + radix + side);
+            String side = radix < Character.MIN_RADIX ? " less than Character.MIN" : " greater than Character.MAX";
+            throw new NumberFormatException("radix " + radix + side + "_RADIX");
         }
         boolean negative = text.startsWith("-");
         int at = negative || text.startsWith("+") ? 1 : 0;
@@ -64,6 +67,7 @@ final class Digits {
     }
 
     static NumberFormatException malformed(String text, int radix) {
-        return new NumberFormatException("For input string: \"" + text + "\"" + (radix == 10 ? "" : " under radix " + radix));
+        String under = radix == 10 ? "" : " under radix " + radix;
+        return new NumberFormatException("For input string: \"" + text + "\"" + under);
     }
 }

@@ -11,6 +11,7 @@ final class Elementary {
     private Elementary() {}
 
     private static Wide halfPi() { return new Wide(HALF_PI, HALF_PI_REST); }
+    private static Wide ln10() { return new Wide(2.302585092994046, -2.1707562233822494e-16); }
     private static Wide ln2() { return new Wide(0.6931471805599453, 2.3190468138462996e-17); }
     private static boolean matters(Wide term, Wide sum) { return Math.abs(term.high) > 0x1p-75 * Math.abs(sum.high); }
 
@@ -43,7 +44,10 @@ final class Elementary {
     private static double unitIfInfinite(double x) { return Math.copySign(Double.isInfinite(x) ? 1 : 0, x); }
     private static Wide otherLeg(double x) { return new Wide(1, x).times(new Wide(1, -x)).sqrt(); }
 
-    static double asin(double x) { return Math.abs(x) < TINY ? x : Math.copySign(angle(new Wide(Math.abs(x)), otherLeg(x)), x); }
+    static double asin(double x) {
+        return Math.abs(x) < TINY ? x : Math.copySign(angle(new Wide(Math.abs(x)), otherLeg(x)), x);
+    }
+
     static double acos(double x) { return angle(otherLeg(x), new Wide(x)); }
 
     static double tan(double x) {
@@ -51,7 +55,8 @@ final class Elementary {
         // Three doubles of pi are too few to reduce a larger argument.
         if (!(Math.abs(x) < 0x1p40)) return Math.sin(x) / Math.cos(x);
         double quarters = Math.rint(x / HALF_PI);
-        Wide rest = Wide.product(-quarters, HALF_PI).plus(x).minus(Wide.product(quarters, HALF_PI_REST)).plus(-quarters * HALF_PI_LAST);
+        Wide rest = Wide.product(-quarters, HALF_PI).plus(x)
+                .minus(Wide.product(quarters, HALF_PI_REST)).plus(-quarters * HALF_PI_LAST);
         Wide square = rest.times(rest);
         // Lambert's continued fraction.
         Wide divisor = new Wide(23);
@@ -60,14 +65,17 @@ final class Elementary {
     }
 
     /** The logarithm of fraction * 2^twos, from `excess`, which is fraction - 1 and small. */
-    private static Wide log(Wide excess, int twos) { return oddSeries(excess.over(excess.plus(2)), 1).times(2).plus(ln2().times(twos)); }
+    private static Wide log(Wide excess, int twos) {
+        return oddSeries(excess.over(excess.plus(2)), 1).times(2).plus(ln2().times(twos));
+    }
+
     private static int nearestTwos(double x) { return (int) Math.rint(Math.log(x) / ln2().high); }
     private static boolean isOrdinary(double x) { return x > 0 && x < Double.POSITIVE_INFINITY; }
 
     static double log10(double x) {
         if (!isOrdinary(x)) return Math.log(x);
         int twos = nearestTwos(x);
-        return log(new Wide(Math.scalb(x, -twos), -1), twos).over(new Wide(2.302585092994046, -2.1707562233822494e-16)).high;
+        return log(new Wide(Math.scalb(x, -twos), -1), twos).over(ln10()).high;
     }
 
     static double log1p(double x) {
@@ -94,7 +102,9 @@ final class Elementary {
         return expExcess(x, twos).times(power).plus(new Wide(power, -1));
     }
 
-    static double expm1(double x) { return Math.abs(x) < TINY ? x : Math.abs(x) < 100 ? wideExpm1(x).high : Math.exp(x) - 1; }
+    static double expm1(double x) {
+        return Math.abs(x) < TINY ? x : Math.abs(x) < 100 ? wideExpm1(x).high : Math.exp(x) - 1;
+    }
 
     /** (e^x + sign * e^-x) / 2, for x that is not negative. */
     private static double hyperbolic(double x, int sign) {

@@ -17,7 +17,9 @@ final class FloatParser {
         return text.startsWith("-") ? -magnitude : magnitude;
     }
 
-    private static String unsigned(String text) { return text.startsWith("-") || text.startsWith("+") ? text.substring(1) : text; }
+    private static String unsigned(String text) {
+        return text.startsWith("-") || text.startsWith("+") ? text.substring(1) : text;
+    }
 
     private static boolean isDigits(String text) {
         for (char c : text.chars) if (c < '0' || c > '9') return false;
@@ -26,7 +28,9 @@ final class FloatParser {
 
     /** The value of the text, or -1 if it is malformed. */
     private static double magnitude(String text, boolean single) {
-        if (!text.isEmpty() && "fFdD".indexOf(text.charAt(text.length() - 1)) >= 0) text = text.substring(0, text.length() - 1);
+        if (!text.isEmpty() && "fFdD".indexOf(text.charAt(text.length() - 1)) >= 0) {
+            text = text.substring(0, text.length() - 1);
+        }
         long tens = 0;
         int e = Math.max(text.indexOf('e'), text.indexOf('E'));
         if (e >= 0) {

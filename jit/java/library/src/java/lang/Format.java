@@ -95,10 +95,13 @@ final class Format {
     }
 
     private String convert(char conversion, Object value) {
-        if (conversion == 'b') return clipped(String.valueOf(value instanceof Boolean truth ? truth.booleanValue() : value != null));
+        if (conversion == 'b') {
+            return clipped(String.valueOf(value instanceof Boolean truth ? truth.booleanValue() : value != null));
+        }
         if (conversion == 's') return clipped(String.valueOf(String.valueOf(value)));
         if (value == null) return precision >= 0 && precision < 4 ? "null".substring(0, precision) : "null";
-        int bits = value instanceof Integer ? 32 : value instanceof Long ? 64 : value instanceof Short ? 16 : value instanceof Byte ? 8 : 0;
+        int bits = value instanceof Integer ? 32 : value instanceof Long ? 64
+                : value instanceof Short ? 16 : value instanceof Byte ? 8 : 0;
         if (conversion == 'c') {
             if (value instanceof Character c) return allow("-", false, c.toString());
             if (bits > 0 && bits < 64) return allow("-", false, Character.toString(((Number) value).intValue()));

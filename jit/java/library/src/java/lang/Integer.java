@@ -42,7 +42,11 @@ public final class Integer extends Number implements Comparable<Integer> {
     public static int compareUnsigned(int a, int b) { return compare(a + MIN_VALUE, b + MIN_VALUE); }
     public static String toString(int value) { return Digits.signed(value, 10); }
     public static String toString(int value, int radix) { return Digits.signed(value, radix); }
-    public static String toUnsignedString(int value, int radix) { return Digits.unsigned(toUnsignedLong(value), radix); }
+
+    public static String toUnsignedString(int value, int radix) {
+        return Digits.unsigned(toUnsignedLong(value), radix);
+    }
+
     public static String toUnsignedString(int value) { return toUnsignedString(value, 10); }
     public static String toHexString(int value) { return toUnsignedString(value, 16); }
     public static String toOctalString(int value) { return toUnsignedString(value, 8); }

@@ -44,6 +44,13 @@ public final class Math {
     public static long decrementExact(long a) { return subtractExact(a, 1); }
     public static long negateExact(long a) { return subtractExact(0, a); }
 
+    public static int clamp(long value, int least, int most) { return (int) clamp(value, (long) least, (long) most); }
+
+    public static long clamp(long value, long least, long most) {
+        if (least > most) throw new IllegalArgumentException(least + " > " + most);
+        return max(least, min(value, most));
+    }
+
     public static int toIntExact(long value) {
         if ((int) value != value) throw new ArithmeticException("integer overflow");
         return (int) value;
@@ -74,7 +81,11 @@ public final class Math {
     public static double copySign(double x, double sign) { return Decimal.isNegative(sign) ? -abs(x) : abs(x); }
     public static float copySign(float x, float sign) { return Native.floatBits(sign) < 0 ? -abs(x) : abs(x); }
     public static int getExponent(double x) { return (int) (Native.doubleBits(x) >>> 52 & 0x7ff) - 1023; }
-    public static double ulp(double x) { return Double.isFinite(x) ? scalb(1.0, max(getExponent(x), -1022) - 52) : abs(x); }
+
+    public static double ulp(double x) {
+        return Double.isFinite(x) ? scalb(1.0, max(getExponent(x), -1022) - 52) : abs(x);
+    }
+
     public static double nextDown(double x) { return -nextUp(-x); }
 
     private static double nearest(double x) { return x - floor(x) >= 0.5 ? floor(x) + 1 : floor(x); }

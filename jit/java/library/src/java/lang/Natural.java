@@ -23,7 +23,10 @@ final class Natural {
     private int limb(int index) { return index < used ? limbs[index] : 0; }
 
     boolean isZero() { return used == 0; }
-    int bitLength() { return isZero() ? 0 : LIMB_BITS * (used - 1) + 32 - Integer.numberOfLeadingZeros(limbs[used - 1]); }
+
+    int bitLength() {
+        return isZero() ? 0 : LIMB_BITS * (used - 1) + 32 - Integer.numberOfLeadingZeros(limbs[used - 1]);
+    }
 
     /** Multiplies by a positive factor, then adds. */
     void multiplyAdd(int factor, int addend) {

@@ -76,7 +76,8 @@ final class Separator {
         IntPredicate accepts = c -> false;
         do {
             if (regex.startsWith("&&", at)) throw refusal();
-            boolean isRange = !regex.startsWith("\\", at) && regex.startsWith("-", at + 1) && !regex.startsWith("]", at + 2);
+            boolean isRange = !regex.startsWith("\\", at)
+                    && regex.startsWith("-", at + 1) && !regex.startsWith("]", at + 2);
             if (isRange) {
                 char first = next("[]");
                 eat('-');

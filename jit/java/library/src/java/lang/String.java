@@ -51,7 +51,8 @@ public final class String implements Serializable, Comparable<String>, CharSeque
 
     static void checkRange(int from, int to, int length) {
         if (from < 0 || from > to || to > length) {
-            throw new StringIndexOutOfBoundsException("Range [" + from + ", " + to + ") out of bounds for length " + length);
+            throw new StringIndexOutOfBoundsException(
+                    "Range [" + from + ", " + to + ") out of bounds for length " + length);
         }
     }
 
@@ -67,7 +68,10 @@ public final class String implements Serializable, Comparable<String>, CharSeque
     public static String copyValueOf(char[] chars) { return new String(chars); }
     public static String format(String format, Object... values) { return Format.apply(format, values); }
     public static String format(Locale locale, String format, Object... values) { return format(format, values); }
-    public static String join(CharSequence separator, CharSequence... parts) { return join(separator, Arrays.asList(parts)); }
+
+    public static String join(CharSequence separator, CharSequence... parts) {
+        return join(separator, Arrays.asList(parts));
+    }
 
     public static String join(CharSequence separator, Iterable<? extends CharSequence> parts) {
         StringJoiner text = new StringJoiner(separator);
@@ -91,7 +95,8 @@ public final class String implements Serializable, Comparable<String>, CharSeque
 
     public int codePointAt(int index) {
         char c = charAt(index);
-        boolean paired = Character.isHighSurrogate(c) && index + 1 < chars.length && Character.isLowSurrogate(chars[index + 1]);
+        boolean paired = Character.isHighSurrogate(c)
+                && index + 1 < chars.length && Character.isLowSurrogate(chars[index + 1]);
         return paired ? Character.toCodePoint(c, chars[index + 1]) : c;
     }
 
@@ -113,7 +118,7 @@ public final class String implements Serializable, Comparable<String>, CharSeque
     }
 
     public boolean equals(Object other) {
-        return this == other || other instanceof String text && chars.length == text.chars.length && startsWith(text, 0);
+        return this == other || other instanceof String text && Arrays.equals(chars, text.chars);
     }
 
     public int compareTo(String other) {

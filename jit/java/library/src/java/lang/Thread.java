@@ -117,6 +117,7 @@ public class Thread implements Runnable {
     public static void onSpinWait() {}
     public final boolean isAlive() { return alive; }
     public final boolean isDaemon() { return false; }
+    public String toString() { return "Thread[" + name + "]"; }
     public final String getName() { return name; }
     public final void setName(String name) { this.name = Objects.requireNonNull(name, "name cannot be null"); }
 }

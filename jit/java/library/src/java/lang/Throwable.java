@@ -39,7 +39,9 @@ public class Throwable implements Serializable {
     public void printStackTrace() { printStackTrace(System.err); }
 
     public Throwable initCause(Throwable cause) {
-        if (causeIsSet) throw new IllegalStateException("Can't overwrite cause with " + Objects.toString(cause, "a null"), this);
+        if (causeIsSet) {
+            throw new IllegalStateException("Can't overwrite cause with " + Objects.toString(cause, "a null"), this);
+        }
         if (cause == this) throw new IllegalArgumentException("Self-causation not permitted", this);
         this.cause = cause;
         causeIsSet = true;
@@ -81,7 +83,9 @@ public class Throwable implements Serializable {
         Path path = new Path();
         path.last = this;
         path.before = before;
-        if (suppressed != null) for (Throwable other : suppressed) other.print(out, indent + "\t", "Suppressed: ", path);
+        if (suppressed != null) {
+            for (Throwable other : suppressed) other.print(out, indent + "\t", "Suppressed: ", path);
+        }
         Throwable reason = getCause();
         if (reason != null) reason.print(out, indent, "Caused by: ", path);
     }

@@ -22,7 +22,9 @@ public class BigInteger extends Number implements Comparable<BigInteger> {
     public BigInteger(String text) { this(text, 10); }
     public BigInteger(String text, int radix) { this(text.startsWith("-") ? -1 : 1, parse(text, radix)); }
 
-    public static BigInteger valueOf(long value) { return new BigInteger(Long.signum(value), Limbs.of(Math.abs(value))); }
+    public static BigInteger valueOf(long value) {
+        return new BigInteger(Long.signum(value), Limbs.of(Math.abs(value)));
+    }
 
     private static int[] chunkBase(int radix) {
         long base = 1;
@@ -31,8 +33,12 @@ public class BigInteger extends Number implements Comparable<BigInteger> {
     }
 
     private static int[] parse(String text, int radix) {
-        if (radix < Character.MIN_RADIX || radix > Character.MAX_RADIX) throw new NumberFormatException("Radix out of range");
-        if (text.lastIndexOf('-') > 0 || text.lastIndexOf('+') > 0) throw new NumberFormatException("Illegal embedded sign character");
+        if (radix < Character.MIN_RADIX || radix > Character.MAX_RADIX) {
+            throw new NumberFormatException("Radix out of range");
+        }
+        if (text.lastIndexOf('-') > 0 || text.lastIndexOf('+') > 0) {
+            throw new NumberFormatException("Illegal embedded sign character");
+        }
         String digits = text.startsWith("-") || text.startsWith("+") ? text.substring(1) : text;
         if (digits.isEmpty()) throw new NumberFormatException("Zero length BigInteger");
         int[] base = chunkBase(radix);
@@ -49,7 +55,11 @@ public class BigInteger extends Number implements Comparable<BigInteger> {
     public BigInteger abs() { return new BigInteger(1, limbs); }
     public BigInteger not() { return negate().subtract(ONE); }
     public BigInteger subtract(BigInteger other) { return add(other.negate()); }
-    public BigInteger multiply(BigInteger other) { return new BigInteger(sign * other.sign, Limbs.multiply(limbs, other.limbs)); }
+
+    public BigInteger multiply(BigInteger other) {
+        return new BigInteger(sign * other.sign, Limbs.multiply(limbs, other.limbs));
+    }
+
     public BigInteger divide(BigInteger other) { return divideAndRemainder(other)[0]; }
     public BigInteger remainder(BigInteger other) { return divideAndRemainder(other)[1]; }
     public BigInteger min(BigInteger other) { return compareTo(other) < 0 ? this : other; }
@@ -59,7 +69,8 @@ public class BigInteger extends Number implements Comparable<BigInteger> {
 
     public BigInteger add(BigInteger other) {
         if (sign * other.sign >= 0) return new BigInteger(sign | other.sign, Limbs.add(limbs, other.limbs, 1));
-        return Limbs.compare(limbs, other.limbs) < 0 ? other.add(this) : new BigInteger(sign, Limbs.add(limbs, other.limbs, -1));
+        if (Limbs.compare(limbs, other.limbs) < 0) return other.add(this);
+        return new BigInteger(sign, Limbs.add(limbs, other.limbs, -1));
     }
 
     public BigInteger[] divideAndRemainder(BigInteger other) {

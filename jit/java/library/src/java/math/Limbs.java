@@ -8,7 +8,10 @@ final class Limbs {
 
     static long at(int[] a, int index) { return index >= 0 && index < a.length ? a[index] & 0xffffffffL : 0; }
     static int[] of(long unsigned) { return trim(new int[] {(int) unsigned, (int) (unsigned >>> 32)}); }
-    static int bitLength(int[] a) { return a.length == 0 ? 0 : 32 * a.length - Integer.numberOfLeadingZeros(a[a.length - 1]); }
+
+    static int bitLength(int[] a) {
+        return a.length == 0 ? 0 : 32 * a.length - Integer.numberOfLeadingZeros(a[a.length - 1]);
+    }
 
     static int[] trim(int[] a) {
         int length = a.length;
@@ -72,8 +75,9 @@ final class Limbs {
         int[] quotient = new int[a.length - b.length + 1];
         for (int i = quotient.length - 1; i >= 0; i--) {
             int top = i + b.length;
+            long head = at(rest, top) << 32 | at(rest, top - 1);
             // Never too small, and at most two too large.
-            long digit = Math.min(Long.divideUnsigned(at(rest, top) << 32 | at(rest, top - 1), at(divisor, b.length - 1)), 0xffffffffL);
+            long digit = Math.min(Long.divideUnsigned(head, at(divisor, b.length - 1)), 0xffffffffL);
             long overflow = subtractMultiple(rest, i, divisor, digit);
             for (; overflow < 0; digit--) overflow += addBack(rest, i, divisor);
             quotient[i] = (int) digit;

@@ -22,6 +22,7 @@ abstract class AbstractEntry<K, V> implements Map.Entry<K, V> {
     }
 
     public boolean equals(Object other) {
-        return other instanceof Map.Entry<?, ?> entry && Objects.equals(key, entry.getKey()) && Objects.equals(value, entry.getValue());
+        return other instanceof Map.Entry<?, ?> entry
+                && Objects.equals(key, entry.getKey()) && Objects.equals(value, entry.getValue());
     }
 }

@@ -19,7 +19,9 @@ public abstract class AbstractList<E> extends AbstractCollection<E> implements L
         return index;
     }
 
-    static RuntimeException badIndex(int index, int size) { return new IndexOutOfBoundsException("Index: " + index + ", Size: " + size); }
+    static RuntimeException badIndex(int index, int size) {
+        return new IndexOutOfBoundsException("Index: " + index + ", Size: " + size);
+    }
 
     public boolean add(E element) {
         add(size(), element);

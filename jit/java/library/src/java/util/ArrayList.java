@@ -23,7 +23,11 @@ public class ArrayList<E> extends AbstractList<E> implements RandomAccess, Clone
     public boolean isEmpty() { return size == 0; }
     public boolean contains(Object wanted) { return indexOf(wanted) >= 0; }
     public boolean addAll(Collection<? extends E> source) { return insert(size, source.toArray()); }
-    public boolean addAll(int index, Collection<? extends E> source) { return insert(checkPosition(index, size), source.toArray()); }
+
+    public boolean addAll(int index, Collection<? extends E> source) {
+        return insert(checkPosition(index, size), source.toArray());
+    }
+
     public Iterator<E> iterator() { return new Forward<>(this); }
 
     public E get(int index) {

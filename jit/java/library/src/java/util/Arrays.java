@@ -87,7 +87,11 @@ public final class Arrays {
     public static int binarySearch(Object[] a, Object key) { return binarySearch(a, 0, a.length, key); }
     public static void sort(Object[] a, int from, int to) { sort(a, from, to, null); }
     public static <T> void sort(T[] a, Comparator<? super T> order) { sort(a, 0, a.length, order); }
-    public static int binarySearch(Object[] a, int from, int to, Object key) { return binarySearch(a, from, to, key, null); }
+
+    public static int binarySearch(Object[] a, int from, int to, Object key) {
+        return binarySearch(a, from, to, key, null);
+    }
+
     public static <T> List<T> asList(T... a) { return new ArrayView<>(a); }
     public static String deepToString(Object[] a) { return DeepArrays.toString(a, new ArrayList<>()); }
     public static boolean deepEquals(Object[] a, Object[] b) { return DeepArrays.equals(a, b); }
@@ -149,7 +153,9 @@ public final class Arrays {
         return hash;
     }
 
-    public static String toString(boolean[] a) { return a == null ? "null" : join(a.length, i -> String.valueOf(a[i])); }
+    public static String toString(boolean[] a) {
+        return a == null ? "null" : join(a.length, i -> String.valueOf(a[i]));
+    }
 
     // byte[]
 

@@ -45,7 +45,10 @@ public class BitSet implements Cloneable, Serializable {
     public void or(BitSet other) { combine(other, (a, b) -> a | b); }
     public void xor(BitSet other) { combine(other, (a, b) -> a ^ b); }
     public long[] toLongArray() { return Arrays.copyOf(words, length() + 63 >>> 6); }
-    public boolean equals(Object other) { return other instanceof BitSet set && Arrays.equals(toLongArray(), set.toLongArray()); }
+
+    public boolean equals(Object other) {
+        return other instanceof BitSet set && Arrays.equals(toLongArray(), set.toLongArray());
+    }
 
     public void set(int bit) {
         reserve((checked(bit, "bitIndex") >> 6) + 1);
@@ -86,7 +89,9 @@ public class BitSet implements Cloneable, Serializable {
     }
 
     public int length() {
-        for (int i = words.length - 1; i >= 0; i--) if (words[i] != 0) return 64 * (i + 1) - Long.numberOfLeadingZeros(words[i]);
+        for (int i = words.length - 1; i >= 0; i--) {
+            if (words[i] != 0) return 64 * (i + 1) - Long.numberOfLeadingZeros(words[i]);
+        }
         return 0;
     }
 

@@ -55,11 +55,21 @@ public final class Collections {
     public static <T> int binarySearch(List<T> list, T key) { return binarySearch(list, key, null); }
     public static <T> T min(Collection<T> elements) { return min(elements, null); }
     public static <T> T max(Collection<T> elements) { return max(elements, null); }
-    public static <T> T min(Collection<T> elements, Comparator<? super T> order) { return extreme(elements, order, -1); }
+
+    public static <T> T min(Collection<T> elements, Comparator<? super T> order) {
+        return extreme(elements, order, -1);
+    }
+
     public static <T> T max(Collection<T> elements, Comparator<? super T> order) { return extreme(elements, order, 1); }
     public static <T> Comparator<T> reverseOrder() { return Comparator.reverseOrder(); }
-    public static <T> Comparator<T> reverseOrder(Comparator<T> order) { return order == null ? reverseOrder() : order.reversed(); }
-    public static <T> boolean addAll(Collection<? super T> target, T... elements) { return target.addAll(Arrays.asList(elements)); }
+
+    public static <T> Comparator<T> reverseOrder(Comparator<T> order) {
+        return order == null ? reverseOrder() : order.reversed();
+    }
+
+    public static <T> boolean addAll(Collection<? super T> target, T... elements) {
+        return target.addAll(Arrays.asList(elements));
+    }
 
     public static void reverse(List<?> list) {
         rearrange(list, copy -> {

@@ -25,7 +25,10 @@ public interface Comparator<T> {
     default <U> Comparator<T> thenComparing(Function<? super T, U> key) { return thenComparing(comparing(key)); }
     default Comparator<T> thenComparingInt(ToIntFunction<? super T> key) { return thenComparing(comparingInt(key)); }
     default Comparator<T> thenComparingLong(ToLongFunction<? super T> key) { return thenComparing(comparingLong(key)); }
-    default Comparator<T> thenComparingDouble(ToDoubleFunction<? super T> key) { return thenComparing(comparingDouble(key)); }
+
+    default Comparator<T> thenComparingDouble(ToDoubleFunction<? super T> key) {
+        return thenComparing(comparingDouble(key));
+    }
 
     static <T> Comparator<T> naturalOrder() { return (a, b) -> ((Comparable<T>) a).compareTo(b); }
     static <T> Comparator<T> reverseOrder() { return (a, b) -> ((Comparable<T>) b).compareTo(a); }
@@ -48,10 +51,12 @@ public interface Comparator<T> {
     }
 
     static <T> Comparator<T> nullsFirst(Comparator<? super T> order) {
-        return (a, b) -> a == null || b == null || order == null ? Boolean.compare(a != null, b != null) : order.compare(a, b);
+        return (a, b) -> a == null || b == null || order == null
+                ? Boolean.compare(a != null, b != null) : order.compare(a, b);
     }
 
     static <T> Comparator<T> nullsLast(Comparator<? super T> order) {
-        return (a, b) -> a == null || b == null || order == null ? Boolean.compare(a == null, b == null) : order.compare(a, b);
+        return (a, b) -> a == null || b == null || order == null
+                ? Boolean.compare(a == null, b == null) : order.compare(a, b);
     }
 }

@@ -24,5 +24,8 @@ public interface Deque<E> extends Queue<E> {
     default void push(E element) { addFirst(element); }
     default E pop() { return removeFirst(); }
     default boolean removeFirstOccurrence(Object element) { return remove(element); }
-    default boolean removeLastOccurrence(Object element) { return AbstractCollection.removeNext(descendingIterator(), element); }
+
+    default boolean removeLastOccurrence(Object element) {
+        return AbstractCollection.removeNext(descendingIterator(), element);
+    }
 }

@@ -13,5 +13,8 @@ final class EntrySet<K, V> extends AbstractSet<Map.Entry<K, V>> {
     public int size() { return map.size(); }
     public boolean isEmpty() { return map.isEmpty(); }
     public Iterator<Map.Entry<K, V>> iterator() { return entries.iterator(); }
-    public boolean contains(Object element) { return element instanceof Map.Entry<?, ?> entry && AbstractMap.holds(map, entry); }
+
+    public boolean contains(Object element) {
+        return element instanceof Map.Entry<?, ?> entry && AbstractMap.holds(map, entry);
+    }
 }

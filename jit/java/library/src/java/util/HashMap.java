@@ -8,7 +8,8 @@ import unbar.Native;
 
 /**
  * Chained buckets. Programs print maps, so the spreading of hashes, the moments of growth and the end of the chain that
- * takes a new key are all chosen to give the JDK's order of iteration. Long chains stay chains, where the JDK makes trees.
+ * takes a new key are all chosen to give the JDK's order of iteration.
+ * Long chains stay chains, where the JDK makes trees.
  */
 public class HashMap<K, V> extends AbstractMap<K, V> implements Cloneable, Serializable {
     private static final int MAX_BUCKETS = 1 << 30;
@@ -94,7 +95,8 @@ public class HashMap<K, V> extends AbstractMap<K, V> implements Cloneable, Seria
         Node<K, V>[] old = table;
         int buckets = old == null ? threshold : 2 * old.length;
         Node<K, V>[] larger = new Node[buckets];
-        threshold = buckets == MAX_BUCKETS ? Integer.MAX_VALUE : buckets > 16 && old != null ? 2 * threshold : (int) (buckets * loadFactor);
+        threshold = old != null && buckets > 16 ? 2 * threshold : (int) (buckets * loadFactor);
+        if (buckets == MAX_BUCKETS) threshold = Integer.MAX_VALUE;
         table = larger;
         if (old == null) return;
         for (int i = 0; i < old.length; i++) {
@@ -154,7 +156,8 @@ public class HashMap<K, V> extends AbstractMap<K, V> implements Cloneable, Seria
     private void copy(Map<? extends K, ? extends V> source) {
         int count = source.size();
         if (count == 0) return;
-        if (table == null) threshold = Math.max(sized ? threshold : 1, bucketsFor((int) Math.ceil(count / (double) loadFactor)));
+        int needed = bucketsFor((int) Math.ceil(count / (double) loadFactor));
+        if (table == null) threshold = sized ? Math.max(threshold, needed) : needed;
         else while (count > threshold) grow();
         for (Entry<? extends K, ? extends V> entry : source.entrySet()) store(entry.getKey(), entry.getValue(), false);
     }

@@ -95,8 +95,14 @@ public class Hashtable<K, V> extends AbstractMap<K, V> implements Serializable {
     public synchronized V replace(K key, V value) { return super.replace(key, value); }
     public synchronized boolean replace(K key, V expected, V value) { return super.replace(key, expected, value); }
     public synchronized boolean remove(Object key, Object expected) { return super.remove(key, expected); }
-    public synchronized V computeIfAbsent(K key, Function<? super K, ? extends V> make) { return super.computeIfAbsent(key, make); }
-    public synchronized V compute(K key, BiFunction<? super K, ? super V, ? extends V> change) { return super.compute(key, change); }
+
+    public synchronized V computeIfAbsent(K key, Function<? super K, ? extends V> make) {
+        return super.computeIfAbsent(key, make);
+    }
+
+    public synchronized V compute(K key, BiFunction<? super K, ? super V, ? extends V> change) {
+        return super.compute(key, change);
+    }
 
     public synchronized V computeIfPresent(K key, BiFunction<? super K, ? super V, ? extends V> change) {
         return super.computeIfPresent(key, change);

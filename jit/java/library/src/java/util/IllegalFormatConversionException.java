@@ -1,5 +1,7 @@
 package java.util;
 
 public class IllegalFormatConversionException extends IllegalFormatException {
-    public IllegalFormatConversionException(char conversion, Class<?> type) { super(conversion + " != " + type.getName()); }
+    public IllegalFormatConversionException(char conversion, Class<?> type) {
+        super(conversion + " != " + type.getName());
+    }
 }

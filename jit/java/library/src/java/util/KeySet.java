@@ -10,7 +10,10 @@ class KeySet<K, M extends Map<K, ?>> extends AbstractSet<K> {
     public boolean isEmpty() { return map.isEmpty(); }
     public boolean contains(Object key) { return map.containsKey(key); }
     public void clear() { map.clear(); }
-    public Iterator<K> iterator() { return new MappedIterator<>(((Map<K, Object>) map).entrySet().iterator(), Map.Entry::getKey); }
+
+    public Iterator<K> iterator() {
+        return new MappedIterator<>(((Map<K, Object>) map).entrySet().iterator(), Map.Entry::getKey);
+    }
 
     public boolean remove(Object key) {
         int before = map.size();

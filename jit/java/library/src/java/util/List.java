@@ -27,7 +27,9 @@ public interface List<E> extends Collection<E> {
     }
 
     default void replaceAll(UnaryOperator<E> change) {
-        for (ListIterator<E> elements = listIterator(); elements.hasNext(); ) elements.set(change.apply(elements.next()));
+        for (ListIterator<E> elements = listIterator(); elements.hasNext(); ) {
+            elements.set(change.apply(elements.next()));
+        }
     }
 
     default void sort(Comparator<? super E> order) {

@@ -12,8 +12,14 @@ public interface Map<K, V> {
 
         static <K, V> Comparator<Entry<K, V>> comparingByKey() { return Comparator.comparing(Entry::getKey); }
         static <K, V> Comparator<Entry<K, V>> comparingByValue() { return Comparator.comparing(Entry::getValue); }
-        static <K, V> Comparator<Entry<K, V>> comparingByKey(Comparator<K> order) { return Comparator.comparing(Entry::getKey, order); }
-        static <K, V> Comparator<Entry<K, V>> comparingByValue(Comparator<V> order) { return Comparator.comparing(Entry::getValue, order); }
+
+        static <K, V> Comparator<Entry<K, V>> comparingByKey(Comparator<K> order) {
+            return Comparator.comparing(Entry::getKey, order);
+        }
+
+        static <K, V> Comparator<Entry<K, V>> comparingByValue(Comparator<V> order) {
+            return Comparator.comparing(Entry::getValue, order);
+        }
     }
 
     int size();

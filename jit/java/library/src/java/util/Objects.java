@@ -15,7 +15,10 @@ public final class Objects {
     public static boolean nonNull(Object object) { return object != null; }
     public static <T> int compare(T a, T b, Comparator<? super T> order) { return a == b ? 0 : order.compare(a, b); }
     public static <T> T requireNonNull(T object) { return requireNonNull(object, null); }
-    public static <T> T requireNonNullElse(T object, T other) { return object != null ? object : requireNonNull(other, "defaultObj"); }
+
+    public static <T> T requireNonNullElse(T object, T other) {
+        return object != null ? object : requireNonNull(other, "defaultObj");
+    }
 
     public static <T> T requireNonNull(T object, String message) {
         if (object == null) throw new NullPointerException(message);

@@ -22,10 +22,21 @@ public final class Optional<T> {
     public T orElse(T other) { return isPresent() ? value : other; }
     public T orElseGet(Supplier<? extends T> other) { return isPresent() ? value : other.get(); }
     public T orElseThrow() { return orElseThrow(() -> new NoSuchElementException("No value present")); }
-    public Optional<T> or(Supplier<Optional<T>> other) { return isPresent() ? this : Objects.requireNonNull(other.get()); }
+
+    public Optional<T> or(Supplier<Optional<T>> other) {
+        return isPresent() ? this : Objects.requireNonNull(other.get());
+    }
+
     public Optional<T> filter(Predicate<? super T> keep) { return isEmpty() || keep.test(value) ? this : empty(); }
-    public <U> Optional<U> map(Function<? super T, U> change) { return isEmpty() ? empty() : ofNullable(change.apply(value)); }
-    public boolean equals(Object other) { return other instanceof Optional<?> that && Objects.equals(value, that.value); }
+
+    public <U> Optional<U> map(Function<? super T, U> change) {
+        return isEmpty() ? empty() : ofNullable(change.apply(value));
+    }
+
+    public boolean equals(Object other) {
+        return other instanceof Optional<?> that && Objects.equals(value, that.value);
+    }
+
     public int hashCode() { return Objects.hashCode(value); }
     public String toString() { return isEmpty() ? "Optional.empty" : "Optional[" + value + "]"; }
 

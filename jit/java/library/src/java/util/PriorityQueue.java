@@ -36,7 +36,9 @@ public class PriorityQueue<E> extends AbstractQueue<E> implements Serializable {
     private int compare(Object a, Object b) { return Collections.compare(order, (E) a, (E) b); }
 
     private void rise(int at, Object element) {
-        for (int parent; at > 0 && compare(element, heap[parent = at - 1 >> 1]) < 0; at = parent) heap[at] = heap[parent];
+        for (int parent; at > 0 && compare(element, heap[parent = at - 1 >> 1]) < 0; at = parent) {
+            heap[at] = heap[parent];
+        }
         heap[at] = element;
     }
 

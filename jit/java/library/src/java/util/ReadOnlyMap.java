@@ -13,6 +13,7 @@ final class ReadOnlyMap<K, V> extends AbstractMap<K, V> {
     public V putIfAbsent(K key, V value) { throw new UnsupportedOperationException(); }
 
     public Set<Entry<K, V>> entrySet() {
-        return new ReadOnlySet<>(new EntrySet<>(this, () -> new MappedIterator<>(map.entrySet().iterator(), SimpleImmutableEntry::new)));
+        Iterable<Entry<K, V>> copies = () -> new MappedIterator<>(map.entrySet().iterator(), SimpleImmutableEntry::new);
+        return new ReadOnlySet<>(new EntrySet<>(this, copies));
     }
 }

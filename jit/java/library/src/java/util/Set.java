@@ -1,12 +1,16 @@
 package java.util;
 
 public interface Set<E> extends Collection<E> {
-    static <E> Set<E> copyOf(Collection<? extends E> elements) { return new ReadOnlySet<>(new LinkedHashSet<>(List.copyOf(elements))); }
+    static <E> Set<E> copyOf(Collection<? extends E> elements) {
+        return new ReadOnlySet<>(new LinkedHashSet<>(List.copyOf(elements)));
+    }
 
     static <E> Set<E> of(E... elements) {
         Set<E> set = new LinkedHashSet<>();
         for (E element : elements) {
-            if (!set.add(Objects.requireNonNull(element))) throw new IllegalArgumentException("duplicate element: " + element);
+            if (!set.add(Objects.requireNonNull(element))) {
+                throw new IllegalArgumentException("duplicate element: " + element);
+            }
         }
         return new ReadOnlySet<>(set);
     }

@@ -143,7 +143,9 @@ public class TreeMap<K, V> extends AbstractMap<K, V> implements NavigableMap<K, 
 
     private TreeMap<K, V> cut(K key, boolean inclusive, boolean up, String name) {
         tree.compare(key, key);
-        if (beyond(key, false, inclusive) || beyond(key, true, inclusive)) throw new IllegalArgumentException(name + " out of range");
+        if (beyond(key, false, inclusive) || beyond(key, true, inclusive)) {
+            throw new IllegalArgumentException(name + " out of range");
+        }
         Bound<K> bound = new Bound<>(key, inclusive);
         return window(up ? low : bound, up ? bound : high, ascending);
     }

@@ -25,7 +25,11 @@ public class Vector<E> extends AbstractList<E> implements RandomAccess, Cloneabl
     public synchronized E get(int index) { return list.get(checked(index)); }
     public synchronized E set(int index, E element) { return list.set(checked(index), element); }
     public synchronized boolean add(E element) { return list.add(element); }
-    public synchronized void add(int index, E element) { list.add(index == list.size() ? index : checked(index), element); }
+
+    public synchronized void add(int index, E element) {
+        list.add(index == list.size() ? index : checked(index), element);
+    }
+
     public synchronized boolean addAll(Collection<? extends E> source) { return list.addAll(source); }
     public synchronized E remove(int index) { return list.remove(checked(index)); }
     public synchronized boolean remove(Object element) { return list.remove(element); }
@@ -52,6 +56,14 @@ public class Vector<E> extends AbstractList<E> implements RandomAccess, Cloneabl
     public void removeElementAt(int index) { remove(index); }
     public boolean removeElement(Object element) { return remove(element); }
     public void removeAllElements() { clear(); }
+
+    public synchronized void copyInto(Object[] array) { System.arraycopy(list.toArray(), 0, array, 0, list.size()); }
+
+    public synchronized void setSize(int size) {
+        if (size < 0) throw Support.badIndex(size, list.size());
+        while (list.size() < size) list.add(null);
+        list.removeRange(size, list.size());
+    }
 
     public synchronized Object clone() {
         Vector<E> twin = (Vector<E>) Native.copy(this);

@@ -13,6 +13,10 @@ public class AtomicBoolean implements Serializable {
     public final boolean get() { return bit.get() != 0; }
     public final void set(boolean value) { bit.set(bit(value)); }
     public final boolean getAndSet(boolean value) { return bit.getAndSet(bit(value)) != 0; }
-    public final boolean compareAndSet(boolean expected, boolean value) { return bit.compareAndSet(bit(expected), bit(value)); }
+
+    public final boolean compareAndSet(boolean expected, boolean value) {
+        return bit.compareAndSet(bit(expected), bit(value));
+    }
+
     public String toString() { return String.valueOf(get()); }
 }

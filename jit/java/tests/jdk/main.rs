@@ -1,0 +1,55 @@
+//! The tests that need a JDK, from `JAVA_HOME` or else the `PATH`. Those that it cannot serve are
+//! ignored, and named.
+
+mod programs;
+mod refusals;
+mod tools;
+
+use std::path::Path;
+use std::process::{Command, ExitCode};
+use std::sync::Arc;
+
+use libtest_mimic::{Arguments, Failed, Trial};
+
+use crate::tools::Jdk;
+
+const CRATE: &str = env!("CARGO_MANIFEST_DIR");
+
+/// The release that the library is written in.
+const LIBRARY_RELEASE: u16 = 17;
+
+/// The trials so far, and the JDK that they share.
+struct Suite {
+    jdk: Option<Arc<Jdk>>,
+    trials: Vec<Trial>,
+}
+
+impl Suite {
+    /// Adds a test that needs a JDK of at least this release.
+    fn add(
+        &mut self,
+        name: String,
+        release: u16,
+        test: impl FnOnce(&Jdk) -> Result<(), Failed> + Send + 'static,
+    ) {
+        let jdk = self.jdk.clone().filter(|jdk| jdk.release >= release);
+        let needs = format!("needs a JDK of release {release} or later");
+        if jdk.is_none() {
+            eprintln!("skipping {name}: it {needs}");
+        }
+        let is_skipped = jdk.is_none();
+        let trial = Trial::test(name, move || test(&*jdk.ok_or(needs)?));
+        self.trials.push(trial.with_ignored_flag(is_skipped));
+    }
+}
+
+fn main() -> std::io::Result<ExitCode> {
+    let mut suite = Suite { jdk: Jdk::find()?.map(Arc::new), trials: Vec::new() };
+    suite.add("library::matches_its_source".into(), LIBRARY_RELEASE, |_| {
+        let script = Path::new(CRATE).join("library/build");
+        tools::succeed(Command::new(script).arg("--check"))
+    });
+    programs::add(&mut suite)?;
+    refusals::add(&mut suite);
+    Ok(libtest_mimic::run(&Arguments::from_args(), suite.trials).exit_code())
+}
