@@ -169,3 +169,13 @@ fn the_perf_map_names_generated_functions() {
         |line| matches!(line[..], [start, size, "@named_for_perf"] if is_hex(start) && is_hex(size))
     ));
 }
+
+#[test]
+fn exit_ends_a_call_and_leaves_the_vm_usable() {
+    let source = "export func @leave(%status: i32) {\n  exit %status\n  ret\n}";
+    let mut vm = Vm::new(&compile(source, &CompileOptions::default())).unwrap();
+    for status in [0, -5] {
+        let outcome = vm.call("leave", &[Value::I32(status)]);
+        assert!(matches!(outcome, Err(Error::Exited(given)) if given == status), "{outcome:?}");
+    }
+}

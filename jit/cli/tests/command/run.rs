@@ -94,3 +94,13 @@ fn a_closed_pipe_ends_the_command_quietly() {
         assert_eq!((output.status.code(), &*output.stderr), (Some(0), &[][..]), "{line}");
     }
 }
+
+#[test]
+fn a_program_can_write_to_standard_error_and_exit() {
+    let program =
+        "func @main() {\n  write_error \"code \", 9\n  print 1\n  exit 9\n  trap \"late\"\n}";
+    for engine in ENGINES {
+        let ran = unbar_on(program, &format!("run - {engine}")).exits(9);
+        assert_eq!((&*ran.stdout, &*ran.stderr), ("1\n", "code 9"));
+    }
+}
