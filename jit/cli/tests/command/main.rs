@@ -6,6 +6,7 @@ mod docs;
 mod emit;
 mod explain;
 mod input;
+mod java;
 mod limits;
 mod memory;
 mod plot;

@@ -1,11 +1,13 @@
 //! Maps each of the JVM's opcodes to an [`Instruction`].
 
+use std::rc::Rc;
+
 use cafebabe::bytecode::{JumpOffset, Opcode, PrimitiveArrayType};
 use cafebabe::constant_pool::{Loadable, MemberRef, ObjectArrayType};
 use unbar::builder::{BinaryOp, CompareOp};
 
 use super::decode::{self, Decoder};
-use super::{Constant, Damage, Instruction, Invoke, OBJECT, Shuffle, Test, Type, screen};
+use super::{Constant, Damage, FieldRef, Instruction, Invoke, OBJECT, Shuffle, Test, Type, screen};
 
 impl Decoder<'_> {
     pub fn instruction(
@@ -111,7 +113,7 @@ impl Decoder<'_> {
 
             Getfield(member) => I::GetField(field(member)?),
             Putfield(member) => I::PutField(field(member)?),
-            Getstatic(member) => I::GetStatic(field(member)?),
+            Getstatic(member) => get_static(field(member)?),
             Putstatic(member) => I::PutStatic(field(member)?),
             Invokestatic(member) => I::Invoke(Invoke::Static, method(member)?),
             Invokespecial(member) => I::Invoke(Invoke::Special, method(member)?),
@@ -187,6 +189,14 @@ pub fn disable_assertions(instructions: &mut [Instruction]) {
         {
             (*class, *question) = (Instruction::Push(Constant::Int(0)), Instruction::Nop);
         }
+    }
+}
+
+/// `int.class` compiles to `Integer.TYPE`. As a real field that would give each box an initialiser.
+fn get_static(field: Rc<FieldRef>) -> Instruction {
+    match Type::Class(field.class.clone()).unboxed().filter(|_| &*field.name == "TYPE") {
+        Some(primitive) => Instruction::Push(Constant::Class(primitive)),
+        None => Instruction::GetStatic(field),
     }
 }
 

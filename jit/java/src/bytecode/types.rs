@@ -52,7 +52,7 @@ impl Type {
     }
 
     /// Each primitive type, with its descriptor.
-    pub fn primitives() -> impl Iterator<Item = (Self, char)> {
+    fn primitives() -> impl Iterator<Item = (Self, char)> {
         PRIMITIVES.into_iter().map(|(ty, letter, ..)| (ty, letter))
     }
 

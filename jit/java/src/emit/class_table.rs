@@ -22,7 +22,6 @@ impl Emitter<'_> {
         let reach = &self.program.reach;
         self.class_ids.extend(reach.instantiated.values().map(|class| class.ty()));
         self.class_ids.extend(reach.arrays.iter().cloned());
-        self.class_ids.extend(Type::primitives().map(|(ty, _)| ty));
         let mut done = 0;
         while let Some(ty) = self.class_ids.get_index(done) {
             let related = [self.superclass(ty), ty.element().cloned()];
@@ -39,12 +38,6 @@ impl Emitter<'_> {
         match query {
             ClassQuery::Count => f.ret(Some((self.class_ids.len() as i32).into())),
             ClassQuery::IdOfObject => self.id_of_object(&mut f, params[0]),
-            ClassQuery::IdOfPrimitive => {
-                let cases = Type::primitives().map(|(ty, letter)| (i64::from(letter as u8), ty));
-                self.switch(&mut f, params[0], cases.collect(), NO_ID.into(), |this, _, ty| {
-                    id(this, Some(ty.clone()))
-                });
-            }
             ClassQuery::Name => {
                 self.by_id(&mut f, params[0], null, |_, _, ty| Some(bytes(name(ty))))
             }
@@ -96,30 +89,19 @@ impl Emitter<'_> {
         Some(f.call(&*values.symbol, []).into())
     }
 
+    /// Ends a function by returning `answer` of the type that has `id`. Where there is none, which
+    /// must then have added no instruction, it returns `default`.
     fn by_id(
         &mut self,
         f: &mut FunctionBuilder,
         id: Variable,
-        default: Operand,
-        answer: impl FnMut(&mut Self, &mut FunctionBuilder, &Type) -> Option<Operand>,
-    ) {
-        self.switch(f, id, (0..).zip(self.class_ids.iter().cloned()).collect(), default, answer);
-    }
-
-    /// Ends a function by returning `answer` of the type that `key` picks. Where there is none, which
-    /// must then have added no instruction, it returns `default`.
-    fn switch(
-        &mut self,
-        f: &mut FunctionBuilder,
-        key: Variable,
-        cases: Vec<(i64, Type)>,
         default: Operand,
         mut answer: impl FnMut(&mut Self, &mut FunctionBuilder, &Type) -> Option<Operand>,
     ) {
         let (choose, other) = (f.block("choose"), f.block("other"));
         f.jump(choose);
         let mut edges = Vec::new();
-        for (case, ty) in cases {
+        for (case, ty) in (0..).zip(self.class_ids.clone()) {
             let block = f.block(&format!("case{case}"));
             f.switch_to(block);
             if let Some(value) = answer(self, f, &ty) {
@@ -130,7 +112,7 @@ impl Emitter<'_> {
         f.switch_to(other);
         f.ret(Some(default));
         f.switch_to(choose);
-        f.switch(key, other, edges);
+        f.switch(id, other, edges);
     }
 
     fn superclass(&self, ty: &Type) -> Option<Type> {

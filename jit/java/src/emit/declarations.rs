@@ -7,8 +7,8 @@ use indexmap::IndexMap;
 use unbar::builder as ir;
 
 use super::types::{SHORT_ARRAY, SHORT_ELEMENTS, storage};
-use super::{Emitter, singleton_static, string_static};
-use crate::bytecode::{Field, Name, OBJECT, STRING, Signature, Type};
+use super::{Emitter, singleton_static};
+use crate::bytecode::{Field, Name, OBJECT, Signature, Type};
 use crate::program::{Dispatch, Linked};
 
 /// The virtual calls through each type.
@@ -24,9 +24,6 @@ impl Emitter<'_> {
         let reach = &self.program.reach;
         for field in reach.fields.values().filter(|it| it.is_static() && it.constant.is_none()) {
             self.declare_static(&field.symbol(), &storage(field));
-        }
-        for index in 0..self.strings.len() {
-            self.declare_static(&string_static(index), &Type::class(STRING));
         }
         for class in self.singletons.clone() {
             self.declare_static(&singleton_static(&class), &Type::Class(class));

@@ -39,6 +39,15 @@ impl Emitter<'_> {
         name
     }
 
+    /// Records that a `from` is passed for a `to`.
+    pub fn note_widening(&mut self, from: &Type, to: &Type) {
+        if from != to && from.element().is_some() {
+            let from = self.program.classes.erased(from);
+            self.widened_arrays
+                .extend(std::iter::successors(Some(&from), |it| it.element()).cloned());
+        }
+    }
+
     pub fn define_helpers(&mut self) {
         self.complete_class_table();
         for (name, helper) in std::mem::take(&mut self.helpers) {
@@ -108,7 +117,10 @@ impl Emitter<'_> {
         let mut f = self.module.function(name, Some(ir::Type::BOOL));
         let array = f.parameter("array", self.value_type(&element.clone().array()));
         let object = f.parameter("object", ir::Type::OBJECT);
-        let elements = self.element_types(Some(element));
+        // An array of a narrower type gets here only if the program widens that type somewhere.
+        let own = self.program.classes.erased(element);
+        let mut elements = self.element_types(Some(element));
+        elements.retain(|it| *it == own || self.widened_arrays.contains(&it.clone().array()));
         self.by_element_type(&mut f, array, &elements, |this, f, element| {
             this.is_instance(f, object, element).into()
         });

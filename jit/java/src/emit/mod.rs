@@ -8,7 +8,10 @@ mod class_table;
 mod declarations;
 mod helpers;
 mod start;
+mod strings;
 mod types;
+
+use std::collections::HashSet;
 
 use indexmap::{IndexMap, IndexSet};
 use unbar::builder::{FunctionBuilder, ModuleBuilder, Place, Variable};
@@ -25,6 +28,7 @@ pub fn module(program: &Program, input: &str, arguments: &[String]) -> Result<Im
         mentioned: IndexSet::new(),
         strings: IndexSet::new(),
         singletons: IndexSet::new(),
+        widened_arrays: HashSet::new(),
         class_ids: IndexSet::new(),
         helpers: IndexMap::new(),
         helper_methods: IndexMap::new(),
@@ -60,6 +64,8 @@ struct Emitter<'p> {
     strings: IndexSet<Text>,
     /// The classes of lambdas that capture nothing, and so need only one instance.
     singletons: IndexSet<Name>,
+    /// The types of arrays that the program passes for another type, and the arrays within those.
+    widened_arrays: HashSet<Type>,
     /// A type's index is the id by which the library knows its `Class`.
     class_ids: IndexSet<Type>,
     helpers: IndexMap<String, Helper>,
@@ -68,11 +74,6 @@ struct Emitter<'p> {
 }
 
 impl Emitter<'_> {
-    /// The static that holds a string literal.
-    fn string(&mut self, text: &Text) -> Place {
-        Place::of_static(&string_static(self.strings.insert_full(text.clone()).0))
-    }
-
     /// The static that holds the one instance of `class`.
     fn singleton(&mut self, class: &Name) -> Place {
         self.singletons.insert(class.clone());
@@ -86,10 +87,6 @@ impl Emitter<'_> {
     fn class_object(&mut self, f: &mut FunctionBuilder, ty: &Type) -> Variable {
         f.call(&*Support::CLASS_BY_ID.symbol(), [self.class_id(ty).into()])
     }
-}
-
-fn string_static(index: usize) -> String {
-    format!("string.{index}")
 }
 
 fn singleton_static(class: &str) -> String {

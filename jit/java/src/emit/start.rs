@@ -3,12 +3,11 @@
 
 use std::rc::Rc;
 
-use unbar::builder::{
-    self as ir, CompareOp, Edge, FunctionBuilder, Label, Operand, Place, Variable,
-};
+use unbar::builder::{self as ir, CompareOp, Edge, FunctionBuilder, Label, Place, Variable};
 
 use super::Emitter;
-use crate::bytecode::{OBJECT, STRING, THROWABLE, Text, Type};
+use super::strings::make_strings;
+use crate::bytecode::{OBJECT, THROWABLE, Text, Type};
 use crate::program::{Linked, Program, Support};
 
 /// How far a lazy initialiser has come.
@@ -47,11 +46,7 @@ impl Emitter<'_> {
             }
         }
 
-        let args = self.new_array(&mut f, &Type::class(STRING), (arguments.len() as u64).into());
-        for (index, word) in (0_u64..).zip(arguments) {
-            let string = make_string(&mut f, &Text::from(&**word));
-            f.store(args.element(index), string);
-        }
+        let args = make_strings(&mut f, arguments.iter().map(|word| Text::from(&**word)));
         let (uncaught, thrown) = handler(&mut f, "uncaught");
         for class in program.initializers.lazy(&program.classes, &program.main_class) {
             f.try_call(&*initialize_function(&class), [], uncaught);
@@ -66,10 +61,7 @@ impl Emitter<'_> {
     }
 
     fn make_constants(&mut self, f: &mut FunctionBuilder) {
-        for text in self.strings.clone() {
-            let string = make_string(f, &text);
-            f.store(self.string(&text), string);
-        }
+        self.make_literals(f);
         for class in self.singletons.clone() {
             let instance = f.new_object(&self.class_name(&class));
             f.store(self.singleton(&class), instance);
@@ -169,10 +161,6 @@ impl Emitter<'_> {
             f.store(place, state)
         }
     }
-}
-
-fn make_string(f: &mut FunctionBuilder, text: &Text) -> Variable {
-    f.call(&*Support::LITERAL.symbol(), [Operand::from(&*text.0)])
 }
 
 /// A block that takes what was thrown.

@@ -3,7 +3,7 @@
 //! The class file's own stack maps are not used: they have declared types, and inference finds
 //! narrower ones, which spare casts and make virtual calls direct.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::{Classes, Link};
 use crate::bytecode::{
@@ -108,7 +108,7 @@ fn result(classes: &Classes, instruction: &Instruction, operands: &[Type]) -> Op
 /// The frame at the start of each block that can be reached.
 pub struct Frames {
     block_starts: HashSet<usize>,
-    frames: HashMap<usize, Frame>,
+    frames: BTreeMap<usize, Frame>,
     pending: BTreeSet<usize>,
 }
 
@@ -116,7 +116,7 @@ impl Frames {
     pub fn infer(classes: &Classes, code: &Code, entry: &Frame) -> Result<Self, Damage> {
         let targets = code.instructions.iter().filter_map(Instruction::targets).flatten();
         let block_starts = targets.chain(code.handlers.iter().map(|it| it.target)).collect();
-        let mut frames = Self { block_starts, frames: HashMap::new(), pending: BTreeSet::new() };
+        let mut frames = Self { block_starts, frames: BTreeMap::new(), pending: BTreeSet::new() };
         frames.flow(classes, entry, 0)?;
         while let Some(start) = frames.pending.pop_first() {
             frames.walk(classes, code, start)?;
@@ -126,6 +126,10 @@ impl Frames {
 
     pub fn starts_block(&self, at: usize) -> bool {
         self.block_starts.contains(&at)
+    }
+
+    pub fn starts(&self) -> impl Iterator<Item = usize> {
+        self.frames.keys().copied()
     }
 
     pub fn at(&self, start: usize) -> &Frame {

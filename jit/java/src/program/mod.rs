@@ -9,6 +9,7 @@ mod native;
 mod reach;
 mod rehearsal;
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 pub use classes::{Classes, Linked};
@@ -20,7 +21,7 @@ pub use native::{ClassQuery, Native, Support};
 pub use reach::Reach;
 
 use crate::Error;
-use crate::bytecode::Method;
+use crate::bytecode::{Method, Name};
 use crate::class_path::ClassPath;
 
 pub struct Program {
@@ -44,5 +45,17 @@ impl Program {
         let reach = Reach::from_main(&classes, &initializers, &main_class, &main);
         classes.check()?;
         Ok(Self { classes, initializers, main_class, main, reach })
+    }
+
+    /// The classes whose initialisers need no test in the code of `class`. Its own has started, as has
+    /// that of the main class, and that of a lambda's host. But another thread may have to wait for
+    /// the last two to finish.
+    pub fn initialized_in(&self, class: &Rc<Linked>) -> BTreeSet<Name> {
+        let mut started = vec![class.clone()];
+        if !self.reach.has_threads {
+            started.extend([self.classes.known(&class.host), self.main_class.clone()]);
+        }
+        let started = started.iter().flat_map(|class| self.classes.initialized_with(class));
+        started.map(|class| class.name.clone()).collect()
     }
 }

@@ -34,7 +34,6 @@ pub enum Native {
 pub enum ClassQuery {
     Count,
     IdOfObject,
-    IdOfPrimitive,
     Name,
     SimpleName,
     Superclass,
@@ -81,7 +80,6 @@ impl Native {
             "compareAndSet" => Self::CompareAndSet,
             "classCount" => Self::Class(ClassQuery::Count),
             "classId" => Self::Class(ClassQuery::IdOfObject),
-            "primitiveId" => Self::Class(ClassQuery::IdOfPrimitive),
             "className" => Self::Class(ClassQuery::Name),
             "simpleName" => Self::Class(ClassQuery::SimpleName),
             "superclassId" => Self::Class(ClassQuery::Superclass),

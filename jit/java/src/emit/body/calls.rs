@@ -76,6 +76,9 @@ impl Body<'_, '_> {
     }
 
     fn array_copy(&mut self, args: &[Value]) {
+        if let (Some(from), Some(to)) = (args[0].ty.element(), args[2].ty.element()) {
+            self.emitter.note_widening(from, to);
+        }
         let [source, target] = [0, 2].map(|it| self.elements(&Type::Int, &args[it]).0);
         let [from, to, count] = [1, 3, 4].map(|it| self.own_operand(&args[it]));
         self.f.array_copy(source, from, target, to, count);

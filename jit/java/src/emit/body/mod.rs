@@ -27,10 +27,7 @@ pub fn translate(emitter: &mut Emitter, method: &Method) -> Result<(), Damage> {
     let class = program.classes.known(&method.owner);
     let params: Vec<_> = method.parameters().collect();
 
-    // Code of a class runs only once its initialiser has started, and that of the main class has.
-    let started = [program.classes.known(&class.host), program.main_class.clone()];
-    let started = started.iter().flat_map(|class| program.classes.initialized_with(class));
-    let frame = Frame::on_entry(&params, started.map(|class| class.name.clone()).collect());
+    let frame = Frame::on_entry(&params, program.initialized_in(&class));
     let frames = Frames::infer(&program.classes, code, &frame)?;
 
     let (f, variables) = emitter.function(&method.symbol, params.clone(), &method.signature.result);
@@ -49,6 +46,7 @@ pub fn translate(emitter: &mut Emitter, method: &Method) -> Result<(), Damage> {
             .collect(),
         receiver: variables.first().copied().filter(|_| !method.is_static() && keeps_receiver),
         blocks: HashMap::new(),
+        reached: HashSet::new(),
         pending: BTreeSet::new(),
         unwinding: Unwinding::default(),
         at: 0,
@@ -76,7 +74,8 @@ struct Body<'b, 'p> {
     receiver: Option<Variable>,
     /// The IR block for each of the bytecode's, with what its stack starts as.
     blocks: HashMap<usize, (Label, Vec<Form>)>,
-    /// The blocks that an edge leads to, and that are still empty.
+    /// The blocks that an edge leads to, and those of them that are still empty.
+    reached: HashSet<usize>,
     pending: BTreeSet<usize>,
     unwinding: Unwinding,
 
@@ -91,6 +90,10 @@ struct Body<'b, 'p> {
 
 impl Body<'_, '_> {
     fn translate(&mut self, first_parameter: Option<Variable>) -> Result<(), Damage> {
+        // Made in order, so that the IR reads as the source does.
+        for start in self.frames.starts() {
+            self.add_block(start);
+        }
         self.move_to(0);
         if self.method.is_synchronized() {
             let monitor = match first_parameter.filter(|_| !self.method.is_static()) {
@@ -160,6 +163,9 @@ impl Body<'_, '_> {
 
         let result = self.instruction(instruction, link, &operands)?;
         self.stack.extend(result);
+        if self.stack.len() != after.stack.len() {
+            return Err("a call does not give the result that its type promises".into());
+        }
         self.frame = after;
         Ok(())
     }
@@ -280,11 +286,15 @@ impl Body<'_, '_> {
         }
     }
 
-    /// The block at `start`, which is translated later if this is the first that is heard of it.
+    /// The block at `start`, which is translated later if this is the first edge to it.
     fn label(&mut self, start: usize) -> Label {
-        if let Some((label, _)) = self.blocks.get(&start) {
-            return *label;
+        if self.reached.insert(start) {
+            self.pending.insert(start);
         }
+        self.blocks[&start].0
+    }
+
+    fn add_block(&mut self, start: usize) {
         let label = self.f.block(&format!("b{start}"));
         let stack = self.frames.at(start).stack.iter().map(|ty| match ty {
             Type::Null => Form::NULL,
@@ -292,7 +302,5 @@ impl Body<'_, '_> {
         });
         let stack = stack.collect();
         self.blocks.insert(start, (label, stack));
-        self.pending.insert(start);
-        label
     }
 }

@@ -131,14 +131,15 @@ impl Body<'_, '_> {
     }
 
     fn index(&mut self, elements: Variable, index: &Value) -> Operand {
-        let index = self.own_operand(index);
         if self.guards.contains(Guards::INDEX) {
-            let length = self.length_of(elements);
-            let is_inside = self.f.compare(CompareOp::Ult, index.clone(), length);
-            let causes = [index.clone(), length.into()].map(|it| (it, ir::Type::I32));
+            // This is the IR's own test, in its width, so that the passes can drop that one.
+            let (index, length) = (self.variable(index), self.f.len(elements));
+            let wide = self.f.convert(Conversion::Convert, index, ir::Type::I64);
+            let is_inside = self.f.compare(CompareOp::Ult, wide, length);
+            let causes = [index, self.length_of(elements)].map(|it| (it.into(), ir::Type::I32));
             self.require(is_inside, Support::BAD_INDEX, causes);
         }
-        index
+        self.own_operand(index)
     }
 
     pub fn load_element(&mut self, kind: &Type, array: &Value, index: &Value) -> Form {
@@ -170,37 +171,46 @@ impl Body<'_, '_> {
         let (value, admits) =
             (self.variable(value), self.emitter.helper(Helper::Admits(element.clone())));
         let is_admitted = self.f.call(&*admits, [array.into(), value.into()]);
-        let is_fine = self.or_null(is_admitted, value);
+        let is_null = self.f.compare(CompareOp::Eq, value, Operand::NULL);
+        let is_fine = self.f.binary(BinaryOp::Or, is_admitted, is_null);
         self.require(is_fine, Support::BAD_STORE, [(value.into(), ir::Type::OBJECT)]);
-    }
-
-    fn or_null(&mut self, condition: Variable, object: Variable) -> Variable {
-        let is_null = self.f.compare(CompareOp::Eq, object, Operand::NULL);
-        self.f.binary(BinaryOp::Or, condition, is_null)
     }
 
     pub fn cast(&mut self, object: &Value, ty: &Type) -> Form {
         if self.program.classes.is_subtype(&object.ty, ty) {
             return object.form.clone();
         }
+        self.emitter.note_widening(&object.ty, ty);
         let object = self.variable(object);
+        let ir_type = self.emitter.value_type(ty);
         // The IR's own cast would pass anything for the interfaces of arrays.
-        let is_guarded = self.guards.contains(Guards::CAST);
-        if is_guarded || ty.admits_arrays() {
-            let is_instance = self.emitter.is_instance(&mut self.f, object, ty);
-            let is_fine = self.or_null(is_instance, object);
-            if is_guarded {
-                let id = self.emitter.class_id(ty).into();
-                self.require(
-                    is_fine,
-                    Support::BAD_CAST,
-                    [(object.into(), ir::Type::OBJECT), (id, ir::Type::I32)],
-                );
-            } else {
-                self.f.assert(is_fine);
-            }
+        if !self.guards.contains(Guards::CAST) && !ty.admits_arrays() {
+            return self.f.cast(object, ir_type).into();
         }
-        self.f.cast(object, self.emitter.value_type(ty)).into()
+        let [fits, other, done] = ["fits", "other", "cast"].map(|name| self.f.block(name));
+        let result = self.f.block_parameter(done, "cast", ir_type.clone());
+        let is_instance = self.emitter.is_instance(&mut self.f, object, ty);
+        self.f.branch(is_instance, fits, other);
+
+        self.f.switch_to(fits);
+        let instance = self.f.cast(object, ir_type);
+        self.f.jump(done.with([instance.into()]));
+
+        self.f.switch_to(other);
+        let is_null = self.f.compare(CompareOp::Eq, object, Operand::NULL);
+        if self.guards.contains(Guards::CAST) {
+            let id = self.emitter.class_id(ty).into();
+            self.require(
+                is_null,
+                Support::BAD_CAST,
+                [(object.into(), ir::Type::OBJECT), (id, ir::Type::I32)],
+            );
+        } else {
+            self.f.assert(is_null);
+        }
+        self.f.jump(done.with([Operand::NULL]));
+        self.f.switch_to(done);
+        result.into()
     }
 
     pub fn instance_of(&mut self, object: &Value, ty: &Type) -> Form {

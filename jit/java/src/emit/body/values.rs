@@ -48,7 +48,7 @@ impl Body<'_, '_> {
             Constant::Long(value) => return Form::Literal((*value).into()),
             Constant::Float(value) => return Form::Literal((*value).into()),
             Constant::Double(value) => return Form::Literal((*value).into()),
-            Constant::String(text) => self.f.load(self.emitter.string(text)),
+            Constant::String(text) => self.emitter.string(&mut self.f, text),
             Constant::Class(ty) => self.emitter.class_object(&mut self.f, ty),
         };
         self.never_null(object)
@@ -108,6 +108,7 @@ impl Body<'_, '_> {
 
     /// `value`, for a place of the type `ty`.
     pub fn operand(&mut self, value: &Value, ty: &Type) -> Operand {
+        self.emitter.note_widening(&value.ty, ty);
         if self.fits(&value.ty, ty) {
             self.own_operand(value)
         } else {
@@ -132,6 +133,7 @@ impl Body<'_, '_> {
         if value.ty == Type::Null {
             return self.f.copy(self.emitter.value_type(ty), Operand::NULL);
         }
+        self.emitter.note_widening(&value.ty, ty);
         let variable = self.variable(value);
         if self.fits(&value.ty, ty) {
             variable

@@ -1,0 +1,77 @@
+//! Java as the input of each command. The class is written out here, so that no JDK is needed.
+
+use crate::{Folder, assert_contains, unbar};
+
+/// `class NAME { static void main(String[] args) { System.out.METHOD(args[0]); } }`
+fn echo(name: &str, method: &str) -> Vec<u8> {
+    let text = |text: &str| [&[1, 0, text.len() as u8], text.as_bytes()].concat();
+    let class = |name: u8| vec![7, 0, name];
+    let pair = |tag: u8, first: u8, second: u8| vec![tag, 0, first, 0, second];
+    let (field, call, name_and_type) = (9, 10, 12);
+    #[rustfmt::skip]
+    let pool = [
+        /* 1 */ text(name), class(1), text("java/lang/Object"), class(3),
+        /* 5 */ text("main"), text("([Ljava/lang/String;)V"), text("Code"),
+        /* 8 */ text("java/lang/System"), class(8), text("out"), text("Ljava/io/PrintStream;"),
+        /* 12 */ pair(name_and_type, 10, 11), pair(field, 9, 12),
+        /* 14 */ text("java/io/PrintStream"), class(14), text(method), text("(Ljava/lang/String;)V"),
+        /* 18 */ pair(name_and_type, 16, 17), pair(call, 15, 18),
+    ];
+    let numbers = |all: &[u16]| all.iter().flat_map(|it| it.to_be_bytes()).collect::<Vec<_>>();
+    let header = numbers(&[0xcafe, 0xbabe, 0, 52, pool.len() as u16 + 1]);
+    let class_with_one_method = numbers(&[0x21, 2, 4, 0, 0, 1]);
+    let main_with_code = numbers(&[9, 5, 6, 1, 7, 0, 22, 3, 1, 0, 10]);
+    // getstatic, aload_0, iconst_0, aaload, invokevirtual, return
+    let code = vec![0xb2, 0, 13, 0x2a, 0x03, 0x32, 0xb6, 0, 19, 0xb1];
+    [header, pool.concat(), class_with_one_method, main_with_code, code, numbers(&[0; 3])].concat()
+}
+
+fn with_echo() -> Folder {
+    Folder::new().with("Echo.class", echo("Echo", "println"))
+}
+
+#[test]
+fn the_words_are_args_for_a_class_and_for_a_folder() {
+    let folder = with_echo();
+    assert_eq!(folder.unbar("run Echo.class -- grüß 2").report(), "grüß\n");
+    assert_eq!(folder.unbar("run . --interpret -- -7").report(), "-7\n");
+    folder.unbar("run . --interpret").fails_with(3, "index out of bounds");
+}
+
+#[test]
+fn the_imported_ir_runs() {
+    let folder = with_echo();
+    assert_eq!(folder.unbar("import Echo.class -o echo.ir -- word").report(), "");
+    assert_eq!(folder.unbar("run echo.ir --interpret").report(), "word\n");
+}
+
+#[test]
+fn the_reports_take_classes() {
+    let folder = with_echo();
+    assert_eq!(folder.unbar("check Echo.class").report(), "");
+    assert_contains(&folder.unbar("emit . --passes none").report(), "func @Echo.main(");
+    assert_contains(&folder.unbar("explain . --passes none -- word").report(), "String.java:");
+}
+
+#[test]
+fn import_lists_what_is_missing_and_who_uses_it() {
+    let folder = Folder::new().with("Echo.class", echo("Echo", "shout"));
+    let missing = "unresolved: java.io.PrintStream.shout(java.lang.String)";
+    folder.unbar("import Echo.class").exits(0).says(missing).says("used by Echo.main(");
+    folder.unbar("run Echo.class --interpret -- word").fails_with(3, missing);
+}
+
+#[test]
+fn main_chooses_among_classes() {
+    let folder = with_echo().with("Other.class", echo("Other", "print"));
+    folder.unbar("check .").says("Echo, Other").fails_with(1, "--main");
+    assert_eq!(folder.unbar("run . --main Other --interpret -- word").report(), "word");
+    folder.unbar("check . --main Third").fails_with(1, "no class `Third`");
+    unbar("run cells.ir --main Echo").fails_with(2, "--main is for");
+    unbar("import cells.ir").fails_with(1, "is not a .class");
+}
+
+#[test]
+fn a_jar_must_be_an_archive() {
+    Folder::new().with("app.jar", "text").unbar("run app.jar").fails_with(1, "cannot read app.jar");
+}
