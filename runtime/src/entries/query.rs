@@ -14,7 +14,7 @@ pub fn answer(thread: &mut Running, query: Query) -> u64 {
         Query::WallClock => UNIX_EPOCH.elapsed().map_or(0, |time| time.as_nanos() as u64),
         Query::HeapUsed => {
             let heap = stats();
-            vm.heap.eden.used().len() as u64 + heap.survivor_used + heap.tenured_used
+            vm.heap.eden.claimed() as u64 + heap.survivor_used + heap.tenured_used
         }
         Query::HeapSize => {
             let heap = stats();

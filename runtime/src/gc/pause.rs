@@ -15,7 +15,7 @@ use crate::Exit;
 use crate::abi::TrapCode;
 use crate::events::{Event, milliseconds};
 use crate::exit::catch_panic;
-use crate::heap::{Heap, Young};
+use crate::heap::{Eden, Heap, Young};
 use crate::memory::KIB;
 use crate::nmt::{self, Category};
 use crate::stats::{GcStats, HeapStats, PauseHistogram};
@@ -85,7 +85,7 @@ impl PauseState {
             verifier: heap.settings.verify.then(|| Verifier::new(heap)).transpose()?,
             last_sample: None,
         };
-        state.reopen_eden(old, heap.limit(), 0);
+        state.reopen_eden(old, heap.limit(), 0, 1);
         Ok(state)
     }
 
@@ -93,7 +93,7 @@ impl PauseState {
         if old.was_interrupted() {
             return Err(Exit::fault("the marker panicked"));
         }
-        let (eden_used, tenured_before) = (self.heap.eden.used().len(), old.space.used());
+        let (eden_used, tenured_before) = (self.heap.eden.claimed(), old.space.used());
         let (young_needed, tenured_needed) = match request.goal {
             Goal::YoungRoom(size) => (size, 0),
             Goal::TenuredRoom(size) => (0, size),
@@ -127,18 +127,20 @@ impl PauseState {
         let room = old.space.room_beside(tenured_needed);
         let out_of_memory = room < reserve && young_needed + tenured_needed != 0;
         let room = if out_of_memory { old.space.room_beside(0) } else { room };
-        self.reopen_eden(old, room, young_needed);
+        self.reopen_eden(old, room, young_needed, active_threads);
         self.keep_remembered(&scavenged);
         self.prepare_threads(world, old, eden_used);
         self.verify(world, old, kind.phase_after())?;
         Ok(Report { kind, eden_used, tenured_before, scavenged, out_of_memory })
     }
 
-    /// Takes the threads' TLABs and remembered objects. Gives how many had allocated.
+    /// Takes the threads' TLABs and remembered objects. Gives how many had allocated, and
+    /// numbers their lanes of eden.
     fn retire_threads(&mut self, world: &mut World) -> usize {
         let mut active = 0;
         self.minor.remembered.append(world.remembered_by_ended_threads());
         world.for_each_thread(|thread, local| {
+            local.tlab.lane = active;
             active += usize::from(local.tlab.is_active());
             local.tlab.retire(&thread.context);
             self.minor.remembered.append(&mut local.remembered);
@@ -191,8 +193,9 @@ impl PauseState {
         self.minor.remembered.extend(kept.filter(|object| object.try_remember()));
     }
 
-    fn reopen_eden(&mut self, old: &mut Old, room: usize, needed: usize) {
-        self.young.reopen_eden(self.sizing.eden_size(&self.heap, room, needed));
+    fn reopen_eden(&mut self, old: &mut Old, room: usize, needed: usize, threads: usize) {
+        let size = self.sizing.eden_size(&self.heap, room, needed);
+        self.young.reopen_eden(size, Eden::lanes_for(threads, size, needed));
         old.young_footprint = self.young.footprint();
     }
 
@@ -249,7 +252,7 @@ impl PauseState {
             limit: self.heap.settings.heap as u64,
             young_limit: self.heap.settings.young as u64,
             eden_size: self.heap.eden.size() as u64,
-            eden_used: self.heap.eden.used().len() as u64,
+            eden_used: self.heap.eden.claimed() as u64,
             eden_limit: self.heap.eden.space.len() as u64,
             largest_young_object: self.heap.largest_young_object() as u64,
             survivor_used: self.young.survivors().len() as u64,

@@ -44,6 +44,8 @@ pub struct Tlab {
     /// The size of the next buffer, or 0 without TLABs.
     size: usize,
     waste_limit: usize,
+    /// The lane of eden that it tries first.
+    pub lane: usize,
     /// Under stress it is 0, which sends every allocation down the slow path.
     zeroing_step: usize,
     /// The decaying average of this thread's share of eden.
@@ -63,6 +65,7 @@ impl Tlab {
             buffer: Span::default(),
             size: if settings.tlab { size } else { 0 },
             waste_limit: size / TLAB_WASTE_FRACTION,
+            lane: 0,
             zeroing_step: if settings.stress.is_some() { 0 } else { ZEROING_STEP },
             share: (size * TARGET_REFILLS) as f64 / eden_size.max(size) as f64,
             claimed: 0,
@@ -123,7 +126,7 @@ impl Tlab {
 
     /// Replaces the buffer with one of at least `needed` bytes, unless eden is full.
     pub fn refill(&mut self, context: &ThreadContext, eden: &Eden, needed: usize) -> Option<()> {
-        let buffer = eden.claim(needed, self.size)?;
+        let buffer = eden.claim(self.lane, needed, self.size)?;
         self.retire(context);
         self.install(context, buffer);
         self.waste_limit = self.size / TLAB_WASTE_FRACTION;
@@ -134,7 +137,7 @@ impl Tlab {
 
     /// Takes zeroed memory for one object straight from eden, unless that is full.
     pub fn allocate_outside(&mut self, eden: &Eden, size: usize) -> Option<usize> {
-        let span = eden.claim(size, size)?;
+        let span = eden.claim(self.lane, size, size)?;
         // SAFETY: the thread has just claimed it.
         unsafe { span.zero() };
         self.claimed += size;

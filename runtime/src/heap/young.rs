@@ -63,16 +63,16 @@ impl Young {
         *touched = survived.max(*touched);
         let reached = used.end - eden.space.start;
         self.touched_eden = reached.max(self.touched_eden);
-        eden.reset(eden.size(), reached);
+        eden.reset(eden.size(), reached, 1);
     }
 
     /// Opens the empty eden at a new size, and releases what the spaces no longer need.
-    pub fn reopen_eden(&mut self, size: usize) {
+    pub fn reopen_eden(&mut self, size: usize, lanes: usize) {
         let heap = &self.heap;
         // Carrying on from where allocation stopped leaves the poison for stale references to hit.
         let reached = heap.eden.used().end - heap.eden.space.start;
         let keep_poison = heap.settings.verify && reached < size / 4;
-        heap.eden.reset(size, if keep_poison { reached } else { 0 });
+        heap.eden.reset(size, if keep_poison { reached } else { 0 }, lanes);
 
         let trim = |space: Span, touched: &mut usize, keep: usize| {
             let [kept, end] = [keep, *touched].map(|size| size.next_multiple_of(page_size()));

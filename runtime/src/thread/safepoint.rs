@@ -10,6 +10,10 @@ use crate::sync::{Condvar, Mutex};
 const REQUESTED: usize = 1;
 const ONE_RUNNING: usize = 2;
 
+/// Most pauses take less time than it takes to park a thread and wake it, so a thread first looks
+/// this many times. For the model checks, one look covers both outcomes.
+const SPINS: usize = if cfg!(loom) { 1 } else { 1000 };
+
 #[derive(Default)]
 pub struct Safepoint {
     state: AtomicUsize,
@@ -49,6 +53,8 @@ impl Safepoint {
 
     #[cold]
     fn resume_after_pause(&self) {
+        // Only once all have stopped: until then, another thread may need this core to get there.
+        self.spin_while(|state| state == REQUESTED);
         let mut queue = self.queue.lock();
         if !self.try_resume() {
             queue.waiting += 1;
@@ -57,6 +63,13 @@ impl Safepoint {
                 self.restarted.wait(&mut queue);
             }
         }
+    }
+
+    /// Only saves time, so it is relaxed: the caller goes on to test the state properly.
+    fn spin_while(&self, keep_on: impl Fn(usize) -> bool) {
+        (0..SPINS)
+            .take_while(|_| keep_on(self.state.load(Relaxed)))
+            .for_each(|_| std::hint::spin_loop());
     }
 
     /// From running to blocked. Release, so that the next pause sees all that the thread wrote.
@@ -87,6 +100,7 @@ impl Safepoint {
         }
         arm_polls();
         self.state.fetch_sub(ONE_RUNNING, Relaxed);
+        self.spin_while(|state| state != REQUESTED);
         let mut queue = self.queue.lock();
         // Acquire pairs with the release of every thread that has suspended.
         while self.state.load(Acquire) != REQUESTED {
