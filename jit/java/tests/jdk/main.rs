@@ -4,6 +4,7 @@
 mod programs;
 mod refusals;
 mod tools;
+mod translation;
 
 use std::path::Path;
 use std::process::{Command, ExitCode};
@@ -51,5 +52,6 @@ fn main() -> std::io::Result<ExitCode> {
     });
     programs::add(&mut suite)?;
     refusals::add(&mut suite);
+    translation::add(&mut suite);
     Ok(libtest_mimic::run(&Arguments::from_args(), suite.trials).exit_code())
 }

@@ -29,6 +29,7 @@ pub fn add(suite: &mut Suite) {
         a_class_with_preview_features,
         a_file_that_is_no_class,
         a_class_cut_short,
+        a_changed_byte_causes_no_panic,
         a_missing_neighbour_is_unresolved,
         unresolved_uses_are_listed_and_harmless,
         reaching_an_unresolved_use_traps,
@@ -93,6 +94,17 @@ fn a_class_cut_short(jdk: &Jdk) -> Result<(), Failed> {
     (0..10).try_for_each(|kept| {
         expect_refusal(jdk, "damaged", |bytes| bytes.truncate(bytes.len() * kept / 10))
     })
+}
+
+/// Some changes leave a valid class, so any result will do, if most are refusals.
+fn a_changed_byte_causes_no_panic(jdk: &Jdk) -> Result<(), Failed> {
+    let places = (0..fs::read(classes(jdk)?.join(MAIN))?.len()).step_by(7);
+    let mut accepted = 0;
+    for at in places.clone() {
+        accepted += usize::from(import_edited(jdk, MAIN, |bytes| bytes[at] ^= 0xff)?.is_ok());
+    }
+    assert!(accepted < places.len() / 2, "{accepted} of {} changes were accepted", places.len());
+    Ok(())
 }
 
 fn callers_of<'a>(import: &'a Import, name: &str) -> &'a [String] {

@@ -11,7 +11,9 @@ use crate::{CRATE, Suite};
 
 pub fn add(suite: &mut Suite) {
     let mut add = |name: &str, test: fn(&Module)| {
-        suite.add(format!("translation::{name}"), OLDEST_RELEASE, move |jdk| import(jdk).map(|it| test(&it)));
+        suite.add(format!("translation::{name}"), OLDEST_RELEASE, move |jdk| {
+            import(jdk).map(|it| test(&it))
+        });
     };
     add("only_an_error_that_can_be_caught_is_tested_for", |module| {
         assert!(body(module, "guarded").contains("badIndex"));
@@ -28,13 +30,17 @@ pub fn add(suite: &mut Suite) {
         assert!(!module.source().contains("Translated$Circle"));
     });
     add("an_error_that_cannot_be_caught_is_a_trap_with_java_lines", |module| {
-        let (read_back, mut output) = (Module::parse("printed.ir", module.source()).unwrap(), Vec::new());
+        let (read_back, mut output) =
+            (Module::parse("printed.ir", module.source()).unwrap(), Vec::new());
         let Err(unbar::Error::Trap(trap)) = read_back.interpret(&[], &mut output) else {
             panic!("it did not trap");
         };
         assert_eq!((&output[..], &trap.kind), (&b"loud\n6\n"[..], &TrapKind::IndexOutOfBounds));
         let report = trap.to_string();
-        assert!(report.contains("Translated.java:14") && report.contains("Translated.java:35"), "{report}");
+        assert!(
+            report.contains("Translated.java:14") && report.contains("Translated.java:35"),
+            "{report}"
+        );
     });
 }
 

@@ -52,6 +52,7 @@ public class Records {
         attemptType(() -> List.of(1, null));
         attempt(() -> Set.of(1, 1));
         attempt(() -> Map.of(1, 1, 1, 2));
+        for (int n : new int[] {0, 3, 4, 99}) show(java.math.BigInteger.valueOf(n).sqrt(), java.math.BigInteger.TEN.pow(n).sqrt());
         Random random = new Random(9);
         for (int i = 0; i < 10; i++) {
             show(random.nextInt(-5, 5), random.nextInt(8, 24), random.nextInt(-2_000_000_000, 2_000_000_000), random.nextLong(1000), random.nextLong(-8, 8));

@@ -21,7 +21,7 @@ public class BigIntegers {
             BigInteger b = draw(random);
             int bits = random.nextInt(100);
             show(a.add(b), a.subtract(b), a.multiply(b), a.compareTo(b), a.gcd(b), a.shiftRight(bits), a.shiftLeft(bits), a.testBit(bits));
-            show(a.bitLength(), a.hashCode(), a.longValue(), a.abs().sqrt(), new BigInteger(a.toString(36), 36), (long) a.doubleValue());
+            show(a.bitLength(), a.hashCode(), a.longValue(), new BigInteger(a.toString(36), 36), (long) a.doubleValue());
             attempt(() -> a.divide(b) + " " + a.remainder(b));
             attempt(() -> a.modPow(BigInteger.valueOf(bits - 20), b));
         }
