@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
+use std::fmt::Display;
 use std::ops::Deref;
 use std::rc::Rc;
 
@@ -46,6 +47,8 @@ pub struct Classes {
     loaded: RefCell<HashMap<Name, Option<Rc<Linked>>>>,
     /// The classes of lambdas, from when their host is read until they are asked for.
     lambdas: RefCell<HashMap<Name, Class>>,
+    /// The classes that exist but cannot be loaded, each with the superclass that is missing.
+    orphans: RefCell<HashMap<Name, Name>>,
     depth: Cell<usize>,
     /// The first file that was refused. Until it is reported, its class counts as missing.
     refusal: RefCell<Option<Error>>,
@@ -57,6 +60,7 @@ impl Classes {
             class_path: RefCell::new(class_path),
             loaded: RefCell::default(),
             lambdas: RefCell::default(),
+            orphans: RefCell::default(),
             depth: Cell::new(0),
             refusal: RefCell::default(),
         }
@@ -87,6 +91,14 @@ impl Classes {
         self.get(name).expect("the class is loaded")
     }
 
+    /// What to report of `wanted`, which was not found in `class`. A missing superclass is the cause.
+    pub fn missing(&self, class: &str, wanted: impl Display) -> String {
+        match self.orphans.borrow().get(class) {
+            Some(superclass) => format!("{superclass}, a superclass of {class}"),
+            None => wanted.to_string(),
+        }
+    }
+
     pub fn supertypes<'c>(&'c self, class: &'c Linked) -> impl Iterator<Item = Rc<Linked>> {
         class.supertypes.iter().filter_map(|name| self.get(name))
     }
@@ -99,6 +111,9 @@ impl Classes {
         }
         let superclass = class.parent.as_ref().and_then(|parent| self.get(parent));
         if superclass.is_none() && name != OBJECT {
+            let mut orphans = self.orphans.borrow_mut();
+            let cause = class.parent.map(|parent| orphans.get(&parent).cloned().unwrap_or(parent));
+            orphans.extend(cause.map(|cause| (class.name, cause)));
             return Ok(None);
         }
         let interfaces = class.interfaces.iter().filter_map(|it| self.get(it));

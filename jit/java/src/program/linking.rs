@@ -71,16 +71,17 @@ impl Classes {
         match instruction {
             I::GetField(field) | I::PutField(field) => self.link_field(field, false),
             I::GetStatic(field) | I::PutStatic(field) => self.link_field(field, true),
-            I::Invoke(kind, method) => {
-                self.link_call(*kind, method).map(Link::Call).ok_or_else(|| method.to_string())
-            }
+            I::Invoke(kind, method) => self
+                .link_call(*kind, method)
+                .map(Link::Call)
+                .ok_or_else(|| self.missing(&method.owner.to_string(), method)),
             I::New(name) | I::Closure { class: name, .. } => {
                 let class = self.get(name).filter(|class| !class.is_abstract());
-                class.map(Link::Class).ok_or_else(|| name.to_string())
+                class.map(Link::Class).ok_or_else(|| self.missing(name, name))
             }
             I::NewArray(ty) | I::Cast(ty) | I::InstanceOf(ty) | I::Push(Constant::Class(ty)) => {
                 let missing = ty.base_class().filter(|name| self.get(name).is_none());
-                missing.map_or(Ok(Link::Nothing), |name| Err(name.to_string()))
+                missing.map_or(Ok(Link::Nothing), |name| Err(self.missing(name, name)))
             }
             I::Unsupported(what) => Err(what.clone()),
             _ => Ok(Link::Nothing),
@@ -89,7 +90,7 @@ impl Classes {
 
     fn link_field(&self, wanted: &FieldRef, is_static: bool) -> Result<Link, String> {
         let field = self.find_field(wanted).filter(|field| field.is_static() == is_static);
-        field.map(Link::Field).ok_or_else(|| wanted.to_string())
+        field.map(Link::Field).ok_or_else(|| self.missing(&wanted.class, wanted))
     }
 
     pub fn find_field(&self, wanted: &FieldRef) -> Option<Rc<Field>> {

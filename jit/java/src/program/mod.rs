@@ -38,7 +38,10 @@ impl Program {
         let classes = Classes::new(class_path);
         let found = classes.get(main_class);
         classes.check()?;
-        let main_class = found.ok_or_else(|| Error::NoClass { input, class: main_class.into() })?;
+        let main_class = found.ok_or_else(|| Error::NoClass {
+            input,
+            class: classes.missing(main_class, main_class),
+        })?;
         let main = main_class.ancestors().find_map(|class| class.main().cloned());
         let main = main.ok_or_else(|| Error::NoMain { place: main_class.name.to_string() })?;
         let initializers = Initializers::default();

@@ -29,6 +29,9 @@ pub fn add(suite: &mut Suite) {
         assert!(module.source().contains("Translated$Square.sides"));
         assert!(!module.source().contains("Translated$Circle"));
     });
+    add("a_missing_superclass_is_named_as_the_cause", |module| {
+        assert!(body(module, "main").contains("java.io.File, a superclass of Translated$Orphan"));
+    });
     add("an_error_that_cannot_be_caught_is_a_trap_with_java_lines", |module| {
         let (read_back, mut output) =
             (Module::parse("printed.ir", module.source()).unwrap(), Vec::new());

@@ -33,5 +33,10 @@ public class Translated {
             System.out.println(shape.sides() + early(Colour.GREEN) + lazy());
         }
         System.out.println(unguarded(cells) + locked(cells));
+        new Orphan().exists();
+    }
+
+    static class Orphan extends java.io.File {
+        Orphan() { super("name"); }
     }
 }
