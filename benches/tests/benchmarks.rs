@@ -52,3 +52,14 @@ fn a_wrong_page_is_refused_before_anything_is_measured() {
     assert_eq!((output.status.code(), output.stdout.len()), (Some(1), 0));
     assert!(messages(&output).contains("cannot read /nonexistent/page.md"));
 }
+
+#[test]
+fn the_suite_of_classes_needs_a_program() {
+    let unnamed = runner(&["classes"]).output().unwrap();
+    assert_eq!(unnamed.status.code(), Some(2));
+    assert!(messages(&unnamed).contains("--classes"), "{}", messages(&unnamed));
+
+    let empty = runner(&["classes", "--classes=workloads"]).output().unwrap();
+    assert_eq!(empty.status.code(), Some(1));
+    assert!(messages(&empty).contains("has no `public static void main"), "{}", messages(&empty));
+}
