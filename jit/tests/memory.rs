@@ -10,8 +10,15 @@ use std::{env, slice, thread};
 use unbar::memory::{Category, Diff, Level, Snapshot, TrackingAllocator, scope};
 use unbar::{CompileOptions, Module, Vm};
 
+/// Detail, unless a parent asks for a summary.
 #[global_allocator]
-static ALLOCATOR: TrackingAllocator = TrackingAllocator::new(|| Level::Detail);
+static ALLOCATOR: TrackingAllocator = TrackingAllocator::new(|| {
+    if Level::from_env(c"UNBAR_TEST_LEVEL") == Level::Summary {
+        Level::Summary
+    } else {
+        Level::Detail
+    }
+});
 
 /// The figures are the whole process's, so the tests take turns.
 fn alone() -> MutexGuard<'static, ()> {
@@ -110,12 +117,31 @@ fn a_program_and_its_vm_are_found_in_their_categories_until_they_are_dropped() {
     }
 }
 
+/// These tests again, in a process of their own.
+fn child(level: &str) -> Command {
+    // Under emulation, the child needs the emulator too.
+    let runner = env::var("UNBAR_RUNNER").unwrap_or_default();
+    let mut child = Command::new("env");
+    child.args(runner.split_whitespace()).arg(env::current_exe().unwrap());
+    child.env("UNBAR_TEST_LEVEL", level);
+    child
+}
+
+/// Its blocks have no sites, and so take shorter paths.
+#[test]
+fn a_summary_gives_the_same_figures() {
+    let _alone = alone();
+    let ended = child("summary").args(["a_block_keeps", "every_alignment", "a_program"]).output();
+    let said = String::from_utf8(ended.unwrap().stdout).unwrap();
+    assert!(said.contains("ok. 3 passed"), "{said}");
+}
+
 /// Names the misuse that a child of the next test is to commit.
 const PLANTED: &str = "UNBAR_TEST_CORRUPTION";
 
 #[inline(never)]
 fn misuse(kind: &str) {
-    let (_scope, layout) = (scope(Category::Other), Layout::from_size_align(50, 64).unwrap());
+    let (_scope, layout) = (scope(Category::Other), Layout::from_size_align(50, 8).unwrap());
     // SAFETY: none. The stray writes stay within the system's block, and the process then ends.
     unsafe {
         let block = black_box(alloc(layout));
@@ -134,12 +160,10 @@ fn each_kind_of_corruption_is_reported_with_its_block_and_site() {
         return misuse(&kind);
     }
     let _alone = alone();
-    // Under emulation, the child needs the emulator too.
-    let runner = env::var("UNBAR_RUNNER").unwrap_or_default();
-    for kind in ["overrun", "underrun", "double free"] {
-        let mut child = Command::new("env");
-        child.args(runner.split_whitespace()).arg(env::current_exe().unwrap());
-        let ended = child.arg("each_kind_of_corruption").env(PLANTED, kind).output().unwrap();
+    let levels = |kind| [(kind, "summary"), (kind, "detail")];
+    for (kind, level) in ["overrun", "underrun", "double free"].into_iter().flat_map(levels) {
+        let ended =
+            child(level).arg("each_kind_of_corruption").env(PLANTED, kind).output().unwrap();
         let said = String::from_utf8_lossy(&ended.stderr);
         assert!(ended.status.signal().is_some(), "{kind}: {said}");
         assert!(
@@ -147,6 +171,6 @@ fn each_kind_of_corruption_is_reported_with_its_block_and_site() {
             "{said}"
         );
         let site = said.lines().find(|line| line.contains("allocated in"));
-        assert!(site.is_some_and(|site| site.contains("misuse")), "{said}");
+        assert_eq!(site.is_some_and(|site| site.contains("misuse")), level == "detail", "{said}");
     }
 }

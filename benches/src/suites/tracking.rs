@@ -83,13 +83,16 @@ fn build_subjects() -> Result<()> {
 }
 
 fn jobs(harness: &Harness) -> Vec<Job> {
-    let chosen = harness.scaled(&workloads::ALL[..], &[workloads::BINARY_TREES]);
-    let runs = chosen.iter().map(|workload| Job {
+    if harness.options.quick {
+        let programs = "func @main(%size: i64) {\n  ret\n}".into();
+        return vec![Job { name: "an empty program", programs, size: Some(0) }];
+    }
+    let runs = workloads::ALL.iter().map(|workload| Job {
         name: workload.name,
         programs: workload.source.into(),
         size: Some(workload.size(harness) / SHORTENING),
     });
-    let programs = chosen.iter().map(|workload| workload.source).collect::<Vec<_>>().join("\0");
+    let programs = workloads::ALL.map(|workload| workload.source).join("\0");
     runs.chain([Job { name: "compiling alone", programs, size: None }]).collect()
 }
 

@@ -25,6 +25,7 @@ impl Account {
         self.committed.load(Relaxed)
     }
 
+    #[inline]
     pub fn peak(&self) -> usize {
         self.peak.load(Relaxed)
     }

@@ -15,6 +15,7 @@ const CANARY: [u8; 2] = [0xe8, 0x9d];
 const LIVE: u16 = 0xe99e;
 const FREED: u16 = 0xd88d;
 const SIZE_BITS: u32 = 48;
+const MIN_ALIGN_LOG: u8 = MIN_ALIGN.ilog2() as u8;
 
 /// No block is as large as this, or as strictly aligned.
 pub const LIMIT: usize = 1 << SIZE_BITS;
@@ -47,6 +48,12 @@ pub enum Damage {
 }
 
 impl Block {
+    /// `align` is a power of two, and at least [`MIN_ALIGN`].
+    #[inline]
+    pub fn new(size: usize, align: usize, category: Category) -> Self {
+        Self { size, category, align_log: align.trailing_zeros() as u8, site: SiteId::NONE }
+    }
+
     #[inline]
     pub fn offset(self) -> usize {
         1 << self.align_log
@@ -82,32 +89,58 @@ impl Block {
         unsafe { contents.cast::<u16>().sub(1).write(FREED) }
     }
 
+    /// As [`Block::read`], for an intact block with no site and the usual alignment. Nearly all
+    /// are such, and with those two known, the caller's arithmetic folds away.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Block::read`].
+    #[inline(always)]
+    pub unsafe fn read_plain(contents: *mut u8) -> Option<Self> {
+        // SAFETY: as the caller promises.
+        let [shape, found] = unsafe { header(contents).read_unaligned() };
+        let block = Self::decode(shape, SiteId::NONE)?;
+        let is_plain =
+            found == guard(shape, SiteId::NONE, LIVE) && block.align_log == MIN_ALIGN_LOG;
+        // SAFETY: the header is intact.
+        (is_plain && unsafe { block.has_canary(contents) }).then_some(block)
+    }
+
     /// # Safety
     ///
     /// The 16 bytes before `contents` must be readable.
-    #[inline]
     pub unsafe fn read(contents: *mut u8) -> Result<Self, Damage> {
         // SAFETY: as the caller promises. A C caller's wild pointer need not be aligned.
         let [shape, found] = unsafe { header(contents).read_unaligned() };
-        let block = Self {
-            size: shape as usize % LIMIT,
-            category: Category::from_number((shape >> SIZE_BITS) as u8).ok_or(Damage::Illegible)?,
-            align_log: (shape >> (SIZE_BITS + 8)) as u8,
-            site: SiteId(found as u32),
-        };
+        let block = Self::decode(shape, SiteId(found as u32)).ok_or(Damage::Illegible)?;
         if found != guard(shape, block.site, LIVE) {
             return Err(block.diagnose(found == guard(shape, block.site, FREED)));
         }
-        // SAFETY: the header is intact, so this is where `seal` put the canary.
-        let canary = unsafe { contents.add(block.size).cast::<[u8; 2]>().read() };
-        if canary == CANARY { Ok(block) } else { Err(Damage::Overrun(block)) }
+        // SAFETY: the header is intact.
+        if unsafe { block.has_canary(contents) } { Ok(block) } else { Err(Damage::Overrun(block)) }
+    }
+
+    #[inline(always)]
+    fn decode(shape: u64, site: SiteId) -> Option<Self> {
+        Some(Self {
+            size: shape as usize % LIMIT,
+            category: Category::from_number((shape >> SIZE_BITS) as u8)?,
+            align_log: (shape >> (SIZE_BITS + 8)) as u8,
+            site,
+        })
+    }
+
+    #[inline(always)]
+    unsafe fn has_canary(self, contents: *mut u8) -> bool {
+        // SAFETY: the caller has found the size to be true, so this is where `seal` put it.
+        unsafe { contents.add(self.size).cast::<[u8; 2]>().read() == CANARY }
     }
 
     #[cold]
     fn diagnose(self, is_freed: bool) -> Damage {
         if is_freed {
             Damage::DoubleFree(self)
-        } else if (MIN_ALIGN.ilog2()..SIZE_BITS).contains(&self.align_log.into()) {
+        } else if (MIN_ALIGN_LOG..SIZE_BITS as u8).contains(&self.align_log) {
             Damage::Underrun(self)
         } else {
             Damage::Illegible
@@ -154,8 +187,10 @@ impl fmt::Display for Damage {
 mod tests {
     use super::*;
 
-    const BLOCK: Block = Block { size: 21, category: Category::Gc, align_log: 4, site: SiteId(7) };
+    const BLOCK: Block =
+        Block { size: 21, category: Category::Gc, align_log: 4, site: SiteId::NONE };
 
+    /// Both ways of reading must agree.
     fn read_after(harm: impl FnOnce(&mut [u8])) -> Result<Block, Damage> {
         #[repr(align(16))]
         struct Memory([u8; 48]);
@@ -164,7 +199,9 @@ mod tests {
         unsafe {
             BLOCK.seal(memory.0.as_mut_ptr().add(HEADER));
             harm(&mut memory.0);
-            Block::read(memory.0.as_mut_ptr().add(HEADER))
+            let contents = memory.0.as_mut_ptr().add(HEADER);
+            assert_eq!(Block::read_plain(contents), Block::read(contents).ok());
+            Block::read(contents)
         }
     }
 

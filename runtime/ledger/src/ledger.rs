@@ -72,32 +72,33 @@ impl Ledger {
     /// `align` is a power of two.
     #[inline(always)]
     pub fn allocate(&self, size: usize, align: usize, zeroed: bool, category: Category) -> *mut u8 {
-        if size | align >= block::LIMIT {
-            return null_mut();
+        if size >= block::LIMIT || align > MIN_ALIGN {
+            return self.allocate_unusual(size, align, zeroed, category);
         }
-        let block = |align: usize| Block {
-            size,
-            category,
-            align_log: align.trailing_zeros() as u8,
-            site: SiteId::NONE,
-        };
-        if align > MIN_ALIGN {
-            return self.allocate_aligned(block(align), zeroed);
-        }
-        let (block, Malloc { malloc, calloc, .. }) = (block(MIN_ALIGN), &self.malloc);
+        let (block, Malloc { malloc, calloc, .. }) =
+            (Block::new(size, MIN_ALIGN, category), &self.malloc);
         let whole = size + block.overhead();
         // SAFETY: the memory is new, and has the size and alignment that the block needs.
         unsafe { self.open(if zeroed { calloc(1, whole) } else { malloc(whole) }, block) }
     }
 
     #[cold]
-    fn allocate_aligned(&self, block: Block, zeroed: bool) -> *mut u8 {
+    fn allocate_unusual(
+        &self,
+        size: usize,
+        align: usize,
+        zeroed: bool,
+        category: Category,
+    ) -> *mut u8 {
+        if size.max(align) >= block::LIMIT {
+            return null_mut();
+        }
+        let block = Block::new(size, align, category);
         // SAFETY: the memory is new, and has the size and alignment that the block needs.
         unsafe {
-            let start = (self.malloc.memalign)(block.offset(), block.size + block.overhead());
-            let contents = self.open(start, block);
+            let contents = self.open((self.malloc.memalign)(align, size + block.overhead()), block);
             if zeroed && !contents.is_null() {
-                contents.write_bytes(0, block.size);
+                contents.write_bytes(0, size);
             }
             contents
         }
@@ -110,12 +111,40 @@ impl Ledger {
     /// As for [`Ledger::free`].
     #[inline]
     pub unsafe fn resize(&self, contents: *mut u8, size: usize) -> *mut u8 {
-        // SAFETY: the caller vouches for the old block, and the new memory is sized for the new.
+        // SAFETY: as the caller promises.
+        unsafe {
+            match Block::read_plain(contents) {
+                Some(old) => self.reallocate(contents, old, size),
+                None => self.resize_unusual(contents, size),
+            }
+        }
+    }
+
+    #[cold]
+    unsafe fn resize_unusual(&self, contents: *mut u8, size: usize) -> *mut u8 {
+        // SAFETY: the caller vouches for the old block, and both have the bytes that are copied.
         unsafe {
             let old = self.check(contents);
-            if old.offset() > MIN_ALIGN || size >= block::LIMIT {
-                return self.resize_by_copy(contents, old, size);
+            if old.offset() == MIN_ALIGN {
+                return self.reallocate(contents, old, size);
             }
+            let moved = self.allocate(size, old.offset(), false, old.category);
+            if !moved.is_null() {
+                moved.copy_from_nonoverlapping(contents, size.min(old.size));
+                self.free(contents);
+            }
+            moved
+        }
+    }
+
+    /// For a checked block of the usual alignment, which is all that `realloc` keeps.
+    #[inline(always)]
+    unsafe fn reallocate(&self, contents: *mut u8, old: Block, size: usize) -> *mut u8 {
+        if size >= block::LIMIT {
+            return null_mut();
+        }
+        // SAFETY: the old block is live, and the new memory is sized for the new.
+        unsafe {
             // If it moves, this is what a stale pointer to it finds.
             Block::mark_freed(contents);
             let start = contents.sub(old.offset()).cast();
@@ -125,21 +154,8 @@ impl Ledger {
                 return null_mut();
             }
             self.close(old);
-            self.open(start, Block { size, ..old })
+            self.open(start, Block::new(size, MIN_ALIGN, old.category))
         }
-    }
-
-    #[cold]
-    unsafe fn resize_by_copy(&self, contents: *mut u8, old: Block, size: usize) -> *mut u8 {
-        let moved = self.allocate(size, old.offset(), false, old.category);
-        if !moved.is_null() {
-            // SAFETY: both blocks are live, and have that many bytes.
-            unsafe {
-                moved.copy_from_nonoverlapping(contents, size.min(old.size));
-                self.free(contents);
-            }
-        }
-        moved
     }
 
     /// # Safety
@@ -147,11 +163,27 @@ impl Ledger {
     /// `contents` must be a live block of this ledger. The checks catch much else, but not all.
     #[inline(always)]
     pub unsafe fn free(&self, contents: *mut u8) {
-        // SAFETY: as the caller promises. Whoever takes a block out of a slot is its only owner.
+        // SAFETY: as the caller promises.
         unsafe {
-            let block = self.check(contents);
+            match Block::read_plain(contents) {
+                Some(block) => self.free_checked(contents, block),
+                None => self.free_unusual(contents),
+            }
+        }
+    }
+
+    #[cold]
+    unsafe fn free_unusual(&self, contents: *mut u8) {
+        // SAFETY: the caller vouches for the block.
+        unsafe { self.free_checked(contents, self.check(contents)) }
+    }
+
+    #[inline(always)]
+    unsafe fn free_checked(&self, contents: *mut u8, block: Block) {
+        self.close(block);
+        // SAFETY: the block is live. Whoever takes one out of a slot is its only owner.
+        unsafe {
             Block::mark_freed(contents);
-            self.close(block);
             let mut start = contents.sub(block.offset()).cast();
             if block.size <= MAX_QUARANTINED_SIZE {
                 // The last uses of a block must come before another thread frees it.
@@ -184,14 +216,23 @@ impl Ledger {
         }
         self.account(block.category).add_block(block.size);
         self.account(Category::NativeMemoryTracking).charge(block.overhead());
-        let site =
-            self.hooks().map_or(SiteId::NONE, |hooks| (hooks.add)(block.category, block.size));
         // SAFETY: the caller has allocated the block's size and overhead.
         unsafe {
             let contents = start.cast::<u8>().add(block.offset());
-            Block { site, ..block }.seal(contents);
-            contents
+            block.seal(contents);
+            self.hooks().map_or(contents, |hooks| self.add_site(contents, hooks))
         }
+    }
+
+    /// Gives `contents` back, so that the fast path has nothing to keep across this call.
+    #[cold]
+    unsafe fn add_site(&self, contents: *mut u8, hooks: &SiteHooks) -> *mut u8 {
+        // SAFETY: the caller has just sealed the block.
+        unsafe {
+            let block = self.check(contents);
+            Block { site: (hooks.add)(block.category, block.size), ..block }.seal(contents);
+        }
+        contents
     }
 
     #[inline(always)]
@@ -205,21 +246,13 @@ impl Ledger {
         }
     }
 
-    #[inline(always)]
     unsafe fn check(&self, contents: *mut u8) -> Block {
         // SAFETY: the caller says that a header precedes the contents.
-        match unsafe { Block::read(contents) } {
-            Ok(block) => block,
-            // SAFETY: as above.
-            Err(_) => unsafe { self.abort(contents) },
-        }
+        unsafe { Block::read(contents) }.unwrap_or_else(|damage| self.abort(damage, contents))
     }
 
-    /// It reads the header again, so that the callers' fast paths need not keep the diagnosis.
     #[cold]
-    unsafe fn abort(&self, contents: *mut u8) -> ! {
-        // SAFETY: the caller has just read the same bytes.
-        let damage = unsafe { Block::read(contents) }.err().unwrap_or(Damage::Illegible);
+    fn abort(&self, damage: Damage, contents: *mut u8) -> ! {
         // If standard error is closed, there is nobody left to tell.
         let _ =
             writeln!(io::stderr(), "error: native memory is corrupt: {damage}, at {contents:p}");

@@ -3,7 +3,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::ffi::CStr;
 use std::io::{self, Write};
-use std::ptr::{self, null_mut};
+use std::ptr::{self, NonNull, null_mut};
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicPtr};
@@ -40,8 +40,11 @@ impl Level {
     /// allocate.
     pub fn from_env(variable: &CStr) -> Self {
         // SAFETY: both strings end in a zero. Whoever changes the environment must exclude readers.
-        let value = unsafe { libc::getenv(variable.as_ptr()).as_ref().map(|s| CStr::from_ptr(s)) };
-        Self::from_word(value.unwrap_or_default().to_bytes())
+        unsafe {
+            let value = NonNull::new(libc::getenv(variable.as_ptr()));
+            value
+                .map_or(Self::Off, |word| Self::from_word(CStr::from_ptr(word.as_ptr()).to_bytes()))
+        }
     }
 }
 
@@ -92,8 +95,7 @@ impl TrackingAllocator {
         Self { choose }
     }
 
-    #[cold]
-    fn decide(&self) -> Option<&'static Ledger> {
+    fn decide(&self) {
         let Some(_deciding) = scope::bookkeeping() else {
             let _ = writeln!(io::stderr(), "error: choosing a tracking level must not allocate");
             std::process::abort()
@@ -111,37 +113,38 @@ impl TrackingAllocator {
             }
             level
         });
-        ledger()
     }
 
     #[inline(always)]
-    unsafe fn allocate(&self, layout: Layout, zeroed: bool) -> *mut u8 {
+    unsafe fn allocate<const ZEROED: bool>(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller vouches for the layout.
         unsafe {
-            if IS_OFF.load(Relaxed) {
-                allocate_untracked(layout, zeroed)
-            } else {
-                self.allocate_unless_off(layout, zeroed)
+            match IS_OFF.load(Relaxed) {
+                true if ZEROED => System.alloc_zeroed(layout),
+                true => System.alloc(layout),
+                false => self.allocate_unless_off::<ZEROED>(layout),
             }
         }
     }
 
     #[inline(never)]
-    unsafe fn allocate_unless_off(&self, layout: Layout, zeroed: bool) -> *mut u8 {
-        match ledger().or_else(|| self.decide()) {
+    unsafe fn allocate_unless_off<const ZEROED: bool>(&self, layout: Layout) -> *mut u8 {
+        match ledger() {
             Some(ledger) => {
-                ledger.allocate(layout.size(), layout.align(), zeroed, scope::current())
+                ledger.allocate(layout.size(), layout.align(), ZEROED, scope::current())
             }
             // SAFETY: the caller vouches for the layout.
-            None => unsafe { allocate_untracked(layout, zeroed) },
+            None => unsafe { self.allocate_first::<ZEROED>(layout) },
         }
     }
-}
 
-#[inline(always)]
-unsafe fn allocate_untracked(layout: Layout, zeroed: bool) -> *mut u8 {
-    // SAFETY: the caller vouches for the layout.
-    unsafe { if zeroed { System.alloc_zeroed(layout) } else { System.alloc(layout) } }
+    #[cold]
+    #[inline(never)]
+    unsafe fn allocate_first<const ZEROED: bool>(&self, layout: Layout) -> *mut u8 {
+        self.decide();
+        // SAFETY: the caller vouches for the layout.
+        unsafe { self.allocate::<ZEROED>(layout) }
+    }
 }
 
 #[inline(never)]
@@ -162,13 +165,13 @@ unsafe impl GlobalAlloc for TrackingAllocator {
     #[inline(always)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's promises are passed on.
-        unsafe { self.allocate(layout, false) }
+        unsafe { self.allocate::<false>(layout) }
     }
 
     #[inline(always)]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         // SAFETY: as in `alloc`.
-        unsafe { self.allocate(layout, true) }
+        unsafe { self.allocate::<true>(layout) }
     }
 
     #[inline(always)]
