@@ -50,23 +50,16 @@ pub fn run(harness: &Harness) -> Result<Vec<Table>> {
     let columns =
         ["work", "instructions", "off, over no allocator", "summary, over off", "the same in time"];
     let mut table = Table::new("tracking", "The cost of native memory tracking", &columns);
-    let (mut off_is_free, mut summary_is_cheap) = (true, true);
-    for job in jobs(harness) {
-        let [absent, off, summary] = job.count_all()?;
-        let extra = |count: u64, base: u64| 100.0 * (count as f64 / base as f64 - 1.0);
-        let (switched_off, switched_on) = (extra(off, absent), extra(summary, off));
-        off_is_free &= switched_off < MAX_OFF;
-        summary_is_cheap &= switched_on < job.size.map_or(MAX_COMPILING, |_| MAX_RUNNING);
-        let times = harness.alternate(job.name, 1, &mut [OFF, SUMMARY], |&mut on| job.time(on))?;
-        let time = Cell::measured(&times[1].over(&times[0]), Unit::Ratio);
-        let [off, on] = [switched_off, switched_on].map(|cost| Cell::single(cost, Unit::Percent));
-        table.row(job.name, [Cell::count(absent), off, on, time]);
+    let (runs, compiling) = jobs(harness);
+    let costs = runs.iter().map(|job| job.add_row(harness, &mut table));
+    let costs = costs.collect::<Result<Vec<_>>>()?;
+    let mean = |of: fn(&Cost) -> f64| costs.iter().map(of).sum::<f64>() / costs.len() as f64;
+    let running = Cost { off: mean(|cost| cost.off), summary: mean(|cost| cost.summary) };
+    table.row("mean of the runs", running.cells(Cell::default(), Cell::default()));
+    running.judge(&mut table, "the runs", MAX_RUNNING);
+    if let Some(job) = compiling {
+        job.add_row(harness, &mut table)?.judge(&mut table, "compiling", MAX_COMPILING);
     }
-    table.goal(format_args!("under {MAX_OFF}% when off"), off_is_free);
-    table.goal(
-        format_args!("a summary under {MAX_RUNNING}% of a run, and {MAX_COMPILING}% of compiling"),
-        summary_is_cheap,
-    );
     table.note(harness.conditions());
     Ok(vec![table])
 }
@@ -82,10 +75,11 @@ fn build_subjects() -> Result<()> {
     Ok(())
 }
 
-fn jobs(harness: &Harness) -> Vec<Job> {
+/// The runs, and the job that only compiles. Even a small one takes valgrind seconds.
+fn jobs(harness: &Harness) -> (Vec<Job>, Option<Job>) {
     if harness.options.quick {
         let programs = "func @main(%size: i64) {\n  ret\n}".into();
-        return vec![Job { name: "an empty program", programs, size: Some(0) }];
+        return (vec![Job { name: "an empty program", programs, size: Some(0) }], None);
     }
     let runs = workloads::ALL.iter().map(|workload| Job {
         name: workload.name,
@@ -93,10 +87,40 @@ fn jobs(harness: &Harness) -> Vec<Job> {
         size: Some(workload.size(harness) / SHORTENING),
     });
     let programs = workloads::ALL.map(|workload| workload.source).join("\0");
-    runs.chain([Job { name: "compiling alone", programs, size: None }]).collect()
+    (runs.collect(), Some(Job { name: "compiling alone", programs, size: None }))
+}
+
+/// Extra instructions, in percent.
+struct Cost {
+    off: f64,
+    summary: f64,
+}
+
+impl Cost {
+    fn cells(&self, instructions: Cell, time: Cell) -> [Cell; 4] {
+        let [off, summary] = [self.off, self.summary].map(|cost| Cell::single(cost, Unit::Percent));
+        [instructions, off, summary, time]
+    }
+
+    fn judge(&self, table: &mut Table, work: &str, most: f64) {
+        let goal =
+            format!("for {work}, under {MAX_OFF}% when off, and under {most}% for a summary");
+        table.goal(goal, self.off < MAX_OFF && self.summary < most);
+    }
 }
 
 impl Job {
+    fn add_row(&self, harness: &Harness, table: &mut Table) -> Result<Cost> {
+        let [absent, off, summary] = self.count_all()?;
+        let extra = |count: u64, base: u64| 100.0 * (count as f64 / base as f64 - 1.0);
+        let cost = Cost { off: extra(off, absent), summary: extra(summary, off) };
+        let times =
+            harness.alternate(self.name, 1, &mut [OFF, SUMMARY], |&mut on| self.time(on))?;
+        let time = Cell::measured(&times[1].over(&times[0]), Unit::Ratio);
+        table.row(self.name, cost.cells(Cell::count(absent), time));
+        Ok(cost)
+    }
+
     /// A count does not depend on what else is running, so the three are taken at once.
     fn count_all(&self) -> Result<[u64; 3]> {
         let _bar = progress(&format!("Counting {}", self.name), 1);

@@ -116,34 +116,34 @@ impl TrackingAllocator {
     }
 
     #[inline(always)]
-    unsafe fn allocate<const ZEROED: bool>(&self, layout: Layout) -> *mut u8 {
+    unsafe fn allocate(&self, layout: Layout, zeroed: bool) -> *mut u8 {
         // SAFETY: the caller vouches for the layout.
         unsafe {
             match IS_OFF.load(Relaxed) {
-                true if ZEROED => System.alloc_zeroed(layout),
+                true if zeroed => System.alloc_zeroed(layout),
                 true => System.alloc(layout),
-                false => self.allocate_unless_off::<ZEROED>(layout),
+                false => self.allocate_unless_off(layout, zeroed),
             }
         }
     }
 
     #[inline(never)]
-    unsafe fn allocate_unless_off<const ZEROED: bool>(&self, layout: Layout) -> *mut u8 {
+    unsafe fn allocate_unless_off(&self, layout: Layout, zeroed: bool) -> *mut u8 {
         match ledger() {
             Some(ledger) => {
-                ledger.allocate(layout.size(), layout.align(), ZEROED, scope::current())
+                ledger.allocate(layout.size(), layout.align(), zeroed, scope::current())
             }
             // SAFETY: the caller vouches for the layout.
-            None => unsafe { self.allocate_first::<ZEROED>(layout) },
+            None => unsafe { self.allocate_first(layout, zeroed) },
         }
     }
 
     #[cold]
     #[inline(never)]
-    unsafe fn allocate_first<const ZEROED: bool>(&self, layout: Layout) -> *mut u8 {
+    unsafe fn allocate_first(&self, layout: Layout, zeroed: bool) -> *mut u8 {
         self.decide();
         // SAFETY: the caller vouches for the layout.
-        unsafe { self.allocate::<ZEROED>(layout) }
+        unsafe { self.allocate(layout, zeroed) }
     }
 }
 
@@ -165,13 +165,13 @@ unsafe impl GlobalAlloc for TrackingAllocator {
     #[inline(always)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's promises are passed on.
-        unsafe { self.allocate::<false>(layout) }
+        unsafe { self.allocate(layout, false) }
     }
 
     #[inline(always)]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         // SAFETY: as in `alloc`.
-        unsafe { self.allocate::<true>(layout) }
+        unsafe { self.allocate(layout, true) }
     }
 
     #[inline(always)]
