@@ -181,7 +181,7 @@ impl Timeline {
     fn draw(&self, index: usize, path: &str) -> Markup {
         let series = &self.series[index];
         let hue = (FIRST_HUE + GOLDEN_ANGLE * index as f64) % 360.0;
-        let lightness = if index % 2 == 0 { 0.62 } else { 0.74 };
+        let lightness = if index.is_multiple_of(2) { 0.62 } else { 0.74 };
         let row = TOP + LEGEND_ROW * (self.series.len() - 1 - index) as f64;
         let baseline = row + SWATCH - 1.0;
         html! {
