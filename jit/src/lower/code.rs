@@ -4,38 +4,36 @@
 //! the slots that hold references. So one table gives both backtraces and stack maps.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::ir::{self as clif, ExternalName, LibCall, SourceLoc};
 use cranelift_codegen::{Context, FinalizedMachExceptionHandler, FinalizedRelocTarget};
-use unbar_runtime::abi::{CallSite, StackSlot};
+use unbar_runtime::abi::{CallSite, LiveSlots};
 
 use super::Symbol;
 use crate::ir::Origin;
 
-/// A frame slot that holds a live reference.
-#[derive(Clone, Copy)]
-pub struct LiveSlot {
-    pub slot: clif::StackSlot,
-    pub keep_remembered: bool,
-}
-
 struct Mark {
     origin: Origin,
     /// `None` unless it marks a call.
-    live: Option<Vec<LiveSlot>>,
+    live: Option<LiveSlots>,
 }
 
 /// What each of a function's source locations stands for.
 #[derive(Default)]
-pub struct Marks(Vec<Mark>);
+pub struct Marks {
+    marks: Vec<Mark>,
+    /// What the numbers in a `LiveSlots` stand for. Each is made when it is first needed.
+    pub spill_slots: Vec<Option<clif::StackSlot>>,
+}
 
 impl Marks {
     pub fn instruction(&mut self, origin: Origin) -> SourceLoc {
         self.push(Mark { origin, live: None })
     }
 
-    pub fn call(&mut self, origin: Origin, live: Vec<LiveSlot>) -> SourceLoc {
+    pub fn call(&mut self, origin: Origin, live: LiveSlots) -> SourceLoc {
         self.push(Mark { origin, live: Some(live) })
     }
 
@@ -44,12 +42,12 @@ impl Marks {
     }
 
     fn push(&mut self, mark: Mark) -> SourceLoc {
-        self.0.push(mark);
-        SourceLoc::new(self.0.len() as u32 - 1)
+        self.marks.push(mark);
+        SourceLoc::new(self.marks.len() as u32 - 1)
     }
 
     fn get(&self, location: SourceLoc) -> Option<&Mark> {
-        self.0.get(location.bits() as usize)
+        self.marks.get(location.bits() as usize)
     }
 }
 
@@ -119,10 +117,11 @@ impl MachineCode {
             marks,
             locations: locations.map(|range| (range.start..range.end, range.loc)).collect(),
         };
-        let from_frame_pointer = |live: &LiveSlot| StackSlot {
-            offset: frame.stackslots[live.slot].offset as i32 - frame.frame_to_fp_offset as i32,
-            keep_remembered: live.keep_remembered,
-        };
+        let from_frame_pointer =
+            |slot| frame.stackslots[slot].offset as i32 - frame.frame_to_fp_offset as i32;
+        // A slot that was never made is live at no call.
+        let slot_offsets: Arc<[i32]> =
+            code.marks.spill_slots.iter().map(|slot| slot.map_or(0, from_frame_pointer)).collect();
         let call_sites = buffer.call_sites().filter_map(|call| {
             let mark = code.marks.get(code.location_at(call.ret_addr - 1)?)?;
             let handler = call.exception_handlers.iter().find_map(|handler| match *handler {
@@ -131,7 +130,8 @@ impl MachineCode {
             });
             let site = CallSite {
                 return_address: call.ret_addr as usize,
-                slots: mark.live.as_ref()?.iter().map(from_frame_pointer).collect(),
+                slots: mark.live.clone()?,
+                slot_offsets: Arc::clone(&slot_offsets),
                 handler,
                 frame_size: call.frame_offset.unwrap_or(frame.frame_to_fp_offset),
             };

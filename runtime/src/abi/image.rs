@@ -1,5 +1,9 @@
 //! What the runtime is told about a compiled program.
 
+use std::sync::Arc;
+
+use fixedbitset::FixedBitSet;
+
 use super::{WORD, header};
 
 /// An index into [`Image::classes`].
@@ -37,14 +41,13 @@ pub enum Shape {
     },
 }
 
-/// A frame slot that holds a reference during a call: null, or a heap or stack object. Two slots
-/// may hold the same one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct StackSlot {
-    /// From the frame pointer.
-    pub offset: i32,
-    /// A later store relies on this object being young or remembered.
-    pub keep_remembered: bool,
+/// Which of a function's spill slots hold a reference during a call: null, or a heap or stack
+/// object. Two slots may hold the same one.
+#[derive(Clone, Debug, Default)]
+pub struct LiveSlots {
+    pub live: FixedBitSet,
+    /// Those whose object a later store relies on being young or remembered.
+    pub keep_remembered: FixedBitSet,
 }
 
 /// A return address in generated code. Every generated frame starts with the caller's frame pointer
@@ -52,7 +55,9 @@ pub struct StackSlot {
 #[derive(Clone, Debug)]
 pub struct CallSite {
     pub return_address: usize,
-    pub slots: Box<[StackSlot]>,
+    /// Where each of the function's spill slots is, from the frame pointer.
+    pub slot_offsets: Arc<[i32]>,
+    pub slots: LiveSlots,
     /// Where to resume when the callee throws, with the exception in `ThreadContext::result`. It
     /// needs only the frame pointer, the stack pointer and the pinned register.
     pub handler: Option<usize>,

@@ -28,7 +28,7 @@
 //!
 //! - **Fresh.** Until its thread's next safepoint, a new object is young, or else remembered with
 //!   all its cards dirty.
-//! - **Kept.** When a pause ends, a tenured object in a slot that has [`StackSlot::keep_remembered`]
+//! - **Kept.** When a pause ends, a tenured object in a slot of [`LiveSlots::keep_remembered`]
 //!   is remembered. Its cards are not, so this says nothing of an array that has more than
 //!   [`MAX_UNCARDED_LENGTH`] references.
 //! - **Immortal.** The statics and the strings are tenured, never move and are always marked.
@@ -42,7 +42,7 @@ mod image;
 pub use context::ThreadContext;
 pub use entry::{Claim, Entry, PrintKind, Query, TrapCode};
 pub use image::{
-    Adapter, CallSite, ClassId, ClassInfo, Image, Immortals, Shape, SiteId, StackSlot,
+    Adapter, CallSite, ClassId, ClassInfo, Image, Immortals, LiveSlots, Shape, SiteId,
 };
 
 /// The size of a reference, and the alignment of every object.

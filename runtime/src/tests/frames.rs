@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::*;
 use crate::abi::header::DEAD_STACK_OBJECT;
-use crate::abi::{CallSite, StackSlot};
+use crate::abi::{CallSite, LiveSlots};
 use crate::entries::claims::{check_stack_slot, check_store};
 use crate::heap::{Header, Slot};
 
@@ -12,10 +12,10 @@ const RETURN_ADDRESS: usize = 0x1000;
 const FRAME_SIZE: usize = 128;
 
 pub fn call_site() -> CallSite {
-    let slots = [(-8, false), (-16, true)];
     CallSite {
         return_address: RETURN_ADDRESS,
-        slots: slots.map(|(offset, keep_remembered)| StackSlot { offset, keep_remembered }).into(),
+        slot_offsets: [-8, -16].into(),
+        slots: LiveSlots { live: (0..2).collect(), keep_remembered: (1..2).collect() },
         handler: None,
         frame_size: FRAME_SIZE as u32,
     }

@@ -35,12 +35,13 @@ pub struct Frame<'a> {
 }
 
 impl Frame<'_> {
-    /// Each slot, with its `StackSlot::keep_remembered`.
+    /// Each slot, and whether it is one of `LiveSlots::keep_remembered`.
     pub fn slots(self) -> impl Iterator<Item = (Slot, bool)> {
-        self.site.slots.iter().map(move |slot| {
+        let CallSite { slots, slot_offsets, .. } = self.site;
+        slots.live.ones().map(move |slot| {
+            let address = self.pointer.wrapping_add_signed(slot_offsets[slot] as isize);
             // SAFETY: the stack map says that a reference is there for the length of the call.
-            let at = unsafe { Slot::at(self.pointer.wrapping_add_signed(slot.offset as isize)) };
-            (at, slot.keep_remembered)
+            (unsafe { Slot::at(address) }, slots.keep_remembered.contains(slot))
         })
     }
 }

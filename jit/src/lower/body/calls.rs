@@ -6,14 +6,13 @@ use cranelift_codegen::ir::{
     Signature, TrapCode as MachineTrap, types,
 };
 use cranelift_entity::EntityRef;
-use unbar_runtime::abi::{Entry, WORD};
+use unbar_runtime::abi::{Entry, LiveSlots, WORD};
 
 use super::Body;
 use super::control::Arguments;
 use crate::ir::{self, Block, Call, Callee, Checks, Exit, Op, Type};
 use crate::lower::Symbol;
 use crate::lower::clif::{Region, context_field, machine_type};
-use crate::lower::code::LiveSlot;
 use crate::lower::symbol::{Registers, signature};
 
 /// Ends a block after a call that does not return.
@@ -28,7 +27,7 @@ impl Body<'_, '_> {
     pub(super) fn call(&mut self, call: &Call, checks: Checks) -> Option<clif::Value> {
         let (destination, args) = self.prepare(call, checks);
         let collects = self.lowering.optimized.effects.call_can_collect(call.callee);
-        let live = if collects { self.safepoint() } else { Vec::new() };
+        let live = if collects { self.safepoint() } else { LiveSlots::default() };
         let inst = self.emit_call(destination, &args, live);
         match call.callee {
             Callee::Extern(_) => self.result_type(call.callee).map(|ty| self.runtime_result(ty)),
@@ -127,12 +126,7 @@ impl Body<'_, '_> {
         }
     }
 
-    fn emit_call(
-        &mut self,
-        to: Destination,
-        args: &[clif::Value],
-        live: Vec<LiveSlot>,
-    ) -> clif::Inst {
+    fn emit_call(&mut self, to: Destination, args: &[clif::Value], live: LiveSlots) -> clif::Inst {
         self.at_call_site(live, |body| match to {
             Destination::Direct(symbol) => {
                 let callee = body.clif.callee(symbol);
@@ -147,7 +141,7 @@ impl Body<'_, '_> {
 
     fn at_call_site(
         &mut self,
-        live: Vec<LiveSlot>,
+        live: LiveSlots,
         call: impl FnOnce(&mut Self) -> clif::Inst,
     ) -> clif::Inst {
         let around = self.clif.srcloc();
@@ -169,7 +163,7 @@ impl Body<'_, '_> {
     fn call_stub(&mut self, entry: Entry, registers: Registers, args: &[clif::Value]) {
         let reads_stack = entry == Entry::CheckStackSlot
             || entry.can_collect(self.lowering.optimized.effects.threaded());
-        let live = if reads_stack { self.safepoint() } else { Vec::new() };
+        let live = if reads_stack { self.safepoint() } else { LiveSlots::default() };
         self.emit_call(Destination::Direct(Symbol::Stub(entry, registers)), args, live);
     }
 

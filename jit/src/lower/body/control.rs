@@ -3,13 +3,16 @@
 //! A forward edge gets a CLIF block of its own, which stays empty until its target is lowered. By then
 //! every forward edge is known, so the target can choose, and each edge loads or spills to match.
 
+use std::collections::BTreeSet;
+
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, types};
 use cranelift_entity::EntityRef;
 use cranelift_frontend::Switch;
+use rustc_hash::FxHashSet;
 use unbar_runtime::abi::{Claim, Entry, TrapCode};
 
 use super::Body;
-use super::roots::{Root, Roots};
+use super::roots::{MAX_IN_REGISTERS, Root, Roots};
 use crate::ir::{Block, Edge, Exit, Function, Origin, Type, Value};
 use crate::lower::clif::machine_type;
 
@@ -35,7 +38,8 @@ pub enum Arguments {
 pub struct Merge {
     block: clif::Block,
     in_registers: Vec<Value>,
-    spilled: Vec<Value>,
+    /// Every other live reference is in its slot.
+    unspilled: BTreeSet<Value>,
 }
 
 impl Body<'_, '_> {
@@ -52,13 +56,11 @@ impl Body<'_, '_> {
             match (<[_; 1]>::try_from(arrivals), self.lifetimes.wanted_by_loop(block)) {
                 (Ok([only]), None) => {
                     let values = self.arrive(only, block, cold);
-                    let live = self.lifetimes.live_in(block);
-                    self.roots.retain(|value| live.binary_search(&value).is_ok());
+                    self.narrow_roots(block);
                     values
                 }
                 (arrivals, wanted) => {
                     let arrivals = arrivals.map_or_else(|all| all, Vec::from);
-                    let wanted = wanted.as_ref().map(|wanted| |value| wanted.contains(&value));
                     self.merge(block, arrivals, wanted, cold)
                 }
             }
@@ -89,7 +91,7 @@ impl Body<'_, '_> {
         &mut self,
         block: Block,
         arrivals: Vec<Arrival>,
-        wanted_by_loop: Option<impl Fn(Value) -> bool>,
+        wanted_by_loop: Option<FxHashSet<Value>>,
         cold: bool,
     ) -> Vec<clif::Value> {
         let target = self.clif.create_block();
@@ -99,22 +101,14 @@ impl Body<'_, '_> {
                 self.clif.append_block_param(target, machine_type(self.function.ty(param)))
             })
             .collect();
-        let mut merge = Merge { block: target, in_registers: Vec::new(), spilled: Vec::new() };
+        let merge = self.agree(block, target, &arrivals, wanted_by_loop.as_ref());
         let mut roots = Roots::default();
-        for &value in self.lifetimes.live_in(block) {
-            let arriving = || arrivals.iter().map(|arrival| arrival.roots.get(value));
-            let has_address = self.stack_objects.contains_key(&value);
-            // An edge that lacks it in a register has just made a call, beside which a load is cheap.
-            let in_register = match &wanted_by_loop {
-                Some(wanted) => wanted(value) && !has_address,
-                None => arriving().any(|root| root.register.is_some()),
-            };
-            let spilled = arriving().all(|root| root.spilled) || !(in_register || has_address);
-            let register = in_register.then(|| self.clif.append_block_param(target, types::I64));
-            merge.in_registers.extend(in_register.then_some(value));
-            merge.spilled.extend(spilled.then_some(value));
-            roots
-                .insert(value, Root { slot: arrivals[0].roots.get(value).slot, spilled, register });
+        for &value in &merge.unspilled {
+            roots.set(value, Root { spilled: false, register: None });
+        }
+        for &value in &merge.in_registers {
+            let register = Some(self.clif.append_block_param(target, types::I64));
+            roots.set(value, Root { register, ..roots.get(value) });
         }
         for arrival in arrivals {
             self.join(arrival, block, &merge, cold);
@@ -124,18 +118,51 @@ impl Body<'_, '_> {
         }
         self.clif.enter(target, cold);
         self.roots = roots;
+        self.narrow_roots(block);
         params
+    }
+
+    /// Chooses where the references are at the start of `block`.
+    fn agree(
+        &self,
+        block: Block,
+        target: clif::Block,
+        arrivals: &[Arrival],
+        wanted_by_loop: Option<&FxHashSet<Value>>,
+    ) -> Merge {
+        let is_live = |&value: &Value| self.lifetimes.is_live_in(block, value);
+        let has_address = |value: &Value| self.stack_objects.contains_key(value);
+        let active_where = |test: fn(Root) -> bool| {
+            let all = arrivals.iter().flat_map(move |Arrival { roots, .. }| {
+                roots.active().filter(move |&value| test(roots.get(value)))
+            });
+            all.filter(is_live)
+        };
+        // An edge that lacks it in a register has just made a call, beside which a load is cheap.
+        let wanted: BTreeSet<_> = match wanted_by_loop {
+            Some(read) => read.iter().copied().filter(|v| is_live(v) && !has_address(v)).collect(),
+            None => active_where(|root| root.register.is_some()).collect(),
+        };
+        let surplus = wanted.len().saturating_sub(MAX_IN_REGISTERS);
+        let in_registers: Vec<_> = wanted.into_iter().skip(surplus).collect();
+        let unspilled = active_where(|root| !root.spilled)
+            .filter(|value| in_registers.contains(value) || has_address(value))
+            .collect();
+        Merge { block: target, in_registers, unspilled }
     }
 
     fn join(&mut self, arrival: Arrival, target: Block, merge: &Merge, cold: bool) {
         let args = self.arrive(arrival, target, cold);
-        let args = self.conform(merge, args);
+        let args = self.conform(target, merge, args);
         self.clif.ins().jump(merge.block, &args);
     }
 
     /// Puts the references where `merge` expects them, and gives all its CLIF arguments.
-    fn conform(&mut self, merge: &Merge, args: Vec<clif::Value>) -> Vec<BlockArg> {
-        for &value in &merge.spilled {
+    fn conform(&mut self, target: Block, merge: &Merge, args: Vec<clif::Value>) -> Vec<BlockArg> {
+        let due = self.roots.active().filter(|&value| {
+            self.lifetimes.is_live_in(target, value) && !merge.unspilled.contains(&value)
+        });
+        for value in Vec::from_iter(due) {
             self.spill(value);
         }
         let held = merge.in_registers.iter().map(|&value| self.reference(value));
@@ -148,7 +175,7 @@ impl Body<'_, '_> {
             return (self.edge(edge), Vec::new());
         };
         let args = edge.args.iter().map(|&arg| self.get(arg)).collect();
-        (merge.block, self.conform(&merge, args))
+        (merge.block, self.conform(edge.block, &merge, args))
     }
 
     /// Makes the CLIF block of an edge that leaves the current block.
@@ -188,9 +215,8 @@ impl Body<'_, '_> {
                 self.clif.ins().return_(result.as_slice());
             }
             Exit::TryCall { ref call, returned, thrown } => {
-                let live = self.lifetimes.live_out(block);
                 let args = call.args.iter().map(|&arg| self.lifetimes.first_name(arg));
-                self.dying = args.filter(|arg| live.binary_search(arg).is_err()).collect();
+                self.dying = args.filter(|&arg| !self.lifetimes.is_live_out(block, arg)).collect();
                 self.try_call(call, terminator.checks, returned, thrown);
             }
             Exit::TailCall(ref call) => self.tail_call(call, terminator.checks),

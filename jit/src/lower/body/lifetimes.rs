@@ -26,11 +26,9 @@ pub struct Lifetimes<'a> {
 
 /// Where the references of one block stop being live.
 pub struct Deaths {
-    /// Its parameters included, if they are ever read.
-    pub live_at_start: FxHashSet<Value>,
     /// For each instruction, the references that nothing reads after it.
     pub last_reads: Vec<Few<Value>>,
-    /// The references that it defines, and that nothing reads.
+    /// The references that it defines, its parameters included, and that nothing reads.
     pub unread: FxHashSet<Value>,
 }
 
@@ -80,26 +78,32 @@ impl<'a> Lifetimes<'a> {
         self.liveness.live_in(block)
     }
 
-    pub fn live_out(&self, block: Block) -> &[Value] {
-        self.liveness.live_out(block)
+    pub fn is_live_in(&self, block: Block, value: Value) -> bool {
+        self.live_in(block).binary_search(&value).is_ok()
+    }
+
+    pub fn is_live_out(&self, block: Block, value: Value) -> bool {
+        self.liveness.live_out(block).binary_search(&value).is_ok()
     }
 
     pub fn deaths(&self, block: Block) -> Deaths {
         let function = &*self.canonical;
         let data = &function.blocks[block];
-        let tracked = |&value: &Value| {
-            function.ty(value).is_reference() && function.constant(value).is_none()
+        let dies_here = |&value: &Value| {
+            function.ty(value).is_reference()
+                && function.constant(value).is_none()
+                && !self.is_live_out(block, value)
         };
-        let mut live: FxHashSet<_> = self.live_out(block).iter().copied().collect();
-        live.extend(data.terminator.exit.operands().filter(tracked));
-        let mut unread = FxHashSet::default();
+        let mut read: FxHashSet<_> = data.terminator.exit.operands().collect();
         let mut last_reads = vec![Few::new(); data.insts.len()];
         for (inst, last_reads) in data.insts.iter().zip(&mut last_reads).rev() {
-            unread.extend(inst.result.filter(|result| tracked(result) && !live.remove(result)));
             last_reads
-                .extend(inst.op.operands().filter(|value| tracked(value) && live.insert(*value)));
+                .extend(inst.op.operands().filter(|value| dies_here(value) && read.insert(*value)));
         }
-        Deaths { live_at_start: live, last_reads, unread }
+        let results = data.insts.iter().filter_map(|inst| inst.result);
+        let defined = data.params.iter().copied().chain(results);
+        let unread = defined.filter(|value| dies_here(value) && !read.contains(value)).collect();
+        Deaths { last_reads, unread }
     }
 
     /// `None` unless a later block jumps back to `header`. Otherwise the references that are worth

@@ -39,7 +39,7 @@ pub fn lower(clif: &mut Clif, marks: &mut Marks, lowering: &Lowering, id: FuncId
         numbers: SecondaryMap::new(),
         roots: roots::Roots::default(),
         dying: Few::new(),
-        spill_slots: Vec::new(),
+        slots: SecondaryMap::new(),
         stack_objects: FxHashMap::default(),
         scratch: None,
         arrivals: FxHashMap::default(),
@@ -68,8 +68,8 @@ struct Body<'a, 'c> {
     roots: roots::Roots,
     /// The references that the current instruction is the last to read.
     dying: Few<Value>,
-    /// Each is made when it is first needed.
-    spill_slots: Vec<Option<clif::StackSlot>>,
+    /// The spill slot of each reference. It differs from that of every other that is live with it.
+    slots: SecondaryMap<Value, Option<usize>>,
     stack_objects: FxHashMap<Value, clif::StackSlot>,
     /// For words that are passed to the runtime in memory.
     scratch: Option<clif::StackSlot>,
@@ -88,7 +88,10 @@ impl Body<'_, '_> {
         let mut deaths = self.lifetimes.deaths(block);
         self.probe = self.lowering.probes.first_in(self.id, block);
         self.start_block(block);
-        self.roots.retain(|value| deaths.live_at_start.contains(&value));
+        for &param in data.params.iter().filter(|param| deaths.unread.contains(param)) {
+            self.release(param);
+        }
+        self.evict_surplus();
         let mut start = 0;
         if block == Function::ENTRY {
             let polls = data.insts.first().is_some_and(|inst| matches!(inst.op, Op::Poll));

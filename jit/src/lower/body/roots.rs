@@ -5,71 +5,69 @@
 //! first use after one. In a slow path both happen in the cold block, so the hot path is untouched.
 //!
 //! Each reference has one slot for its whole life, and the collector updates that slot, so once
-//! spilled it is never spilled again.
+//! spilled it is never spilled again. From then on it is one bit until it is next read, so thousands of
+//! live references add little to the cost of each call and each edge.
 
 use std::collections::BTreeMap;
 
 use cranelift_codegen::ir::{
     self as clif, BlockArg, InstBuilder, StackSlotData, StackSlotKind, types,
 };
-use fixedbitset::FixedBitSet;
-use unbar_runtime::abi::WORD;
+use unbar_runtime::abi::{LiveSlots, WORD};
 
 use super::Body;
-use crate::ir::Value;
+use crate::ir::{Block, Value};
 use crate::lower::clif::Region;
-use crate::lower::code::LiveSlot;
 
-/// More references than this cannot all be in registers anyway, and each costs code in every slow path.
-const MAX_IN_REGISTERS: usize = 16;
+/// More references than this cannot all be in registers anyway, and each costs code in every slow
+/// path and on every edge to a merge.
+pub const MAX_IN_REGISTERS: usize = 16;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Root {
-    /// Differs from that of every reference that is live at the same time.
-    pub slot: usize,
     pub spilled: bool,
     /// Always `None` for an object that this frame is known to hold, whose address is a constant.
     pub register: Option<clif::Value>,
 }
 
+impl Root {
+    const EVICTED: Self = Self { spilled: true, register: None };
+}
+
 #[derive(Clone, Default)]
 pub struct Roots {
-    live: BTreeMap<Value, Root>,
-    taken_slots: FixedBitSet,
+    /// The slots of all the live references, whether or not they have been spilled.
+    taken: LiveSlots,
+    /// The live references that are not `Root::EVICTED`.
+    active: BTreeMap<Value, Root>,
 }
 
 impl Roots {
+    /// `value` must be live.
     pub fn get(&self, value: Value) -> Root {
-        self.live[&value]
+        self.active.get(&value).copied().unwrap_or(Root::EVICTED)
     }
 
-    pub fn insert(&mut self, value: Value, root: Root) {
-        self.taken_slots.grow_and_insert(root.slot);
-        self.live.insert(value, root);
-    }
-
-    pub fn retain(&mut self, keep: impl Fn(Value) -> bool) {
-        for (_, root) in self.live.extract_if(.., |&value, _| !keep(value)) {
-            self.taken_slots.remove(root.slot);
+    /// `value` must be live.
+    pub fn set(&mut self, value: Value, root: Root) {
+        if root == Root::EVICTED {
+            self.active.remove(&value);
+        } else {
+            self.active.insert(value, root);
         }
     }
 
-    fn remove(&mut self, value: Value) {
-        if let Some(root) = self.live.remove(&value) {
-            self.taken_slots.remove(root.slot);
-        }
+    /// The references that are in a register, or not yet in their slot.
+    pub fn active(&self) -> impl Iterator<Item = Value> {
+        self.active.keys().copied()
     }
 
-    fn update(&mut self, value: Value, change: impl FnOnce(&mut Root)) {
-        change(self.live.get_mut(&value).expect("the reference is live"));
+    fn set_register(&mut self, value: Value, register: Option<clif::Value>) {
+        self.set(value, Root { register, ..self.get(value) });
     }
 
     fn in_registers(&self) -> Vec<Value> {
-        self.live
-            .iter()
-            .filter(|(_, root)| root.register.is_some())
-            .map(|(&value, _)| value)
-            .collect()
+        self.active().filter(|&value| self.get(value).register.is_some()).collect()
     }
 }
 
@@ -77,10 +75,40 @@ impl Body<'_, '_> {
     /// Definitions are met in dominance order, so the lowest free slot stays free for as long as
     /// this reference lives.
     pub(super) fn define_reference(&mut self, variable: Value, value: clif::Value) {
-        let taken = &self.roots.taken_slots;
-        let slot = taken.zeroes().next().unwrap_or(taken.len());
+        let taken = &self.roots.taken.live;
+        self.slots[variable] = Some(taken.zeroes().next().unwrap_or(taken.len()));
+        self.take_slot(variable);
         let register = (!self.stack_objects.contains_key(&variable)).then_some(value);
-        self.roots.insert(variable, Root { slot, spilled: false, register });
+        self.roots.set(variable, Root { spilled: false, register });
+    }
+
+    /// Leaves live exactly the references that `block` needs.
+    pub(super) fn narrow_roots(&mut self, block: Block) {
+        let lifetimes = self.lifetimes;
+        self.roots.active.retain(|&value, _| lifetimes.is_live_in(block, value));
+        self.roots.taken = LiveSlots::default();
+        for &value in lifetimes.live_in(block) {
+            self.take_slot(value);
+        }
+    }
+
+    fn take_slot(&mut self, variable: Value) {
+        let slot = self.slots[variable].expect("a definition dominates its uses");
+        self.roots.taken.live.grow_and_insert(slot);
+        if self.lifetimes.is_kept_remembered(variable) {
+            self.roots.taken.keep_remembered.grow_and_insert(slot);
+        }
+    }
+
+    /// Does nothing unless `value` is a reference, which must then be live.
+    pub(super) fn release(&mut self, value: Value) {
+        let Some(slot) = self.slots[value] else { return };
+        let Roots { taken, active } = &mut self.roots;
+        active.remove(&value);
+        taken.live.remove(slot);
+        if taken.keep_remembered.contains(slot) {
+            taken.keep_remembered.remove(slot);
+        }
     }
 
     pub(super) fn reference(&mut self, variable: Value) -> clif::Value {
@@ -93,12 +121,13 @@ impl Body<'_, '_> {
 
     /// Does nothing unless `value` is a reference that is only in its slot.
     pub(super) fn reload(&mut self, value: Value) {
-        if let Some(&Root { slot, register: None, .. }) = self.roots.live.get(&value)
+        if self.slots[value].is_some()
+            && self.roots.get(value) == Root::EVICTED
             && !self.stack_objects.contains_key(&value)
         {
-            let address = self.spill_address(slot);
+            let address = self.spill_address(value);
             let loaded = self.clif.load(types::I64, Region::Frame, address, 0);
-            self.roots.update(value, |root| root.register = Some(loaded));
+            self.roots.set_register(value, Some(loaded));
         }
     }
 
@@ -106,36 +135,40 @@ impl Body<'_, '_> {
         let root = self.roots.get(variable);
         if !root.spilled {
             let value = self.reference(variable);
-            let address = self.spill_address(root.slot);
+            let address = self.spill_address(variable);
             self.clif.store(Region::Frame, value, address, 0);
-            self.roots.update(variable, |root| root.spilled = true);
+            self.roots.set(variable, Root { spilled: true, ..root });
         }
     }
 
     fn evict(&mut self, variable: Value) {
         self.spill(variable);
-        self.roots.update(variable, |root| root.register = None);
+        self.roots.set(variable, Root::EVICTED);
+    }
+
+    /// Gives the references that stay in registers.
+    pub(super) fn evict_surplus(&mut self) -> Vec<Value> {
+        let mut held = self.roots.in_registers();
+        for variable in held.drain(..held.len().saturating_sub(MAX_IN_REGISTERS)) {
+            self.evict(variable);
+        }
+        held
     }
 
     /// The current instruction must have read its operands by now.
     pub(super) fn release_dying(&mut self) {
         for value in std::mem::take(&mut self.dying) {
-            self.roots.remove(value);
+            self.release(value);
         }
     }
 
     /// Prepares for a call that can collect, and gives its stack map.
-    pub(super) fn safepoint(&mut self) -> Vec<LiveSlot> {
+    pub(super) fn safepoint(&mut self) -> LiveSlots {
         self.release_dying();
-        let live: Vec<_> = self.roots.live.keys().copied().collect();
-        let live = live.into_iter().map(|variable| {
+        for variable in Vec::from_iter(self.roots.active()) {
             self.evict(variable);
-            LiveSlot {
-                slot: self.spill_slot(self.roots.get(variable).slot),
-                keep_remembered: self.lifetimes.is_kept_remembered(variable),
-            }
-        });
-        live.collect()
+        }
+        self.roots.taken.clone()
     }
 
     /// A fast path that may leave for a cold block, where `slow` may collect. Both give a word, or
@@ -146,10 +179,7 @@ impl Body<'_, '_> {
         slow: impl FnOnce(&mut Self) -> Option<clif::Value>,
     ) -> Option<clif::Value> {
         self.release_dying();
-        let mut held = self.roots.in_registers();
-        for variable in held.drain(..held.len().saturating_sub(MAX_IN_REGISTERS)) {
-            self.evict(variable);
-        }
+        let held = self.evict_surplus();
         let (before, cold) = (self.roots.clone(), self.clif.is_cold());
         let (slow_block, join) = (self.clif.create_block(), self.clif.create_block());
         let rejoin = |body: &mut Self, result: Option<clif::Value>| {
@@ -168,7 +198,7 @@ impl Body<'_, '_> {
         self.roots = before;
         for &variable in &held {
             let param = self.clif.append_block_param(join, types::I64);
-            self.roots.update(variable, |root| root.register = Some(param));
+            self.roots.set_register(variable, Some(param));
         }
         result.map(|_| self.clif.append_block_param(join, types::I64))
     }
@@ -178,16 +208,14 @@ impl Body<'_, '_> {
         self.clif.create_sized_stack_slot(data)
     }
 
-    fn spill_slot(&mut self, index: usize) -> clif::StackSlot {
-        if self.spill_slots.len() <= index {
-            self.spill_slots.resize(index + 1, None);
+    fn spill_address(&mut self, variable: Value) -> clif::Value {
+        let index = self.slots[variable].filter(|&slot| self.roots.taken.live.contains(slot));
+        let index = index.expect("the reference is live");
+        if self.marks.spill_slots.len() <= index {
+            self.marks.spill_slots.resize(index + 1, None);
         }
-        let slot = self.spill_slots[index].unwrap_or_else(|| self.frame_slot(WORD));
-        *self.spill_slots[index].insert(slot)
-    }
-
-    fn spill_address(&mut self, index: usize) -> clif::Value {
-        let slot = self.spill_slot(index);
+        let slot = self.marks.spill_slots[index].unwrap_or_else(|| self.frame_slot(WORD));
+        self.marks.spill_slots[index] = Some(slot);
         self.clif.ins().stack_addr(types::I64, slot, 0)
     }
 }
