@@ -15,6 +15,7 @@ const CANARY: [u8; 2] = [0xe8, 0x9d];
 const LIVE: u16 = 0xe99e;
 const FREED: u16 = 0xd88d;
 const SIZE_BITS: u32 = 48;
+const STATE_BITS: u32 = u16::BITS;
 const MIN_ALIGN_LOG: u8 = MIN_ALIGN.ilog2() as u8;
 
 /// No block is as large as this, or as strictly aligned.
@@ -75,7 +76,7 @@ impl Block {
             | u64::from(self.align_log) << (SIZE_BITS + 8);
         // SAFETY: as the caller promises.
         unsafe {
-            header(contents).write([shape, guard(shape, self.site, LIVE)]);
+            header(contents).write([shape, guard(shape, self.site)]);
             contents.add(self.size).cast::<[u8; 2]>().write(CANARY);
         }
     }
@@ -99,11 +100,12 @@ impl Block {
     pub unsafe fn read_plain(contents: *mut u8) -> Option<Self> {
         // SAFETY: as the caller promises.
         let [shape, found] = unsafe { header(contents).read_unaligned() };
-        let block = Self::decode(shape, SiteId::NONE)?;
-        let is_plain =
-            found == guard(shape, SiteId::NONE, LIVE) && block.align_log == MIN_ALIGN_LOG;
+        // With any other alignment this is too large for a category, so one test does for both.
+        let category = (shape >> SIZE_BITS).wrapping_sub(u64::from(MIN_ALIGN_LOG) << 8);
+        let block = Self::new(shape as usize % LIMIT, MIN_ALIGN, Category::from_number(category)?);
         // SAFETY: the header is intact.
-        (is_plain && unsafe { block.has_canary(contents) }).then_some(block)
+        (found == guard(shape, SiteId::NONE) && unsafe { block.has_canary(contents) })
+            .then_some(block)
     }
 
     /// # Safety
@@ -112,22 +114,18 @@ impl Block {
     pub unsafe fn read(contents: *mut u8) -> Result<Self, Damage> {
         // SAFETY: as the caller promises. A C caller's wild pointer need not be aligned.
         let [shape, found] = unsafe { header(contents).read_unaligned() };
-        let block = Self::decode(shape, SiteId(found as u32)).ok_or(Damage::Illegible)?;
-        if found != guard(shape, block.site, LIVE) {
-            return Err(block.diagnose(found == guard(shape, block.site, FREED)));
+        let agrees = |site| (found ^ guard(shape, site)) << STATE_BITS == 0;
+        let block = Self {
+            size: shape as usize % LIMIT,
+            category: Category::from_number(shape >> SIZE_BITS & 0xff).ok_or(Damage::Illegible)?,
+            align_log: (shape >> (SIZE_BITS + 8)) as u8,
+            site: if agrees(SiteId::NONE) { SiteId::NONE } else { SiteId(found as u32) },
+        };
+        if found != guard(shape, block.site) {
+            return Err(block.diagnose(agrees(block.site) && (found >> 48) as u16 == FREED));
         }
         // SAFETY: the header is intact.
         if unsafe { block.has_canary(contents) } { Ok(block) } else { Err(Damage::Overrun(block)) }
-    }
-
-    #[inline(always)]
-    fn decode(shape: u64, site: SiteId) -> Option<Self> {
-        Some(Self {
-            size: shape as usize % LIMIT,
-            category: Category::from_number((shape >> SIZE_BITS) as u8)?,
-            align_log: (shape >> (SIZE_BITS + 8)) as u8,
-            site,
-        })
     }
 
     #[inline(always)]
@@ -153,12 +151,17 @@ fn header(contents: *mut u8) -> *mut [u64; 2] {
     contents.wrapping_sub(HEADER).cast()
 }
 
-/// The header's second word. Its check shows a stray write that skips the state.
-#[inline]
-fn guard(shape: u64, site: SiteId, state: u16) -> u64 {
+/// The second word of a live block's header. Its check shows a stray write that skips the state.
+/// With no site there is room for a scrambled copy of the first word, which is quicker to make.
+#[inline(always)]
+fn guard(shape: u64, site: SiteId) -> u64 {
+    let live = u64::from(LIVE) << 48;
+    if site == SiteId::NONE {
+        return shape ^ (live | 0xa5a5_a5a5_a5a5);
+    }
     let site = u64::from(site.0);
     let check = (shape ^ site << 16).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 48;
-    site | check << 32 | u64::from(state) << 48
+    site | check << 32 | live
 }
 
 impl Damage {
@@ -190,38 +193,57 @@ mod tests {
     const BLOCK: Block =
         Block { size: 21, category: Category::Gc, align_log: 4, site: SiteId::NONE };
 
+    const BLOCKS: [Block; 2] = [BLOCK, Block { site: SiteId(7), ..BLOCK }];
+
     /// Both ways of reading must agree.
-    fn read_after(harm: impl FnOnce(&mut [u8])) -> Result<Block, Damage> {
+    fn read_after(block: Block, harm: impl FnOnce(&mut [u8])) -> Result<Block, Damage> {
         #[repr(align(16))]
         struct Memory([u8; 48]);
         let mut memory = Memory([0; 48]);
         // SAFETY: the array has room for the header, the contents and the canary.
         unsafe {
-            BLOCK.seal(memory.0.as_mut_ptr().add(HEADER));
+            block.seal(memory.0.as_mut_ptr().add(HEADER));
             harm(&mut memory.0);
             let contents = memory.0.as_mut_ptr().add(HEADER);
-            assert_eq!(Block::read_plain(contents), Block::read(contents).ok());
+            let plain = Block::read(contents).ok().filter(|block| block.site == SiteId::NONE);
+            assert_eq!(Block::read_plain(contents), plain);
             Block::read(contents)
         }
     }
 
     #[test]
     fn the_contents_are_free_to_change() {
-        assert_eq!(read_after(|bytes| bytes[HEADER..][..BLOCK.size].fill(0xff)), Ok(BLOCK));
+        for block in BLOCKS {
+            assert_eq!(
+                read_after(block, |bytes| bytes[HEADER..][..block.size].fill(0xff)),
+                Ok(block)
+            );
+        }
     }
 
     #[test]
     fn every_flipped_bit_of_the_header_and_the_canary_is_seen() {
         for index in (0..HEADER).chain(HEADER + BLOCK.size..BLOCK.size + BLOCK.overhead()) {
-            for bit in 0..8 {
-                assert!(read_after(|bytes| bytes[index] ^= 1 << bit).is_err(), "{index}.{bit}");
+            for (block, bit) in
+                BLOCKS.into_iter().flat_map(|block| (0..8).map(move |bit| (block, bit)))
+            {
+                assert!(
+                    read_after(block, |bytes| bytes[index] ^= 1 << bit).is_err(),
+                    "{index}.{bit}"
+                );
             }
         }
     }
 
     #[test]
-    fn a_short_underrun_leaves_the_block_legible() {
-        assert_eq!(read_after(|bytes| bytes[12..16].fill(0)), Err(Damage::Underrun(BLOCK)));
-        assert_eq!(read_after(|bytes| bytes[..16].fill(0)), Err(Damage::Illegible));
+    fn a_short_underrun_or_a_free_leaves_the_block_legible() {
+        for block in BLOCKS {
+            let state = |state: u16| {
+                read_after(block, |bytes| bytes[14..16].copy_from_slice(&state.to_le_bytes()))
+            };
+            assert_eq!(state(0), Err(Damage::Underrun(block)));
+            assert_eq!(state(FREED), Err(Damage::DoubleFree(block)));
+            assert_eq!(read_after(block, |bytes| bytes[..16].fill(0)), Err(Damage::Illegible));
+        }
     }
 }

@@ -79,9 +79,9 @@ impl Category {
     }
 
     #[inline]
-    pub(crate) fn from_number(number: u8) -> Option<Self> {
+    pub(crate) fn from_number(number: u64) -> Option<Self> {
         // SAFETY: the variants are numbered from 0, and `Unknown` is the last.
-        (number <= Self::Unknown as u8).then(|| unsafe { std::mem::transmute(number) })
+        (number <= Self::Unknown as u64).then(|| unsafe { std::mem::transmute(number as u8) })
     }
 }
 
@@ -108,5 +108,5 @@ impl TryFrom<String> for Category {
 
 #[test]
 fn the_names_are_listed_by_number() {
-    assert!(Category::all().eq((0..=u8::MAX).filter_map(Category::from_number)));
+    assert!(Category::all().eq((0..1000).filter_map(Category::from_number)));
 }

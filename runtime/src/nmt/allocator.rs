@@ -122,13 +122,26 @@ impl TrackingAllocator {
             match IS_OFF.load(Relaxed) {
                 true if zeroed => System.alloc_zeroed(layout),
                 true => System.alloc(layout),
-                false => self.allocate_unless_off(layout, zeroed),
+                false if zeroed => self.track_zeroed(layout),
+                false => self.track_uninitialised(layout),
             }
         }
     }
 
     #[inline(never)]
-    unsafe fn allocate_unless_off(&self, layout: Layout, zeroed: bool) -> *mut u8 {
+    unsafe fn track_uninitialised(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller vouches for the layout.
+        unsafe { self.track(layout, false) }
+    }
+
+    #[inline(never)]
+    unsafe fn track_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller vouches for the layout.
+        unsafe { self.track(layout, true) }
+    }
+
+    #[inline(always)]
+    unsafe fn track(&self, layout: Layout, zeroed: bool) -> *mut u8 {
         match ledger() {
             Some(ledger) => {
                 ledger.allocate(layout.size(), layout.align(), zeroed, scope::current())
