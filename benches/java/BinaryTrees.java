@@ -1,11 +1,4 @@
-import java.util.Scanner;
-
-/**
- * The workload binary-trees.ir, function for function.
- *
- * <p>For each size on standard input it prints the workload's output, and then the nanoseconds that
- * the run took. So one warm JVM can take turns with Unbar.
- */
+/** The workload binary-trees.ir, function for function. */
 public final class BinaryTrees {
     static final class Tree {
         final Tree left;
@@ -46,7 +39,8 @@ public final class BinaryTrees {
         return total;
     }
 
-    static void run(long size) {
+    public static void main(String[] args) {
+        long size = Long.parseLong(args[0]);
         long deepest = Math.min(depthFor(size), 16);
         Tree kept = Tree.build(deepest);
         long total = 0;
@@ -54,15 +48,5 @@ public final class BinaryTrees {
             total += churn(depth, size / (2L << depth));
         }
         System.out.println("short-lived " + total + ", long-lived " + kept.count());
-    }
-
-    public static void main(String[] args) {
-        Scanner sizes = new Scanner(System.in);
-        while (sizes.hasNextLong()) {
-            long size = sizes.nextLong();
-            long start = System.nanoTime();
-            run(size);
-            System.out.println(System.nanoTime() - start);
-        }
     }
 }
