@@ -6,6 +6,7 @@ use unbar::{Capture, VmBuilder};
 
 #[derive(Deserialize)]
 pub struct Pause {
+    pub time_ms: f64,
     pub pause_ms: f64,
     survived_bytes: u64,
     promoted_bytes: u64,
@@ -39,13 +40,18 @@ impl PauseLog {
     /// The pauses since the last call.
     pub fn take(&mut self) -> Result<Vec<Pause>> {
         let log = self.capture.bytes();
-        let mut pauses = Vec::new();
-        for event in serde_json::Deserializer::from_slice(&log[self.bytes_read..]).into_iter() {
-            if let Event::Collection(pause) = event.context("cannot read the event log")? {
-                pauses.push(pause);
-            }
-        }
+        let pauses = pauses(&log[self.bytes_read..])?;
         self.bytes_read = log.len();
         Ok(pauses)
     }
+}
+
+pub fn pauses(log: &[u8]) -> Result<Vec<Pause>> {
+    let mut pauses = Vec::new();
+    for event in serde_json::Deserializer::from_slice(log).into_iter() {
+        if let Event::Collection(pause) = event.context("cannot read the event log")? {
+            pauses.push(pause);
+        }
+    }
+    Ok(pauses)
 }

@@ -1,10 +1,11 @@
 //! How every suite repeats its measurements, and what it says of the machine.
 
 use std::num::NonZeroUsize;
+use std::process::Command;
 use std::time::Instant;
 use std::{fs, thread};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use unbar::{Target, Value, Vm};
 use unbar_cli::timing::{Schedule, Summary};
@@ -80,9 +81,20 @@ pub fn progress(what: &str, steps: u64) -> ProgressBar {
 }
 
 /// One contender's measurements, in the order of the rounds. There is at least one.
+#[derive(Clone)]
 pub struct Samples(Vec<f64>);
 
+impl FromIterator<f64> for Samples {
+    fn from_iter<I: IntoIterator<Item = f64>>(samples: I) -> Self {
+        Self(samples.into_iter().collect())
+    }
+}
+
 impl Samples {
+    pub fn values(&self) -> &[f64] {
+        &self.0
+    }
+
     pub fn summary(&self) -> Summary {
         Summary::of(&self.0).expect("every schedule has a round")
     }
@@ -91,6 +103,25 @@ impl Samples {
     pub fn over(&self, other: &Self) -> Self {
         Self(self.0.iter().zip(&other.0).map(|(this, other)| this / other).collect())
     }
+}
+
+/// The least figure that 99% of them do not exceed.
+pub fn percentile_99(mut figures: Vec<f64>) -> Option<f64> {
+    figures.sort_by(f64::total_cmp);
+    Some(figures[(figures.len() * 99).div_ceil(100).checked_sub(1)?])
+}
+
+/// Builds executables beside the runner, with its profile and its dependencies' features.
+pub fn build(targets: &[&str]) -> Result<()> {
+    let profile = if cfg!(debug_assertions) { "dev" } else { "release" };
+    let built = Command::new(env!("CARGO"))
+        .args(["build", "--profile", profile, "--package", env!("CARGO_PKG_NAME")])
+        .args(targets)
+        .current_dir(env!("CARGO_MANIFEST_DIR"))
+        .status()
+        .context("cannot run cargo")?;
+    ensure!(built.success(), "cannot build the executables to measure");
+    Ok(())
 }
 
 /// The milliseconds that `work` takes, without those of dropping its result.

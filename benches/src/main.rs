@@ -1,12 +1,14 @@
 //! Measures Unbar, and prints the tables of `docs/benchmarks.md`.
 
 mod assembly;
+mod chart;
 mod emulation;
 mod events;
 mod generated;
 mod harness;
 mod ladder;
 mod manual;
+mod observer;
 mod operations;
 mod suites;
 mod table;
@@ -42,10 +44,7 @@ struct Options {
     /// Makes `instructions` print the instructions that it counts, on standard error
     #[arg(long)]
     listing: bool,
-    /// The JDK launcher for `java`. Default: `java`, if it is on the PATH
-    #[arg(long, value_name = "FILE")]
-    java: Option<PathBuf>,
-    /// The Java program for `classes`: a folder of classes, or a jar
+    /// The Java program for `classes` and `hotspot`: a folder of classes, or a jar
     #[arg(long, value_name = "PATH", required_if_eq("suites", "classes"))]
     classes: Option<PathBuf>,
     /// Its main class, if it has several
@@ -64,9 +63,11 @@ struct Options {
     /// The form of the report
     #[arg(long, value_enum, default_value_t = Format::Markdown)]
     format: Format,
-    /// Also puts each table between its marker comments in this file
+    /// Also puts each table between its marker comments in this file, and each chart beside the file
     #[arg(long, value_name = "FILE")]
     write: Option<PathBuf>,
+    #[command(flatten)]
+    hotspot: suites::hotspot::Options,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -76,7 +77,7 @@ enum Format {
 }
 
 fn main() -> ExitCode {
-    match run(&Options::parse()) {
+    match observer::serve().unwrap_or_else(|| run(&Options::parse())) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error:#}");

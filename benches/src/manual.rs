@@ -17,7 +17,18 @@ pub fn read(path: &Path) -> Result<String> {
 pub fn update(path: &Path, tables: &[Table]) -> Result<()> {
     let failure = || format!("cannot update {}", path.display());
     let page = tables.iter().try_fold(read(path)?, |page, table| replace(&page, table));
-    fs::write(path, page.with_context(failure)?).with_context(failure)
+    fs::write(path, page.with_context(failure)?).with_context(failure)?;
+    for table in tables {
+        if let Some(chart) = &table.chart {
+            let file = path.with_file_name(chart_file(table));
+            fs::write(&file, chart).with_context(|| format!("cannot write {}", file.display()))?;
+        }
+    }
+    Ok(())
+}
+
+fn chart_file(table: &Table) -> String {
+    format!("{}.svg", table.id)
 }
 
 fn replace(page: &str, table: &Table) -> Result<String> {
@@ -26,7 +37,10 @@ fn replace(page: &str, table: &Table) -> Result<String> {
     let unclosed = || format!("`{start}` has no `{END}`");
     let (old, after) = rest.split_once(END).with_context(unclosed)?;
     ensure!(!old.contains(START), unclosed());
-    Ok(format!("{before}{start}\n\n{table}\n{END}{after}"))
+    let image =
+        table.chart.as_ref().map(|_| format!("![{}]({})\n\n", table.title, chart_file(table)));
+    let image = image.unwrap_or_default();
+    Ok(format!("{before}{start}\n\n{image}{table}\n{END}{after}"))
 }
 
 #[cfg(test)]
@@ -48,6 +62,18 @@ mod tests {
         let expected = format!("{other}<!-- table b -->\n\n{grid}\n<!-- end -->\nmore\n");
         assert_eq!(replace(&page, &table()).unwrap(), expected);
         assert_eq!(replace(&expected, &table()).unwrap(), expected);
+    }
+
+    #[test]
+    fn a_chart_is_written_beside_the_page_that_shows_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let page = folder.path().join("page.md");
+        fs::write(&page, "<!-- table b --><!-- end -->").unwrap();
+        let mut table = table();
+        table.chart = Some("<svg/>".into());
+        update(&page, &[table]).unwrap();
+        assert!(read(&page).unwrap().contains("![B](b.svg)"));
+        assert_eq!(read(&folder.path().join("b.svg")).unwrap(), "<svg/>");
     }
 
     #[test]

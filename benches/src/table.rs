@@ -30,12 +30,22 @@ pub struct Table {
     columns: Vec<String>,
     rows: Vec<Vec<Cell>>,
     notes: Vec<String>,
+    /// The same in SVG, for the manual.
+    #[serde(skip)]
+    pub chart: Option<String>,
 }
 
 impl Table {
     pub fn new(id: &str, title: &str, columns: &[&str]) -> Self {
         let columns = columns.iter().map(|&column| column.to_owned()).collect();
-        Self { id: id.into(), title: title.into(), columns, rows: Vec::new(), notes: Vec::new() }
+        Self {
+            id: id.into(),
+            title: title.into(),
+            columns,
+            rows: Vec::new(),
+            notes: Vec::new(),
+            chart: None,
+        }
     }
 
     pub fn row(&mut self, name: impl Display, cells: impl IntoIterator<Item = Cell>) {
@@ -78,6 +88,7 @@ pub enum Unit {
     Nanoseconds,
     Microseconds,
     Milliseconds,
+    Mebibytes,
     MillionsPerSecond,
     Ratio,
     Percent,
@@ -89,6 +100,7 @@ impl Unit {
             Self::Nanoseconds => " ns",
             Self::Microseconds => " µs",
             Self::Milliseconds => " ms",
+            Self::Mebibytes => " MiB",
             Self::MillionsPerSecond => " M/s",
             Self::Ratio => "×",
             Self::Percent => "%",

@@ -8,35 +8,38 @@ use crate::harness::Harness;
 pub struct Workload {
     pub name: &'static str,
     pub source: &'static str,
+    /// The same program in `java/`.
+    pub java_class: &'static str,
     /// Takes about 200 ms with all passes. It is fixed, so that counts can be compared over time.
     size: i64,
     smoke_test_size: i64,
 }
 
 macro_rules! workload {
-    ($name:literal, $size:expr, $smoke_test_size:expr) => {
+    ($name:literal, $java_class:literal, $size:expr, $smoke_test_size:expr) => {
         Workload {
             name: $name,
             source: include_str!(concat!("../workloads/", $name, ".ir")),
+            java_class: $java_class,
             size: $size,
             smoke_test_size: $smoke_test_size,
         }
     };
 }
 
-pub const BINARY_TREES: Workload = workload!("binary-trees", 10_000_000, 1024);
-pub const RAY_TRACER: Workload = workload!("ray-tracer", 20_000, 3);
+pub const BINARY_TREES: Workload = workload!("binary-trees", "BinaryTrees", 10_000_000, 1024);
+pub const RAY_TRACER: Workload = workload!("ray-tracer", "RayTracer", 20_000, 3);
 
 pub const ALL: [Workload; 9] = [
-    workload!("array-list", 600_000, 300),
-    workload!("ast-interpreter", 20_000, 2),
+    workload!("array-list", "ArrayLists", 600_000, 300),
+    workload!("ast-interpreter", "AstInterpreter", 20_000, 2),
     BINARY_TREES,
-    workload!("lifetimes", 1_500_000, 512),
-    workload!("lru-cache", 2_000_000, 600),
-    workload!("persistent", 9_000, 3),
-    workload!("queue", 1_000_000, 300),
+    workload!("lifetimes", "Lifetimes", 1_500_000, 512),
+    workload!("lru-cache", "LruCache", 2_000_000, 600),
+    workload!("persistent", "Persistent", 9_000, 3),
+    workload!("queue", "MessageQueue", 1_000_000, 300),
     RAY_TRACER,
-    workload!("red-black-tree", 450_000, 600),
+    workload!("red-black-tree", "RedBlackTree", 450_000, 600),
 ];
 
 impl Workload {

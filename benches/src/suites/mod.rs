@@ -2,8 +2,8 @@
 
 mod classes;
 mod compile;
+pub mod hotspot;
 mod instructions;
-mod java;
 mod micro;
 mod passes;
 mod pauses;
@@ -35,8 +35,8 @@ pub enum Suite {
     Compile,
     /// What native memory tracking costs. It needs valgrind
     Tracking,
-    /// Binary trees against HotSpot's Serial collector
-    Java,
+    /// Time, memory and pauses against HotSpot. It needs a JDK, and about 20 minutes
+    Hotspot,
     /// What each pass removes from the Java program in `--classes`
     Classes,
 }
@@ -51,7 +51,7 @@ impl Suite {
             Self::Workloads => passes::run(harness),
             Self::Compile => compile::run(harness),
             Self::Tracking => tracking::run(harness),
-            Self::Java => java::run(harness),
+            Self::Hotspot => hotspot::run(harness),
             Self::Classes => classes::run(harness),
         }
     }

@@ -1,18 +1,18 @@
 //! Whether pauses grow with the live data, under steady churn in tenured space.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use indicatif::HumanBytes;
 use unbar::report::GcStats;
 use unbar::{CompileOptions, Module, Program, Vm};
 
 use crate::events::PauseLog;
-use crate::harness::{GIB, Harness, KIB, MIB, call, progress};
+use crate::harness::{GIB, Harness, KIB, MIB, call, percentile_99, progress};
 use crate::table::{Cell, Table, Unit};
 
 const SOURCE: &str = include_str!("../../micro/churn.ir");
 
-const CHAIN_BYTES: u64 = KIB;
-const HEAP_OVER_LIVE: u64 = 3;
+pub const CHAIN_BYTES: u64 = KIB;
+pub const HEAP_OVER_LIVE: u64 = 3;
 const MAX_GROWTH: f64 = 2.0;
 
 pub fn run(harness: &Harness) -> Result<Vec<Table>> {
@@ -80,10 +80,8 @@ impl Heap {
     /// Gives the 99th percentile of this repeat's pauses.
     fn churn(&mut self) -> Result<f64> {
         call(&mut self.vm, "replace", &[self.replaced / CHAIN_BYTES])?;
-        let mut pauses: Vec<_> = self.log.take()?.iter().map(|pause| pause.pause_ms).collect();
-        ensure!(!pauses.is_empty(), "the event log shows no pause");
-        pauses.sort_by(f64::total_cmp);
-        self.longest_ms = self.longest_ms.max(pauses[pauses.len() - 1]);
-        Ok(pauses[(pauses.len() * 99).div_ceil(100) - 1])
+        let pauses: Vec<_> = self.log.take()?.iter().map(|pause| pause.pause_ms).collect();
+        self.longest_ms = pauses.iter().copied().fold(self.longest_ms, f64::max);
+        percentile_99(pauses).context("the event log shows no pause")
     }
 }

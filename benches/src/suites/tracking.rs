@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::harness::{Harness, progress};
+use crate::harness::{Harness, build, progress};
 use crate::table::{Cell, Table, Unit};
 use crate::workloads;
 
@@ -45,7 +45,7 @@ pub fn run(harness: &Harness) -> Result<Vec<Table>> {
     }
     // `cargo test` has built them, but `cargo run` builds only what it runs.
     if !harness.options.quick {
-        build_subjects()?;
+        build(&["--bins"])?;
     }
     let columns =
         ["work", "instructions", "off, over no allocator", "summary, over off", "the same in time"];
@@ -62,17 +62,6 @@ pub fn run(harness: &Harness) -> Result<Vec<Table>> {
     }
     table.note(harness.conditions());
     Ok(vec![table])
-}
-
-fn build_subjects() -> Result<()> {
-    let profile = if cfg!(debug_assertions) { "dev" } else { "release" };
-    let built = Command::new(env!("CARGO"))
-        .args(["build", "--bins", "--profile", profile, "--package", env!("CARGO_PKG_NAME")])
-        .current_dir(env!("CARGO_MANIFEST_DIR"))
-        .status()
-        .context("cannot run cargo")?;
-    ensure!(built.success(), "cannot build the executables to measure");
-    Ok(())
 }
 
 /// The runs, and the job that only compiles. Even a small one takes valgrind seconds.

@@ -84,11 +84,24 @@ impl Importer {
     /// If a file that the program needs is unreadable, damaged or too new, or there is no one `main`.
     pub fn import(&self) -> Result<Import, Error> {
         let mut class_path = ClassPath::open(&self.input)?;
-        let main_class = match &self.main_class {
-            Some(name) => name.replace('/', "."),
-            None => class_path.main_class()?,
-        };
+        let main_class = self.main_class_in(&mut class_path)?;
         let program = Program::link(class_path, &main_class)?;
         emit::module(&program, &self.input.display().to_string(), &self.arguments)
+    }
+
+    /// The class that [`Self::import`] starts from.
+    ///
+    /// # Errors
+    ///
+    /// If the input is unreadable, or no class is named and there is no one `main`.
+    pub fn find_main_class(&self) -> Result<String, Error> {
+        self.main_class_in(&mut ClassPath::open(&self.input)?)
+    }
+
+    fn main_class_in(&self, class_path: &mut ClassPath) -> Result<String, Error> {
+        match &self.main_class {
+            Some(name) => Ok(name.replace('/', ".")),
+            None => class_path.main_class(),
+        }
     }
 }

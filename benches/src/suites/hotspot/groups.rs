@@ -1,0 +1,209 @@
+//! What is compared, and the goals. Every ratio is Unbar's figure over HotSpot's.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use indicatif::{HumanBytes, HumanCount};
+use unbar_java::Importer;
+
+use super::comparison::Comparison;
+use super::jdk::Collector;
+use super::process::{Measure, Race};
+use super::report::{self, Column, Outcome, judge, mean};
+use super::subject::Subject;
+use super::{Arena, warm};
+use crate::harness::{GIB, MIB, Samples};
+use crate::suites::pauses::{CHAIN_BYTES, HEAP_OVER_LIVE};
+use crate::table::{Cell, Table, Unit};
+use crate::workloads::{BINARY_TREES, Workload};
+
+const MAX_WARM: f64 = 0.9;
+const MAX_WARM_OF_ANY: f64 = 1.5;
+const MAX_WHOLE_PROCESS: f64 = 0.7;
+const MAX_WARM_OF_CLASSES: f64 = 1.3;
+const MAX_MEMORY: f64 = 0.6;
+const MAX_LIVE_MEMORY: f64 = 1.0;
+const MAX_LIVE_PAUSE: f64 = 1.0;
+const MAX_START_UP: f64 = 0.25;
+
+/// In a shorter process, start-up would decide the ratio.
+const SHORTEST_PROCESS_MS: f64 = 2000.0;
+/// Sizes aim this far above that, so that a fast run seldom makes them start again.
+const MARGIN: f64 = 1.2;
+/// Starting takes milliseconds, so it can have this many times the usual rounds.
+const START_UP_SERIES: u32 = 5;
+
+pub fn workloads(arena: &Arena, workloads: &[&Workload]) -> Result<Vec<Table>> {
+    let (mut outcomes, mut sizes, mut serial) = (Vec::new(), Vec::new(), None);
+    for workload in workloads {
+        let measured = measure_workload(arena, workload).context(workload.name)?;
+        measured.outcome.announce();
+        outcomes.push(measured.outcome);
+        sizes.extend(measured.size.map(|size| format!("{} {}", workload.name, HumanCount(size))));
+        serial = serial.or(measured.against_serial);
+    }
+    let title = "Unbar over HotSpot: the workloads";
+    let mut ratios = report::ratios("hotspot-workloads", title, &outcomes);
+    let warm = outcomes.iter().filter_map(|outcome| outcome.ratio(Column::Warm));
+    let worst = warm.max_by(|a, b| a.summary().median.total_cmp(&b.summary().median));
+    judge(&mut ratios, "warm, a mean of", mean(&outcomes, Column::Warm), MAX_WARM);
+    judge(&mut ratios, "warm, each workload", worst, MAX_WARM_OF_ANY);
+    let whole = mean(&outcomes, Column::WholeProcess);
+    judge(&mut ratios, "whole process, a mean of", whole, MAX_WHOLE_PROCESS);
+    judge(&mut ratios, "peak memory, a mean of", mean(&outcomes, Column::PeakMemory), MAX_MEMORY);
+    if let Some(serial) = serial {
+        let shown = Cell::measured(&serial, Unit::Ratio);
+        let what = format!("binary-trees, warm, which is {shown} against Serial,");
+        judge(&mut ratios, &what, Some(serial), 1.0);
+    }
+    arena.describe(&mut ratios, arena.options.heap);
+
+    let title = "The workloads' figures";
+    let mut figures = report::figures("hotspot-workloads-figures", title, &outcomes);
+    if !sizes.is_empty() {
+        figures.note(format_args!("The sizes of the whole processes: {}.", sizes.join("; ")));
+    }
+    Ok(vec![ratios, figures])
+}
+
+struct MeasuredWorkload {
+    outcome: Outcome,
+    /// That of the whole processes.
+    size: Option<u64>,
+    against_serial: Option<Samples>,
+}
+
+fn measure_workload(arena: &Arena, workload: &Workload) -> Result<MeasuredWorkload> {
+    let ir = format!("workloads/{}.ir", workload.name);
+    let at = |size: u64| arena.subject(workload.name, &ir, workload.java_class, &[size]);
+    let mut size = workload.size(arena.harness) as u64;
+    let is_trees = workload.name == BINARY_TREES.name;
+    let warm = warm::compare(arena, &at(size), is_trees.then_some(Collector::Serial))?;
+    let warm = warm.context("Java ended early")?;
+    let mut shortest = warm.best.unbar.summary().median.min(warm.best.hotspot.summary().median);
+    let outcome = Outcome { name: workload.name.into(), figures: vec![(Column::Warm, warm.best)] };
+    let against_serial = warm.also.and_then(|serial| serial.ratio());
+    let mut measured = MeasuredWorkload { outcome, size: None, against_serial };
+    // One workload is enough for the smoke test, since each has already shown its output.
+    if arena.options.short || arena.harness.options.quick && !is_trees {
+        return Ok(measured);
+    }
+
+    let least = arena.harness.scaled(SHORTEST_PROCESS_MS, 0.0);
+    loop {
+        size = size.max((size as f64 * MARGIN * least / shortest) as u64);
+        let subject = at(size);
+        let mut race = Race::new(arena, &subject);
+        race.hold_trials()?;
+        if race.shortest() >= least {
+            let figures = pair_processes(&mut race)?;
+            if race.shortest() >= least {
+                measured.outcome.figures.extend(figures);
+                return Ok(MeasuredWorkload { size: Some(size), ..measured });
+            }
+        }
+        shortest = race.shortest();
+    }
+}
+
+/// Time and memory each have their own best collector. Pauses are those of the fastest.
+fn pair_processes(race: &mut Race) -> Result<[(Column, Comparison); 3]> {
+    let leanest = race.trials(Measure::PeakMemory).winner();
+    race.pair(&race.trials(Measure::Time).shortlist(Some(leanest)))?;
+    let time = race.against_best(Measure::Time);
+    let pause = race.against(time.collector, Measure::Pause);
+    let memory = race.against_best(Measure::PeakMemory);
+    Ok([(Column::WholeProcess, time), (Column::PeakMemory, memory), (Column::Pause, pause)])
+}
+
+/// `lines` has the arguments of each run.
+pub fn classes(arena: &Arena, classes: &Path, lines: &[&String]) -> Result<Vec<Table>> {
+    let named = arena.harness.options.main_class.iter();
+    let main_class = named.fold(Importer::new(classes), Importer::main_class).find_main_class()?;
+    let (mut outcomes, mut brief) = (Vec::new(), 0);
+    for line in lines {
+        let subject = Subject {
+            name: if line.trim().is_empty() { main_class.clone() } else { line.trim().into() },
+            ir: None,
+            classes: classes.into(),
+            main_class: main_class.clone(),
+            arguments: line.split_whitespace().map(String::from).collect(),
+            heap: arena.options.heap,
+            ignored: arena.options.ignore.clone(),
+        };
+        let (outcome, is_brief) = measure_classes(arena, &subject).context(subject.name)?;
+        outcome.announce();
+        outcomes.push(outcome);
+        brief += usize::from(is_brief);
+    }
+    let title = "Unbar over HotSpot: the same class files";
+    let mut ratios = report::ratios("hotspot-classes", title, &outcomes);
+    judge(&mut ratios, "warm, a mean of", mean(&outcomes, Column::Warm), MAX_WARM_OF_CLASSES);
+    judge(&mut ratios, "peak memory, a mean of", mean(&outcomes, Column::PeakMemory), MAX_MEMORY);
+    if brief > 0 {
+        ratios.note(format_args!(
+            "In {brief} of the {}, a whole process took under two seconds, so start-up weighs heavily.",
+            outcomes.len()
+        ));
+    }
+    arena.describe(&mut ratios, arena.options.heap);
+    let figures = report::figures("hotspot-classes-figures", "The class files' figures", &outcomes);
+    Ok(vec![ratios, figures])
+}
+
+/// Also tells whether a process was too brief. Only the user can say what would make it longer.
+fn measure_classes(arena: &Arena, subject: &Subject) -> Result<(Outcome, bool)> {
+    let mut outcome = Outcome { name: subject.name.clone(), figures: Vec::new() };
+    match warm::compare(arena, subject, None)? {
+        Some(warm) => outcome.figures.push((Column::Warm, warm.best)),
+        None => eprintln!("notice: {} has no warm time, as it calls System.exit", subject.name),
+    }
+    if arena.options.short {
+        return Ok((outcome, false));
+    }
+    let mut race = Race::new(arena, subject);
+    race.hold_trials()?;
+    outcome.figures.extend(pair_processes(&mut race)?);
+    Ok((outcome, race.shortest() < SHORTEST_PROCESS_MS))
+}
+
+pub fn live(arena: &Arena) -> Result<Table> {
+    let live = arena.harness.scaled(GIB, 8 * MIB);
+    let (chains, name) = (live / CHAIN_BYTES, format!("churn, {} live", HumanBytes(live)));
+    let subject = arena.subject(&name, "micro/churn.ir", "Churn", &[chains, 2 * chains]);
+    let subject = Subject { heap: HEAP_OVER_LIVE * live, ..subject };
+    let mut race = Race::new(arena, &subject);
+    race.hold_trials()?;
+    race.pair(&race.trials(Measure::PeakMemory).shortlist(Some(Collector::HurriedG1)))?;
+    let pause = race.against(Collector::HurriedG1, Measure::SettledPause);
+    ensure!(pause.ratio().is_some(), "{name}: a log shows no pause");
+    let figures = vec![
+        (Column::PeakMemory, race.against_best(Measure::PeakMemory)),
+        (Column::Pause, pause),
+        // Short pauses are easily bought with time.
+        (Column::WholeProcess, race.against(Collector::HurriedG1, Measure::Time)),
+    ];
+    let outcome = Outcome { name, figures };
+    outcome.announce();
+    let mut table = report::single("hotspot-live", "Unbar over HotSpot: a large heap", &outcome);
+    judge(&mut table, "peak memory", outcome.ratio(Column::PeakMemory), MAX_LIVE_MEMORY);
+    judge(&mut table, "the 99th-percentile pause", outcome.ratio(Column::Pause), MAX_LIVE_PAUSE);
+    arena.describe(&mut table, subject.heap);
+    Ok(table)
+}
+
+pub fn start_up(arena: &Arena) -> Result<Table> {
+    let subject = arena.subject("hello", "micro/hello.ir", "Hello", &[]);
+    let mut race = Race::new(arena, &subject).without_logs();
+    for _ in 0..arena.harness.scaled(START_UP_SERIES, 1) {
+        race.pair(&Collector::CANDIDATES)?;
+    }
+    let figures = vec![(Column::WholeProcess, race.against_best(Measure::Time))];
+    let outcome = Outcome { name: subject.name.clone(), figures };
+    outcome.announce();
+    let mut table = report::single("hotspot-start-up", "Unbar over HotSpot: start-up", &outcome);
+    judge(&mut table, "start to exit", outcome.ratio(Column::WholeProcess), MAX_START_UP);
+    table.note(format_args!("This has {START_UP_SERIES} times the repeats that are stated below."));
+    arena.describe(&mut table, subject.heap);
+    Ok(table)
+}
