@@ -1,9 +1,10 @@
 //! Finds class files: in the library first, then in the input.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 
+use walkdir::WalkDir;
 use zip::ZipArchive;
 use zip::result::ZipError;
 
@@ -189,15 +190,8 @@ impl Source {
 
 /// Their paths from `root`. Links to folders are not followed, since they can form a cycle.
 fn files_under(root: &Path) -> io::Result<Vec<String>> {
-    let (mut files, mut folders) = (Vec::new(), vec![String::new()]);
-    while let Some(folder) = folders.pop() {
-        for entry in fs::read_dir(root.join(&folder))? {
-            let entry = entry?;
-            let path = format!("{folder}{}", entry.file_name().display());
-            if entry.file_type()?.is_dir() { folders.push(path + "/") } else { files.push(path) }
-        }
-    }
-    Ok(files)
+    let from_root = |path: &Path| path.strip_prefix(root).unwrap_or(path).display().to_string();
+    WalkDir::new(root).into_iter().map(|entry| Ok(from_root(entry?.path()))).collect()
 }
 
 fn manifest_main_class(manifest: &[u8]) -> Option<String> {

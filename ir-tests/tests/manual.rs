@@ -25,9 +25,9 @@ fn the_manuals_examples_verify_and_print_what_they_say() {
 fn the_tutorial_quotes_the_example() {
     let squeezed = |code: &str| code.split_whitespace().collect::<String>();
     let example = squeezed(concat!(
-        include_str!("../examples/lisp/compiler.rs"),
-        include_str!("../examples/lisp/main.rs"),
-        include_str!("../examples/lisp/values.rs"),
+        include_str!("../../jit/examples/lisp/compiler.rs"),
+        include_str!("../../jit/examples/lisp/main.rs"),
+        include_str!("../../jit/examples/lisp/values.rs"),
     ));
     for quoted in code_blocks(include_str!("../../docs/tutorial.md"), "rust\n") {
         assert!(example.contains(&squeezed(quoted)), "not in the example:\n{quoted}");
