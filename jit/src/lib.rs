@@ -30,6 +30,7 @@ mod analysis;
 mod api;
 pub mod builder;
 mod error;
+mod handle;
 mod interp;
 mod ir;
 mod layout;
@@ -46,10 +47,9 @@ mod text;
 mod trap;
 mod verify;
 
-pub use api::{
-    Capture, Context, Handle, Module, Optimization, Program, Stage, Value, Vm, VmBuilder,
-};
+pub use api::{Capture, Context, Module, Optimization, Program, Stage, Value, Vm, VmBuilder};
 pub use error::Error;
+pub use handle::Handle;
 pub use interp::Limits;
 pub use ir::Position;
 pub use lower::Target;

@@ -4,11 +4,11 @@ use unbar_runtime::{Exit, Mutator, Word};
 
 use super::exits::without_object;
 use super::program::EntryPoint;
-use super::{Handle, Program, Value};
-use crate::Error;
+use super::{Program, Value};
 use crate::analysis::host_has_access;
 use crate::ir::Type;
 use crate::layout::RuntimeClass;
+use crate::{Error, Handle};
 
 /// One thread's access to a VM: it calls functions, and makes, reads and writes objects.
 ///

@@ -7,9 +7,9 @@ use cranelift_entity::EntityRef;
 use unbar_runtime::Exit;
 use unbar_runtime::abi::TrapCode;
 
-use super::{Handle, Program};
+use super::Program;
 use crate::ir::{Site, StringId};
-use crate::{Error, Location, Trap, TrapKind};
+use crate::{Error, Handle, Location, Trap, TrapKind};
 
 /// How a host function failed, on its way across generated frames.
 enum Carried {

@@ -14,5 +14,5 @@ pub use capture::Capture;
 pub use context::Context;
 pub use module::{Module, Optimization, Stage};
 pub use program::Program;
-pub use value::{Handle, Value};
+pub use value::Value;
 pub use vm::{Vm, VmBuilder};

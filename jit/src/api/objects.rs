@@ -3,9 +3,9 @@
 use unbar_runtime::Width;
 use unbar_runtime::abi::header::ELEMENTS_OFFSET;
 
-use super::{Context, Handle, Value};
-use crate::Error;
+use super::{Context, Value};
 use crate::ir::{ClassId, Type};
+use crate::{Error, Handle};
 
 /// A field or an element that an object is known to have.
 struct Member<'a> {

@@ -1,15 +1,9 @@
 //! Values as the host holds them.
 
-use unbar_runtime::{Root, Word};
+use unbar_runtime::Word;
 
-use crate::Error;
 use crate::ir::{Constant, Type};
-
-/// Keeps an object of one VM alive, and follows it when it moves.
-///
-/// It can be cloned, sent and dropped anywhere. Only that VM accepts it.
-#[derive(Clone, Debug)]
-pub struct Handle(pub(super) Root);
+use crate::{Error, Handle};
 
 /// An argument, a result, a field or an element.
 ///
