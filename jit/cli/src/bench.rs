@@ -13,7 +13,8 @@ use unbar_cli::timing::{Milliseconds, Schedule, Summary};
 use crate::input::{Arguments, Input};
 use crate::options::{FAST_PATHS, Settings, VmOptions};
 use crate::outcome::{Ending, Failure};
-use crate::output::{self, OutputOption, TextOrJson};
+use crate::output::{OutputOption, TextOrJson};
+use crate::progress::{self, Progress};
 use crate::text::{self, Table, figure};
 
 const EXAMPLES: &str = "\
@@ -149,7 +150,7 @@ impl Bench {
         let settings: Vec<_> = flags.iter().map(|f| parse_variant(f)).collect::<Result<_, _>>()?;
         let module = self.input.load(&self.arguments.words)?;
         let arguments = self.arguments.for_main(&self.input, &module)?;
-        let destination = self.output.open(&self.input)?;
+        let destination = self.output.open(self.input.path())?;
         let compile = |(flags, settings)| self.compile(&module, flags, settings);
         let mut variants: Vec<_> =
             flags.into_iter().zip(settings).map(compile).collect::<Result<_, _>>()?;
@@ -173,7 +174,8 @@ impl Bench {
     ) -> Result<Variant, Failure> {
         settings.vm.verify |= self.vm.verify;
         let options = settings.compile_options().perf_map(self.perf_map);
-        let (program, compile_ms) = timed(|| module.compile(&options));
+        let (program, compile_ms) =
+            progress::during("compiling", || timed(|| module.compile(&options)));
         let name = if flags.is_empty() { "default".into() } else { flags };
         let (program, ending) = (program?, Ending::SUCCESS);
         Ok(Variant { name, settings, program, compile_ms, kept_vm: None, ending })
@@ -185,10 +187,10 @@ impl Bench {
         arguments: &[Value],
     ) -> Result<Vec<Vec<f64>>, Failure> {
         let schedule = Schedule { warmup: self.warmup, runs: self.runs };
-        let progress = output::progress(schedule.measurements(variants.len()));
+        let progress = Progress::of_steps(schedule.measurements(variants.len()));
         schedule.alternate(variants.len(), |index| {
-            progress.set_message(variants[index].name.clone());
-            self.run_once(&mut variants[index], arguments).inspect(|_| progress.inc(1))
+            let variant = &mut variants[index];
+            progress.step(variant.name.clone(), || self.run_once(variant, arguments))
         })
     }
 

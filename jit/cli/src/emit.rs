@@ -7,6 +7,7 @@ use crate::input::Input;
 use crate::options::{FastPathOptions, PassOptions};
 use crate::outcome::{Ending, Failure};
 use crate::output::OutputOption;
+use crate::progress;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -58,10 +59,11 @@ impl Emit {
             Stage::Asm => unbar::Stage::Asm,
         };
         let module = self.input.load(&[])?;
-        let destination = self.output.open(&self.input)?;
+        let destination = self.output.open(self.input.path())?;
         let options = CompileOptions::default().passes(self.passes.selected());
         let options = self.fast_paths.apply(options).check_claims(self.verify);
-        let code = module.emit(&options, stage, self.target.unwrap_or_else(Target::host))?;
+        let target = self.target.unwrap_or_else(Target::host);
+        let code = progress::during("compiling", || module.emit(&options, stage, target))?;
         destination.write(code.as_bytes())?;
         Ok(Ending::SUCCESS)
     }

@@ -6,13 +6,15 @@ use std::io::{self, IsTerminal};
 use clap::{ArgGroup, Args};
 use comfy_table::{Cell, Color};
 use serde::Serialize;
-use unbar::report::{Counts, Explanation, Outcome, Subject};
+use unbar::report::{Explanation, Outcome, Subject};
 use unbar::{Module, Value, Vm};
 
 use crate::input::{Arguments, Input, Source};
 use crate::options::Settings;
 use crate::outcome::{Ending, Failure};
-use crate::output::{self, OutputOption, TextOrJson};
+use crate::output::{OutputOption, TextOrJson};
+use crate::progress;
+use crate::sites::{cost, fate, inlining};
 use crate::text::{self, Table, amount, heading, printable};
 
 const EXAMPLES: &str = "\
@@ -55,10 +57,15 @@ impl Explain {
         let module = self.input.load(&self.arguments.words)?;
         let runs = self.run || !self.arguments.words.is_empty();
         let arguments = runs.then(|| self.arguments.for_main(&self.input, &module)).transpose()?;
-        let destination = self.output.open(&self.input)?;
+        let destination = self.output.open(self.input.path())?;
         let (sites, ending) = match arguments {
-            Some(arguments) => self.explain_run(&module, &arguments)?,
-            None => (module.optimize(self.settings.passes.selected())?.explain(), Ending::SUCCESS),
+            Some(arguments) => {
+                progress::during("running", || self.explain_run(&module, &arguments))?
+            }
+            None => {
+                let optimize = || module.optimize(self.settings.passes.selected());
+                (progress::during("compiling", optimize)?.explain(), Ending::SUCCESS)
+            }
         };
         match self.format {
             TextOrJson::Json => destination.write_json(&Report { sites, trap: ending.trap() })?,
@@ -75,20 +82,13 @@ impl Explain {
         module: &Module,
         arguments: &[Value],
     ) -> Result<(Vec<Explanation>, Ending), Failure> {
-        let progress = output::progress(1).with_message("running");
         let program = module.compile(&self.settings.compile_options().count(true))?;
         let mut vm = self.settings.vm.apply(Vm::builder(&program)).output(io::sink()).build()?;
         let ending = Ending::of(vm.run_main(arguments))?;
-        drop(progress);
         let mut sites = vm.explain();
         sites.sort_by_key(|site| Reverse((site.executed.as_ref().map(cost), is_left(site))));
         Ok((sites, ending))
     }
-}
-
-/// What the passes try to be rid of.
-pub fn cost(counts: &Counts) -> u64 {
-    counts.barriers + counts.heap_allocations
 }
 
 fn is_left(site: &Explanation) -> bool {
@@ -135,32 +135,6 @@ fn story(site: &Explanation, source: &Source) -> String {
     }
     let code = source.line(site.location.line);
     heading(&printable(&format!("{}: {code}", site.location))) + &table.render()
-}
-
-/// What became of it, in a few words.
-pub fn fate(site: &Explanation) -> String {
-    const CHECKS: [&str; 5] = ["null_target", "null_value", "heap", "generational", "concurrent"];
-    let kept = site.in_code.entries().filter(|(key, count)| CHECKS.contains(key) && *count > 0);
-    let checks = kept.map(|(key, _)| key).collect::<Vec<_>>().join(", ");
-    match site.outcome {
-        Outcome::Heap => "on the heap".into(),
-        Outcome::Folded => "on the heap, with no limit check of its own".into(),
-        Outcome::Stack => "on the stack".into(),
-        Outcome::Barrier if site.barrier_moved => {
-            format!("a barrier apart from the store; the checks left are {checks}")
-        }
-        Outcome::Barrier => format!("a barrier, with the checks {checks}"),
-        Outcome::Elided if checks.is_empty() => "a plain store".into(),
-        Outcome::Elided => format!("no barrier, but the check {checks}"),
-        _ if site.decisions.is_empty() => "no code: nothing reaches it, or nothing needs it".into(),
-        _ => "removed".into(),
-    }
-}
-
-/// Which copy it is, if it was inlined.
-pub fn inlining(site: &Explanation) -> Option<String> {
-    let calls: Vec<_> = site.inlined_at.iter().map(ToString::to_string).collect();
-    (!calls.is_empty()).then(|| format!("inlined into {}", calls.join(", and that into ")))
 }
 
 fn execution(site: &Explanation) -> Option<String> {

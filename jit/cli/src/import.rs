@@ -4,8 +4,9 @@ use clap::Args;
 use unbar_java::Unresolved;
 
 use crate::input::{Arguments, Input};
+use crate::messages;
 use crate::outcome::{Ending, Failure};
-use crate::output::{self, OutputOption};
+use crate::output::OutputOption;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -32,12 +33,12 @@ impl Import {
         }
         let import = self.input.import(&self.arguments.words)?;
         for Unresolved { name, callers, .. } in &import.unresolved {
-            output::message(format_args!(
+            messages::line(format_args!(
                 "unresolved: {name}\n  used by {}",
                 callers.join("\n  used by ")
             ));
         }
-        self.output.open(&self.input)?.write(import.module.source().as_bytes())?;
+        self.output.open(self.input.path())?.write(import.module.source().as_bytes())?;
         Ok(Ending::SUCCESS)
     }
 }

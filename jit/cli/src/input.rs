@@ -1,13 +1,15 @@
 //! Reads the program that a command works on.
 
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use clap::{Args, ValueHint};
 use unbar::{Module, Value};
 use unbar_java::{Import, Importer};
 
 use crate::outcome::Failure;
+use crate::progress;
 
 #[derive(Args)]
 pub struct Input {
@@ -17,12 +19,6 @@ pub struct Input {
     /// The Java class to start from [default: the .class, the jar's Main-Class, or the only one]
     #[arg(long = "main", value_name = "CLASS")]
     main_class: Option<String>,
-}
-
-impl From<PathBuf> for Input {
-    fn from(file: PathBuf) -> Self {
-        Self { file, main_class: None }
-    }
 }
 
 impl Input {
@@ -39,7 +35,7 @@ impl Input {
     pub fn import(&self, words: &[String]) -> Result<Import, Failure> {
         let importer = Importer::new(&self.file).arguments(words);
         let importer = self.main_class.iter().fold(importer, Importer::main_class);
-        importer.import().map_err(|error| {
+        progress::during("importing", || importer.import()).map_err(|error| {
             let hint = match error {
                 unbar_java::Error::SeveralMains { .. } => "\nchoose one with --main",
                 _ => "",
@@ -56,17 +52,36 @@ impl Input {
             return Err(Failure::Usage("--main is for a .class, a .jar or a folder".into()));
         }
         let (name, text) = if self.file == Path::new("-") {
-            ("<stdin>".into(), io::read_to_string(io::stdin()))
+            ("<stdin>".into(), read_text(io::stdin(), 0))
         } else {
-            (self.file.display().to_string(), fs::read_to_string(&self.file))
+            (self.file.display().to_string(), read_file(&self.file))
         };
-        let cause = match text {
-            Ok(text) => return Ok(Module::parse(&name, &text)?),
-            Err(error) if error.kind() != io::ErrorKind::InvalidData => error.to_string(),
-            _ => "it is not UTF-8 text; save it as UTF-8".into(),
-        };
-        Err(Failure::Refused(format!("cannot read {name}: {cause}")))
+        let text =
+            text.map_err(|cause| Failure::Refused(format!("cannot read {name}: {cause}")))?;
+        Ok(progress::during("checking", || Module::parse(&name, &text))?)
     }
+}
+
+fn read_file(path: &Path) -> io::Result<String> {
+    let file = File::open(path)?;
+    read_text(&file, file.metadata()?.len())
+}
+
+/// `known_size` spares reading a file that is too long. A stream is read only up to the limit.
+fn read_text(reader: impl Read, known_size: u64) -> io::Result<String> {
+    const LIMIT: u64 = Module::MAX_SOURCE_BYTES as u64;
+    let mut bytes = Vec::new();
+    if known_size > LIMIT || reader.take(LIMIT + 1).read_to_end(&mut bytes)? as u64 > LIMIT {
+        return Err(io::Error::other(format!(
+            "it is longer than the limit of {} MiB",
+            LIMIT >> 20
+        )));
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = valid.split(|&byte| byte == b'\n').count();
+        io::Error::other(format!("line {line} is not UTF-8 text; save the file as UTF-8"))
+    })
 }
 
 #[derive(Args)]

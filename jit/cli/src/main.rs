@@ -8,11 +8,14 @@ mod html;
 mod import;
 mod input;
 mod memory;
+mod messages;
 mod options;
 mod outcome;
 mod output;
 mod plot;
+mod progress;
 mod run;
+mod sites;
 mod stats;
 mod text;
 

@@ -5,9 +5,9 @@ use std::{fmt, io, panic, process};
 
 use unbar::{Error, Trap};
 
-use crate::output;
+use crate::messages;
 
-const REFUSED: i32 = 1;
+pub const REFUSED: i32 = 1;
 const USAGE: i32 = 2;
 const TRAP: i32 = 3;
 const FAULT: i32 = 70;
@@ -93,16 +93,16 @@ pub fn announce(result: Result<Ending, Failure>) -> i32 {
     match result {
         Ok(Ending::Status(status)) => status,
         Ok(Ending::Trap(trap)) => {
-            output::message(trap);
+            messages::line(trap);
             TRAP
         }
         Err(failure) if failure.is_closed_pipe() => 0,
         Err(Failure::Unbar(Error::Invalid(diagnostics))) => {
-            output::message(diagnostics.colored());
+            messages::line(diagnostics.colored());
             REFUSED
         }
         Err(failure) => {
-            output::error(&failure);
+            messages::error(&failure);
             if failure.status() == FAULT {
                 ask_for_a_report();
             }
@@ -114,10 +114,10 @@ pub fn announce(result: Result<Ending, Failure>) -> i32 {
 /// Makes a panic on any thread end the process as a fault of ours.
 pub fn exit_on_panic() {
     panic::set_hook(Box::new(|panic| {
-        output::error(format_args!("internal fault: {panic}"));
+        messages::error(format_args!("internal fault: {panic}"));
         let backtrace = Backtrace::capture();
         if backtrace.status() == BacktraceStatus::Captured {
-            output::message(backtrace);
+            messages::line(backtrace);
         }
         ask_for_a_report();
         process::exit(FAULT);
@@ -125,7 +125,7 @@ pub fn exit_on_panic() {
 }
 
 fn ask_for_a_report() {
-    output::message(concat!(
+    messages::line(concat!(
         "This is a bug in Unbar ",
         env!("CARGO_PKG_VERSION"),
         ", not in your program. Please report it, with the command line and the input."

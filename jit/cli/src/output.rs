@@ -1,18 +1,13 @@
-//! Where reports and messages go.
+//! Where reports go.
 
-use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anstream::adapter::strip_str;
-use clap::builder::styling::{AnsiColor, Style};
 use clap::{Args, ValueEnum, ValueHint};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
-use crate::input::Input;
 use crate::outcome::Failure;
 
 /// The version of every JSON report. It rises only if a key goes or changes its meaning.
@@ -33,7 +28,8 @@ pub struct OutputOption {
 }
 
 impl OutputOption {
-    pub fn open(&self, input: &Input) -> Result<Destination, Failure> {
+    /// `input` is the file that the command reads, which a report must not replace.
+    pub fn open(&self, input: &Path) -> Result<Destination, Failure> {
         match &self.output {
             Some(path) if path != Path::new("-") => Destination::create(path, input),
             _ => Ok(Destination::Stdout),
@@ -48,7 +44,7 @@ pub enum Destination {
 }
 
 impl Destination {
-    pub fn create(path: &Path, input: &Input) -> Result<Self, Failure> {
+    pub fn create(path: &Path, input: &Path) -> Result<Self, Failure> {
         Ok(Self::File(create_file(path, input)?, path.into()))
     }
 
@@ -86,9 +82,9 @@ fn write_stdout(mut stdout: impl Write, report: &[u8]) -> Result<(), Failure> {
     written.map_err(|error| Failure::Write { to: "to standard output".into(), error })
 }
 
-pub fn create_file(path: &Path, input: &Input) -> Result<File, Failure> {
+pub fn create_file(path: &Path, input: &Path) -> Result<File, Failure> {
     let name = path.display();
-    if is_same_file(path, input.path()) {
+    if is_same_file(path, input) {
         return Err(Failure::Usage(format!("a report in {name} would overwrite the input")));
     }
     File::create(path).map_err(|error| Failure::Refused(format!("cannot create {name}: {error}")))
@@ -97,36 +93,4 @@ pub fn create_file(path: &Path, input: &Input) -> Result<File, Failure> {
 /// Whether both exist and are one regular file. Reports may share a terminal or `/dev/null`.
 pub fn is_same_file(a: &Path, b: &Path) -> bool {
     a.is_file() && matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b)
-}
-
-/// Prints a line on standard error.
-pub fn message(text: impl Display) {
-    // If standard error is closed, there is nobody left to tell.
-    let _ = writeln!(anstream::stderr().lock(), "{}", text.to_string().trim_end());
-}
-
-pub fn error(text: impl Display) {
-    labelled(AnsiColor::Red, "error", text);
-}
-
-pub fn warning(text: impl Display) {
-    labelled(AnsiColor::Yellow, "warning", text);
-}
-
-fn labelled(colour: AnsiColor, label: &str, text: impl Display) {
-    let style = Style::new().bold().fg_color(Some(colour.into()));
-    message(format_args!("{style}{label}:{style:#} {text}"));
-}
-
-/// A bar on standard error that shows only on a terminal, and leaves nothing behind.
-pub fn progress(steps: u64) -> ProgressBar {
-    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {elapsed} {wide_msg}");
-    let bar = ProgressBar::new(steps)
-        .with_style(style.expect("the template is valid"))
-        .with_finish(ProgressFinish::AndClear);
-    if !bar.is_hidden() {
-        // Seldom, because the ticking thread competes with what is being timed.
-        bar.enable_steady_tick(Duration::from_secs(1));
-    }
-    bar
 }

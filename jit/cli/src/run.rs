@@ -9,10 +9,11 @@ use unbar::{Limits, Module, Value, Vm};
 
 use crate::input::{Arguments, Input};
 use crate::memory::Tracking;
+use crate::messages;
 use crate::options::Settings;
 use crate::outcome::{Ending, Failure};
 use crate::output::{self, Destination};
-use crate::stats;
+use crate::{progress, stats};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -83,7 +84,7 @@ impl Reports {
         Ok(())
     }
 
-    fn open(&self, input: &Input) -> Result<ReportFiles, Failure> {
+    fn open(&self, input: &Path) -> Result<ReportFiles, Failure> {
         let log = |path| output::create_file(path, input);
         let report = |path| Destination::create(path, input);
         let files = ReportFiles {
@@ -115,7 +116,7 @@ impl Run {
     }
 
     fn interpret(&self, module: &Module, arguments: &[Value]) -> Result<Ending, Failure> {
-        let files = self.reports.open(&self.input)?;
+        let files = self.reports.open(self.input.path())?;
         let stdout = io::stdout().lock();
         let mut out: Box<dyn Write> =
             if stdout.is_terminal() { Box::new(stdout) } else { Box::new(BufWriter::new(stdout)) };
@@ -129,10 +130,10 @@ impl Run {
 
     fn run_native(&self, module: &Module, arguments: &[Value]) -> Result<Ending, Failure> {
         let reports = &self.reports;
-        let program =
-            module.compile(&self.settings.compile_options().perf_map(reports.perf_map))?;
+        let options = self.settings.compile_options().perf_map(reports.perf_map);
+        let program = progress::during("compiling", || module.compile(&options))?;
         let mut builder = self.settings.vm.apply(Vm::builder(&program));
-        let files = reports.open(&self.input)?;
+        let files = reports.open(self.input.path())?;
         if let Some(log) = files.event_log {
             builder = builder.event_log(log);
         }
@@ -140,7 +141,7 @@ impl Run {
 
         let result = vm.run_main(arguments);
         if reports.stats {
-            output::message(stats::render(&vm.stats()));
+            messages::line(stats::render(&vm.stats()));
         }
         if let Some(destination) = files.stats {
             destination.write_json(&vm.stats())?;

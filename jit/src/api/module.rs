@@ -37,6 +37,9 @@ pub enum Stage {
 }
 
 impl Module {
+    /// The longest text that [`Module::parse`] takes.
+    pub const MAX_SOURCE_BYTES: usize = text::MAX_SOURCE_BYTES;
+
     /// Reads and verifies IR text. `file_name` is for messages alone.
     pub fn parse(file_name: &str, source: &str) -> Result<Self, Error> {
         let _scope = nmt::scope(Category::Module);

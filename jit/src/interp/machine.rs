@@ -16,8 +16,8 @@ use crate::ir::{
 };
 use crate::{Error, Trap, TrapKind};
 
-/// An operating system would refuse more threads than about this.
-const MAX_THREADS: usize = 100_000;
+/// Besides the first, as in native code.
+const MAX_THREADS: usize = 10_000;
 
 /// What an instruction gives when it has no result.
 pub const NOTHING: Word = 0;
@@ -200,8 +200,10 @@ impl<'m> Machine<'m> {
     }
 
     fn spawn(&mut self, stack: &Stack, function: FuncId, args: &[Value]) -> Result<ObjectId, Halt> {
-        if self.scheduler.alive() >= MAX_THREADS {
-            let why = format!("cannot start a thread: {MAX_THREADS} are running already");
+        if self.scheduler.alive() > MAX_THREADS {
+            let why = format!(
+                "cannot start a thread: a program may have at most {MAX_THREADS} threads at a time"
+            );
             return Err(Error::System(why).into());
         }
         let handle = self.allocate(stack, Type::THREAD, None)?;

@@ -10,15 +10,21 @@ use crate::syntax::{
 };
 
 /// Keeps every line number and offset within a `Span`.
-const MAX_SOURCE_BYTES: usize = 1 << 30;
+pub const MAX_SOURCE_BYTES: usize = 1 << 30;
 
 const DECLARATIONS: &[&str] = &["func", "class", "interface", "static", "extern", "export"];
 
 pub fn parse(source: &str) -> Result<Module, Problems> {
     let mut parser = Parser::default();
+    let start = Span { line: 1, ..Span::default() };
     if source.len() > MAX_SOURCE_BYTES {
-        let start = Span { line: 1, ..Span::default() };
-        parser.problems.add(Problem::new(start, "the text is longer than the limit of 1 GiB"));
+        let message =
+            format!("the text is longer than the limit of {} MiB", MAX_SOURCE_BYTES >> 20);
+        parser.problems.add(Problem::new(start, message));
+    } else if source.bytes().take(2).any(|byte| byte == 0) {
+        // ASCII in a wider encoding is valid UTF-8, and each of its lines would be an error.
+        let problem = Problem::new(start, "this looks like UTF-16 or binary data");
+        parser.problems.add(problem.hint("save the file as UTF-8"));
     } else {
         parser.lines(source);
     }

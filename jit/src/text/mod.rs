@@ -8,6 +8,7 @@ mod printer;
 #[cfg(test)]
 mod tests;
 
+pub use declarations::MAX_SOURCE_BYTES;
 pub use printer::{print, print_annotated};
 
 use crate::syntax::Diagnostics;

@@ -27,7 +27,7 @@ const PLUMBING: [&str; 12] = [
 ];
 
 /// Parts of the paths of their files, for where line tables give a function only its last name.
-const PLUMBING_FILES: [&str; 12] = [
+const PLUMBING_FILES: [&str; 13] = [
     "/library/alloc/",
     "/library/core/",
     "/library/std/",
@@ -40,6 +40,7 @@ const PLUMBING_FILES: [&str; 12] = [
     "runtime/preload/",
     "/src/nmt/",
     "runtime/src/memory.rs",
+    "src/memory/allocator.rs",
 ];
 
 /// The preload library's entry points.

@@ -3,7 +3,7 @@
 use unbar::report::Counts;
 
 use super::rows::{Comparison, Contrast, Place};
-use crate::explain::cost;
+use crate::sites::{self, cost};
 use crate::text::{self, amount};
 
 /// What one pass changed, the weightiest things first.
@@ -66,7 +66,7 @@ pub fn headlines(comparison: &Comparison) -> Vec<Headline> {
 }
 
 fn checks(counts: &Counts) -> u64 {
-    counts.null_target + counts.null_value + counts.heap + counts.generational + counts.concurrent
+    sites::checks(counts).iter().map(|&(.., count)| count).sum()
 }
 
 impl Headline {

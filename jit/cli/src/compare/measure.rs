@@ -8,7 +8,7 @@ use unbar::{Capture, Location, Module, Optimization, PassSet, Value, Vm};
 use super::rows::{Comparison, Figures, Place, Row, Step};
 use crate::options::Settings;
 use crate::outcome::{Ending, Failure};
-use crate::output;
+use crate::progress::Progress;
 
 pub struct Experiment<'a> {
     pub module: &'a Module,
@@ -41,10 +41,9 @@ impl Experiment<'_> {
             warnings: Vec::new(),
         };
         let (row_count, mut first) = (steps.len(), None::<Behaviour>);
-        let progress = output::progress(row_count as u64);
+        let progress = Progress::of_steps(row_count as u64);
         for (step, passes) in steps {
-            progress.set_message(step.label());
-            let mut measurement = self.measure_row(passes)?;
+            let mut measurement = progress.step(step.label(), || self.measure_row(passes))?;
             let behaviour = measurement.behaviour.take();
             let ending = behaviour.as_ref().map(|behaviour| behaviour.ending.clone());
             if let Some((first, this)) = first.as_ref().zip(behaviour.as_ref()) {
@@ -54,7 +53,6 @@ impl Experiment<'_> {
             first = first.or(behaviour);
             measurement.add_to(&mut comparison, row_count);
             comparison.rows.push(Row { step, passes, ending });
-            progress.inc(1);
         }
         Ok(comparison)
     }

@@ -11,9 +11,10 @@ use clap::{Args, ValueEnum};
 
 use self::measure::Experiment;
 use crate::input::{Arguments, Input, Source};
+use crate::messages;
 use crate::options::Settings;
 use crate::outcome::{Ending, Failure};
-use crate::output::{self, OutputOption};
+use crate::output::OutputOption;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -70,13 +71,13 @@ impl Compare {
             .then(|| self.arguments.for_main(&self.input, &module))
             .transpose()?;
         if self.static_only && !self.arguments.words.is_empty() {
-            output::warning("--static does not run the program, so its arguments are not used");
+            messages::warning("--static does not run the program, so its arguments are not used");
         }
-        let destination = self.output.open(&self.input)?;
+        let destination = self.output.open(self.input.path())?;
         let experiment = Experiment { module: &module, settings: &self.settings, arguments };
         let selected = self.settings.passes.selected();
         let comparison = experiment.measure(rows::steps(selected, self.each))?;
-        comparison.warnings.iter().for_each(output::warning);
+        comparison.warnings.iter().for_each(messages::warning);
 
         let (title, source) = (self.arguments.title(&module), Source::of(&module));
         match self.format {

@@ -1,5 +1,6 @@
 //! Native memory tracking: `--nmt`, `--nmt-json` and `unbar inspect`.
 
+mod allocator;
 mod channel;
 mod command_line;
 mod inspect;
@@ -9,17 +10,14 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
-use unbar::memory::{self, Level, Snapshot, TrackingAllocator};
+use unbar::memory::{self, Level, Snapshot};
 
 pub use inspect::Inspect;
 
+use crate::messages;
 use crate::outcome::Failure;
-use crate::output::{self, Destination};
+use crate::output::Destination;
 use report::{Report, Scale};
-
-#[global_allocator]
-static ALLOCATOR: TrackingAllocator =
-    TrackingAllocator::new(|| command_line::level_of("/proc/self/cmdline"));
 
 #[derive(Args)]
 #[command(next_help_heading = "Reports")]
@@ -49,12 +47,12 @@ impl Tracking {
             return Err(Failure::Refused(cause.into()));
         }
         if memory::is_preloaded() && asked.is_none() {
-            output::message("note: the preload library is loaded, which implies --nmt summary");
+            messages::line("note: the preload library is loaded, which implies --nmt summary");
         }
         if memory::level() != Level::Off
             && let Err(cause) = channel::serve()
         {
-            output::warning(format_args!("`unbar inspect` cannot reach this process: {cause}"));
+            messages::warning(format_args!("`unbar inspect` cannot reach this process: {cause}"));
         }
         Ok(())
     }
@@ -64,7 +62,7 @@ impl Tracking {
         let Some(snapshot) = fullest_snapshot() else { return Ok(()) };
         let report = Report { snapshot: &snapshot, diff: None };
         if self.nmt.is_some() || json.is_none() {
-            output::message(report.render(Scale::default()));
+            messages::line(report.render(Scale::default()));
         }
         json.map_or(Ok(()), |destination| destination.write_json(&report))
     }

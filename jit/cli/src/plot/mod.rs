@@ -11,9 +11,9 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueHint};
 use maud::{Markup, html};
 
-use crate::input::Input;
+use crate::messages;
 use crate::outcome::{Ending, Failure};
-use crate::output::{self, OutputOption};
+use crate::output::OutputOption;
 use crate::text;
 use log::Log;
 use timeline::Unit;
@@ -47,9 +47,9 @@ impl Plot {
             let advice = "make one with `unbar run --event-log FILE`";
             return Err(Failure::Refused(format!("{name} is not an event log: {advice}")));
         }
-        let destination = self.output.open(&Input::from(self.log))?;
+        let destination = self.output.open(&self.log)?;
         if let Some(warning) = damage(&log) {
-            output::warning(format_args!("{name}: {warning}"));
+            messages::warning(format_args!("{name}: {warning}"));
         }
         destination.write(page(&name, &log).into_string().as_bytes())?;
         Ok(Ending::SUCCESS)

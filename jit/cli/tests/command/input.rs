@@ -10,7 +10,7 @@ fn check_is_silent_about_a_valid_program() {
 }
 
 #[test]
-fn an_invalid_program_fails_with_with_its_place() {
+fn an_invalid_program_is_refused_with_its_place() {
     for command in COMMANDS {
         let ran = unbar_on("func @main() {\n  print %missing\n  ret\n}", &format!("{command} -"));
         ran.says("print %missing").fails_with(1, "<stdin>:2:9");
@@ -18,13 +18,27 @@ fn an_invalid_program_fails_with_with_its_place() {
 }
 
 #[test]
-fn what_cannot_be_read_fails_with_with_the_cause() {
-    let utf16: Vec<u8> = "\u{feff}func".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let folder = Folder::new().with("wide.ir", utf16).with("Main.class", b"\xca\xfe\xba\xbe");
+fn what_cannot_be_read_is_refused_with_the_cause() {
+    let folder = Folder::new().with("Main.class", b"\xca\xfe\xba\xbe");
     folder.unbar("run absent.ir").fails_with(1, "cannot read absent.ir: No such file");
     Folder::new().unbar("run .").fails_with(1, "has no `public static void main(String[])`");
-    folder.unbar("check wide.ir").fails_with(1, "not UTF-8");
     folder.unbar("run Main.class").fails_with(1, "Main.class is damaged");
+}
+
+#[test]
+fn another_encoding_gets_one_message_that_says_so() {
+    let utf16 =
+        |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
+    for (content, message) in [
+        (utf16("\u{feff}// a\r\n// b\r\n", u16::to_le_bytes), "line 1 is not UTF-8"),
+        (utf16("// a\r\n// b\r\n", u16::to_le_bytes), "UTF-16"),
+        (utf16("// a\n// b\n", u16::to_be_bytes), "UTF-16"),
+        (b"// a\n// caf\xe9\n".to_vec(), "line 2 is not UTF-8"),
+    ] {
+        let ran = Folder::new().with("saved.ir", content).unbar("check saved.ir");
+        assert_eq!(ran.stderr.matches("error").count(), 1, "{ran:?}");
+        ran.fails_with(1, message);
+    }
 }
 
 #[test]
@@ -39,7 +53,7 @@ fn the_way_a_file_was_saved_changes_no_report() {
 }
 
 #[test]
-fn an_option_that_would_do_nothing_fails_with() {
+fn an_option_that_would_do_nothing_is_wrong_usage() {
     for (line, option) in [
         ("run trap.ir --interpret --stats", "--stats"),
         ("run trap.ir --interpret --verify", "--verify"),
@@ -101,7 +115,7 @@ fn colour_is_for_those_who_want_it() {
 #[test]
 fn every_command_has_an_example_and_completes() {
     let script = unbar("completions bash").report();
-    for command in COMMANDS {
+    for command in COMMANDS.into_iter().chain(["import", "inspect", "plot"]) {
         assert_contains(
             &unbar(&format!("{command} --help")).report(),
             &format!("\n  unbar {command} "),

@@ -1,6 +1,8 @@
-//! What the command does when the operating system refuses it something.
+//! What the command does at a limit of its own, or of the operating system.
 
-use crate::{Ran, unbar};
+use std::fs::File;
+
+use crate::{Folder, Ran, unbar};
 
 /// Starts that many threads, none of which can end before the last has started.
 const THREADS: &str = "
@@ -21,18 +23,18 @@ done:
   ret
 }";
 
-/// Runs [`THREADS`] in a process that may have so many MiB of addresses.
-fn within(mebibytes: u64, options: &str) -> Ran {
-    let script = format!("ulimit -v {} && exec \"$0\" run - {options}", mebibytes << 10);
+/// Runs a command on `program`, in a process that may have so many MiB of addresses.
+fn within(mebibytes: u64, program: &str, line: &str) -> Ran {
+    let script = format!("ulimit -v {} && exec \"$0\" {line}", mebibytes << 10);
     let mut command = assert_cmd::Command::new("sh");
     // Otherwise glibc takes 64 MiB for each thread, whenever that first allocates.
     command.env("MALLOC_ARENA_MAX", "1");
-    Ran::of(command.args(["-c", &script, env!("CARGO_BIN_EXE_unbar")]).write_stdin(THREADS))
+    Ran::of(command.args(["-c", &script, env!("CARGO_BIN_EXE_unbar")]).write_stdin(program))
 }
 
 #[test]
 fn a_thread_is_refused_before_the_last_addresses_are_gone() {
-    within(300, "--heap 8m --stack 4k -- 1000")
+    within(300, THREADS, "run - --heap 8m --stack 4k -- 1000")
         .fails_with(1, "cannot start a thread: Cannot allocate memory");
 }
 
@@ -40,9 +42,28 @@ fn a_thread_is_refused_before_the_last_addresses_are_gone() {
 fn the_default_heap_leaves_room_for_threads() {
     // The largest default heap starts to fit in this range.
     for mebibytes in (5400..6000).step_by(100) {
-        within(mebibytes, "-- 4").exits(0);
+        within(mebibytes, THREADS, "run - -- 4").exits(0);
     }
-    within(2000, "--heap 4g -- 4").fails_with(1, "for the heap");
+    within(2000, THREADS, "run - --heap 4g -- 4").fails_with(1, "for the heap");
+}
+
+#[test]
+fn the_interpreter_keeps_to_the_limit_on_threads() {
+    within(2000, THREADS, "run - --interpret -- 10000").exits(0);
+    within(2000, THREADS, "run - --interpret -- 10001").fails_with(1, "at most 10000 threads");
+}
+
+#[test]
+fn a_file_that_is_too_long_is_not_read() {
+    let folder = Folder::new();
+    let path = folder.path("long.ir");
+    File::create(&path).unwrap().set_len((1 << 30) + 1).unwrap();
+    within(200, "", &format!("check '{}'", path.display())).fails_with(1, "limit of 1024 MiB");
+}
+
+#[test]
+fn a_failed_allocation_is_a_refusal() {
+    within(200, "", "check /dev/zero").fails_with(1, "error: out of memory: the system refused");
 }
 
 #[test]

@@ -67,7 +67,7 @@ fn both_engines_keep_to_the_limits() {
 }
 
 #[test]
-fn a_program_with_no_main_fails_with() {
+fn a_program_with_no_main_is_refused() {
     unbar_on("class Empty {}", "run -").fails_with(1, "@main");
 }
 

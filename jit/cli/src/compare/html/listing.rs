@@ -5,19 +5,8 @@ use unbar::report::{Counts, Explanation, Outcome};
 
 use super::Page;
 use crate::compare::rows::{Comparison, Place};
-use crate::explain;
+use crate::sites::{self, checks};
 use crate::text;
-
-/// Each check's letter, name and count.
-fn checks(counts: &Counts) -> [(char, &'static str, u64); 5] {
-    [
-        ('T', "null_target", counts.null_target),
-        ('V', "null_value", counts.null_value),
-        ('H', "heap", counts.heap),
-        ('G', "generational", counts.generational),
-        ('C', "concurrent", counts.concurrent),
-    ]
-}
 
 pub fn render(page: &Page) -> Markup {
     let comparison = page.comparison;
@@ -79,7 +68,7 @@ fn story(code: &str, copies: &[Explanation]) -> Markup {
         details {
             summary { (code) }
             @for copy in copies {
-                p { (explain::fate(copy)) @if let Some(calls) = explain::inlining(copy) { ", " (calls) } }
+                p { (sites::fate(copy)) @if let Some(calls) = sites::inlining(copy) { ", " (calls) } }
                 ul {
                     @for decision in &copy.decisions {
                         li.changed[decision.changed] {
@@ -98,7 +87,7 @@ fn story(code: &str, copies: &[Explanation]) -> Markup {
 
 fn fates(comparison: &Comparison, place: &Place) -> Markup {
     let marks: Vec<_> = place.figures.iter().map(|figures| mark(&figures.in_code)).collect();
-    let cost = |row: usize| place.figures[row].executed.as_ref().map(explain::cost);
+    let cost = |row: usize| place.figures[row].executed.as_ref().map(sites::cost);
     html! {
         @if let Some(executed) = place.figures[0].executed {
             td.runs { (text::count(executed.stores + executed.heap_allocations)) }

@@ -9,8 +9,8 @@ use unbar::report::Explanation;
 use super::rows::Comparison;
 use super::tables::{self, Grid};
 use super::{By, changes};
-use crate::explain::cost;
 use crate::input::Source;
+use crate::sites::cost;
 use crate::text;
 
 const COSTLIEST_SHOWN: usize = 6;
