@@ -166,6 +166,14 @@ impl EventLog {
         *error = error.take().or(output.write(&text).err());
     }
 
+    /// Empties the buffer, and keeps any failure for [`EventLog::flush`].
+    pub fn drain(&self) {
+        if let Some(output) = &self.output {
+            let mut error = self.writing.lock();
+            *error = error.take().or(output.flush().err());
+        }
+    }
+
     pub fn flush(&self) -> io::Result<()> {
         let Some(output) = &self.output else { return Ok(()) };
         self.writing.lock().take().map_or_else(|| output.flush(), Err)

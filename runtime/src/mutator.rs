@@ -85,6 +85,7 @@ impl Mutator {
         let result = self.run(|thread| unsafe { thread.call_from_host(adapter, args) });
         let vm = self.vm();
         let flushed = vm.output.flush().map_err(Exit::Output);
+        vm.events.drain();
         if outermost && vm.is_halting() {
             let settled = vm.settle();
             if matches!(result, Ok(_) | Err(Exit::Halted)) {

@@ -1,6 +1,6 @@
 use std::io::{self, Write};
 
-use unbar::{CompileOptions, Error, Vm, VmBuilder};
+use unbar::{Capture, CompileOptions, Error, Vm, VmBuilder};
 
 use crate::compile;
 
@@ -35,5 +35,16 @@ fn a_failing_event_log_is_not_taken_for_the_output() {
     for builder in [builder().event_log(Panicking), builder().event_log(io::Cursor::new([0; 8]))] {
         let message = builder.build().unwrap().run_main(&[]).unwrap_err().to_string();
         assert!(message.starts_with("cannot write the event log: "), "{message}");
+    }
+}
+
+#[test]
+fn the_event_log_is_up_to_date_when_a_call_returns() {
+    let log = Capture::default();
+    let mut vm = builder().event_log(log.clone()).build().unwrap();
+    // Enough for the log to be buffered.
+    for calls in 1..=300 {
+        vm.call("main", &[]).unwrap();
+        assert_eq!(log.text().matches(r#""event":"collection""#).count(), calls);
     }
 }
