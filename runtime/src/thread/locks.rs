@@ -19,8 +19,11 @@ use crate::{Exit, Root};
 /// How many acquisitions are searched in order. Beyond that they go into a hash table.
 const MAX_RECENT: usize = 16;
 
-/// How often a thread looks at a held lock before it parks.
-const SPINS: usize = 64;
+/// How often a thread looks at a held lock before it parks. Each look takes the object's cache line
+/// from the holder, so the wait between two looks doubles.
+const LOOKS: u32 = 12;
+const FIRST_SPINS: usize = 32;
+const MAX_SPINS: usize = 512;
 
 /// A thread's acquisitions, numbered in order. The objects are roots.
 #[derive(Default)]
@@ -132,13 +135,13 @@ impl Running<'_> {
     /// Gives the object's address at the time that it got the lock.
     #[cold]
     fn lock_contended(&mut self, object: Object) -> Result<Object, Exit> {
-        for _ in 0..SPINS {
-            std::hint::spin_loop();
+        let vm = self.vm;
+        for look in (0..LOOKS).take_while(|_| !vm.safepoint.is_requested()) {
+            (0..MAX_SPINS.min(FIRST_SPINS << look)).for_each(|_| std::hint::spin_loop());
             if try_lock(object, Header::LOCKED) {
                 return Ok(object);
             }
         }
-        let vm = self.vm;
         let _scope = nmt::scope(Category::Synchronization);
         let waiter = Arc::new(Waiter { object: vm.roots.add(object), wake: Condvar::new() });
         loop {
