@@ -16,6 +16,8 @@ pub const GIB: usize = 1 << 30;
 /// What freed memory holds under `verify`. It is neither a valid header nor a mapped address.
 const POISON: u8 = 0xdb;
 
+const SMALL_PAGE_PREFIX: usize = 2 * MIB;
+
 /// The addresses from `start` up to `end`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Span {
@@ -105,8 +107,10 @@ impl Mapping {
         Span::sized(self.map.as_mut_ptr() as usize, self.map.len())
     }
 
-    /// Asks for huge pages. A kernel without them refuses, which costs only speed.
+    /// Asks for huge pages in all but the start of the span, so that a small program stays small.
+    /// A kernel without them refuses, which costs only speed.
     pub fn prefer_huge_pages(&self, span: Span) {
+        let span = Span::new(span.start + SMALL_PAGE_PREFIX, span.end);
         if !span.is_empty() {
             let offset = span.start - self.span().start;
             drop(self.map.advise_range(Advice::HugePage, offset, span.len()));

@@ -49,7 +49,7 @@ pub use image::{
 pub const WORD: u32 = 8;
 
 /// A card covers `1 << CARD_SHIFT` bytes of tenured space.
-pub const CARD_SHIFT: u32 = 9;
+pub const CARD_SHIFT: u32 = 7;
 
 /// What the barrier writes into a card.
 pub const CARD_DIRTY: u8 = 1;

@@ -40,8 +40,9 @@ pub fn compact(world: &mut World, old: &mut Old) {
 
     old.marker.reset();
     old.marker.marks.clear(extent);
+    let keep = old.pacer.plan(old.space.used(), live.len(), live.len());
     old.space.set_compacted(live);
-    old.space.trim(old.pacer.plan(live.len(), live.len()));
+    old.space.trim(keep);
     // SAFETY: all live objects now lie below this, and there are no holes.
     unsafe { old.space.poison(Span::new(live.end, extent.end)) };
 }

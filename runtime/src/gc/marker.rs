@@ -69,6 +69,14 @@ impl Marker {
         }
     }
 
+    /// Starts to fetch what [`Marker::shade`] will read.
+    #[inline(always)]
+    pub fn prefetch_mark(&self, slot: Slot) {
+        if let Some(object) = slot.load_within(self.space) {
+            self.marks.prefetch(object.address());
+        }
+    }
+
     /// Shades what the statics refer to, and then whatever `shade_roots` does. The statics'
     /// referents end up on top, the first one uppermost.
     pub fn seed<T>(&mut self, shade_roots: impl FnOnce(&mut Self) -> T) -> T {

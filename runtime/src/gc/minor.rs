@@ -17,14 +17,37 @@ const MAX_BUFFERED: usize = 256;
 /// How far ahead in the remembered set objects are fetched.
 const PREFETCH_DISTANCE: usize = 8;
 
+/// How many dirty cards of an array are in hand at a time, and how many of them ahead their
+/// referents are fetched.
+const CARD_BATCH: usize = 64;
+const CARD_PREFETCH_DISTANCE: usize = 3;
+
 /// What is fetched around an object that has been copied, in bytes from it.
 const NEIGHBOURHOOD: [isize; 4] = [128, -128, 256, -256];
+
+/// Which survivors stay young.
+#[derive(Clone, Copy)]
+pub struct Promotion {
+    /// An object that has survived this many collections is promoted.
+    pub age: u8,
+    /// So is whatever is found once this many bytes have been kept, or the survivor space is full.
+    pub beyond: usize,
+}
+
+impl Promotion {
+    pub fn at_age(age: u8) -> Self {
+        Self { age, beyond: usize::MAX }
+    }
+}
 
 /// What a minor collection did. Sizes are in bytes.
 #[derive(Default)]
 pub struct Scavenged {
     pub survived: usize,
     pub promoted: usize,
+    /// What the collection before had kept young, and how much of that was still alive.
+    pub aged: usize,
+    pub aged_alive: usize,
     /// Objects and cards.
     pub remembered: usize,
     pub roots: RootScan,
@@ -40,20 +63,19 @@ pub struct Minor {
 }
 
 impl Minor {
-    /// Promotes the objects that have survived `promotion_age` collections, and those that do not
-    /// fit in the survivor space. `starts_marking` says that this is a cycle's first pause.
+    /// `starts_marking` says that this is a cycle's first pause.
     pub fn collect(
         &mut self,
         world: &mut World,
         young: &mut Young,
         old: &mut Old,
-        promotion_age: u8,
+        promotion: Promotion,
         starts_marking: bool,
     ) -> Scavenged {
         let (marking, used_before) = (old.is_marking(), old.space.used());
         let mut run = |marker: &mut Marker| match marking {
-            true => self.scavenge::<true>(world, young, &mut old.space, marker, promotion_age),
-            false => self.scavenge::<false>(world, young, &mut old.space, marker, promotion_age),
+            true => self.scavenge::<true>(world, young, &mut old.space, marker, promotion),
+            false => self.scavenge::<false>(world, young, &mut old.space, marker, promotion),
         };
         let scavenged = if starts_marking { old.marker.seed(run) } else { run(&mut old.marker) };
         young.flip(scavenged.survived);
@@ -66,26 +88,29 @@ impl Minor {
         young: &Young,
         tenured: &mut Tenured,
         marker: &mut Marker,
-        promotion_age: u8,
+        promotion: Promotion,
     ) -> Scavenged {
         let heap = &world.vm.heap;
         std::mem::swap(&mut self.remembered, &mut self.rescan);
+        let to_space = young.to_space();
         let mut scavenger = Scavenger::<MARKING> {
             classes: &heap.classes,
             cards: &heap.cards,
             condemned: young.condemned(),
             young_start: heap.young().start,
-            promotion_age,
-            to_space: young.to_space(),
+            promotion_age: promotion.age,
+            to_space: Span::sized(to_space.start, to_space.len().min(promotion.beyond)),
             buffer: Span::default(),
             pending: std::mem::take(&mut self.pending),
+            long_arrays: Vec::new(),
             remembered: &mut self.remembered,
+            aged_alive: 0,
             cards_scanned: 0,
             tenured,
             marker,
         };
         let roots = for_each_root(world, |slot| _ = scavenger.update(slot));
-        scavenger.drain();
+        scavenger.finish();
         for (index, &object) in self.rescan.iter().enumerate() {
             if let Some(later) = self.rescan.get(index + PREFETCH_DISTANCE) {
                 prefetch(later.address());
@@ -94,11 +119,12 @@ impl Minor {
         }
         scavenger.give_back_buffer();
 
-        let survived = scavenger.to_space.start - young.to_space().start;
+        let survived = scavenger.to_space.start - to_space.start;
         let remembered = self.rescan.len() + scavenger.cards_scanned;
+        let (aged, aged_alive) = (young.survivors().len(), scavenger.aged_alive);
         self.pending = scavenger.pending;
         self.rescan.clear();
-        Scavenged { survived, promoted: 0, remembered, roots }
+        Scavenged { survived, promoted: 0, aged, aged_alive, remembered, roots }
     }
 }
 
@@ -113,7 +139,10 @@ struct Scavenger<'a, const MARKING: bool> {
     buffer: Span,
     /// Objects whose slots are yet to be updated. As a stack, it keeps children near their parents.
     pending: Vec<Object>,
+    /// Likewise, for tenured arrays that have cards, with their elements.
+    long_arrays: Vec<(Object, Span)>,
     remembered: &'a mut Vec<Object>,
+    aged_alive: usize,
     cards_scanned: usize,
     tenured: &'a mut Tenured,
     marker: &'a mut Marker,
@@ -123,10 +152,19 @@ impl<const MARKING: bool> Scavenger<'_, MARKING> {
     fn rescan(&mut self, object: Object) {
         object.set_flag(Header::REMEMBERED, false);
         match self.classes.layout(object.class()).carded_elements(object) {
-            Some(elements) => self.scan_cards(object, elements),
+            Some(elements) => self.long_arrays.push((object, elements)),
             None => self.pending.push(object),
         }
+        self.finish();
+    }
+
+    /// Copies all that the objects in hand lead to.
+    #[inline]
+    fn finish(&mut self) {
         self.drain();
+        while let Some((array, elements)) = self.long_arrays.pop() {
+            self.scan_cards(array, elements);
+        }
     }
 
     #[inline(never)]
@@ -139,7 +177,7 @@ impl<const MARKING: bool> Scavenger<'_, MARKING> {
             {
                 // It has just been promoted, so its cards say nothing yet.
                 self.cards.dirty(elements);
-                self.scan_cards(object, elements);
+                self.long_arrays.push((object, elements));
                 continue;
             }
             let mut refers_to_young = false;
@@ -154,15 +192,39 @@ impl<const MARKING: bool> Scavenger<'_, MARKING> {
         }
     }
 
+    /// What one card leads to is copied before the next card, so that it stays together.
     #[inline(never)]
     fn scan_cards(&mut self, array: Object, elements: Span) {
-        let refers_to_young = self.cards.scan_dirty(elements, |part| {
-            self.cards_scanned += 1;
-            // SAFETY: these are elements of a tenured reference array.
-            let slots = || unsafe { Slot::all_in(part) };
-            slots().for_each(|slot| slot.prefetch_within(self.condemned));
-            slots().fold(false, |young, slot| young | self.update(slot))
-        });
+        // SAFETY: each part is elements of a tenured reference array.
+        let slots = |part: Span| unsafe { Slot::all_in(part) };
+        let mut dirty = self.cards.take_dirty(elements);
+        let mut batch = Vec::with_capacity(CARD_BATCH);
+        let mut refers_to_young = false;
+        loop {
+            batch.extend(dirty.by_ref().take(CARD_BATCH));
+            if batch.is_empty() {
+                break;
+            }
+            for part in &batch {
+                prefetch(part.start);
+                prefetch(part.end - WORD);
+            }
+            for (index, &part) in batch.iter().enumerate() {
+                if let Some(&later) = batch.get(index + CARD_PREFETCH_DISTANCE) {
+                    slots(later).for_each(|slot| slot.prefetch_within(self.condemned));
+                    if MARKING {
+                        slots(later).for_each(|slot| self.marker.prefetch_mark(slot));
+                    }
+                }
+                if slots(part).fold(false, |young, slot| young | self.update(slot)) {
+                    self.cards.dirty(part);
+                    refers_to_young = true;
+                }
+                self.drain();
+            }
+            self.cards_scanned += batch.len();
+            batch.clear();
+        }
         if refers_to_young {
             self.remember(array);
         }
@@ -197,6 +259,7 @@ impl<const MARKING: bool> Scavenger<'_, MARKING> {
     fn evacuate(&mut self, object: Object, header: Header) -> Object {
         let layout = self.classes.layout(header.class());
         let size = layout.size_of(object);
+        self.aged_alive += if header.age() == 0 { 0 } else { size };
         let (place, header) = if header.age() < self.promotion_age
             && let Some(place) = self.to_space.take(size)
         {
@@ -213,37 +276,52 @@ impl<const MARKING: bool> Scavenger<'_, MARKING> {
         object.set_header(Header(place.start as u64 + Header::FORWARDED));
         if layout.has_references() {
             self.pending.push(copy);
-            // Waiting for headers is most of a collection's time, and what an object refers to was
-            // usually allocated just before or after it.
-            for distance in NEIGHBOURHOOD {
-                prefetch(object.address().wrapping_add_signed(distance));
-            }
+            prefetch_around(object);
         }
         copy
     }
 
     #[inline(always)]
     fn promote(&mut self, size: usize) -> Span {
-        let place = self.buffer.take(size).unwrap_or_else(|| self.promote_beyond_buffer(size));
-        if MARKING {
-            self.marker.marks.set(place);
-        }
-        place
+        self.buffer.take(size).unwrap_or_else(|| self.promote_beyond_buffer(size))
     }
 
     #[cold]
     fn promote_beyond_buffer(&mut self, size: usize) -> Span {
         if size > MAX_BUFFERED {
-            return self.tenured.take_exactly(size);
+            let place = self.tenured.take_exactly(size);
+            return self.blacken(place);
         }
         self.give_back_buffer();
-        self.buffer = self.tenured.take_buffer(size);
+        let buffer = self.tenured.take_buffer(size);
+        self.buffer = self.blacken(buffer);
         self.buffer.take(size).expect("a new buffer is large enough")
     }
 
+    /// A buffer is made black whole, which spares a visit to the bitmap for each object.
+    fn blacken(&mut self, span: Span) -> Span {
+        if MARKING {
+            self.marker.marks.set(span);
+        }
+        span
+    }
+
     fn give_back_buffer(&mut self) {
+        let rest = std::mem::take(&mut self.buffer);
+        if MARKING {
+            self.marker.marks.clear(rest);
+        }
         // SAFETY: this is what promotion has not used of a buffer.
-        unsafe { self.tenured.give_back(std::mem::take(&mut self.buffer)) };
+        unsafe { self.tenured.give_back(rest) };
+    }
+}
+
+/// Waiting for headers is most of a collection's time, and what an object refers to was usually
+/// allocated just before or after it.
+#[inline(always)]
+fn prefetch_around(object: Object) {
+    for distance in NEIGHBOURHOOD {
+        prefetch(object.address().wrapping_add_signed(distance));
     }
 }
 

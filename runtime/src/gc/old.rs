@@ -160,8 +160,8 @@ impl Old {
         let traced = self.marker.traced();
         let live = traced + schedule.allocated(self.space.used());
         self.marker.reset();
+        let keep = self.pacer.plan(self.space.used(), live, traced);
         self.space.start_over(live);
-        let keep = self.pacer.plan(live, traced);
         self.phase = Phase::Sweeping(Sweep::new(self.space.extent(), keep));
     }
 

@@ -12,7 +12,20 @@ const MIN_RUNWAY: usize = 32 * MIB;
 /// has allocated this many times its size, which makes the cost slight.
 const IDLE_CYCLE_RATIO: usize = 256;
 
+/// What recent cycles found in tenured space, in bytes.
+#[derive(Clone, Copy, Default)]
+pub struct Turnover {
+    /// Decaying sums.
+    pub grown: usize,
+    pub freed: usize,
+    /// In the last cycle.
+    pub alive: usize,
+}
+
 pub struct Pacer {
+    pub turnover: Turnover,
+    /// What the last cycle left in use.
+    left: usize,
     /// The most that tenured space can hold.
     ceiling: usize,
     trigger: usize,
@@ -21,18 +34,34 @@ pub struct Pacer {
 
 impl Pacer {
     pub fn new(ceiling: usize) -> Self {
-        let mut pacer = Self { ceiling, trigger: 0, allocated_young: 0 };
-        pacer.plan(0, 0);
+        let mut pacer = Self {
+            turnover: Turnover::default(),
+            left: 0,
+            ceiling,
+            trigger: 0,
+            allocated_young: 0,
+        };
+        pacer.plan(0, 0, 0);
         pacer
     }
 
-    /// Sets the start of the next cycle, after one that left `used` bytes and traced `traced` of
-    /// them. Gives how much will probably be allocated until that next cycle has freed any.
-    pub fn plan(&mut self, used: usize, traced: usize) -> usize {
-        let headroom = (traced / 4 * 3).max(MIN_HEADROOM).min(self.room(used) / 2);
+    /// Sets the start of the next cycle, after one that left `used` bytes of `before`, and traced
+    /// `traced` of them. Gives how much will probably be allocated until that next cycle has freed any.
+    pub fn plan(&mut self, before: usize, used: usize, traced: usize) -> usize {
+        self.turnover = Turnover {
+            grown: self.turnover.grown / 4 * 3 + before.saturating_sub(self.left),
+            freed: self.turnover.freed / 4 * 3 + before.saturating_sub(used),
+            alive: traced,
+        };
+        self.left = used;
+        // What was allocated during this cycle has survived it, and as much will be during the
+        // next. The aim is that all of this together stays within twice what is alive.
+        let during = used - traced;
+        let headroom = traced.saturating_sub(2 * during).clamp(traced / 4, traced - traced / 4);
+        let headroom = headroom.max(MIN_HEADROOM).min(self.room(used) / 2);
         self.trigger = used + headroom;
         self.allocated_young = 0;
-        headroom + headroom / 2
+        headroom + (headroom / 2).max(during + during / 2)
     }
 
     pub fn count_young(&mut self, bytes: usize) {

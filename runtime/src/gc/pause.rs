@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use super::compact::compact;
-use super::minor::{Minor, Scavenged};
+use super::minor::{Minor, Promotion, Scavenged};
 use super::old::Old;
 use super::sizing::Sizing;
 use super::verify::Verifier;
@@ -107,8 +107,8 @@ impl PauseState {
             old.pacer.count_young(eden_used);
             (kind, scavenged) = self.collect_minor(world, old, request);
             if request.cause == Cause::EdenFull && eden_used > self.heap.eden.size() / 2 {
-                let capacity = self.young.survivor_capacity();
-                self.sizing.adapt(&self.heap, &scavenged, capacity, active_threads);
+                self.sizing.adapt_eden(&self.heap, &scavenged, active_threads, old.pacer.turnover);
+                self.sizing.adapt_promotion(&scavenged, self.young.survivor_capacity());
             }
         }
         let reserve = self.heap.settings.young_reserve();
@@ -162,8 +162,9 @@ impl PauseState {
         if starts {
             old.start_marking(request.goal == Goal::StartMarking { held: true });
         }
-        let age = request.promotion_age.unwrap_or(self.sizing.promotion_age);
-        let scavenged = self.minor.collect(world, &mut self.young, old, age, starts);
+        let adaptive = self.sizing.promotion(&self.heap);
+        let promotion = request.promotion_age.map_or(adaptive, Promotion::at_age);
+        let scavenged = self.minor.collect(world, &mut self.young, old, promotion, starts);
         old.release_hold_if_pressed();
 
         // The roots, the young objects and the remembered set have all just been shaded, so once
@@ -181,7 +182,8 @@ impl PauseState {
 
     fn collect_full(&mut self, world: &mut World, old: &mut Old) -> Scavenged {
         old.abandon_cycle();
-        let scavenged = self.minor.collect(world, &mut self.young, old, 0, false);
+        let scavenged =
+            self.minor.collect(world, &mut self.young, old, Promotion::at_age(0), false);
         compact(world, old);
         scavenged
     }

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::memory::{Mapping, Span, WORD};
+use crate::memory::{Mapping, Span, WORD, prefetch};
 use crate::nmt::Category;
 
 const BITS: usize = u64::BITS as usize;
@@ -18,10 +18,10 @@ impl Bitmap {
 
     pub fn new(space: Span) -> io::Result<Self> {
         let len = space.len().div_ceil(Self::BLOCK) * size_of::<u64>();
-        Ok(Self {
-            base: space.start,
-            memory: Mapping::reserve(len, Category::Gc, "a bitmap of the heap")?,
-        })
+        let memory = Mapping::reserve(len, Category::Gc, "a bitmap of the heap")?;
+        // Marking reaches all over it, and would otherwise miss in the TLB at most objects.
+        memory.prefer_huge_pages(memory.span());
+        Ok(Self { base: space.start, memory })
     }
 
     #[inline(always)]
@@ -49,6 +49,11 @@ impl Bitmap {
     pub fn get(&self, address: usize) -> bool {
         let (block, bit) = self.position(address);
         self.blocks()[block] >> bit & 1 != 0
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, address: usize) {
+        prefetch(self.memory.span().start + self.position(address).0 * size_of::<u64>());
     }
 
     /// Sets a bit, and says whether it was clear.

@@ -44,33 +44,24 @@ impl Cards {
         self.card(address).load(Relaxed) != CLEAN
     }
 
+    #[inline]
     pub fn dirty(&self, span: Span) {
         for card in span.start / CARD..span.end.div_ceil(CARD) {
             self.card(card * CARD).store(CARD_DIRTY, Relaxed);
         }
     }
 
-    /// In a pause, gives `scan` each part of an array's elements that may have been written.
-    /// `scan` says whether that part must stay dirty, and the result is whether any must.
-    pub fn scan_dirty(&self, elements: Span, mut scan: impl FnMut(Span) -> bool) -> bool {
-        let whole = elements.aligned_within(CARD);
-        let mut any = false;
-        for edge in [Span::new(elements.start, whole.start), Span::new(whole.end, elements.end)] {
-            if scan(edge) {
-                self.dirty(edge);
-                any = true;
-            }
-        }
-        let mut address = whole.start;
-        while let Some(card) = self.next_dirty(Span::new(address, whole.end)) {
-            if scan(card) {
-                any = true;
-            } else {
-                self.card(card.start).store(CLEAN, Relaxed);
-            }
-            address = card.end;
-        }
-        any
+    /// In a pause, gives the parts of an array's elements that may have been written, and cleans
+    /// their cards. The caller dirties again those that must stay dirty.
+    pub fn take_dirty(&self, elements: Span) -> impl Iterator<Item = Span> {
+        let mut whole = elements.aligned_within(CARD);
+        let edges = [Span::new(elements.start, whole.start), Span::new(whole.end, elements.end)];
+        edges.into_iter().chain(std::iter::from_fn(move || {
+            let card = self.next_dirty(whole)?;
+            self.card(card.start).store(CLEAN, Relaxed);
+            whole.start = card.end;
+            Some(card)
+        }))
     }
 
     fn next_dirty(&self, span: Span) -> Option<Span> {
@@ -82,6 +73,9 @@ impl Cards {
         let cards = unsafe {
             std::slice::from_raw_parts(self.card(span.start).as_ptr(), span.len() / CARD)
         };
+        if cards[0] != CLEAN {
+            return Some(Span::sized(span.start, CARD));
+        }
         let groups = cards.as_chunks::<GROUP>().0.iter();
         let skipped = GROUP * groups.take_while(|&group| *group == [CLEAN; GROUP]).count();
         let index = skipped + cards[skipped..].iter().position(|&card| card != CLEAN)?;

@@ -40,9 +40,6 @@ pub const CONTEXTS_SIZE: usize = 2 * MIB;
 /// Larger objects are born tenured even if eden could hold them, which spares copying them.
 const MAX_YOUNG_OBJECT: usize = 4 * MIB;
 
-/// The start of each space keeps small pages, so that a small program stays small.
-const SMALL_PAGE_PREFIX: usize = 2 * MIB;
-
 /// The parts of a heap that any thread may use without a lock.
 pub struct Heap {
     pub settings: Settings,
@@ -82,7 +79,7 @@ impl Heap {
         let [immortals, tenured, contexts, low, eden, high] =
             sizes.map(|size| rest.take(size).expect("the mapping is the sum of the spaces"));
         for space in [tenured, low, eden, high] {
-            memory.prefer_huge_pages(Span::new(space.start + SMALL_PAGE_PREFIX, space.end));
+            memory.prefer_huge_pages(space);
         }
 
         let heap = Self {

@@ -1,5 +1,7 @@
 //! Minor and full collections, the heap's limit, and sizing.
 
+use std::collections::VecDeque;
+
 use super::*;
 use crate::abi::TrapCode;
 
@@ -207,4 +209,37 @@ fn eden_grows_while_much_survives_and_shrinks_afterwards() {
     drop(list);
     (0..100 * MIB / (4 * KIB)).for_each(|_| drop(runtime.mutator().array(BYTES, 4 * KIB)));
     assert_eq!(runtime.stats().heap.eden_size, start.eden_size);
+}
+
+#[test]
+fn ageing_stops_while_everything_survives_it_and_then_resumes() {
+    let mut runtime = runtime(Config { young: Some(3 * MIB as u64), ..Config::default() });
+    let list = runtime.mutator().list(12 * MIB / NODE_SIZE);
+    let heap = runtime.stats().heap;
+    assert_eq!(heap.eden_size, heap.eden_limit);
+    assert!((1..=heap.eden_size / 64).contains(&heap.survivor_used), "{heap:?}");
+
+    drop(list);
+    let short_list = |runtime: &mut Runtime| runtime.mutator().list(200 * KIB / NODE_SIZE);
+    (0..30).for_each(|_| drop(short_list(&mut runtime)));
+    let (_kept, before) = (short_list(&mut runtime), runtime.stats().gc.promoted_bytes);
+    runtime.mutator().minor();
+    assert!(runtime.stats().gc.promoted_bytes - before < 100 * KIB as u64);
+    assert!(runtime.stats().heap.survivor_used > 100 * KIB as u64);
+}
+
+#[test]
+fn eden_outgrows_the_pause_goal_only_if_what_is_promoted_dies() {
+    let eden_after = |keep: usize| {
+        let mut runtime = runtime(Config::default());
+        let mut kept = VecDeque::new();
+        for _ in 0..12 {
+            kept.extend((0..4096).map(|_| runtime.mutator().array(BYTES, 4 * KIB)));
+            kept.drain(..kept.len().saturating_sub(keep));
+            runtime.mutator().finish().unwrap();
+        }
+        runtime.stats().heap.eden_size as usize
+    };
+    assert!(eden_after(usize::MAX) <= 16 * MIB);
+    assert!(eden_after(4096) >= 32 * MIB);
 }
