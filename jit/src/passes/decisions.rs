@@ -88,21 +88,38 @@ pub struct Decision {
 
 /// Each inlined copy of an instruction has an origin, and so decisions, of its own. A pass says
 /// nothing of a check that an earlier one removed.
-#[derive(Clone, Debug, Default)]
-pub struct Decisions(BTreeMap<Origin, Vec<Decision>>);
+#[derive(Clone, Debug)]
+pub struct Decisions {
+    by_origin: BTreeMap<Origin, Vec<Decision>>,
+    wanted: bool,
+}
 
 impl Decisions {
+    pub fn recorded() -> Self {
+        Self { by_origin: BTreeMap::new(), wanted: true }
+    }
+
+    /// Stays empty. The record is larger than the code, and most compilations never read it.
+    pub fn ignored() -> Self {
+        Self { by_origin: BTreeMap::new(), wanted: false }
+    }
+
+    /// If not, a pass need not work out its reasons. It must change the code alike either way.
+    pub fn are_wanted(&self) -> bool {
+        self.wanted
+    }
+
     pub fn record(&mut self, origin: Origin, pass: Pass, verdict: Verdict, reason: Chain) {
-        self.0.entry(origin).or_default().push(Decision { pass, verdict, reason });
+        if self.wanted { self.by_origin.entry(origin).or_default().push(Decision { pass, verdict, reason }); }
     }
 
     /// In pipeline order.
     pub fn at(&self, origin: Origin) -> &[Decision] {
-        self.0.get(&origin).map_or(&[], Vec::as_slice)
+        self.by_origin.get(&origin).map_or(&[], Vec::as_slice)
     }
 
     /// By origin, and for each in pipeline order.
     pub fn iter(&self) -> impl Iterator<Item = (Origin, &[Decision])> {
-        self.0.iter().map(|(&origin, decisions)| (origin, decisions.as_slice()))
+        self.by_origin.iter().map(|(&origin, decisions)| (origin, decisions.as_slice()))
     }
 }

@@ -16,14 +16,14 @@ impl<'d> Elisions<'d> {
     }
 
     /// Records the verdict, and removes the checks that it makes needless.
-    pub fn decide(&mut self, store: &Store, verdict: Verdict, reason: Chain) {
-        self.decisions.record(store.origin, self.pass, verdict, reason);
+    pub fn decide(&mut self, store: &Store, verdict: Verdict, reason: impl FnOnce() -> Chain) {
+        if self.decisions.are_wanted() { self.decisions.record(store.origin, self.pass, verdict, reason()); }
         self.remove(store.function, store.point, verdict.removes());
     }
 
     /// For a verdict that rests on the store alone.
     pub fn decide_by(&mut self, store: &Store, verdict: Verdict, fact: Fact) {
-        self.decide(store, verdict, vec![Step::new(store.origin, fact)]);
+        self.decide(store, verdict, || vec![Step::new(store.origin, fact)]);
     }
 
     /// For checks that reports do not explain.

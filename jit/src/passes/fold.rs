@@ -55,7 +55,7 @@ fn remove_barriers(module: &mut Module, decisions: &mut Decisions, already_fresh
     let mut elisions = Elisions::new(Pass::Fold, decisions);
     for (store, &already) in barriers.iter().zip(already_fresh) {
         if let Some(target) = store.target.filter(|&target| !already && fresh.holds(target)) {
-            elisions.decide(store, Verdict::TargetFresh, fresh.reason(target));
+            elisions.decide(store, Verdict::TargetFresh, || fresh.reason(target));
         }
     }
     elisions.apply(module);

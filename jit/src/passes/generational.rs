@@ -33,13 +33,13 @@ pub fn run(module: &mut Module, decisions: &mut Decisions) {
     for store in &barriers {
         match (store.target, store.value) {
             (Some(target), _) if fresh.holds(target) => {
-                elisions.decide(store, Verdict::TargetFresh, fresh.reason(target));
+                elisions.decide(store, Verdict::TargetFresh, || fresh.reason(target));
             }
             (_, Some(value)) if immortal.holds(value) => {
-                elisions.decide(store, Verdict::ValueImmortal, immortal.reason(value));
+                elisions.decide(store, Verdict::ValueImmortal, || immortal.reason(value));
             }
             (Some(target), _) => {
-                elisions.decide(store, Verdict::TargetNotFresh, fresh.reason(target));
+                elisions.decide(store, Verdict::TargetNotFresh, || fresh.reason(target));
             }
             (None, _) => elisions.decide_by(store, Verdict::TargetNotFresh, Fact::Static),
         }

@@ -33,12 +33,12 @@ pub fn run(module: &mut Module, decisions: &mut Decisions) {
     for store in &barriers {
         match store.target {
             Some(target) if in_heap.holds(target) => {
-                elisions.decide(store, Verdict::TargetInHeap, in_heap.reason(target));
+                elisions.decide(store, Verdict::TargetInHeap, || in_heap.reason(target));
             }
             Some(target) if on_stack.holds(target) => {
-                elisions.decide(store, Verdict::TargetOnStack, on_stack.reason(target));
+                elisions.decide(store, Verdict::TargetOnStack, || on_stack.reason(target));
             }
-            Some(target) => elisions.decide(store, Verdict::TargetAnywhere, in_heap.reason(target)),
+            Some(target) => elisions.decide(store, Verdict::TargetAnywhere, || in_heap.reason(target)),
             None => elisions.decide_by(store, Verdict::TargetInHeap, Fact::Static),
         }
     }

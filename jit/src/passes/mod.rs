@@ -60,6 +60,8 @@ pub struct Optimized {
     /// The functions that can run, in the module's order.
     pub reachable: Vec<FuncId>,
     pub effects: Effects,
+    pub passes: PassSet,
+    /// Empty unless it comes from [`run_explained`].
     pub decisions: Decisions,
     /// How long each stage took, in the order that they ran.
     pub timings: Vec<(&'static str, Duration)>,
@@ -67,8 +69,16 @@ pub struct Optimized {
 
 /// Runs the mandatory stages and the chosen passes on a verified module.
 pub fn run(module: &Module, passes: PassSet) -> Result<Optimized, Error> {
+    run_with(module, passes, Decisions::ignored())
+}
+
+/// [`run`], with the record of its decisions. The passes are repeatable, so the code is the same.
+pub fn run_explained(module: &Module, passes: PassSet) -> Result<Optimized, Error> {
+    run_with(module, passes, Decisions::recorded())
+}
+
+fn run_with(module: &Module, passes: PassSet, mut decisions: Decisions) -> Result<Optimized, Error> {
     let mut module = module.clone();
-    let mut decisions = Decisions::default();
     let mut timings = Vec::new();
     for stage in PIPELINE {
         let started = Instant::now();
@@ -93,5 +103,5 @@ pub fn run(module: &Module, passes: PassSet) -> Result<Optimized, Error> {
     planted::remove_checks(&mut module);
     let calls = CallGraph::new(&module);
     let effects = Effects::new(&module, &calls);
-    Ok(Optimized { reachable: calls.reachable().to_vec(), module, effects, decisions, timings })
+    Ok(Optimized { reachable: calls.reachable().to_vec(), module, effects, passes, decisions, timings })
 }

@@ -45,12 +45,12 @@ pub fn run(module: &mut Module, decisions: &mut Decisions) {
         decide_target(store, &not_null, &mut elisions);
         match store.value {
             Some(value) if null.holds(value) => {
-                elisions.decide(store, Verdict::ValueNull, null.reason(value));
+                elisions.decide(store, Verdict::ValueNull, || null.reason(value));
             }
             Some(value) if not_null.holds(value) => {
-                elisions.decide(store, Verdict::ValueNotNull, not_null.reason(value));
+                elisions.decide(store, Verdict::ValueNotNull, || not_null.reason(value));
             }
-            Some(value) => elisions.decide(store, Verdict::ValueMayBeNull, not_null.reason(value)),
+            Some(value) => elisions.decide(store, Verdict::ValueMayBeNull, || not_null.reason(value)),
             None => {}
         }
     }
@@ -61,9 +61,9 @@ fn decide_target(store: &Store, not_null: &Proofs, elisions: &mut Elisions) {
     match store.target {
         _ if !store.checks.contains(Checks::NULL_TARGET) => {}
         Some(target) if not_null.holds(target) => {
-            elisions.decide(store, Verdict::TargetNotNull, not_null.reason(target));
+            elisions.decide(store, Verdict::TargetNotNull, || not_null.reason(target));
         }
-        Some(target) => elisions.decide(store, Verdict::TargetMayBeNull, not_null.reason(target)),
+        Some(target) => elisions.decide(store, Verdict::TargetMayBeNull, || not_null.reason(target)),
         None => elisions.decide_by(store, Verdict::TargetNotNull, Fact::Static),
     }
 }

@@ -150,13 +150,14 @@ fn subjects(source: &ir::Module) -> BTreeMap<Site, Subject> {
 /// Everything that has a story, with the indexes of the probes that are left of it.
 fn copies(
     optimization: &Optimization,
+    decisions: &passes::Decisions,
     subjects: &BTreeMap<Site, Subject>,
 ) -> BTreeMap<Origin, Vec<usize>> {
     let mut copies = BTreeMap::<Origin, Vec<usize>>::new();
     for (index, probe) in optimization.probes().list.iter().enumerate() {
         copies.entry(probe.origin).or_default().push(index);
     }
-    for (origin, _) in optimization.optimized().decisions.iter() {
+    for (origin, _) in decisions.iter() {
         if subjects.contains_key(&origin.site) {
             copies.entry(origin).or_default();
         }
@@ -168,7 +169,8 @@ fn copies(
 }
 
 fn explain(optimization: &Optimization, run: Option<&Counters>) -> Vec<Explanation> {
-    let passes::Optimized { module, decisions, .. } = optimization.optimized();
+    let explained = passes::run_explained(optimization.source(), optimization.optimized().passes);
+    let passes::Optimized { module, decisions, .. } = &explained.expect("they have run before");
     let subjects = subjects(optimization.source());
     let explain_copy = |(origin, indexes): (Origin, Vec<usize>)| {
         let probes =
@@ -188,7 +190,7 @@ fn explain(optimization: &Optimization, run: Option<&Counters>) -> Vec<Explanati
             decisions: decisions.at(origin).iter().map(|d| Decision::new(d, module)).collect(),
         }
     };
-    let mut all: Vec<_> = copies(optimization, &subjects).into_iter().map(explain_copy).collect();
+    let mut all: Vec<_> = copies(optimization, decisions, &subjects).into_iter().map(explain_copy).collect();
     all.sort_by_cached_key(|copy| {
         (copy.location.line, copy.inlined_at.iter().map(|call| call.line).collect::<Vec<_>>())
     });
@@ -197,6 +199,7 @@ fn explain(optimization: &Optimization, run: Option<&Counters>) -> Vec<Explanati
 
 impl Optimization {
     /// What became of each allocation and reference store, in the order of their lines.
+    /// It runs the passes again, since they keep no reasons unless they are asked.
     pub fn explain(&self) -> Vec<Explanation> {
         explain(self, None)
     }

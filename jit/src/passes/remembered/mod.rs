@@ -126,7 +126,7 @@ impl Survey {
             } else {
                 Verdict::TargetNotKept
             };
-            if barrier.of_store {
+            if barrier.of_store && decisions.are_wanted() {
                 decisions.record(
                     barrier.origin,
                     Pass::Remembered,
