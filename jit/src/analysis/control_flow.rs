@@ -70,8 +70,8 @@ pub struct ControlFlow {
 impl ControlFlow {
     pub fn new(function: &Function) -> Self {
         let order = function.reverse_postorder();
-        let mut rank = SecondaryMap::new();
-        let mut incoming = SecondaryMap::<_, SmallVec<_>>::new();
+        let mut rank = SecondaryMap::with_capacity(function.blocks.len());
+        let mut incoming = SecondaryMap::<_, SmallVec<_>>::with_capacity(function.blocks.len());
         for (position, &from) in order.iter().enumerate() {
             rank[from] = position;
             let successors = function.blocks[from].terminator.exit.successors();

@@ -9,6 +9,8 @@ pub struct Overview<'m> {
     pub module: &'m Module,
     pub calls: CallGraph,
     pub effects: Effects,
+    /// Whether analyses keep the reasons for their answers.
+    pub explains: bool,
     bodies: PrimaryMap<FuncId, Option<Body<'m>>>,
 }
 
@@ -72,7 +74,7 @@ impl Store {
 }
 
 impl<'m> Overview<'m> {
-    pub fn new(module: &'m Module) -> Self {
+    pub fn new(module: &'m Module, explains: bool) -> Self {
         let calls = CallGraph::new(module);
         let mut bodies: PrimaryMap<_, _> = module.functions.keys().map(|_| None).collect();
         for &id in calls.reachable() {
@@ -81,7 +83,7 @@ impl<'m> Overview<'m> {
             let definitions = Definitions::new(function, &flow);
             bodies[id] = Some(Body { id, function, flow, definitions });
         }
-        Self { module, effects: Effects::new(module, &calls), calls, bodies }
+        Self { module, effects: Effects::new(module, &calls), calls, explains, bodies }
     }
 
     pub fn body(&self, id: FuncId) -> &Body<'m> {

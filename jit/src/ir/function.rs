@@ -1,6 +1,7 @@
 //! Functions, their blocks and their values.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 
@@ -34,7 +35,7 @@ pub enum Constant {
 #[derive(Clone, Debug)]
 pub enum ValueKind {
     /// The name is for people. It need not be unique: the printer makes it so.
-    Variable(Box<str>),
+    Variable(Arc<str>),
     /// Has no definition, and is available everywhere.
     Constant(Constant),
 }
@@ -50,7 +51,7 @@ pub struct ValueData {
 #[derive(Clone, Debug)]
 pub struct BlockData {
     /// Like a variable's name, it need not be unique.
-    pub label: Box<str>,
+    pub label: Arc<str>,
     pub params: Vec<Value>,
     pub insts: Vec<Inst>,
     pub terminator: Terminator,
@@ -109,7 +110,7 @@ impl Function {
         }
     }
 
-    pub fn add_variable(&mut self, name: impl Into<Box<str>>, ty: Type) -> Value {
+    pub fn add_variable(&mut self, name: impl Into<Arc<str>>, ty: Type) -> Value {
         self.values.push(ValueData { ty, kind: ValueKind::Variable(name.into()) })
     }
 

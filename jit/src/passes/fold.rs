@@ -26,7 +26,7 @@ const LIMIT: u64 = MAX_GROUP_BYTES as u64;
 
 pub fn run(module: &mut Module, decisions: &mut Decisions) {
     let sizes = ObjectSizes::new(module);
-    let overview = Overview::new(module);
+    let overview = Overview::new(module, decisions.are_wanted());
     // Those are for `generational` to remove, if it runs.
     let barriers = overview.barriers();
     let fresh = fresh_targets(&overview, &barriers);
@@ -49,7 +49,7 @@ pub fn run(module: &mut Module, decisions: &mut Decisions) {
 
 /// Stores keep their order, so `already_fresh` still has one entry for each barrier.
 fn remove_barriers(module: &mut Module, decisions: &mut Decisions, already_fresh: &[bool]) {
-    let overview = Overview::new(module);
+    let overview = Overview::new(module, decisions.are_wanted());
     let barriers = overview.barriers();
     let fresh = fresh_targets(&overview, &barriers);
     let mut elisions = Elisions::new(Pass::Fold, decisions);

@@ -24,7 +24,7 @@ use crate::analysis::{Fact, Overview, Store};
 use crate::ir::{Constant, FuncId, Function, Module, Op, Value};
 
 pub fn run(module: &mut Module, decisions: &mut Decisions) {
-    let overview = Overview::new(module);
+    let overview = Overview::new(module, decisions.are_wanted());
     let barriers = overview.barriers();
     let fresh = fresh_targets(&overview, &barriers);
     let immortal = Proofs::new(&overview, &Immortal, barriers.iter().filter_map(|s| s.value));

@@ -14,16 +14,16 @@
 //!   store %either.next, %item               // keeps heap
 //! ```
 
-use rustc_hash::FxHashSet;
+use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::elisions::Elisions;
 use super::{Decisions, Pass, Verdict};
-use crate::analysis::proof::{Input, Outsider, Proofs, Property, Rule};
-use crate::analysis::{Fact, Overview, Point, Use};
+use crate::analysis::proof::{Input, Outsider, Proofs, Property, Rule, defined_with};
+use crate::analysis::{Body, Fact, Overview};
 use crate::ir::{Constant, FuncId, Function, Module, Op, Placement, Value};
 
 pub fn run(module: &mut Module, decisions: &mut Decisions) {
-    let overview = Overview::new(module);
+    let overview = Overview::new(module, decisions.are_wanted());
     let barriers = overview.barriers();
     let targets = || barriers.iter().filter_map(|store| store.target);
     let in_heap = Proofs::new(&overview, &InHeap, targets());
@@ -94,7 +94,7 @@ impl Property for OnStack {
 /// The variables that never refer to a heap object. Later passes use this where such a variable
 /// merges with a fresh or a remembered one: a store needs no barrier for either.
 #[derive(Default)]
-pub struct StackValues(FxHashSet<(FuncId, Value)>);
+pub struct StackValues(SecondaryMap<FuncId, EntitySet<Value>>);
 
 impl StackValues {
     pub fn new(overview: &Overview) -> Self {
@@ -102,22 +102,22 @@ impl StackValues {
         if !overview.insts().any(|(_, _, inst)| on_stack(&inst.op)) {
             return Self::default();
         }
-        let mut variables = Vec::new();
-        for body in overview.bodies() {
-            // The property holds of a value everywhere or nowhere, so any point will do.
-            let point = Point::start(Function::ENTRY);
-            let references = body.function.values.keys().filter(|&value| {
-                body.function.ty(value).is_reference() && body.definitions.of(value).is_some()
-            });
-            variables.extend(references.map(|value| Use { function: body.id, point, value }));
+        let variables = overview.bodies().flat_map(|body| {
+            let Body { id, function, definitions, .. } = body;
+            let params = function.blocks.values().flat_map(|data| data.params.iter().copied());
+            let all = params.chain(function.insts().filter_map(|inst| inst.result));
+            all.filter(|&value| function.ty(value).is_reference() && definitions.root(value) == value)
+                .map(|value| (*id, value))
+        });
+        let mut found = Self::default();
+        for (id, value) in defined_with(overview, &OnStack, variables) {
+            found.0[id].insert(value);
         }
-        let proofs = Proofs::new(overview, &OnStack, variables.iter().copied());
-        let proved = variables.into_iter().filter(|&at| proofs.holds(at));
-        Self(proved.map(|at| (at.function, at.value)).collect())
+        found
     }
 
     /// In the form of [`Property::given`].
     pub fn given(&self, function: FuncId, value: Value) -> Option<Fact> {
-        self.0.contains(&(function, value)).then_some(Fact::NeverInHeap)
+        self.0[function].contains(value).then_some(Fact::NeverInHeap)
     }
 }

@@ -30,7 +30,7 @@ use crate::ir::{
 const MAX_CONDITION_PARTS: usize = 16;
 
 pub fn run(module: &mut Module, decisions: &mut Decisions) {
-    let overview = Overview::new(module);
+    let overview = Overview::new(module, decisions.are_wanted());
     let stores: Vec<_> = overview.stores().collect();
     let checked: Vec<_> = overview.bodies().flat_map(dereferences).collect();
     let values = || stores.iter().filter_map(|store| store.value);

@@ -17,7 +17,7 @@ use crate::analysis::{Fact, Overview, Step};
 use crate::ir::{Module, Op, Placement};
 
 pub fn run(module: &mut Module, decisions: &mut Decisions) {
-    for (id, fates) in escape::fates(&Overview::new(module)) {
+    for (id, fates) in escape::fates(&Overview::new(module, decisions.are_wanted())) {
         for Fate { point, escape } in fates {
             let inst = &mut module.functions[id].blocks[point.block].insts[point.index];
             #[cfg(test)]

@@ -1,8 +1,11 @@
 //! A graph of claims that depend on each other, and its greatest fixed point.
+//!
+//! It spans the module and is walked in no particular order, so it is kept small enough for the cache.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
-use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap, entity_impl};
+use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap, entity_impl};
 use smallvec::SmallVec;
 
 use super::Claim;
@@ -12,7 +15,7 @@ use crate::analysis::{Chain, Fact, Step};
 pub struct Node(u32);
 entity_impl!(Node, "node");
 
-pub type Inputs = SmallVec<[Node; 2]>;
+pub type Inputs = SmallVec<[Node; 4]>;
 
 /// With no inputs, `All` is true and `Any` is false.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,17 +24,19 @@ pub enum Needs {
     Any,
 }
 
-pub struct NodeData {
-    pub needs: Needs,
-    pub inputs: Inputs,
-    pub claim: Option<Claim>,
-    /// What an explanation that passes through this node says of it.
-    pub step: Option<Step>,
+struct NodeData {
+    needs: Needs,
+    /// In `Graph::inputs`.
+    inputs: Range<u32>,
 }
 
-#[derive(Default)]
 pub struct Graph {
-    pub nodes: PrimaryMap<Node, NodeData>,
+    nodes: PrimaryMap<Node, NodeData>,
+    inputs: Vec<Node>,
+    /// In the order of the nodes.
+    claims: Vec<(Node, Claim)>,
+    /// What an explanation that passes through a node says of it, if explanations are wanted.
+    steps: Option<SecondaryMap<Node, Option<Step>>>,
 }
 
 /// The nodes behind an answer that have steps.
@@ -41,38 +46,121 @@ struct Trail {
     last: Node,
 }
 
+type Trails = SecondaryMap<Node, Option<Trail>>;
+
 pub struct Solution {
     graph: Graph,
     failed: EntitySet<Node>,
-    trails: SecondaryMap<Node, Option<Trail>>,
+    trails: Trails,
+}
+
+/// For each node, those that have it as an input.
+struct Dependents {
+    starts: Vec<u32>,
+    nodes: Vec<Node>,
+}
+
+impl Dependents {
+    fn new(graph: &Graph) -> Self {
+        let mut starts = vec![0; graph.nodes.len() + 1];
+        graph.inputs.iter().for_each(|input| starts[input.index()] += 1);
+        // Each entry is first its list's end, and moves back as the list is filled.
+        (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
+        let mut nodes = vec![Graph::TRUE; graph.inputs.len()];
+        for node in graph.nodes.keys().rev() {
+            for input in graph.inputs_of(node) {
+                starts[input.index()] -= 1;
+                nodes[starts[input.index()] as usize] = node;
+            }
+        }
+        Self { starts, nodes }
+    }
+
+    fn of(&self, node: Node) -> &[Node] {
+        &self.nodes[self.starts[node.index()] as usize..self.starts[node.index() + 1] as usize]
+    }
 }
 
 impl Graph {
-    pub fn solve(self) -> Solution {
-        let mut dependents = SecondaryMap::<Node, Inputs>::new();
-        // How many inputs must fail before the node does.
-        let mut margin = SecondaryMap::<Node, usize>::new();
-        for (node, data) in self.nodes.iter() {
-            data.inputs.iter().for_each(|&input| dependents[input].push(node));
-            margin[node] = if data.needs == Needs::Any { data.inputs.len() } else { 1 };
-        }
+    const TRUE: Node = Node(0);
+    const FALSE: Node = Node(1);
 
-        let mut trails = SecondaryMap::new();
-        self.spread(
-            |leaf| leaf.needs == Needs::Any,
-            &dependents,
-            &mut trails,
-            |node| {
-                margin[node] -= 1;
-                margin[node] == 0
-            },
-        );
-        let mut failed = EntitySet::new();
+    pub fn new(explains: bool) -> Self {
+        let leaves = [Needs::All, Needs::Any].map(|needs| NodeData { needs, inputs: 0..0 });
+        let (nodes, steps) = (leaves.into_iter().collect(), explains.then(SecondaryMap::new));
+        Self { nodes, inputs: Vec::new(), claims: Vec::new(), steps }
+    }
+
+    /// A node that is there only for its step is left out unless explanations are wanted.
+    pub fn add(&mut self, needs: Needs, inputs: &[Node], step: Option<Step>) -> Node {
+        match (&self.steps, needs, inputs) {
+            (None, Needs::All, []) => return Self::TRUE,
+            (None, Needs::Any, []) => return Self::FALSE,
+            (None, _, &[only]) => return only,
+            _ => {}
+        }
+        let node = self.nodes.push(NodeData { needs, inputs: 0..0 });
+        self.set_inputs(node, inputs);
+        self.set_step(node, step);
+        node
+    }
+
+    /// It needs all the inputs that it is then given.
+    pub fn add_claim(&mut self, claim: Claim) -> Node {
+        let node = self.nodes.push(NodeData { needs: Needs::All, inputs: 0..0 });
+        self.claims.push((node, claim));
+        node
+    }
+
+    /// Once for each node.
+    pub fn set_inputs(&mut self, node: Node, inputs: &[Node]) {
+        let start = self.inputs.len() as u32;
+        self.inputs.extend_from_slice(inputs);
+        self.nodes[node].inputs = start..self.inputs.len() as u32;
+    }
+
+    pub fn set_step(&mut self, node: Node, step: Option<Step>) {
+        if let Some(steps) = &mut self.steps {
+            steps[node] = step;
+        }
+    }
+
+    fn step(&self, node: Node) -> Option<&Step> {
+        self.steps.as_ref()?[node].as_ref()
+    }
+
+    fn inputs_of(&self, node: Node) -> &[Node] {
+        let Range { start, end } = self.nodes[node].inputs;
+        &self.inputs[start as usize..end as usize]
+    }
+
+    fn leaves(&self, needs: Needs) -> impl Iterator<Item = Node> {
+        let is_leaf = move |data: &NodeData| data.needs == needs && data.inputs.is_empty();
+        self.nodes.iter().filter(move |(_, data)| is_leaf(data)).map(|(node, _)| node)
+    }
+
+    pub fn solve(self) -> Solution {
+        let dependents = Dependents::new(&self);
+        // How many inputs must fail before the node does.
+        let margin = |data: &NodeData| match data.needs {
+            Needs::All => 1,
+            Needs::Any => data.inputs.end - data.inputs.start,
+        };
+        let mut margins: PrimaryMap<Node, u32> = self.nodes.values().map(margin).collect();
+        let mut trails = Trails::with_capacity(self.nodes.len());
+        self.spread(self.leaves(Needs::Any), &dependents, &mut trails, |node| {
+            margins[node] -= 1;
+            margins[node] == 0
+        });
+        let mut failed = EntitySet::with_capacity(self.nodes.len());
         failed.extend(self.nodes.keys().filter(|&node| trails[node].is_some()));
-        // Where a landmark takes part, it says more than the sources on the other paths do.
-        let is_landmark = |leaf: &NodeData| matches!(leaf.claim, Some(Claim::Marked(_)));
-        self.spread(is_landmark, &dependents, &mut trails, |_| true);
-        self.spread(|leaf| leaf.needs == Needs::All, &dependents, &mut trails, |_| true);
+
+        if self.steps.is_some() {
+            // Where a landmark takes part, it says more than the sources on the other paths do.
+            let marked = self.claims.iter().filter(|(_, claim)| matches!(claim, Claim::Marked(_)));
+            self.spread(marked.map(|&(node, _)| node), &dependents, &mut trails, |_| true);
+            self.spread(self.leaves(Needs::All), &dependents, &mut trails, |_| true);
+        }
         Solution { graph: self, failed, trails }
     }
 
@@ -80,24 +168,22 @@ impl Graph {
     /// them. It goes breadth first, so that explanations are short.
     fn spread(
         &self,
-        starts: impl Fn(&NodeData) -> bool,
-        dependents: &SecondaryMap<Node, Inputs>,
-        trails: &mut SecondaryMap<Node, Option<Trail>>,
+        leaves: impl Iterator<Item = Node>,
+        dependents: &Dependents,
+        trails: &mut Trails,
         mut follows: impl FnMut(Node) -> bool,
     ) {
         let mut pending = VecDeque::new();
-        for (node, data) in self.nodes.iter() {
-            if data.inputs.is_empty() && starts(data) {
-                let trail = Trail { next: None, last: node };
-                trails[node] = Some(trail);
-                pending.push_back((node, trail));
-            }
+        for node in leaves {
+            let trail = Trail { next: None, last: node };
+            trails[node] = Some(trail);
+            pending.push_back((node, trail));
         }
         while let Some((node, mut trail)) = pending.pop_front() {
-            if self.nodes[node].step.is_some() {
+            if self.step(node).is_some() {
                 trail.next = Some(node);
             }
-            for &dependent in &dependents[node] {
+            for &dependent in dependents.of(node) {
                 if trails[dependent].is_none() && follows(dependent) {
                     trails[dependent] = Some(trail);
                     pending.push_back((dependent, trail));
@@ -117,7 +203,7 @@ impl Solution {
         let mut nodes: Vec<_> = trail.take(Step::MAX_CHAIN - 1).collect();
         nodes.extend(self.trails[node].map(|trail| trail.last));
         nodes.dedup();
-        let steps = nodes.into_iter().filter_map(|node| self.graph.nodes[node].step.clone());
+        let steps = nodes.into_iter().filter_map(|node| self.graph.step(node).cloned());
         // Giving up explains only a failure.
         steps.filter(|step| step.fact != Fact::OutOfBudget || !self.holds(node)).collect()
     }
@@ -125,17 +211,15 @@ impl Solution {
     pub fn support(&self, nodes: impl Iterator<Item = Node>) -> Vec<Claim> {
         let mut pending: Vec<_> = nodes.collect();
         let mut seen = EntitySet::new();
-        let mut claims = Vec::new();
         while let Some(node) = pending.pop() {
             if self.holds(node) && seen.insert(node) {
-                claims.extend(self.graph.nodes[node].claim);
-                pending.extend(&self.graph.nodes[node].inputs);
+                pending.extend(self.graph.inputs_of(node));
             }
         }
-        claims
+        self.claims_where(|node| seen.contains(node)).collect()
     }
 
-    pub fn failures(&self) -> impl Iterator<Item = Claim> {
-        self.failed.iter().filter_map(|node| self.graph.nodes[node].claim)
+    pub fn claims_where(&self, wanted: impl Fn(Node) -> bool) -> impl Iterator<Item = Claim> {
+        self.graph.claims.iter().filter(move |&&(node, _)| wanted(node)).map(|&(_, claim)| claim)
     }
 }

@@ -13,9 +13,8 @@ mod graph;
 mod landmarks;
 mod tracer;
 
-use rustc_hash::FxHashMap;
-
 use self::graph::{Node, Solution};
+use self::tracer::{Tracer, Uses};
 use super::{Body, Chain, Fact, Incoming, Overview, Point, Routine, Use};
 use crate::ir::{Block, Constant, FieldId, FuncId, Function, Op, Place, StaticId, Value};
 
@@ -113,7 +112,7 @@ pub enum Claim {
 /// The answers to a set of questions, and to all that they depend on.
 pub struct Proofs {
     solution: Solution,
-    uses: FxHashMap<Use, Node>,
+    uses: Uses,
 }
 
 impl Proofs {
@@ -122,27 +121,42 @@ impl Proofs {
         property: &impl Property,
         questions: impl IntoIterator<Item = Use>,
     ) -> Self {
-        let (graph, uses) = tracer::trace(overview, property, questions);
+        let mut tracer = Tracer::new(overview, property);
+questions.into_iter().for_each(|question| tracer.trace_use(question));
+let (graph, uses) = tracer.finish();
         Self { solution: graph.solve(), uses }
     }
 
     /// False too for a use that no question led to.
     pub fn holds(&self, at: Use) -> bool {
-        self.uses.get(&at).is_some_and(|&node| self.solution.holds(node))
+        self.uses.get(at).is_some_and(|node| self.solution.holds(node))
     }
 
-    /// One way in which the value gets the property, or in which it may lack it.
+    /// One way in which the value gets the property, or in which it may lack it. It is empty
+    /// unless the overview explains.
     pub fn reason(&self, question: Use) -> Chain {
-        self.solution.reason(self.uses[&question])
+        self.solution.reason(self.node(question))
     }
 
     /// The claims that these questions, which hold, rest on.
     pub fn support(&self, questions: impl IntoIterator<Item = Use>) -> Vec<Claim> {
-        self.solution.support(questions.into_iter().map(|question| self.uses[&question]))
+        self.solution.support(questions.into_iter().map(|question| self.node(question)))
     }
 
     /// The claims that were met and could not be proved.
     pub fn failures(&self) -> impl Iterator<Item = Claim> {
-        self.solution.failures()
+        self.solution.claims_where(|node| !self.solution.holds(node))
     }
+
+fn node(&self, question: Use) -> Node { self.uses.get(question).expect("the question was asked") }
+}
+
+/// Of these variables, which are roots, those that have the property where they are defined.
+pub fn defined_with(overview: &Overview, property: &impl Property, variables: impl IntoIterator<Item = (FuncId, Value)>) -> Vec<(FuncId, Value)> {
+    let mut tracer = Tracer::new(overview, property);
+    variables.into_iter().for_each(|(id, value)| tracer.trace_claim(Claim::Defined(id, value)));
+    let solution = tracer.finish().0.solve();
+    let proved = solution.claims_where(|node| solution.holds(node));
+    let variable = |claim| match claim { Claim::Defined(id, value) => Some((id, value)), _ => None };
+    proved.filter_map(variable).collect()
 }

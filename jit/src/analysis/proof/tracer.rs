@@ -2,10 +2,12 @@
 
 use std::cell::OnceCell;
 
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
-use super::graph::{Graph, Inputs, Needs, Node, NodeData};
+use super::graph::{Graph, Inputs, Needs, Node};
 use super::landmarks::Landmarks;
 use super::{Cell, Claim, Input, Outsider, Property, Rule};
 use crate::analysis::{
@@ -17,40 +19,36 @@ use crate::ir::{Block, Call, Constant, Exit, FuncId, Function, Inst, Op, Origin,
 /// many values that are each live across many blocks use this up.
 const BLOCKS_PER_INSTRUCTION: usize = 16;
 
-pub fn trace(
-    overview: &Overview,
-    property: &impl Property,
-    questions: impl IntoIterator<Item = Use>,
-) -> (Graph, FxHashMap<Use, Node>) {
-    let mut tracer = Tracer {
-        overview,
-        property,
-        host_writes: host_has_access(overview.module),
-        writes: OnceCell::new(),
-        walks: FxHashMap::default(),
-        graph: Graph::default(),
-        claims: FxHashMap::default(),
-        uses: FxHashMap::default(),
-        pending: Vec::new(),
-    };
-    for question in questions {
-        tracer.at_use(question);
-        while let Some((claim, node)) = tracer.pending.pop() {
-            tracer.graph.nodes[node].inputs = tracer.inputs(claim);
-        }
+/// The node of each use that was met. A table for each function keeps a walk within the cache.
+#[derive(Default)]
+pub struct Uses(SecondaryMap<FuncId, FxHashMap<(Block, u32, Value), Node>>);
+
+impl Uses {
+    pub fn get(&self, at: Use) -> Option<Node> {
+        self.0[at.function].get(&Self::key(at)).copied()
     }
-    (tracer.graph, tracer.uses)
+
+    fn insert(&mut self, at: Use, node: Node) {
+        self.0[at.function].insert(Self::key(at), node);
+    }
+
+    fn key(at: Use) -> (Block, u32, Value) {
+        (at.point.block, at.point.index as u32, at.value)
+    }
 }
 
-struct Tracer<'a, P> {
+pub struct Tracer<'a, P> {
     overview: &'a Overview<'a>,
     property: &'a P,
     host_writes: bool,
     writes: OnceCell<FxHashMap<Cell, Vec<Use>>>,
-    walks: FxHashMap<FuncId, Walk>,
+    walks: PrimaryMap<FuncId, Option<Walk>>,
     graph: Graph,
-    claims: FxHashMap<Claim, Node>,
-    uses: FxHashMap<Use, Node>,
+    /// The commonest kinds of claim have tables for each function.
+    defined: SecondaryMap<FuncId, SecondaryMap<Value, PackedOption<Node>>>,
+    entering: SecondaryMap<FuncId, FxHashMap<(Value, Block), PackedOption<Node>>>,
+    other_claims: FxHashMap<Claim, PackedOption<Node>>,
+    uses: Uses,
     /// Claims whose inputs are not traced yet.
     pending: Vec<(Claim, Node)>,
 }
@@ -61,9 +59,46 @@ struct Walk {
     budget: usize,
 }
 
-impl<P: Property> Tracer<'_, P> {
+impl<'a, P: Property> Tracer<'a, P> {
+    pub fn new(overview: &'a Overview<'a>, property: &'a P) -> Self {
+        Self {
+            overview,
+            property,
+            host_writes: host_has_access(overview.module),
+            writes: OnceCell::new(),
+            walks: overview.module.functions.keys().map(|_| None).collect(),
+            graph: Graph::new(overview.explains),
+            defined: SecondaryMap::new(),
+            entering: SecondaryMap::new(),
+            other_claims: FxHashMap::default(),
+            uses: Uses::default(),
+            pending: Vec::new(),
+        }
+    }
+
+    pub fn trace_use(&mut self, at: Use) {
+        self.at_use(at);
+        self.trace_pending();
+    }
+
+    pub fn trace_claim(&mut self, claim: Claim) {
+        self.claim(claim);
+        self.trace_pending();
+    }
+
+    pub fn finish(self) -> (Graph, Uses) {
+        (self.graph, self.uses)
+    }
+
+    fn trace_pending(&mut self) {
+        while let Some((claim, node)) = self.pending.pop() {
+            let inputs = self.inputs(claim);
+            self.graph.set_inputs(node, &inputs);
+        }
+    }
+
     fn node(&mut self, needs: Needs, inputs: Inputs, step: Option<Step>) -> Node {
-        self.graph.nodes.push(NodeData { needs, inputs, claim: None, step })
+        self.graph.add(needs, &inputs, step)
     }
 
     fn leaf(&mut self, holds: bool, origin: Origin, fact: Fact) -> Node {
@@ -85,17 +120,21 @@ impl<P: Property> Tracer<'_, P> {
     }
 
     fn claim(&mut self, claim: Claim) -> Node {
-        *self.claims.entry(claim).or_insert_with(|| {
-            let (needs, inputs) = (Needs::All, Inputs::new());
-            let node =
-                self.graph.nodes.push(NodeData { needs, inputs, claim: Some(claim), step: None });
+        let known = match claim {
+            Claim::Defined(id, value) => &mut self.defined[id][value],
+            Claim::Entering(id, value, block) => self.entering[id].entry((value, block)).or_default(),
+            _ => self.other_claims.entry(claim).or_default(),
+        };
+        known.expand().unwrap_or_else(|| {
+            let node = self.graph.add_claim(claim);
             self.pending.push((claim, node));
+            *known = node.into();
             node
         })
     }
 
     fn walk(&mut self, body: &Body) -> &mut Walk {
-        self.walks.entry(body.id).or_insert_with(|| Walk {
+        self.walks[body.id].get_or_insert_with(|| Walk {
             landmarks: Landmarks::new(self.property, body, &self.overview.effects),
             budget: BLOCKS_PER_INSTRUCTION * body.size(),
         })
@@ -106,7 +145,7 @@ impl<P: Property> Tracer<'_, P> {
     }
 
     fn at_use(&mut self, at: Use) -> Node {
-        if let Some(&node) = self.uses.get(&at) {
+        if let Some(node) = self.uses.get(at) {
             return node;
         }
         let body = self.overview.body(at.function);
@@ -144,7 +183,7 @@ impl<P: Property> Tracer<'_, P> {
             self.leaf(false, safepoint.origin(body.function), fact)
         } else if let Some((marked, fact)) = landmark {
             let node = self.claim(Claim::Marked(Use { function: body.id, point: marked, value }));
-            self.graph.nodes[node].step = Some(Step::new(marked.origin(body.function), fact));
+            self.graph.set_step(node, Some(Step::new(marked.origin(body.function), fact)));
             node
         } else if definition.is_some() {
             self.claim(Claim::Defined(body.id, value))

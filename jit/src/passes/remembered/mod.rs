@@ -38,7 +38,7 @@ const MAX_ROUNDS: usize = 4;
 
 pub fn run(module: &mut Module, decisions: &mut Decisions) {
     for round in 0..=MAX_ROUNDS {
-        let overview = Overview::new(module);
+        let overview = Overview::new(module, decisions.are_wanted());
         let survey = Survey::new(&overview);
         let moves = (round < MAX_ROUNDS).then(|| motion::plan(&overview, &survey));
         match moves.filter(|moves| !moves.is_empty()) {
