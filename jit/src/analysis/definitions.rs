@@ -28,7 +28,10 @@ pub struct Definitions {
 
 impl Definitions {
     pub fn new(function: &Function, flow: &ControlFlow) -> Self {
-        let mut found = Self { definitions: SecondaryMap::with_capacity(function.values.len()), roots: SecondaryMap::new() };
+        let mut found = Self {
+            definitions: SecondaryMap::with_capacity(function.values.len()),
+            roots: SecondaryMap::new(),
+        };
         for &block in flow.order() {
             let data = &function.blocks[block];
             for (index, &param) in data.params.iter().enumerate() {

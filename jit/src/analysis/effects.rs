@@ -4,9 +4,7 @@ use cranelift_entity::EntitySet;
 use unbar_runtime::abi::Entry;
 
 use super::{CallGraph, CallSite, Routine};
-use crate::ir::{
-    Callee, Exit, FuncId, Function, GcRequest, Module, Op, Placement, PrintStyle, SelectorId,
-};
+use crate::ir::{Callee, Exit, FuncId, GcRequest, Module, Op, Placement, PrintStyle, SelectorId};
 
 /// Answers for reachable code only.
 #[derive(Clone, Debug, Default)]
@@ -20,14 +18,24 @@ impl Effects {
     pub fn new(module: &Module, calls: &CallGraph) -> Self {
         // While no function is known to collect, `can_collect` finds those that do so themselves.
         let local = Self { threaded: calls.is_threaded(), ..Self::default() };
-        let collects = |function: &Function| function.insts().any(|i| local.can_collect(&i.op));
-        let throws = |function: &Function| {
-            function.blocks.values().any(|block| matches!(block.terminator.exit, Exit::Throw(_)))
-        };
+        let (mut collecting, mut throwing) = (Vec::new(), Vec::new());
+        for &id in calls.reachable() {
+            let function = &module.functions[id];
+            // The host may have any effect.
+            let calls_host =
+                CallSite::all(function).any(|(_, call)| matches!(call.callee, Callee::Extern(_)));
+            if calls_host || function.insts().any(|inst| local.can_collect(&inst.op)) {
+                collecting.push(id.into());
+            }
+            let mut exits = function.blocks.values().map(|data| &data.terminator.exit);
+            if calls_host || exits.any(|exit| matches!(exit, Exit::Throw(_))) {
+                throwing.push(id.into());
+            }
+        }
         Self {
             threaded: local.threaded,
-            collecting: Callees::leading_to(collects, module, calls),
-            throwing: Callees::leading_to(throws, module, calls),
+            collecting: Callees::leading_to(collecting, calls),
+            throwing: Callees::leading_to(throwing, calls),
         }
     }
 
@@ -93,14 +101,9 @@ struct Callees {
 }
 
 impl Callees {
-    /// Those that can reach the host, or a function that has the effect itself.
-    fn leading_to(has_it: impl Fn(&Function) -> bool, module: &Module, calls: &CallGraph) -> Self {
-        let calls_host = |function| {
-            CallSite::all(function).any(|(_, call)| matches!(call.callee, Callee::Extern(_)))
-        };
-        let is_source = |function| has_it(function) || calls_host(function);
-        let sources = calls.reachable().iter().filter(|&&id| is_source(&module.functions[id]));
-        let mut pending: Vec<Routine> = sources.map(|&id| id.into()).collect();
+    /// Those that can reach one of `sources`, which have the effect themselves.
+    fn leading_to(sources: Vec<Routine>, calls: &CallGraph) -> Self {
+        let mut pending = sources;
         let mut seen = EntitySet::new();
         seen.extend(pending.iter().copied());
         let mut found = Self::default();

@@ -20,6 +20,8 @@ pub struct Body<'m> {
     pub function: &'m Function,
     pub flow: ControlFlow,
     pub definitions: Definitions,
+    /// The instructions that store, or remember. Most questions start from these few.
+    writes: Vec<(Point, &'m Inst)>,
 }
 
 impl Body<'_> {
@@ -81,7 +83,15 @@ impl<'m> Overview<'m> {
             let function = &module.functions[id];
             let flow = ControlFlow::new(function);
             let definitions = Definitions::new(function, &flow);
-            bodies[id] = Some(Body { id, function, flow, definitions });
+            let writes = Point::all(function)
+                .filter(|(_, inst)| {
+                    matches!(
+                        inst.op,
+                        Op::Store { .. } | Op::Cas { .. } | Op::ArrayCopy { .. } | Op::Remember(_)
+                    )
+                })
+                .collect();
+            bodies[id] = Some(Body { id, function, flow, definitions, writes });
         }
         Self { module, effects: Effects::new(module, &calls), calls, explains, bodies }
     }
@@ -100,12 +110,18 @@ impl<'m> Overview<'m> {
             .flat_map(|body| Point::all(body.function).map(move |(at, inst)| (body, at, inst)))
     }
 
+    /// Every reachable instruction that stores anything, or remembers.
+    pub fn writes(&self) -> impl Iterator<Item = (&Body<'m>, Point, &'m Inst)> {
+        self.bodies().flat_map(|body| body.writes.iter().map(move |&(at, inst)| (body, at, inst)))
+    }
+
     pub fn stores(&self) -> impl Iterator<Item = Store> {
-        self.insts().filter_map(|(body, point, inst)| Store::new(body, point, inst))
+        self.writes().filter_map(|(body, point, inst)| Store::new(body, point, inst))
     }
 
     /// The stores that still have a barrier.
     pub fn barriers(&self) -> Vec<Store> {
-        self.stores().filter(|store| store.checks.has_barrier()).collect()
+        let kept = self.writes().filter(|(_, _, inst)| inst.checks.has_barrier());
+        kept.filter_map(|(body, point, inst)| Store::new(body, point, inst)).collect()
     }
 }

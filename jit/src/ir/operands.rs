@@ -150,6 +150,8 @@ impl Exit {
     /// One for each way out, so a block may come twice.
     pub fn successors(&self) -> Few<Block> {
         match *self {
+            Self::Jump(ref edge) => smallvec![edge.block],
+            Self::Branch { ref yes, ref no, .. } => smallvec![yes.block, no.block],
             Self::TryCall { returned, thrown, .. } => smallvec![returned, thrown],
             _ => self.edges().iter().map(|edge| edge.block).collect(),
         }

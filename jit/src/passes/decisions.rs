@@ -110,7 +110,9 @@ impl Decisions {
     }
 
     pub fn record(&mut self, origin: Origin, pass: Pass, verdict: Verdict, reason: Chain) {
-        if self.wanted { self.by_origin.entry(origin).or_default().push(Decision { pass, verdict, reason }); }
+        if self.wanted {
+            self.by_origin.entry(origin).or_default().push(Decision { pass, verdict, reason });
+        }
     }
 
     /// In pipeline order.

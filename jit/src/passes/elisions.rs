@@ -17,7 +17,9 @@ impl<'d> Elisions<'d> {
 
     /// Records the verdict, and removes the checks that it makes needless.
     pub fn decide(&mut self, store: &Store, verdict: Verdict, reason: impl FnOnce() -> Chain) {
-        if self.decisions.are_wanted() { self.decisions.record(store.origin, self.pass, verdict, reason()); }
+        if self.decisions.are_wanted() {
+            self.decisions.record(store.origin, self.pass, verdict, reason());
+        }
         self.remove(store.function, store.point, verdict.removes());
     }
 

@@ -17,23 +17,28 @@ use unbar_runtime::abi::MAX_GROUP_BYTES;
 
 use super::elisions::Elisions;
 use super::generational::fresh_targets;
-use super::{Decisions, Pass, Verdict};
-use crate::analysis::{Effects, Fact, Overview, Step};
+use super::{Decisions, Pass, PassSet, Verdict};
+use crate::analysis::{CallGraph, Effects, Fact, Overview, Step};
 use crate::ir::{Function, Inst, Module, Op, Origin, Placement};
 use crate::layout::ObjectSizes;
 
 const LIMIT: u64 = MAX_GROUP_BYTES as u64;
 
-pub fn run(module: &mut Module, decisions: &mut Decisions) {
+pub fn run(module: &mut Module, decisions: &mut Decisions, passes: PassSet) {
     let sizes = ObjectSizes::new(module);
-    let overview = Overview::new(module, decisions.are_wanted());
-    // Those are for `generational` to remove, if it runs.
-    let barriers = overview.barriers();
-    let fresh = fresh_targets(&overview, &barriers);
-    let already_fresh: Vec<_> =
-        barriers.iter().map(|store| store.target.is_some_and(|at| fresh.holds(at))).collect();
+    // Barriers on targets that are fresh without folding are for `generational` to remove.
+    let already_fresh = (!passes.contains(Pass::Generational)).then(|| {
+        let overview = Overview::new(module, false);
+        let barriers = overview.barriers();
+        let fresh = fresh_targets(&overview, &barriers);
+        barriers
+            .iter()
+            .map(|store| store.target.is_some_and(|at| fresh.holds(at)))
+            .collect::<Vec<_>>()
+    });
 
-    let Overview { calls, effects, .. } = overview;
+    let calls = CallGraph::new(module);
+    let effects = Effects::new(module, &calls);
     let mut folder = Folder { sizes, effects, decisions, folded: false };
     for &id in calls.reachable() {
         let function = &mut module.functions[id];
@@ -43,17 +48,18 @@ pub fn run(module: &mut Module, decisions: &mut Decisions) {
         }
     }
     if folder.folded {
-        remove_barriers(module, decisions, &already_fresh);
+        remove_barriers(module, decisions, already_fresh.as_deref());
     }
 }
 
 /// Stores keep their order, so `already_fresh` still has one entry for each barrier.
-fn remove_barriers(module: &mut Module, decisions: &mut Decisions, already_fresh: &[bool]) {
+fn remove_barriers(module: &mut Module, decisions: &mut Decisions, already_fresh: Option<&[bool]>) {
     let overview = Overview::new(module, decisions.are_wanted());
     let barriers = overview.barriers();
     let fresh = fresh_targets(&overview, &barriers);
     let mut elisions = Elisions::new(Pass::Fold, decisions);
-    for (store, &already) in barriers.iter().zip(already_fresh) {
+    for (index, store) in barriers.iter().enumerate() {
+        let already = already_fresh.is_some_and(|fresh| fresh[index]);
         if let Some(target) = store.target.filter(|&target| !already && fresh.holds(target)) {
             elisions.decide(store, Verdict::TargetFresh, || fresh.reason(target));
         }

@@ -49,8 +49,8 @@ pub fn run(module: &mut Module, decisions: &mut Decisions) {
 
 /// Answers for the target of each of `stores`.
 pub fn fresh_targets(overview: &Overview, stores: &[Store]) -> Proofs {
-    let fresh = Fresh(StackValues::new(overview));
-    Proofs::new(overview, &fresh, stores.iter().filter_map(|store| store.target))
+    let targets = || stores.iter().filter_map(|store| store.target);
+    Proofs::new(overview, &Fresh(StackValues::new(overview, targets())), targets())
 }
 
 /// Null, on the stack, or allocated since the last safepoint.

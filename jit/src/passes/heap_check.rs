@@ -19,7 +19,7 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use super::elisions::Elisions;
 use super::{Decisions, Pass, Verdict};
 use crate::analysis::proof::{Input, Outsider, Proofs, Property, Rule, defined_with};
-use crate::analysis::{Body, Fact, Overview};
+use crate::analysis::{Fact, Overview, Use};
 use crate::ir::{Constant, FuncId, Function, Module, Op, Placement, Value};
 
 pub fn run(module: &mut Module, decisions: &mut Decisions) {
@@ -38,7 +38,9 @@ pub fn run(module: &mut Module, decisions: &mut Decisions) {
             Some(target) if on_stack.holds(target) => {
                 elisions.decide(store, Verdict::TargetOnStack, || on_stack.reason(target));
             }
-            Some(target) => elisions.decide(store, Verdict::TargetAnywhere, || in_heap.reason(target)),
+            Some(target) => {
+                elisions.decide(store, Verdict::TargetAnywhere, || in_heap.reason(target))
+            }
             None => elisions.decide_by(store, Verdict::TargetInHeap, Fact::Static),
         }
     }
@@ -97,17 +99,16 @@ impl Property for OnStack {
 pub struct StackValues(SecondaryMap<FuncId, EntitySet<Value>>);
 
 impl StackValues {
-    pub fn new(overview: &Overview) -> Self {
+    /// It covers the variables that `targets` may get their objects from.
+    pub fn new(overview: &Overview, targets: impl Iterator<Item = Use>) -> Self {
         let on_stack = |op: &Op| matches!(op, Op::New { placement: Placement::Stack, .. });
         if !overview.insts().any(|(_, _, inst)| on_stack(&inst.op)) {
             return Self::default();
         }
-        let variables = overview.bodies().flat_map(|body| {
-            let Body { id, function, definitions, .. } = body;
-            let params = function.blocks.values().flat_map(|data| data.params.iter().copied());
-            let all = params.chain(function.insts().filter_map(|inst| inst.result));
-            all.filter(|&value| function.ty(value).is_reference() && definitions.root(value) == value)
-                .map(|value| (*id, value))
+        let variables = targets.filter_map(|at| {
+            let definitions = &overview.body(at.function).definitions;
+            let root = definitions.root(at.value);
+            definitions.of(root).map(|_| (at.function, root))
         });
         let mut found = Self::default();
         for (id, value) in defined_with(overview, &OnStack, variables) {

@@ -35,6 +35,8 @@ enum Stage {
     /// Lowering needs it, so it runs whatever passes are chosen.
     Always(&'static str, fn(&mut Module)),
     Chosen(Pass, fn(&mut Module, &mut Decisions)),
+    /// A chosen pass that has less to do if certain others have run.
+    Informed(Pass, fn(&mut Module, &mut Decisions, PassSet)),
 }
 
 const PIPELINE: &[Stage] = &[
@@ -48,7 +50,7 @@ const PIPELINE: &[Stage] = &[
     Stage::Chosen(Pass::Stack, stack::run),
     Stage::Chosen(Pass::HeapCheck, heap_check::run),
     Stage::Chosen(Pass::Generational, generational::run),
-    Stage::Chosen(Pass::Fold, fold::run),
+    Stage::Informed(Pass::Fold, fold::run),
     Stage::Chosen(Pass::Remembered, remembered::run),
 ];
 
@@ -77,7 +79,11 @@ pub fn run_explained(module: &Module, passes: PassSet) -> Result<Optimized, Erro
     run_with(module, passes, Decisions::recorded())
 }
 
-fn run_with(module: &Module, passes: PassSet, mut decisions: Decisions) -> Result<Optimized, Error> {
+fn run_with(
+    module: &Module,
+    passes: PassSet,
+    mut decisions: Decisions,
+) -> Result<Optimized, Error> {
     let mut module = module.clone();
     let mut timings = Vec::new();
     for stage in PIPELINE {
@@ -91,7 +97,11 @@ fn run_with(module: &Module, passes: PassSet, mut decisions: Decisions) -> Resul
                 run(&mut module, &mut decisions);
                 pass.name()
             }
-            Stage::Chosen(..) => continue,
+            Stage::Informed(pass, run) if passes.contains(pass) => {
+                run(&mut module, &mut decisions, passes);
+                pass.name()
+            }
+            Stage::Chosen(..) | Stage::Informed(..) => continue,
         };
         timings.push((name, started.elapsed()));
         if cfg!(debug_assertions) {
@@ -103,5 +113,12 @@ fn run_with(module: &Module, passes: PassSet, mut decisions: Decisions) -> Resul
     planted::remove_checks(&mut module);
     let calls = CallGraph::new(&module);
     let effects = Effects::new(&module, &calls);
-    Ok(Optimized { reachable: calls.reachable().to_vec(), module, effects, passes, decisions, timings })
+    Ok(Optimized {
+        reachable: calls.reachable().to_vec(),
+        module,
+        effects,
+        passes,
+        decisions,
+        timings,
+    })
 }

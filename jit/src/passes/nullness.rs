@@ -50,7 +50,9 @@ pub fn run(module: &mut Module, decisions: &mut Decisions) {
             Some(value) if not_null.holds(value) => {
                 elisions.decide(store, Verdict::ValueNotNull, || not_null.reason(value));
             }
-            Some(value) => elisions.decide(store, Verdict::ValueMayBeNull, || not_null.reason(value)),
+            Some(value) => {
+                elisions.decide(store, Verdict::ValueMayBeNull, || not_null.reason(value))
+            }
             None => {}
         }
     }
@@ -63,7 +65,9 @@ fn decide_target(store: &Store, not_null: &Proofs, elisions: &mut Elisions) {
         Some(target) if not_null.holds(target) => {
             elisions.decide(store, Verdict::TargetNotNull, || not_null.reason(target));
         }
-        Some(target) => elisions.decide(store, Verdict::TargetMayBeNull, || not_null.reason(target)),
+        Some(target) => {
+            elisions.decide(store, Verdict::TargetMayBeNull, || not_null.reason(target))
+        }
         None => elisions.decide_by(store, Verdict::TargetNotNull, Fact::Static),
     }
 }

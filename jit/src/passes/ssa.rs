@@ -59,6 +59,28 @@ pub fn remove_unreachable_blocks(function: &mut Function) {
     }
 }
 
+/// Drops the values that no instruction mentions, and all spare capacity. The others keep their order.
+/// Rewrites leave several times as much behind, which each later walk of the module would drag through
+/// the cache.
+pub fn compact(function: &mut Function) {
+    let mut mentioned = EntitySet::with_capacity(function.values.len());
+    for data in function.blocks.values_mut() {
+        visit_values(data, |value, _| _ = mentioned.insert(*value));
+    }
+    let mut renumbered = SecondaryMap::<Value, Option<Value>>::with_capacity(function.values.len());
+    let mut values = PrimaryMap::with_capacity(mentioned.iter().count());
+    for old in mentioned.iter() {
+        renumbered[old] = Some(values.push(function.values[old].clone()));
+    }
+    function.values = values;
+    function.kept_remembered =
+        function.kept_remembered.iter().filter_map(|&old| renumbered[old]).collect();
+    function.blocks = function.blocks.clone();
+    for data in function.blocks.values_mut() {
+        visit_values(data, |value, _| *value = renumbered[*value].expect("it is mentioned"));
+    }
+}
+
 /// For each variable that is read outside the block that assigns it, the assignments in the order
 /// of their blocks and instructions.
 type Assignments = BTreeMap<Value, Vec<(Block, Value)>>;

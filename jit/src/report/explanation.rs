@@ -190,7 +190,8 @@ fn explain(optimization: &Optimization, run: Option<&Counters>) -> Vec<Explanati
             decisions: decisions.at(origin).iter().map(|d| Decision::new(d, module)).collect(),
         }
     };
-    let mut all: Vec<_> = copies(optimization, decisions, &subjects).into_iter().map(explain_copy).collect();
+    let mut all: Vec<_> =
+        copies(optimization, decisions, &subjects).into_iter().map(explain_copy).collect();
     all.sort_by_cached_key(|copy| {
         (copy.location.line, copy.inlined_at.iter().map(|call| call.line).collect::<Vec<_>>())
     });

@@ -122,8 +122,8 @@ impl Proofs {
         questions: impl IntoIterator<Item = Use>,
     ) -> Self {
         let mut tracer = Tracer::new(overview, property);
-questions.into_iter().for_each(|question| tracer.trace_use(question));
-let (graph, uses) = tracer.finish();
+        questions.into_iter().for_each(|question| tracer.trace_use(question));
+        let (graph, uses) = tracer.finish();
         Self { solution: graph.solve(), uses }
     }
 
@@ -148,15 +148,25 @@ let (graph, uses) = tracer.finish();
         self.solution.claims_where(|node| !self.solution.holds(node))
     }
 
-fn node(&self, question: Use) -> Node { self.uses.get(question).expect("the question was asked") }
+    fn node(&self, question: Use) -> Node {
+        self.uses.get(question).expect("the question was asked")
+    }
 }
 
-/// Of these variables, which are roots, those that have the property where they are defined.
-pub fn defined_with(overview: &Overview, property: &impl Property, variables: impl IntoIterator<Item = (FuncId, Value)>) -> Vec<(FuncId, Value)> {
+/// Of these variables, which are roots, and of all that they may get their values from, those that
+/// have the property where they are defined.
+pub fn defined_with(
+    overview: &Overview,
+    property: &impl Property,
+    variables: impl IntoIterator<Item = (FuncId, Value)>,
+) -> Vec<(FuncId, Value)> {
     let mut tracer = Tracer::new(overview, property);
     variables.into_iter().for_each(|(id, value)| tracer.trace_claim(Claim::Defined(id, value)));
     let solution = tracer.finish().0.solve();
     let proved = solution.claims_where(|node| solution.holds(node));
-    let variable = |claim| match claim { Claim::Defined(id, value) => Some((id, value)), _ => None };
+    let variable = |claim| match claim {
+        Claim::Defined(id, value) => Some((id, value)),
+        _ => None,
+    };
     proved.filter_map(variable).collect()
 }

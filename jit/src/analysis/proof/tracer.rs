@@ -122,7 +122,9 @@ impl<'a, P: Property> Tracer<'a, P> {
     fn claim(&mut self, claim: Claim) -> Node {
         let known = match claim {
             Claim::Defined(id, value) => &mut self.defined[id][value],
-            Claim::Entering(id, value, block) => self.entering[id].entry((value, block)).or_default(),
+            Claim::Entering(id, value, block) => {
+                self.entering[id].entry((value, block)).or_default()
+            }
             _ => self.other_claims.entry(claim).or_default(),
         };
         known.expand().unwrap_or_else(|| {
@@ -357,7 +359,7 @@ impl<'a, P: Property> Tracer<'a, P> {
 /// The values that are stored in each cell. Of elements, only references count.
 fn writes(overview: &Overview) -> FxHashMap<Cell, Vec<Use>> {
     let mut writes = FxHashMap::<_, Vec<_>>::default();
-    for (body, point, inst) in overview.insts() {
+    for (body, point, inst) in overview.writes() {
         if let Op::Store { place, value, .. } | Op::Cas { place, new: value, .. } = inst.op {
             let cell = Cell::from(place);
             if cell != Cell::Elements || body.function.ty(value).is_reference() {

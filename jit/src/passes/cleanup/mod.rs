@@ -23,7 +23,7 @@ mod memory;
 mod simplify;
 mod walk;
 
-use super::{Decisions, Pass};
+use super::{Decisions, Pass, ssa};
 use crate::analysis::CallGraph;
 use crate::ir::{FuncId, Function, Module};
 use memory::Writes;
@@ -69,5 +69,6 @@ pub fn with_body(
     let values = std::mem::take(&mut declared.values);
     let mut function = Function { blocks, values, ..declared.clone() };
     rewrite(module, &mut function);
+    ssa::compact(&mut function);
     module.functions[id] = function;
 }

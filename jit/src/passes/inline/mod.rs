@@ -41,7 +41,9 @@ pub fn run(module: &mut Module, decisions: &mut Decisions) {
     for id in calls.components().iter().flatten().filter_map(|&member| calls.function(member)) {
         with_body(module, id, |module, function| inliner.optimize(module, id, function));
     }
-    if inliner.decisions.are_wanted() { report::record(module, &inliner.policy, inliner.decisions); }
+    if inliner.decisions.are_wanted() {
+        report::record(module, &inliner.policy, inliner.decisions);
+    }
 }
 
 struct Inliner<'a> {

@@ -84,7 +84,7 @@ impl Survey {
                 None => fixed.push(Step::new(origin, Fact::Static)),
             }
         }
-        for (body, point, inst) in overview.insts() {
+        for (body, point, inst) in overview.writes() {
             if let Op::Remember(value) = inst.op {
                 let (target, origin) = (Use { function: body.id, point, value }, inst.origin);
                 barriers.push(Barrier { target, origin, checks: inst.checks, of_store: false });
@@ -95,8 +95,10 @@ impl Survey {
         for &barrier in &barriers {
             by_function.entry(barrier.target.function).or_default().push(barrier);
         }
-        let property = Kept { on_stack: StackValues::new(overview), barriers: &by_function };
-        let kept = Proofs::new(overview, &property, barriers.iter().map(|barrier| barrier.target));
+        let targets = || barriers.iter().map(|barrier| barrier.target);
+        let property =
+            Kept { on_stack: StackValues::new(overview, targets()), barriers: &by_function };
+        let kept = Proofs::new(overview, &property, targets());
         Self { barriers, by_function, fixed, kept }
     }
 

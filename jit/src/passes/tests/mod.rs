@@ -16,7 +16,8 @@ const NODE: &str = "class Node {\n  next: Node\n  value: i64\n}\n";
 /// `source` may use the class `Node`, which comes after it and so changes no line number.
 fn optimize(source: &str, passes: &str) -> Optimized {
     let module = crate::text::parse("test.ir", &format!("{source}\n{NODE}"));
-    super::run_explained(&module.unwrap_or_else(|error| panic!("{error}")), passes.parse().unwrap()).unwrap()
+    super::run_explained(&module.unwrap_or_else(|error| panic!("{error}")), passes.parse().unwrap())
+        .unwrap()
 }
 
 impl Optimized {
