@@ -28,7 +28,10 @@ impl Input {
 
     pub fn is_java(&self) -> bool {
         self.file.is_dir()
-            || self.file.extension().is_some_and(|end| end == "class" || end == "jar")
+            || self
+                .file
+                .extension()
+                .is_some_and(|end| end == "class" || end.eq_ignore_ascii_case("jar"))
     }
 
     /// `words` go into the module as Java's `args`.

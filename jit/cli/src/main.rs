@@ -99,9 +99,20 @@ fn with_hint(mut error: clap::Error) -> clap::Error {
 fn main() {
     let _scope = scope(Category::Arguments);
     outcome::exit_on_panic();
-    let command = Command::try_parse().unwrap_or_else(|error| with_hint(error).exit());
+    // SAFETY: ignoring a signal runs no code. A write past `ulimit -f` then fails as any other does.
+    unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
+    let command = Command::try_parse();
     let _scope = scope(Category::Internal);
-    std::process::exit(outcome::announce(command.execute()));
+    let result = match command {
+        Ok(command) => command.execute(),
+        Err(error) if error.use_stderr() => with_hint(error).exit(),
+        // clap would ignore a failure to write it.
+        Err(help) => {
+            let help = help.render().ansi().to_string();
+            Destination::Stdout.write_styled(&help).map(|()| Ending::SUCCESS)
+        }
+    };
+    std::process::exit(outcome::announce(result));
 }
 
 #[test]

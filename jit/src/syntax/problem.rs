@@ -26,10 +26,15 @@ impl Problem {
         wrong: &str,
         known: impl IntoIterator<Item = &'a str>,
     ) -> Self {
-        match nearest(wrong, known) {
-            Some(name) => self.hint(format!("did you mean `{}{name}`?", sigil.text())),
-            None => self,
-        }
+        let Some(name) = nearest(wrong, known) else { return self };
+        // The two may then look the same.
+        let has_separate_accent =
+            |name: &str| name.contains(|c| ('\u{300}'..='\u{36f}').contains(&c));
+        let cause = match has_separate_accent(name) == has_separate_accent(wrong) {
+            true => "",
+            false => " One of the two has an accent that is saved apart from its letter",
+        };
+        self.hint(format!("did you mean `{}{name}`?{cause}", sigil.text()))
     }
 }
 

@@ -13,6 +13,8 @@ use crate::syntax::{Problem, Span, Term};
 #[derive(Logos, Clone, Debug, PartialEq)]
 #[logos(error = Malformed)]
 #[logos(skip r"[ \t]+")]
+// What copying from a page or joining files leaves: no-break and zero-width spaces, and the like.
+#[logos(skip(r"[\s\u{200b}\u{feff}&&[^ \t]]", priority = 3))]
 #[logos(skip("//", |lexer| lexer.bump(lexer.remainder().len())))]
 pub enum Token<'s> {
     #[regex(r"[A-Za-z_$]|[^\x00-\x7f]", word)]
@@ -71,6 +73,7 @@ impl Malformed {
                 let hint = match text {
                     "\0" => "the file must be UTF-8, and this looks like UTF-16 or binary data",
                     ";" | "#" | "/" => "a line holds one instruction, and `//` starts a comment",
+                    "“" | "”" | "‘" | "’" => "quotes must be straight ones",
                     _ => "put a name in double quotes if it holds more than letters and digits",
                 };
                 problem(&format!("unexpected character `{}`", text.escape_debug()), hint)

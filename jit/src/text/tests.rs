@@ -102,6 +102,8 @@ fn how_a_file_is_saved_changes_nothing() {
             format!("\u{feff}{text}"),
             text.trim_end().into(),
             text.replace("\n  ", "\n\t\t"),
+            text.replace("\n  ", "\n\u{a0}\u{3000}"),
+            text.replace("\n  ", "\n\u{feff}\u{c}"),
         ]
     };
     for text in variants(EVERY_FORM) {
@@ -112,6 +114,12 @@ fn how_a_file_is_saved_changes_nothing() {
         let places: Vec<_> = diagnostics.errors().iter().map(|it| (it.line, it.column)).collect();
         assert_eq!(places, [(1, 17), (2, 8)]);
     }
+}
+
+#[test]
+fn names_that_differ_only_in_how_an_accent_is_saved_get_a_hint_that_says_so() {
+    let source = "func @f(%caf\u{e9}: i8) {\nprint %cafe\u{301}\nret\n}";
+    assert!(parse("test.ir", source).unwrap_err().to_string().contains("apart from its letter"));
 }
 
 #[test]

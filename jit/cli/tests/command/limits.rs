@@ -25,7 +25,11 @@ done:
 
 /// Runs a command on `program`, in a process that may have so many MiB of addresses.
 fn within(mebibytes: u64, program: &str, line: &str) -> Ran {
-    let script = format!("ulimit -v {} && exec \"$0\" {line}", mebibytes << 10);
+    limited(&format!("-v {}", mebibytes << 10), program, line)
+}
+
+fn limited(limit: &str, program: &str, line: &str) -> Ran {
+    let script = format!("ulimit {limit} && exec \"$0\" {line}");
     let mut command = assert_cmd::Command::new("sh");
     // Otherwise glibc takes 64 MiB for each thread, whenever that first allocates.
     command.env("MALLOC_ARENA_MAX", "1");
@@ -64,6 +68,15 @@ fn a_file_that_is_too_long_is_not_read() {
 #[test]
 fn a_failed_allocation_is_a_refusal() {
     within(200, "", "check /dev/zero").fails_with(1, "error: out of memory: the system refused");
+}
+
+#[test]
+fn a_write_past_the_limit_on_a_file_is_a_refusal() {
+    let folder = Folder::new();
+    for line in ["emit -", "--help"] {
+        let line = format!("{line} > '{}'", folder.path("out").display());
+        limited("-f 0", THREADS, &line).fails_with(1, "File too large");
+    }
 }
 
 #[test]
