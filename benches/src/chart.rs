@@ -3,6 +3,8 @@
 use maud::{Markup, html};
 use unbar_cli::timing::Summary;
 
+use crate::table::{Cell, Unit};
+
 const WIDTH: f64 = 880.0;
 const NAMES_WIDTH: f64 = 160.0;
 const ROW_HEIGHT: f64 = 22.0;
@@ -42,7 +44,7 @@ impl Chart<'_> {
                 }
                 @for panel in 0..self.panels.len() { (self.panel(panel, bottom)) }
                 text x="12" y=(height - 10.0) fill="#555" {
-                    "Left of 1 is better. A bar is the median ratio, and its line spans all the pairs."
+                    "Left of 1 is better. A bar is the median, cut at the scale's end. Its line spans all pairs."
                 }
             }
         };
@@ -61,7 +63,9 @@ impl Chart<'_> {
             @for (tick, label) in TICKS {
                 @let colour = if tick == 1.0 { "#555" } else { "#e4e4e4" };
                 line x1=(x(tick)) x2=(x(tick)) y1=(TOP) y2=(bottom) stroke=(colour) {}
-                text x=(x(tick)) y=(bottom + 15.0) text-anchor="middle" fill="#555" { (label) }
+                text x=(x(tick)) y=(bottom + 15.0) text-anchor="middle" font-size="10" fill="#555" {
+                    (label)
+                }
             }
             @for (row, (_, ratios)) in self.rows.iter().enumerate() {
                 @if let Some(ratio) = ratios[panel] { (bar(row, ratio, x)) }
@@ -78,11 +82,12 @@ fn bar(row: usize, ratio: Summary, x: impl Fn(f64) -> f64) -> Markup {
     } else {
         (ABOVE_ONE, x(ratio.min).min(one) - 5.0, "end")
     };
+    let figure = Cell::single(ratio.median, Unit::Ratio);
     html! {
         rect x=(one.min(end)) y=(level - BAR_HEIGHT / 2.0) width=((end - one).abs())
             height=(BAR_HEIGHT) fill=(colour) {}
         line x1=(x(ratio.min)) x2=(x(ratio.max)) y1=(level) y2=(level) stroke="black" {}
-        text x=(figure_x) y=(baseline(row)) text-anchor=(anchor) { (format!("{:.2}", ratio.median)) }
+        text x=(figure_x) y=(baseline(row)) text-anchor=(anchor) { (figure) }
     }
 }
 

@@ -112,6 +112,7 @@ impl Unit {
         match (self, figure.abs()) {
             (Self::Percent, _) | (_, 10.0..100.0) => 1,
             (_, 100.0..) => 0,
+            (Self::Ratio, ..0.1) => 3,
             _ => 2,
         }
     }

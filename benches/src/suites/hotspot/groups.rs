@@ -142,7 +142,7 @@ pub fn classes(arena: &Arena, classes: &Path, lines: &[&String]) -> Result<Vec<T
     judge(&mut ratios, "peak memory, a mean of", mean(&outcomes, Column::PeakMemory), MAX_MEMORY);
     if brief > 0 {
         ratios.note(format_args!(
-            "In {brief} of the {}, a whole process took under two seconds, so start-up weighs heavily.",
+            "In {brief} of {} rows, a whole process took under two seconds, so start-up weighs heavily.",
             outcomes.len()
         ));
     }
@@ -203,7 +203,9 @@ pub fn start_up(arena: &Arena) -> Result<Table> {
     outcome.announce();
     let mut table = report::single("hotspot-start-up", "Unbar over HotSpot: start-up", &outcome);
     judge(&mut table, "start to exit", outcome.ratio(Column::WholeProcess), MAX_START_UP);
-    table.note(format_args!("This has {START_UP_SERIES} times the repeats that are stated below."));
+    table.note(format_args!(
+        "The repeats are run {START_UP_SERIES} times over, and the medians are of them all."
+    ));
     arena.describe(&mut table, subject.heap);
     Ok(table)
 }

@@ -92,7 +92,7 @@ pub fn figures(id: &str, title: &str, outcomes: &[Outcome]) -> Table {
     for outcome in outcomes {
         for (column, comparison) in &outcome.figures {
             let trials = Collector::CANDIDATES.map(|collector| {
-                let figure = comparison.trials.of(collector);
+                let figure = comparison.trials.of(collector).filter(|&figure| figure > 0.0);
                 figure.map_or_else(Cell::default, |figure| Cell::single(figure, comparison.unit))
             });
             table.row(&outcome.name, sides(*column, comparison).chain(trials));
