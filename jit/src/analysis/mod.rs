@@ -12,6 +12,7 @@ mod liveness;
 mod loops;
 mod overview;
 pub mod proof;
+mod rarity;
 #[cfg(test)]
 mod tests;
 
@@ -25,3 +26,4 @@ pub use instances::{array_types, host_has_access};
 pub use liveness::Liveness;
 pub use loops::Loops;
 pub use overview::{Body, Overview, Store, Use};
+pub use rarity::{failing_blocks, rare_blocks};

@@ -9,7 +9,7 @@ bitflags::bitflags! {
     pub struct Checks: u8 {
         /// The object that is read, written, called, hashed, locked, joined or thrown may be null.
         const NULL_TARGET = 1;
-        /// The source of an `arraycopy` may be null.
+        /// The source of an `arraycopy`, or the object of an `is` or a checked `cast`, may be null.
         const NULL_SOURCE = 1 << 1;
         /// The index or range may be outside the array.
         const BOUNDS = 1 << 2;
@@ -60,6 +60,7 @@ impl Checks {
             | Op::NullCheck(_) => Self::NULL_TARGET,
             Op::Call(call) => Self::of_callee(call.callee),
             Op::Remember(_) => Self::BARRIER,
+            Op::Is(..) | Op::Cast { checked: true, .. } => Self::NULL_SOURCE,
             Op::Copy(_)
             | Op::Unary(..)
             | Op::Binary(..)
@@ -67,8 +68,7 @@ impl Checks {
             | Op::Select { .. }
             | Op::Convert(..)
             | Op::New { .. }
-            | Op::Is(..)
-            | Op::Cast { .. }
+            | Op::Cast { checked: false, .. }
             | Op::Spawn { .. }
             | Op::Print { .. }
             | Op::Clock

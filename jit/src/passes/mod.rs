@@ -15,6 +15,7 @@ mod polls;
 mod remembered;
 mod scalar;
 mod selection;
+mod selects;
 mod ssa;
 mod stack;
 #[cfg(test)]
@@ -52,6 +53,7 @@ const PIPELINE: &[Stage] = &[
     Stage::Chosen(Pass::Generational, generational::run),
     Stage::Informed(Pass::Fold, fold::run),
     Stage::Chosen(Pass::Remembered, remembered::run),
+    Stage::Always("selects", selects::run),
 ];
 
 /// A module that is ready for lowering.

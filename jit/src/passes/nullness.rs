@@ -1,6 +1,7 @@
 //! Removes null checks, and the barriers of stores of null.
 //!
 //! A reference is not null if it is new, a string or an exception; after it has been dereferenced;
+//! as the receiver of a method that a dispatch, which traps on null, has entered;
 //! and on the side of a test that says so. An SSA value never changes, so this lasts, and it passes
 //! through block parameters, arguments and results if it holds for all of them. A store of null
 //! needs no barrier, because marking is by incremental update and takes no snapshot.
@@ -23,7 +24,8 @@ use super::{Decisions, Pass, Verdict};
 use crate::analysis::proof::{Input, Landmark, Outsider, Position, Proofs, Property, Rule};
 use crate::analysis::{Body, Fact, Incoming, Overview, Point, Store, Use};
 use crate::ir::{
-    BinaryOp, Call, Callee, Checks, CompareOp, Constant, Exit, Function, Module, Op, UnaryOp, Value,
+    BinaryOp, Call, Callee, Checks, CompareOp, Constant, Exit, Function, Inst, Module, Op, UnaryOp,
+    Value,
 };
 
 /// How many parts of one compound condition are looked at.
@@ -32,7 +34,8 @@ const MAX_CONDITION_PARTS: usize = 16;
 pub fn run(module: &mut Module, decisions: &mut Decisions) {
     let overview = Overview::new(module, decisions.are_wanted());
     let stores: Vec<_> = overview.stores().collect();
-    let checked: Vec<_> = overview.bodies().flat_map(dereferences).collect();
+    let mut checked: Vec<_> = overview.bodies().flat_map(dereferences).collect();
+    checked.extend(overview.bodies().flat_map(class_tests));
     let values = || stores.iter().filter_map(|store| store.value);
     let not_null = Proofs::new(&overview, &NotNull, checked.iter().map(|c| c.0).chain(values()));
     let null = Proofs::new(&overview, &Null, values());
@@ -75,6 +78,8 @@ fn decide_target(store: &Store, not_null: &Proofs, elisions: &mut Elisions) {
 struct NotNull;
 
 impl Property for NotNull {
+    const OF_RECEIVERS: bool = true;
+
     fn of_constant(&self, constant: Constant) -> bool {
         constant != Constant::Null
     }
@@ -155,6 +160,17 @@ fn dereferences(body: &Body) -> Vec<(Use, Checks)> {
         add(Point::terminator(body.function, block), target, Checks::NULL_TARGET);
     }
     found
+}
+
+/// Each object that is tested for null before its class is read.
+fn class_tests(body: &Body) -> Vec<(Use, Checks)> {
+    let tested = |(point, inst): (Point, &Inst)| match inst.op {
+        Op::Is(value, _) | Op::Cast { value, checked: true } => {
+            Some((Use { function: body.id, point, value }, Checks::NULL_SOURCE))
+        }
+        _ => None,
+    };
+    Point::all(body.function).filter_map(tested).collect()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -61,7 +61,7 @@ impl Pacer {
         let headroom = headroom.max(MIN_HEADROOM).min(self.room(used) / 2);
         self.trigger = used + headroom;
         self.allocated_young = 0;
-        headroom + (headroom / 2).max(during + during / 2)
+        (headroom + (headroom / 2).max(during + during / 2)).min(self.room(used))
     }
 
     pub fn count_young(&mut self, bytes: usize) {

@@ -23,6 +23,9 @@ pub trait Property {
     /// Whether a collection can take it away.
     const ENDS_AT_SAFEPOINTS: bool = false;
 
+    /// Whether an object has it if a dispatch on it finds a method.
+    const OF_RECEIVERS: bool = false;
+
     fn of_constant(&self, constant: Constant) -> bool;
 
     fn of_outsider(&self, _: Outsider) -> bool {

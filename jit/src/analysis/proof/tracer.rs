@@ -304,12 +304,12 @@ impl<'a, P: Property> Tracer<'a, P> {
         }
         for site in calls.sites(routine) {
             let caller = self.overview.body(site.caller);
+            let origin = site.point.origin(caller.function);
+            if P::OF_RECEIVERS && index == 0 && calls.selector(routine).is_some() {
+                return smallvec![self.leaf(true, origin, Fact::Dereferenced)];
+            }
             let argument = self.at(caller, site.point, site.call(module).args[index]);
-            inputs.push(self.labelled(
-                argument,
-                site.point.origin(caller.function),
-                Fact::PassedIn,
-            ));
+            inputs.push(self.labelled(argument, origin, Fact::PassedIn));
         }
         for dispatch in calls.dispatches_to(routine) {
             inputs.push(self.claim(Claim::Parameter(dispatch, index)));
@@ -339,13 +339,30 @@ impl<'a, P: Property> Tracer<'a, P> {
         inputs
     }
 
+    fn fails_from_birth(&self, at: Use) -> bool {
+        let Body { function, definitions, .. } = self.overview.body(at.function);
+        let value = definitions.root(at.value);
+        definitions.op(function, value).is_some_and(|op| {
+            matches!(op, Op::New { .. })
+                && matches!(self.property.of_result(function, op), Rule::Fails)
+        })
+    }
+
     fn contents(&mut self, cell: Cell) -> Inputs {
         let overview = self.overview;
-        let writes = self.writes.get_or_init(|| writes(overview)).get(&cell).cloned();
+        let writes = self.writes.get_or_init(|| writes(overview)).get(&cell);
+        let writes = writes.map_or(&[][..], Vec::as_slice);
+        // One plain failure settles it, and saves following every other store through the module.
+        let failure = writes.iter().copied().find(|&write| self.fails_from_birth(write));
         let mut inputs = Inputs::new();
-        for write in writes.unwrap_or_default() {
-            let value = self.at_use(write);
-            let origin = write.point.origin(overview.body(write.function).function);
+        for write in failure.map_or_else(|| writes.to_vec(), |write| vec![write]) {
+            let body = overview.body(write.function);
+            let value = match failure {
+                // No landmark may excuse it, since the other stores are not looked at.
+                Some(_) => self.claim(Claim::Defined(body.id, body.definitions.root(write.value))),
+                None => self.at_use(write),
+            };
+            let origin = write.point.origin(body.function);
             inputs.push(self.labelled(value, origin, Fact::Stored));
         }
         let host_can_write = self.host_writes && !matches!(cell, Cell::Static(_));

@@ -1,16 +1,20 @@
 //! `is`, `cast` and the check of an array store, each in constant time.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, types};
+use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, MemFlagsData, types};
 use unbar_runtime::abi::{Claim, TrapCode, WORD, header};
 
 use super::Body;
-use crate::ir::{Type, Value};
+use crate::ir::{Checks, Type, Value};
 use crate::lower::clif::{Region, context_field};
 
 impl Body<'_, '_> {
-    pub(super) fn is(&mut self, value: Value, ty: Type) -> clif::Value {
+    pub(super) fn is(&mut self, value: Value, ty: Type, checks: Checks) -> clif::Value {
         let object = self.get(value);
+        if !checks.contains(Checks::NULL_SOURCE) {
+            self.check_not_null(object, false);
+            return self.has_type(object, ty);
+        }
         let (test, join) = (self.clif.create_block(), self.clif.create_block());
         let cold = self.clif.is_cold();
         let no = self.clif.ins().iconst(types::I8, 0);
@@ -22,8 +26,13 @@ impl Body<'_, '_> {
         self.clif.append_block_param(join, types::I8)
     }
 
-    pub(super) fn cast(&mut self, value: Value, ty: Type, checked: bool) {
+    pub(super) fn cast(&mut self, value: Value, ty: Type, checked: bool, checks: Checks) {
         let object = self.get(value);
+        if checked && !checks.contains(Checks::NULL_SOURCE) {
+            let fits = self.is(value, ty, checks);
+            let fails = self.clif.is_zero(fits);
+            return self.trap_if(fails, TrapCode::BadCast);
+        }
         self.check_class(object, checked, TrapCode::BadCast, |body, _| body.has_type(object, ty));
     }
 
@@ -39,7 +48,10 @@ impl Body<'_, '_> {
             let array_class = body.class_of(array);
             let expected = i64::from(layout.classes.id(static_type).0);
             let exact = body.clif.ins().icmp_imm_s(IntCC::Equal, array_class, expected);
-            body.clif.leave_if(exact, done);
+            // An array seldom has a narrower type than its variable.
+            let narrower = body.clif.create_block();
+            body.clif.ins().brif(exact, done, &[], narrower, &[]);
+            body.clif.enter(narrower, true);
             let set = body.table_word(layout.tables.element_row(), array_class);
             body.is_in_set(value, |body, word| {
                 let word = body.clif.ins().iadd(set, word);
@@ -70,6 +82,14 @@ impl Body<'_, '_> {
 
     pub(super) fn class_of(&mut self, object: clif::Value) -> clif::Value {
         let flags = self.clif.flags(Region::Headers);
+        // Such a class fills two bytes of the header by itself, and needs no shift.
+        if self.lowering.layout.classes.count() <= 1 << u16::BITS {
+            const { assert!(header::CLASS_SHIFT.is_multiple_of(u8::BITS)) };
+            let offset = (header::CLASS_SHIFT / u8::BITS) as i32;
+            let unaligned =
+                MemFlagsData::new().with_notrap().with_alias_region(flags.alias_region());
+            return self.clif.ins().uload16(types::I64, unaligned, object, offset);
+        }
         let low = self.clif.ins().uload32(flags, object, 0);
         self.clif.ins().ushr_imm_u(low, i64::from(header::CLASS_SHIFT))
     }
@@ -81,7 +101,7 @@ impl Body<'_, '_> {
         self.clif.load(types::I64, Region::Tables, address, (row * i64::from(WORD)) as i32)
     }
 
-    fn has_type(&mut self, object: clif::Value, ty: Type) -> clif::Value {
+    pub(super) fn has_type(&mut self, object: clif::Value, ty: Type) -> clif::Value {
         let layout = self.lowering.layout;
         let Some(family) = layout.classes.family(ty) else {
             let set = layout.tables.class_set(ty).into();

@@ -51,8 +51,8 @@ impl Body<'_, '_> {
         } else {
             let arrivals =
                 self.arrivals.remove(&block).expect("a forward edge leads to each block");
-            let cold = matches!(data.terminator.exit, Exit::Trap(_) | Exit::Throw(_))
-                || arrivals.iter().all(|arrival| arrival.cold);
+            let cold =
+                self.branches.is_failing(block) || arrivals.iter().all(|arrival| arrival.cold);
             match (<[_; 1]>::try_from(arrivals), self.lifetimes.wanted_by_loop(block)) {
                 (Ok([only]), None) => {
                     let values = self.arrive(only, block, cold);
@@ -170,7 +170,7 @@ impl Body<'_, '_> {
     }
 
     /// A back edge gets no block of its own, which would cost each turn of the loop a second jump.
-    fn branch_target(&mut self, edge: &Edge) -> (clif::Block, Vec<BlockArg>) {
+    pub(super) fn branch_target(&mut self, edge: &Edge) -> (clif::Block, Vec<BlockArg>) {
         let Some(merge) = self.merges.get(&edge.block).cloned() else {
             return (self.edge(edge), Vec::new());
         };
@@ -200,11 +200,7 @@ impl Body<'_, '_> {
                 let (block, args) = self.branch_target(edge);
                 self.clif.ins().jump(block, &args);
             }
-            Exit::Branch { condition, ref yes, ref no } => {
-                let condition = self.get(condition);
-                let [(yes, if_yes), (no, if_no)] = [yes, no].map(|edge| self.branch_target(edge));
-                self.clif.ins().brif(condition, yes, &if_yes, no, &if_no);
-            }
+            Exit::Branch { condition, ref yes, ref no } => self.branch(block, condition, yes, no),
             Exit::Switch { value, ref default, ref cases } => {
                 self.switch(value, default, cases);
                 self.close_back_edges(&terminator.exit);

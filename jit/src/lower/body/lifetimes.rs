@@ -59,6 +59,10 @@ impl<'a> Lifetimes<'a> {
         }
     }
 
+    pub fn flow(&self) -> &ControlFlow {
+        &self.flow
+    }
+
     /// The reachable blocks, in reverse postorder.
     pub fn order(&self) -> &[Block] {
         self.flow.order()
@@ -67,6 +71,14 @@ impl<'a> Lifetimes<'a> {
     /// The value that `value` is a copy or a cast of, or else itself.
     pub fn first_name(&self, value: Value) -> Value {
         self.definitions.root(value)
+    }
+
+    /// The length of an array that this function makes, if that is a constant.
+    pub fn constant_length(&self, array: Value) -> Option<i64> {
+        match *self.definitions.op(&self.canonical, self.first_name(array))? {
+            Op::New { length, .. } => self.canonical.integer(length?),
+            _ => None,
+        }
     }
 
     pub fn is_kept_remembered(&self, value: Value) -> bool {

@@ -120,7 +120,10 @@ impl Body<'_, '_> {
                 let (object, index) = (self.target(array, checks), self.get_word(index));
                 self.check_bounds(checks, |body| {
                     // A negative index is a huge one here.
-                    let length = body.length(object);
+                    let length = match body.lifetimes.constant_length(array) {
+                        Some(length) => body.clif.word(length),
+                        None => body.length(object),
+                    };
                     body.clif.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index, length)
                 });
                 let bytes = self.scale(index, ty);

@@ -3,6 +3,7 @@
 mod allocation;
 mod arraycopy;
 mod barrier;
+mod branches;
 mod calls;
 mod class_tests;
 mod control;
@@ -35,6 +36,7 @@ pub fn lower(clif: &mut Clif, marks: &mut Marks, lowering: &Lowering, id: FuncId
         id,
         function,
         lifetimes: &lifetimes,
+        branches: branches::Branches::new(function, lifetimes.flow()),
         origin: function.origin,
         numbers: SecondaryMap::new(),
         roots: roots::Roots::default(),
@@ -60,6 +62,7 @@ struct Body<'a, 'c> {
     id: FuncId,
     function: &'a Function,
     lifetimes: &'a lifetimes::Lifetimes<'a>,
+    branches: branches::Branches,
     /// Of the instruction that is being lowered.
     origin: Origin,
     /// The variables that are not references, which no collection changes.
@@ -98,7 +101,8 @@ impl Body<'_, '_> {
             self.check_stack(polls);
             start = usize::from(polls);
         }
-        for (index, inst) in data.insts.iter().enumerate().skip(start) {
+        let end = data.insts.len() - usize::from(self.branches.tests_class(block));
+        for (index, inst) in data.insts[..end].iter().enumerate().skip(start) {
             self.begin(inst.origin, inst.op.operands());
             self.dying = std::mem::take(&mut deaths.last_reads[index]);
             let result = self.instruction(inst, &data.insts[index + 1..]);
@@ -150,8 +154,8 @@ impl Body<'_, '_> {
             Op::ArrayCopy { source, from, target, to, count } => {
                 self.arraycopy([source, target], [from, to, count], checks);
             }
-            Op::Is(value, ty) => return Some(self.is(value, ty)),
-            Op::Cast { value, checked } => self.cast(value, result_type(), checked),
+            Op::Is(value, ty) => return Some(self.is(value, ty, checks)),
+            Op::Cast { value, checked } => self.cast(value, result_type(), checked, checks),
             Op::Call(ref call) => return self.call(call, checks),
             Op::Spawn { function, ref args } => return Some(self.spawn(function, args)),
             Op::Join(thread) => self.on_object(Entry::Join, thread, checks),

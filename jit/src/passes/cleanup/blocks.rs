@@ -49,7 +49,8 @@ pub fn thread_tests(function: &mut Function) -> bool {
         if flow.incoming(block).len() < 2 || flow.latches(block).next().is_some() {
             continue;
         }
-        let Some(index) = tested_parameter(function, block) else { continue };
+        let index = tested_parameter(function, block).or_else(|| passed_to_test(function, block));
+        let Some(index) = index else { continue };
         for &incoming in flow.incoming(block) {
             let edge = function.blocks[incoming.from].terminator.exit.edge(incoming.edge);
             if edge.is_some_and(|edge| is_known(edge.args[index])) {
@@ -66,6 +67,15 @@ pub fn thread_tests(function: &mut Function) -> bool {
         ssa::construct(function);
     }
     !decided.is_empty()
+}
+
+/// The index of the parameter that an empty block passes on to such a test, as where one inlined
+/// function returns the result of another.
+fn passed_to_test(function: &Function, block: Block) -> Option<usize> {
+    let data = &function.blocks[block];
+    let Exit::Jump(edge) = &data.terminator.exit else { return None };
+    let passed = edge.args[tested_parameter(function, edge.block)?];
+    data.params.iter().position(|&param| param == passed).filter(|_| data.insts.is_empty())
 }
 
 /// The index of the parameter that alone decides the branch of a short block without effects.

@@ -72,7 +72,9 @@ impl Simplifier<'_> {
             Op::Len(array) => self.length(inst, array),
             Op::Is(object, tested) => self.class_test(inst, object, tested),
             Op::Cast { value, ref mut checked } => {
-                *checked &= !self.always_fits(value, ty);
+                if self.always_fits(value, ty) {
+                    (*checked, inst.checks) = (false, Checks::empty());
+                }
                 self.as_type(value, ty)
             }
             Op::Load { place, atomic } => {
@@ -223,7 +225,7 @@ impl Simplifier<'_> {
             return Simplified::Needed;
         }
         let null = self.known.constant(self.function, Constant::Null, self.function.ty(object));
-        inst.op = Op::Compare(CompareOp::Ne, object, null);
+        (inst.op, inst.checks) = (Op::Compare(CompareOp::Ne, object, null), Checks::empty());
         self.value(inst, Type::BOOL)
     }
 

@@ -1,6 +1,8 @@
 //! Replaces a dispatch by a direct call, or by class tests that choose among a few.
 //!
-//! The world is closed, so the last target needs no test and there is no fallback.
+//! The world is closed, so the last target needs no test and there is no fallback. A recursive
+//! dispatch with many targets stays, behind tests for its base cases: most nodes of a tree are leaves,
+//! and a leaf's method often costs less than the call.
 
 use super::continuation::{DetachedCall, add_block};
 use super::hierarchy::{Hierarchy, Target};
@@ -26,24 +28,40 @@ pub fn run(
     }
     let around = Surroundings::new(function);
     let plan = |(point, call): (Point, &Call)| {
-        let targets = targets(module, &around, call, hierarchy)?;
         let receiver = function.ty(call.args[0]);
-        // Tests pay only by what inlining then removes.
         let is_inlined =
             |t: &Target| policy.judge(module, id, &around, point, call, t.function).is_ok();
-        let pays = targets.len() == 1 || targets.iter().any(is_inlined);
         let is_typed = |&target: &Target| {
             let wanted = receiver_type(module, target);
             [receiver, Type::class(target.class)].iter().any(|&ty| module.is_subtype(ty, wanted))
         };
-        (pays && targets.iter().all(is_typed)).then_some((point, targets))
+        if let Some(targets) = targets(module, &around, call, hierarchy) {
+            // Tests pay only by what inlining then removes.
+            let pays = targets.len() == 1 || targets.iter().any(is_inlined);
+            let fits = pays && targets.iter().all(is_typed);
+            return fits.then_some(Plan { point, targets, is_complete: true });
+        }
+        let Callee::Method(selector) = call.callee else { return None };
+        let recurses = |target| policy.share_cycle(target, id);
+        let mut targets = hierarchy.base_cases(module, selector, receiver.as_class()?, recurses)?;
+        targets.retain(|target| is_inlined(target) && is_typed(target));
+        targets.sort_by_key(|target| policy.summary(target.function).size);
+        let is_new = !targets.is_empty() && hierarchy.peeled.insert(point.origin(function).site);
+        is_new.then_some(Plan { point, targets, is_complete: false })
     };
     let mut plans: Vec<_> = dispatches.into_iter().filter_map(plan).collect();
-    plans.sort_unstable_by_key(|&(point, _)| std::cmp::Reverse(point));
-    for (point, targets) in &plans {
-        bind(module, function, *point, targets);
+    plans.sort_unstable_by_key(|plan| std::cmp::Reverse(plan.point));
+    for plan in &plans {
+        bind(module, function, plan);
     }
     !plans.is_empty()
+}
+
+struct Plan {
+    point: Point,
+    targets: Vec<Target>,
+    /// If not, the dispatch stays for the receivers that fail every test.
+    is_complete: bool,
 }
 
 fn targets(
@@ -67,7 +85,8 @@ fn receiver_type(module: &Module, target: Target) -> Type {
     module.functions[target.function].signature.params[0]
 }
 
-fn bind(module: &Module, function: &mut Function, point: Point, targets: &[Target]) {
+fn bind(module: &Module, function: &mut Function, plan: &Plan) {
+    let Plan { point, ref targets, is_complete } = *plan;
     let dispatch = DetachedCall::take(function, point);
     let (receiver, origin) = (dispatch.call.args[0], dispatch.origin);
     let mut block = point.block;
@@ -76,7 +95,7 @@ fn bind(module: &Module, function: &mut Function, point: Point, targets: &[Targe
     for (index, &target) in targets.iter().enumerate() {
         let class = Type::class(target.class);
         let mut chosen = block;
-        if index + 1 < targets.len() {
+        if index + 1 < targets.len() || !is_complete {
             [chosen, block] = branch_on_class(function, block, receiver, class, origin);
         }
         let mut direct = dispatch.clone();
@@ -86,6 +105,9 @@ fn bind(module: &Module, function: &mut Function, point: Point, targets: &[Targe
             direct.call.args[0] = append(function, chosen, "this", class, cast, origin);
         }
         direct.emit(function, chosen);
+    }
+    if !is_complete {
+        dispatch.emit(function, block);
     }
 }
 

@@ -2,13 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::CallGraph;
-use crate::ir::{ClassId, FuncId, Module, SelectorId};
+use crate::ir::{ClassId, FuncId, Module, SelectorId, Site};
 
 /// Beyond this, a chain of tests costs more than the dispatch.
 const MAX_TARGETS: usize = 3;
+
+/// Beyond this many classes, a dispatch is not searched for base cases.
+const MAX_CLASSES: usize = 64;
 
 #[derive(Clone, Copy)]
 pub struct Target {
@@ -20,11 +23,13 @@ pub struct Target {
 pub struct Hierarchy<'a> {
     calls: &'a CallGraph,
     known: FxHashMap<(SelectorId, ClassId), Option<Vec<Target>>>,
+    /// The dispatches that stand behind tests for their base cases already.
+    pub peeled: FxHashSet<Site>,
 }
 
 impl<'a> Hierarchy<'a> {
     pub fn new(calls: &'a CallGraph) -> Self {
-        Self { calls, known: FxHashMap::default() }
+        Self { calls, known: FxHashMap::default(), peeled: FxHashSet::default() }
     }
 
     /// The targets for any instance of `receiver`, ordered so that an object runs the first one
@@ -37,6 +42,31 @@ impl<'a> Hierarchy<'a> {
     ) -> Option<Vec<Target>> {
         let find = || ordered_targets(module, selector, self.calls.instances(receiver));
         self.known.entry((selector, receiver)).or_insert_with(find).clone()
+    }
+
+    /// The targets that end the recursion of a dispatch whose other targets `recurse`, if they are
+    /// few. Every instance of a target's class runs that target, so they can be tested in any order.
+    pub fn base_cases(
+        &self,
+        module: &Module,
+        selector: SelectorId,
+        receiver: ClassId,
+        recurses: impl Fn(FuncId) -> bool,
+    ) -> Option<Vec<Target>> {
+        let instances =
+            Some(self.calls.instances(receiver)).filter(|all| all.len() <= MAX_CLASSES)?;
+        let mut groups = BTreeMap::<FuncId, Vec<ClassId>>::new();
+        for &class in instances {
+            groups.entry(module.implementation(class, selector)?).or_default().push(class);
+        }
+        let ends: Vec<_> = groups.keys().copied().filter(|&function| !recurses(function)).collect();
+        if ends.len() > MAX_TARGETS || ends.len() == groups.len() {
+            return None;
+        }
+        let targets = ends
+            .into_iter()
+            .map(|function| Target { function, class: common_class(module, &groups[&function]) });
+        Some(targets.filter(|target| is_distinct(module, &groups, target)).collect())
     }
 }
 
@@ -58,11 +88,7 @@ fn ordered_targets(
     while !groups.is_empty() {
         let mut remaining = (groups.iter())
             .map(|(&function, classes)| Target { function, class: common_class(module, classes) });
-        let is_distinct = |target: &Target| {
-            let others = groups.iter().filter(|(function, _)| **function != target.function);
-            others.flat_map(|(_, classes)| classes).all(|&c| !module.is_subclass(c, target.class))
-        };
-        let next = remaining.find(is_distinct)?;
+        let next = remaining.find(|target| is_distinct(module, &groups, target))?;
         groups.remove(&next.function);
         targets.push(next);
         #[cfg(test)]
@@ -71,6 +97,12 @@ fn ordered_targets(
         }
     }
     (!targets.is_empty()).then_some(targets)
+}
+
+/// Whether the test for the target's class fails for the classes of every other function.
+fn is_distinct(module: &Module, groups: &BTreeMap<FuncId, Vec<ClassId>>, target: &Target) -> bool {
+    let others = groups.iter().filter(|(function, _)| **function != target.function);
+    others.flat_map(|(_, classes)| classes).all(|&class| !module.is_subclass(class, target.class))
 }
 
 /// The nearest superclass of all of `classes`.

@@ -14,6 +14,7 @@
 
 mod continuation;
 mod devirtualize;
+mod heat;
 mod hierarchy;
 mod policy;
 mod report;

@@ -1,17 +1,19 @@
 //! Which calls are worth inlining, and how much code that may add.
 //!
 //! A size is a count of instructions and terminators. There is no profile, so the shape of the code
-//! stands in for one: loops are hot, and what ends in a trap or a throw is cold.
+//! stands in for one: loops are hot, and what leads to a trap or a throw, or follows a catch, is cold.
 
 use std::cmp::Reverse;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 
+use super::heat::warm_routines;
 use crate::analysis::{
     CallGraph, CallSite, ControlFlow, Definition, Definitions, Dominators, Fact, Loops, Point,
+    Routine, rare_blocks,
 };
-use crate::ir::{Call, Callee, Exit, FuncId, Function, Inst, Module, Op, Origin, Value};
+use crate::ir::{Block, Call, Callee, Exit, FuncId, Function, Inst, Module, Op, Origin, Value};
 
 /// The largest callee that is inlined ...
 mod limit {
@@ -45,7 +47,7 @@ const BUDGET_PER_INSTRUCTION: usize = 3;
 /// What callers need to know of a function's current body.
 #[derive(Clone, Default)]
 pub struct Summary {
-    size: usize,
+    pub size: usize,
     depth: usize,
     calls_itself: bool,
     /// An allocation whose object it may return.
@@ -58,6 +60,7 @@ pub struct Surroundings<'f> {
     flow: ControlFlow,
     definitions: Definitions,
     loops: Loops,
+    rare: EntitySet<Block>,
 }
 
 impl<'f> Surroundings<'f> {
@@ -65,7 +68,16 @@ impl<'f> Surroundings<'f> {
         let flow = ControlFlow::new(function);
         let definitions = Definitions::new(function, &flow);
         let loops = Loops::new(function, &flow, &Dominators::new(function, &flow));
-        Self { function, flow, definitions, loops }
+        let rare = rare_blocks(function, &flow);
+        Self { function, flow, definitions, loops, rare }
+    }
+
+    pub fn is_rare(&self, block: Block) -> bool {
+        self.rare.contains(block)
+    }
+
+    pub fn repeats(&self, block: Block) -> bool {
+        self.loops.repeats(block)
     }
 
     /// The `new` that gives `value`.
@@ -107,6 +119,7 @@ pub struct Policy<'a> {
     /// Functions with the same number are on one cycle of calls.
     components: SecondaryMap<FuncId, usize>,
     called_once: EntitySet<FuncId>,
+    warm: EntitySet<Routine>,
     /// What the module, and the current function, may still grow by.
     budget: usize,
     room: usize,
@@ -121,6 +134,7 @@ impl<'a> Policy<'a> {
             summaries: SecondaryMap::new(),
             components: SecondaryMap::new(),
             called_once: EntitySet::new(),
+            warm: warm_routines(module, calls),
             budget: INITIAL_BUDGET,
             room: 0,
             refusals: FxHashMap::default(),
@@ -139,6 +153,11 @@ impl<'a> Policy<'a> {
 
     pub fn summary(&self, id: FuncId) -> &Summary {
         &self.summaries[id]
+    }
+
+    /// Whether each of the two can lead to a call of the other.
+    pub fn share_cycle(&self, one: FuncId, other: FuncId) -> bool {
+        self.components[one] == self.components[other]
     }
 
     pub fn refusal(&self, call: Origin, callee: FuncId) -> Option<&Fact> {
@@ -217,10 +236,10 @@ impl<'a> Policy<'a> {
         if depth + summary.depth >= MAX_DEPTH {
             return Err(Fact::OutOfBudget);
         }
-        let exit = &around.function.blocks[point.block].terminator.exit;
-        let limit = if matches!(exit, Exit::Trap(_) | Exit::Throw(_)) {
+        let is_warm = self.warm.contains(id.into()) || around.repeats(point.block);
+        let limit = if !is_warm || around.is_rare(point.block) {
             limit::TRIVIAL
-        } else if self.components[callee] == self.components[id] {
+        } else if self.share_cycle(callee, id) {
             if depth == 0 { limit::RECURSIVE[0] } else { limit::RECURSIVE[1] }
         } else if depth == 0 && self.called_once.contains(callee) && !self.calls.is_recursive(id) {
             limit::ONLY_CALL

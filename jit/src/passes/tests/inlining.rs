@@ -107,3 +107,19 @@ fn each_object_and_store_has_its_reason() {
     assert_says(&optimized, 17, "is copied into a caller: inlined at line 7");
     assert_says(&optimized, 17, "runs only where its target is built");
 }
+
+#[test]
+fn code_that_only_a_failure_reaches_is_left_small() {
+    let calls = |ending: &str| {
+        let source = format!(
+            "func @main(%flag: bool) {{\nbr %flag, report, done\n\
+             report:\ncall @report()\ncall @report()\nbr %flag, end, end\nend:\n{ending}\ndone:\nret\n}}\n\
+             func @report() {{\n{}call @part()\ncall @part()\nret\n}}\nfunc @part() {{\n{}ret\n}}",
+            "print 1\n".repeat(50),
+            "print 2\n".repeat(20),
+        );
+        optimize(&source, "inline").lines(|inst| matches!(inst.op, Op::Call(_))).len()
+    };
+    assert_eq!(calls("ret"), 2);
+    assert_eq!(calls("trap \"failed\""), 4);
+}

@@ -1,0 +1,88 @@
+//! Two-way branches: which side comes next in the code, and class tests that need no `bool`.
+//!
+//! Cranelift lays out the second target of a `brif` first, and its register allocator takes all
+//! that lies between a loop's first and last block for part of the loop.
+
+use cranelift_codegen::ir::InstBuilder;
+use cranelift_entity::{EntitySet, SecondaryMap};
+
+use super::Body;
+use crate::analysis::{ControlFlow, Dominators, Loops, failing_blocks};
+use crate::ir::{Block, Checks, Edge, Exit, Function, Inst, Op, Type, Value};
+
+pub struct Branches {
+    loops: Loops,
+    failing: EntitySet<Block>,
+    /// The blocks that end with an `is` of what may be null, whose answer only their branch reads.
+    on_class: EntitySet<Block>,
+}
+
+impl Branches {
+    pub fn new(function: &Function, flow: &ControlFlow) -> Self {
+        let mut reads = SecondaryMap::<Value, u32>::new();
+        for data in function.blocks.values() {
+            let operands = data.insts.iter().flat_map(|inst| inst.op.operands());
+            operands.chain(data.terminator.exit.operands()).for_each(|value| reads[value] += 1);
+        }
+        let mut on_class = EntitySet::new();
+        for (block, data) in function.blocks.iter() {
+            if let Exit::Branch { condition, .. } = data.terminator.exit
+                && let Some(Inst { op: Op::Is(..), result, checks, .. }) = data.insts.last()
+                && checks.contains(Checks::NULL_SOURCE)
+                && *result == Some(condition)
+                && reads[condition] == 1
+            {
+                on_class.insert(block);
+            }
+        }
+        let loops = Loops::new(function, flow, &Dominators::new(function, flow));
+        Self { loops, failing: failing_blocks(function, flow), on_class }
+    }
+
+    pub fn is_failing(&self, block: Block) -> bool {
+        self.failing.contains(block)
+    }
+
+    pub fn tests_class(&self, block: Block) -> bool {
+        self.on_class.contains(block)
+    }
+
+    /// Whether `block` more likely goes on to `one` than to `other`. Loops mostly go round.
+    fn prefers(&self, block: Block, one: Block, other: Block) -> bool {
+        let stays = |next| self.loops.depth(next).min(self.loops.depth(block));
+        let likelihood = |next| (!self.is_failing(next), stays(next));
+        likelihood(one) > likelihood(other)
+    }
+}
+
+impl Body<'_, '_> {
+    pub(super) fn branch(&mut self, block: Block, condition: Value, yes: &Edge, no: &Edge) {
+        let favours_yes = self.branches.prefers(block, yes.block, no.block);
+        let class_test = self.deferred_class_test(block).map(|(value, ty)| (self.get(value), ty));
+        let [(yes, if_yes), (no, if_no)] = [yes, no].map(|edge| self.branch_target(edge));
+        let condition = match class_test {
+            Some((object, ty)) => {
+                let (test, null) = (self.clif.create_block(), self.clif.is_zero(object));
+                self.clif.ins().brif(null, no, &if_no, test, &[]);
+                let cold = self.clif.is_cold();
+                self.clif.enter(test, cold);
+                self.has_type(object, ty)
+            }
+            None => self.get(condition),
+        };
+        if favours_yes {
+            let opposite = self.clif.is_zero(condition);
+            self.clif.ins().brif(opposite, no, &if_no, yes, &if_yes);
+        } else {
+            self.clif.ins().brif(condition, yes, &if_yes, no, &if_no);
+        }
+    }
+
+    /// The object of such a test stays live into the branch, whose targets then drop it.
+    fn deferred_class_test(&self, block: Block) -> Option<(Value, Type)> {
+        match self.function.blocks[block].insts.last()?.op {
+            Op::Is(object, ty) if self.branches.tests_class(block) => Some((object, ty)),
+            _ => None,
+        }
+    }
+}
