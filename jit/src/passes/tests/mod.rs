@@ -10,14 +10,20 @@ mod tangles;
 
 use super::Optimized;
 use crate::ir::{Function, Inst};
+use crate::text::print_annotated;
 
 const NODE: &str = "class Node {\n  next: Node\n  value: i64\n}\n";
 
 /// `source` may use the class `Node`, which comes after it and so changes no line number.
 fn optimize(source: &str, passes: &str) -> Optimized {
     let module = crate::text::parse("test.ir", &format!("{source}\n{NODE}"));
-    super::run_explained(&module.unwrap_or_else(|error| panic!("{error}")), passes.parse().unwrap())
-        .unwrap()
+    let (module, passes) =
+        (module.unwrap_or_else(|error| panic!("{error}")), passes.parse().unwrap());
+    let [explained, plain] =
+        [super::run_explained, super::run].map(|run| run(&module, passes).unwrap());
+    // `explain` describes code that another run of the passes made.
+    assert_eq!(print_annotated(&explained.module), print_annotated(&plain.module));
+    explained
 }
 
 impl Optimized {
