@@ -5,7 +5,7 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-use crate::memory::check_room_for_thread;
+use crate::mapping::check_room_for_thread;
 use crate::nmt::{Category, OwnThread};
 use crate::sync::thread::{Builder, JoinHandle};
 use crate::sync::{Condvar, Mutex, MutexGuard};

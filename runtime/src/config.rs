@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
 
-use crate::memory::{GIB, KIB, MIB, WORD};
+use crate::memory::{GIB, KIB, MIB, WORD, show_size};
 
 /// The first of these that can be reserved is the default. A process's addresses may be capped.
 pub(crate) const DEFAULT_HEAPS: [usize; 4] = [4 * GIB, GIB, 256 * MIB, 64 * MIB];
@@ -121,12 +121,4 @@ fn within(what: &str, size: u64, allowed: RangeInclusive<usize>) -> Result<usize
     Err(SetupError::BadOption(format!(
         "a {what} of {size} is too {problem}: it must be at {bound} {limit}"
     )))
-}
-
-/// A size in the largest unit that shows it exactly.
-pub(crate) fn show_size(size: usize) -> String {
-    let units = [(GIB, "GiB"), (MIB, "MiB"), (KIB, "KiB")];
-    let exact = units.into_iter().find(|&(unit, _)| size != 0 && size.is_multiple_of(unit));
-    let (unit, name) = exact.unwrap_or((1, "bytes"));
-    format!("{} {name}", size / unit)
 }

@@ -13,6 +13,7 @@ mod events;
 mod exit;
 mod gc;
 mod heap;
+mod mapping;
 mod memory;
 #[cfg(all(test, loom))]
 mod models;

@@ -1,12 +1,6 @@
-//! Address ranges, and memory from the operating system.
-
-use std::io;
-
-use memmap2::{Advice, MmapOptions, MmapRaw, UncheckedAdvice};
+//! Sizes and address ranges.
 
 use crate::abi;
-use crate::config::show_size;
-use crate::nmt::{Category, Region};
 
 pub const WORD: usize = abi::WORD as usize;
 pub const KIB: usize = 1 << 10;
@@ -15,8 +9,6 @@ pub const GIB: usize = 1 << 30;
 
 /// What freed memory holds under `verify`. It is neither a valid header nor a mapped address.
 const POISON: u8 = 0xdb;
-
-const SMALL_PAGE_PREFIX: usize = 2 * MIB;
 
 /// The addresses from `start` up to `end`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -80,77 +72,12 @@ impl Span {
     }
 }
 
-/// Zeroed address space, whose pages are committed when they are first written.
-pub struct Mapping {
-    /// First, so that it is dropped while the pages are still there.
-    region: Region,
-    map: MmapRaw,
-}
-
-impl Mapping {
-    /// `purpose` names the mapping in an error, and in a memory report.
-    pub fn reserve(len: usize, category: Category, purpose: &'static str) -> io::Result<Self> {
-        let len = len.max(1).next_multiple_of(page_size());
-        match MmapOptions::new().len(len).no_reserve_swap().map_anon() {
-            Ok(map) => {
-                let region = Region::new(map.as_ptr() as usize, len, category, purpose);
-                Ok(Self { region, map: map.into() })
-            }
-            Err(error) => {
-                let message = format!("cannot reserve {} for {purpose}: {error}", show_size(len));
-                Err(io::Error::new(error.kind(), message))
-            }
-        }
-    }
-
-    pub fn span(&self) -> Span {
-        Span::sized(self.map.as_mut_ptr() as usize, self.map.len())
-    }
-
-    /// Asks for huge pages in all but the start of the span, so that a small program stays small.
-    /// A kernel without them refuses, which costs only speed.
-    pub fn prefer_huge_pages(&self, span: Span) {
-        let span = Span::new(span.start + SMALL_PAGE_PREFIX, span.end);
-        if !span.is_empty() {
-            let offset = span.start - self.span().start;
-            drop(self.map.advise_range(Advice::HugePage, offset, span.len()));
-        }
-    }
-
-    /// For memory of which little is touched. A refusal means that there are no huge pages.
-    pub fn avoid_huge_pages(&self) {
-        drop(self.map.advise(Advice::NoHugePage));
-    }
-
-    /// Gives whole pages back to the operating system. They read as zero afterwards.
-    ///
-    /// # Safety
-    ///
-    /// The pages must be part of this mapping, and nothing may be using them.
-    pub unsafe fn release(&self, pages: Span) {
-        let offset = pages.start - self.span().start;
-        // SAFETY: as the caller promises. Locked memory cannot be released, and is zeroed instead.
-        self.region.release(pages, || unsafe {
-            if self
-                .map
-                .unchecked_advise_range(UncheckedAdvice::DontNeed, offset, pages.len())
-                .is_err()
-            {
-                pages.zero();
-            }
-        });
-    }
-}
-
-/// Whether the process could reserve so many more addresses just now.
-pub fn check_room(len: usize) -> io::Result<()> {
-    MmapOptions::new().len(len).no_reserve_swap().map_anon().map(drop)
-}
-
-/// A new thread maps and allocates before it runs any code of ours, and a failure there aborts the
-/// process. So none is started on the last of the addresses that a process may have.
-pub fn check_room_for_thread() -> io::Result<()> {
-    check_room(32 * MIB)
+/// A size in the largest unit that shows it exactly.
+pub fn show_size(size: usize) -> String {
+    let units = [(GIB, "GiB"), (MIB, "MiB"), (KIB, "KiB")];
+    let exact = units.into_iter().find(|&(unit, _)| size != 0 && size.is_multiple_of(unit));
+    let (unit, name) = exact.unwrap_or((1, "bytes"));
+    format!("{} {name}", size / unit)
 }
 
 pub fn page_size() -> usize {

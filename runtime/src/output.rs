@@ -11,7 +11,8 @@ use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 
-use crate::memory::{KIB, check_room_for_thread};
+use crate::mapping::check_room_for_thread;
+use crate::memory::KIB;
 use crate::nmt::{Category, OwnThread};
 
 const UNBUFFERED_PIECES: u64 = 256;

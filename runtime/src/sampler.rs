@@ -5,7 +5,7 @@ use std::sync::{Arc, mpsc};
 use std::thread::{Builder, JoinHandle};
 use std::time::Duration;
 
-use crate::memory::check_room_for_thread;
+use crate::mapping::check_room_for_thread;
 use crate::nmt::{Category, OwnThread};
 use crate::vm::Vm;
 

@@ -2,7 +2,8 @@
 
 use std::io;
 
-use crate::memory::{Mapping, Span, WORD, prefetch};
+use crate::mapping::Mapping;
+use crate::memory::{Span, WORD, prefetch};
 use crate::nmt::Category;
 
 const BITS: usize = u64::BITS as usize;

@@ -9,7 +9,8 @@ use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::abi::{CARD_DIRTY, CARD_SHIFT};
-use crate::memory::{Mapping, Span};
+use crate::mapping::Mapping;
+use crate::memory::Span;
 use crate::nmt::Category;
 
 const CARD: usize = 1 << CARD_SHIFT;

@@ -27,8 +27,9 @@ pub use young::Young;
 
 use crate::SetupError;
 use crate::abi::{Image, header};
-use crate::config::{Settings, show_size};
-use crate::memory::{MIB, Mapping, Span, WORD, page_size};
+use crate::config::Settings;
+use crate::mapping::Mapping;
+use crate::memory::{MIB, Span, WORD, page_size, show_size};
 use crate::nmt::{self, Category};
 
 /// Eden is this many times as large as a survivor space.

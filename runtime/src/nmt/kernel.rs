@@ -114,7 +114,7 @@ impl Status {
 #[cfg(all(test, not(loom)))]
 mod tests {
     use super::*;
-    use crate::memory::Mapping;
+    use crate::mapping::Mapping;
     use crate::nmt::Category;
 
     #[test]

@@ -12,7 +12,8 @@ use rustc_hash::FxHashMap;
 use super::{Running, Thread};
 use crate::exit::catch_panic;
 use crate::heap::Object;
-use crate::memory::{KIB, check_room_for_thread};
+use crate::mapping::check_room_for_thread;
+use crate::memory::KIB;
 use crate::nmt::{self, Category, OwnThread};
 use crate::{Exit, Word};
 

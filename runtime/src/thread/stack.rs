@@ -4,7 +4,8 @@ use std::arch::naked_asm;
 use std::io;
 
 use crate::abi::ThreadContext;
-use crate::memory::{MIB, Mapping, Span, page_size};
+use crate::mapping::Mapping;
+use crate::memory::{MIB, Span, page_size};
 use crate::nmt::Category;
 
 /// Room beneath the limit for the runtime and for host functions.
