@@ -3,17 +3,15 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use serde::Serialize;
 
-use crate::HeapStats;
-use crate::gc::{Cause, Collection};
 use crate::nmt::{self, Category, Snapshot};
 use crate::output::Output;
+use crate::stats::{Allocated, HeapStats};
 
 const SCHEMA: u32 = 1;
 
@@ -49,11 +47,24 @@ pub enum Event {
     },
 }
 
-/// What all threads have allocated inside and outside TLABs. A TLAB counts once it is retired.
-#[derive(Default)]
-pub struct Allocated {
-    pub inside_bytes: AtomicU64,
-    pub outside_bytes: AtomicU64,
+/// Why a pause happened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    EdenFull,
+    LargeObject,
+    Requested,
+    Stress,
+}
+
+/// What a pause turned out to be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Collection {
+    Minor,
+    MarkStart,
+    MarkEnd,
+    Full,
 }
 
 /// What a sample says of the whole process, if it is tracked.

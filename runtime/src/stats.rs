@@ -1,6 +1,7 @@
 //! Figures about collections and allocation.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
 use serde::Serialize;
@@ -80,6 +81,13 @@ pub struct ThreadStats {
     pub outside_allocations: u64,
     /// What was left in TLABs when they were retired, at a refill or for a collection.
     pub waste_bytes: u64,
+}
+
+/// What all threads have allocated inside and outside TLABs. A TLAB counts once it is retired.
+#[derive(Default)]
+pub struct Allocated {
+    pub inside_bytes: AtomicU64,
+    pub outside_bytes: AtomicU64,
 }
 
 /// Why an object was not allocated in a TLAB.

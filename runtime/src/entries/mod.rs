@@ -10,8 +10,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use crate::Exit;
 use crate::abi::{ClassId, Entry, Query, SiteId, ThreadContext, TrapCode};
+use crate::events::Cause;
 use crate::exit::catch_panic;
-use crate::gc::{Cause, Request};
+use crate::gc::Request;
 use crate::heap::{Object, Slot};
 use crate::thread::{Running, Unwind};
 

@@ -21,11 +21,11 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use parking_lot::Mutex;
-use serde::Serialize;
 
 pub use stress::Stress;
 
 use crate::background::Background;
+use crate::events::Cause;
 use crate::heap::Heap;
 use crate::stats::{GcStats, HeapStats, Pauses};
 use old::Old;
@@ -90,25 +90,5 @@ pub enum Goal {
     StartMarking {
         held: bool,
     },
-    Full,
-}
-
-/// Why a pause happened.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Cause {
-    EdenFull,
-    LargeObject,
-    Requested,
-    Stress,
-}
-
-/// What a pause turned out to be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Collection {
-    Minor,
-    MarkStart,
-    MarkEnd,
     Full,
 }

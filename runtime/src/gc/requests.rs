@@ -3,9 +3,10 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::old::{Old, STEP};
-use super::{Cause, Goal, Request};
+use super::{Goal, Request};
 use crate::Exit;
 use crate::abi::TrapCode;
+use crate::events::Cause;
 use crate::memory::Span;
 use crate::nmt::{self, Category};
 use crate::thread::Running;

@@ -1,7 +1,8 @@
 //! Collections at every Nth allocation, in a seeded mix.
 
-use super::{Cause, Goal, Request};
+use super::{Goal, Request};
 use crate::Exit;
+use crate::events::Cause;
 use crate::thread::Running;
 
 /// One thread's schedule.

@@ -10,9 +10,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::Eden;
 use crate::abi::ThreadContext;
 use crate::config::Settings;
-use crate::events::Allocated;
 use crate::memory::{KIB, Span, WORD, prefetch};
-use crate::stats::{OutsideReason, ThreadStats};
+use crate::stats::{Allocated, OutsideReason, ThreadStats};
 
 /// On average half of each buffer is unused at a collection, so this many waste 1% of eden.
 const TARGET_REFILLS: usize = 50;

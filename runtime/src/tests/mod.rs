@@ -15,7 +15,8 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use crate::abi::{ClassId, ClassInfo, Image, Immortals, Shape};
-use crate::gc::{Cause, Request};
+use crate::events::Cause;
+use crate::gc::Request;
 use crate::heap::Object;
 use crate::memory::{KIB, MIB};
 use crate::thread::{Running, Thread};

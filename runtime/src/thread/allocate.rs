@@ -3,7 +3,8 @@
 use super::Running;
 use crate::Exit;
 use crate::abi::{ClassId, SiteId, TrapCode};
-use crate::gc::{Cause, Goal, Request};
+use crate::events::Cause;
+use crate::gc::{Goal, Request};
 use crate::heap::{Miss, Object, Tlab};
 use crate::nmt::{self, Category};
 use crate::stats::{OutsideReason, OutsideSite};
