@@ -63,13 +63,13 @@ impl Runtime {
 
     /// Ends the embedder's part in a program: releases its locks, and waits until every spawned
     /// thread has ended. Gives the failure that halted them, if there was one.
-    pub fn wait_for_threads(&mut self) -> Result<(), Exit> {
+    fn wait_for_threads(&mut self) -> Result<(), Exit> {
         self.mutator.run(|thread| thread.release_locks(0));
         self.mutator.vm().settle()
     }
 
     /// Stops every spawned thread at its next poll, and waits for that.
-    pub fn halt_threads(&mut self) {
+    fn halt_threads(&mut self) {
         let vm = self.mutator.vm();
         vm.halt();
         // The caller already has a reason to stop, which a thread's own failure does not replace.

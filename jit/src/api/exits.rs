@@ -11,6 +11,9 @@ use super::Program;
 use crate::ir::{Site, StringId};
 use crate::{Error, Handle, Location, Trap, TrapKind};
 
+// A trap learns that it is truncated from a frame beyond those that it shows.
+const _: () = assert!(Exit::MAX_BACKTRACE > Trap::MAX_FRAMES);
+
 /// How a host function failed, on its way across generated frames.
 enum Carried {
     Error(Error),

@@ -89,7 +89,7 @@ impl Old {
     }
 
     /// Whether there is marking or sweeping to do outside a pause.
-    pub fn can_advance(&self) -> bool {
+    fn can_advance(&self) -> bool {
         match self.phase {
             Phase::Idle => false,
             Phase::Marking { held, .. } => !held && !self.marker.is_drained(),

@@ -117,7 +117,7 @@ impl Method {
         self.flags.contains(MethodAccessFlags::PUBLIC)
     }
 
-    pub fn is_private(&self) -> bool {
+    fn is_private(&self) -> bool {
         self.flags.contains(MethodAccessFlags::PRIVATE)
     }
 
