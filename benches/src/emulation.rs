@@ -1,27 +1,20 @@
 //! Runs the `micro` suite for aarch64 on another host, through `.ci/aarch64`.
 
-use std::env;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use unbar::Target;
 
-use crate::harness::Harness;
+use crate::harness::{Harness, PROFILE};
 use crate::table::{Report, Table};
 
 const SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../.ci/aarch64");
 
-/// Whether the script started this process in the emulator.
-pub fn is_on() -> bool {
-    env::var_os("UNBAR_EMULATED").is_some()
-}
-
 pub fn micro(harness: &Harness, target: Target) -> Result<Vec<Table>> {
     ensure!(target == Target::Aarch64, "{target} can be measured only on such a host");
-    let profile = if cfg!(debug_assertions) { "dev" } else { "release" };
     let effort = harness.scaled(format!("--repeats={}", harness.repeats()), "--quick".into());
     let output = Command::new(SCRIPT)
-        .args(["run", "--profile", profile, "--package", env!("CARGO_PKG_NAME")])
+        .args(["run", "--profile", PROFILE, "--package", env!("CARGO_PKG_NAME")])
         .args(["--", "micro", "--format=json", &effort])
         .stderr(Stdio::inherit())
         .output()

@@ -3,18 +3,21 @@
 use std::num::NonZeroUsize;
 use std::process::Command;
 use std::time::Instant;
-use std::{fs, thread};
+use std::{env, fs, thread};
 
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use unbar::{Target, Value, Vm};
 use unbar_cli::timing::{Schedule, Summary};
 
-use crate::{Options, emulation};
+use crate::Options;
 
 pub const KIB: u64 = 1 << 10;
 pub const MIB: u64 = 1 << 20;
 pub const GIB: u64 = 1 << 30;
+
+/// The runner's own, which what it builds must share.
+pub const PROFILE: &str = if cfg!(debug_assertions) { "dev" } else { "release" };
 
 pub struct Harness<'a> {
     pub options: &'a Options,
@@ -49,12 +52,17 @@ impl Harness<'_> {
     /// Where and how a table's times were taken.
     pub fn conditions(&self) -> String {
         let cores = thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        let emulated = if emulation::is_on() { "**Emulated** " } else { "" };
+        let emulated = if is_emulated() { "**Emulated** " } else { "" };
         let build = if cfg!(debug_assertions) { ", **unoptimised build**" } else { "" };
         let repeats = format!("medians of {} repeats", self.repeats());
         let repeats = self.scaled(repeats.as_str(), "**smoke test**");
         format!("{emulated}{} on {}, {cores} cores{build}; {repeats}.", Target::host(), processor())
     }
+}
+
+/// Whether `.ci/aarch64` started this process in the emulator.
+fn is_emulated() -> bool {
+    env::var_os("UNBAR_EMULATED").is_some()
 }
 
 fn processor() -> String {
@@ -113,9 +121,8 @@ pub fn percentile_99(mut figures: Vec<f64>) -> Option<f64> {
 
 /// Builds executables beside the runner, with its profile and its dependencies' features.
 pub fn build(targets: &[&str]) -> Result<()> {
-    let profile = if cfg!(debug_assertions) { "dev" } else { "release" };
     let built = Command::new(env!("CARGO"))
-        .args(["build", "--profile", profile, "--package", env!("CARGO_PKG_NAME")])
+        .args(["build", "--profile", PROFILE, "--package", env!("CARGO_PKG_NAME")])
         .args(targets)
         .current_dir(env!("CARGO_MANIFEST_DIR"))
         .status()
