@@ -1,6 +1,6 @@
 //! Loads classes when they are first asked for, and answers questions about their hierarchy.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::fmt::Display;
 use std::ops::Deref;
@@ -49,7 +49,8 @@ pub struct Classes {
     lambdas: RefCell<HashMap<Name, Class>>,
     /// The classes that exist but cannot be loaded, each with the superclass that is missing.
     orphans: RefCell<HashMap<Name, Name>>,
-    depth: Cell<usize>,
+    /// The classes whose supertypes are being loaded, outermost first.
+    loading: RefCell<Vec<Name>>,
     /// The first file that was refused. Until it is reported, its class counts as missing.
     refusal: RefCell<Option<Error>>,
 }
@@ -61,7 +62,7 @@ impl Classes {
             loaded: RefCell::default(),
             lambdas: RefCell::default(),
             orphans: RefCell::default(),
-            depth: Cell::new(0),
+            loading: RefCell::default(),
             refusal: RefCell::default(),
         }
     }
@@ -76,12 +77,12 @@ impl Classes {
         if let Some(known) = self.loaded.borrow().get(name) {
             return known.clone();
         }
-        self.depth.update(|depth| depth + 1);
+        self.loading.borrow_mut().push(name.into());
         let class = self.load(name).unwrap_or_else(|error| {
             self.refusal.borrow_mut().get_or_insert(error);
             None
         });
-        self.depth.update(|depth| depth - 1);
+        self.loading.borrow_mut().pop();
         self.loaded.borrow_mut().insert(name.into(), class.clone());
         class
     }
@@ -105,10 +106,7 @@ impl Classes {
 
     fn load(&self, name: &str) -> Result<Option<Rc<Linked>>, Error> {
         let Some(class) = self.read(name)? else { return Ok(None) };
-        if self.depth.get() > MOST_DEPTH {
-            let cause = format!("it inherits from itself, or through over {MOST_DEPTH} levels");
-            return Err(Error::Damaged { file: class.file.to_string(), cause });
-        }
+        self.check_depth(&class)?;
         let superclass = class.parent.as_ref().and_then(|parent| self.get(parent));
         if superclass.is_none() && name != OBJECT {
             let mut orphans = self.orphans.borrow_mut();
@@ -123,6 +121,19 @@ impl Classes {
         }
         supertypes.insert(class.name.clone());
         Ok(Some(Rc::new(Linked { class, superclass, supertypes })))
+    }
+
+    fn check_depth(&self, class: &Class) -> Result<(), Error> {
+        let loading = self.loading.borrow();
+        if loading.len() <= MOST_DEPTH {
+            return Ok(());
+        }
+        if loading[..MOST_DEPTH].contains(&class.name) {
+            let cause = "it inherits from itself".into();
+            return Err(Error::Damaged { file: class.file.to_string(), cause });
+        }
+        let limit = format!("a class may have {MOST_DEPTH} levels of inheritance");
+        Err(Error::TooLarge { file: format!("class `{}`", loading[0]), limit })
     }
 
     fn read(&self, name: &str) -> Result<Option<Class>, Error> {

@@ -29,6 +29,8 @@ pub fn add(suite: &mut Suite) {
         a_class_with_preview_features,
         a_file_that_is_no_class,
         a_class_cut_short,
+        a_file_that_is_too_large,
+        a_deep_hierarchy_is_told_from_a_cycle,
         a_changed_byte_causes_no_panic,
         a_missing_neighbour_is_unresolved,
         unresolved_uses_are_listed_and_harmless,
@@ -94,6 +96,35 @@ fn a_class_cut_short(jdk: &Jdk) -> Result<(), Failed> {
     (0..10).try_for_each(|kept| {
         expect_refusal(jdk, "damaged", |bytes| bytes.truncate(bytes.len() * kept / 10))
     })
+}
+
+fn a_file_that_is_too_large(jdk: &Jdk) -> Result<(), Failed> {
+    let import = import_edited(jdk, NEIGHBOUR, |bytes| bytes.resize((16 << 20) + 1, 0))?;
+    let message = import.err().ok_or("it was accepted")?.to_string();
+    assert!(message.contains(NEIGHBOUR) && message.contains("16 MiB"), "{message}");
+    Ok(())
+}
+
+fn a_deep_hierarchy_is_told_from_a_cycle(jdk: &Jdk) -> Result<(), Failed> {
+    let folder = TempDir::new()?;
+    let source = folder.path().join("Deep.java");
+    let main = "public static void main(String[] args) {}";
+    let class = |level: u32| format!("class C{level} extends C{} {{ {main} }}\n", level - 1);
+    fs::write(&source, (1..=256).map(class).collect::<String>() + "class C0 {}")?;
+    let classes = jdk.compile("deep", OLDEST_RELEASE, &[source])?;
+    let import = |class: &str| Importer::new(&classes).main_class(class).import();
+    import("C250")?;
+    let message = import("C256").err().ok_or("it was accepted")?.to_string();
+    assert_eq!(message, "class `C256` is too large: a class may have 256 levels of inheritance");
+
+    let file = classes.join("C1.class");
+    let mut bytes = fs::read(&file)?;
+    let at = bytes.windows(2).position(|name| name == b"C0").ok_or("no superclass")?;
+    bytes[at..at + 2].copy_from_slice(b"C2");
+    fs::write(file, bytes)?;
+    let message = import("C2").err().ok_or("it was accepted")?.to_string();
+    assert!(message.contains("is damaged: it inherits from itself"), "{message}");
+    Ok(())
 }
 
 /// Some changes leave a valid class, so any result will do, if most are refusals.
