@@ -45,6 +45,7 @@ fn the_event_log_is_up_to_date_when_a_call_returns() {
     // Enough for the log to be buffered.
     for calls in 1..=300 {
         vm.call("main", &[]).unwrap();
-        assert_eq!(log.text().matches(r#""event":"collection""#).count(), calls);
+        let text = String::from_utf8(log.bytes()).unwrap();
+        assert_eq!(text.matches(r#""event":"collection""#).count(), calls);
     }
 }
