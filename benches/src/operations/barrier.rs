@@ -65,7 +65,12 @@ pub const REMEMBERED: Exit = Exit {
 
 const CARD: Exit = Exit {
     name: "card",
-    setup: &["%target = new Pair[1000]\nblackhole %target\ngc full", YOUNG_VALUE],
+    setup: &[
+        // A constant length would need no bounds check.
+        "%length = select %yes, 1000, 0",
+        "%target = new Pair[%length]\nblackhole %target\ngc full",
+        YOUNG_VALUE,
+    ],
     store: ELEMENT_STORE,
     // With the bounds check.
     branches: 6,

@@ -38,6 +38,8 @@ enum Stage {
     Chosen(Pass, fn(&mut Module, &mut Decisions)),
     /// A chosen pass that has less to do if certain others have run.
     Informed(Pass, fn(&mut Module, &mut Decisions, PassSet)),
+    /// A clean-up that comes with a chosen pass, but needs what later ones prove.
+    Late(Pass, &'static str, fn(&mut Module)),
 }
 
 const PIPELINE: &[Stage] = &[
@@ -53,7 +55,7 @@ const PIPELINE: &[Stage] = &[
     Stage::Chosen(Pass::Generational, generational::run),
     Stage::Informed(Pass::Fold, fold::run),
     Stage::Chosen(Pass::Remembered, remembered::run),
-    Stage::Always("selects", selects::run),
+    Stage::Late(Pass::Inline, "selects", selects::run),
 ];
 
 /// A module that is ready for lowering.
@@ -103,7 +105,11 @@ fn run_with(
                 run(&mut module, &mut decisions, passes);
                 pass.name()
             }
-            Stage::Chosen(..) | Stage::Informed(..) => continue,
+            Stage::Late(pass, name, run) if passes.contains(pass) => {
+                run(&mut module);
+                name
+            }
+            Stage::Chosen(..) | Stage::Informed(..) | Stage::Late(..) => continue,
         };
         timings.push((name, started.elapsed()));
         if cfg!(debug_assertions) {

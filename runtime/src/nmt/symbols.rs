@@ -22,7 +22,7 @@ const PLUMBING: [&str; 12] = [
     "unbar_ledger::",
     "unbar_preload::",
     "unbar_runtime::nmt::",
-    "unbar_runtime::memory::",
+    "unbar_runtime::mapping::",
     "__rust",
 ];
 
@@ -39,7 +39,7 @@ const PLUMBING_FILES: [&str; 13] = [
     "runtime/ledger/",
     "runtime/preload/",
     "/src/nmt/",
-    "runtime/src/memory.rs",
+    "runtime/src/mapping.rs",
     "src/memory/allocator.rs",
 ];
 

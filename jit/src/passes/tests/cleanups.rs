@@ -206,3 +206,31 @@ fn floats_fold_as_they_are_interpreted() {
     assert_folds_as_interpreted("f32", &values, &operations);
     assert_folds_as_interpreted("f64", &values, &operations);
 }
+
+#[test]
+fn a_branch_becomes_a_select_only_if_both_sides_are_safe() {
+    let selects = |before: &str, second: &str| {
+        let source = format!(
+            "export func @f(%flag: bool, %node: Node, %other: Node): Node {{
+               {before}
+               br %flag, one, two
+             one:
+               %first = load %node.next
+               jump done(%first)
+             two:
+               %second = {second}
+               jump done(%second)
+             done(%result: Node):
+               ret %result
+             }}"
+        );
+        optimize(&source, "inline,nullness")
+            .lines(|inst| matches!(inst.op, Op::Select { .. }))
+            .len()
+    };
+    let both_checked = "%1 = load %node.value\n%2 = load %other.value";
+    assert_eq!(selects(both_checked, "load %node.next"), 1);
+    assert_eq!(selects("", "load %node.next"), 0, "each load traps on its own line");
+    assert_eq!(selects(both_checked, "load %other.next"), 0);
+    assert_eq!(selects(both_checked, "%other"), 0);
+}

@@ -176,29 +176,3 @@ fn the_host_can_make_any_array_that_the_module_mentions() {
     );
     assert_eq!(optimized.lines(|inst| inst.checks.contains(Checks::ELEMENT_CLASS)), [2]);
 }
-
-#[test]
-fn a_branch_becomes_a_select_only_if_both_sides_are_safe() {
-    let selects = |before: &str, second: &str| {
-        let source = format!(
-            "export func @f(%flag: bool, %node: Node, %other: Node): Node {{
-               {before}
-               br %flag, one, two
-             one:
-               %first = load %node.next
-               jump done(%first)
-             two:
-               %second = {second}
-               jump done(%second)
-             done(%result: Node):
-               ret %result
-             }}"
-        );
-        optimize(&source, "nullness").lines(|inst| matches!(inst.op, Op::Select { .. })).len()
-    };
-    let both_checked = "%1 = load %node.value\n%2 = load %other.value";
-    assert_eq!(selects(both_checked, "load %node.next"), 1);
-    assert_eq!(selects("", "load %node.next"), 0, "each load traps on its own line");
-    assert_eq!(selects(both_checked, "load %other.next"), 0);
-    assert_eq!(selects(both_checked, "%other"), 0);
-}
