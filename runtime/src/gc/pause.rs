@@ -85,7 +85,7 @@ impl PauseState {
             verifier: heap.settings.verify.then(|| Verifier::new(heap)).transpose()?,
             last_sample: None,
         };
-        state.reopen_eden(old, heap.limit(), 0, 1);
+        state.reopen_eden(old, Collection::Full, heap.limit(), 0, 1);
         Ok(state)
     }
 
@@ -127,7 +127,7 @@ impl PauseState {
         let room = old.space.room_beside(tenured_needed);
         let out_of_memory = room < reserve && young_needed + tenured_needed != 0;
         let room = if out_of_memory { old.space.room_beside(0) } else { room };
-        self.reopen_eden(old, room, young_needed, active_threads);
+        self.reopen_eden(old, kind, room, young_needed, active_threads);
         self.keep_remembered(&scavenged);
         self.prepare_threads(world, old, eden_used);
         self.verify(world, old, kind.phase_after())?;
@@ -195,9 +195,17 @@ impl PauseState {
         self.minor.remembered.extend(kept.filter(|object| object.try_remember()));
     }
 
-    fn reopen_eden(&mut self, old: &mut Old, room: usize, needed: usize, threads: usize) {
+    fn reopen_eden(
+        &mut self,
+        old: &mut Old,
+        after: Collection,
+        room: usize,
+        needed: usize,
+        threads: usize,
+    ) {
         let size = self.sizing.eden_size(&self.heap, room, needed);
-        self.young.reopen_eden(size, Eden::lanes_for(threads, size, needed));
+        let spare_room = if after == Collection::Full { 0 } else { room / 2 };
+        self.young.reopen_eden(size, Eden::lanes_for(threads, size, needed), spare_room);
         old.young_footprint = self.young.footprint();
     }
 

@@ -5,6 +5,10 @@ use std::sync::Arc;
 use super::{Heap, SURVIVOR_RATIO};
 use crate::memory::{Span, page_size};
 
+/// When eden shrinks, its memory is kept until this many times its old size has been allocated.
+/// A program whose phases alternate would otherwise have the kernel clear it again for each.
+const LINGER: usize = 64;
+
 pub struct Young {
     heap: Arc<Heap>,
     /// Which survivor space holds the survivors.
@@ -13,12 +17,23 @@ pub struct Young {
     /// How many bytes of each survivor space, and of eden, may be committed.
     touched_survivor: [usize; 2],
     touched_eden: usize,
+    /// The size of eden that the spaces keep memory for, and the bytes allocated since it had that.
+    provision: usize,
+    allocated_since: usize,
 }
 
 impl Young {
     pub fn new(heap: Arc<Heap>) -> Self {
         let survivors = Span::sized(heap.survivors[0].start, 0);
-        Self { heap, occupied: 0, survivors, touched_survivor: [0; 2], touched_eden: 0 }
+        Self {
+            heap,
+            occupied: 0,
+            survivors,
+            touched_survivor: [0; 2],
+            touched_eden: 0,
+            provision: 0,
+            allocated_since: 0,
+        }
     }
 
     /// What the last minor collection kept young.
@@ -41,9 +56,9 @@ impl Young {
         self.heap.eden.size() / SURVIVOR_RATIO
     }
 
-    /// The most that the young spaces commit at their present size.
+    /// The most that the young spaces commit until the next pause.
     pub fn footprint(&self) -> usize {
-        self.heap.eden.size() + 2 * self.survivor_capacity()
+        self.provision + 2 * (self.provision / SURVIVOR_RATIO)
     }
 
     /// Ends a minor collection, which copied so many bytes to [`Young::to_space`].
@@ -63,11 +78,17 @@ impl Young {
         *touched = survived.max(*touched);
         let reached = used.end - eden.space.start;
         self.touched_eden = reached.max(self.touched_eden);
+        self.allocated_since += eden.claimed();
         eden.reset(eden.size(), reached, 1);
     }
 
-    /// Opens the empty eden at a new size, and releases what the spaces no longer need.
-    pub fn reopen_eden(&mut self, size: usize, lanes: usize) {
+    /// Opens the empty eden at a new size, and releases what the spaces no longer need. They keep
+    /// the memory of an earlier size only if all of it fits in `spare_room`.
+    pub fn reopen_eden(&mut self, size: usize, lanes: usize, spare_room: usize) {
+        let has_lingered = self.allocated_since / LINGER >= self.provision;
+        if size >= self.provision || has_lingered || self.footprint() > spare_room {
+            (self.provision, self.allocated_since) = (size, 0);
+        }
         let heap = &self.heap;
         // Carrying on from where allocation stopped leaves the poison for stale references to hit.
         let reached = heap.eden.used().end - heap.eden.space.start;
@@ -82,10 +103,10 @@ impl Young {
                 *touched = keep;
             }
         };
-        trim(heap.eden.space, &mut self.touched_eden, size);
+        trim(heap.eden.space, &mut self.touched_eden, self.provision);
         for (index, touched) in self.touched_survivor.iter_mut().enumerate() {
             let held = if index == self.occupied { self.survivors.len() } else { 0 };
-            trim(heap.survivors[index], touched, held.max(size / SURVIVOR_RATIO));
+            trim(heap.survivors[index], touched, held.max(self.provision / SURVIVOR_RATIO));
         }
     }
 }

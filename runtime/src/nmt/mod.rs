@@ -7,7 +7,7 @@
 mod allocator;
 mod census;
 mod diff;
-mod kernel;
+pub(crate) mod kernel;
 mod regions;
 mod scope;
 mod sites;

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use super::*;
 use crate::abi::TrapCode;
+use crate::nmt::kernel::resident_bytes;
 
 fn trap_of<T: std::fmt::Debug>(result: Result<T, Exit>) -> TrapCode {
     match result {
@@ -209,6 +210,27 @@ fn eden_grows_while_much_survives_and_shrinks_afterwards() {
     drop(list);
     (0..100 * MIB / (4 * KIB)).for_each(|_| drop(runtime.mutator().array(BYTES, 4 * KIB)));
     assert_eq!(runtime.stats().heap.eden_size, start.eden_size);
+}
+
+#[test]
+fn a_shrunken_eden_gives_its_memory_back_later_or_on_a_full_collection() {
+    let garbage = |runtime: &mut Runtime, bytes: usize| {
+        (0..bytes / (4 * KIB)).for_each(|_| drop(runtime.mutator().array(BYTES, 4 * KIB)));
+    };
+    for full in [false, true] {
+        let mut runtime = runtime(Config { young: Some(3 * MIB as u64), ..Config::default() });
+        let eden = runtime.mutator().vm().heap.eden.space;
+        drop(runtime.mutator().list(6 * MIB / NODE_SIZE));
+        garbage(&mut runtime, 60 * MIB);
+        assert_eq!(runtime.stats().heap.eden_size, 512 * KIB as u64);
+        assert!(resident_bytes(eden) > MIB);
+        if full {
+            runtime.mutator().collect().unwrap()
+        } else {
+            garbage(&mut runtime, 200 * MIB)
+        }
+        assert!(resident_bytes(eden) <= 512 * KIB);
+    }
 }
 
 #[test]
