@@ -56,9 +56,13 @@ impl Generator {
         let mask = self.dice.one_of([3, 3, -1]);
         let after_first = self.dice.one_of(["end", "second"]);
         let [default, shared] = [(); 2].map(|()| self.dice.one_of(["end", "first", "second"]));
+        // A short switch is lowered to tests, and a longer one to a table.
+        let more = self.dice.one_of([0, 2]);
+        let more: String =
+            [2, -7][..more].iter().map(|case| format!(", {case}: {shared}{n}")).collect();
         let text = format!(
             "%key{n} = and {source}, {mask}
-            switch %key{n}, {default}{n}, 0: first{n}, {far}: {shared}{n}, 1: second{n}
+            switch %key{n}, {default}{n}, 0: first{n}, {far}: {shared}{n}, 1: second{n}{more}
             first{n}:
             ...
             jump {after_first}{n}

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 
+use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, types};
 use cranelift_entity::EntityRef;
 use cranelift_frontend::Switch;
@@ -15,6 +16,9 @@ use super::Body;
 use super::roots::{MAX_IN_REGISTERS, Root, Roots};
 use crate::ir::{Block, Edge, Exit, Function, Origin, Type, Value};
 use crate::lower::clif::machine_type;
+
+/// Cranelift gives even two neighbouring cases a jump table, which costs more than this many tests.
+const MAX_COMPARED_CASES: usize = 4;
 
 /// An edge whose CLIF block is still empty.
 pub struct Arrival {
@@ -237,6 +241,15 @@ impl Body<'_, '_> {
     fn switch(&mut self, value: Value, default: &Edge, cases: &[(i64, Edge)]) {
         let unused_bits = u64::BITS - u8::BITS * Type::size(self.function.ty(value));
         let (value, default) = (self.get(value), self.edge(default));
+        if cases.len() <= MAX_COMPARED_CASES {
+            for (case, edge) in cases {
+                let block = self.edge(edge);
+                let matches = self.clif.ins().icmp_imm_s(IntCC::Equal, value, *case);
+                self.clif.leave_if(matches, block);
+            }
+            self.clif.ins().jump(default, &[]);
+            return;
+        }
         let mut switch = Switch::new();
         for (case, edge) in cases {
             // Cranelift reads cases as unsigned.
