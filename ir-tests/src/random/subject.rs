@@ -85,10 +85,13 @@ impl Subject {
 /// Stress and verification change the code and the paths that it takes, so some runs have neither.
 fn any_settings(dice: &Dice) -> Settings {
     let path = || if dice.chance(15) { Path::Call } else { Path::Inline };
+    let young = dice.one_of([4, 8, 16, 64, 256]) * KIB;
+    // Generated code zeroes only large TLABs itself.
+    let large_tlab = (young == 256 * KIB).then_some(40 * KIB);
     Settings {
         heap: Some(64 * KIB * KIB),
-        young: Some(dice.one_of([4, 8, 16, 64, 256]) * KIB),
-        tlab_size: dice.chance(10).then_some(2 * KIB),
+        young: Some(young),
+        tlab_size: dice.chance(10).then_some(2 * KIB).or(large_tlab),
         no_tlab: dice.chance(5),
         gc_stress: dice.chance(65).then(|| dice.one_of([1, 1, 2, 3, 7])),
         verify: dice.chance(80),

@@ -117,6 +117,10 @@ impl<'a> Clif<'a> {
         MemFlagsData::trusted().with_alias_region(Some(region))
     }
 
+    pub fn unaligned_flags(&mut self, region: Region) -> MemFlagsData {
+        MemFlagsData::new().with_notrap().with_alias_region(self.flags(region).alias_region())
+    }
+
     pub fn load(&mut self, ty: Type, region: Region, base: Value, offset: i32) -> Value {
         let flags = self.flags(region);
         self.ins().load(ty, flags, base, offset)

@@ -1,7 +1,8 @@
 //! The small functions that stand between the runtime and generated code.
 
+use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{InstBuilder, types};
-use unbar_runtime::abi::{Entry, WORD};
+use unbar_runtime::abi::{Entry, WORD, ZEROING_STEP};
 
 use super::Symbol;
 use super::clif::{Clif, Region, context_field, machine_type};
@@ -16,6 +17,36 @@ pub fn stub(clif: &mut Clif, entry: Entry) {
     args.insert(0, context.0);
     let callee = clif.callee(Symbol::Runtime(entry));
     clif.ins().call(callee, &args);
+    clif.ins().return_(&[]);
+}
+
+/// Moves the TLAB's limit past its top, which an allocation has just bumped beyond it, and zeroes
+/// what that adds. It does nothing if the last step could pass `zeroing_end`.
+pub fn zero(clif: &mut Clif) {
+    let context = clif.context();
+    let [top, limit, end] =
+        [context_field!(top), context_field!(limit), context_field!(zeroing_end)]
+            .map(|field| clif.read(context, field));
+    let [step, zeroed, done] = [(); 3].map(|()| clif.create_block());
+    let furthest = clif.ins().iadd_imm_s(top, ZEROING_STEP as i64);
+    let fits = clif.ins().icmp(IntCC::UnsignedLessThanOrEqual, furthest, end);
+    clif.ins().brif(fits, step, &[limit.into()], done, &[]);
+
+    clif.enter(step, false);
+    let start = clif.append_block_param(step, types::I64);
+    let word = clif.word(0);
+    let zeros = clif.ins().splat(types::I64X2, word);
+    let flags = clif.unaligned_flags(Region::Fields);
+    for offset in (0..ZEROING_STEP as i32).step_by(types::I64X2.bytes() as usize) {
+        clif.ins().store(flags, zeros, start, offset);
+    }
+    let limit = clif.ins().iadd_imm_s(start, ZEROING_STEP as i64);
+    let is_short = clif.ins().icmp(IntCC::UnsignedLessThan, limit, top);
+    clif.ins().brif(is_short, step, &[limit.into()], zeroed, &[]);
+
+    clif.enter(zeroed, false);
+    clif.write(context, context_field!(limit), limit);
+    clif.fall_into(done, false);
     clif.ins().return_(&[]);
 }
 

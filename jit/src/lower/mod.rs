@@ -93,7 +93,7 @@ impl<'a> Lowering<'a> {
         let mut code = self.compile_functions()?;
         let called = code.iter().flat_map(|code| &code.imports);
         let stubs: BTreeSet<_> =
-            called.filter(|s| matches!(s, Symbol::Stub(..))).copied().collect();
+            called.filter(|s| matches!(s, Symbol::Stub(..) | Symbol::Zero)).copied().collect();
         let mut workspace = Workspace::new();
         for symbol in self.adapters.iter().map(|&id| Symbol::Adapter(id)).chain(stubs) {
             code.push(self.compile(symbol, &mut workspace)?);
@@ -146,6 +146,7 @@ impl<'a> Lowering<'a> {
             Symbol::Function(id) => body::lower(&mut clif, &mut marks, self, id),
             Symbol::Adapter(id) => glue::adapter(&mut clif, self.module(), id),
             Symbol::Stub(entry, _) => glue::stub(&mut clif, entry),
+            Symbol::Zero => glue::zero(&mut clif),
             Symbol::Runtime(_) | Symbol::Math(_) => unreachable!("the runtime defines {symbol:?}"),
         }
         let imports = clif.finish();

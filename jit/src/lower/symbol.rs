@@ -14,6 +14,8 @@ pub enum Symbol {
     Adapter(FuncId),
     /// The way out of generated code to the runtime.
     Stub(Entry, Registers),
+    /// Zeroes more of the TLAB. It preserves every register, and cannot collect.
+    Zero,
     Runtime(Entry),
     Math(Math),
 }
@@ -73,7 +75,7 @@ impl Symbol {
         match self {
             Self::Runtime(entry) => Some(entry.address()),
             Self::Math(math) => Some(math.address()),
-            Self::Function(_) | Self::Adapter(_) | Self::Stub(..) => None,
+            Self::Function(_) | Self::Adapter(_) | Self::Stub(..) | Self::Zero => None,
         }
     }
 
@@ -84,6 +86,7 @@ impl Symbol {
             Self::Adapter(id) => format!("enter {}", Self::Function(id).name(module)),
             Self::Stub(entry, Registers::Preserved) => format!("slow::{entry:?}"),
             Self::Stub(entry, Registers::Clobbered) => format!("call::{entry:?}"),
+            Self::Zero => "slow::Zero".into(),
             Self::Runtime(entry) => format!("runtime::{entry:?}"),
             Self::Math(Math { function, ty }) => format!("{}::{function:?}", module.type_name(ty)),
         }
@@ -103,6 +106,7 @@ impl Symbol {
             // The host may throw, and a throw restores no register. Cranelift allows for that under
             // `tail`, but expects a C function to have kept its callee-saved ones.
             Self::Stub(entry, Registers::Clobbered) => words(entry.arity(), CallConv::Tail),
+            Self::Zero => words(0, CallConv::PreserveAll),
             Self::Runtime(entry) => words(1 + entry.arity(), native),
             Self::Math(math) => {
                 let floats =

@@ -2,6 +2,9 @@
 
 use std::sync::atomic::AtomicUsize;
 
+/// So few stores fit in a processor's store buffer, and wait for memory while the program goes on.
+pub const ZEROING_STEP: usize = 512;
+
 /// What the pinned register (`r15`, `x21`) points to while generated code runs.
 ///
 /// It lies between tenured space and the young spaces, so its own address tells them apart.
@@ -39,4 +42,7 @@ pub struct ThreadContext {
     pub tables: AtomicUsize,
     /// The address of this thread's `Image::counters` 64-bit counters.
     pub counters: AtomicUsize,
+    /// The TLAB reaches at least this far. Generated code may zero it up to here and move `limit`
+    /// along, [`ZEROING_STEP`] bytes at a time.
+    pub zeroing_end: AtomicUsize,
 }

@@ -39,7 +39,7 @@ mod entry;
 pub mod header;
 mod image;
 
-pub use context::ThreadContext;
+pub use context::{ThreadContext, ZEROING_STEP};
 pub use entry::{Claim, Entry, PrintKind, Query, TrapCode};
 pub use image::{
     Adapter, CallSite, ClassId, ClassInfo, Image, Immortals, LiveSlots, Shape, SiteId,

@@ -8,9 +8,9 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::Eden;
-use crate::abi::ThreadContext;
+use crate::abi::{ThreadContext, ZEROING_STEP};
 use crate::config::Settings;
-use crate::memory::{KIB, Span, WORD, prefetch};
+use crate::memory::{KIB, Span, WORD};
 use crate::stats::{Allocated, OutsideReason, ThreadStats};
 
 /// On average half of each buffer is unused at a collection, so this many waste 1% of eden.
@@ -24,11 +24,12 @@ const SAMPLE_WEIGHT: f64 = 0.35;
 const MIN_SIZE: usize = 2 * KIB;
 /// Sizes are multiples of this, so that a steady thread's size settles.
 const SIZE_STEP: usize = 256;
-const ZEROING_STEP: usize = 8 * KIB;
-/// A larger buffer belongs to an eden that has outgrown the cache, where it pays to fetch each
-/// step while the one before it is being used.
+/// How much generated code may allocate before it calls the runtime again.
+const STRIDE: usize = 16 * KIB;
+/// A larger buffer belongs to an eden that has outgrown the cache. Generated code then zeroes each
+/// stride itself, in steps that hide the wait for memory. Within the cache they would only upset
+/// the prediction of its branches.
 const MAX_CACHED_SIZE: usize = 32 * KIB;
-const CACHE_LINE: usize = 64;
 
 /// What to do about an object that does not fit in the rest of the buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,7 +38,7 @@ pub enum Miss {
     Outside(OutsideReason),
 }
 
-/// The context's `top` and `limit` need only relaxed access: other threads touch them in pauses.
+/// The context's addresses need only relaxed access: other threads touch them in pauses.
 pub struct Tlab {
     buffer: Span,
     /// The size of the next buffer, or 0 without TLABs.
@@ -45,8 +46,8 @@ pub struct Tlab {
     waste_limit: usize,
     /// The lane of eden that it tries first.
     pub lane: usize,
-    /// Under stress it is 0, which sends every allocation down the slow path.
-    zeroing_step: usize,
+    /// Under stress it is 0, which sends every allocation to the runtime.
+    stride: usize,
     /// The decaying average of this thread's share of eden.
     share: f64,
     /// What this thread has taken from eden since the last collection.
@@ -65,7 +66,7 @@ impl Tlab {
             size: if settings.tlab { size } else { 0 },
             waste_limit: size / TLAB_WASTE_FRACTION,
             lane: 0,
-            zeroing_step: if settings.stress.is_some() { 0 } else { ZEROING_STEP },
+            stride: if settings.stress.is_some() { 0 } else { STRIDE },
             share: (size * TARGET_REFILLS) as f64 / eden_size.max(size) as f64,
             claimed: 0,
             stats: ThreadStats { id, ..ThreadStats::default() },
@@ -81,8 +82,9 @@ impl Tlab {
         self.size
     }
 
-    pub fn zeroing_step(&self) -> usize {
-        self.zeroing_step.min(self.size)
+    /// The most that generated code allocates between two calls of the runtime.
+    pub fn stride(&self) -> usize {
+        self.stride.min(self.size)
     }
 
     /// What generated code does inline.
@@ -99,13 +101,13 @@ impl Tlab {
     pub fn allocate(&mut self, context: &ThreadContext, size: usize) -> Option<usize> {
         let (top, limit) = (context.top.load(Relaxed), context.limit.load(Relaxed));
         if (limit + 1..=self.buffer.end).contains(&(top + size)) {
-            let zeroed = Span::new(limit, self.buffer.end.min(top + size + self.zeroing_step));
+            let stride_end = self.buffer.end.min(top + size + self.stride);
+            let step = if self.buffer.len() > MAX_CACHED_SIZE { ZEROING_STEP } else { STRIDE };
+            let zeroed = Span::new(limit, stride_end.min(top + size + step));
             // SAFETY: this part of the thread's own buffer has not been handed out.
             unsafe { zeroed.zero() };
             context.limit.store(zeroed.end, Relaxed);
-            if self.buffer.len() > MAX_CACHED_SIZE {
-                (zeroed.end..zeroed.end + self.zeroing_step).step_by(CACHE_LINE).for_each(prefetch);
-            }
+            context.zeroing_end.store(stride_end, Relaxed);
         }
         Self::bump(context, size)
     }
@@ -169,6 +171,7 @@ impl Tlab {
         self.buffer = buffer;
         context.top.store(buffer.start, Relaxed);
         context.limit.store(buffer.start, Relaxed);
+        context.zeroing_end.store(buffer.start, Relaxed);
     }
 
     /// Whether the thread has allocated in eden since the last collection.

@@ -72,8 +72,8 @@ impl Running<'_> {
         if size > heap.largest_young_object() {
             return Ok(None);
         }
-        // The next slow path is a zeroing step away, and this pays for all of that.
-        let stride = size + self.local().tlab.zeroing_step();
+        // The next slow path is a stride away, and this pays for all of that.
+        let stride = size + self.local().tlab.stride();
         self.help_if_wanted(stride);
         loop {
             if let Some(address) = self.allocate_in_eden(size, origin) {

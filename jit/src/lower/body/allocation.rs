@@ -1,6 +1,6 @@
 //! `new`: a bump of the TLAB's top, a share of a folded group's bump, or a slot in the frame.
 //!
-//! The runtime zeroes TLABs in bulk, so the fast path writes only the header and an array's length.
+//! A TLAB is zeroed a step ahead of its top, so the fast path writes only the header and an array's length.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder};
@@ -136,11 +136,21 @@ impl Body<'_, '_> {
         self.clif.write(context, context_field!(top), end);
         let limit = self.clif.read(context, context_field!(limit));
         let full = self.clif.ins().icmp(IntCC::UnsignedGreaterThan, end, limit);
-        self.cold_exit_if(full, |body| {
-            let context = body.clif.context();
-            body.clif.write(context, context_field!(top), top);
-            body.clif.ins().jump(slow, &[]);
-        });
+        let (past_limit, fits) = (self.clif.create_block(), self.clif.create_block());
+        let cold = self.clif.is_cold();
+        self.clif.ins().brif(full, past_limit, &[], fits, &[]);
+
+        self.clif.enter(past_limit, true);
+        self.zero_more_of_tlab();
+        let context = self.clif.context();
+        let [end, limit] = [context_field!(top), context_field!(limit)]
+            .map(|field| self.clif.read(context, field));
+        let has_room = self.clif.ins().icmp(IntCC::UnsignedLessThanOrEqual, end, limit);
+        self.clif.leave_if(has_room, fits);
+        self.clif.write(context, context_field!(top), top);
+        self.clif.ins().jump(slow, &[]);
+
+        self.clif.enter(fits, cold);
         top
     }
 

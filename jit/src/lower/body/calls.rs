@@ -160,6 +160,10 @@ impl Body<'_, '_> {
         self.call_stub(entry, Registers::Preserved, args);
     }
 
+    pub(super) fn zero_more_of_tlab(&mut self) {
+        self.emit_call(Destination::Direct(Symbol::Zero), &[], LiveSlots::default());
+    }
+
     fn call_stub(&mut self, entry: Entry, registers: Registers, args: &[clif::Value]) {
         let reads_stack = entry == Entry::CheckStackSlot
             || entry.can_collect(self.lowering.optimized.effects.threaded());

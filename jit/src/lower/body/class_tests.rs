@@ -1,7 +1,7 @@
 //! `is`, `cast` and the check of an array store, each in constant time.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, MemFlagsData, types};
+use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, types};
 use unbar_runtime::abi::{Claim, TrapCode, WORD, header};
 
 use super::Body;
@@ -81,15 +81,14 @@ impl Body<'_, '_> {
     }
 
     pub(super) fn class_of(&mut self, object: clif::Value) -> clif::Value {
-        let flags = self.clif.flags(Region::Headers);
         // Such a class fills two bytes of the header by itself, and needs no shift.
         if self.lowering.layout.classes.count() <= 1 << u16::BITS {
             const { assert!(header::CLASS_SHIFT.is_multiple_of(u8::BITS)) };
             let offset = (header::CLASS_SHIFT / u8::BITS) as i32;
-            let unaligned =
-                MemFlagsData::new().with_notrap().with_alias_region(flags.alias_region());
-            return self.clif.ins().uload16(types::I64, unaligned, object, offset);
+            let flags = self.clif.unaligned_flags(Region::Headers);
+            return self.clif.ins().uload16(types::I64, flags, object, offset);
         }
+        let flags = self.clif.flags(Region::Headers);
         let low = self.clif.ins().uload32(flags, object, 0);
         self.clif.ins().ushr_imm_u(low, i64::from(header::CLASS_SHIFT))
     }
