@@ -59,7 +59,7 @@ pub fn run(harness: &Harness) -> Result<Vec<Table>> {
     ];
     let columns = ["growth", "work", "small", "ten times as large", "ratio"];
     let mut table = Table::new("compile-growth", "How compile time grows", &columns);
-    let mut linear = true;
+    let (mut whole_is_linear, mut parts_are_linear) = (true, true);
     for (shape, sizes) in shapes {
         let [small, large] = sizes.map(|(functions, steps)| {
             Module::parse("generated.ir", &generated::program(functions, steps))
@@ -70,7 +70,9 @@ pub fn run(harness: &Harness) -> Result<Vec<Table>> {
             let times =
                 harness.alternate(&what, 1, &mut modules, |module| work.milliseconds(module))?;
             let ratio = times[1].over(&times[0]);
-            linear &= ratio.summary().median <= MAX_RATIO;
+            let is_whole = matches!(work, Work::Compile(_));
+            let linear = if is_whole { &mut whole_is_linear } else { &mut parts_are_linear };
+            *linear &= ratio.summary().median <= MAX_RATIO;
             let times = times.iter().map(|time| Cell::measured(time, Unit::Milliseconds));
             let ratio = Cell::measured(&ratio, Unit::Ratio);
             table.row(shape, [Cell::text(name)].into_iter().chain(times).chain([ratio]));
@@ -78,7 +80,8 @@ pub fn run(harness: &Harness) -> Result<Vec<Table>> {
         let [small, large] = modules.each_ref().map(|module| Cell::count(lines(module)));
         table.note(format_args!("With {shape}, the module grows from {small} lines to {large}."));
     }
-    table.goal(format_args!("no ratio above {MAX_RATIO}"), linear);
+    table.goal(format_args!("compiling takes at most {MAX_RATIO} times as long"), whole_is_linear);
+    table.goal("so do reading and the passes alone", parts_are_linear);
     table.note(harness.conditions());
     Ok(vec![table])
 }
