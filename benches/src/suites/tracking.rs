@@ -52,13 +52,15 @@ pub fn run(harness: &Harness) -> Result<Vec<Table>> {
     let mut table = Table::new("tracking", "The cost of native memory tracking", &columns);
     let (runs, compiling) = jobs(harness);
     let costs = runs.iter().map(|job| job.add_row(harness, &mut table));
-    let costs = costs.collect::<Result<Vec<_>>>()?;
+    let costs = costs.filter_map(Result::transpose).collect::<Result<Vec<_>>>()?;
     let mean = |of: fn(&Cost) -> f64| costs.iter().map(of).sum::<f64>() / costs.len() as f64;
     let running = Cost { off: mean(|cost| cost.off), summary: mean(|cost| cost.summary) };
-    table.row("mean of the runs", running.cells(Cell::default(), Cell::default()));
+    table.row("mean of the counts", running.cells(Cell::default(), Cell::default()));
     running.judge(&mut table, "the runs", MAX_RUNNING);
-    if let Some(job) = compiling {
-        job.add_row(harness, &mut table)?.judge(&mut table, "compiling", MAX_COMPILING);
+    if let Some(job) = compiling
+        && let Some(cost) = job.add_row(harness, &mut table)?
+    {
+        cost.judge(&mut table, "compiling", MAX_COMPILING);
     }
     table.note(harness.conditions());
     Ok(vec![table])
@@ -99,15 +101,20 @@ impl Cost {
 }
 
 impl Job {
-    fn add_row(&self, harness: &Harness, table: &mut Table) -> Result<Cost> {
-        let [absent, off, summary] = self.count_all()?;
-        let extra = |count: u64, base: u64| 100.0 * (count as f64 / base as f64 - 1.0);
-        let cost = Cost { off: extra(off, absent), summary: extra(summary, off) };
+    /// Threads that wait for each other are only timed: how long they spin decides their count.
+    fn add_row(&self, harness: &Harness, table: &mut Table) -> Result<Option<Cost>> {
         let times =
             harness.alternate(self.name, 1, &mut [OFF, SUMMARY], |&mut on| self.time(on))?;
         let time = Cell::measured(&times[1].over(&times[0]), Unit::Ratio);
+        if self.size.is_some() && self.programs.contains("spawn @") {
+            table.row(self.name, [Cell::default(), Cell::default(), Cell::default(), time]);
+            return Ok(None);
+        }
+        let [absent, off, summary] = self.count_all()?;
+        let extra = |count: u64, base: u64| 100.0 * (count as f64 / base as f64 - 1.0);
+        let cost = Cost { off: extra(off, absent), summary: extra(summary, off) };
         table.row(self.name, cost.cells(Cell::count(absent), time));
-        Ok(cost)
+        Ok(Some(cost))
     }
 
     /// A count does not depend on what else is running, so the three are taken at once.
