@@ -136,21 +136,16 @@ impl Body<'_, '_> {
         self.clif.write(context, context_field!(top), end);
         let limit = self.clif.read(context, context_field!(limit));
         let full = self.clif.ins().icmp(IntCC::UnsignedGreaterThan, end, limit);
-        let (past_limit, fits) = (self.clif.create_block(), self.clif.create_block());
-        let cold = self.clif.is_cold();
-        self.clif.ins().brif(full, past_limit, &[], fits, &[]);
-
-        self.clif.enter(past_limit, true);
-        self.zero_more_of_tlab();
-        let context = self.clif.context();
-        let [end, limit] = [context_field!(top), context_field!(limit)]
-            .map(|field| self.clif.read(context, field));
-        let has_room = self.clif.ins().icmp(IntCC::UnsignedLessThanOrEqual, end, limit);
-        self.clif.leave_if(has_room, fits);
-        self.clif.write(context, context_field!(top), top);
-        self.clif.ins().jump(slow, &[]);
-
-        self.clif.enter(fits, cold);
+        self.cold_exit_if(full, |body, fits| {
+            body.zero_more_of_tlab();
+            let context = body.clif.context();
+            let [end, limit] = [context_field!(top), context_field!(limit)]
+                .map(|field| body.clif.read(context, field));
+            let has_room = body.clif.ins().icmp(IntCC::UnsignedLessThanOrEqual, end, limit);
+            body.clif.leave_if(has_room, fits);
+            body.clif.write(context, context_field!(top), top);
+            body.clif.ins().jump(slow, &[]);
+        });
         top
     }
 

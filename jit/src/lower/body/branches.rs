@@ -13,8 +13,9 @@ use crate::ir::{Block, Checks, Edge, Exit, Function, Inst, Op, Type, Value};
 pub struct Branches {
     loops: Loops,
     failing: EntitySet<Block>,
-    /// The blocks that end with an `is` of what may be null, whose answer only their branch reads.
-    on_class: EntitySet<Block>,
+    /// The `is` that ends a block, if its object may be null and only the branch reads its answer.
+    /// That object stays live into the branch, whose targets then drop it.
+    class_tests: SecondaryMap<Block, Option<(Value, Type)>>,
 }
 
 impl Branches {
@@ -24,19 +25,19 @@ impl Branches {
             let operands = data.insts.iter().flat_map(|inst| inst.op.operands());
             operands.chain(data.terminator.exit.operands()).for_each(|value| reads[value] += 1);
         }
-        let mut on_class = EntitySet::new();
+        let mut class_tests = SecondaryMap::new();
         for (block, data) in function.blocks.iter() {
             if let Exit::Branch { condition, .. } = data.terminator.exit
-                && let Some(Inst { op: Op::Is(..), result, checks, .. }) = data.insts.last()
+                && let Some(Inst { op: Op::Is(object, ty), result, checks, .. }) = data.insts.last()
                 && checks.contains(Checks::NULL_SOURCE)
                 && *result == Some(condition)
                 && reads[condition] == 1
             {
-                on_class.insert(block);
+                class_tests[block] = Some((*object, *ty));
             }
         }
         let loops = Loops::new(function, flow, &Dominators::new(function, flow));
-        Self { loops, failing: failing_blocks(function, flow), on_class }
+        Self { loops, failing: failing_blocks(function, flow), class_tests }
     }
 
     pub fn is_failing(&self, block: Block) -> bool {
@@ -44,7 +45,7 @@ impl Branches {
     }
 
     pub fn tests_class(&self, block: Block) -> bool {
-        self.on_class.contains(block)
+        self.class_tests[block].is_some()
     }
 
     /// Whether `block` more likely goes on to `one` than to `other`. Loops mostly go round.
@@ -58,7 +59,7 @@ impl Branches {
 impl Body<'_, '_> {
     pub(super) fn branch(&mut self, block: Block, condition: Value, yes: &Edge, no: &Edge) {
         let favours_yes = self.branches.prefers(block, yes.block, no.block);
-        let class_test = self.deferred_class_test(block).map(|(value, ty)| (self.get(value), ty));
+        let class_test = self.branches.class_tests[block].map(|(value, ty)| (self.get(value), ty));
         let [(yes, if_yes), (no, if_no)] = [yes, no].map(|edge| self.branch_target(edge));
         let condition = match class_test {
             Some((object, ty)) => {
@@ -75,14 +76,6 @@ impl Body<'_, '_> {
             self.clif.ins().brif(opposite, no, &if_no, yes, &if_yes);
         } else {
             self.clif.ins().brif(condition, yes, &if_yes, no, &if_no);
-        }
-    }
-
-    /// The object of such a test stays live into the branch, whose targets then drop it.
-    fn deferred_class_test(&self, block: Block) -> Option<(Value, Type)> {
-        match self.function.blocks[block].insts.last()?.op {
-            Op::Is(object, ty) if self.branches.tests_class(block) => Some((object, ty)),
-            _ => None,
         }
     }
 }

@@ -18,14 +18,14 @@ impl Body<'_, '_> {
     }
 
     pub(super) fn trap_if(&mut self, condition: clif::Value, code: TrapCode) {
-        self.cold_exit_if(condition, |body| body.trap(code));
+        self.cold_exit_if(condition, |body, _| body.trap(code));
     }
 
     /// When claims are checked, faults if the condition that `broken` computes holds.
     pub(super) fn claim(&mut self, claim: Claim, broken: impl FnOnce(&mut Self) -> clif::Value) {
         if self.checks_claims() {
             let broken = broken(self);
-            self.cold_exit_if(broken, |body| {
+            self.cold_exit_if(broken, |body, _| {
                 let claim = body.clif.word(claim as i64);
                 body.leave_through(Entry::BrokenClaim, claim);
             });
@@ -47,13 +47,17 @@ impl Body<'_, '_> {
         }
     }
 
-    /// Branches to a cold block, which `end` fills and terminates.
-    pub(super) fn cold_exit_if(&mut self, condition: clif::Value, end: impl FnOnce(&mut Self)) {
+    /// Branches to a cold block, which `end` fills and terminates. It is given the block that follows.
+    pub(super) fn cold_exit_if(
+        &mut self,
+        condition: clif::Value,
+        end: impl FnOnce(&mut Self, clif::Block),
+    ) {
         let (failed, next) = (self.clif.create_block(), self.clif.create_block());
         let cold = self.clif.is_cold();
         self.clif.ins().brif(condition, failed, &[], next, &[]);
         self.clif.enter(failed, true);
-        end(self);
+        end(self, next);
         self.clif.enter(next, cold);
     }
 
