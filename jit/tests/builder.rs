@@ -1,7 +1,8 @@
 //! The builder, as a front end sees it.
 
 use unbar::builder::{
-    BinaryOp, CompareOp, Conversion, FunctionBuilder, ModuleBuilder, Operand, Place, Type, UnaryOp,
+    BinaryOp, CompareOp, Conversion, FunctionBuilder, Label, ModuleBuilder, Operand, Place, Type,
+    UnaryOp, Variable,
 };
 use unbar::{Error, Module, TrapKind};
 
@@ -190,15 +191,40 @@ fn using_the_result_of_a_call_that_has_none_is_refused() {
 }
 
 #[test]
-fn another_functions_variable_or_label_is_refused() {
-    let variable = with_main(|module, f| {
-        f.copy(Type::I64, 1);
-        f.blackhole(module.function("other", None).parameter("x", Type::I64));
-    });
-    let label = with_main(|module, f| f.jump(module.function("other", None).block("there")));
-    for result in [variable, label] {
-        assert!(
-            matches!(result, Err(Error::Usage(message)) if message.contains("another function"))
-        );
+fn a_variable_or_a_label_from_elsewhere_is_refused() {
+    let misuses: [fn(&mut FunctionBuilder, Variable, Label); 9] = [
+        |f, variable, _| f.blackhole(variable),
+        |f, variable, _| f.assign(variable, 1),
+        |f, variable, _| _ = f.load(variable.field("x")),
+        |f, variable, _| _ = f.load(variable.element(0)),
+        |f, variable, _| _ = f.call(variable.method("m"), []),
+        |f, _, label| f.jump(label),
+        |f, _, label| f.switch_to(label),
+        |f, _, label| _ = f.block_parameter(label, "x", Type::I64),
+        |f, _, label| _ = f.try_call("main", [], label),
+    ];
+    for misuse in misuses {
+        for is_same_module in [true, false] {
+            let result = with_main(|module, f| {
+                let mut other = match is_same_module {
+                    true => module.function("other", None),
+                    false => ModuleBuilder::new("built.ir").function("main", None),
+                };
+                // Both functions have a variable and a label with the same numbers.
+                let _own = (f.copy(Type::I64, 222), f.block("here"));
+                misuse(f, other.copy(Type::I64, 111), other.block("there"));
+            });
+            assert!(matches!(result, Err(Error::Usage(why)) if why.contains("another function")));
+        }
     }
+}
+
+#[test]
+fn a_function_of_another_module_is_refused() {
+    let result = with_main(|module, _| {
+        let mut stray = ModuleBuilder::new("built.ir").function("stray", None);
+        stray.ret(None);
+        module.define(stray);
+    });
+    assert!(matches!(result, Err(Error::Usage(why)) if why.contains("`@stray` was started by")));
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::operands::{Local, OperandKind, PlaceKind};
+use super::operands::{BuilderId, Local, OperandKind, PlaceKind};
 use super::{Callee, Edge, Label, Operand, Place, Type, Variable};
 use crate::Position;
 use crate::syntax::{self, Action, Name, Op, Statement, Target, Term, TypeName, UniqueNames};
@@ -15,7 +15,8 @@ use crate::syntax::{self, Action, Name, Op, Statement, Target, Term, TypeName, U
 #[derive(Debug)]
 #[must_use = "a function joins its module through `ModuleBuilder::define`"]
 pub struct FunctionBuilder {
-    id: usize,
+    id: BuilderId,
+    module: BuilderId,
     tree: syntax::Function,
     current: usize,
     position: Option<Position>,
@@ -30,7 +31,7 @@ pub struct FunctionBuilder {
 }
 
 impl FunctionBuilder {
-    pub(super) fn new(id: usize, name: &str, result: Option<Type>) -> Self {
+    pub(super) fn new(module: BuilderId, name: &str, result: Option<Type>) -> Self {
         let tree = syntax::Function {
             name: Name::new(name),
             exported: false,
@@ -40,7 +41,8 @@ impl FunctionBuilder {
             blocks: Vec::new(),
         };
         let mut function = Self {
-            id,
+            id: BuilderId::fresh(),
+            module,
             tree,
             current: 0,
             position: None,
@@ -92,7 +94,7 @@ impl FunctionBuilder {
     /// Adds a parameter after those that `block` has.
     pub fn block_parameter(&mut self, block: Label, name: &str, ty: Type) -> Variable {
         let variable = self.variable(name, ty.clone());
-        if let Some(index) = self.own(block.0, self.tree.blocks.len()) {
+        if let Some(index) = self.own(block.0) {
             self.tree.blocks[index].params.push(ty.bind(&self.variables[variable.0.index]));
         }
         variable
@@ -100,7 +102,7 @@ impl FunctionBuilder {
 
     /// Makes `block` the current one.
     pub fn switch_to(&mut self, block: Label) {
-        self.current = self.own(block.0, self.tree.blocks.len()).unwrap_or(self.current);
+        self.current = self.own(block.0).unwrap_or(self.current);
     }
 
     /// Whether the current block has its terminator.
@@ -109,9 +111,11 @@ impl FunctionBuilder {
         last.is_some_and(|statement| matches!(statement.action, Action::Exit(_)))
     }
 
-    pub(super) fn finish(mut self) -> Result<syntax::Function, String> {
-        if self.has_foreign_local {
-            let name = self.tree.name.text;
+    pub(super) fn finish(mut self, module: BuilderId) -> Result<syntax::Function, String> {
+        let name = &self.tree.name.text;
+        if module != self.module {
+            return Err(format!("`@{name}` was started by another module's builder"));
+        } else if self.has_foreign_local {
             return Err(format!("`@{name}` was given a variable or a label of another function"));
         }
         for statement in self.tree.blocks.iter_mut().flat_map(|block| &mut block.statements) {
@@ -133,15 +137,15 @@ impl FunctionBuilder {
         Variable(Local { function: self.id, index: self.variables.len() - 1 })
     }
 
-    /// The index of `local` in a table of `length` entries, unless it belongs to another function.
-    fn own(&mut self, local: Local, length: usize) -> Option<usize> {
-        let is_own = local.function == self.id && local.index < length;
+    /// The index of `local` in its table, unless it belongs to another function.
+    fn own(&mut self, local: Local) -> Option<usize> {
+        let is_own = local.function == self.id;
         self.has_foreign_local |= !is_own;
         is_own.then_some(local.index)
     }
 
     fn name_of(&mut self, variable: Variable) -> String {
-        let index = self.own(variable.0, self.variables.len());
+        let index = self.own(variable.0);
         index.map(|index| self.variables[index].clone()).unwrap_or_default()
     }
 
@@ -208,7 +212,7 @@ impl FunctionBuilder {
 
     pub(super) fn edge(&mut self, edge: impl Into<Edge>) -> syntax::Edge {
         let Edge { label, args } = edge.into();
-        let index = self.own(label.0, self.tree.blocks.len());
+        let index = self.own(label.0);
         self.used_blocks.extend(index);
         let label = index.and_then(|index| self.tree.blocks[index].label.clone());
         syntax::Edge { label: label.unwrap_or_else(|| Name::new("")), args: self.operands(args) }

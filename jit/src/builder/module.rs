@@ -1,5 +1,6 @@
 //! Builds a module's declarations.
 
+use super::operands::BuilderId;
 use super::{FunctionBuilder, Type};
 use crate::ir::ClassKind;
 use crate::syntax::{self, Method, Name, Prototype};
@@ -10,7 +11,7 @@ use crate::{Error, Module};
 pub struct ModuleBuilder {
     file_name: String,
     tree: syntax::Module,
-    functions_started: usize,
+    id: BuilderId,
     /// The first mistake that the text form could not show.
     misuse: Option<String>,
 }
@@ -19,7 +20,7 @@ impl ModuleBuilder {
     /// An empty module. Messages call it `file_name`.
     pub fn new(file_name: &str) -> Self {
         let tree = syntax::Module::default();
-        Self { file_name: file_name.into(), tree, functions_started: 0, misuse: None }
+        Self { file_name: file_name.into(), tree, id: BuilderId::fresh(), misuse: None }
     }
 
     /// Declares a class.
@@ -54,13 +55,12 @@ impl ModuleBuilder {
     /// Starts a function, which joins the module when it is given to [`define`](Self::define).
     /// Several may be open at once, as they are when a front end meets a closure.
     pub fn function(&mut self, name: &str, result: Option<Type>) -> FunctionBuilder {
-        self.functions_started += 1;
-        FunctionBuilder::new(self.functions_started, name, result)
+        FunctionBuilder::new(self.id, name, result)
     }
 
     /// Adds a complete function.
     pub fn define(&mut self, function: FunctionBuilder) {
-        match function.finish() {
+        match function.finish(self.id) {
             Ok(function) => self.tree.functions.push(function),
             Err(misuse) => _ = self.misuse.get_or_insert(misuse),
         }
@@ -72,7 +72,7 @@ impl ModuleBuilder {
     /// # Errors
     ///
     /// [`Error::Invalid`] if it breaks a rule of the IR, and [`Error::Usage`] if a function was given
-    /// a variable or a label of another.
+    /// a variable or a label of another, or was started by another builder.
     pub fn finish(self) -> Result<Module, Error> {
         match self.misuse {
             Some(misuse) => Err(Error::Usage(misuse)),

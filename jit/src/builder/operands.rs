@@ -1,6 +1,7 @@
 //! What instructions are made of.
 
 use std::borrow::Cow;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::syntax::{Binding, Name, Term, TypeName};
 
@@ -49,10 +50,22 @@ impl Type {
     }
 }
 
+/// Tells one builder from every other in the process.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct BuilderId(u64);
+
+impl BuilderId {
+    pub fn fresh() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        // Relaxed is enough, since the number publishes nothing.
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
 /// A variable or a block, with the function that it belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Local {
-    pub function: usize,
+    pub function: BuilderId,
     pub index: usize,
 }
 
