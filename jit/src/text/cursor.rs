@@ -1,6 +1,7 @@
 //! Reads the tokens of one line, and the small forms that declarations and instructions share.
 
 use super::lexer::{self, Token};
+use super::positions::{self, Positions};
 use crate::ir::Position;
 use crate::syntax::words::Sigil;
 use crate::syntax::{Binding, Name, Operand, Problem, Span, Term, TypeName};
@@ -12,15 +13,37 @@ pub struct Cursor<'s> {
     line: u32,
     tokens: Vec<(Token<'s>, Span)>,
     next: usize,
-    /// From an `at` that ended the line, whose tokens are gone.
-    pub position: Option<Position>,
+    positions: Positions,
 }
 
 impl<'s> Cursor<'s> {
     pub fn new(text: &'s str, line: u32) -> Parsed<Self> {
         let mut tokens = lexer::tokens(text, line)?;
-        let position = take_position(&mut tokens)?;
-        Ok(Self { text, line, tokens, next: 0, position })
+        let positions = Positions::take_from(&mut tokens)?;
+        Ok(Self { text, line, tokens, next: 0, positions })
+    }
+
+    /// The position of what is being read.
+    pub fn position(&self) -> Option<Position> {
+        self.positions.next().cloned()
+    }
+
+    /// Marks a place where the line's content could end.
+    pub fn allow_position(&mut self) -> Parsed<()> {
+        self.positions.pass(self.next)
+    }
+
+    /// If `problem` is about an `at` that starts a malformed position, it gets the hint for that.
+    pub fn explain(&self, problem: Problem) -> Problem {
+        let is_cause = |pair: &[(Token, Span)]| {
+            matches!(pair, [(Token::Word("at"), span), (file, _)]
+                if *span == problem.span && !matches!(file, Token::Mark(_)))
+        };
+        if self.tokens.windows(2).any(is_cause) { problem.hint(positions::FORM) } else { problem }
+    }
+
+    pub fn ends_with(&self, mark: char) -> bool {
+        self.tokens.last().is_some_and(|(token, _)| *token == Token::Mark(mark))
     }
 
     pub fn peek(&self) -> Option<&Token<'s>> {
@@ -100,7 +123,7 @@ impl<'s> Cursor<'s> {
     pub fn expect_end(&self) -> Parsed<()> {
         let hint = match self.peek() {
             _ if self.at_end() => return Ok(()),
-            Some(Token::Word("at")) => "a position looks like `at \"list.ml\":12`",
+            Some(Token::Word("at")) => positions::FORM,
             _ => "a line holds one instruction or declaration",
         };
         Err(self.expected("the end of the line").hint(hint))
@@ -189,26 +212,6 @@ pub fn literal_word(word: &str) -> Option<Term> {
     })
 }
 
-/// Read from the end of the line, `at` cannot be mistaken for a label or an operand.
-fn take_position(tokens: &mut Vec<(Token, Span)>) -> Parsed<Option<Position>> {
-    let [
-        before @ ..,
-        (Token::Word("at"), _),
-        (Token::Quoted(file), file_span),
-        (Token::Mark(':'), _),
-        (Token::Number(Term::Integer(line)), line_span),
-    ] = tokens.as_slice()
-    else {
-        return Ok(None);
-    };
-    let out_of_range =
-        |_| Problem::new(*line_span, format!("expected a line from 0 to {}", u32::MAX));
-    let line = u32::try_from(*line).map_err(out_of_range)?;
-    let position = Position { file: utf8(file, *file_span)?, line };
-    tokens.truncate(before.len());
-    Ok(Some(position))
-}
-
-fn utf8(bytes: &[u8], span: Span) -> Parsed<String> {
+pub fn utf8(bytes: &[u8], span: Span) -> Parsed<String> {
     String::from_utf8(bytes.into()).map_err(|_| lexer::Malformed::NameEncoding.problem("", span))
 }

@@ -50,9 +50,13 @@ enum Body {
 impl Parser {
     fn lines(&mut self, source: &str) {
         for (text, line) in source.lines().zip(1..) {
-            if let Err(problem) = self.line(text, line) {
-                self.problems.add(problem);
-                self.recover(text);
+            match Cursor::new(text, line) {
+                Err(problem) => self.recover(problem, text.trim_end().ends_with('}')),
+                Ok(mut cursor) => {
+                    if let Err(problem) = self.line(&mut cursor) {
+                        self.recover(cursor.explain(problem), cursor.ends_with('}'));
+                    }
+                }
             }
             if self.problems.is_full() {
                 return;
@@ -61,8 +65,7 @@ impl Parser {
         self.abandon_body();
     }
 
-    fn line(&mut self, text: &str, line: u32) -> Parsed<()> {
-        let cursor = &mut Cursor::new(text, line)?;
+    fn line(&mut self, cursor: &mut Cursor) -> Parsed<()> {
         if starts_declaration(cursor) {
             self.abandon_body();
         }
@@ -74,13 +77,15 @@ impl Parser {
                 Some(Body::Function(function)) => body_line(cursor, function)?,
                 Some(Body::Skipped) => _ = cursor.advance(),
             }
+            cursor.allow_position()?;
         }
         Ok(())
     }
 
     /// Guesses where a faulty line leaves us, so that one mistake gives one message.
-    fn recover(&mut self, text: &str) {
-        if text.trim_end().ends_with('}') {
+    fn recover(&mut self, problem: Problem, ends_in_brace: bool) {
+        self.problems.add(problem);
+        if ends_in_brace {
             self.open = None;
         } else if self.open.is_none() {
             self.open = Some(Body::Skipped);
@@ -156,8 +161,13 @@ fn class(cursor: &mut Cursor, kind: ClassKind) -> Parsed<Body> {
     }
     let hint =
         "the forms are `class C extends B implements I, J {` and `interface I extends J, K {`";
-    cursor.expect('{').map_err(|problem| problem.hint(hint))?;
+    open_brace(cursor, hint)?;
     Ok(Body::Class(Class { parent, interfaces, ..Class::new(name, kind) }))
+}
+
+fn open_brace(cursor: &mut Cursor, hint: &str) -> Parsed<()> {
+    cursor.allow_position()?;
+    cursor.expect('{').map_err(|problem| problem.hint(hint))
 }
 
 fn member(cursor: &mut Cursor, class: &mut Class) -> Parsed<()> {
@@ -189,8 +199,8 @@ fn function(cursor: &mut Cursor, exported: bool) -> Parsed<Body> {
     let params = cursor.parameters()?;
     let result = cursor.annotation()?;
     let hint = "a function starts like `func @name(%a: i64): i64 {`, on one line";
-    cursor.expect('{').map_err(|problem| problem.hint(hint))?;
-    let position = cursor.position.clone();
+    let position = cursor.position();
+    open_brace(cursor, hint)?;
     Ok(Body::Function(Function { name, exported, params, result, position, blocks: vec![] }))
 }
 

@@ -53,7 +53,7 @@ pub fn statement(cursor: &mut Cursor) -> Parsed<Statement> {
         Some(_) => return Err(cursor.expected("an instruction, a label or `}`")),
     };
     let span = start.to(cursor.previous_span());
-    Ok(Statement { span, position: cursor.position.clone(), ..Statement::new(target, action) })
+    Ok(Statement { span, position: cursor.position(), ..Statement::new(target, action) })
 }
 
 fn target(cursor: &mut Cursor) -> Parsed<Target> {

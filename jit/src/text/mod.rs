@@ -4,6 +4,7 @@ mod cursor;
 mod declarations;
 mod instructions;
 mod lexer;
+mod positions;
 mod printer;
 #[cfg(test)]
 mod tests;

@@ -1,7 +1,7 @@
 use std::fmt::Write;
 
 use super::{parse, print, print_annotated};
-use crate::ir::{Checks, Constant, Function, Module, Op, Placement, Type};
+use crate::ir::{Checks, Constant, Function, Module, Op, Placement, SiteData, Type};
 use crate::{PassSet, interp, passes, verify};
 
 const EVERY_FORM: &str = include_str!("every_form.ir");
@@ -141,6 +141,50 @@ error: unknown variable `%cuont`
   = help: did you mean `%count`?";
     assert_eq!(diagnostics.to_string(), expected);
     assert!(diagnostics.colored().contains('\x1b'));
+}
+
+#[test]
+fn a_position_belongs_to_what_comes_before_it_on_its_line() {
+    let lines_of = |text: &str| -> Vec<_> {
+        let lines = |site: &SiteData| site.position.as_ref().map_or(0, |position| position.line);
+        reread(&text.replace('#', "at \"a.lox\":")).sites.values().map(lines).collect()
+    };
+    // The sites of all functions come before those of their instructions.
+    for (text, expected) in [
+        ("func @f() { trap \"here\" #9 }", &[9, 9][..]),
+        ("func @f() { ret } #9", &[9, 9]),
+        ("func @f() { #1\nret #2 } // end", &[1, 2]),
+        ("func @f() #1 {\nat: #5\njump at #2 }", &[1, 2]),
+        ("func @f() { #1 print #2 \n ret }", &[1, 2, 0]),
+        ("func @f() { ret #1 } func @g() { ret #2 }", &[1, 2, 1, 2]),
+        ("class C #1 { at: i64 #2 } #3\n#4\nstatic @s: C #5", &[]),
+    ] {
+        assert_eq!(lines_of(text), expected, "{text}");
+    }
+}
+
+#[test]
+fn a_faulty_position_gets_one_true_message() {
+    for (body, expected) in [
+        ("ret at \"a\"", "a position looks like"),
+        ("ret at a:1", "a position looks like"),
+        ("ret 1 at \"a\":1.5", "a position looks like"),
+        ("at \"a\" 1", "a position looks like"),
+        ("ret at \"a\":1:2", "no column"),
+        ("ret at \"a\":-1", "expected a line from 0"),
+        ("ret at \"a\":1 at \"a\":2", "found a second"),
+        ("print 1 at \"a\":1, 2", "comes too early"),
+        ("at \"a\":1 ret", "comes too early"),
+        ("print 1 at \"a\":1 ret", "a line holds one instruction"),
+        ("print at", "a variable is written `%at`"),
+    ] {
+        for end in [" }", "\n}"] {
+            let diagnostics = parse("test.ir", &format!("func @f() {{\n{body}{end}")).unwrap_err();
+            assert_eq!(diagnostics.errors().len(), 1, "{diagnostics}");
+            assert!(diagnostics.to_string().contains(expected), "{diagnostics}");
+        }
+    }
+    assert_eq!(parse("test.ir", "func @f() { lod } at \"a\":1").unwrap_err().errors().len(), 1);
 }
 
 #[test]
