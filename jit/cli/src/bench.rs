@@ -150,7 +150,7 @@ impl Bench {
         let settings: Vec<_> = flags.iter().map(|f| parse_variant(f)).collect::<Result<_, _>>()?;
         let module = self.input.load(&self.arguments.words)?;
         let arguments = self.arguments.for_main(&self.input, &module)?;
-        let destination = self.output.open(self.input.path())?;
+        let destination = self.output.open(&self.input.files())?;
         let compile = |(flags, settings)| self.compile(&module, flags, settings);
         let mut variants: Vec<_> =
             flags.into_iter().zip(settings).map(compile).collect::<Result<_, _>>()?;

@@ -59,7 +59,7 @@ impl Emit {
             Stage::Asm => unbar::Stage::Asm,
         };
         let module = self.input.load(&[])?;
-        let destination = self.output.open(self.input.path())?;
+        let destination = self.output.open(&self.input.files())?;
         let options = CompileOptions::default().passes(self.passes.selected());
         let options = self.fast_paths.apply(options).check_claims(self.verify);
         let target = self.target.unwrap_or_else(Target::host);

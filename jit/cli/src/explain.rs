@@ -57,7 +57,7 @@ impl Explain {
         let module = self.input.load(&self.arguments.words)?;
         let runs = self.run || !self.arguments.words.is_empty();
         let arguments = runs.then(|| self.arguments.for_main(&self.input, &module)).transpose()?;
-        let destination = self.output.open(self.input.path())?;
+        let destination = self.output.open(&self.input.files())?;
         let (sites, ending) = match arguments {
             Some(arguments) => {
                 progress::during("running", || self.explain_run(&module, &arguments))?

@@ -11,7 +11,8 @@ use crate::output::OutputOption;
 const EXAMPLES: &str = "\
 Examples:
   unbar import Main.class
-  unbar import app.jar --main app.Main -o app.ir -- 16";
+  unbar import app.jar --main app.Main -o app.ir -- 16
+  unbar import -cp 'lib/*:classes' app.Main";
 
 /// Translate Java class files to IR, and list what could not be resolved
 #[derive(Args)]
@@ -38,7 +39,7 @@ impl Import {
                 callers.join("\n  used by ")
             ));
         }
-        self.output.open(self.input.path())?.write(import.module.source().as_bytes())?;
+        self.output.open(&self.input.files())?.write(import.module.source().as_bytes())?;
         Ok(Ending::SUCCESS)
     }
 }

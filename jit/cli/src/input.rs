@@ -1,7 +1,10 @@
 //! Reads the program that a command works on.
 
+use std::env;
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
@@ -9,16 +12,37 @@ use unbar::{Module, Value};
 use unbar_java::{Import, Importer};
 
 use crate::outcome::Failure;
-use crate::progress;
+use crate::{messages, progress};
+
+const MAIN_IS_FOR_FILES: &str = "--main is for a .class, a .jar or a folder";
 
 #[derive(Args)]
 pub struct Input {
-    /// An IR file, or - for standard input; or Java as a .class, a .jar or a folder of classes
+    /// An IR file, or - for standard input; or Java as a .class, a .jar, a folder of classes, or the
+    /// name of a class on the class path
     #[arg(value_hint = ValueHint::AnyPath)]
     file: PathBuf,
     /// The Java class to start from [default: the .class, the jar's Main-Class, or the only one]
     #[arg(long = "main", value_name = "CLASS")]
     main_class: Option<String>,
+    /// More jars and folders of Java classes, as in 'lib/*:classes' [short: -cp]
+    #[arg(long, value_name = "LIST", alias = "classpath", overrides_with = "class_path")]
+    #[arg(value_hint = ValueHint::AnyPath)]
+    class_path: Option<OsString>,
+}
+
+/// The command line with `java`'s spellings of `--class-path` replaced, since clap would read `-cp` as
+/// `-c -p`.
+pub fn command_line() -> impl Iterator<Item = OsString> {
+    let mut is_for_program = false;
+    env::args_os().map(move |word| {
+        is_for_program |= word == "--";
+        let name = word.as_bytes().split(|&byte| byte == b'=').next().unwrap_or_default();
+        if is_for_program || !matches!(name, b"-cp" | b"-classpath") {
+            return word;
+        }
+        OsString::from_vec([b"--class-path", &word.as_bytes()[name.len()..]].concat())
+    })
 }
 
 impl Input {
@@ -26,7 +50,22 @@ impl Input {
         &self.file
     }
 
+    /// The files that the command line names, which a report must not replace.
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.class_path().chain([self.file.clone()]).collect()
+    }
+
+    fn class_path(&self) -> impl Iterator<Item = PathBuf> {
+        self.class_path.iter().flat_map(env::split_paths)
+    }
+
     pub fn is_java(&self) -> bool {
+        let is_ir = self.file == Path::new("-")
+            || (self.file.is_file() && self.file.extension().is_some_and(|end| end == "ir"));
+        self.is_java_path() || (self.class_path.is_some() && !is_ir)
+    }
+
+    fn is_java_path(&self) -> bool {
         self.file.is_dir()
             || self
                 .file
@@ -34,17 +73,36 @@ impl Input {
                 .is_some_and(|end| end == "class" || end.eq_ignore_ascii_case("jar"))
     }
 
+    fn importer(&self) -> Result<Importer, Failure> {
+        let of_file = Importer::new(&self.file).class_path(self.class_path());
+        let of_class =
+            Importer::for_class(self.file.to_string_lossy()).class_path(self.class_path());
+        // A class may be called `app.Jar`, or as a folder is.
+        let is_class = || {
+            self.class_path.is_some() && !self.file.is_file() && of_class.find_main_class().is_ok()
+        };
+        match &self.main_class {
+            Some(class) if self.is_java_path() => Ok(of_file.main_class(class)),
+            Some(_) => Err(Failure::Usage(MAIN_IS_FOR_FILES.into())),
+            None if self.is_java_path() && !is_class() => Ok(of_file),
+            None => Ok(of_class),
+        }
+    }
+
     /// `words` go into the module as Java's `args`.
     pub fn import(&self, words: &[String]) -> Result<Import, Failure> {
-        let importer = Importer::new(&self.file).arguments(words);
-        let importer = self.main_class.iter().fold(importer, Importer::main_class);
-        progress::during("importing", || importer.import()).map_err(|error| {
+        let importer = self.importer()?.arguments(words);
+        let import = progress::during("importing", || importer.import()).map_err(|error| {
             let hint = match error {
                 unbar_java::Error::SeveralMains { .. } => "\nchoose one with --main",
                 _ => "",
             };
             Failure::Refused(format!("{error}{hint}"))
-        })
+        })?;
+        for cause in &import.skipped {
+            messages::warning(format_args!("{cause}\nit is left off the class path"));
+        }
+        Ok(import)
     }
 
     /// `words` are those after `--`, which only Java needs this early.
@@ -52,7 +110,9 @@ impl Input {
         if self.is_java() {
             return Ok(self.import(words)?.module);
         } else if self.main_class.is_some() {
-            return Err(Failure::Usage("--main is for a .class, a .jar or a folder".into()));
+            return Err(Failure::Usage(MAIN_IS_FOR_FILES.into()));
+        } else if self.class_path.is_some() {
+            return Err(Failure::Usage("--class-path is for Java, and not for IR".into()));
         }
         let (name, text) = if self.file == Path::new("-") {
             ("<stdin>".into(), read_text(io::stdin(), 0))

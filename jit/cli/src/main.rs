@@ -34,6 +34,7 @@ Examples:
   unbar explain trees.ir               Say why each one went or stayed
   unbar emit trees.ir --stage asm      Show the machine code
   unbar run Main.class -- 16           Run Java, from a .class, a .jar or a folder
+  unbar run -cp lib.jar:out app.Main   Run Java from a class path
 
 Exit status:
   the program's own, or 1 for refused input, 2 for wrong usage, 3 for a trap, 70 for a bug in Unbar";
@@ -101,7 +102,7 @@ fn main() {
     outcome::exit_on_panic();
     // SAFETY: ignoring a signal runs no code. A write past `ulimit -f` then fails as any other does.
     unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
-    let command = Command::try_parse();
+    let command = Command::try_parse_from(input::command_line());
     let _scope = scope(Category::Internal);
     let result = match command {
         Ok(command) => command.execute(),

@@ -28,10 +28,10 @@ pub struct OutputOption {
 }
 
 impl OutputOption {
-    /// `input` is the file that the command reads, which a report must not replace.
-    pub fn open(&self, input: &Path) -> Result<Destination, Failure> {
+    /// `inputs` are the files that the command reads, which a report must not replace.
+    pub fn open(&self, inputs: &[PathBuf]) -> Result<Destination, Failure> {
         match &self.output {
-            Some(path) if path != Path::new("-") => Destination::create(path, input),
+            Some(path) if path != Path::new("-") => Destination::create(path, inputs),
             _ => Ok(Destination::Stdout),
         }
     }
@@ -44,8 +44,8 @@ pub enum Destination {
 }
 
 impl Destination {
-    pub fn create(path: &Path, input: &Path) -> Result<Self, Failure> {
-        Ok(Self::File(create_file(path, input)?, path.into()))
+    pub fn create(path: &Path, inputs: &[PathBuf]) -> Result<Self, Failure> {
+        Ok(Self::File(create_file(path, inputs)?, path.into()))
     }
 
     pub fn write(self, report: &[u8]) -> Result<(), Failure> {
@@ -82,9 +82,9 @@ fn write_stdout(mut stdout: impl Write, report: &[u8]) -> Result<(), Failure> {
     written.map_err(|error| Failure::Write { to: "to standard output".into(), error })
 }
 
-pub fn create_file(path: &Path, input: &Path) -> Result<File, Failure> {
+pub fn create_file(path: &Path, inputs: &[PathBuf]) -> Result<File, Failure> {
     let name = path.display();
-    if is_same_file(path, input) {
+    if inputs.iter().any(|input| is_same_file(path, input)) {
         return Err(Failure::Usage(format!("a report in {name} would overwrite the input")));
     }
     File::create(path).map_err(|error| Failure::Refused(format!("cannot create {name}: {error}")))

@@ -84,9 +84,9 @@ impl Reports {
         Ok(())
     }
 
-    fn open(&self, input: &Path) -> Result<ReportFiles, Failure> {
-        let log = |path| output::create_file(path, input);
-        let report = |path| Destination::create(path, input);
+    fn open(&self, inputs: &[PathBuf]) -> Result<ReportFiles, Failure> {
+        let log = |path| output::create_file(path, inputs);
+        let report = |path| Destination::create(path, inputs);
         let files = ReportFiles {
             event_log: self.event_log.as_deref().map(log).transpose()?,
             stats: self.stats_json.as_deref().map(report).transpose()?,
@@ -116,7 +116,7 @@ impl Run {
     }
 
     fn interpret(&self, module: &Module, arguments: &[Value]) -> Result<Ending, Failure> {
-        let files = self.reports.open(self.input.path())?;
+        let files = self.reports.open(&self.input.files())?;
         let stdout = io::stdout().lock();
         let mut out: Box<dyn Write> =
             if stdout.is_terminal() { Box::new(stdout) } else { Box::new(BufWriter::new(stdout)) };
@@ -133,7 +133,7 @@ impl Run {
         let options = self.settings.compile_options().perf_map(reports.perf_map);
         let program = progress::during("compiling", || module.compile(&options))?;
         let mut builder = self.settings.vm.apply(Vm::builder(&program));
-        let files = reports.open(self.input.path())?;
+        let files = reports.open(&self.input.files())?;
         if let Some(log) = files.event_log {
             builder = builder.event_log(log);
         }

@@ -30,7 +30,9 @@ use crate::program::Program;
 /// What to import.
 #[derive(Clone, Debug)]
 pub struct Importer {
-    input: PathBuf,
+    /// Without one, there is a `main_class`.
+    input: Option<PathBuf>,
+    class_path: Vec<PathBuf>,
     main_class: Option<String>,
     arguments: Vec<String>,
 }
@@ -43,6 +45,8 @@ pub struct Import {
     pub module: Module,
     /// What reachable code uses and could not be found, in the order of the names.
     pub unresolved: Vec<Unresolved>,
+    /// A message for each file of the class path that is no readable jar. `java` skips those too.
+    pub skipped: Vec<String>,
 }
 
 /// A class, a member or a feature that is missing. Reaching a use of it is a trap that names it.
@@ -58,7 +62,23 @@ pub struct Unresolved {
 impl Importer {
     /// `input` is a `.jar`, a folder of classes, or a `.class` that has its neighbours beside it.
     pub fn new(input: impl Into<PathBuf>) -> Self {
-        Self { input: input.into(), main_class: None, arguments: Vec::new() }
+        Self { input: Some(input.into()), class_path: vec![], main_class: None, arguments: vec![] }
+    }
+
+    /// Starts from a class such as `app.Main`, as `java` does. It is found on the
+    /// [`class_path`](Self::class_path), which is the current folder until it is set.
+    pub fn for_class(name: impl Into<String>) -> Self {
+        let class_path = vec![".".into()];
+        Self { input: None, class_path, main_class: Some(name.into()), arguments: vec![] }
+    }
+
+    /// Sets the jars and folders that are searched after the input. As for `java`, `lib/*` stands for
+    /// the jars in `lib`, an empty entry is the current folder, and one that is not there is skipped.
+    /// [`std::env::split_paths`] gives the entries of a list such as `lib/*:classes`.
+    #[must_use]
+    pub fn class_path(mut self, entries: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        self.class_path = entries.into_iter().map(Into::into).collect();
+        self
     }
 
     /// Names the class to start from, as in `app.Main`. By default it is the `.class` itself, the
@@ -83,25 +103,33 @@ impl Importer {
     ///
     /// If a file that the program needs is unreadable, damaged or too new, or there is no one `main`.
     pub fn import(&self) -> Result<Import, Error> {
-        let mut class_path = ClassPath::open(&self.input)?;
-        let main_class = self.main_class_in(&mut class_path)?;
+        let (class_path, main_class) = self.open()?;
+        let skipped = class_path.skipped.iter().map(Error::to_string).collect();
+        let name =
+            self.input.as_ref().map_or(main_class.as_str().into(), |it| it.to_string_lossy());
         let program = Program::link(class_path, &main_class)?;
-        emit::module(&program, &self.input.display().to_string(), &self.arguments)
+        Ok(Import { skipped, ..emit::module(&program, &name, &self.arguments)? })
     }
 
     /// The class that [`Self::import`] starts from.
     ///
     /// # Errors
     ///
-    /// If the input is unreadable, or no class is named and there is no one `main`.
+    /// If the input is unreadable, or no class is named and there is no one `main`, or the class path
+    /// lacks the class of [`Self::for_class`].
     pub fn find_main_class(&self) -> Result<String, Error> {
-        self.main_class_in(&mut ClassPath::open(&self.input)?)
+        Ok(self.open()?.1)
     }
 
-    fn main_class_in(&self, class_path: &mut ClassPath) -> Result<String, Error> {
-        match &self.main_class {
-            Some(name) => Ok(name.replace('/', ".")),
-            None => class_path.main_class(),
+    fn open(&self) -> Result<(ClassPath, String), Error> {
+        let mut class_path = ClassPath::open(self.input.as_deref(), &self.class_path)?;
+        let main_class = match &self.main_class {
+            Some(name) => name.replace('/', "."),
+            None => class_path.main_class()?,
+        };
+        if self.input.is_none() {
+            class_path.require(&main_class)?;
         }
+        Ok((class_path, main_class))
     }
 }

@@ -73,7 +73,7 @@ impl Compare {
         if self.static_only && !self.arguments.words.is_empty() {
             messages::warning("--static does not run the program, so its arguments are not used");
         }
-        let destination = self.output.open(self.input.path())?;
+        let destination = self.output.open(&self.input.files())?;
         let experiment = Experiment { module: &module, settings: &self.settings, arguments };
         let selected = self.settings.passes.selected();
         let comparison = experiment.measure(rows::steps(selected, self.each))?;

@@ -47,7 +47,7 @@ impl Plot {
             let advice = "make one with `unbar run --event-log FILE`";
             return Err(Failure::Refused(format!("{name} is not an event log: {advice}")));
         }
-        let destination = self.output.open(&self.log)?;
+        let destination = self.output.open(std::slice::from_ref(&self.log))?;
         if let Some(warning) = damage(&log) {
             messages::warning(format_args!("{name}: {warning}"));
         }

@@ -75,3 +75,31 @@ fn main_chooses_among_classes() {
 fn a_jar_must_be_an_archive() {
     Folder::new().with("app.jar", "text").unbar("run app.jar").fails_with(1, "cannot read app.jar");
 }
+
+#[test]
+fn a_class_on_the_class_path_takes_the_place_of_the_file() {
+    let folder = with_echo();
+    for name in ["out/app", "app.Jar"] {
+        std::fs::create_dir_all(folder.path(name)).unwrap();
+    }
+    let folder = folder.with("out/app/Jar.class", echo("app/Jar", "print"));
+    for option in ["-cp out", "--class-path=none:out", "-classpath out/", "-cp none -cp=out"] {
+        let line = format!("run {option} app.Jar --interpret -- -cp");
+        assert_eq!(folder.unbar(&line).report(), "-cp");
+    }
+    for line in ["check -cp out: Echo", "check Echo --class-path=", "check out -cp ."] {
+        assert_eq!(folder.unbar(line).report(), "");
+    }
+    assert_contains(&folder.unbar("import -cp out app/Jar").report(), "func @app.Jar.main(");
+    folder.unbar("check -cp out Echo").fails_with(1, "the class path `out` has no class `Echo`");
+    folder.unbar("check -cp . Echo --main Echo").fails_with(2, "--main is for");
+    folder.unbar("check -cp . cells.ir").fails_with(2, "--class-path is for Java");
+}
+
+#[test]
+fn a_damaged_jar_on_the_class_path_is_named() {
+    let folder = with_echo().with("lib.jar", "text");
+    folder.unbar("check -cp *:. Echo").exits(0).says("warning: cannot read ./lib.jar");
+    folder.unbar("check -cp lib.jar Echo").fails_with(1, "cannot read lib.jar");
+    folder.unbar("import -cp lib.jar:. Echo -o lib.jar").fails_with(2, "would overwrite the input");
+}

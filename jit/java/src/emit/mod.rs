@@ -51,6 +51,7 @@ pub fn module(program: &Program, input: &str, arguments: &[String]) -> Result<Im
         callers: callers.iter().cloned().collect(),
     });
     Ok(Import {
+        skipped: Vec::new(),
         module: emitter.module.finish().map_err(invalid)?,
         unresolved: unresolved.collect(),
     })

@@ -1,6 +1,7 @@
 //! The tests that need a JDK, from `JAVA_HOME` or else the `PATH`. Those that it cannot serve are
 //! ignored, and named.
 
+mod class_path;
 mod programs;
 mod refusals;
 mod tools;
@@ -50,6 +51,7 @@ fn main() -> std::io::Result<ExitCode> {
         let script = Path::new(CRATE).join("library/build");
         tools::succeed(Command::new(script).arg("--check"))
     });
+    class_path::add(&mut suite);
     programs::add(&mut suite)?;
     refusals::add(&mut suite);
     translation::add(&mut suite);

@@ -1,0 +1,222 @@
+//! Finds class files as `java` does: in the library, then in the input, then in each entry of the class
+//! path. What a jar's `Class-Path` names comes straight after that jar.
+
+mod contents;
+mod folder;
+mod jar;
+mod location;
+mod manifest;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use self::contents::Contents;
+use self::folder::Folder;
+use self::jar::Jar;
+use self::location::Location;
+use self::manifest::{MANIFEST, Manifest};
+use crate::Error;
+use crate::bytecode::ClassFile;
+
+const LIBRARY: &[u8] = include_bytes!("../../library/library.jar");
+
+const MOST_TOTAL_BYTES: usize = 512 << 20;
+const MOST_MANIFEST_URLS: usize = 65_536;
+/// A process may usually have only 1,024 files open.
+const MOST_OPEN_JARS: usize = 128;
+
+pub struct ClassPath {
+    /// What messages call the whole.
+    name: String,
+    library: Jar,
+    /// In the order of the search. The input, if there is one, is the first.
+    roots: Vec<Root>,
+    /// The class that the input is, or that its manifest names.
+    named_class: Option<String>,
+    /// Why each file that is there, but is no readable jar, was left out.
+    pub skipped: Vec<Error>,
+    bytes_read: usize,
+    urls_read: usize,
+}
+
+/// Where packages start.
+enum Root {
+    Jar(Jar),
+    Folder(Folder),
+}
+
+impl ClassPath {
+    pub fn open(input: Option<&Path>, entries: &[PathBuf]) -> Result<Self, Error> {
+        let mut class_path = Self {
+            name: describe(input, entries),
+            library: Jar::in_memory("the class library", LIBRARY)?,
+            roots: Vec::new(),
+            named_class: None,
+            skipped: Vec::new(),
+            bytes_read: 0,
+            urls_read: 0,
+        };
+        let mut locations = input.map_or(Ok(Vec::new()), |input| class_path.add_input(input))?;
+        locations.extend(entries.iter().flat_map(|entry| Location::of_entry(entry)));
+        class_path.add_all(locations)?;
+        Ok(class_path)
+    }
+
+    pub fn input(&self) -> &str {
+        &self.name
+    }
+
+    pub fn find(&mut self, class: &str) -> Result<Option<ClassFile>, Error> {
+        let entry = class.replace('.', "/") + ".class";
+        let from_library = self.library.read(&entry)?;
+        let is_library = from_library.is_some();
+        let Some(found) = from_library.map_or_else(|| self.read(&entry), |it| Ok(Some(it)))? else {
+            return Ok(None);
+        };
+        let mut decoded = found.decode()?;
+        decoded.class.is_library = is_library;
+        Ok((*decoded.class.name == *class).then_some(decoded))
+    }
+
+    /// Fails unless `class` is there. A jar that was left out is then the likely cause.
+    pub fn require(&mut self, class: &str) -> Result<(), Error> {
+        match self.find(class)? {
+            Some(_) => Ok(()),
+            None if !self.skipped.is_empty() => Err(self.skipped.remove(0)),
+            None => Err(Error::NoClass { input: self.name.clone(), class: class.into() }),
+        }
+    }
+
+    /// The class of the input to start from when the user names none.
+    pub fn main_class(&mut self) -> Result<String, Error> {
+        if let Some(class) = self.named_class.clone() {
+            return Ok(class);
+        }
+        // `java` ignores a folder's manifest, but that of an unpacked jar still tells where to start.
+        if let Some(Root::Folder(folder)) = self.roots.first()
+            && let Some(manifest) = folder.read(MANIFEST)?
+            && let Some(class) = Manifest::parse(&manifest.bytes).main_class
+        {
+            return Ok(class);
+        }
+        let mut classes = Vec::new();
+        for entry in self.classes_of_input()? {
+            let Some(found) = self.read(&entry)? else { continue };
+            let class = found.decode()?.class;
+            classes.extend(class.main().map(|_| class.name.to_string()));
+        }
+        match classes.len() {
+            0 => Err(Error::NoMain { place: self.name.clone() }),
+            1 => Ok(classes.remove(0)),
+            _ => Err(Error::SeveralMains { input: self.name.clone(), classes }),
+        }
+    }
+
+    /// Gives what its manifest names. Unlike the others, this root must be readable.
+    fn add_input(&mut self, input: &Path) -> Result<Vec<Location>, Error> {
+        match Location::of_path(input.into()) {
+            Location::Folder(path) => self.roots.push(Root::Folder(Folder::new(path))),
+            _ if input.extension().is_some_and(|extension| extension == "class") => {
+                let class = Contents::of(input)?.decode()?.class.name.to_string();
+                self.roots.push(Root::Folder(Folder::around(input, &class)));
+                self.named_class = Some(class);
+            }
+            Location::Jar { path, base } => {
+                let manifest = self.add_jar(Jar::open(&path)?)?;
+                self.named_class.clone_from(&manifest.main_class);
+                return self.named_by(&manifest, &base);
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    fn add_all(&mut self, mut pending: Vec<Location>) -> Result<(), Error> {
+        let mut seen = HashSet::new();
+        pending.reverse();
+        while let Some(location) = pending.pop() {
+            if !location.identity().is_some_and(|identity| seen.insert(identity)) {
+                continue;
+            }
+            match location {
+                Location::Folder(path) => self.roots.push(Root::Folder(Folder::new(path))),
+                Location::Jar { path, base } => match Jar::open(&path) {
+                    Ok(jar) => {
+                        let manifest = self.add_jar(jar)?;
+                        pending.extend(self.named_by(&manifest, &base)?.into_iter().rev());
+                    }
+                    Err(error) => self.skipped.push(error),
+                },
+            }
+        }
+        Ok(())
+    }
+
+    fn add_jar(&mut self, mut jar: Jar) -> Result<Manifest, Error> {
+        let bytes = jar.read(MANIFEST)?.map(|contents| contents.bytes).unwrap_or_default();
+        self.count(&bytes)?;
+        let manifest = Manifest::parse(&bytes);
+        if manifest.is_multi_release {
+            jar.use_versions();
+        }
+        if self.roots.len() >= MOST_OPEN_JARS {
+            jar.close();
+        }
+        self.roots.push(Root::Jar(jar));
+        Ok(manifest)
+    }
+
+    fn named_by(&mut self, manifest: &Manifest, base: &Path) -> Result<Vec<Location>, Error> {
+        let urls = manifest.class_path.split_ascii_whitespace();
+        self.urls_read += urls.clone().count();
+        if self.urls_read > MOST_MANIFEST_URLS {
+            let limit = format!("manifests may name {MOST_MANIFEST_URLS} jars and folders in all");
+            return Err(Error::TooLarge { file: self.name.clone(), limit });
+        }
+        Ok(urls.filter_map(|url| Location::of_url(url, base)).collect())
+    }
+
+    fn read(&mut self, entry: &str) -> Result<Option<Contents>, Error> {
+        let read = |root: &mut Root| match root {
+            Root::Jar(jar) => jar.read(entry).transpose(),
+            Root::Folder(folder) => folder.read(entry).transpose(),
+        };
+        let Some(found) = self.roots.iter_mut().find_map(read).transpose()? else {
+            return Ok(None);
+        };
+        self.count(&found.bytes)?;
+        Ok(Some(found))
+    }
+
+    fn count(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        self.bytes_read += bytes.len();
+        if self.bytes_read > MOST_TOTAL_BYTES {
+            let limit = format!("its classes may have {} MiB in all", MOST_TOTAL_BYTES >> 20);
+            return Err(Error::TooLarge { file: self.name.clone(), limit });
+        }
+        Ok(())
+    }
+
+    fn classes_of_input(&self) -> Result<Vec<String>, Error> {
+        let mut entries = match self.roots.first() {
+            Some(Root::Jar(jar)) => jar.entries(),
+            Some(Root::Folder(folder)) => folder.entries()?,
+            None => Vec::new(),
+        };
+        entries.retain(|entry| {
+            entry.ends_with(".class")
+                && !entry.starts_with("META-INF/")
+                && !Path::new(entry).ends_with("module-info.class")
+        });
+        entries.sort();
+        Ok(entries)
+    }
+}
+
+fn describe(input: Option<&Path>, entries: &[PathBuf]) -> String {
+    let list: Vec<_> = entries.iter().map(|entry| entry.to_string_lossy()).collect();
+    match input {
+        Some(input) if list.is_empty() => input.display().to_string(),
+        Some(input) => format!("{} with the class path `{}`", input.display(), list.join(":")),
+        None => format!("the class path `{}`", list.join(":")),
+    }
+}
