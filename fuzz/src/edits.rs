@@ -9,13 +9,14 @@ const FAMILIES: &[&str] = &[
     "bool i8 i16 i32 i64 f32 f64 Object Thread Object[] i8[]",
     "add sub mul div rem udiv urem min max and or xor shl shr ushr pow",
     "eq ne lt le gt ge ult ule ugt uge",
-    "neg abs not sqrt floor ceil sin cos exp log len hash",
+    "neg abs not sqrt floor ceil sin cos exp log len hash holds_lock",
     "convert zext bitcast",
     "load atomic_load",
     "store atomic_store",
     "is cast",
     "call spawn tailcall",
     "print write blackhole nonnull lock unlock join assert exit throw ret",
+    "lock unlock notify notify_all fence",
 ];
 
 const LITERALS: &str = "0 1 -1 2 64 255 65536 0x7fffffff -0x80000000 0x7fffffffffffffff \

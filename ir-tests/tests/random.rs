@@ -65,7 +65,7 @@ fn programs_are_valid_and_end_in_every_kind_of_trap() {
     }
     let kinds = "assertion failed, bad array store, bad cast, division by zero, gave up, \
         index out of bounds, negative array length, null reference, uncaught exception, \
-        unlock without lock";
+        unlock without lock, wait or notify without lock";
     assert_eq!(Vec::from_iter(traps).join(", "), kinds);
 }
 
@@ -77,7 +77,8 @@ fn programs_use_every_instruction() {
         floor ceil sin cos exp log pow eq ne lt le gt ge ult ule ugt uge select convert zext \
         bitcast new load len store arraycopy is cast call catch spawn join lock unlock atomic_load \
         atomic_store cas print write hash clock blackhole assert minor full mark finish jump br \
-        switch ret tailcall throw trap interface extends implements method export at";
+        switch ret tailcall throw trap interface extends implements method export at holds_lock wait notify \
+        notify_all yield fence";
     let missing: Vec<_> = wanted.split(' ').filter(|word| !words.contains(word)).collect();
     assert!(missing.is_empty(), "never generated: {missing:?}");
 }

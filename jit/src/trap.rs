@@ -34,6 +34,8 @@ pub enum TrapKind {
     /// A `trap` instruction, with its text.
     #[error("{0}")]
     Explicit(String),
+    #[error("wait or notify without lock")]
+    LockNotHeld,
 }
 
 /// An instruction of the module as its author wrote it.

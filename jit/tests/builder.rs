@@ -115,13 +115,23 @@ fn arrays_threads_and_the_collector() {
         work.atomic_store(cells.element(0), 5);
         let swapped = work.cas(cells.element(0), 5, 6);
         work.assert(swapped);
+        let is_held = work.holds_lock(cells);
+        work.assert(is_held);
+        work.wait_for(cells, 0);
+        work.yield_now();
+        work.fence(cells);
+        work.notify(cells);
+        work.notify_all(cells);
         work.unlock(cells);
         work.ret(None);
         module.define(work);
 
         let cells = f.new_array(Type::I64, 3);
         let before = f.hash(cells);
+        f.lock(cells);
         let thread = f.spawn("work", [cells.into()]);
+        f.wait(cells);
+        f.unlock(cells);
         f.join(thread);
         f.gc_minor();
         f.gc_mark(1);

@@ -58,6 +58,12 @@ impl Effects {
             Op::Join(_) => Entry::Join,
             Op::Lock(_) => Entry::Lock,
             Op::Unlock(_) => Entry::Unlock,
+            Op::HoldsLock(_) => Entry::HoldsLock,
+            Op::Wait { limit: None, .. } => Entry::Wait,
+            Op::Wait { limit: Some(_), .. } => Entry::WaitFor,
+            Op::Notify(_) => Entry::Notify,
+            Op::NotifyAll(_) => Entry::NotifyAll,
+            Op::Yield => Entry::Yield,
             Op::Print { style: PrintStyle::Error, .. } => Entry::PrintError,
             Op::Print { .. } => Entry::Print,
             Op::Hash(_) => Entry::Hash,
@@ -77,6 +83,7 @@ impl Effects {
             | Op::Len(_)
             | Op::Is(..)
             | Op::Cast { .. }
+            | Op::Fence(_)
             | Op::Blackhole(_)
             | Op::Assert(_)
             | Op::NullCheck(_) => return false,

@@ -76,6 +76,7 @@ impl Program {
             TrapCode::BadArrayStore => TrapKind::BadArrayStore,
             TrapCode::AssertionFailed => TrapKind::AssertionFailed,
             TrapCode::UnlockWithoutLock => TrapKind::UnlockWithoutLock,
+            TrapCode::LockNotHeld => TrapKind::LockNotHeld,
             TrapCode::StackOverflow => TrapKind::StackOverflow,
             TrapCode::OutOfMemory => TrapKind::OutOfMemory,
             TrapCode::Explicit(text) => {

@@ -173,6 +173,43 @@ impl FunctionBuilder {
         self.intrinsic(Intrinsic::Unlock, object);
     }
 
+    /// Whether this thread holds an object's lock.
+    pub fn holds_lock(&mut self, object: impl Into<Operand>) -> Variable {
+        self.value(|f| Op::Intrinsic(Intrinsic::HoldsLock, f.operand(object)))
+    }
+
+    /// Lets go of an object's lock, however often this thread holds it, until another thread
+    /// notifies the object. Then it takes the lock back.
+    pub fn wait(&mut self, object: impl Into<Operand>) {
+        self.effect(|f| Op::Wait(f.operand(object), None));
+    }
+
+    /// As [`wait`](Self::wait), which also ends after so many nanoseconds.
+    pub fn wait_for(&mut self, object: impl Into<Operand>, nanoseconds: impl Into<Operand>) {
+        self.effect(|f| Op::Wait(f.operand(object), Some(f.operand(nanoseconds))));
+    }
+
+    /// Ends the longest wait on an object, whose lock this thread must hold.
+    pub fn notify(&mut self, object: impl Into<Operand>) {
+        self.intrinsic(Intrinsic::Notify, object);
+    }
+
+    /// Ends every wait on an object, whose lock this thread must hold.
+    pub fn notify_all(&mut self, object: impl Into<Operand>) {
+        self.intrinsic(Intrinsic::NotifyAll, object);
+    }
+
+    /// Offers the processor to other threads. This is the instruction `yield`.
+    pub fn yield_now(&mut self) {
+        self.effect(|_| Op::Yield);
+    }
+
+    /// Makes the stores so far, to an object and to whatever it leads to, visible to any thread that
+    /// gets the object from a later store.
+    pub fn fence(&mut self, object: impl Into<Operand>) {
+        self.intrinsic(Intrinsic::Fence, object);
+    }
+
     /// A sequentially consistent load.
     pub fn atomic_load(&mut self, place: Place) -> Variable {
         self.value(|f| Op::Load { place: f.place(place), atomic: true })

@@ -1,7 +1,7 @@
 //! The state of a run, and what each instruction does to it.
 
 use std::io::{self, Write};
-use std::time::{Instant, UNIX_EPOCH};
+use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
@@ -179,6 +179,27 @@ impl<'m> Machine<'m> {
             Op::Unlock(object) => {
                 self.scheduler.unlock(dereference(stack, object)?, thread.id).map(nothing)?
             }
+            Op::HoldsLock(object) => {
+                self.scheduler.holds(dereference(stack, object)?, thread.id).into()
+            }
+            Op::Wait { object, limit } => {
+                let limit = limit.map(|limit| Duration::from_nanos(stack.get(limit).max(0) as u64));
+                wait = Some(self.scheduler.wait(dereference(stack, object)?, thread.id, limit)?);
+                NOTHING
+            }
+            Op::Notify(object) => {
+                self.scheduler.notify(dereference(stack, object)?, thread.id, 1).map(nothing)?
+            }
+            Op::NotifyAll(object) => self
+                .scheduler
+                .notify(dereference(stack, object)?, thread.id, usize::MAX)
+                .map(nothing)?,
+            Op::Yield => {
+                wait = Some(Wait::Turn);
+                NOTHING
+            }
+            // Every store is seen at once.
+            Op::Fence(_) => NOTHING,
             Op::Print { ref values, style } => self.print(stack, values, style).map(nothing)?,
             Op::Hash(object) => identity_hash(dereference(stack, object)?),
             Op::Query(query) => self.answer(query, thread.id),

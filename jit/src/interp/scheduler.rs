@@ -1,6 +1,8 @@
-//! Whose turn it is, and who waits for which lock or thread. Every run takes the same turns.
+//! Whose turn it is, and who waits for what. Every run takes the same turns, unless a time limit
+//! ends a `wait`.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::time::{Duration, Instant};
 
 use super::Word;
 use super::heap::ObjectId;
@@ -22,15 +24,27 @@ pub struct Thread<'m> {
 /// What a thread cannot go on without.
 #[derive(Clone, Copy, Debug)]
 pub enum Wait {
+    Turn,
     Lock(ObjectId),
     End(ThreadId),
+    Notification(Interest),
+}
+
+/// What ends a `wait`, and what the thread then needs back.
+#[derive(Clone, Copy, Debug)]
+pub struct Interest {
+    object: ObjectId,
+    deadline: Option<Instant>,
+    /// How many times the thread had taken the lock.
+    depth: u64,
 }
 
 struct Lock<'m> {
     owner: ThreadId,
     /// How many times the owner has taken it.
     depth: u64,
-    waiting: VecDeque<Thread<'m>>,
+    /// Each with the depth that it is to have.
+    waiting: VecDeque<(Thread<'m>, u64)>,
 }
 
 /// Holds every thread but the one that is running.
@@ -41,6 +55,8 @@ pub struct Scheduler<'m> {
     alive: BTreeMap<ThreadId, Vec<Thread<'m>>>,
     /// The locks that are held.
     locks: BTreeMap<ObjectId, Lock<'m>>,
+    /// The threads that are in a `wait` and have not been notified, oldest first.
+    unnotified: Vec<(Thread<'m>, Interest)>,
     started: Word,
     turn_seed: u32,
 }
@@ -59,8 +75,35 @@ impl<'m> Scheduler<'m> {
     /// Turns vary in length. Equal ones could keep stopping a loop at the same point, such as while
     /// it holds a spin lock, and starve the other threads.
     pub fn next_turn(&mut self) -> Option<(Thread<'m>, u32)> {
+        self.end_timed_waits();
         self.turn_seed = self.turn_seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
         Some((self.ready.pop_front()?, MIN_TURN + (self.turn_seed >> 16) % MIN_TURN))
+    }
+
+    /// Ends the waits whose time is up. While no thread is ready, it sleeps until the next one's is.
+    fn end_timed_waits(&mut self) {
+        while let Some(first) = self.unnotified.iter().filter_map(|(_, it)| it.deadline).min() {
+            if self.ready.is_empty() {
+                std::thread::sleep(first.saturating_duration_since(Instant::now()));
+            } else if first > Instant::now() {
+                break;
+            }
+            self.end_waits(usize::MAX, |interest| interest.deadline == Some(first));
+        }
+    }
+
+    /// Puts the oldest threads whose wait `is_over` in line for their locks.
+    fn end_waits(&mut self, most: usize, is_over: impl Fn(&Interest) -> bool) {
+        let over = self.unnotified.extract_if(.., |(_, interest)| is_over(interest)).take(most);
+        for (thread, Interest { object, depth, .. }) in over {
+            if let Some(lock) = self.locks.get_mut(&object) {
+                lock.waiting.push_back((thread, depth));
+            } else {
+                self.locks
+                    .insert(object, Lock { owner: thread.id, depth, waiting: VecDeque::new() });
+                self.ready.push_back(thread);
+            }
+        }
     }
 
     pub fn requeue(&mut self, thread: Thread<'m>) {
@@ -71,10 +114,12 @@ impl<'m> Scheduler<'m> {
     pub fn block(&mut self, thread: Thread<'m>, wait: Wait) {
         const STILL: &str = "nothing runs between asking and blocking";
         match wait {
+            Wait::Turn => self.requeue(thread),
             Wait::Lock(object) => {
-                self.locks.get_mut(&object).expect(STILL).waiting.push_back(thread)
+                self.locks.get_mut(&object).expect(STILL).waiting.push_back((thread, 1))
             }
             Wait::End(other) => self.alive.get_mut(&other).expect(STILL).push(thread),
+            Wait::Notification(interest) => self.unnotified.push((thread, interest)),
         }
     }
 
@@ -113,6 +158,37 @@ impl<'m> Scheduler<'m> {
         Ok(())
     }
 
+    pub fn holds(&self, object: ObjectId, thread: ThreadId) -> bool {
+        self.locks.get(&object).is_some_and(|lock| lock.owner == thread)
+    }
+
+    /// Lets go of the lock, however often the thread has taken it.
+    pub fn wait(
+        &mut self,
+        object: ObjectId,
+        thread: ThreadId,
+        limit: Option<Duration>,
+    ) -> Result<Wait, TrapKind> {
+        let held = self.locks.get_mut(&object).filter(|lock| lock.owner == thread);
+        let depth = std::mem::replace(&mut held.ok_or(TrapKind::LockNotHeld)?.depth, 1);
+        self.unlock(object, thread)?;
+        let deadline = limit.and_then(|limit| Instant::now().checked_add(limit));
+        Ok(Wait::Notification(Interest { object, deadline, depth }))
+    }
+
+    pub fn notify(
+        &mut self,
+        object: ObjectId,
+        thread: ThreadId,
+        most: usize,
+    ) -> Result<(), TrapKind> {
+        if !self.holds(object, thread) {
+            return Err(TrapKind::LockNotHeld);
+        }
+        self.end_waits(most, |interest| interest.object == object);
+        Ok(())
+    }
+
     /// Forgets the locks of dead objects, whose numbers new objects will get.
     pub fn retain_locks(&mut self, survived: impl Fn(ObjectId) -> bool) {
         self.locks.retain(|&object, _| survived(object));
@@ -120,16 +196,22 @@ impl<'m> Scheduler<'m> {
 
     pub fn roots(&self) -> impl Iterator<Item = Word> {
         let joining = self.alive.values().flatten();
-        let locking = self.locks.values().flat_map(|lock| &lock.waiting);
-        self.ready.iter().chain(joining).chain(locking).flat_map(|thread| thread.stack.roots())
+        let locking = self.locks.values().flat_map(|lock| &lock.waiting).map(|(thread, _)| thread);
+        let waiting = self.unnotified.iter().map(|(thread, _)| thread);
+        self.ready
+            .iter()
+            .chain(joining)
+            .chain(locking)
+            .chain(waiting)
+            .flat_map(|thread| thread.stack.roots())
     }
 }
 
 impl<'m> Lock<'m> {
     /// Gives the lock to the thread that has waited longest. False if there is none.
     fn hand_over(&mut self, ready: &mut VecDeque<Thread<'m>>) -> bool {
-        let Some(next) = self.waiting.pop_front() else { return false };
-        (self.owner, self.depth) = (next.id, 1);
+        let Some((next, depth)) = self.waiting.pop_front() else { return false };
+        (self.owner, self.depth) = (next.id, depth);
         ready.push_back(next);
         true
     }

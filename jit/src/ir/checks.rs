@@ -57,6 +57,10 @@ impl Checks {
             | Op::Join(_)
             | Op::Lock(_)
             | Op::Unlock(_)
+            | Op::HoldsLock(_)
+            | Op::Wait { .. }
+            | Op::Notify(_)
+            | Op::NotifyAll(_)
             | Op::NullCheck(_) => Self::NULL_TARGET,
             Op::Call(call) => Self::of_callee(call.callee),
             Op::Remember(_) => Self::BARRIER,
@@ -71,6 +75,8 @@ impl Checks {
             | Op::Cast { checked: false, .. }
             | Op::Spawn { .. }
             | Op::Print { .. }
+            | Op::Yield
+            | Op::Fence(_)
             | Op::Clock
             | Op::Query(_)
             | Op::Quit(_)

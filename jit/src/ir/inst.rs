@@ -76,6 +76,18 @@ pub enum Op {
     Join(Value),
     Lock(Value),
     Unlock(Value),
+    HoldsLock(Value),
+    /// The limit is in nanoseconds.
+    Wait {
+        object: Value,
+        limit: Option<Value>,
+    },
+    Notify(Value),
+    NotifyAll(Value),
+    Yield,
+    /// A thread that gets the object from a later store sees the earlier stores to it, and to
+    /// whatever it leads to.
+    Fence(Value),
     Print {
         values: Vec<Value>,
         style: PrintStyle,

@@ -30,6 +30,11 @@ macro_rules! op_operands {
             | Op::Join(value)
             | Op::Lock(value)
             | Op::Unlock(value)
+            | Op::HoldsLock(value)
+            | Op::Wait { object: value, limit: None }
+            | Op::Notify(value)
+            | Op::NotifyAll(value)
+            | Op::Fence(value)
             | Op::Hash(value)
             | Op::Blackhole(value)
             | Op::Assert(value)
@@ -38,6 +43,7 @@ macro_rules! op_operands {
             | Op::NullCheck(value)
             | Op::Remember(value) => smallvec![value],
             Op::Binary(_, left, right) | Op::Compare(_, left, right) => smallvec![left, right],
+            Op::Wait { object, limit: Some(limit) } => smallvec![object, limit],
             Op::Select { condition, yes, no } => smallvec![condition, yes, no],
             Op::Load { place, .. } => of_place!(place),
             Op::Store { place, value, .. } => of_place!(place).into_iter().chain([value]).collect(),
@@ -51,6 +57,7 @@ macro_rules! op_operands {
             | Op::Spawn { args, .. }
             | Op::Print { values: args, .. } => args.$iter().collect(),
             Op::New { length: None, .. }
+            | Op::Yield
             | Op::Clock
             | Op::Query(_)
             | Op::Gc(GcRequest::Minor | GcRequest::Full | GcRequest::Finish)

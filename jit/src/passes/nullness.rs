@@ -146,6 +146,10 @@ fn dereferences(body: &Body) -> Vec<(Use, Checks)> {
             | Op::Join(object)
             | Op::Lock(object)
             | Op::Unlock(object)
+            | Op::HoldsLock(object)
+            | Op::Wait { object, .. }
+            | Op::Notify(object)
+            | Op::NotifyAll(object)
             | Op::NullCheck(object) => Some(object),
             Op::Call(ref call) => receiver(call),
             _ => None,

@@ -113,7 +113,10 @@ impl<'t> Variables<'t> {
                 (None, Some(ty)) if ty.is_reference() && variable_name(yes).is_some() => None,
                 _ => self.shared_type(&[yes, no], Kind::Number, wanted),
             },
-            Op::Compare(..) | Op::Cas { .. } | Op::Is(..) => Some(Type::BOOL),
+            Op::Compare(..)
+            | Op::Cas { .. }
+            | Op::Is(..)
+            | Op::Intrinsic(Intrinsic::HoldsLock, _) => Some(Type::BOOL),
             Op::Convert(_, _, ty) | Op::Cast(_, ty) => self.scope.get_type(ty, 0),
             Op::New { ty, length } => self.scope.get_type(ty, length.iter().len()),
             Op::Load { place: Place::Field(object, name), .. } => {
@@ -132,6 +135,8 @@ impl<'t> Variables<'t> {
             | Op::Store { .. }
             | Op::ArrayCopy(_)
             | Op::Print { .. }
+            | Op::Wait(..)
+            | Op::Yield
             | Op::Gc(_) => None,
         }
     }

@@ -81,6 +81,11 @@ impl Body<'_> {
                 Op::Print { values: self.arguments(values, &[])?, style: *style }
             }
             Written::Intrinsic(intrinsic, operand) => self.intrinsic(*intrinsic, operand)?,
+            Written::Wait(object, limit) => Op::Wait {
+                object: self.typed(object, Type::OBJECT)?,
+                limit: limit.as_ref().map(|limit| self.integer(limit)).transpose()?,
+            },
+            Written::Yield => Op::Yield,
             Written::Clock => Op::Clock,
             Written::Query(query) => Op::Query(*query),
             Written::Gc(Gc::Minor) => Op::Gc(GcRequest::Minor),
@@ -97,6 +102,10 @@ impl Body<'_> {
             Intrinsic::Join => (Op::Join, Some(Type::THREAD)),
             Intrinsic::Lock => (Op::Lock, Some(Type::OBJECT)),
             Intrinsic::Unlock => (Op::Unlock, Some(Type::OBJECT)),
+            Intrinsic::HoldsLock => (Op::HoldsLock, Some(Type::OBJECT)),
+            Intrinsic::Notify => (Op::Notify, Some(Type::OBJECT)),
+            Intrinsic::NotifyAll => (Op::NotifyAll, Some(Type::OBJECT)),
+            Intrinsic::Fence => (Op::Fence, Some(Type::OBJECT)),
             Intrinsic::Hash => (Op::Hash, Some(Type::OBJECT)),
             Intrinsic::Blackhole => (Op::Blackhole, None),
             Intrinsic::Assert => (Op::Assert, Some(Type::BOOL)),

@@ -211,6 +211,10 @@ impl Display for Op {
                 write!(f, "{}{values}", style.word())
             }
             Self::Intrinsic(intrinsic, value) => write!(f, "{} {value}", intrinsic.word()),
+            Self::Wait(object, limit) => {
+                write!(f, "wait {object}{}", optional(", ", limit.as_ref()))
+            }
+            Self::Yield => f.write_str("yield"),
             Self::Clock => f.write_str("clock"),
             Self::Query(query) => write!(f, "query {}", query.word()),
             Self::Gc(Gc::Minor) => f.write_str("gc minor"),

@@ -42,6 +42,7 @@ words!(CompareOp: Eq "eq", Ne "ne", Lt "lt", Le "le", Gt "gt", Ge "ge", Ult "ult
     Ugt "ugt", Uge "uge");
 words!(Conversion: Convert "convert", Zext "zext", Bitcast "bitcast");
 words!(Intrinsic: Len "len", Join "join", Lock "lock", Unlock "unlock", Hash "hash",
+    HoldsLock "holds_lock", Notify "notify", NotifyAll "notify_all", Fence "fence",
     Blackhole "blackhole", Assert "assert", NonNull "nonnull", Exit "exit");
 words!(PrintStyle: Line "print", Text "write", Error "write_error");
 words!(Query: WallClock "wall_clock", HeapUsed "heap_used", HeapSize "heap_size",

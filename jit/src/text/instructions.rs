@@ -28,6 +28,8 @@ const FORMS: &[(&str, Form, &str)] = &[
     ("print", |cursor| print(cursor, PrintStyle::Line), "print \"sum \", %x"),
     ("write", |cursor| print(cursor, PrintStyle::Text), "write \"sum \", %x"),
     ("write_error", |cursor| print(cursor, PrintStyle::Error), "write_error \"no file\""),
+    ("wait", wait, "wait %o, %nanoseconds"),
+    ("yield", |_| Ok(Action::Op(Op::Yield)), "yield"),
     ("query", query, "%bytes = query heap_used"),
     ("clock", |_| Ok(Action::Op(Op::Clock)), "%t = clock"),
     ("gc", gc, "gc mark 100"),
@@ -201,6 +203,12 @@ fn call_or_try(cursor: &mut Cursor) -> Parsed<Action> {
 fn print(cursor: &mut Cursor, style: PrintStyle) -> Parsed<Action> {
     let values = if cursor.at_end() { Vec::new() } else { cursor.list(Cursor::operand)? };
     Ok(Action::Op(Op::Print { values, style }))
+}
+
+fn wait(cursor: &mut Cursor) -> Parsed<Action> {
+    let object = cursor.operand()?;
+    let limit = cursor.eat(',').then(|| cursor.operand()).transpose()?;
+    Ok(Action::Op(Op::Wait(object, limit)))
 }
 
 fn query(cursor: &mut Cursor) -> Parsed<Action> {

@@ -186,15 +186,23 @@ impl Typing<'_> {
             Op::Join(thread) => self.fits(thread, Type::THREAD).map(nothing),
             Op::Lock(object)
             | Op::Unlock(object)
+            | Op::Notify(object)
+            | Op::NotifyAll(object)
+            | Op::Fence(object)
             | Op::NullCheck(object)
             | Op::Remember(object) => self.is(object, Kind::Reference).map(nothing),
+            Op::HoldsLock(object) => self.is(object, Kind::Reference).map(gives(Type::BOOL)),
+            Op::Wait { object, limit } => {
+                self.is(object, Kind::Reference)?;
+                self.all(limit.as_slice(), Kind::Integer).map(nothing)
+            }
             Op::Print { ref values, .. } => self.all(values, Kind::Printable).map(nothing),
             Op::Hash(object) => self.is(object, Kind::Reference).map(gives(Type::I32)),
             Op::Clock | Op::Query(_) => Ok(Some(Type::I64)),
             Op::Quit(status) => self.fits(status, Type::I32).map(nothing),
             Op::Assert(condition) => self.fits(condition, Type::BOOL).map(nothing),
             Op::Gc(GcRequest::Mark(count)) => self.is(count, Kind::Integer).map(nothing),
-            Op::Blackhole(_) | Op::Gc(_) | Op::Poll => Ok(None),
+            Op::Yield | Op::Blackhole(_) | Op::Gc(_) | Op::Poll => Ok(None),
         }
     }
 

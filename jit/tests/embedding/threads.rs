@@ -50,6 +50,19 @@ export func @start_spinning() {
   spawn @spin()
   ret
 }
+func @sleep(%cell: Cell) {
+  lock %cell
+  notify %cell
+  wait %cell
+  ret
+}
+export func @start_sleeping(%cell: Cell) {
+  lock %cell
+  spawn @sleep(%cell)
+  wait %cell
+  unlock %cell
+  ret
+}
 export func @trap_elsewhere() {
   %thread = spawn @lock_and_trap(null)
   join %thread
@@ -121,8 +134,11 @@ fn a_trap_releases_the_locks_that_its_call_took() {
 #[test]
 fn a_trap_in_a_spawned_thread_ends_the_call_and_the_other_threads() {
     let mut vm = plain_vm();
+    let cell: Handle = vm.context().new_object("Cell").unwrap();
     vm.call("start_spinning", &[]).unwrap();
+    vm.call("start_sleeping", &[(&cell).into()]).unwrap();
     assert_eq!(trap(vm.call("trap_elsewhere", &[])).kind, TrapKind::NullReference);
+    assert_eq!(result::<i64>(vm.call("lock_elsewhere", &[cell.into()])), 2);
     assert_eq!(result::<i64>(vm.call("churn", &[100_000_i64.into()])), 5_000_050_000);
 }
 
@@ -133,7 +149,9 @@ fn dropping_a_vm_stops_its_threads() {
     let builder = Vm::builder(&program)
         .host("wait", move |_, _| Ok(sender.send(()).map(|()| Value::NULL).ok()));
     let mut vm = builder.build().unwrap();
+    let cell: Handle = vm.context().new_object("Cell").unwrap();
     vm.call("start_spinning", &[]).unwrap();
+    vm.call("start_sleeping", &[cell.into()]).unwrap();
     drop(vm);
     // A running thread would keep the host functions, and so the sender, alive.
     assert_eq!(receiver.try_recv(), Err(mpsc::TryRecvError::Disconnected));

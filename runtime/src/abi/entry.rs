@@ -65,6 +65,18 @@ pub enum Entry {
     Lock,
     /// `(object)`: releases the lock of a heap object, or traps.
     Unlock,
+    /// `(object)`: gives 1 if this thread holds the object's lock, and otherwise 0.
+    HoldsLock,
+    /// `(object)`: lets go of a lock that the thread holds until it is notified, or traps.
+    Wait,
+    /// `(object, nanoseconds)`: as `Wait`, for at most that long. The time is signed.
+    WaitFor,
+    /// `(object)`: ends the longest wait on an object whose lock the thread holds, or traps.
+    Notify,
+    /// As `Notify`, for every wait.
+    NotifyAll,
+    /// `()`: offers the processor to other threads.
+    Yield,
     /// `(index, words)`: calls the host with the arguments in `words`, and gives what it returns,
     /// or throws what it throws. `Image::externs` says which of the words are references.
     CallHost,
@@ -82,7 +94,7 @@ pub enum Entry {
 
 impl Entry {
     /// Every entry, each at the index `entry as usize`.
-    pub const ALL: [Self; 30] = [
+    pub const ALL: [Self; 36] = [
         Self::Allocate,
         Self::Reserve,
         Self::Remember,
@@ -108,6 +120,12 @@ impl Entry {
         Self::Join,
         Self::Lock,
         Self::Unlock,
+        Self::HoldsLock,
+        Self::Wait,
+        Self::WaitFor,
+        Self::Notify,
+        Self::NotifyAll,
+        Self::Yield,
         Self::CallHost,
         Self::CheckStore,
         Self::CheckRange,
@@ -119,10 +137,10 @@ impl Entry {
     pub const fn arity(self) -> usize {
         use Entry::*;
         match self {
-            Poll | Clock | CollectMinor | CollectFull | FinishMarking => 0,
+            Poll | Clock | CollectMinor | CollectFull | FinishMarking | Yield => 0,
             Remember | Trap | Throw | Hash | Mark | Join | Lock | Unlock | CheckStackSlot
-            | BrokenClaim | Exit | Query => 1,
-            Reserve | Print | PrintError | Spawn | CallHost => 2,
+            | BrokenClaim | Exit | Query | HoldsLock | Wait | Notify | NotifyAll => 1,
+            Reserve | Print | PrintError | Spawn | CallHost | WaitFor => 2,
             Allocate | Barrier | RememberRange | CopyBytes | CheckStore | CheckRange => 3,
             CopyReferences | CopyReferencesChecked => 5,
         }
@@ -135,7 +153,7 @@ impl Entry {
             Allocate | Reserve | Poll | CollectMinor | CollectFull | Mark | FinishMarking
             | Spawn | Join | CallHost => true,
             // These can block, and a blocked thread must not hold up the others.
-            Print | PrintError | Query | Lock => threaded,
+            Print | PrintError | Query | Lock | Wait | WaitFor | Yield => threaded,
             Remember
             | Barrier
             | RememberRange
@@ -148,6 +166,9 @@ impl Entry {
             | Hash
             | Clock
             | Unlock
+            | HoldsLock
+            | Notify
+            | NotifyAll
             | CheckStore
             | CheckRange
             | CheckStackSlot
@@ -167,6 +188,7 @@ pub enum TrapCode {
     BadArrayStore,
     AssertionFailed,
     UnlockWithoutLock,
+    LockNotHeld,
     StackOverflow,
     OutOfMemory,
     /// A `trap` instruction, with the compiler's number for its text.
@@ -174,7 +196,7 @@ pub enum TrapCode {
 }
 
 impl TrapCode {
-    const BUILT_IN: [Self; 10] = [
+    const BUILT_IN: [Self; 11] = [
         Self::NullReference,
         Self::IndexOutOfBounds,
         Self::NegativeArrayLength,
@@ -183,6 +205,7 @@ impl TrapCode {
         Self::BadArrayStore,
         Self::AssertionFailed,
         Self::UnlockWithoutLock,
+        Self::LockNotHeld,
         Self::StackOverflow,
         Self::OutOfMemory,
     ];

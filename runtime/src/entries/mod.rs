@@ -7,6 +7,7 @@ mod print;
 mod query;
 
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 use crate::Exit;
 use crate::abi::{ClassId, Entry, Query, SiteId, ThreadContext, TrapCode};
@@ -83,6 +84,14 @@ entries! {
     Join => |thread, other: Object| done(|| thread.join(other)),
     Lock => |thread, object: Object| thread.lock(object),
     Unlock => |thread, object: Object| thread.unlock(object),
+    HoldsLock => |thread, object: Object| done(|| u64::from(thread.holds_lock(object))),
+    Wait => |thread, object: Object| thread.wait(object, None),
+    WaitFor => |thread, object: Object, nanoseconds: i64| {
+        thread.wait(object, Some(Duration::from_nanos(nanoseconds.max(0) as u64)))
+    },
+    Notify => |thread, object: Object| thread.notify(object, 1),
+    NotifyAll => |thread, object: Object| thread.notify(object, usize::MAX),
+    Yield => |thread| done(|| thread.blocked(std::thread::yield_now)),
     CallHost => |thread, index: usize, words: usize| thread.call_host(index, words as _),
     CheckStore => |thread, target: Object, slot: Slot, value: Option<Object>| {
         claims::check_store(thread, target, slot, value)

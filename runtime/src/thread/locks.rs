@@ -1,4 +1,4 @@
-//! Re-entrant locks on objects.
+//! Re-entrant locks on objects, and waiting for a notification under one.
 //!
 //! The header says only that an object is locked, and whether a thread may be waiting. Who holds it
 //! and how often is in that thread's own list, which it needs anyway to let go when it ends. So a
@@ -6,18 +6,16 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
-use rustc_hash::FxHashMap;
 
 use super::Running;
 use crate::abi::TrapCode;
-use crate::heap::{Header, Object, Slot};
+use crate::heap::{Header, Object};
 use crate::nmt::{self, Category};
+use crate::vm::Vm;
 use crate::{Exit, Root};
-
-/// How many acquisitions are searched in order. Beyond that they go into a hash table.
-const MAX_RECENT: usize = 16;
 
 /// How often a thread looks at a held lock before it parks. Each look takes the object's cache line
 /// from the holder, so the wait between two looks doubles.
@@ -25,83 +23,16 @@ const LOOKS: u32 = 12;
 const FIRST_SPINS: usize = 32;
 const MAX_SPINS: usize = 512;
 
-/// A thread's acquisitions, numbered in order. The objects are roots.
+/// The threads that are parked on any object.
 #[derive(Default)]
-pub struct HeldLocks {
-    recent: Vec<(Object, u64)>,
-    older: FxHashMap<Object, Vec<u64>>,
-    next_serial: u64,
-}
+pub struct LockQueue(Mutex<Parked>);
 
-impl HeldLocks {
-    pub fn next_serial(&self) -> u64 {
-        self.next_serial
-    }
-
-    fn contains(&self, object: Object) -> bool {
-        self.recent.iter().any(|&(held, _)| held == object) || self.older.contains_key(&object)
-    }
-
-    fn push(&mut self, object: Object) {
-        if self.recent.len() == self.recent.capacity() {
-            self.make_room();
-        }
-        self.recent.push((object, self.next_serial));
-        self.next_serial += 1;
-    }
-
-    #[cold]
-    fn make_room(&mut self) {
-        let _scope = nmt::scope(Category::Synchronization);
-        self.spill();
-        self.recent.reserve_exact(MAX_RECENT);
-    }
-
-    fn spill(&mut self) {
-        for (object, serial) in self.recent.drain(..) {
-            self.older.entry(object).or_default().push(serial);
-        }
-    }
-
-    /// Drops the latest acquisition of the object, if there is one.
-    fn pop(&mut self, object: Object) -> Option<()> {
-        if let Some(index) = self.recent.iter().rposition(|&(held, _)| held == object) {
-            self.recent.remove(index);
-        } else {
-            let serials = self.older.get_mut(&object)?;
-            serials.pop();
-            if serials.is_empty() {
-                self.older.remove(&object);
-            }
-        }
-        Some(())
-    }
-
-    /// Drops the acquisitions from that serial on, and gives the objects that are no longer held.
-    fn pop_since(&mut self, first: u64) -> Vec<Object> {
-        self.spill();
-        let emptied = self.older.extract_if(|_, serials| {
-            serials.retain(|&serial| serial < first);
-            serials.is_empty()
-        });
-        emptied.map(|(object, _)| object).collect()
-    }
-
-    pub fn for_each_slot(&mut self, mut visit: impl FnMut(Slot)) {
-        for (object, _) in &mut self.recent {
-            *object = Slot::visit_object(*object, &mut visit);
-        }
-        let _scope = nmt::scope(Category::Synchronization);
-        let older = std::mem::take(&mut self.older).into_iter();
-        let moved =
-            older.map(|(object, serials)| (Slot::visit_object(object, &mut visit), serials));
-        self.older = moved.collect();
-    }
-}
-
-/// The threads that are parked on any lock, oldest first.
+/// Each list has the oldest first.
 #[derive(Default)]
-pub struct LockQueue(Mutex<Vec<Arc<Waiter>>>);
+struct Parked {
+    for_lock: Vec<Arc<Waiter>>,
+    for_notification: Vec<Arc<Waiter>>,
+}
 
 struct Waiter {
     object: Root,
@@ -111,8 +42,43 @@ struct Waiter {
 impl LockQueue {
     /// So that they notice a halt.
     pub fn wake_all(&self) {
-        self.0.lock().drain(..).for_each(|waiter| _ = waiter.wake.notify_one());
+        let Parked { for_lock, for_notification } = &mut *self.0.lock();
+        for waiter in for_lock.drain(..).chain(for_notification.drain(..)) {
+            waiter.wake.notify_one();
+        }
     }
+}
+
+impl Parked {
+    /// Wakes the thread that has waited longest for the object's lock.
+    fn wake_one(&mut self, vm: &Vm, object: Object) {
+        if let Some(index) = self.for_lock.iter().position(|waiter| waiter.is_for(vm, object)) {
+            self.for_lock.remove(index).wake.notify_one();
+        }
+    }
+
+    fn remove(&mut self, waiter: &Arc<Waiter>) {
+        self.for_lock.retain(|other| !Arc::ptr_eq(other, waiter));
+        self.for_notification.retain(|other| !Arc::ptr_eq(other, waiter));
+    }
+}
+
+impl Waiter {
+    fn new(vm: &Vm, object: Object) -> Arc<Self> {
+        Arc::new(Self { object: vm.roots.add(object), wake: Condvar::new() })
+    }
+
+    fn is_for(&self, vm: &Vm, object: Object) -> bool {
+        vm.roots.object(&self.object) == object
+    }
+}
+
+/// Frees the lock, and tells whether a thread may be parked on it. Release pairs with the acquire
+/// of the next holder.
+#[inline]
+fn free(object: Object) -> bool {
+    let flags = Header::LOCKED | Header::CONTENDED;
+    Header(object.header_word().fetch_and(!flags, Release)).has(Header::CONTENDED)
 }
 
 /// Acquire, so that the new holder sees what the last one wrote.
@@ -143,7 +109,12 @@ impl Running<'_> {
             }
         }
         let _scope = nmt::scope(Category::Synchronization);
-        let waiter = Arc::new(Waiter { object: vm.roots.add(object), wake: Condvar::new() });
+        self.park_until_locked(&Waiter::new(vm, object))
+    }
+
+    /// Gives the object's address at the time that it got the lock.
+    fn park_until_locked(&mut self, waiter: &Arc<Waiter>) -> Result<Object, Exit> {
+        let vm = self.vm;
         loop {
             let object = vm.roots.object(&waiter.object);
             let mut queue = vm.lock_queue.0.lock();
@@ -154,7 +125,7 @@ impl Running<'_> {
             if !Header(before).has(Header::LOCKED) {
                 return Ok(object);
             }
-            queue.push(waiter.clone());
+            queue.for_lock.push(waiter.clone());
             self.blocked(|| {
                 // The queue is let go before the thread waits to run again.
                 let mut queue = queue;
@@ -183,21 +154,72 @@ impl Running<'_> {
         }
     }
 
-    /// Release pairs with the acquire of the next holder.
     #[inline]
     fn let_go(&self, object: Object) {
-        let flags = Header::LOCKED | Header::CONTENDED;
-        if Header(object.header_word().fetch_and(!flags, Release)).has(Header::CONTENDED) {
+        if free(object) {
             self.wake_waiter(object);
         }
     }
 
     #[cold]
     fn wake_waiter(&self, object: Object) {
-        let mut queue = self.vm.lock_queue.0.lock();
-        let is_for_object = |waiter: &Arc<Waiter>| self.vm.roots.object(&waiter.object) == object;
-        if let Some(index) = queue.iter().position(is_for_object) {
-            queue.remove(index).wake.notify_one();
+        self.vm.lock_queue.0.lock().wake_one(self.vm, object);
+    }
+
+    /// `Entry::HoldsLock`.
+    pub fn holds_lock(&mut self, object: Object) -> bool {
+        self.local().locks.contains(object)
+    }
+
+    fn require_lock(&mut self, object: Object) -> Result<(), Exit> {
+        self.holds_lock(object).then_some(()).ok_or_else(|| Exit::trap(TrapCode::LockNotHeld))
+    }
+
+    /// `Entry::Wait` and `Entry::WaitFor`. Only the header lets go: the thread's own list keeps
+    /// its acquisitions, in their order, for when it has the lock again.
+    pub fn wait(&mut self, object: Object, limit: Option<Duration>) -> Result<(), Exit> {
+        self.require_lock(object)?;
+        let _scope = nmt::scope(Category::Synchronization);
+        let vm = self.vm;
+        let waiter = Waiter::new(vm, object);
+        // The queue stays locked until the thread is parked, so no notification can be lost.
+        let mut queue = vm.lock_queue.0.lock();
+        vm.check_not_halting()?;
+        if free(object) {
+            queue.wake_one(vm, object);
         }
+        queue.for_notification.push(waiter.clone());
+        self.blocked(|| {
+            // The queue is let go before the thread waits to run again.
+            let mut queue = queue;
+            match limit {
+                None => waiter.wake.wait(&mut queue),
+                Some(limit) if waiter.wake.wait_for(&mut queue, limit).timed_out() => {
+                    queue.remove(&waiter);
+                }
+                Some(_) => {}
+            }
+        });
+        self.park_until_locked(&waiter).map(drop).inspect_err(|_| {
+            // A halted thread releases what its list holds, and this lock may be another's by now.
+            let object = vm.roots.object(&waiter.object);
+            while self.local().locks.pop(object).is_some() {}
+        })
+    }
+
+    /// `Entry::Notify` and `Entry::NotifyAll`. The notified threads could not run before this one
+    /// unlocks, so they stay parked, and now wait for the lock.
+    pub fn notify(&mut self, object: Object, most: usize) -> Result<(), Exit> {
+        self.require_lock(object)?;
+        let _scope = nmt::scope(Category::Synchronization);
+        let Parked { for_lock, for_notification } = &mut *self.vm.lock_queue.0.lock();
+        let before = for_lock.len();
+        let waiting = for_notification.extract_if(.., |waiter| waiter.is_for(self.vm, object));
+        for_lock.extend(waiting.take(most));
+        if for_lock.len() > before {
+            // Relaxed, since it is this thread that will clear the flag and act on it.
+            object.header_word().fetch_or(Header::CONTENDED, Relaxed);
+        }
+        Ok(())
     }
 }

@@ -9,6 +9,7 @@ mod barrier;
 mod call;
 mod context;
 mod frames;
+mod held_locks;
 mod locks;
 mod registry;
 mod safepoint;
@@ -38,7 +39,7 @@ use crate::stats::OutsideSites;
 use crate::vm::Vm;
 use crate::{Exit, Word};
 use context::Context;
-use locks::HeldLocks;
+use held_locks::HeldLocks;
 use stack::Stack;
 
 pub struct Thread {

@@ -256,16 +256,31 @@ impl Generator {
     pub fn synchronized(&mut self) -> Option<()> {
         let (object, n) = (self.target(&Type::Object), self.serial());
         let body = self.block();
+        let last = match self.dice.between(0..=7) {
+            0 => format!("wait %held{n}, 0"),
+            1 => format!("notify %held{n}"),
+            2 => format!("%holds{n} = holds_lock %held{n}\nassert %holds{n}"),
+            3 => "yield".to_owned(),
+            _ => format!("fence %held{n}"),
+        };
         let text = format!(
             "%held{n} = {object}
             lock %held{n}
             ...
+            {last}
             unlock %held{n}"
         );
         self.emit_around(text, [body]);
         if self.slips_easily() {
-            self.emit(format!("unlock {object}"));
+            let needs_lock = self.dice.one_of(["unlock", "notify"]);
+            self.emit(format!("{needs_lock} {object}"));
         }
+        Some(())
+    }
+
+    pub fn fence(&mut self) -> Option<()> {
+        let object = self.target(&Type::Object);
+        self.emit(format!("fence {object}"));
         Some(())
     }
 

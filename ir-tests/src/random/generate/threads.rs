@@ -4,16 +4,18 @@ use super::Generator;
 use super::calls::Callee;
 use super::frame::{Frame, Role};
 use super::program::Signature;
-use super::world::{I64, Kind};
+use super::world::{I64, Kind, Type};
 use crate::random::tree::Node;
 
 /// Starting a thread takes about as long as this many statements.
 const SPAWN_COST: u64 = 200;
 
-/// Workers add to the first one's sum under its lock, and push further ones with `cas`.
+/// Workers add to the first one's sum under its lock, and push further ones with `cas`. Their
+/// parent waits until it counts both as finished.
 const TALLY: &str = "class Tally {
     sum: i64
     next: Tally
+    finished: i64
     }";
 
 impl Generator {
@@ -36,15 +38,27 @@ impl Generator {
         let class = self.world.any_concrete(&self.world.any_class(&self.dice), &self.dice);
         let (seed, n) = (self.number(&I64), self.serial());
         self.add_worker(n, Kind::present(class.clone()));
+        self.add_reporter(n, &class);
         let [first, second] = [(); 2].map(|()| self.variable(Kind::present(class.clone())));
         let meanwhile = self.block();
         let text = format!(
             "%tally{n} = new Tally
             {first} = new {class}
             {second} = new {class}
-            %first{n} = spawn @work{n}({seed}, {first}, %tally{n})
-            %second{n} = spawn @work{n}(1, {second}, %tally{n})
+            %first{n} = spawn @report{n}({seed}, {first}, %tally{n})
+            %second{n} = spawn @report{n}(1, {second}, %tally{n})
             ...
+            lock %tally{n}
+            jump look{n}
+            look{n}:
+            %finished{n} = load %tally{n}.finished
+            %both{n} = eq %finished{n}, 2
+            br %both{n}, joining{n}, sleep{n}
+            sleep{n}:
+            wait %tally{n}
+            jump look{n}
+            joining{n}:
+            unlock %tally{n}
             join %first{n}
             join %second{n}
             %total{n} = 0
@@ -77,6 +91,23 @@ impl Generator {
         });
         self.frame.charge(2 * (SPAWN_COST + cost));
         self.helper(&format!("@work{n}"), worker);
+    }
+
+    /// The function of a worker's thread, which tells the parent however the worker returns.
+    fn add_reporter(&mut self, n: u32, class: &Type) {
+        let text = format!(
+            "func @report{n}(%seed: i64, %owned: {class}, %tally: Tally) {{
+            call @work{n}(%seed, %owned, %tally)
+            lock %tally
+            %finished = load %tally.finished
+            %finished = add %finished, 1
+            store %tally.finished, %finished
+            notify_all %tally
+            unlock %tally
+            ret
+            }}"
+        );
+        self.helper(&format!("@report{n}"), Node::leaf(text));
     }
 
     fn take_turn(&mut self) {

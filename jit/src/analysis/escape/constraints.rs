@@ -84,7 +84,12 @@ impl Collector<'_> {
                 self.escapes(args, origin, Fact::Spawned);
                 self.refers_to(inst.result, Object::Heap);
             }
-            Op::Lock(object) | Op::Unlock(object) => self.escapes(&[object], origin, Fact::Locked),
+            Op::Lock(object)
+            | Op::Unlock(object)
+            | Op::HoldsLock(object)
+            | Op::Wait { object, .. }
+            | Op::Notify(object)
+            | Op::NotifyAll(object) => self.escapes(&[object], origin, Fact::Locked),
             Op::Blackhole(value) => self.escapes(&[value], origin, Fact::Blackholed),
             Op::Unary(..)
             | Op::Binary(..)
@@ -95,6 +100,8 @@ impl Collector<'_> {
             | Op::Join(_)
             | Op::Print { .. }
             | Op::Hash(_)
+            | Op::Yield
+            | Op::Fence(_)
             | Op::Clock
             | Op::Query(_)
             | Op::Quit(_)

@@ -183,12 +183,28 @@ impl Body<'_, '_> {
     }
 
     /// A thread that finds the object through a data race must still see its header and zeroes.
-    /// x86-64 keeps stores in order by itself.
     fn publish(&mut self) {
-        let weakly_ordered = self.lowering.isa.triple().architecture != Architecture::X86_64;
-        if weakly_ordered && self.lowering.optimized.effects.threaded() {
+        if self.reorders_stores() && self.lowering.optimized.effects.threaded() {
             self.clif.ins().fence();
         }
+    }
+
+    /// No other thread can get a stack object, so that needs nothing.
+    pub(super) fn fence(&mut self, object: Value) {
+        let is_on_stack = self.stack_objects.contains_key(&self.lifetimes.first_name(object));
+        if is_on_stack || !self.lowering.optimized.effects.threaded() {
+            return;
+        }
+        if self.reorders_stores() {
+            self.clif.ins().fence();
+        } else {
+            // This takes no bytes, and keeps Cranelift from dropping a store that a later one replaces.
+            self.clif.ins().sequence_point();
+        }
+    }
+
+    fn reorders_stores(&self) -> bool {
+        self.lowering.isa.triple().architecture != Architecture::X86_64
     }
 
     fn size(&mut self, request: Request, length: Option<clif::Value>) -> clif::Value {

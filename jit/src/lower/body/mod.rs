@@ -161,6 +161,19 @@ impl Body<'_, '_> {
             Op::Join(thread) => self.on_object(Entry::Join, thread, checks),
             Op::Lock(object) => self.on_object(Entry::Lock, object, checks),
             Op::Unlock(object) => self.on_object(Entry::Unlock, object, checks),
+            Op::HoldsLock(object) => {
+                self.on_object(Entry::HoldsLock, object, checks);
+                return Some(self.runtime_result(Type::BOOL));
+            }
+            Op::Wait { object, limit: None } => self.on_object(Entry::Wait, object, checks),
+            Op::Wait { object, limit: Some(limit) } => {
+                let args = [self.target(object, checks), self.get_word(limit)];
+                self.call_runtime(Entry::WaitFor, &args);
+            }
+            Op::Notify(object) => self.on_object(Entry::Notify, object, checks),
+            Op::NotifyAll(object) => self.on_object(Entry::NotifyAll, object, checks),
+            Op::Yield => self.call_runtime(Entry::Yield, &[]),
+            Op::Fence(object) => self.fence(object),
             Op::Print { ref values, style } => self.print(values, style),
             Op::Query(query) => return Some(self.query(query)),
             Op::Quit(status) => self.quit(status),

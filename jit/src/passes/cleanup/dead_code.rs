@@ -121,6 +121,12 @@ fn effect(inst: &Inst, function: &Function) -> Effect {
         | Op::Join(_)
         | Op::Lock(_)
         | Op::Unlock(_)
+        | Op::Yield
+        | Op::Fence(_)
+        | Op::HoldsLock(_)
+        | Op::Wait { .. }
+        | Op::Notify(_)
+        | Op::NotifyAll(_)
         | Op::Print { .. }
         | Op::Hash(_)
         | Op::Clock

@@ -130,6 +130,8 @@ impl Writes {
             | Op::Join(_)
             | Op::Lock(_)
             | Op::Unlock(_)
+            | Op::Wait { .. }
+            | Op::Yield
             | Op::Blackhole(_) => Regions::ALL,
             // A program that asks for a collection wants to see what that leaves in memory.
             Op::Gc(_) => Regions::ALL,
@@ -146,6 +148,10 @@ impl Writes {
             | Op::Cast { .. }
             | Op::Print { .. }
             | Op::Hash(_)
+            | Op::HoldsLock(_)
+            | Op::Notify(_)
+            | Op::NotifyAll(_)
+            | Op::Fence(_)
             | Op::Clock
             | Op::Query(_)
             | Op::Quit(_)

@@ -161,7 +161,7 @@ fn webs(
                 Action::Read(_) | Action::Write(..) => {
                     web.access_depth = web.access_depth.max(depth)
                 }
-                Action::Answer(_) | Action::TestNull(_) | Action::Drop => {}
+                Action::Answer(_) | Action::TestNull(_) | Action::DeferFence | Action::Drop => {}
             }
         }
         for (_, escape) in events.builds.iter().chain(&events.edge_builds) {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashSet;
 
 use super::flow::Events;
 use super::plan::Plan;
@@ -24,7 +25,12 @@ pub fn apply(module: &Module, function: &mut Function, plan: Plan, report: &mut 
     let mut params = SecondaryMap::new();
     function.blocks.iter().for_each(|(block, data)| params[block] = data.params.clone());
     let blocks = function.blocks.keys();
-    let mut rewriter = Rewriter { function, candidates, definitions, variables, params, report };
+    let fenced = (events.values().flat_map(|events| events.actions.values()))
+        .filter(|(_, action)| matches!(action, Action::DeferFence))
+        .map(|(name, _)| candidates[name].ty)
+        .collect();
+    let mut rewriter =
+        Rewriter { function, candidates, definitions, variables, params, fenced, report };
     blocks.for_each(|block| rewriter.block(block, &events[block]));
     ssa::construct(function);
 }
@@ -69,6 +75,9 @@ struct Rewriter<'a> {
     variables: BTreeMap<Value, Variables>,
     /// As they were.
     params: SecondaryMap<Block, Vec<Value>>,
+    /// The types of the objects that lose a `fence`. An object may change its name on the way to
+    /// where it is built, but not its type.
+    fenced: FxHashSet<Type>,
     report: &'a mut Report,
 }
 
@@ -162,7 +171,7 @@ impl Rewriter<'_> {
             Action::TestNull(false) => {
                 insts.push(assign(inst.result, Op::Copy(variables.present())))
             }
-            Action::Drop => {}
+            Action::DeferFence | Action::Drop => {}
         }
     }
 
@@ -187,6 +196,9 @@ impl Rewriter<'_> {
                 if stored.barrier.has_barrier() { stored.barrier } else { Checks::empty() };
             let store = Op::Store { place, value: variables.slots()[index], atomic: false };
             emit(None, store, checks, stored.origin);
+        }
+        if self.fenced.contains(&shape.ty) {
+            emit(None, Op::Fence(object), Checks::empty(), origin);
         }
         for _ in 0..escape.object.locks {
             emit(None, Op::Lock(object), Checks::empty(), origin);

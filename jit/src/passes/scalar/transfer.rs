@@ -18,6 +18,8 @@ pub enum Action {
     Answer(i64),
     /// It gives whether the object is null, or if `false` whether it is not.
     TestNull(bool),
+    /// It is a `fence`, which must follow the object's stores to wherever that is built.
+    DeferFence,
     Drop,
 }
 
@@ -125,6 +127,7 @@ impl Transfer<'_> {
             Op::Copy(_) | Op::Cast { .. } => Action::Drop,
             Op::Is(_, ty) if self.module.is_subtype(shape.ty, ty) => Action::TestNull(false),
             Op::Is(..) => Action::Answer(0),
+            Op::Fence(_) => Action::DeferFence,
             _ if object.may_be_null => return None,
             Op::NullCheck(_) => Action::Drop,
             Op::Len(_) => Action::Answer(shape.slots.len() as i64),
@@ -186,7 +189,12 @@ fn use_by(op: &Op) -> Fact {
     match op {
         Op::Call(call) => Fact::PassedTo(call.callee),
         Op::Spawn { .. } => Fact::Spawned,
-        Op::Lock(_) | Op::Unlock(_) => Fact::Locked,
+        Op::Lock(_)
+        | Op::Unlock(_)
+        | Op::HoldsLock(_)
+        | Op::Wait { .. }
+        | Op::Notify(_)
+        | Op::NotifyAll(_) => Fact::Locked,
         Op::Blackhole(_) => Fact::Blackholed,
         Op::Hash(_) => Fact::Hashed,
         Op::Compare(..) => Fact::Tested,

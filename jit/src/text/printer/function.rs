@@ -221,6 +221,14 @@ impl<'a> Printer<'a> {
             Op::Join(thread) => Written::Intrinsic(Intrinsic::Join, self.operand(thread)),
             Op::Lock(object) => Written::Intrinsic(Intrinsic::Lock, self.operand(object)),
             Op::Unlock(object) => Written::Intrinsic(Intrinsic::Unlock, self.operand(object)),
+            Op::HoldsLock(object) => Written::Intrinsic(Intrinsic::HoldsLock, self.operand(object)),
+            Op::Notify(object) => Written::Intrinsic(Intrinsic::Notify, self.operand(object)),
+            Op::NotifyAll(object) => Written::Intrinsic(Intrinsic::NotifyAll, self.operand(object)),
+            Op::Fence(object) => Written::Intrinsic(Intrinsic::Fence, self.operand(object)),
+            Op::Wait { object, limit } => {
+                Written::Wait(self.operand(object), limit.map(|limit| self.operand(limit)))
+            }
+            Op::Yield => Written::Yield,
             Op::Hash(object) => Written::Intrinsic(Intrinsic::Hash, self.operand(object)),
             Op::Assert(condition) => Written::Intrinsic(Intrinsic::Assert, self.operand(condition)),
             Op::NullCheck(object) => Written::Intrinsic(Intrinsic::NonNull, self.operand(object)),
