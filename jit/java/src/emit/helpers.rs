@@ -198,6 +198,11 @@ impl Emitter<'_> {
                 let value = f.load(original.field(&name));
                 f.store(copy.field(&name), value);
             }
+            let has_final_fields =
+                class.ancestors().flat_map(|class| this.kept_fields(class)).any(|it| it.is_final());
+            if has_final_fields && this.program.reach.has_threads {
+                f.fence(copy);
+            }
             Some(copy.into())
         });
         let (mut f, params) = self.function(name, [object.clone()], &object);

@@ -52,12 +52,20 @@ impl Emitter<'_> {
             f.try_call(&*initialize_function(&class), [], uncaught);
         }
         f.try_call(&*program.main.symbol, [args.into()], uncaught);
-        f.ret(Some(0.into()));
+        self.end_main(&mut f, 0);
 
         f.switch_to(uncaught);
         self.pass_throwable(&mut f, thrown, Support::UNCAUGHT);
-        f.ret(Some(1.into()));
+        self.end_main(&mut f, 1);
         self.module.define(f);
+    }
+
+    /// Other threads may be waiting to join this one.
+    fn end_main(&self, f: &mut FunctionBuilder, status: i32) {
+        if self.program.reach.has_threads {
+            f.call(&*Support::END_MAIN_THREAD.symbol(), []);
+        }
+        f.ret(Some(status.into()));
     }
 
     fn make_constants(&mut self, f: &mut FunctionBuilder) {

@@ -22,7 +22,11 @@ pub enum Native {
     NewArrayLike,
     ArrayCopy,
     Spawn,
-    Join,
+    Yield,
+    HoldsLock,
+    Wait,
+    Notify,
+    NotifyAll,
     AtomicGet,
     AtomicSet,
     CompareAndSet,
@@ -74,7 +78,11 @@ impl Native {
             "newArrayLike" => Self::NewArrayLike,
             "arraycopy" => Self::ArrayCopy,
             "spawn" => Self::Spawn,
-            "join" => Self::Join,
+            "yieldNow" => Self::Yield,
+            "holdsLock" => Self::HoldsLock,
+            "await" => Self::Wait,
+            "notify" => Self::Notify,
+            "notifyAll" => Self::NotifyAll,
             "atomicGet" => Self::AtomicGet,
             "atomicSet" => Self::AtomicSet,
             "compareAndSet" => Self::CompareAndSet,
@@ -102,6 +110,7 @@ impl Support {
     pub const LITERAL: Self = Self("literal");
     pub const CLASS_BY_ID: Self = Self("classById");
     pub const RUN_THREAD: Self = Self("runThread");
+    pub const END_MAIN_THREAD: Self = Self("endMainThread");
     pub const UNCAUGHT: Self = Self("uncaught");
     pub const INITIALIZER_FAILED: Self = Self("initializerFailed");
     pub const ERRONEOUS_CLASS: Self = Self("erroneousClass");

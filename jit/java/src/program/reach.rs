@@ -132,6 +132,7 @@ impl Search<'_> {
             (Link::Call(Call::Native(Native::Spawn, _)), _) => {
                 self.reach.has_threads = true;
                 self.support(Support::RUN_THREAD);
+                self.support(Support::END_MAIN_THREAD);
             }
             (Link::Call(Call::Native(Native::Class(ClassQuery::EnumValues), method)), _) => {
                 self.add_edge(Some(site), &method.symbol, false);

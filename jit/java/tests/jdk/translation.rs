@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use libtest_mimic::Failed;
-use unbar::{Module, TrapKind};
+use unbar::{CompileOptions, Module, Stage, Target, TrapKind};
 use unbar_java::Importer;
 
 use crate::tools::{Jdk, OLDEST_RELEASE};
@@ -29,6 +29,9 @@ pub fn add(suite: &mut Suite) {
         assert!(module.source().contains("Translated$Square.sides"));
         assert!(!module.source().contains("Translated$Circle"));
     });
+    add("a_program_with_one_thread_has_no_fence", |module| {
+        assert!(!module.source().contains("  fence "));
+    });
     add("a_missing_superclass_is_named_as_the_cause", |module| {
         assert!(body(module, "main").contains("java.io.File, a superclass of Translated$Orphan"));
     });
@@ -45,6 +48,35 @@ pub fn add(suite: &mut Suite) {
             "{report}"
         );
     });
+    suite.add(
+        "translation::final_fields_are_fenced".into(),
+        OLDEST_RELEASE,
+        final_fields_are_fenced,
+    );
+}
+
+fn final_fields_are_fenced(jdk: &Jdk) -> Result<(), Failed> {
+    let source = Path::new(CRATE).join("tests/translated/Published.java");
+    let module =
+        Importer::new(jdk.compile("published", OLDEST_RELEASE, &[source])?).import()?.module;
+    // Exporting them keeps a copy of each that is not inlined.
+    let exported =
+        module.source().replace("func @Published.publish", "export func @Published.publish");
+    let module = Module::parse("exported.ir", &exported)?;
+    let listing = module.emit(&CompileOptions::default(), Stage::Asm, Target::Aarch64)?;
+    let is_fenced = |method: &str| {
+        let (_, code) = listing.split_once(&format!("@Published.publish{method}:")).unwrap();
+        let (before, _) = code.split_once("store @Published.shared").unwrap();
+        let is_write = |line: &&str| line.contains("store %") || line.contains("arraycopy");
+        before.lines().rev().take_while(|line| !is_write(line)).any(|line| line.contains("dmb"))
+    };
+    for method in ["Box", "Table", "Lambda", "String", "Rarely"] {
+        assert!(is_fenced(method), "{method}");
+    }
+    assert!(!is_fenced("Plain"));
+    let (_, copy) = module.source().split_once("Published$Box.<copy>\"(").unwrap();
+    assert!(copy.split_once("\n}\n").unwrap().0.contains("fence"));
+    Ok(())
 }
 
 fn import(jdk: &Jdk) -> Result<Module, Failed> {

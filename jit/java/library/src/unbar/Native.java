@@ -55,9 +55,14 @@ public final class Native {
     public static native float max(float a, float b);
     public static native double max(double a, double b);
 
-    /** Runs Support.runThread on a new thread, and returns a handle for join. */
-    public static native Object spawn(Thread thread);
-    public static native void join(Object handle);
+    /** Runs Support.runThread on a new thread. */
+    public static native void spawn(Thread thread);
+    public static native void yieldNow();
+    public static native boolean holdsLock(Object nonNull);
+    public static native void await(Object locked);
+    public static native void await(Object locked, long nanoseconds);
+    public static native void notify(Object locked);
+    public static native void notifyAll(Object locked);
     public static native long threadId();
     public static native int atomicGet(int[] array, int index);
     public static native long atomicGet(long[] array, int index);

@@ -33,6 +33,7 @@ public final class Support {
 
     public static Class<?> classById(int id) { return Class.byId(id); }
     public static void runThread(Thread thread) { Thread.live(thread); }
+    public static void endMainThread() { Thread.endMain(); }
     public static void uncaught(Throwable error) { report("main", error); }
 
     public static void report(String thread, Throwable error) {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use unbar::builder::{self as ir, BinaryOp, Operand, Query, Variable};
+use unbar::builder::{BinaryOp, Operand, Query, Variable};
 
 use super::{Body, Form, Value};
 use crate::bytecode::{Instruction, Method, MethodRef, OBJECT, Type};
@@ -121,7 +121,7 @@ impl Body<'_, '_> {
                 self.f.binary(BinaryOp::Div, nanoseconds, 1_000_000)
             }
             Native::IdentityHash => self.f.hash(v[0]),
-            Native::Spawn => self.f.spawn(&Support::RUN_THREAD.symbol(), [v[0].into()]),
+            Native::HoldsLock => return Some(Form::Truth(self.f.holds_lock(v[0]))),
             Native::AtomicGet => self.f.atomic_load(v[0].element(v[1])),
             Native::CompareAndSet => {
                 return Some(Form::Truth(self.f.cas(v[0].element(v[1]), v[2], v[3])));
@@ -150,10 +150,12 @@ impl Body<'_, '_> {
             Native::Collect => self.f.gc_full(),
             Native::ArrayCopy => self.array_copy(args),
             Native::AtomicSet => self.f.atomic_store(v[0].element(v[1]), v[2]),
-            Native::Join => {
-                let thread = self.f.cast(v[0], ir::Type::THREAD);
-                self.f.join(thread);
-            }
+            Native::Spawn => _ = self.f.spawn(&Support::RUN_THREAD.symbol(), [v[0].into()]),
+            Native::Yield => self.f.yield_now(),
+            Native::Wait if v.len() == 1 => self.f.wait(v[0]),
+            Native::Wait => self.f.wait_for(v[0], v[1]),
+            Native::Notify => self.f.notify(v[0]),
+            Native::NotifyAll => self.f.notify_all(v[0]),
             _ => unreachable!("{native:?} has a result"),
         }
     }

@@ -14,6 +14,8 @@ use crate::program::{Guards, Support};
 pub struct Unwinding {
     /// What a `synchronized` method has locked.
     pub monitor: Option<Variable>,
+    /// The object whose final fields a constructor freezes as it ends.
+    pub constructed: Option<Variable>,
     catchers: IndexMap<Vec<Handler>, (Label, Variable)>,
     /// The blocks that make an error from their parameters, and throw it to a catcher or to the caller.
     raisers: IndexMap<(Support, Option<Label>), (Label, Vec<Variable>)>,
@@ -58,7 +60,10 @@ impl Body<'_, '_> {
     fn throw_to(&mut self, catcher: Option<Label>, exception: Variable) {
         match catcher {
             Some(catcher) => self.f.jump(catcher.with([exception.into()])),
-            None => self.f.throw(exception),
+            None => {
+                self.leave_method();
+                self.f.throw(exception);
+            }
         }
     }
 
@@ -94,7 +99,10 @@ impl Body<'_, '_> {
         variable
     }
 
-    pub fn leave_monitor(&mut self) {
+    pub fn leave_method(&mut self) {
+        if let Some(object) = self.unwinding.constructed {
+            self.f.fence(object);
+        }
         if let Some(monitor) = self.unwinding.monitor {
             self.f.unlock(monitor);
         }
@@ -128,7 +136,7 @@ impl Body<'_, '_> {
             let Some(next) = next else { return };
             self.f.switch_to(next);
         }
-        self.leave_monitor();
+        self.leave_method();
         self.f.throw(thrown);
     }
 }

@@ -103,6 +103,10 @@ impl Body<'_, '_> {
             self.f.lock(monitor);
             self.unwinding.monitor = Some(monitor);
         }
+        if let Some(receiver) = first_parameter.filter(|_| self.freezes_fields()) {
+            let ty = self.emitter.value_type(&self.class.ty());
+            self.unwinding.constructed = Some(self.f.copy(ty, receiver));
+        }
         if self.frames.starts_block(0) {
             self.jump(0);
         } else {
@@ -249,7 +253,7 @@ impl Body<'_, '_> {
             (I::Return { .. }, ..) => {
                 let result =
                     operands.first().map(|it| self.operand(it, &self.method.signature.result));
-                self.leave_monitor();
+                self.leave_method();
                 self.f.ret(result);
             }
             (I::Throw, _, [exception]) => self.throw(exception),

@@ -5,11 +5,11 @@ use std::rc::Rc;
 use unbar::builder::{self as ir, BinaryOp, CompareOp, Conversion, Operand, Place, Variable};
 
 use super::{Body, Form, Value};
-use crate::bytecode::{Field, FieldRef, OBJECT, THROWABLE, Text, Type};
+use crate::bytecode::{Field, FieldRef, Instruction, OBJECT, THROWABLE, Text, Type};
 use crate::emit::helpers::Helper;
 use crate::emit::start::initialize_function;
 use crate::emit::types::{elements, storage};
-use crate::program::{Guards, Linked, Support};
+use crate::program::{Guards, Link, Linked, Support};
 
 impl Body<'_, '_> {
     /// Runs the lazy initialisers of `class`, unless every path to here has.
@@ -57,7 +57,23 @@ impl Body<'_, '_> {
         for (field, value) in class.fields.iter().zip(captured) {
             self.store_field(field, Some(&closure), value);
         }
+        if self.program.reach.has_threads {
+            let object = self.variable(&closure);
+            self.f.fence(object);
+        }
         closure.form
+    }
+
+    /// Whether this is a constructor that sets final fields, which a thread that gets the object by
+    /// a race must see (JLS 17.5).
+    pub fn freezes_fields(&self) -> bool {
+        let sets_final_field = |instruction| {
+            matches!(instruction, &Instruction::PutField(_))
+                && matches!(self.program.classes.link(instruction), Ok(Link::Field(it)) if it.is_final())
+        };
+        self.program.reach.has_threads
+            && &*self.method.name == "<init>"
+            && self.code.instructions.iter().any(sets_final_field)
     }
 
     fn place(&mut self, field: &Field, object: Option<&Value>) -> Place {

@@ -13,4 +13,15 @@ public class Object {
         if (!(this instanceof Cloneable)) throw new CloneNotSupportedException(getClass().getName());
         return Native.copy(this);
     }
+
+    public final void notify() { Native.notify(Monitors.owned(this)); }
+    public final void notifyAll() { Native.notifyAll(Monitors.owned(this)); }
+    public final void wait() throws InterruptedException { Native.await(Monitors.owned(this)); }
+    public final void wait(long millis) throws InterruptedException { wait(millis, 0); }
+
+    public final void wait(long millis, int nanos) throws InterruptedException {
+        long limit = Monitors.nanoseconds(millis, nanos);
+        if (limit == 0) wait();
+        else Native.await(Monitors.owned(this), limit);
+    }
 }

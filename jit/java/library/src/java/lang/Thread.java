@@ -14,7 +14,7 @@ public class Thread implements Runnable {
     private final Runnable task;
     private volatile String name;
     private volatile boolean alive;
-    private Object handle;
+    private boolean started;
     private long nativeId;
     private Thread nextRunning;
 
@@ -41,6 +41,7 @@ public class Thread implements Runnable {
             }
             if (main == null) {
                 main = new Thread("main");
+                main.started = true;
                 main.alive = true;
             }
             return main;
@@ -74,7 +75,17 @@ public class Thread implements Runnable {
             else before.nextRunning = nextRunning;
             nextRunning = null;
         }
+        end();
+    }
+
+    /** Follows `main` in a program that can start threads. Not in the JDK. */
+    public static void endMain() {
+        if (main != null) main.end();
+    }
+
+    private synchronized void end() {
         alive = false;
+        Native.notifyAll(this);
     }
 
     public void run() {
@@ -82,38 +93,38 @@ public class Thread implements Runnable {
     }
 
     public synchronized void start() {
-        if (alive || handle != null) throw new IllegalThreadStateException();
+        if (started) throw new IllegalThreadStateException();
+        started = true;
         alive = true;
-        handle = Native.spawn(this);
+        Native.spawn(this);
     }
 
-    private synchronized Object handle() { return handle; }
+    public final void join() throws InterruptedException { join(0, 0); }
+    public final void join(long millis) throws InterruptedException { join(millis, 0); }
 
-    public final void join() throws InterruptedException {
-        if (this == main) throw Support.unsupported("joining the main thread");
-        Object started = handle();
-        if (started != null) Native.join(started);
+    public final void join(long millis, int nanos) throws InterruptedException {
+        long limit = Monitors.nanoseconds(millis, nanos);
+        long start = Native.nanoTime();
+        synchronized (this) {
+            for (long left = limit; alive && (limit == 0 || left > 0); left = limit - (Native.nanoTime() - start)) {
+                if (limit == 0) Native.await(this);
+                else Native.await(this, left);
+            }
+        }
     }
 
-    public final void join(long millis) throws InterruptedException {
-        long start = startWaiting(millis);
-        if (millis == 0) join();
-        while (alive && millisSince(start) < millis) onSpinWait();
+    public static void sleep(long millis) throws InterruptedException { sleep(millis, 0); }
+
+    public static void sleep(long millis, int nanos) throws InterruptedException {
+        long limit = Monitors.nanoseconds(millis, nanos);
+        Object neverNotified = new Object();
+        synchronized (neverNotified) {
+            Native.await(neverNotified, limit);
+        }
     }
 
-    public static void sleep(long millis) throws InterruptedException {
-        long start = startWaiting(millis);
-        while (millisSince(start) < millis) onSpinWait();
-    }
-
-    private static long startWaiting(long millis) {
-        if (millis < 0) throw new IllegalArgumentException("timeout value is negative");
-        return Native.nanoTime();
-    }
-
-    private static long millisSince(long start) { return (Native.nanoTime() - start) / 1_000_000; }
-
-    public static void yield() {}
+    public static boolean holdsLock(Object monitor) { return Native.holdsLock(Objects.requireNonNull(monitor)); }
+    public static void yield() { Native.yieldNow(); }
     public static void onSpinWait() {}
     public final boolean isAlive() { return alive; }
     public final boolean isDaemon() { return false; }
