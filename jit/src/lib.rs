@@ -57,3 +57,4 @@ pub use options::{CompileOptions, FastPath};
 pub use passes::{Pass, PassSet};
 pub use syntax::{Diagnostic, Diagnostics};
 pub use trap::{Location, Trap, TrapKind};
+pub use unbar_runtime::Blocking;

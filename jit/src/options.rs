@@ -27,6 +27,7 @@ pub struct CompileOptions {
     /// Adds the counters that [`Vm::counts`](crate::Vm::counts) reads.
     pub count: bool,
     /// Adds the generated functions' names to `/tmp/perf-PID.map`, where `perf` finds them.
+    /// The first program of a process to do so replaces whatever has that name.
     pub perf_map: bool,
 }
 

@@ -3,6 +3,8 @@
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
 
+use unbar_ledger::Blocking;
+
 use crate::memory::{GIB, KIB, MIB, WORD, show_size};
 
 /// The first of these that can be reserved is the default. A process's addresses may be capped.
@@ -47,7 +49,7 @@ impl Default for Config {
             tlab: true,
             gc_stress: None,
             verify: false,
-            output: Box::new(io::stdout()),
+            output: Box::new(Blocking::new(io::stdout())),
             event_log: None,
         }
     }

@@ -1,7 +1,7 @@
 //! The event log: one JSON object a line.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
+use std::io;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
@@ -112,8 +112,7 @@ pub struct EventLog {
 }
 
 impl EventLog {
-    pub fn new(writer: Option<Box<dyn Write + Send>>, started: Instant) -> Self {
-        let output = writer.map(Output::new);
+    pub fn new(output: Option<Output>, started: Instant) -> Self {
         Self {
             output,
             started,

@@ -20,6 +20,8 @@ pub enum Exit {
     /// Nothing caught this object.
     Exception {
         object: Root,
+        /// What a host function that threw it knows of its past, such as the frames that it left.
+        carried: Option<Box<dyn Any + Send>>,
         backtrace: Vec<usize>,
     },
     /// The program asked to end, with this status.

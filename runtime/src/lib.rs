@@ -2,6 +2,8 @@
 //!
 //! This crate knows no IR and no code generator. [`abi`] is the whole contract with generated code.
 //! A [`Runtime`] is one heap with its threads, and a [`Mutator`] is one thread's way into it.
+//!
+//! It is a part of `unbar`, which needs this exact version. Any release may change its interface.
 
 pub mod abi;
 pub mod nmt;
@@ -19,6 +21,7 @@ mod memory;
 mod models;
 mod mutator;
 mod output;
+mod owner;
 mod root;
 mod runtime;
 mod sampler;
@@ -35,4 +38,7 @@ pub use heap::TLAB_WASTE_FRACTION;
 pub use mutator::{Host, Mutator, Width};
 pub use root::{Root, Word};
 pub use runtime::Runtime;
-pub use stats::{GcStats, HeapStats, OutsideReason, OutsideSite, Pauses, Stats, ThreadStats};
+pub use stats::{
+    FoldedThreads, GcStats, HeapStats, OutsideReason, OutsideSite, Pauses, Stats, ThreadStats,
+};
+pub use unbar_ledger::{Blocking, standard_error};

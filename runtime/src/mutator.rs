@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 use crate::abi::ClassId;
 use crate::exit::catch_panic;
 use crate::gc::Request;
-use crate::heap::Object;
+use crate::heap::{Object, copy_bytes};
 use crate::thread::{Running, Thread};
 use crate::vm::Vm;
 use crate::{Exit, Root, Word};
@@ -19,6 +19,10 @@ pub trait Host: Send + Sync {
     ///
     /// [`Exit::Exception`] is thrown into the calling frames. Any other error ends the enclosing
     /// [`Mutator::call`].
+    ///
+    /// It is an [`Exit::Fault`] to return bits for a reference or the reverse, or to return or
+    /// throw an object of another heap. The runtime knows no types, so the caller of
+    /// [`Runtime::new`](crate::Runtime::new) answers for the rest.
     fn call(&self, mutator: &mut Mutator, index: usize, args: Vec<Word>) -> Result<Word, Exit>;
 }
 
@@ -35,25 +39,42 @@ pub enum Width {
 /// One thread's access to the heap. Between its methods the thread counts as blocked.
 ///
 /// Methods panic on a [`Root`] that it does not [own](Self::owns), unless they say otherwise.
+///
+/// It has no size, so that whoever is lent one cannot exchange it for another runtime's, and then
+/// play this thread from elsewhere:
+///
+/// ```compile_fail,E0277
+/// fn exchange(lent: &mut unbar_runtime::Mutator, other: &mut unbar_runtime::Runtime) {
+///     std::mem::swap(lent, other.mutator());
+/// }
+/// ```
+#[repr(transparent)]
 pub struct Mutator {
-    thread: Arc<Thread>,
     /// Neither `Send` nor `Sync`: a nested call must stay on the stack of the outer one.
     on_one_stack: PhantomData<*const ()>,
+    /// Exactly one.
+    thread: [Arc<Thread>],
 }
 
 impl Mutator {
-    pub(crate) fn new(thread: Arc<Thread>) -> Self {
-        Self { thread, on_one_stack: PhantomData }
+    pub(crate) fn of(thread: &mut Arc<Thread>) -> &mut Self {
+        let thread: *mut [_] = std::slice::from_mut(thread);
+        // SAFETY: a mutator has the layout of that slice.
+        unsafe { &mut *(thread as *mut Self) }
+    }
+
+    fn thread(&self) -> &Thread {
+        &self.thread[0]
     }
 
     pub(crate) fn vm(&self) -> &Vm {
-        &self.thread.vm
+        &self.thread().vm
     }
 
     /// Runs `body` with pauses held off.
     pub(crate) fn run<T>(&self, body: impl FnOnce(&mut Running) -> T) -> T {
         // SAFETY: a mutator is in use only while its thread is blocked, and on one OS thread.
-        unsafe { self.thread.run(body) }
+        unsafe { self.thread().run(body) }
     }
 
     /// As `run`, for work that can collect.
@@ -80,13 +101,13 @@ impl Mutator {
     ///
     /// The arguments must have the types that the function expects.
     pub unsafe fn call(&mut self, adapter: usize, args: &[Word]) -> Result<Word, Exit> {
-        let outermost = !self.thread.has_frames();
+        let outermost = !self.thread().has_frames();
         // SAFETY: the caller vouches for the arguments.
         let result = self.run(|thread| unsafe { thread.call_from_host(adapter, args) });
         let vm = self.vm();
         let flushed = vm.output.flush().map_err(Exit::Output);
         vm.events.drain();
-        if outermost && vm.is_halting() {
+        if outermost && vm.is_halting() && !vm.owner.owns_this_thread() {
             let settled = vm.settle();
             if matches!(result, Ok(_) | Err(Exit::Halted)) {
                 settled?;
@@ -190,7 +211,7 @@ impl Mutator {
         self.with_object(root, |_, object| {
             let source = (object.address() + offset) as *const u8;
             // SAFETY: the caller vouches for the range, and no pause can move it meanwhile.
-            unsafe { source.copy_to_nonoverlapping(bytes.as_mut_ptr(), bytes.len()) }
+            unsafe { copy_bytes(source, bytes.as_mut_ptr(), bytes.len()) }
         });
     }
 
@@ -203,7 +224,7 @@ impl Mutator {
         self.with_object(root, |_, object| {
             let target = (object.address() + offset) as *mut u8;
             // SAFETY: the caller vouches for the range, and no pause can move it meanwhile.
-            unsafe { target.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) }
+            unsafe { copy_bytes(bytes.as_ptr(), target, bytes.len()) }
         });
     }
 }

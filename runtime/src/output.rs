@@ -14,6 +14,7 @@ use parking_lot::{Condvar, Mutex};
 use crate::mapping::check_room_for_thread;
 use crate::memory::KIB;
 use crate::nmt::{Category, OwnThread};
+use crate::owner::Owner;
 
 const UNBUFFERED_PIECES: u64 = 256;
 const CAPACITY: usize = 32 * KIB;
@@ -24,6 +25,7 @@ pub struct Output(Arc<Shared>);
 struct Shared {
     stream: Mutex<Stream>,
     wake_flusher: Condvar,
+    owner: Owner,
 }
 
 struct Stream {
@@ -56,7 +58,7 @@ impl Stream {
 }
 
 impl Output {
-    pub fn new(writer: Box<dyn Write + Send>) -> Self {
+    pub fn new(writer: Box<dyn Write + Send>, owner: Owner) -> Self {
         let stream = Stream {
             writer,
             buffer: Vec::new(),
@@ -66,7 +68,7 @@ impl Output {
             error: None,
             closed: false,
         };
-        Self(Arc::new(Shared { stream: Mutex::new(stream), wake_flusher: Condvar::new() }))
+        Self(Arc::new(Shared { stream: Mutex::new(stream), wake_flusher: Condvar::new(), owner }))
     }
 
     /// Takes the piece only if that needs no waiting.
@@ -111,6 +113,7 @@ impl Output {
 impl Shared {
     fn flush_until_closed(&self) {
         let _thread = OwnThread::new(Category::Internal, "an output thread's stack");
+        self.owner.adopt_this_thread();
         let mut stream = self.stream.lock();
         while !stream.closed {
             self.wake_flusher.wait_for(&mut stream, DELAY);

@@ -1,25 +1,35 @@
 //! One heap with its threads, as the embedder owns it.
 
+use std::cell::Cell;
+use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
 use std::sync::Arc;
+use std::thread::Builder;
 
 use crate::abi::Image;
+use crate::mapping::check_room_for_thread;
 use crate::nmt::{self, Category};
 use crate::sampler::Sampler;
-use crate::thread::Thread;
+use crate::thread::{Running, Thread};
 use crate::vm::Vm;
 use crate::{Config, Exit, Host, Mutator, SetupError, Stats, Word};
 
 /// A heap, its collectors, and the threads that run one program on it.
 ///
-/// Dropping it halts and joins those threads, and returns all its memory.
+/// Dropping it halts and joins those threads, and returns all its memory. If that happens on
+/// [one of them](Self::owns_this_thread), it only halts them, and a new thread does the rest.
 pub struct Runtime {
-    mutator: Mutator,
-    _sampler: Option<Sampler>,
+    parts: ManuallyDrop<Parts>,
+    /// Not `Sync`, since [`Runtime::stats`] plays the embedder's thread. It is `Send`: that thread
+    /// is tied to a stack only during a call, which borrows the runtime.
+    one_user: PhantomData<Cell<()>>,
 }
 
-// SAFETY: a `Mutator` is tied to an OS thread only while generated frames are on its stack. This
-// one has such frames only inside a call that borrows the runtime, which then cannot move.
-unsafe impl Send for Runtime {}
+struct Parts {
+    /// The embedder's.
+    thread: Arc<Thread>,
+    _sampler: Option<Sampler>,
+}
 
 impl Runtime {
     /// Reserves a heap and makes the statics and strings in it. No thread starts until needed,
@@ -27,8 +37,12 @@ impl Runtime {
     ///
     /// # Safety
     ///
-    /// The image must be true to its code, which must keep the contract of [`abi`](crate::abi)
-    /// and stay mapped until the runtime has been dropped.
+    /// - The image must be true to its code, which must keep the contract of [`abi`](crate::abi).
+    /// - The code must stay mapped until the host has been dropped, which may be later than the
+    ///   runtime. A host that owns the code ensures that.
+    /// - Each result of a host function must be a value of the type that the code expects, and each
+    ///   object that the host returns or throws of a class that the code allows for. The runtime
+    ///   checks only what [`Host::call`] says.
     pub unsafe fn new(
         image: Arc<Image>,
         config: Config,
@@ -37,66 +51,90 @@ impl Runtime {
         let _scope = nmt::scope(Category::Internal);
         let vm = Arc::new(Vm::new(image, config, host)?);
         let sampler = vm.events.is_on().then(|| Sampler::start(&vm)).transpose()?;
-        Ok(Self { mutator: Mutator::new(Thread::attach(&vm, false)?), _sampler: sampler })
+        let parts = Parts { thread: Thread::attach(&vm, false)?, _sampler: sampler };
+        Ok(Self { parts: ManuallyDrop::new(parts), one_user: PhantomData })
     }
 
     /// The embedder's thread. Any OS thread may play it.
     pub fn mutator(&mut self) -> &mut Mutator {
-        &mut self.mutator
+        Mutator::of(&mut self.parts.thread)
+    }
+
+    /// Whether the caller is on a thread that this runtime started: in a host function, a writer or
+    /// a destructor.
+    pub fn owns_this_thread(&self) -> bool {
+        self.vm().owner.owns_this_thread()
     }
 
     /// Runs a whole program: calls its main function, and then waits for its threads. If the call
-    /// fails they are halted instead, before any of them can get a lock that it held.
+    /// fails they are halted instead, before any of them can get a lock that it held. On
+    /// [one of them](Self::owns_this_thread) it would wait for ever.
     ///
     /// # Safety
     ///
     /// As for [`Mutator::call`].
     pub unsafe fn run(&mut self, adapter: usize, args: &[Word]) -> Result<Word, Exit> {
         // SAFETY: the caller vouches for the arguments.
-        let result = self.mutator.run(|thread| unsafe { thread.call_as_thread(adapter, args) });
-        let waited = self.wait_for_threads();
+        let result = self.parts.run(|thread| unsafe { thread.call_as_thread(adapter, args) });
+        self.parts.run(|thread| thread.release_locks(0));
+        let waited = self.vm().settle();
         match result {
             Ok(_) | Err(Exit::Halted) => waited.and(result),
             Err(exit) => Err(exit),
         }
     }
 
-    /// Ends the embedder's part in a program: releases its locks, and waits until every spawned
-    /// thread has ended. Gives the failure that halted them, if there was one.
-    fn wait_for_threads(&mut self) -> Result<(), Exit> {
-        self.mutator.run(|thread| thread.release_locks(0));
-        self.mutator.vm().settle()
-    }
-
-    /// Stops every spawned thread at its next poll, and waits for that.
-    fn halt_threads(&mut self) {
-        let vm = self.mutator.vm();
-        vm.halt();
-        // The caller already has a reason to stop, which a thread's own failure does not replace.
-        drop(vm.settle());
-    }
-
     /// Writes out what the program has printed, and the event log.
     pub fn flush(&self) -> Result<(), Exit> {
-        let vm = self.mutator.vm();
+        let vm = self.vm();
         let unlogged = |cause| Exit::System(format!("cannot write the event log: {cause}"));
         vm.output.flush().map_err(Exit::Output).and(vm.events.flush().map_err(unlogged))
     }
 
     /// The figures so far. Spawned threads are stopped while they are read.
     pub fn stats(&self) -> Stats {
-        self.mutator.run(|thread| thread.stats())
+        self.parts.run(|thread| thread.stats())
     }
 
     /// The generated code's counters, summed over all threads.
     pub fn counters(&self) -> Vec<u64> {
-        self.mutator.vm().registry.lock().counters()
+        self.vm().registry.lock().counters()
+    }
+
+    fn vm(&self) -> &Vm {
+        &self.parts.thread.vm
     }
 }
 
 impl Drop for Runtime {
     fn drop(&mut self) {
-        self.halt_threads();
-        self.mutator.run(|thread| thread.detach());
+        self.vm().halt();
+        let is_own_thread = self.owns_this_thread();
+        // SAFETY: the field is not used again.
+        let parts = unsafe { ManuallyDrop::take(&mut self.parts) };
+        if !is_own_thread {
+            return drop(parts);
+        }
+        // If no thread can start, the memory is lost, which is better than waiting for ever.
+        let parts = ManuallyDrop::new(parts);
+        let finish = move || drop(ManuallyDrop::into_inner(parts));
+        let builder = Builder::new().name("unbar-drop".into());
+        drop(check_room_for_thread().and_then(|()| builder.spawn(finish)));
+    }
+}
+
+impl Parts {
+    fn run<T>(&self, body: impl FnOnce(&mut Running) -> T) -> T {
+        // SAFETY: while the runtime is not lent out as a mutator, its thread is blocked, and only
+        // one OS thread at a time has the runtime.
+        unsafe { self.thread.run(body) }
+    }
+}
+
+impl Drop for Parts {
+    fn drop(&mut self) {
+        // Nobody is left to hear of a thread's failure.
+        drop(self.thread.vm.settle());
+        self.run(|thread| thread.detach());
     }
 }

@@ -25,6 +25,7 @@ impl Sampler {
         let (sampled, (stop, stopped)) = (vm.clone(), mpsc::channel());
         let thread = Builder::new().name("unbar-sampler".into()).spawn(move || {
             let _thread = OwnThread::new(Category::Logging, "the sampler's stack");
+            sampled.owner.adopt_this_thread();
             while stopped.recv_timeout(INTERVAL) == Err(mpsc::RecvTimeoutError::Timeout) {
                 sample(&sampled);
             }

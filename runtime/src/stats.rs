@@ -1,6 +1,6 @@
 //! Figures about collections and allocation.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
@@ -16,8 +16,10 @@ pub struct Stats {
     pub gc: GcStats,
     pub pauses: Pauses,
     pub heap: HeapStats,
-    /// Ended threads too, by id. The embedder's thread is 0.
+    /// By id: the living threads, and those that ended last. The embedder's thread is 0.
     pub threads: Vec<ThreadStats>,
+    /// All the others.
+    pub folded: FoldedThreads,
     /// Most bytes first.
     pub outside_sites: Vec<OutsideSite>,
 }
@@ -81,6 +83,41 @@ pub struct ThreadStats {
     pub outside_allocations: u64,
     /// What was left in TLABs when they were retired, at a refill or for a collection.
     pub waste_bytes: u64,
+}
+
+/// The sums for the threads that ended too long ago to be listed.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct FoldedThreads {
+    pub count: u64,
+    pub refills: u64,
+    pub inside_bytes: u64,
+    pub outside_bytes: u64,
+    pub waste_bytes: u64,
+}
+
+/// Ended threads' figures in bounded space: a server can start a thread for each request.
+#[derive(Clone, Default)]
+pub(crate) struct EndedThreads {
+    pub latest: VecDeque<ThreadStats>,
+    pub folded: FoldedThreads,
+}
+
+impl EndedThreads {
+    const MAX_LISTED: usize = 1024;
+
+    pub fn add(&mut self, thread: ThreadStats) {
+        if self.latest.len() == Self::MAX_LISTED
+            && let Some(oldest) = self.latest.pop_front()
+        {
+            self.folded.count += 1;
+            self.folded.refills += oldest.refills;
+            self.folded.inside_bytes += oldest.inside_bytes;
+            self.folded.outside_bytes += oldest.outside_bytes;
+            self.folded.waste_bytes += oldest.waste_bytes;
+        }
+        self.latest.push_back(thread);
+    }
 }
 
 /// What all threads have allocated inside and outside TLABs. A TLAB counts once it is retired.

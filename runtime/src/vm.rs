@@ -16,6 +16,7 @@ use crate::mapping::check_room;
 use crate::memory::MIB;
 use crate::nmt::{self, Category};
 use crate::output::Output;
+use crate::owner::Owner;
 use crate::root::RootTable;
 use crate::thread::{CallSites, Contexts, LockQueue, Registry, Safepoint, Spawned};
 use crate::{Config, Exit, Host, SetupError};
@@ -38,6 +39,7 @@ pub struct Vm {
     pub output: Output,
     pub events: EventLog,
     pub started: Instant,
+    pub owner: Owner,
     /// Relaxed throughout: whoever sets it then arms each poll with release ordering and takes
     /// each lock that a blocked thread tests it under, so no thread can miss it.
     halting: AtomicBool,
@@ -47,7 +49,7 @@ pub struct Vm {
 impl Vm {
     pub fn new(image: Arc<Image>, config: Config, host: Box<dyn Host>) -> Result<Self, SetupError> {
         let (heap, collector) = reserve_heap(&image, &config)?;
-        let started = Instant::now();
+        let (started, owner) = (Instant::now(), Owner::unique());
         Ok(Self {
             call_sites: nmt::within(Category::CompilerRuntime, || CallSites::new(image.clone())),
             host,
@@ -60,9 +62,10 @@ impl Vm {
             registry: Mutex::new(Registry::new(image.counters)),
             spawned: Spawned::default(),
             lock_queue: LockQueue::default(),
-            output: Output::new(config.output),
-            events: EventLog::new(config.event_log, started),
+            output: Output::new(config.output, owner),
+            events: EventLog::new(config.event_log.map(|log| Output::new(log, owner)), started),
             started,
+            owner,
             halting: AtomicBool::new(false),
             fault: OnceLock::new(),
             image,

@@ -28,15 +28,24 @@ pub(super) fn carry_panic(payload: Box<dyn Any + Send>) -> Exit {
     Exit::Host { carried: Box::new(Carried::Panic(payload)), backtrace: Vec::new() }
 }
 
+/// `trap` has the frames that the exception has already left, if it comes from a callback.
+pub(super) fn carry_exception(object: Handle, trap: Trap) -> Exit {
+    Exit::Exception { object: object.0, carried: Some(Box::new(trap)), backtrace: Vec::new() }
+}
+
 impl Program {
     /// A host function's panic goes on from here, now that no generated frame is in its way.
     pub(super) fn error(&self, exit: Exit) -> Error {
         match exit {
             Exit::Trap { code, backtrace } => self.trap(self.kind(code), &backtrace).into(),
-            Exit::Exception { object, backtrace } => Error::Exception {
-                trap: self.trap(TrapKind::UncaughtException, &backtrace),
-                object: Handle(object),
-            },
+            Exit::Exception { object, carried, backtrace } => {
+                let inner = carried.and_then(|carried| carried.downcast::<Trap>().ok());
+                let inner =
+                    inner.map_or_else(|| self.trap(TrapKind::UncaughtException, &[]), |trap| *trap);
+                let trap = inner.called_from(self.source(), self.sites(&backtrace));
+                let trap = Trap { kind: TrapKind::UncaughtException, ..trap };
+                Error::Exception { trap, object: Handle(object) }
+            }
             Exit::Status(status) => Error::Exited(status),
             Exit::Output(cause) => Error::Output(cause),
             Exit::System(cause) => Error::System(cause),

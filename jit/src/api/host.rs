@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use cranelift_entity::{EntityRef, PrimaryMap};
 use unbar_runtime::{Exit, Host, Mutator, Word};
 
-use super::exits::{carry_error, carry_panic};
+use super::exits::{carry_error, carry_exception, carry_panic};
 use super::{Context, Program, Value};
 use crate::Error;
 use crate::ir::ExternId;
@@ -70,8 +70,8 @@ impl Host for HostFunctions {
         let outcome =
             catch_unwind(AssertUnwindSafe(|| self.run(&mut context, ExternId::new(index), args)));
         outcome.map_err(carry_panic)?.map_err(|error| match error {
-            Error::Exception { object, .. } => match context.type_of(&object) {
-                Ok(_) => Exit::Exception { object: object.0, backtrace: Vec::new() },
+            Error::Exception { object, trap } => match context.type_of(&object) {
+                Ok(_) => carry_exception(object, trap),
                 Err(foreign) => carry_error(foreign),
             },
             Error::Halted if context.mutator.is_halting() => Exit::Halted,

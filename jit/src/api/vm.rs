@@ -12,9 +12,9 @@ use crate::Error;
 /// A heap with a program's statics in it, and the threads that the program has spawned.
 ///
 /// VMs share nothing but their program's code, and each can move between threads. Dropping one stops
-/// its threads and returns its memory.
+/// its threads and returns its memory. If a host function or a writer drops it on one of those
+/// threads, the drop does not wait: the memory goes soon after that code has returned.
 pub struct Vm {
-    // Before the program, so that no thread is left in its code when that is freed.
     runtime: Runtime,
     program: Program,
 }
@@ -47,8 +47,14 @@ impl Vm {
 
     /// Runs `@main` as a whole program: until every thread has ended, or one has trapped. Gives the
     /// exit status. The statics keep their values from one run to the next.
+    ///
+    /// On one of the VM's own threads, which would wait for itself, it gives [`Error::Usage`].
     pub fn run_main(&mut self, args: &[Value]) -> Result<i32, Error> {
         self.program.module().main()?;
+        if self.runtime.owns_this_thread() {
+            let refusal = "`run_main` waits for the VM's threads, so none of them can call it";
+            return Err(Error::Usage(refusal.into()));
+        }
         let entry = self.program.entry_point("main")?;
         let args = self.context().arguments(entry, args)?;
         // SAFETY: the arguments were just checked against the signature of this adapter's function.
@@ -135,7 +141,8 @@ impl VmBuilder {
     }
 
     /// Where the program prints. The default is standard output. If the writer fails or panics,
-    /// the call ends with [`Error::Output`].
+    /// the call ends with [`Error::Output`]. One that may be in non-blocking mode belongs in a
+    /// [`Blocking`](crate::Blocking), as the default is.
     pub fn output(mut self, output: impl Write + Send + 'static) -> Self {
         self.config.output = Box::new(output);
         self
@@ -169,8 +176,8 @@ impl VmBuilder {
     /// Reserves the heap. Fails if a setting makes no sense, or if an `extern` has no function.
     pub fn build(self) -> Result<Vm, Error> {
         let host = Box::new(HostFunctions::new(&self.program, self.host)?);
-        // SAFETY: the image was made from this program's code, which the VM holds until it has
-        // dropped the runtime.
+        // SAFETY: the image was made from this program's code, which the host holds. The host
+        // checks each result against its declared type, and makes only what the passes allow for.
         let runtime =
             unsafe { Runtime::new(self.program.linked().image.clone(), self.config, host) };
         let runtime = runtime.map_err(|error| match error {

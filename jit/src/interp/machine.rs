@@ -5,6 +5,7 @@ use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
+use unbar_runtime::Blocking;
 
 use super::heap::{Heap, ObjectId};
 use super::memory::dereference;
@@ -248,7 +249,9 @@ impl<'m> Machine<'m> {
         }
         text.extend((style == PrintStyle::Line).then_some(b'\n'));
         let written = match style {
-            PrintStyle::Error => self.out.flush().and_then(|()| io::stderr().write_all(&text)),
+            PrintStyle::Error => {
+                self.out.flush().and_then(|()| Blocking::new(io::stderr().lock()).write_all(&text))
+            }
             _ => self.out.write_all(&text),
         };
         written.map_err(Error::Output)

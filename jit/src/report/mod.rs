@@ -12,7 +12,7 @@ mod stats;
 pub use counts::Counts;
 pub use explanation::{Decision, Explanation, Outcome, Step, Subject};
 pub use outside::{OutsideReason, OutsideSite};
-pub use stats::{GcStats, HeapStats, Stats, ThreadStats, TlabStats};
+pub use stats::{FoldedThreads, GcStats, HeapStats, Stats, ThreadStats, TlabStats};
 
 impl crate::Optimization {
     /// How long each pass took, and each step that runs whatever the passes, in their order.

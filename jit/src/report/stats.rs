@@ -84,8 +84,10 @@ pub struct TlabStats {
     pub outside_allocations: u64,
     /// Left unused in retired TLABs.
     pub waste_bytes: u64,
-    /// By id, with those that have ended.
+    /// By id: the living threads, and the last 1,024 to end.
     pub threads: Vec<ThreadStats>,
+    /// The threads that ended before those.
+    pub folded_threads: FoldedThreads,
     /// Most bytes first.
     pub outside_sites: Vec<OutsideSite>,
 }
@@ -105,6 +107,22 @@ pub struct ThreadStats {
     /// Allocated elsewhere.
     pub outside_bytes: u64,
     /// Left unused in its retired TLABs.
+    pub waste_bytes: u64,
+}
+
+/// The part of [`TlabStats`] that belongs to threads which are no longer listed.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct FoldedThreads {
+    /// How many threads these sums are over.
+    pub count: u64,
+    /// How many TLABs they took.
+    pub refills: u64,
+    /// Allocated in those.
+    pub inside_bytes: u64,
+    /// Allocated elsewhere.
+    pub outside_bytes: u64,
+    /// Left unused in their TLABs.
     pub waste_bytes: u64,
 }
 
@@ -149,15 +167,29 @@ impl TlabStats {
     /// never goes outside.
     pub const WASTE_FRACTION: u64 = runtime::TLAB_WASTE_FRACTION as u64;
 
-    fn new(threads: Vec<ThreadStats>, outside_sites: Vec<OutsideSite>) -> Self {
-        let sum = |figure: fn(&ThreadStats) -> u64| threads.iter().map(figure).sum();
+    fn new(
+        threads: Vec<ThreadStats>,
+        folded: runtime::FoldedThreads,
+        outside_sites: Vec<OutsideSite>,
+    ) -> Self {
+        let sum = |figure: fn(&ThreadStats) -> u64| threads.iter().map(figure).sum::<u64>();
+        let runtime::FoldedThreads {
+            count, refills, inside_bytes, outside_bytes, waste_bytes, ..
+        } = folded;
         Self {
-            refills: sum(|thread| thread.refills),
-            inside_bytes: sum(|thread| thread.inside_bytes),
-            outside_bytes: sum(|thread| thread.outside_bytes),
+            refills: refills + sum(|thread| thread.refills),
+            inside_bytes: inside_bytes + sum(|thread| thread.inside_bytes),
+            outside_bytes: outside_bytes + sum(|thread| thread.outside_bytes),
             outside_allocations: outside_sites.iter().map(|site| site.allocations).sum(),
-            waste_bytes: sum(|thread| thread.waste_bytes),
+            waste_bytes: waste_bytes + sum(|thread| thread.waste_bytes),
             threads,
+            folded_threads: FoldedThreads {
+                count,
+                refills,
+                inside_bytes,
+                outside_bytes,
+                waste_bytes,
+            },
             outside_sites,
         }
     }
@@ -181,11 +213,12 @@ impl Vm {
     pub fn stats(&self) -> Stats {
         let stats = self.runtime().stats();
         let threads = stats.threads.iter().map(ThreadStats::new).collect();
+        let sites = outside::resolve(self.program(), &stats.outside_sites);
         Stats {
             elapsed_ms: milliseconds(stats.elapsed),
             gc: GcStats::new(stats.gc, stats.pauses),
             heap: HeapStats::new(stats.heap),
-            tlab: TlabStats::new(threads, outside::resolve(self.program(), &stats.outside_sites)),
+            tlab: TlabStats::new(threads, stats.folded, sites),
         }
     }
 }

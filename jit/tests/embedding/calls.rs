@@ -158,16 +158,21 @@ fn vms_of_one_program_share_neither_statics_nor_handles() {
 }
 
 #[test]
-fn the_perf_map_names_generated_functions() {
-    let source = "export func @named_for_perf() {\n ret\n}";
-    compile(source, &CompileOptions::default().perf_map(true));
+fn the_perf_map_names_the_functions_of_every_program_and_nothing_else() {
     let path = format!("/tmp/perf-{}.map", std::process::id());
+    std::fs::write(&path, "1000 10 @stale\n").unwrap();
+    let _programs = ["@first", "@second"].map(|name| {
+        let source = format!("export func {name}() {{\n ret\n}}");
+        compile(&source, &CompileOptions::default().perf_map(true))
+    });
     let map = std::fs::read_to_string(&path).unwrap();
     std::fs::remove_file(path).unwrap();
     let is_hex = |text| usize::from_str_radix(text, 16).is_ok_and(|number| number > 0);
-    assert!(map.lines().map(|line| line.split(' ').collect::<Vec<_>>()).any(
-        |line| matches!(line[..], [start, size, "@named_for_perf"] if is_hex(start) && is_hex(size))
-    ));
+    let names = map.lines().filter_map(|line| match line.split(' ').collect::<Vec<_>>()[..] {
+        [start, size, name] if is_hex(start) && is_hex(size) => name.strip_prefix('@'),
+        _ => None,
+    });
+    assert_eq!(names.collect::<Vec<_>>(), ["first", "second"]);
 }
 
 #[test]

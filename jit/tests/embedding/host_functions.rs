@@ -151,6 +151,29 @@ fn an_exception_crosses_a_host_function_that_collects_on_the_way() {
 }
 
 #[test]
+fn an_exception_that_is_passed_on_keeps_its_frames() {
+    let host = |cx: &mut Context, args: &[Value]| match i64::try_from(&args[1])? {
+        0 => cx.call("raise", &args[1..]),
+        n => cx.call("through", &[(n - 1).into()]),
+    };
+    with_host(host, |vm| {
+        let mut thrown = |depth: i64| match vm.call("through", &[depth.into()]) {
+            Err(Error::Exception { trap, .. }) => trap,
+            other => panic!("{other:?}"),
+        };
+        let (short, long) = (thrown(1), thrown(70));
+        assert_eq!(
+            (functions(&short), short.truncated),
+            (vec!["raise", "through", "through"], false)
+        );
+        assert_eq!(
+            (functions(&long)[0], long.backtrace.len(), long.truncated),
+            ("raise", 64, true)
+        );
+    });
+}
+
+#[test]
 fn a_trap_crosses_a_host_function_and_no_catch_sees_it() {
     with_host(
         |cx, _| cx.call("stop", &[]),

@@ -3,6 +3,7 @@
 mod calls;
 mod host_functions;
 mod objects;
+mod own_threads;
 mod passes;
 mod threads;
 mod writers;

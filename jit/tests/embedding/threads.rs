@@ -1,6 +1,6 @@
 use std::sync::{Barrier, mpsc};
 
-use unbar::{CompileOptions, Error, Handle, TrapKind, Value, Vm};
+use unbar::{Capture, CompileOptions, Error, Handle, TrapKind, Value, Vm};
 
 use crate::{compile, in_every_mode, result, trap};
 
@@ -192,4 +192,36 @@ fn a_thread_keeps_no_argument_alive_that_it_has_finished_with() {
     let program = compile(THREADS, &CompileOptions::default());
     let builder = Vm::builder(&program).heap(256 << 10).host("wait", |_, _| Ok(None));
     builder.build().unwrap().call("walk_elsewhere", &[100_000_i64.into()]).unwrap();
+}
+
+#[test]
+fn bytes_that_another_thread_writes_are_read_and_printed_as_old_or_new() {
+    let source = "
+        func @scribble(%bytes: i8[], %a: i8[], %b: i8[]) {
+          jump loop
+        loop:
+          arraycopy %a, 0, %bytes, 0, 300
+          arraycopy %b, 0, %bytes, 0, 300
+          jump loop
+        }
+        export func @start(%bytes: i8[], %a: i8[], %b: i8[]) {
+          spawn @scribble(%bytes, %a, %b)
+          ret
+        }
+        export func @show(%bytes: i8[]) {
+          write %bytes
+          ret
+        }";
+    let output = Capture::default();
+    let builder = Vm::builder(&compile(source, &CompileOptions::default()));
+    let mut vm = builder.output(output.clone()).build().unwrap();
+    let arrays = [b'a', b'a', b'b'].map(|byte| vm.context().new_string([byte; 300]).unwrap());
+    vm.call("start", &arrays.clone().map(Value::from)).unwrap();
+    let mut seen = Vec::new();
+    for _ in 0..1000 {
+        vm.call("show", &[(&arrays[0]).into()]).unwrap();
+        seen.extend(vm.context().bytes(&arrays[0]).unwrap());
+    }
+    seen.extend(output.bytes());
+    assert!(seen.len() == 600_000 && seen.iter().all(|byte| b"ab".contains(byte)));
 }

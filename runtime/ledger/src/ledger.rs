@@ -1,7 +1,7 @@
 //! Allocating, resizing and freeing blocks, and keeping their accounts.
 
 use std::ffi::c_void;
-use std::io::{self, Write};
+use std::io::Write;
 use std::ptr::{self, null_mut};
 use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
@@ -254,8 +254,10 @@ impl Ledger {
     #[cold]
     fn abort(&self, damage: Damage, contents: *mut u8) -> ! {
         // If standard error is closed, there is nobody left to tell.
-        let _ =
-            writeln!(io::stderr(), "error: native memory is corrupt: {damage}, at {contents:p}");
+        let _ = writeln!(
+            crate::standard_error(),
+            "error: native memory is corrupt: {damage}, at {contents:p}"
+        );
         if let Some((hooks, block)) = self.hooks().zip(damage.block()) {
             (hooks.print)(block.site);
         }

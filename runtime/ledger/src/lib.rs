@@ -6,11 +6,13 @@
 
 mod account;
 mod block;
+mod blocking;
 mod category;
 mod ledger;
 
 pub use account::Account;
 pub use block::SiteId;
+pub use blocking::{Blocking, standard_error};
 pub use category::Category;
 pub use ledger::{Ledger, Malloc, SiteHooks};
 

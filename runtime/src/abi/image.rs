@@ -76,6 +76,14 @@ pub struct Adapter {
     pub returns_reference: bool,
 }
 
+/// A function of the host.
+#[derive(Clone, Debug)]
+pub struct Extern {
+    /// For each parameter, whether it is a reference.
+    pub references: Box<[bool]>,
+    pub returns_reference: bool,
+}
+
 /// The objects that exist from the start.
 #[derive(Clone, Debug)]
 pub struct Immortals {
@@ -112,8 +120,7 @@ pub struct Image {
     /// Every call in a compiled function, sorted by return address.
     pub call_sites: Vec<CallSite>,
     pub adapters: Vec<Adapter>,
-    /// For each host function and each of its parameters, whether that is a reference.
-    pub externs: Vec<Box<[bool]>>,
+    pub externs: Vec<Extern>,
     /// The size of the largest frame, in bytes.
     pub largest_frame: usize,
     /// How many counters each thread needs.

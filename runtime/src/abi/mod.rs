@@ -42,7 +42,7 @@ mod image;
 pub use context::{ThreadContext, ZEROING_STEP};
 pub use entry::{Claim, Entry, PrintKind, Query, TrapCode};
 pub use image::{
-    Adapter, CallSite, ClassId, ClassInfo, Image, Immortals, LiveSlots, Shape, SiteId,
+    Adapter, CallSite, ClassId, ClassInfo, Extern, Image, Immortals, LiveSlots, Shape, SiteId,
 };
 
 /// The size of a reference, and the alignment of every object.

@@ -14,7 +14,7 @@ use crate::abi::{ClassId, Entry, Query, SiteId, ThreadContext, TrapCode};
 use crate::events::Cause;
 use crate::exit::catch_panic;
 use crate::gc::Request;
-use crate::heap::{Object, Slot};
+use crate::heap::{Object, Slot, copy_bytes};
 use crate::thread::{Running, Unwind};
 
 /// Defines `Entry::address`. A body gives a `Result` with a [`Reply`], and may rely on generated
@@ -63,7 +63,7 @@ entries! {
             done(|| copy::checked_references(classes, (source, from), (target, to), count))
         },
     CopyBytes => |_, from: usize, to: usize, bytes: usize| {
-        done(|| (from as *const u8).copy_to(to as *mut u8, bytes))
+        done(|| copy_bytes(from as _, to as _, bytes))
     },
     Poll => |thread| thread.poll(),
     Trap => |_, code: usize| Err::<(), _>(Exit::trap(TrapCode::decode(code))),

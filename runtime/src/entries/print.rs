@@ -3,9 +3,11 @@
 use std::fmt::Debug;
 use std::io::{self, Write};
 
+use unbar_ledger::standard_error;
+
 use crate::Exit;
 use crate::abi::PrintKind;
-use crate::heap::Object;
+use crate::heap::{Object, copy_bytes};
 use crate::thread::Running;
 
 #[repr(C)]
@@ -47,7 +49,7 @@ pub unsafe fn print_error(
     // SAFETY: as the caller promises. There has been no safepoint yet.
     unsafe { format_all(pieces, count, &mut text) }?;
     vm.check_not_halting()?;
-    let write = || vm.output.flush().and_then(|()| io::stderr().write_all(&text));
+    let write = || vm.output.flush().and_then(|()| standard_error().write_all(&text));
     thread.blocked(write).map_err(Exit::Output)
 }
 
@@ -72,11 +74,13 @@ unsafe fn format(&Piece { kind, value }: &Piece, text: &mut Vec<u8>) -> io::Resu
         PrintKind::F64 => format_float(f64::from_bits(value), text),
         PrintKind::Newline => writeln!(text),
         // SAFETY: the value is null or a byte array, which has as many elements as its length.
-        PrintKind::Bytes => text.write_all(unsafe {
-            Object::or_null(value as usize).map_or(b"null", |array| {
-                std::slice::from_raw_parts(array.elements_start() as *const u8, array.length())
-            })
-        }),
+        PrintKind::Bytes => unsafe {
+            let Some(array) = Object::or_null(value as usize) else { return write!(text, "null") };
+            let (start, length) = (text.len(), array.length());
+            text.resize(start + length, 0);
+            copy_bytes(array.elements_start() as _, text[start..].as_mut_ptr(), length);
+            Ok(())
+        },
     }
 }
 

@@ -1,8 +1,9 @@
 //! Objects, their headers, and the slots that refer to them.
 //!
-//! An [`Object`] or a [`Slot`] is an address that is good until the next pause. All access is
-//! atomic, because programs may race and the marker reads beside them. It is relaxed unless a
-//! comment says otherwise, since pauses order everything that the collectors rely on.
+//! An [`Object`] or a [`Slot`] is an address that is good until the next pause. Outside pauses all
+//! access to a living object is atomic, here or in [`copy_bytes`](super::copy_bytes), because
+//! programs may race and the marker reads beside them. It is relaxed unless a comment says
+//! otherwise, since pauses order everything that the collectors rely on.
 
 use std::sync::atomic::Ordering::{Relaxed, Release};
 use std::sync::atomic::{AtomicU64, AtomicUsize, fence};

@@ -2,7 +2,7 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::ffi::CStr;
-use std::io::{self, Write};
+use std::io::Write;
 use std::ptr::{self, NonNull, null_mut};
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -97,7 +97,10 @@ impl TrackingAllocator {
 
     fn decide(&self) {
         let Some(_deciding) = scope::bookkeeping() else {
-            let _ = writeln!(io::stderr(), "error: choosing a tracking level must not allocate");
+            let _ = writeln!(
+                unbar_ledger::standard_error(),
+                "error: choosing a tracking level must not allocate"
+            );
             std::process::abort()
         };
         LEVEL.get_or_init(|| {

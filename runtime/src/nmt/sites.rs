@@ -5,7 +5,7 @@
 
 use std::cell::UnsafeCell;
 use std::hash::BuildHasher;
-use std::io::{self, Write};
+use std::io::Write;
 use std::iter;
 use std::mem::MaybeUninit;
 use std::sync::OnceLock;
@@ -159,6 +159,6 @@ extern "C" fn print(site: SiteId) {
     for (depth, frame) in frames.iter().enumerate() {
         let how = if depth == 0 { "allocated in" } else { "called from" };
         // If standard error is closed, there is nobody left to tell.
-        let _ = writeln!(io::stderr(), "  {how} {frame}");
+        let _ = writeln!(unbar_ledger::standard_error(), "  {how} {frame}");
     }
 }

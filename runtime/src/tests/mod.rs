@@ -2,6 +2,7 @@
 
 mod collection;
 mod frames;
+mod host;
 mod marking;
 mod random_graph;
 mod setup;
@@ -197,7 +198,7 @@ struct OtherThread(Arc<Thread>);
 
 impl OtherThread {
     fn play<T>(&mut self, body: impl FnOnce(&mut Mutator) -> T) -> T {
-        body(&mut Mutator::new(self.0.clone()))
+        body(Mutator::of(&mut self.0))
     }
 }
 

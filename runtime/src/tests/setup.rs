@@ -3,6 +3,7 @@
 use super::*;
 use crate::SetupError;
 use crate::output::Output;
+use crate::owner::Owner;
 
 #[test]
 fn nonsense_settings_are_refused_with_their_cause() {
@@ -59,7 +60,7 @@ fn dropping_a_runtime_frees_its_heap() {
 #[test]
 fn buffered_output_appears_without_a_flush() {
     let captured = Captured::default();
-    let output = Output::new(Box::new(captured.clone()));
+    let output = Output::new(Box::new(captured.clone()), Owner::unique());
     output.write(b"first\n").unwrap();
     assert_eq!(captured.text(), "first\n");
     for round in 1..=2 {
@@ -72,7 +73,7 @@ fn buffered_output_appears_without_a_flush() {
 
 #[test]
 fn a_failed_write_is_reported_even_if_it_was_buffered() {
-    let output = Output::new(Box::new(io::Cursor::new([0; 1000])));
+    let output = Output::new(Box::new(io::Cursor::new([0; 1000])), Owner::unique());
     let written = (0..1001).try_for_each(|_| output.write(b".")).and_then(|()| output.flush());
     assert_eq!(written.unwrap_err().kind(), io::ErrorKind::WriteZero);
 }

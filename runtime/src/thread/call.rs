@@ -146,17 +146,27 @@ impl Running<'_> {
     ///
     /// `words` must hold the arguments of that host function.
     pub unsafe fn call_host(&mut self, index: usize, words: *const u64) -> Result<u64, Exit> {
-        let vm = self.vm;
+        let (vm, declared) = (self.vm, &self.vm.image.externs[index]);
         // SAFETY: as the caller promises. What is passed to the host is never a stack object.
-        let args = unsafe { self.words_of(words, &vm.image.externs[index]) };
+        let args = unsafe { self.words_of(words, &declared.references) };
         // SAFETY: every thread is in an `Arc`, and this copy of it is never dropped.
-        let mut mutator = ManuallyDrop::new(Mutator::new(unsafe { Arc::from_raw(self.thread) }));
-        let result = self.blocked(|| {
+        let mut thread = ManuallyDrop::new(unsafe { Arc::from_raw(self.thread) });
+        let outcome = self.blocked(|| {
             vm.output.flush().map_err(Exit::Output)?;
             // What the embedder allocates is not Unbar's.
-            nmt::within(Category::Unknown, || vm.host.call(&mut mutator, index, args))
-        })?;
-        Ok(self.bits_of(&result))
+            nmt::within(Category::Unknown, || vm.host.call(Mutator::of(&mut thread), index, args))
+        });
+        let flaw = match &outcome {
+            Ok(Word::Bits(_)) if declared.returns_reference => "returned bits for a reference",
+            Ok(Word::Ref(_)) if !declared.returns_reference => "returned a reference for bits",
+            Ok(Word::Ref(Some(object))) | Err(Exit::Exception { object, .. })
+                if !vm.roots.owns(object) =>
+            {
+                "gave an object of another heap"
+            }
+            _ => return outcome.map(|result| self.bits_of(&result)),
+        };
+        Err(Exit::fault(format!("host function {index} {flaw}")))
     }
 
     /// Finds where to go, and leaves there what the handler or the host will need.
@@ -190,7 +200,8 @@ impl Running<'_> {
                 Exit::Halted
             }
             Unwind::Throw(object) => {
-                Exit::Exception { object: self.vm.roots.add(object), backtrace: Vec::new() }
+                let object = self.vm.roots.add(object);
+                Exit::Exception { object, carried: None, backtrace: Vec::new() }
             }
             Unwind::Exit(exit) => exit,
         };

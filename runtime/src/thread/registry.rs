@@ -8,13 +8,14 @@ use parking_lot::MutexGuard;
 
 use super::{Local, Running, Thread};
 use crate::heap::Object;
-use crate::stats::{OutsideSites, Stats, ThreadStats};
+use crate::stats::{EndedThreads, OutsideSites, Stats};
 use crate::vm::Vm;
 
 #[derive(Default)]
 pub struct Registry {
     attached: BTreeMap<u64, Arc<Thread>>,
-    ended: Vec<ThreadStats>,
+    next_id: u64,
+    ended: EndedThreads,
     /// These three are from the threads that have ended.
     remembered: Vec<Object>,
     outside_sites: OutsideSites,
@@ -28,7 +29,8 @@ impl Registry {
 
     /// `make` gets the new thread's id, and how many threads there are with it.
     pub(super) fn add(&mut self, make: impl FnOnce(u64, usize) -> Thread) -> Arc<Thread> {
-        let id = (self.attached.len() + self.ended.len()) as u64;
+        let id = self.next_id;
+        self.next_id += 1;
         let thread = Arc::new(make(id, self.attached.len() + 1));
         self.attached.insert(id, thread.clone());
         thread
@@ -41,7 +43,7 @@ impl Registry {
         // SAFETY: as the caller promises. A pause would hold the lock on this registry.
         let local = unsafe { &mut *thread.local.get() };
         local.tlab.retire(&thread.context);
-        self.ended.push(local.tlab.stats(&thread.context));
+        self.ended.add(local.tlab.stats(&thread.context));
         self.remembered.append(&mut local.remembered);
         self.outside_sites.add_all(&local.outside_sites);
         add_counters(&mut self.counters, thread);
@@ -111,7 +113,8 @@ impl Running<'_> {
     pub fn stats(&mut self) -> Stats {
         loop {
             let Some(mut world) = self.stop_world() else { continue };
-            let mut threads = world.registry.ended.clone();
+            let EndedThreads { latest, folded } = world.registry.ended.clone();
+            let mut threads = Vec::from(latest);
             let mut sites = world.registry.outside_sites.clone();
             world.for_each_thread(|thread, local| {
                 threads.push(local.tlab.stats(&thread.context));
@@ -120,7 +123,7 @@ impl Running<'_> {
             threads.sort_by_key(|thread| thread.id);
             let (gc, pauses, heap) = world.vm.collector.stats();
             let (elapsed, outside_sites) = (world.vm.started.elapsed(), sites.most_bytes_first());
-            return Stats { elapsed, gc, pauses, heap, threads, outside_sites };
+            return Stats { elapsed, gc, pauses, heap, threads, folded, outside_sites };
         }
     }
 }

@@ -86,6 +86,7 @@ impl Spawned {
 
 fn thread_main(thread: Arc<Thread>, adapter: usize, args: Vec<Word>) {
     let _thread = OwnThread::new(Category::Thread, "a thread's system stack");
+    thread.vm.owner.adopt_this_thread();
     let body = |running: &mut Running| {
         // SAFETY: generated code chose the arguments for this adapter.
         let result = catch_panic(|| unsafe { running.call_as_thread(adapter, args) });

@@ -1,23 +1,26 @@
 //! Puts machine code into executable memory, and describes it to the runtime.
 
-use std::fs::OpenOptions;
-use std::io::{self, Write};
-use std::sync::{Arc, Mutex, PoisonError};
+mod code_space;
+mod perf_map;
 
-use cranelift_jit::{ArenaMemoryProvider, JITBuilder, JITModule};
+use std::sync::Arc;
+
+use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{self as module, Linkage, Module as _, ModuleReloc, ModuleRelocTarget};
+use memmap2::Mmap;
 use rustc_hash::FxHashMap;
-use unbar_runtime::abi::{Adapter, CallSite, Image};
+use unbar_runtime::abi::{Adapter, CallSite, Extern, Image};
 use unbar_runtime::nmt::{self, Category, ClassCount, Region};
 
 use crate::Error;
 use crate::ir::{Origin, Signature, Type};
 use crate::lower::{Lowering, MachineCode, RelocationTarget, Symbol};
+use code_space::CodeSpace;
 
 /// Covers a function's alignment, or the veneer of a call that is too far for aarch64.
 const PADDING: usize = 64;
 
-/// The arena grows by whole pages, of at most this size.
+/// The code space is whole pages, of at most this size.
 const LARGEST_PAGE: usize = 64 << 10;
 
 /// A program's code, which is freed when this is dropped.
@@ -27,40 +30,36 @@ pub struct Linked {
     origins: Vec<Origin>,
     _classes: Option<ClassCount>,
     /// Before the memory, so that it is dropped while the pages are still there.
-    _region: Option<Region>,
-    _memory: CodeMemory,
+    _region: Region,
+    _memory: Mmap,
 }
 
 impl Linked {
     pub fn new(lowering: &Lowering, code: &[MachineCode]) -> Result<Self, Error> {
-        let refused = |cause: &dyn std::fmt::Display| {
-            Error::System(format!("cannot map memory for generated code: {cause}"))
-        };
-        // One range, so that every call is a near one.
         let size = |code: &MachineCode| code.bytes.len() + PADDING * (1 + code.relocations.len());
-        let reserved = 2 * (code.iter().map(size).sum::<usize>() + LARGEST_PAGE);
-        let reserved = reserved.next_multiple_of(LARGEST_PAGE);
+        let reserved = code.iter().map(size).sum::<usize>().max(1).next_multiple_of(LARGEST_PAGE);
         let _scope = nmt::scope(Category::Code);
-        let arena = ArenaMemoryProvider::new_with_size(reserved);
+        let mut space = CodeSpace::new(reserved)?;
         let mut builder =
             JITBuilder::with_isa(lowering.isa.clone(), module::default_libcall_names());
-        builder.memory_provider(Box::new(arena.map_err(|cause| refused(&cause))?));
+        // SAFETY: `define_all` is the last to write, since it drops the module.
+        builder.memory_provider(unsafe { space.allocator() });
         for symbol in code.iter().flat_map(|code| &code.imports) {
             if let Some(address) = symbol.host_address() {
                 builder.symbol(symbol.name(lowering.module()), address);
             }
         }
-        let mut jit = JITModule::new(builder);
-        let addresses = define_all(&mut jit, lowering, code);
-        let memory = CodeMemory(Mutex::new(Some(jit)));
-        let addresses = addresses.map_err(|cause| refused(&cause))?;
-        // The arena hands out its first byte first.
-        let start = addresses.values().min();
+        let addresses = define_all(JITModule::new(builder), lowering, code)
+            .map_err(|cause| Error::Fault(format!("cannot link generated code: {cause}")))?;
+        let memory = space.seal()?;
         let region =
-            start.map(|&start| Region::new(start, reserved, Category::Code, "generated code"));
+            Region::new(memory.as_ptr() as usize, reserved, Category::Code, "generated code");
         if lowering.options.perf_map {
-            write_perf_map(lowering, code, &addresses)
-                .map_err(|cause| Error::System(format!("cannot write the perf map: {cause}")))?;
+            let line = |code: &MachineCode| {
+                let name = code.symbol.name(lowering.module());
+                format!("{:x} {:x} {name}\n", addresses[&code.symbol], code.bytes.len())
+            };
+            perf_map::append(&code.iter().map(line).collect::<String>())?;
         }
 
         let _scope = nmt::scope(Category::CompilerRuntime);
@@ -93,22 +92,10 @@ impl Linked {
     }
 }
 
-/// Behind a mutex only because a `JITModule` is not `Sync`.
-struct CodeMemory(Mutex<Option<JITModule>>);
-
-impl Drop for CodeMemory {
-    fn drop(&mut self) {
-        if let Some(jit) = self.0.get_mut().unwrap_or_else(PoisonError::into_inner).take() {
-            // SAFETY: each VM holds its program until its runtime, and so each thread, has ended.
-            unsafe { jit.free_memory() }
-        }
-    }
-}
-
 type Addresses = FxHashMap<Symbol, usize>;
 
 fn define_all(
-    jit: &mut JITModule,
+    mut jit: JITModule,
     lowering: &Lowering,
     code: &[MachineCode],
 ) -> Result<Addresses, Box<module::ModuleError>> {
@@ -158,12 +145,18 @@ fn image(
     let (module, layout) = (lowering.module(), lowering.layout);
     let references =
         |signature: &Signature| signature.params.iter().map(|ty| ty.is_reference()).collect();
+    let returns_reference =
+        |signature: &Signature| signature.result.is_some_and(Type::is_reference);
+    let externs = module.externs.values().map(|declared| Extern {
+        references: references(&declared.signature),
+        returns_reference: returns_reference(&declared.signature),
+    });
     let adapters = lowering.adapters.iter().map(|&id| {
         let signature = &module.functions[id].signature;
         Adapter {
             address: addresses[&Symbol::Adapter(id)],
             references: references(signature),
-            returns_reference: signature.result.is_some_and(Type::is_reference),
+            returns_reference: returns_reference(signature),
         }
     });
     let address = |id| addresses.get(&Symbol::Function(id)).copied();
@@ -176,24 +169,8 @@ fn image(
         }),
         call_sites,
         adapters: adapters.collect(),
-        externs: module.externs.values().map(|declared| references(&declared.signature)).collect(),
+        externs: externs.collect(),
         largest_frame: code.iter().map(|code| code.frame_size as usize).max().unwrap_or(0),
         counters: if lowering.options.count { lowering.probes.counters() } else { 0 },
     }
-}
-
-/// `perf` looks for this file, by this path, when it meets an address in anonymous memory.
-fn write_perf_map(
-    lowering: &Lowering,
-    code: &[MachineCode],
-    addresses: &Addresses,
-) -> io::Result<()> {
-    let line = |code: &MachineCode| {
-        let name = code.symbol.name(lowering.module());
-        format!("{:x} {:x} {name}\n", addresses[&code.symbol], code.bytes.len())
-    };
-    let path = format!("/tmp/perf-{}.map", std::process::id());
-    let mut file = OpenOptions::new().create(true).append(true).open(path)?;
-    // One write, so that programs that are compiled at the same time do not mix their lines.
-    file.write_all(code.iter().map(line).collect::<String>().as_bytes())
 }
