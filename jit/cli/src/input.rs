@@ -3,7 +3,7 @@
 use std::env;
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
@@ -12,7 +12,7 @@ use unbar::{Module, Value};
 use unbar_java::{Import, Importer};
 
 use crate::outcome::Failure;
-use crate::{messages, progress};
+use crate::{messages, progress, reading};
 
 const MAIN_IS_FOR_FILES: &str = "--main is for a .class, a .jar or a folder";
 
@@ -115,7 +115,7 @@ impl Input {
             return Err(Failure::Usage("--class-path is for Java, and not for IR".into()));
         }
         let (name, text) = if self.file == Path::new("-") {
-            ("<stdin>".into(), read_text(io::stdin(), 0))
+            ("<stdin>".into(), reading::text(reading::standard_input(), 0))
         } else {
             (self.file.display().to_string(), read_file(&self.file))
         };
@@ -127,24 +127,7 @@ impl Input {
 
 fn read_file(path: &Path) -> io::Result<String> {
     let file = File::open(path)?;
-    read_text(&file, file.metadata()?.len())
-}
-
-/// `known_size` spares reading a file that is too long. A stream is read only up to the limit.
-fn read_text(reader: impl Read, known_size: u64) -> io::Result<String> {
-    const LIMIT: u64 = Module::MAX_SOURCE_BYTES as u64;
-    let mut bytes = Vec::new();
-    if known_size > LIMIT || reader.take(LIMIT + 1).read_to_end(&mut bytes)? as u64 > LIMIT {
-        return Err(io::Error::other(format!(
-            "it is longer than the limit of {} MiB",
-            LIMIT >> 20
-        )));
-    }
-    String::from_utf8(bytes).map_err(|error| {
-        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        let line = valid.split(|&byte| byte == b'\n').count();
-        io::Error::other(format!("line {line} is not UTF-8 text; save the file as UTF-8"))
-    })
+    reading::text(&file, file.metadata()?.len())
 }
 
 #[derive(Args)]

@@ -14,6 +14,7 @@ mod outcome;
 mod output;
 mod plot;
 mod progress;
+mod reading;
 mod run;
 mod sites;
 mod stats;
@@ -106,7 +107,7 @@ fn main() {
     let _scope = scope(Category::Internal);
     let result = match command {
         Ok(command) => command.execute(),
-        Err(error) if error.use_stderr() => with_hint(error).exit(),
+        Err(error) if error.use_stderr() => Err(Failure::CommandLine(with_hint(error))),
         // clap would ignore a failure to write it.
         Err(help) => {
             let help = help.render().ansi().to_string();

@@ -60,6 +60,8 @@ impl fmt::Display for Ending {
 pub enum Failure {
     #[error("{0}")]
     Usage(String),
+    #[error(transparent)]
+    CommandLine(clap::Error),
     #[error("{0}")]
     Refused(String),
     #[error("cannot write {to}: {error}")]
@@ -71,7 +73,7 @@ pub enum Failure {
 impl Failure {
     fn status(&self) -> i32 {
         match self {
-            Self::Usage(_) | Self::Unbar(Error::Usage(_)) => USAGE,
+            Self::Usage(_) | Self::CommandLine(_) | Self::Unbar(Error::Usage(_)) => USAGE,
             Self::Unbar(Error::Deadlock) => TRAP,
             Self::Refused(_) | Self::Write { .. } => REFUSED,
             Self::Unbar(
@@ -100,6 +102,10 @@ pub fn announce(result: Result<Ending, Failure>) -> i32 {
         Err(Failure::Unbar(Error::Invalid(diagnostics))) => {
             messages::line(diagnostics.colored());
             REFUSED
+        }
+        Err(Failure::CommandLine(error)) => {
+            messages::line(error.render().ansi());
+            USAGE
         }
         Err(failure) => {
             messages::error(&failure);

@@ -5,8 +5,11 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anstream::adapter::strip_str;
+use anstream::stream::RawStream;
+use anstream::{AutoStream, ColorChoice};
 use clap::{Args, ValueEnum, ValueHint};
 use serde::Serialize;
+use unbar::Blocking;
 
 use crate::outcome::Failure;
 
@@ -50,17 +53,16 @@ impl Destination {
 
     pub fn write(self, report: &[u8]) -> Result<(), Failure> {
         match self {
-            Self::Stdout => write_stdout(io::stdout().lock(), report),
+            Self::Stdout => write_stdout(report),
             Self::File(mut file, path) => file
                 .write_all(report)
                 .map_err(|error| Failure::Write { to: path.display().to_string(), error }),
         }
     }
 
-    /// Keeps the colours only for a terminal that wants them.
     pub fn write_styled(self, report: &str) -> Result<(), Failure> {
         match self {
-            Self::Stdout => write_stdout(anstream::stdout().lock(), report.as_bytes()),
+            Self::Stdout => write_stdout(styled_for(&io::stdout(), report).as_bytes()),
             Self::File(..) => self.write(strip_str(report).to_string().as_bytes()),
         }
     }
@@ -77,7 +79,16 @@ impl Destination {
     }
 }
 
-fn write_stdout(mut stdout: impl Write, report: &[u8]) -> Result<(), Failure> {
+/// Keeps the colours only for a terminal that wants them.
+pub fn styled_for(stream: &impl RawStream, text: &str) -> String {
+    match AutoStream::choice(stream) {
+        ColorChoice::Never => strip_str(text).to_string(),
+        _ => text.into(),
+    }
+}
+
+fn write_stdout(report: &[u8]) -> Result<(), Failure> {
+    let mut stdout = Blocking::new(io::stdout().lock());
     let written = stdout.write_all(report).and_then(|()| stdout.flush());
     written.map_err(|error| Failure::Write { to: "to standard output".into(), error })
 }

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
-use unbar::{Limits, Module, Value, Vm};
+use unbar::{Blocking, Limits, Module, Value, Vm};
 
 use crate::input::{Arguments, Input};
 use crate::memory::Tracking;
@@ -117,9 +117,10 @@ impl Run {
 
     fn interpret(&self, module: &Module, arguments: &[Value]) -> Result<Ending, Failure> {
         let files = self.reports.open(&self.input.files())?;
-        let stdout = io::stdout().lock();
+        let is_terminal = io::stdout().is_terminal();
+        let stdout = Blocking::new(io::stdout().lock());
         let mut out: Box<dyn Write> =
-            if stdout.is_terminal() { Box::new(stdout) } else { Box::new(BufWriter::new(stdout)) };
+            if is_terminal { Box::new(stdout) } else { Box::new(BufWriter::new(stdout)) };
         let mut limits = Limits::default();
         limits.heap = self.settings.vm.heap.unwrap_or(limits.heap);
         limits.stack = self.settings.vm.stack.unwrap_or(limits.stack);

@@ -1,8 +1,10 @@
 //! The command's allocator. It tracks if the command line says so, and a failure is a refusal.
 
 use std::alloc::{GlobalAlloc, Layout};
+use std::cell::Cell;
 use std::io::{self, Write};
 
+use unbar::Blocking;
 use unbar::memory::TrackingAllocator;
 
 use super::command_line;
@@ -15,15 +17,29 @@ static ALLOCATOR: OrExit =
 /// Rust would abort, and stable Rust has no hook to change that.
 struct OrExit(TrackingAllocator);
 
+thread_local! {
+    /// Whether the code that is allocating deals with a failure itself.
+    static MAY_FAIL: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether there is room for so many more bytes. The command lives on if there is not.
+pub fn try_reserve(bytes: &mut Vec<u8>, more: usize) -> bool {
+    MAY_FAIL.set(true);
+    let reserved = bytes.try_reserve_exact(more);
+    MAY_FAIL.set(false);
+    reserved.is_ok()
+}
+
 #[inline(always)]
 fn or_exit(block: *mut u8, size: usize) -> *mut u8 {
-    if block.is_null() { exit_for_lack_of(size) } else { block }
+    if block.is_null() && !MAY_FAIL.get() { exit_for_lack_of(size) } else { block }
 }
 
 #[cold]
 fn exit_for_lack_of(size: usize) -> ! {
-    // Unlike the coloured stream, this one allocates nothing.
-    let _ = writeln!(io::stderr(), "error: out of memory: the system refused {size} more bytes");
+    // Unlike `messages`, this allocates nothing.
+    let mut stderr = Blocking::new(io::stderr().lock());
+    let _ = writeln!(stderr, "error: out of memory: the system refused {size} more bytes");
     // SAFETY: it takes any status. Unlike `exit` it runs no handlers, which might allocate.
     unsafe { libc::_exit(REFUSED) }
 }

@@ -3,24 +3,28 @@
 //! The socket's name is abstract, so it goes with the process however that ends. Such a name has
 //! no permissions, so each side asks the kernel who the other is before it says anything.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::os::fd::AsRawFd;
 use std::os::linux::net::SocketAddrExt;
-use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::{SocketAddr, UnixListener, UnixStream};
 use std::time::Duration;
-use std::{fs, process, thread};
+use std::{process, thread};
 
 use clap::ValueEnum;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use unbar::memory::{self, Category, Snapshot};
 
+use super::namespaces::Identity;
+use crate::reading;
+
 /// A client that stalls holds up the others for no longer than this.
 const CLIENT_TIMEOUT: Duration = Duration::from_secs(5);
 /// Reading the symbols for a detailed report can be slow.
 const SERVER_TIMEOUT: Duration = Duration::from_secs(60);
-const MAX_REQUEST: u64 = 64;
+const MAX_REQUEST: usize = 64;
+/// Enough for a detailed report and its baseline, with tens of thousands of sites in each.
+const MAX_REPLY: usize = 256 << 20;
 /// The rest after a failed `accept`, as when the process is out of file descriptors.
 const RETRY_DELAY: Duration = Duration::from_millis(100);
 
@@ -51,15 +55,14 @@ pub struct Answer {
 pub type Reply = Result<Answer, String>;
 
 /// Containers can share abstract names, while each numbers its own processes.
-fn address(pid: u32) -> io::Result<SocketAddr> {
-    let namespace = fs::metadata("/proc/self/ns/pid").map_or(0, |namespace| namespace.ino());
+fn address(Identity { namespace, pid }: Identity) -> io::Result<SocketAddr> {
     SocketAddr::from_abstract_name(format!("unbar-memory-{namespace}-{pid}"))
 }
 
 /// Answers requests on a thread of its own, for as long as the process lives.
 pub fn serve() -> io::Result<()> {
     let _scope = memory::scope(Category::NativeMemoryTracking);
-    let listener = UnixListener::bind_addr(&address(process::id())?)?;
+    let listener = UnixListener::bind_addr(&address(Identity::beside_us(process::id()))?)?;
     let listen = move || {
         let _scope = memory::scope(Category::NativeMemoryTracking);
         let mut baseline = None;
@@ -77,7 +80,7 @@ pub fn serve() -> io::Result<()> {
 fn converse(client: &UnixStream, user: u32, baseline: &mut Option<Snapshot>) -> io::Result<()> {
     admit(client, user, None)?;
     set_timeout(client, CLIENT_TIMEOUT)?;
-    send(client, &answer(receive(client.take(MAX_REQUEST))?, baseline))
+    send(client, &answer(receive(client, MAX_REQUEST)?, baseline))
 }
 
 fn answer(request: Request, baseline: &mut Option<Snapshot>) -> Reply {
@@ -96,11 +99,15 @@ fn answer(request: Request, baseline: &mut Option<Snapshot>) -> Reply {
 }
 
 pub fn ask(pid: u32, request: Request) -> io::Result<Reply> {
-    let server = UnixStream::connect_addr(&address(pid)?)?;
+    let connect = |process| UnixStream::connect_addr(&address(process)?);
+    // The first try needs nothing of `/proc`, which may be that of another pid namespace.
+    let server = connect(Identity::beside_us(pid))
+        .or_else(|refusal| Identity::of(pid).map_or(Err(refusal), connect))?;
+    // The kernel gives the peer's ids as this process's namespaces have them.
     admit(&server, own_user(), Some(pid))?;
     set_timeout(&server, SERVER_TIMEOUT)?;
     send(&server, &request)?;
-    receive(&server)
+    receive(&server, MAX_REPLY)
 }
 
 fn own_user() -> u32 {
@@ -135,10 +142,9 @@ fn send(mut stream: &UnixStream, message: &impl Serialize) -> io::Result<()> {
     stream.write_all((serde_json::to_string(message)? + "\n").as_bytes())
 }
 
-fn receive<T: DeserializeOwned>(stream: impl Read) -> io::Result<T> {
-    let mut line = String::new();
-    BufReader::new(stream).read_line(&mut line)?;
-    Ok(serde_json::from_str(&line)?)
+fn receive<T: DeserializeOwned>(stream: impl Read, limit: usize) -> io::Result<T> {
+    let line = reading::line(BufReader::new(stream), limit)?;
+    Ok(serde_json::from_slice(&line.unwrap_or_default())?)
 }
 
 #[cfg(test)]
@@ -152,7 +158,7 @@ mod tests {
             send(&client, &Request::Summary).unwrap();
             let served = converse(&server, user, &mut None).map_err(|error| error.kind());
             drop(server);
-            (served, receive::<Reply>(&client).is_ok())
+            (served, receive::<Reply>(&client, MAX_REPLY).is_ok())
         };
         assert_eq!(said_to(own_user()), (Ok(()), true));
         assert_eq!(said_to(own_user() ^ 1), (Err(io::ErrorKind::PermissionDenied), false));

@@ -9,8 +9,8 @@ use clap::{Args, ValueEnum};
 use unbar::memory::Level;
 
 use super::channel::{self, Answer, Reply, Request};
-use super::command_line;
 use super::report::{Report, Scale};
+use super::{command_line, namespaces};
 use crate::outcome::{Ending, Failure};
 use crate::output::{Destination, TextOrJson};
 
@@ -73,9 +73,10 @@ impl Inspect {
     }
 
     fn ask(&self) -> io::Result<Reply> {
-        let (started, command_line) = (Instant::now(), format!("/proc/{}/cmdline", self.pid));
+        let started = Instant::now();
+        let is_in_reach = || namespaces::shares_our_network(self.pid) != Some(false);
         let may_be_starting =
-            || started.elapsed() < STARTUP && command_line::level_of(&command_line) != Level::Off;
+            || started.elapsed() < STARTUP && self.asks_to_track() && is_in_reach();
         loop {
             match channel::ask(self.pid, self.request) {
                 Err(error) if error.kind() == ErrorKind::ConnectionRefused && may_be_starting() => {
@@ -89,14 +90,34 @@ impl Inspect {
     fn explain(&self, error: &io::Error) -> String {
         match error.kind() {
             _ if !Path::new(&format!("/proc/{}", self.pid)).exists() => "does not exist".into(),
-            ErrorKind::ConnectionRefused => {
-                "is not tracking native memory: start it with `unbar run --nmt summary`".into()
-            }
+            ErrorKind::ConnectionRefused => self.explain_silence(),
             ErrorKind::WouldBlock => "does not answer: it may be stopped".into(),
             ErrorKind::UnexpectedEof | ErrorKind::ConnectionReset | ErrorKind::BrokenPipe => {
                 "ended before it answered".into()
             }
             _ => format!("cannot be inspected: {error}"),
         }
+    }
+
+    /// Why nothing listens where the process would.
+    fn explain_silence(&self) -> String {
+        match namespaces::shares_our_network(self.pid) {
+            Some(false) => format!(
+                "is in another network namespace, whose sockets cannot be reached from here\n\
+                 run this command in there, as with `nsenter --target {} --net`",
+                self.pid
+            ),
+            _ if !self.asks_to_track() => {
+                "is not tracking native memory: start it with `unbar run --nmt summary`".into()
+            }
+            None => "cannot be reached: it hides its namespaces, as another user's would".into(),
+            Some(true) => "has --nmt in its command line, but does not listen\n\
+                 if it only started `unbar`, as `time` and `unshare` do, give its child's id"
+                .into(),
+        }
+    }
+
+    fn asks_to_track(&self) -> bool {
+        command_line::level_of(&format!("/proc/{}/cmdline", self.pid)) != Level::Off
     }
 }

@@ -4,6 +4,7 @@ mod allocator;
 mod channel;
 mod command_line;
 mod inspect;
+mod namespaces;
 mod report;
 
 use std::path::{Path, PathBuf};
@@ -12,6 +13,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
 use unbar::memory::{self, Level, Snapshot};
 
+pub use allocator::try_reserve;
 pub use inspect::Inspect;
 
 use crate::messages;

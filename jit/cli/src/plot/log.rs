@@ -5,7 +5,11 @@ use std::io::{self, BufRead};
 
 use serde::Deserialize;
 
+use crate::reading;
+
 const SCHEMA: u32 = 1;
+/// The longest event takes about a thousandth of this.
+const MAX_LINE: usize = 1 << 20;
 /// Over thirty years. A later time is damage.
 const MAX_TIME_MS: f64 = 1e12;
 
@@ -78,13 +82,13 @@ impl Line {
 }
 
 impl Log {
-    pub fn read(text: impl BufRead) -> io::Result<Self> {
+    pub fn read(mut text: impl BufRead) -> io::Result<Self> {
         let mut log = Self::default();
-        for line in text.split(b'\n') {
-            let line = line?;
-            match serde_json::from_slice(&line) {
+        while let Some(line) = reading::line(&mut text, MAX_LINE)? {
+            let line = line.trim_ascii();
+            match serde_json::from_slice(line) {
                 Ok(line) if Line::is_sound(&line) => log.add(line),
-                _ if line.trim_ascii().is_empty() => {}
+                _ if line.is_empty() => {}
                 unsound => {
                     log.unreadable_lines += 1;
                     log.foreign_lines += u64::from(!unsound.is_err_and(|error| error.is_eof()));

@@ -5,7 +5,7 @@ mod log;
 mod timeline;
 
 use std::fs::File;
-use std::io::{self, BufReader};
+use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
@@ -14,7 +14,7 @@ use maud::{Markup, html};
 use crate::messages;
 use crate::outcome::{Ending, Failure};
 use crate::output::OutputOption;
-use crate::text;
+use crate::{reading, text};
 use log::Log;
 use timeline::Unit;
 
@@ -37,7 +37,7 @@ pub struct Plot {
 impl Plot {
     pub fn execute(self) -> Result<Ending, Failure> {
         let (name, log) = if self.log == Path::new("-") {
-            ("<stdin>".into(), Log::read(io::stdin().lock()))
+            ("<stdin>".into(), Log::read(BufReader::new(reading::standard_input())))
         } else {
             let log = File::open(&self.log).map(BufReader::new).and_then(Log::read);
             (self.log.display().to_string(), log)

@@ -53,6 +53,11 @@ fn threads(tlab: &TlabStats) -> String {
             *thread;
         push(id.to_string(), bytes(size), [refills, inside_bytes, outside_bytes, waste_bytes]);
     }
+    let folded = &tlab.folded_threads;
+    if folded.count > 0 {
+        let sums = [folded.refills, folded.inside_bytes, folded.outside_bytes, folded.waste_bytes];
+        push(format!("{} earlier", text::count(folded.count)), String::new(), sums);
+    }
     if tlab.threads.len() > 1 {
         let totals = [tlab.refills, tlab.inside_bytes, tlab.outside_bytes, tlab.waste_bytes];
         push("all".into(), String::new(), totals);

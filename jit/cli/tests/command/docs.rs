@@ -30,3 +30,12 @@ fn the_readme_shows_what_its_command_prints() {
     let ran = unbar_on(&program, &format!("compare - {args}")).exits(0);
     assert_contains(&ran.stdout, between("```text\n", "```"));
 }
+
+#[test]
+fn the_runtime_is_pinned_as_the_manual_says() {
+    let exact = concat!("version = \"=", env!("CARGO_PKG_VERSION"), "\"");
+    for name in ["unbar-runtime = ", "unbar-ledger = "] {
+        let mut lines = include_str!("../../../../Cargo.toml").lines();
+        assert_contains(lines.find(|line| line.starts_with(name)).unwrap(), exact);
+    }
+}

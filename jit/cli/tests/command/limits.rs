@@ -1,8 +1,11 @@
 //! What the command does at a limit of its own, or of the operating system.
 
 use std::fs::File;
+use std::io;
+use std::os::unix::process::CommandExt;
+use std::process::Command;
 
-use crate::{Folder, Ran, unbar};
+use crate::{Folder, Ran, skip, unbar};
 
 /// Starts that many threads, none of which can end before the last has started.
 const THREADS: &str = "
@@ -66,8 +69,61 @@ fn a_file_that_is_too_long_is_not_read() {
 }
 
 #[test]
+fn a_stream_that_is_too_long_is_called_so_though_memory_ends_first() {
+    for line in ["check /dev/zero", "check - < /dev/zero"] {
+        within(200, "", line).fails_with(1, "it is longer than the limit of 1024 MiB");
+    }
+}
+
+#[test]
+fn a_text_within_the_limit_can_be_too_long_for_the_memory() {
+    let folder = Folder::new();
+    let path = folder.path("long.ir");
+    File::create(&path).unwrap().set_len(300 << 20).unwrap();
+    for input in ["", "- <"] {
+        within(200, "", &format!("check {input} '{}'", path.display()))
+            .fails_with(1, "out of memory");
+    }
+}
+
+#[test]
+fn a_line_that_is_too_long_ends_the_reading_of_a_log() {
+    for line in ["plot /dev/zero", "plot - < /dev/zero"] {
+        within(200, "", line).fails_with(1, "a line is longer than the limit of 1 MiB");
+    }
+}
+
+#[test]
 fn a_failed_allocation_is_a_refusal() {
-    within(200, "", "check /dev/zero").fails_with(1, "error: out of memory: the system refused");
+    let many = format!("func @main() {{\n{}ret\n}}", "print 1\n".repeat(2_000_000));
+    within(150, &many, "check -").fails_with(1, "error: out of memory: the system refused");
+}
+
+#[test]
+fn a_ban_on_executable_memory_is_a_refusal() {
+    // This is how systemd's `MemoryDenyWriteExecute` is done, since Linux 6.3.
+    let ban = || {
+        let (flag, unused) =
+            (libc::c_ulong::from(libc::PR_MDWE_REFUSE_EXEC_GAIN), 0 as libc::c_ulong);
+        // SAFETY: it only takes a right away from the calling process.
+        let status = unsafe { libc::prctl(libc::PR_SET_MDWE, flag, unused, unused, unused) };
+        if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+    };
+    let folder = Folder::new();
+    let banned = |line: &str| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_unbar"));
+        // SAFETY: the closure makes one system call, which is allowed after a fork.
+        unsafe { command.current_dir(folder.path("")).args(line.split(' ')).pre_exec(ban) };
+        assert_cmd::Command::from_std(command)
+    };
+    if let Err(cause) = banned("--version").output() {
+        return skip("a ban on executable memory", cause);
+    }
+    for line in ["run cells.ir -- 4", "compare cells.ir -- 4", "bench cells.ir -- 4"] {
+        let ran = Ran::of(&mut banned(line)).says("MemoryDenyWriteExecute");
+        ran.fails_with(1, "cannot make generated code executable: Permission denied");
+    }
+    assert_eq!(Ran::of(&mut banned("run cells.ir --interpret -- 4")).report(), "last 3\n");
 }
 
 #[test]

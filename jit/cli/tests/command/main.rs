@@ -9,13 +9,16 @@ mod input;
 mod java;
 mod limits;
 mod memory;
+mod non_blocking;
 mod plot;
 mod preload;
 mod run;
 mod running;
 mod stats;
 
+use std::fmt::Display;
 use std::fs;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use serde_json::Value;
@@ -68,6 +71,12 @@ fn unbar(line: &str) -> Ran {
 /// Runs a command with `program` as its standard input.
 fn unbar_on(program: &str, line: &str) -> Ran {
     Ran::of(Folder::new().command(line).write_stdin(program))
+}
+
+/// Says so past the harness, which hides what a passing test prints.
+fn skip(test: &str, cause: impl Display) {
+    let note = format!("skipped the test of {test}, which the system refuses: {cause}\n");
+    io::stderr().write_all(note.as_bytes()).unwrap();
 }
 
 #[derive(Debug)]

@@ -146,6 +146,21 @@ fn a_process_that_cannot_answer_is_explained() {
 }
 
 #[test]
+fn a_process_in_another_pid_namespace_answers_by_the_id_that_it_has_here() {
+    let flags = "--pid --fork --kill-child";
+    let Some(launcher) = Running::unshared(flags, "--nmt summary -- 0 0") else { return };
+    let inspect = format!("inspect {} memory --format json", launcher.child_pid());
+    assert!(figure(&launcher.folder.unbar(&inspect).json(), "Code", "committed") > 0);
+    launcher.inspect("summary").fails_with(1, "give its child's id");
+}
+
+#[test]
+fn a_process_in_another_network_namespace_is_said_to_be_there() {
+    let Some(process) = Running::unshared("--net", "--nmt summary -- 0 0") else { return };
+    process.inspect("summary").fails_with(1, "is in another network namespace");
+}
+
+#[test]
 fn samples_keep_coming_while_nothing_collects() {
     let mut process = Running::start("--nmt summary --event-log log -- 3 0");
     let log = process.folder.path("log");

@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use serde_json::Value;
 
-use crate::{Folder, Ran};
+use crate::{Folder, Ran, skip};
 
 pub struct Running {
     pub folder: Folder,
@@ -20,14 +20,34 @@ impl Running {
         Self::preloading("", options)
     }
 
-    /// Gives the process once it has reached its first stop.
     pub fn preloading(libraries: &str, options: &str) -> Self {
+        Self::by(Command::new(env!("CARGO_BIN_EXE_unbar")).env("LD_PRELOAD", libraries), options)
+    }
+
+    /// In the new namespaces that these flags of `unshare` ask for, if the system allows them.
+    pub fn unshared(flags: &str, options: &str) -> Option<Self> {
+        let unshare = |program| {
+            let mut command = Command::new("unshare");
+            command.arg("--map-root-user").args(flags.split(' ')).arg(program);
+            command
+        };
+        match unshare("true").output() {
+            Ok(tried) if tried.status.success() => {
+                return Some(Self::by(&mut unshare(env!("CARGO_BIN_EXE_unbar")), options));
+            }
+            Ok(tried) => skip(flags, String::from_utf8_lossy(&tried.stderr)),
+            Err(cause) => skip(flags, cause),
+        }
+        None
+    }
+
+    /// Gives the process once it has reached its first stop.
+    fn by(unbar: &mut Command, options: &str) -> Self {
         let folder = Folder::new();
-        let mut child = Command::new(env!("CARGO_BIN_EXE_unbar"))
+        let mut child = unbar
             .args(["run", "phases.ir"])
             .args(options.split_whitespace())
             .current_dir(folder.0.path())
-            .env("LD_PRELOAD", libraries)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
@@ -42,6 +62,16 @@ impl Running {
 
     pub fn pid(&self) -> u32 {
         self.child.id()
+    }
+
+    /// The id of the one process that it has started.
+    pub fn child_pid(&self) -> String {
+        let parent = format!("\nPPid:\t{}\n", self.pid());
+        let is_child = |pid: &String| {
+            fs::read_to_string(format!("/proc/{pid}/status")).is_ok_and(|it| it.contains(&parent))
+        };
+        let names = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.file_name());
+        names.flat_map(|name| name.into_string()).find(is_child).unwrap()
     }
 
     /// Lets it go on to its second stop.

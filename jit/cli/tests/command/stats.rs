@@ -166,3 +166,43 @@ fn the_figures_are_written_after_a_trap() {
     assert_eq!(ran.says("0 minor").says("on purpose").stdout, "before\n");
     assert_eq!(parse_report(&folder.read("stats.json"))["tlab"]["inside_bytes"], 8);
 }
+
+#[test]
+fn threads_that_ended_long_ago_are_folded_and_still_counted() {
+    let program = "
+        func @work() {
+          %small = new i8[84]
+          %large = new i8[1984]
+          blackhole %small
+          blackhole %large
+          ret
+        }
+        func @main(%n: i64) {
+          jump loop
+        loop:
+          %thread = spawn @work()
+          join %thread
+          %n = sub %n, 1
+          %more = gt %n, 0
+          br %more, loop, done
+        done:
+          ret
+        }";
+    let folder = Folder::new().with("threads.ir", program);
+    let line = "threads.ir --passes none --tlab-size 1k --no-tlab-resize --stats -- 1100";
+    let ran = folder.unbar(&format!("run --stats-json stats.json {line}")).exits(0);
+    assert_reads(&ran.stderr, "76 earlier 76");
+    let tlab = &parse_report(&folder.read("stats.json"))["tlab"];
+    let (threads, folded) = (list(&tlab["threads"]), &tlab["folded_threads"]);
+    assert!(
+        threads.iter().map(|thread| number(&thread["id"])).eq([0].into_iter().chain(77..=1100))
+    );
+    assert_eq!(number(&folded["count"]), 76);
+    assert_eq!(figures(folded, TOTALS), [1, 104, 2000, 1024 - 104].map(|each| 76 * each));
+    for key in TOTALS {
+        let parts = threads.iter().chain([folded]).map(|part| number(&part[key]));
+        assert_eq!(parts.sum::<u64>(), number(&tlab[key]), "{key}");
+    }
+    // Each `Thread` object takes 16 bytes.
+    assert_eq!(number(&tlab["inside_bytes"]) + number(&tlab["outside_bytes"]), 1100 * 2120);
+}
