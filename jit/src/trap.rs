@@ -57,7 +57,7 @@ impl Location {
         Self {
             function: module.functions[site.function].name.clone(),
             line: site.line,
-            position: site.position.clone(),
+            position: site.position.as_ref().map(ir::SharedPosition::owned),
         }
     }
 }

@@ -238,3 +238,97 @@ fn a_function_of_another_module_is_refused() {
     });
     assert!(matches!(result, Err(Error::Usage(why)) if why.contains("`@stray` was started by")));
 }
+
+#[test]
+fn an_error_names_the_line_of_rust_that_built_the_faulty_part() {
+    type Mistake = fn(&mut ModuleBuilder, &mut FunctionBuilder);
+    macro_rules! marked {
+        ($mistake:expr) => {{
+            LINE.set(line!());
+            $mistake
+        }};
+    }
+    thread_local!(static LINE: std::cell::Cell<u32> = const { std::cell::Cell::new(0) });
+    fn unknown() -> Type {
+        Type::class("Unknown")
+    }
+    let mistakes: &[Mistake] = &[
+        |module, _| _ = marked!(module.class("Object")),
+        |module, _| marked!(module.static_field("s", unknown())),
+        |module, _| marked!(module.extern_function("e", [unknown()], None)),
+        |module, _| {
+            let mut class = module.class("A");
+            marked!(class.implements("Unknown"));
+            class.extends("Object");
+        },
+        |module, _| {
+            let mut class = module.class("A");
+            class.abstract_method("m", [], None).field("x", Type::I8);
+            marked!(class.field("y", unknown()));
+        },
+        |module, _| {
+            let mut class = module.class("A");
+            marked!(class.method("m", "unknown"));
+            class.field("x", Type::I8);
+        },
+        |module, _| {
+            let mut g = marked!(module.function("g", Some(unknown())));
+            g.parameter("x", Type::I8);
+            g.trap("");
+            module.define(g);
+        },
+        |_, f| {
+            f.parameter("x", Type::I8);
+            marked!(f.parameter("y", unknown()));
+            f.parameter("z", Type::I8);
+        },
+        |_, f| {
+            let x = marked!(f.variable("x", unknown()));
+            f.assign(x, Operand::NULL);
+        },
+        |_, f| {
+            let x = f.variable("é", Type::I8);
+            marked!(f.assign(x, 1.5));
+        },
+        |_, f| {
+            let empty = marked!(f.block("empty"));
+            f.jump(empty);
+        },
+        |_, f| _ = marked!(f.binary(BinaryOp::Add, 1, true)),
+        |_, f| marked!(f.lock(1)),
+        |_, f| marked!(f.ret(Some(1.into()))),
+        |module, f| {
+            let foreign = module.function("other", None).block("there");
+            marked!(f.switch(1, foreign, []));
+            f.jump(foreign);
+        },
+    ];
+    for mistake in mistakes {
+        let error = with_main(mistake).unwrap_err();
+        let place = format!("{}:{}:", file!(), LINE.get());
+        assert!(error.to_string().contains(&place), "no {place} in {error}");
+        if let Error::Invalid(diagnostics) = error {
+            assert_eq!(diagnostics.errors()[0].caller.unwrap().line(), LINE.get());
+            assert!(!diagnostics.without_callers().to_string().contains(file!()));
+        }
+    }
+}
+
+#[test]
+fn the_first_assignment_in_the_text_shows_a_declared_type() {
+    let module = with_main(|_, f| {
+        let (x, later) = (f.variable("1", Type::I8), f.block("later"));
+        let last = f.block("last");
+        f.jump(later);
+        for (block, value) in [(last, 2), (later, 1)] {
+            f.switch_to(block);
+            f.assign(x, value);
+            f.copy(Type::I16, value);
+            f.jump(last);
+        }
+    });
+    let expected = "func @main() {\nentry:\n  jump later\n\
+        later:\n  %1: i8 = 1\n  %2: i16 = 1\n  jump last\n\
+        last:\n  %1 = 2\n  %1_2: i16 = 2\n  jump last\n}\n";
+    assert_eq!(module.unwrap().source(), expected);
+}

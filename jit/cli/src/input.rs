@@ -8,6 +8,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
+use unbar::memory::{Category, scope};
 use unbar::{Module, Value};
 use unbar_java::{Import, Importer};
 
@@ -91,6 +92,7 @@ impl Input {
 
     /// `words` go into the module as Java's `args`.
     pub fn import(&self, words: &[String]) -> Result<Import, Failure> {
+        let _scope = scope(Category::Module);
         let importer = self.importer()?.arguments(words);
         let import = progress::during("importing", || importer.import()).map_err(|error| {
             let hint = match error {

@@ -2,7 +2,8 @@
 
 use std::fmt;
 use std::io::Write;
-use std::sync::Arc;
+use std::panic::UnwindSafe;
+use std::sync::{Arc, LazyLock};
 
 use unbar_runtime::nmt::{self, Category};
 
@@ -20,7 +21,7 @@ pub struct Module(Arc<Verified>);
 
 struct Verified {
     file_name: String,
-    source: String,
+    source: LazyLock<String, Box<dyn FnOnce() -> String + Send + UnwindSafe>>,
     ir: ir::Module,
 }
 
@@ -45,7 +46,17 @@ impl Module {
         let _scope = nmt::scope(Category::Module);
         let ir = text::parse(file_name, source).map_err(Error::Invalid)?;
         let source = source.strip_prefix('\u{feff}').unwrap_or(source).to_owned();
-        Ok(Self(Arc::new(Verified { file_name: file_name.to_owned(), source, ir })))
+        Ok(Self::new(file_name, ir, || source))
+    }
+
+    /// `source` runs when the text is first asked for.
+    pub(crate) fn new(
+        file_name: &str,
+        ir: ir::Module,
+        source: impl FnOnce() -> String + Send + UnwindSafe + 'static,
+    ) -> Self {
+        let source = LazyLock::new(Box::new(source) as _);
+        Self(Arc::new(Verified { file_name: file_name.into(), source, ir }))
     }
 
     /// The name that messages use for it.
@@ -53,8 +64,9 @@ impl Module {
         &self.0.file_name
     }
 
-    /// The text that line numbers refer to.
+    /// The text that line numbers refer to. That of a built module is written at the first call.
     pub fn source(&self) -> &str {
+        let _scope = nmt::scope(Category::Module);
         &self.0.source
     }
 

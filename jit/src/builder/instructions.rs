@@ -10,23 +10,25 @@ use crate::syntax::{Action, Case, Exit, Gc, Intrinsic, Op, Span};
 /// Values.
 impl FunctionBuilder {
     /// Gives a parameter or a declared [`variable`](Self::variable) a new value that fits its type.
+    #[track_caller]
     pub fn assign(&mut self, variable: Variable, value: impl Into<Operand>) {
-        let op = Op::Copy(self.operand(value));
-        self.push(Some(variable), Action::Op(op));
+        self.push(Some(variable), |f| Action::Op(Op::Copy(f.operand(value))));
     }
 
     /// A new variable that holds `value` as a `ty`. This gives a literal its type, or widens a reference.
+    #[track_caller]
     pub fn copy(&mut self, ty: Type, value: impl Into<Operand>) -> Variable {
-        let op = Op::Copy(self.operand(value));
-        self.push_with_typed_result(ty, op)
+        self.typed_value(ty, |f| Op::Copy(f.operand(value)))
     }
 
     /// Arithmetic on one operand.
+    #[track_caller]
     pub fn unary(&mut self, op: UnaryOp, value: impl Into<Operand>) -> Variable {
         self.value(|f| Op::Unary(op, f.operand(value)))
     }
 
     /// Arithmetic on two operands.
+    #[track_caller]
     pub fn binary(
         &mut self,
         op: BinaryOp,
@@ -37,6 +39,7 @@ impl FunctionBuilder {
     }
 
     /// Gives a `bool`.
+    #[track_caller]
     pub fn compare(
         &mut self,
         op: CompareOp,
@@ -47,6 +50,7 @@ impl FunctionBuilder {
     }
 
     /// `yes` or `no`, as a `ty`.
+    #[track_caller]
     pub fn select(
         &mut self,
         ty: Type,
@@ -54,11 +58,15 @@ impl FunctionBuilder {
         yes: impl Into<Operand>,
         no: impl Into<Operand>,
     ) -> Variable {
-        let (condition, yes, no) = (self.operand(condition), self.operand(yes), self.operand(no));
-        self.push_with_typed_result(ty, Op::Select { condition, yes, no })
+        self.typed_value(ty, |f| Op::Select {
+            condition: f.operand(condition),
+            yes: f.operand(yes),
+            no: f.operand(no),
+        })
     }
 
     /// A number of another type.
+    #[track_caller]
     pub fn convert(&mut self, how: Conversion, value: impl Into<Operand>, to: Type) -> Variable {
         self.value(|f| Op::Convert(how, f.operand(value), to.written()))
     }
@@ -67,21 +75,25 @@ impl FunctionBuilder {
 /// Objects.
 impl FunctionBuilder {
     /// An instance of `class`, with its fields zeroed.
+    #[track_caller]
     pub fn new_object(&mut self, class: &str) -> Variable {
         self.value(|_| Op::New { ty: Type::class(class).written(), length: None })
     }
 
     /// An array of `length` zeroed elements of the type `element`.
+    #[track_caller]
     pub fn new_array(&mut self, element: Type, length: impl Into<Operand>) -> Variable {
         self.value(|f| Op::New { ty: element.written(), length: Some(f.operand(length)) })
     }
 
     /// Reads a field, an element or a static.
+    #[track_caller]
     pub fn load(&mut self, place: Place) -> Variable {
         self.value(|f| Op::Load { place: f.place(place), atomic: false })
     }
 
     /// Writes a field, an element or a static.
+    #[track_caller]
     pub fn store(&mut self, place: Place, value: impl Into<Operand>) {
         self.effect(|f| Op::Store {
             place: f.place(place),
@@ -91,11 +103,13 @@ impl FunctionBuilder {
     }
 
     /// The length of an array, as an `i64`.
+    #[track_caller]
     pub fn len(&mut self, array: impl Into<Operand>) -> Variable {
         self.value(|f| Op::Intrinsic(Intrinsic::Len, f.operand(array)))
     }
 
     /// Copies `count` elements that start at `source[from]` to `target[to]`. The ranges may overlap.
+    #[track_caller]
     pub fn array_copy(
         &mut self,
         source: impl Into<Operand>,
@@ -109,21 +123,25 @@ impl FunctionBuilder {
     }
 
     /// Whether `object` is a `ty`. Null is not.
+    #[track_caller]
     pub fn is(&mut self, object: impl Into<Operand>, ty: Type) -> Variable {
         self.value(|f| Op::Is(f.operand(object), ty.written()))
     }
 
     /// `object` as a `ty`. It traps unless that is one, or null.
+    #[track_caller]
     pub fn cast(&mut self, object: impl Into<Operand>, ty: Type) -> Variable {
         self.value(|f| Op::Cast(f.operand(object), ty.written()))
     }
 
     /// Traps if `object` is null.
+    #[track_caller]
     pub fn non_null(&mut self, object: impl Into<Operand>) {
         self.intrinsic(Intrinsic::NonNull, object);
     }
 
     /// The identity hash, as an `i32`.
+    #[track_caller]
     pub fn hash(&mut self, object: impl Into<Operand>) -> Variable {
         self.value(|f| Op::Intrinsic(Intrinsic::Hash, f.operand(object)))
     }
@@ -132,6 +150,7 @@ impl FunctionBuilder {
 /// Calls and threads.
 impl FunctionBuilder {
     /// Calls a function or a method. If that returns nothing, the variable must not be used.
+    #[track_caller]
     pub fn call(
         &mut self,
         callee: impl Into<Callee>,
@@ -142,85 +161,101 @@ impl FunctionBuilder {
 
     /// As [`call`](Self::call), but what is thrown goes to the first parameter of `handler`, which
     /// must be an `Object`. The edge's arguments go to its other parameters.
+    #[track_caller]
     pub fn try_call(
         &mut self,
         callee: impl Into<Callee>,
         args: impl IntoIterator<Item = Operand>,
         handler: impl Into<Edge>,
     ) -> Variable {
-        let action =
-            Action::TryCall { call: self.invocation(callee, args), handler: self.edge(handler) };
-        self.push_with_result(action)
+        self.push_with_result(None, |f| Action::TryCall {
+            call: f.invocation(callee, args),
+            handler: f.edge(handler),
+        })
     }
 
     /// Runs `function` on a new thread, and gives its `Thread`.
+    #[track_caller]
     pub fn spawn(&mut self, function: &str, args: impl IntoIterator<Item = Operand>) -> Variable {
         self.value(|f| Op::Spawn(f.invocation(function, args)))
     }
 
     /// Waits for a thread to end.
+    #[track_caller]
     pub fn join(&mut self, thread: impl Into<Operand>) {
         self.intrinsic(Intrinsic::Join, thread);
     }
 
     /// Takes an object's lock, which is re-entrant.
+    #[track_caller]
     pub fn lock(&mut self, object: impl Into<Operand>) {
         self.intrinsic(Intrinsic::Lock, object);
     }
 
     /// Releases an object's lock once.
+    #[track_caller]
     pub fn unlock(&mut self, object: impl Into<Operand>) {
         self.intrinsic(Intrinsic::Unlock, object);
     }
 
     /// Whether this thread holds an object's lock.
+    #[track_caller]
     pub fn holds_lock(&mut self, object: impl Into<Operand>) -> Variable {
         self.value(|f| Op::Intrinsic(Intrinsic::HoldsLock, f.operand(object)))
     }
 
     /// Lets go of an object's lock, however often this thread holds it, until another thread
     /// notifies the object. Then it takes the lock back.
+    #[track_caller]
     pub fn wait(&mut self, object: impl Into<Operand>) {
         self.effect(|f| Op::Wait(f.operand(object), None));
     }
 
     /// As [`wait`](Self::wait), which also ends after so many nanoseconds.
+    #[track_caller]
     pub fn wait_for(&mut self, object: impl Into<Operand>, nanoseconds: impl Into<Operand>) {
         self.effect(|f| Op::Wait(f.operand(object), Some(f.operand(nanoseconds))));
     }
 
     /// Ends the longest wait on an object, whose lock this thread must hold.
+    #[track_caller]
     pub fn notify(&mut self, object: impl Into<Operand>) {
         self.intrinsic(Intrinsic::Notify, object);
     }
 
     /// Ends every wait on an object, whose lock this thread must hold.
+    #[track_caller]
     pub fn notify_all(&mut self, object: impl Into<Operand>) {
         self.intrinsic(Intrinsic::NotifyAll, object);
     }
 
     /// Offers the processor to other threads. This is the instruction `yield`.
+    #[track_caller]
     pub fn yield_now(&mut self) {
         self.effect(|_| Op::Yield);
     }
 
     /// Makes the stores so far, to an object and to whatever it leads to, visible to any thread that
     /// gets the object from a later store.
+    #[track_caller]
     pub fn fence(&mut self, object: impl Into<Operand>) {
         self.intrinsic(Intrinsic::Fence, object);
     }
 
     /// A sequentially consistent load.
+    #[track_caller]
     pub fn atomic_load(&mut self, place: Place) -> Variable {
         self.value(|f| Op::Load { place: f.place(place), atomic: true })
     }
 
     /// A sequentially consistent store.
+    #[track_caller]
     pub fn atomic_store(&mut self, place: Place, value: impl Into<Operand>) {
         self.effect(|f| Op::Store { place: f.place(place), value: f.operand(value), atomic: true });
     }
 
     /// Stores `new` if `place` holds `expected`, in one step, and tells whether it did.
+    #[track_caller]
     pub fn cas(
         &mut self,
         place: Place,
@@ -238,61 +273,73 @@ impl FunctionBuilder {
 /// Output and the runtime.
 impl FunctionBuilder {
     /// Prints numbers, `bool`s and strings with nothing between them, then a newline.
+    #[track_caller]
     pub fn print(&mut self, values: impl IntoIterator<Item = Operand>) {
         self.effect(|f| Op::Print { values: f.operands(values), style: PrintStyle::Line });
     }
 
     /// As [`print`](Self::print), with no newline.
+    #[track_caller]
     pub fn write(&mut self, values: impl IntoIterator<Item = Operand>) {
         self.effect(|f| Op::Print { values: f.operands(values), style: PrintStyle::Text });
     }
 
     /// As [`write`](Self::write), to the standard error of the process.
+    #[track_caller]
     pub fn write_error(&mut self, values: impl IntoIterator<Item = Operand>) {
         self.effect(|f| Op::Print { values: f.operands(values), style: PrintStyle::Error });
     }
 
     /// Ends every thread, with an `i32` as the exit status. The block still needs its terminator.
+    #[track_caller]
     pub fn exit(&mut self, status: impl Into<Operand>) {
         self.intrinsic(Intrinsic::Exit, status);
     }
 
     /// The answer, as an `i64`.
+    #[track_caller]
     pub fn query(&mut self, query: Query) -> Variable {
         self.value(|_| Op::Query(query))
     }
 
     /// Monotonic nanoseconds, as an `i64`.
+    #[track_caller]
     pub fn clock(&mut self) -> Variable {
         self.value(|_| Op::Clock)
     }
 
     /// A use of `value` that no pass sees through.
+    #[track_caller]
     pub fn blackhole(&mut self, value: impl Into<Operand>) {
         self.intrinsic(Intrinsic::Blackhole, value);
     }
 
     /// Traps unless `condition` holds.
+    #[track_caller]
     pub fn assert(&mut self, condition: impl Into<Operand>) {
         self.intrinsic(Intrinsic::Assert, condition);
     }
 
     /// Collects the young generation.
+    #[track_caller]
     pub fn gc_minor(&mut self) {
         self.effect(|_| Op::Gc(Gc::Minor));
     }
 
     /// Collects the whole heap, and leaves what lives tenured.
+    #[track_caller]
     pub fn gc_full(&mut self) {
         self.effect(|_| Op::Gc(Gc::Full));
     }
 
     /// Starts a marking cycle if none is running, lets it scan `objects` objects, and holds it there.
+    #[track_caller]
     pub fn gc_mark(&mut self, objects: impl Into<Operand>) {
         self.effect(|f| Op::Gc(Gc::Mark(f.operand(objects))));
     }
 
     /// Completes the marking cycle, if there is one.
+    #[track_caller]
     pub fn gc_finish(&mut self) {
         self.effect(|_| Op::Gc(Gc::Finish));
     }
@@ -301,11 +348,13 @@ impl FunctionBuilder {
 /// Terminators. Each ends the current block, so [`switch_to`](Self::switch_to) comes next.
 impl FunctionBuilder {
     /// Goes to another block.
+    #[track_caller]
     pub fn jump(&mut self, edge: impl Into<Edge>) {
         self.terminate(|f| Exit::Jump(f.edge(edge)));
     }
 
     /// Goes one of two ways, by a `bool`.
+    #[track_caller]
     pub fn branch(
         &mut self,
         condition: impl Into<Operand>,
@@ -320,31 +369,32 @@ impl FunctionBuilder {
     }
 
     /// Takes the case that equals the integer `value`, or else `default`.
+    #[track_caller]
     pub fn switch(
         &mut self,
         value: impl Into<Operand>,
         default: impl Into<Edge>,
         cases: impl IntoIterator<Item = (i64, Edge)>,
     ) {
-        let case = |(value, edge)| Case {
-            value: i128::from(value),
-            span: Span::default(),
-            edge: self.edge(edge),
-        };
-        let cases = cases.into_iter().map(case).collect();
-        self.terminate(|f| Exit::Switch {
-            value: f.operand(value),
-            default: f.edge(default),
-            cases,
+        self.terminate(|f| {
+            let (value, default) = (f.operand(value), f.edge(default));
+            let case = |(value, edge)| Case {
+                value: i128::from(value),
+                span: Span::default(),
+                edge: f.edge(edge),
+            };
+            Exit::Switch { value, default, cases: cases.into_iter().map(case).collect() }
         });
     }
 
     /// Returns, with a value if the function has a result.
+    #[track_caller]
     pub fn ret(&mut self, value: Option<Operand>) {
         self.terminate(|f| Exit::Return(value.map(|value| f.operand(value))));
     }
 
     /// Returns what the callee returns, and uses no stack to do so.
+    #[track_caller]
     pub fn tail_call(
         &mut self,
         callee: impl Into<Callee>,
@@ -354,33 +404,41 @@ impl FunctionBuilder {
     }
 
     /// Unwinds to the nearest [`try_call`](Self::try_call) of a caller.
+    #[track_caller]
     pub fn throw(&mut self, exception: impl Into<Operand>) {
         self.terminate(|f| Exit::Throw(f.operand(exception)));
     }
 
     /// Ends the run with a trap whose text is `why`.
+    #[track_caller]
     pub fn trap(&mut self, why: &str) {
         self.terminate(|_| Exit::Trap(why.as_bytes().into()));
     }
 }
 
 impl FunctionBuilder {
+    #[track_caller]
     fn value(&mut self, op: impl FnOnce(&mut Self) -> Op) -> Variable {
-        let action = Action::Op(op(self));
-        self.push_with_result(action)
+        self.push_with_result(None, |f| Action::Op(op(f)))
     }
 
+    #[track_caller]
+    fn typed_value(&mut self, ty: Type, op: impl FnOnce(&mut Self) -> Op) -> Variable {
+        self.push_with_result(Some(ty), |f| Action::Op(op(f)))
+    }
+
+    #[track_caller]
     fn effect(&mut self, op: impl FnOnce(&mut Self) -> Op) {
-        let action = Action::Op(op(self));
-        self.push(None, action);
+        self.push(None, |f| Action::Op(op(f)));
     }
 
+    #[track_caller]
     fn intrinsic(&mut self, intrinsic: Intrinsic, operand: impl Into<Operand>) {
         self.effect(|f| Op::Intrinsic(intrinsic, f.operand(operand)));
     }
 
+    #[track_caller]
     fn terminate(&mut self, exit: impl FnOnce(&mut Self) -> Exit) {
-        let action = Action::Exit(exit(self));
-        self.push(None, action);
+        self.push(None, |f| Action::Exit(exit(f)));
     }
 }

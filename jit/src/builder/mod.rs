@@ -3,7 +3,7 @@
 //! Classes, fields, methods, statics and functions are referred to by name, and may be declared in
 //! any order. Any string is a name. Variables may be assigned many times, so a front end needs no
 //! SSA construction. Nothing is checked until [`ModuleBuilder::finish`], which applies the rules of
-//! the text form and gives the same errors.
+//! the text form and gives the same errors, each with the line of Rust that built the faulty part.
 //!
 //! ```
 //! use unbar::builder::{BinaryOp, CompareOp, ModuleBuilder, Type};
@@ -32,10 +32,13 @@
 //! # Ok::<(), unbar::Error>(())
 //! ```
 
+mod errors;
 mod function;
 mod instructions;
 mod module;
 mod operands;
+#[cfg(test)]
+mod tests;
 
 pub use function::FunctionBuilder;
 pub use module::{ClassBuilder, ModuleBuilder};

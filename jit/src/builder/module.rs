@@ -1,10 +1,13 @@
 //! Builds a module's declarations.
 
+use unbar_runtime::nmt::{self, Category};
+
+use super::errors;
 use super::operands::BuilderId;
 use super::{FunctionBuilder, Type};
 use crate::ir::ClassKind;
 use crate::syntax::{self, Method, Name, Prototype};
-use crate::{Error, Module};
+use crate::{Error, Module, resolve};
 
 /// A module in the making.
 #[derive(Debug)]
@@ -24,25 +27,30 @@ impl ModuleBuilder {
     }
 
     /// Declares a class.
+    #[track_caller]
     pub fn class(&mut self, name: &str) -> ClassBuilder<'_> {
         self.class_of_kind(name, ClassKind::Class)
     }
 
     /// Declares an interface.
+    #[track_caller]
     pub fn interface(&mut self, name: &str) -> ClassBuilder<'_> {
         self.class_of_kind(name, ClassKind::Interface)
     }
 
+    #[track_caller]
     fn class_of_kind(&mut self, name: &str, kind: ClassKind) -> ClassBuilder<'_> {
-        ClassBuilder(self.tree.classes.push_mut(syntax::Class::new(Name::new(name), kind)))
+        ClassBuilder(self.tree.classes.push_mut(syntax::Class::new(Name::built(name), kind)))
     }
 
     /// Declares a static, which starts as zero, false or null.
+    #[track_caller]
     pub fn static_field(&mut self, name: &str, ty: Type) {
         self.tree.statics.push(ty.bind(name));
     }
 
     /// Declares a function that the host supplies.
+    #[track_caller]
     pub fn extern_function(
         &mut self,
         name: &str,
@@ -54,11 +62,13 @@ impl ModuleBuilder {
 
     /// Starts a function, which joins the module when it is given to [`define`](Self::define).
     /// Several may be open at once, as they are when a front end meets a closure.
+    #[track_caller]
     pub fn function(&mut self, name: &str, result: Option<Type>) -> FunctionBuilder {
         FunctionBuilder::new(self.id, name, result)
     }
 
     /// Adds a complete function.
+    #[track_caller]
     pub fn define(&mut self, function: FunctionBuilder) {
         match function.finish(self.id) {
             Ok(function) => self.tree.functions.push(function),
@@ -74,9 +84,15 @@ impl ModuleBuilder {
     /// [`Error::Invalid`] if it breaks a rule of the IR, and [`Error::Usage`] if a function was given
     /// a variable or a label of another, or was started by another builder.
     pub fn finish(self) -> Result<Module, Error> {
-        match self.misuse {
-            Some(misuse) => Err(Error::Usage(misuse)),
-            None => Module::parse(&self.file_name, &self.tree.to_string()),
+        let Self { file_name, mut tree, misuse, .. } = self;
+        if let Some(misuse) = misuse {
+            return Err(Error::Usage(misuse));
+        }
+        let _scope = nmt::scope(Category::Module);
+        tree.number_lines();
+        match resolve::module(&tree) {
+            Ok(ir) => Ok(Module::new(&file_name, ir, move || tree.to_string())),
+            Err(_) => Err(errors::of(&file_name, &tree)),
         }
     }
 }
@@ -87,35 +103,40 @@ pub struct ClassBuilder<'m>(&'m mut syntax::Class);
 
 impl ClassBuilder<'_> {
     /// Sets a class's superclass, which is otherwise `Object`, or adds one that an interface extends.
+    #[track_caller]
     pub fn extends(&mut self, name: &str) -> &mut Self {
         match self.0.kind {
-            ClassKind::Class => self.0.parent = Some(Name::new(name)),
-            ClassKind::Interface => self.0.interfaces.push(Name::new(name)),
+            ClassKind::Class => self.0.parent = Some(Name::built(name)),
+            ClassKind::Interface => self.0.interfaces.push(Name::built(name)),
         }
         self
     }
 
     /// Adds an interface.
+    #[track_caller]
     pub fn implements(&mut self, name: &str) -> &mut Self {
-        self.0.interfaces.push(Name::new(name));
+        self.0.interfaces.push(Name::built(name));
         self
     }
 
     /// Adds a field.
+    #[track_caller]
     pub fn field(&mut self, name: &str, ty: Type) -> &mut Self {
         self.0.fields.push(ty.bind(name));
         self
     }
 
     /// Adds or overrides a method. The first parameter of `function` is the receiver.
+    #[track_caller]
     pub fn method(&mut self, name: &str, function: &str) -> &mut Self {
         self.0
             .methods
-            .push(Method::Concrete { name: Name::new(name), function: Name::new(function) });
+            .push(Method::Concrete { name: Name::built(name), function: Name::built(function) });
         self
     }
 
     /// Adds a method with no function. `params` are those that follow the receiver.
+    #[track_caller]
     pub fn abstract_method(
         &mut self,
         name: &str,
@@ -127,11 +148,12 @@ impl ClassBuilder<'_> {
     }
 }
 
+#[track_caller]
 fn prototype(
     name: &str,
     params: impl IntoIterator<Item = Type>,
     result: Option<Type>,
 ) -> Prototype {
     let params = params.into_iter().map(Type::written).collect();
-    Prototype { name: Name::new(name), params, result: result.map(Type::written) }
+    Prototype { name: Name::built(name), params, result: result.map(Type::written) }
 }

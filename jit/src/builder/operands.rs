@@ -1,14 +1,15 @@
 //! What instructions are made of.
 
-use std::borrow::Cow;
 use std::sync::atomic::{AtomicU64, Ordering};
+
+use smol_str::SmolStr;
 
 use crate::syntax::{Binding, Name, Term, TypeName};
 
 /// A type of the IR.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Type {
-    base: Cow<'static, str>,
+    base: SmolStr,
     dimensions: usize,
 }
 
@@ -27,12 +28,12 @@ impl Type {
 
 impl Type {
     const fn built_in(name: &'static str) -> Self {
-        Self { base: Cow::Borrowed(name), dimensions: 0 }
+        Self { base: SmolStr::new_static(name), dimensions: 0 }
     }
 
     /// A class or an interface of the module.
     pub fn class(name: &str) -> Self {
-        Self { base: Cow::Owned(name.into()), dimensions: 0 }
+        Self { base: name.into(), dimensions: 0 }
     }
 
     /// An array of this type.
@@ -45,8 +46,9 @@ impl Type {
         TypeName::new(self.base, self.dimensions)
     }
 
+    #[track_caller]
     pub(super) fn bind(self, name: &str) -> Binding {
-        Binding { name: Name::new(name), ty: self.written() }
+        Binding { name: Name::built(name), ty: self.written() }
     }
 }
 
@@ -163,9 +165,9 @@ pub struct Place(pub(super) PlaceKind);
 
 #[derive(Clone, Debug)]
 pub(super) enum PlaceKind {
-    Field(Variable, String),
+    Field(Variable, SmolStr),
     Element(Variable, Operand),
-    Static(String),
+    Static(SmolStr),
 }
 
 impl Place {
@@ -179,7 +181,7 @@ impl Place {
 #[derive(Clone, Debug)]
 pub struct Callee {
     pub(super) receiver: Option<Variable>,
-    pub(super) name: String,
+    pub(super) name: SmolStr,
 }
 
 impl From<&str> for Callee {

@@ -1,9 +1,9 @@
 //! Functions, their blocks and their values.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
+use smol_str::SmolStr;
 
 use super::{Inst, Origin, StringId, Terminator, Type};
 
@@ -35,7 +35,7 @@ pub enum Constant {
 #[derive(Clone, Debug)]
 pub enum ValueKind {
     /// The name is for people. It need not be unique: the printer makes it so.
-    Variable(Arc<str>),
+    Variable(SmolStr),
     /// Has no definition, and is available everywhere.
     Constant(Constant),
 }
@@ -51,7 +51,7 @@ pub struct ValueData {
 #[derive(Clone, Debug)]
 pub struct BlockData {
     /// Like a variable's name, it need not be unique.
-    pub label: Arc<str>,
+    pub label: SmolStr,
     pub params: Vec<Value>,
     pub insts: Vec<Inst>,
     pub terminator: Terminator,
@@ -110,7 +110,7 @@ impl Function {
         }
     }
 
-    pub fn add_variable(&mut self, name: impl Into<Arc<str>>, ty: Type) -> Value {
+    pub fn add_variable(&mut self, name: impl Into<SmolStr>, ty: Type) -> Value {
         self.values.push(ValueData { ty, kind: ValueKind::Variable(name.into()) })
     }
 

@@ -23,5 +23,5 @@ pub use module::{
     SelectorId, Static, StaticId, StringId,
 };
 pub use operands::Few;
-pub use origin::{Inlined, InlinedCall, Origin, Position, Site, SiteData};
+pub use origin::{Inlined, InlinedCall, Origin, Position, SharedPosition, Site, SiteData};
 pub use types::{Base, Type};

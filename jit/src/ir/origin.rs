@@ -1,5 +1,7 @@
 //! Where an instruction came from, through any amount of rewriting.
 
+use std::sync::Arc;
+
 use cranelift_entity::entity_impl;
 
 use super::{FuncId, Module};
@@ -30,12 +32,31 @@ pub struct Position {
     pub line: u32,
 }
 
+/// A [`Position`] that shares its file's name, since nearly every instruction may have one.
+#[derive(Clone, Debug)]
+pub struct SharedPosition {
+    pub file: Arc<str>,
+    pub line: u32,
+}
+
+impl SharedPosition {
+    /// It takes the name from `earlier` if the file is the same.
+    pub fn new(file: &str, line: u32, earlier: Option<&Self>) -> Self {
+        let same = earlier.filter(|earlier| *earlier.file == *file);
+        Self { file: same.map_or_else(|| file.into(), |same| same.file.clone()), line }
+    }
+
+    pub fn owned(&self) -> Position {
+        Position { file: (*self.file).into(), line: self.line }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct SiteData {
     pub function: FuncId,
     /// In the IR text, from 1.
     pub line: u32,
-    pub position: Option<Position>,
+    pub position: Option<SharedPosition>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

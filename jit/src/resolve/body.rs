@@ -1,9 +1,9 @@
 //! Resolves the blocks and variables of one function.
 
-use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
 
 use super::inference::Variables;
-use super::scope::Names;
+use super::scope::{Names, unknown};
 use super::{Pools, Resolved, Scope, literals};
 use crate::ir::{
     self, Block, BlockData, Edge, Exit, FuncId, Inst, Op, Origin, Site, SiteData, Terminator, Type,
@@ -38,11 +38,11 @@ pub struct Body<'a> {
     id: FuncId,
     pub function: ir::Function,
     pub variables: Variables<'a>,
-    /// `None` for a variable with no type.
-    values: Names<'a, Option<Value>>,
+    /// For each of `variables`. `None` if it has no type.
+    values: Vec<Option<Value>>,
     pub labels: Names<'a, Block>,
-    /// Where each instruction names each of its operands.
-    mentions: FxHashMap<(Site, Value), Span>,
+    /// Where each instruction names each of its operands, in the order of the sites.
+    mentions: Vec<(Site, Value, Span)>,
     /// The block being filled, and the statement being resolved.
     block: Block,
     origin: Origin,
@@ -67,9 +67,9 @@ pub fn resolve(
         origin: function.origin,
         function,
         variables: Variables::infer(scope, tree),
-        values: Names::new("variable", Sigil::Variable),
+        values: Vec::new(),
         labels: Names::new("label", Sigil::None),
-        mentions: FxHashMap::default(),
+        mentions: Vec::new(),
         block: ir::Function::ENTRY,
         span: tree.name.span,
     };
@@ -83,7 +83,7 @@ pub fn resolve(
     }
     clean(problems)?;
     problems.attempt(|| body.all_variables_are_typed())?;
-    for used in unassigned_uses(&body.function) {
+    for used in unassigned_uses(&body.function).into_iter().take(Problems::MAX) {
         problems.add(body.locate(used.site, used.violation(&body.function)));
     }
     clean(problems)?;
@@ -93,10 +93,11 @@ pub fn resolve(
 impl<'a> Body<'a> {
     /// Makes the variables, and an empty block for each one in the text.
     fn declare(&mut self, tree: &'a syntax::Function) -> Resolved<Vec<Block>> {
-        for variable in self.variables.all.values() {
-            let value = variable.ty.map(|ty| self.function.add_variable(&*variable.name.text, ty));
-            self.values.declare(variable.name, value)?;
-        }
+        self.function.values.reserve(self.variables.all.len());
+        self.function.blocks.reserve(tree.blocks.len());
+        self.values.extend(self.variables.all.values().map(|variable| {
+            variable.ty.map(|ty| self.function.add_variable(variable.name.text.clone(), ty))
+        }));
         let Some(first) = tree.blocks.first() else {
             return Err(Problem::new(tree.name.span, "expected a body that ends in a terminator")
                 .hint("the shortest body is `ret`"));
@@ -104,10 +105,11 @@ impl<'a> Body<'a> {
         let params = self.parameters(&tree.params)?;
         let needs_own_entry = !first.params.is_empty() || is_jumped_to(first, tree);
         let entry = needs_own_entry.then(|| self.add_block("start", Vec::new()));
-        let mut blocks = Vec::new();
+        let mut blocks = Vec::with_capacity(tree.blocks.len());
         for block in &tree.blocks {
             let params = self.parameters(&block.params)?;
-            let id = self.add_block(block.label.as_ref().map_or("entry", |it| &it.text), params);
+            let label = block.label.as_ref().map_or_else(|| "entry".into(), |it| it.text.clone());
+            let id = self.add_block(label, params);
             block.label.iter().try_for_each(|label| self.labels.declare(label, id))?;
             blocks.push(id);
         }
@@ -132,9 +134,16 @@ impl<'a> Body<'a> {
         for Binding { name, ty } in params {
             seen.declare(name, ())?;
             self.check_declaration(name, ty)?;
-            values.extend(self.values.get(&name.text).flatten());
+            values.extend(self.variable(&name.text, name.span)?);
         }
         Ok(values)
+    }
+
+    /// `None` if it has no type.
+    fn variable(&self, name: &str, span: Span) -> Resolved<Option<Value>> {
+        let all = &self.variables.all;
+        let unknown = || unknown("variable", Sigil::Variable, name, span, all.keys().copied());
+        Ok(self.values[all.get_index_of(name).ok_or_else(unknown)?])
     }
 
     /// A later assignment may repeat a variable's type, and may not change it.
@@ -154,7 +163,7 @@ impl<'a> Body<'a> {
     }
 
     /// Its terminator is a placeholder until `terminate`.
-    fn add_block(&mut self, label: &str, params: Vec<Value>) -> Block {
+    fn add_block(&mut self, label: impl Into<SmolStr>, params: Vec<Value>) -> Block {
         let terminator = Terminator::new(Exit::Return(None), self.origin);
         self.function.blocks.push(BlockData {
             label: label.into(),
@@ -170,6 +179,9 @@ impl<'a> Body<'a> {
 
     fn fill(&mut self, block: Block, tree: &syntax::Block, problems: &mut Problems) {
         self.block = block;
+        // A catching call starts a new block.
+        let insts = tree.statements.iter().take_while(|it| matches!(it.action, Action::Op(_)));
+        self.function.blocks[block].insts.reserve_exact(insts.count());
         for statement in &tree.statements {
             problems.attempt(|| match self.statement(statement) {
                 Err(Failure::Problem(problem)) => Err(problem),
@@ -249,11 +261,11 @@ impl<'a> Body<'a> {
             let message = format!("this gives no value to assign to `%{}`", name.text);
             return Err(Problem::new(self.span, message).hint("remove the assignment").into());
         };
-        let variable = self.values.get(&name.text).flatten().ok_or(Failure::Untyped)?;
+        let variable = self.variable(&name.text, name.span)?.ok_or(Failure::Untyped)?;
         let exact = match self.function.ty(variable) {
             ty if ty == gives => variable,
             ty if self.scope.module.is_subtype(gives, ty) => {
-                self.function.add_variable(&*name.text, gives)
+                self.function.add_variable(name.text.clone(), gives)
             }
             ty => return Err(self.retyped(name, ty, gives, self.span).into()),
         };
@@ -276,16 +288,14 @@ impl<'a> Body<'a> {
     /// A literal takes the type `wanted` if it can.
     pub fn value(&mut self, operand: &Operand, wanted: Option<Type>) -> Step<Value> {
         let value = match &operand.term {
-            Term::Variable(name) => {
-                self.values.find(name, operand.span)?.ok_or(Failure::Untyped)?
-            }
+            Term::Variable(name) => self.variable(name, operand.span)?.ok_or(Failure::Untyped)?,
             _ => {
                 let (constant, ty) =
                     literals::constant(operand, wanted, &self.scope.module, self.pools)?;
                 self.function.add_constant(constant, ty)
             }
         };
-        self.mentions.entry((self.origin.site, value)).or_insert(operand.span);
+        self.mentions.push((self.origin.site, value, operand.span));
         Ok(value)
     }
 
@@ -298,7 +308,7 @@ impl<'a> Body<'a> {
         let Some(untyped) = self.variables.all.values().find(|it| it.ty.is_none()) else {
             return Ok(());
         };
-        let Name { text, span } = untyped.name;
+        let Name { text, span, .. } = untyped.name;
         let message =
             format!("cannot tell the type of `%{text}`: it is never assigned a known value");
         Err(Problem::new(*span, message)
@@ -306,8 +316,10 @@ impl<'a> Body<'a> {
     }
 
     fn locate(&self, site: Site, Violation { operand, message, hint }: Violation) -> Problem {
-        let mention = operand.and_then(|value| self.mentions.get(&(site, value)));
-        Problem { span: *mention.unwrap_or(&self.span), message, hint }
+        let from_site = &self.mentions[self.mentions.partition_point(|it| it.0 < site)..];
+        let mention =
+            from_site.iter().take_while(|it| it.0 == site).find(|it| Some(it.1) == operand);
+        Problem { span: mention.map_or(self.span, |it| it.2), message, hint }
     }
 }
 

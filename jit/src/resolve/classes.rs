@@ -136,7 +136,7 @@ impl<'t> MemberResolver<'_, 't> {
             let message = format!("the field `{}` is already inherited from `{from}`", name.text);
             return Err(Problem::new(name.span, message).hint("give this one another name"));
         }
-        let id = module.fields.push(ir::Field { name: name.text.clone(), owner, ty });
+        let id = module.fields.push(ir::Field { name: name.text.to_string(), owner, ty });
         module.classes[owner].fields.push(id);
         fields.declared[owner].declare(name, id)
     }
@@ -152,7 +152,7 @@ impl<'t> MemberResolver<'_, 't> {
             }
         };
         let Scope { module, methods, .. } = &mut *self.scope;
-        let selector = *(self.selectors.entry(Selector { name: name.text.clone(), signature }))
+        let selector = *(self.selectors.entry(Selector { name: name.text.to_string(), signature }))
             .or_insert_with_key(|selector| module.selectors.push(selector.clone()));
         let inherited = methods.get(module, Type::class(owner), &name.text);
         methods.declared[owner].declare(name, selector)?;

@@ -14,6 +14,7 @@ mod signatures;
 
 use cranelift_entity::PrimaryMap;
 use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 
 use crate::ir::{self, Site, SiteData};
 use crate::syntax::{self, Problem, Problems};
@@ -25,13 +26,15 @@ type Resolved<T> = Result<T, Problem>;
 /// The parts of a module that its bodies add to.
 #[derive(Default)]
 struct Pools {
-    strings: IndexSet<Box<[u8]>>,
+    strings: IndexSet<Box<[u8]>, FxBuildHasher>,
     sites: PrimaryMap<Site, SiteData>,
 }
 
 impl Pools {
     fn string(&mut self, bytes: &[u8]) -> ir::StringId {
-        ir::StringId::from_u32(self.strings.insert_full(bytes.into()).0 as u32)
+        let known = self.strings.get_index_of(bytes);
+        let index = known.unwrap_or_else(|| self.strings.insert_full(bytes.into()).0);
+        ir::StringId::from_u32(index as u32)
     }
 }
 

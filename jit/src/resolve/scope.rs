@@ -39,11 +39,20 @@ impl<'t, T: Copy> Names<'t, T> {
     }
 
     pub fn find(&self, name: &str, span: Span) -> Resolved<T> {
-        self.get(name).ok_or_else(|| {
-            Problem::new(span, format!("unknown {} `{}{name}`", self.kind, self.sigil.text()))
-                .suggest(self.sigil, name, self.entries.keys().copied())
-        })
+        let known = self.entries.keys().copied();
+        self.get(name).ok_or_else(|| unknown(self.kind, self.sigil, name, span, known))
     }
+}
+
+pub fn unknown<'a>(
+    kind: &str,
+    sigil: Sigil,
+    name: &str,
+    span: Span,
+    known: impl Iterator<Item = &'a str>,
+) -> Problem {
+    Problem::new(span, format!("unknown {kind} `{}{name}`", sigil.text()))
+        .suggest(sigil, name, known)
 }
 
 /// The fields or the methods that each class declares itself.

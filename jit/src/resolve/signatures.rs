@@ -23,7 +23,7 @@ pub fn declare<'t>(
 
 fn declare_static<'t>(scope: &mut Scope<'t>, Binding { name, ty }: &'t Binding) -> Resolved<()> {
     let ty = scope.ty(ty)?;
-    let id = scope.module.statics.push(ir::Static { name: name.text.clone(), ty });
+    let id = scope.module.statics.push(ir::Static { name: name.text.to_string(), ty });
     scope.statics.declare(name, id)
 }
 
@@ -33,7 +33,7 @@ fn declare_extern<'t>(scope: &mut Scope<'t>, prototype: &'t Prototype) -> Resolv
         return Err(Problem::new(name.span, "`@main` cannot be an extern function"));
     }
     let signature = scope.signature(name, params.iter(), result.as_ref())?;
-    let id = scope.module.externs.push(ir::Extern { name: name.text.clone(), signature });
+    let id = scope.module.externs.push(ir::Extern { name: name.text.to_string(), signature });
     scope.functions.declare(name, Callee::Extern(id))
 }
 
@@ -48,7 +48,7 @@ fn declare_function<'t>(
     let id = scope.module.functions.next_key();
     let site = SiteData { function: id, line: name.span.line, position: tree.position.clone() };
     let function = ir::Function {
-        name: name.text.clone(),
+        name: name.text.to_string(),
         exported: tree.exported,
         signature,
         origin: pools.sites.push(site).into(),

@@ -2,10 +2,11 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::panic::Location;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
-use super::{Problem, Problems};
+use super::{Caller, Problem, Problems, Span};
 
 /// One error in a module.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,6 +20,8 @@ pub struct Diagnostic {
     pub message: String,
     /// What may put it right.
     pub hint: Option<String>,
+    /// The call of the [builder](crate::builder) that made the faulty part, if the module was built.
+    pub caller: Option<&'static Location<'static>>,
     source_line: String,
     underlined: Range<usize>,
 }
@@ -30,7 +33,8 @@ impl Diagnostic {
         let offset = |offset: u32| source_line.floor_char_boundary(offset as usize);
         let underlined = offset(span.start)..offset(span.end);
         let column = source_line[..underlined.start].chars().count() as u32 + 1;
-        Self { line: span.line, column, message, hint, source_line: source_line.into(), underlined }
+        let source_line = source_line.into();
+        Self { line: span.line, column, message, hint, caller: None, source_line, underlined }
     }
 
     fn group<'a>(&'a self, file_name: &'a str) -> Group<'a> {
@@ -39,7 +43,8 @@ impl Diagnostic {
             .line_start(self.line as usize)
             .annotation(AnnotationKind::Primary.span(self.underlined.clone()));
         let hint = self.hint.iter().map(|hint| Level::HELP.message(hint));
-        Level::ERROR.primary_title(&self.message).element(snippet).elements(hint)
+        let caller = self.caller.map(|caller| Level::NOTE.message(format!("built at {caller}")));
+        Level::ERROR.primary_title(&self.message).element(snippet).elements(hint).elements(caller)
     }
 }
 
@@ -61,6 +66,21 @@ impl Diagnostics {
         };
         let errors = problems.into_sorted().into_iter().map(locate).collect();
         Self { file_name: file_name.into(), errors }
+    }
+
+    /// `caller_at` is given the place where each error starts.
+    pub(crate) fn with_callers(mut self, caller_at: impl Fn(Span) -> Option<Caller>) -> Self {
+        for error in &mut self.errors {
+            let start = error.underlined.start as u32;
+            error.caller = caller_at(Span { line: error.line, start, end: start });
+        }
+        self
+    }
+
+    /// The same errors with no [`caller`](Diagnostic::caller), for a front end whose users see them.
+    #[must_use]
+    pub fn without_callers(self) -> Self {
+        self.with_callers(|_| None)
     }
 
     /// The errors. Checking stops after twenty.

@@ -1,13 +1,13 @@
-//! Writes a syntax tree as text that parses to the same tree.
+//! Writes a syntax tree as text that parses to the same tree. `lines` must agree with its layout.
 
 use std::fmt::{self, Display, Formatter, Write, from_fn};
 
 use super::words::{Sigil, Word};
 use super::{
     Action, Binding, Block, Call, Class, Edge, Exit, Function, Gc, Method, Module, Name, Op,
-    Operand, Place, Prototype, Statement, Term, TypeName,
+    Operand, Place, Prototype, Statement, Target, Term, TypeName,
 };
-use crate::ir::{ClassKind, Position};
+use crate::ir::{ClassKind, SharedPosition};
 
 /// The column where remarks start, unless the instruction is longer.
 const REMARK_COLUMN: usize = 44;
@@ -16,8 +16,8 @@ fn name(sigil: Sigil, text: &str) -> impl Display {
     let starts_as_number = sigil == Sigil::None && text.starts_with(|c: char| c.is_ascii_digit());
     let plain = !text.is_empty() && !starts_as_number && text.chars().all(|c| sigil.allows(c));
     from_fn(move |f| match plain {
-        true => write!(f, "{}{text}", sigil.text()),
-        false => write!(f, "{}{}", sigil.text(), quoted(text.as_bytes())),
+        true => f.write_str(sigil.text()).and_then(|()| f.write_str(text)),
+        false => f.write_str(sigil.text()).and_then(|()| quoted(text.as_bytes()).fmt(f)),
     })
 }
 
@@ -32,7 +32,11 @@ fn quoted(bytes: &[u8]) -> impl Display {
     from_fn(move |f| {
         f.write_char('"')?;
         for chunk in bytes.utf8_chunks() {
-            for c in chunk.valid().chars() {
+            let is_plain = |byte| matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\';
+            let plain = chunk.valid().bytes().take_while(|&byte| is_plain(byte)).count();
+            let (plain, rest) = chunk.valid().split_at(plain);
+            f.write_str(plain)?;
+            for c in rest.chars() {
                 match c {
                     '\n' | '\t' | '"' | '\\' => write!(f, "{}", c.escape_default())?,
                     _ if c.is_control() => hexadecimal(f, c.encode_utf8(&mut [0; 4]).as_bytes())?,
@@ -72,9 +76,11 @@ fn prototype(sigil: Sigil, Prototype { name, params, result }: &Prototype) -> im
     from_fn(move |f| write!(f, "{name}({}){result}", commas(params)))
 }
 
-fn position(position: Option<&Position>) -> impl Display {
-    let text = position.map(|at| format!("{}:{}", quoted(at.file.as_bytes()), at.line));
-    optional(" at ", text)
+fn position(position: Option<&SharedPosition>) -> impl Display {
+    from_fn(move |f| match position {
+        Some(at) => write!(f, " at {}:{}", quoted(at.file.as_bytes()), at.line),
+        None => Ok(()),
+    })
 }
 
 impl Display for Name {
@@ -85,7 +91,8 @@ impl Display for Name {
 
 impl Display for TypeName {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        write!(f, "{}{}", name(Sigil::None, &self.base), "[]".repeat(self.dimensions))
+        name(Sigil::None, &self.base).fmt(f)?;
+        (0..self.dimensions).try_for_each(|_| f.write_str("[]"))
     }
 }
 
@@ -158,18 +165,24 @@ impl Display for Block {
 
 impl Display for Statement {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        for comment in &self.comments.above {
+        let code = from_fn(|f| {
+            f.write_str("  ")?;
+            if let Some(Target { name: variable, ty }) = &self.target {
+                name(Sigil::Variable, &variable.text).fmt(f)?;
+                optional(": ", ty.as_ref()).fmt(f)?;
+                f.write_str(" = ")?;
+            }
+            self.action.fmt(f)?;
+            position(self.position.as_ref()).fmt(f)
+        });
+        for comment in self.comments.iter().flat_map(|comments| &comments.above) {
             writeln!(f, "  // {comment}")?;
         }
-        let target = self.target.as_ref().map(|target| {
-            let ty = optional(": ", target.ty.as_ref());
-            format!("{}{ty} = ", name(Sigil::Variable, &target.name.text))
-        });
-        let position = position(self.position.as_ref());
-        let line = format!("  {}{}{position}", optional("", target), self.action);
-        match self.comments.beside.as_slice() {
-            [] => writeln!(f, "{line}"),
-            remarks => writeln!(f, "{line:REMARK_COLUMN$} // {}", remarks.join("; ")),
+        match self.comments.as_ref().filter(|comments| !comments.beside.is_empty()) {
+            None => writeln!(f, "{code}"),
+            Some(comments) => {
+                writeln!(f, "{:REMARK_COLUMN$} // {}", code.to_string(), comments.beside.join("; "))
+            }
         }
     }
 }

@@ -1,9 +1,10 @@
 //! A module as it is written, with names that are not resolved yet.
 //!
-//! The parser makes this tree and `resolve` reads it. The printer and the builder make one to display.
+//! The parser and the builder make this tree, and `resolve` reads it. The printer makes one to display.
 
 mod diagnostics;
 mod display;
+mod lines;
 mod problem;
 mod tree;
 mod unique;

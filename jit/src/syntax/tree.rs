@@ -1,8 +1,17 @@
 //! The syntax tree.
 
-use crate::ir::{BinaryOp, ClassKind, CompareOp, Conversion, Position, PrintStyle, Query, UnaryOp};
+use std::panic::Location;
 
-/// Part of one line. A tree that was not parsed has default spans.
+use smol_str::SmolStr;
+
+use crate::ir::{
+    BinaryOp, ClassKind, CompareOp, Conversion, PrintStyle, Query, SharedPosition, UnaryOp,
+};
+
+/// The call of the builder that made a part of the tree.
+pub type Caller = &'static Location<'static>;
+
+/// Part of one line. A tree that was not parsed has at most the lines of [`Module::number_lines`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Span {
     /// From 1.
@@ -21,25 +30,32 @@ impl Span {
 /// Without its sigil or quotes.
 #[derive(Clone, Debug)]
 pub struct Name {
-    pub text: String,
+    pub text: SmolStr,
     pub span: Span,
+    /// Only where the builder declares something.
+    pub caller: Option<Caller>,
 }
 
 impl Name {
-    pub fn new(text: impl Into<String>) -> Self {
-        Self { text: text.into(), span: Span::default() }
+    pub fn new(text: impl Into<SmolStr>) -> Self {
+        Self { text: text.into(), span: Span::default(), caller: None }
+    }
+
+    #[track_caller]
+    pub fn built(text: impl Into<SmolStr>) -> Self {
+        Self { caller: Some(Location::caller()), ..Self::new(text) }
     }
 }
 
 #[derive(Clone, Debug)]
 pub struct TypeName {
-    pub base: String,
+    pub base: SmolStr,
     pub dimensions: usize,
     pub span: Span,
 }
 
 impl TypeName {
-    pub fn new(base: impl Into<String>, dimensions: usize) -> Self {
+    pub fn new(base: impl Into<SmolStr>, dimensions: usize) -> Self {
         Self { base: base.into(), dimensions, span: Span::default() }
     }
 }
@@ -83,6 +99,14 @@ pub enum Method {
     Concrete { name: Name, function: Name },
 }
 
+impl Method {
+    pub fn name(&self) -> &Name {
+        match self {
+            Self::Abstract(Prototype { name, .. }) | Self::Concrete { name, .. } => name,
+        }
+    }
+}
+
 /// An extern function or an abstract method.
 #[derive(Clone, Debug)]
 pub struct Prototype {
@@ -97,7 +121,7 @@ pub struct Function {
     pub exported: bool,
     pub params: Vec<Binding>,
     pub result: Option<TypeName>,
-    pub position: Option<Position>,
+    pub position: Option<SharedPosition>,
     pub blocks: Vec<Block>,
 }
 
@@ -116,19 +140,14 @@ pub struct Statement {
     pub action: Action,
     /// Of the action.
     pub span: Span,
-    pub position: Option<Position>,
-    pub comments: Comments,
+    pub position: Option<SharedPosition>,
+    pub comments: Option<Box<Comments>>,
+    pub caller: Option<Caller>,
 }
 
 impl Statement {
     pub fn new(target: Option<Target>, action: Action) -> Self {
-        Self {
-            target,
-            action,
-            span: Span::default(),
-            position: None,
-            comments: Comments::default(),
-        }
+        Self { target, action, span: Span::default(), position: None, comments: None, caller: None }
     }
 }
 
@@ -171,7 +190,7 @@ impl Operand {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Term {
-    Variable(String),
+    Variable(SmolStr),
     Integer(i128),
     /// Rounded to each width from the digits, since rounding twice can give another number.
     Float {
@@ -184,15 +203,17 @@ pub enum Term {
 }
 
 impl From<f64> for Term {
+    /// What its text reads back as: every NaN is the usual one, and the `f32` comes from the digits.
     fn from(double: f64) -> Self {
-        Self::Float { single: double as f32, double }
+        let single = format!("{double:e}").parse().expect("a float's text reads back");
+        Self::Float { single, double: if double.is_nan() { f64::NAN } else { double } }
     }
 }
 
 impl From<f32> for Term {
     /// With the digits of the `f32`, so that 0.1 does not show as 0.10000000149011612.
     fn from(single: f32) -> Self {
-        Self::Float { single, double: single.to_string().parse().unwrap_or(single.into()) }
+        format!("{single:e}").parse::<f64>().expect("a float's text reads back").into()
     }
 }
 

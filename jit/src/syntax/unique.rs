@@ -1,21 +1,27 @@
 //! Makes names distinct.
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::FxHashMap;
+use smol_str::{SmolStr, format_smolstr};
 
 /// The names given out so far, each with the last suffix that was tried on it.
 #[derive(Debug, Default)]
-pub struct UniqueNames(FxHashMap<String, u32>);
+pub struct UniqueNames(FxHashMap<SmolStr, u32>);
 
 impl UniqueNames {
     /// `wanted` itself the first time, then `wanted_2`, `wanted_3` and so on.
-    pub fn fresh(&mut self, wanted: &str) -> String {
-        let mut name = wanted.to_owned();
-        while self.0.contains_key(&name) {
-            let suffix = self.0.entry(wanted.into()).or_insert(1);
+    pub fn fresh(&mut self, wanted: impl Into<SmolStr>) -> SmolStr {
+        let wanted = wanted.into();
+        let mut name = wanted.clone();
+        loop {
+            if let Entry::Vacant(free) = self.0.entry(name.clone()) {
+                free.insert(1);
+                return name;
+            }
+            let suffix = self.0.entry(wanted.clone()).or_insert(1);
             *suffix += 1;
-            name = format!("{wanted}_{suffix}");
+            name = format_smolstr!("{wanted}_{suffix}");
         }
-        self.0.insert(name.clone(), 1);
-        name
     }
 }

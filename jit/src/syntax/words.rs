@@ -76,7 +76,12 @@ impl Sigil {
     }
 
     /// Combining marks count as letters, since many scripts cannot do without them.
+    #[inline]
     pub fn allows(self, c: char) -> bool {
-        c == '$' || unicode_ident::is_xid_continue(c) || (c == '.' && self == Self::Global)
+        match c {
+            'a'..='z' | 'A'..='Z' | '0'..='9' | '_' | '$' => true,
+            '.' => self == Self::Global,
+            _ => !c.is_ascii() && unicode_ident::is_xid_continue(c),
+        }
     }
 }

@@ -2,12 +2,13 @@
 
 use super::lexer::{self, Token};
 use super::positions::{self, Positions};
-use crate::ir::Position;
+use crate::ir::SharedPosition;
 use crate::syntax::words::Sigil;
 use crate::syntax::{Binding, Name, Operand, Problem, Span, Term, TypeName};
 
 pub type Parsed<T> = Result<T, Problem>;
 
+#[derive(Default)]
 pub struct Cursor<'s> {
     text: &'s str,
     line: u32,
@@ -17,14 +18,16 @@ pub struct Cursor<'s> {
 }
 
 impl<'s> Cursor<'s> {
-    pub fn new(text: &'s str, line: u32) -> Parsed<Self> {
-        let mut tokens = lexer::tokens(text, line)?;
-        let positions = Positions::take_from(&mut tokens)?;
-        Ok(Self { text, line, tokens, next: 0, positions })
+    /// Moves to the start of another line. One cursor serves all, so that a line allocates nothing.
+    pub fn start(&mut self, text: &'s str, line: u32) -> Parsed<()> {
+        (self.text, self.line, self.next) = (text, line, 0);
+        self.tokens.clear();
+        lexer::read(text, line, &mut self.tokens)?;
+        self.positions.take_from(&mut self.tokens)
     }
 
     /// The position of what is being read.
-    pub fn position(&self) -> Option<Position> {
+    pub fn position(&self) -> Option<SharedPosition> {
         self.positions.next().cloned()
     }
 
@@ -43,7 +46,7 @@ impl<'s> Cursor<'s> {
     }
 
     pub fn ends_with(&self, mark: char) -> bool {
-        self.tokens.last().is_some_and(|(token, _)| *token == Token::Mark(mark))
+        self.tokens.last().is_some_and(|(token, _)| token.is(mark))
     }
 
     pub fn peek(&self) -> Option<&Token<'s>> {
@@ -51,11 +54,11 @@ impl<'s> Cursor<'s> {
     }
 
     pub fn second_is(&self, mark: char) -> bool {
-        self.tokens.get(self.next + 1).is_some_and(|(token, _)| *token == Token::Mark(mark))
+        self.tokens.get(self.next + 1).is_some_and(|(token, _)| token.is(mark))
     }
 
     pub fn is(&self, mark: char) -> bool {
-        self.peek() == Some(&Token::Mark(mark))
+        self.peek().is_some_and(|token| token.is(mark))
     }
 
     /// A closing brace may share a line with what comes before it.
@@ -87,18 +90,17 @@ impl<'s> Cursor<'s> {
         Problem::new(span, format!("expected {what}, found {found}"))
     }
 
-    fn eat_token(&mut self, token: &Token) -> bool {
-        let found = self.peek() == Some(token);
+    fn eat_if(&mut self, found: bool) -> bool {
         self.next += usize::from(found);
         found
     }
 
     pub fn eat(&mut self, mark: char) -> bool {
-        self.eat_token(&Token::Mark(mark))
+        self.eat_if(self.is(mark))
     }
 
     pub fn eat_word(&mut self, word: &str) -> bool {
-        self.eat_token(&Token::Word(word))
+        self.eat_if(matches!(self.peek(), Some(&Token::Word(found)) if found == word))
     }
 
     pub fn expect(&mut self, mark: char) -> Parsed<()> {
@@ -131,8 +133,8 @@ impl<'s> Cursor<'s> {
 
     pub fn name(&mut self, sigil: Sigil, what: &str) -> Parsed<Name> {
         let text = match (sigil, self.peek()) {
-            (Sigil::None, Some(Token::Word(word))) => word.to_string(),
-            (Sigil::None, Some(Token::Quoted(bytes))) => utf8(bytes, self.span())?,
+            (Sigil::None, Some(&Token::Word(word))) => word.into(),
+            (Sigil::None, Some(Token::Quoted(bytes))) => utf8(bytes, self.span())?.into(),
             (Sigil::Variable, Some(Token::Variable(name)))
             | (Sigil::Global, Some(Token::Global(name))) => name.clone(),
             (_, Some(Token::Word(word))) => {
@@ -141,11 +143,11 @@ impl<'s> Cursor<'s> {
             }
             _ => return Err(self.expected(what)),
         };
-        Ok(Name { text, span: self.advance() })
+        Ok(Name { text, span: self.advance(), caller: None })
     }
 
     pub fn type_name(&mut self) -> Parsed<TypeName> {
-        let Name { text: base, span } = self.name(Sigil::None, "a type")?;
+        let Name { text: base, span, .. } = self.name(Sigil::None, "a type")?;
         let mut dimensions = 0;
         while self.is('[') && self.second_is(']') {
             self.next += 2;
@@ -174,7 +176,7 @@ impl<'s> Cursor<'s> {
         let term = match self.peek() {
             Some(Token::Variable(name)) => Term::Variable(name.clone()),
             Some(Token::Number(number)) => number.clone(),
-            Some(Token::Quoted(bytes)) => Term::String(bytes.as_slice().into()),
+            Some(Token::Quoted(bytes)) => Term::String(bytes.as_ref().into()),
             Some(Token::Word(word)) => literal_word(word)
                 .ok_or_else(|| expected().hint(format!("a variable is written `%{word}`")))?,
             Some(Token::Global(_)) => {
@@ -207,11 +209,11 @@ pub fn literal_word(word: &str) -> Option<Term> {
         "false" => Term::Bool(false),
         "null" => Term::Null,
         "inf" => f64::INFINITY.into(),
-        "nan" => Term::Float { single: f32::NAN, double: f64::NAN },
+        "nan" => f64::NAN.into(),
         _ => return None,
     })
 }
 
-pub fn utf8(bytes: &[u8], span: Span) -> Parsed<String> {
-    String::from_utf8(bytes.into()).map_err(|_| lexer::Malformed::NameEncoding.problem("", span))
+pub fn utf8(bytes: &[u8], span: Span) -> Parsed<&str> {
+    str::from_utf8(bytes).map_err(|_| lexer::Malformed::NameEncoding.problem("", span))
 }

@@ -49,14 +49,12 @@ enum Body {
 
 impl Parser {
     fn lines(&mut self, source: &str) {
+        let cursor = &mut Cursor::default();
         for (text, line) in source.lines().zip(1..) {
-            match Cursor::new(text, line) {
-                Err(problem) => self.recover(problem, text.trim_end().ends_with('}')),
-                Ok(mut cursor) => {
-                    if let Err(problem) = self.line(&mut cursor) {
-                        self.recover(cursor.explain(problem), cursor.ends_with('}'));
-                    }
-                }
+            if let Err(problem) = cursor.start(text, line) {
+                self.recover(problem, text.trim_end().ends_with('}'));
+            } else if let Err(problem) = self.line(cursor) {
+                self.recover(cursor.explain(problem), cursor.ends_with('}'));
             }
             if self.problems.is_full() {
                 return;

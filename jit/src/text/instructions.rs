@@ -264,7 +264,7 @@ fn trap(cursor: &mut Cursor) -> Parsed<Action> {
     let Some(Token::Quoted(text)) = cursor.peek() else {
         return Err(cursor.expected("a string"));
     };
-    let exit = Exit::Trap(text.as_slice().into());
+    let exit = Exit::Trap(text.as_ref().into());
     cursor.advance();
     Ok(Action::Exit(exit))
 }

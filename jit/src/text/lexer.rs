@@ -3,9 +3,11 @@
 //! Patterns match how a token starts, and callbacks read the rest: they can say what is wrong with
 //! it, and a long token needs no stack.
 
+use std::borrow::Cow;
 use std::str::Chars;
 
 use logos::Logos;
+use smol_str::SmolStr;
 
 use crate::syntax::words::Sigil;
 use crate::syntax::{Problem, Span, Term};
@@ -20,17 +22,23 @@ pub enum Token<'s> {
     #[regex(r"[A-Za-z_$]|[^\x00-\x7f]", word)]
     Word(&'s str),
     #[token("%", |lexer| name_after(lexer, Sigil::Variable))]
-    Variable(String),
+    Variable(SmolStr),
     #[token("@", |lexer| name_after(lexer, Sigil::Global))]
-    Global(String),
+    Global(SmolStr),
     /// A string or a name.
     #[token("\"", quoted)]
-    Quoted(Vec<u8>),
+    Quoted(Cow<'s, [u8]>),
     #[regex("[-0-9]", number)]
     #[token("'", character)]
     Number(Term),
     #[regex(r"[(){}\[\],.:=]", |lexer| lexer.slice().chars().next())]
     Mark(char),
+}
+
+impl Token<'_> {
+    pub fn is(&self, mark: char) -> bool {
+        matches!(self, &Self::Mark(own) if own == mark)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -48,7 +56,12 @@ pub enum Malformed {
 
 type Lexer<'s> = logos::Lexer<'s, Token<'s>>;
 
-pub fn tokens(text: &str, line: u32) -> Result<Vec<(Token<'_>, Span)>, Problem> {
+/// Adds the tokens of `text` to `tokens`.
+pub fn read<'s>(
+    text: &'s str,
+    line: u32,
+    tokens: &mut Vec<(Token<'s>, Span)>,
+) -> Result<(), Problem> {
     // Otherwise a file with such line ends that starts with a comment would be an empty module.
     let text = text.trim_end_matches('\r');
     if let Some(start) = text.find('\r').map(|offset| offset as u32) {
@@ -58,11 +71,11 @@ pub fn tokens(text: &str, line: u32) -> Result<Vec<(Token<'_>, Span)>, Problem> 
         )
         .hint("save the file with LF or CRLF line ends"));
     }
-    let locate = |(token, range): (Result<_, Malformed>, logos::Span)| {
+    for (token, range) in Token::lexer(text).spanned() {
         let span = Span { line, start: range.start as u32, end: range.end as u32 };
-        token.map(|token| (token, span)).map_err(|error| error.problem(&text[range], span))
-    };
-    Token::lexer(text).spanned().map(locate).collect()
+        tokens.push((token.map_err(|error| error.problem(&text[range], span))?, span));
+    }
+    Ok(())
 }
 
 impl Malformed {
@@ -109,12 +122,19 @@ impl Malformed {
 
 fn bump_while(lexer: &mut Lexer, accept: impl Fn(char) -> bool) {
     let rest = lexer.remainder();
-    lexer.bump(rest.find(|c| !accept(c)).unwrap_or(rest.len()));
+    let ascii = rest.bytes().take_while(|&byte| byte.is_ascii() && accept(byte.into())).count();
+    let other = match rest.as_bytes().get(ascii) {
+        Some(0x80..) => rest[ascii..].find(|c| !accept(c)).unwrap_or(rest.len() - ascii),
+        _ => 0,
+    };
+    lexer.bump(ascii + other);
 }
 
-fn bump_if(lexer: &mut Lexer, marks: &[char]) -> bool {
-    let found = lexer.remainder().starts_with(marks);
-    lexer.bump(found.into());
+fn bump_if(lexer: &mut Lexer, marks: &[u8]) -> bool {
+    let found = lexer.remainder().bytes().next().is_some_and(|next| marks.contains(&next));
+    if found {
+        lexer.bump(1);
+    }
     found
 }
 
@@ -126,9 +146,11 @@ fn word<'s>(lexer: &mut Lexer<'s>) -> Result<&'s str, Malformed> {
     Ok(lexer.slice())
 }
 
-fn name_after(lexer: &mut Lexer, sigil: Sigil) -> Result<String, Malformed> {
-    if bump_if(lexer, &['"']) {
-        return String::from_utf8(quoted(lexer)?).map_err(|_| Malformed::NameEncoding);
+fn name_after(lexer: &mut Lexer, sigil: Sigil) -> Result<SmolStr, Malformed> {
+    if bump_if(lexer, b"\"") {
+        return str::from_utf8(&quoted(lexer)?)
+            .map(SmolStr::new)
+            .map_err(|_| Malformed::NameEncoding);
     }
     bump_while(lexer, |c| sigil.allows(c));
     match &lexer.slice()[1..] {
@@ -145,12 +167,18 @@ fn scan<T>(lexer: &mut Lexer, read: impl FnOnce(&mut Chars) -> T) -> T {
     result
 }
 
-fn quoted(lexer: &mut Lexer) -> Result<Vec<u8>, Malformed> {
+fn quoted<'s>(lexer: &mut Lexer<'s>) -> Result<Cow<'s, [u8]>, Malformed> {
+    let rest = lexer.remainder().as_bytes();
+    let special = rest.iter().position(|byte| matches!(byte, b'"' | b'\\'));
+    if let Some(end) = special.filter(|&at| rest[at] == b'"') {
+        lexer.bump(end + 1);
+        return Ok(rest[..end].into());
+    }
     scan(lexer, |rest| {
         let mut bytes = Vec::new();
         loop {
             match rest.next().ok_or(Malformed::Unclosed)? {
-                '"' => return Ok(bytes),
+                '"' => return Ok(bytes.into()),
                 '\\' => bytes.push(escape(rest)?),
                 c => bytes.extend(c.encode_utf8(&mut [0; 4]).bytes()),
             }
@@ -189,10 +217,13 @@ fn escape(rest: &mut Chars) -> Result<u8, Malformed> {
 fn number(lexer: &mut Lexer) -> Result<Term, Malformed> {
     let part_of_number = |c| c == '.' || Sigil::None.allows(c);
     bump_while(lexer, part_of_number);
-    if lexer.slice().ends_with(['e', 'E']) && bump_if(lexer, &['+', '-']) {
+    if lexer.slice().ends_with(['e', 'E']) && bump_if(lexer, b"+-") {
         bump_while(lexer, part_of_number);
     }
     let text = lexer.slice();
+    if let Ok(plain) = text.parse::<i64>() {
+        return Ok(Term::Integer(plain.into()));
+    }
     let (sign, magnitude) = text.strip_prefix('-').map_or((1, text), |rest| (-1, rest));
     if magnitude == "inf" {
         return Ok(f64::NEG_INFINITY.into());

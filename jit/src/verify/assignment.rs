@@ -5,11 +5,13 @@
 //! variable is assigned once, this is the test that definitions dominate their uses.
 
 use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
 
 use super::typing::Violation;
 use crate::ir::{Block, Function, Site, Value};
 
 type Batch = u128;
+type Successors = SmallVec<[usize; 2]>;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Use {
@@ -28,12 +30,13 @@ impl Use {
     }
 }
 
-/// What one variable does in the reachable blocks, which are numbered in reverse postorder.
+/// What one variable does in the reachable blocks, which are numbered in reverse postorder. Most
+/// variables do little, and so need no allocation.
 #[derive(Clone, Default)]
 struct Occurrences {
-    assigned_in: Vec<usize>,
+    assigned_in: SmallVec<[usize; 2]>,
     /// Uses that come before any assignment in their block.
-    exposed: Vec<(usize, Use)>,
+    exposed: SmallVec<[(usize, Use); 1]>,
 }
 
 /// For each such variable, one of those uses.
@@ -54,8 +57,9 @@ pub fn unassigned_uses(function: &Function) -> Vec<Use> {
     found
 }
 
-fn numbered_successors(function: &Function, order: &[Block]) -> Vec<Vec<usize>> {
+fn numbered_successors(function: &Function, order: &[Block]) -> Vec<Successors> {
     let mut numbers = SecondaryMap::new();
+    numbers.resize(function.blocks.len());
     for (number, &block) in order.iter().enumerate() {
         numbers[block] = number;
     }
@@ -68,6 +72,7 @@ fn numbered_successors(function: &Function, order: &[Block]) -> Vec<Vec<usize>> 
 
 fn occurrences(function: &Function, order: &[Block]) -> SecondaryMap<Value, Occurrences> {
     let mut all = SecondaryMap::<Value, Occurrences>::new();
+    all.resize(function.values.len());
     for (number, &block) in order.iter().enumerate() {
         let note_use = |all: &mut SecondaryMap<Value, Occurrences>, variable, site| {
             let assigned_here = all[variable].assigned_in.last() == Some(&number);
@@ -92,7 +97,7 @@ fn occurrences(function: &Function, order: &[Block]) -> SecondaryMap<Value, Occu
 }
 
 /// One sweep is enough unless a loop has two entries.
-fn unassigned_on_entry(batch: &[&Occurrences], successors: &[Vec<usize>]) -> Vec<Batch> {
+fn unassigned_on_entry(batch: &[&Occurrences], successors: &[Successors]) -> Vec<Batch> {
     let mut assigned: Vec<Batch> = vec![0; successors.len()];
     for (bit, variable) in batch.iter().enumerate() {
         variable.assigned_in.iter().for_each(|&block| assigned[block] |= 1 << bit);

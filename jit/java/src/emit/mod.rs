@@ -45,7 +45,13 @@ pub fn module(program: &Program, input: &str, arguments: &[String]) -> Result<Im
     emitter.declare_all();
     program.classes.check()?;
 
-    let invalid = |cause| Error::Invalid { input: input.into(), cause: Box::new(cause) };
+    let invalid = |cause| {
+        let cause = match cause {
+            unbar::Error::Invalid(errors) => errors.without_callers().into(),
+            other => other,
+        };
+        Error::Invalid { input: input.into(), cause: Box::new(cause) }
+    };
     let unresolved = program.reach.unresolved.iter().map(|(name, callers)| Unresolved {
         name: name.clone(),
         callers: callers.iter().cloned().collect(),

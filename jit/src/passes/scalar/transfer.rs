@@ -176,7 +176,7 @@ impl Transfer<'_> {
             Place::Static(id) => Fact::StoredInStatic(id),
             Place::Field(object, _) | Place::Element { array: object, .. } => {
                 match &self.function.values[object].kind {
-                    ValueKind::Variable(name) => Fact::StoredInto(name.as_ref().into()),
+                    ValueKind::Variable(name) => Fact::StoredInto(name.as_str().into()),
                     ValueKind::Constant(_) => Fact::Stored,
                 }
             }

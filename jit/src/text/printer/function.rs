@@ -6,6 +6,7 @@
 use std::mem::take;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
+use smol_str::SmolStr;
 
 use super::{binding, remarks, type_name};
 use crate::ir::{
@@ -44,9 +45,9 @@ struct Printer<'a> {
     annotated: bool,
     variable_names: UniqueNames,
     /// The variables that the text has assigned so far.
-    variables: SecondaryMap<Value, Option<String>>,
+    variables: SecondaryMap<Value, Option<SmolStr>>,
     label_names: UniqueNames,
-    labels: SecondaryMap<Block, Option<String>>,
+    labels: SecondaryMap<Block, Option<SmolStr>>,
     use_counts: SecondaryMap<Value, u32>,
     /// Blocks that have become part of a `call ... catch`.
     absorbed: EntitySet<Block>,
@@ -136,7 +137,7 @@ impl<'a> Printer<'a> {
         }
         self.statements.push(Statement {
             position: self.module.sites[origin.site].position.clone(),
-            comments: take(&mut self.comments),
+            comments: self.annotated.then(|| Box::new(take(&mut self.comments))),
             ..Statement::new(target, action)
         });
     }
@@ -380,18 +381,20 @@ impl<'a> Printer<'a> {
 
     fn temporary(&mut self, op: syntax::Op, ty: Type) -> Operand {
         let name = self.variable_names.fresh("constant");
-        let target = Target { name: Name::new(&name), ty: Some(type_name(self.module, ty)) };
+        let target = Target { name: Name::new(name.clone()), ty: Some(type_name(self.module, ty)) };
         self.statements.push(Statement::new(Some(target), Action::Op(op)));
         Operand::new(Term::Variable(name))
     }
 
     fn variable(&mut self, value: Value) -> Name {
         let wanted = self.function.variable_name(value).unwrap_or_default();
-        Name::new(&*self.variables[value].get_or_insert_with(|| self.variable_names.fresh(wanted)))
+        Name::new(
+            self.variables[value].get_or_insert_with(|| self.variable_names.fresh(wanted)).clone(),
+        )
     }
 
     fn label(&mut self, block: Block) -> Name {
-        let wanted = &self.function.blocks[block].label;
-        Name::new(&*self.labels[block].get_or_insert_with(|| self.label_names.fresh(wanted)))
+        let wanted = self.function.blocks[block].label.as_str();
+        Name::new(self.labels[block].get_or_insert_with(|| self.label_names.fresh(wanted)).clone())
     }
 }
