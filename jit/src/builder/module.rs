@@ -38,6 +38,14 @@ impl ModuleBuilder {
         self.class_of_kind(name, ClassKind::Interface)
     }
 
+    /// Declares an interface that every array implements. It can have no methods and no supertypes.
+    #[track_caller]
+    pub fn array_interface(&mut self, name: &str) -> ClassBuilder<'_> {
+        let interface = self.interface(name);
+        interface.0.admits_arrays = true;
+        interface
+    }
+
     #[track_caller]
     fn class_of_kind(&mut self, name: &str, kind: ClassKind) -> ClassBuilder<'_> {
         ClassBuilder(self.tree.classes.push_mut(syntax::Class::new(Name::built(name), kind)))

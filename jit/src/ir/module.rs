@@ -67,6 +67,8 @@ pub enum ClassKind {
 pub struct Class {
     pub name: String,
     pub kind: ClassKind,
+    /// Whether every array is an instance. That is so of `Object`, and of an interface that says so.
+    pub admits_arrays: bool,
     /// `None` for `Object` alone. An interface's parent is `Object`.
     pub parent: Option<ClassId>,
     /// Every interface that it implements or extends, by any route. Sorted.

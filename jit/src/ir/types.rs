@@ -92,7 +92,9 @@ impl Module {
     pub fn is_subtype(&self, sub: Type, sup: Type) -> bool {
         match (sub.base, sup.base) {
             _ if sub == sup => true,
-            (_, Base::Class(ClassId::OBJECT)) if sub.dimensions > sup.dimensions => true,
+            (_, Base::Class(class)) if sub.dimensions > sup.dimensions => {
+                self.classes[class].admits_arrays
+            }
             (Base::Class(a), Base::Class(b)) => {
                 sub.dimensions == sup.dimensions && self.is_subclass(a, b)
             }

@@ -10,8 +10,10 @@ use crate::ir::{Base, Checks, ClassId, Function, Module, Op, Place, Type};
 pub fn run(module: &mut Module) {
     let calls = CallGraph::new(module);
     let mut inexact = FxHashSet::default();
+    let classes = module.classes.iter();
+    let of_arrays: Vec<_> = classes.filter(|(_, it)| it.admits_arrays).map(|(id, _)| id).collect();
     for ty in array_types(module, &calls) {
-        inexact.extend(array_supertypes(module, ty).filter(|&above| above != ty));
+        inexact.extend(array_supertypes(module, &of_arrays, ty).filter(|&above| above != ty));
     }
     for &id in calls.reachable() {
         let function = &module.functions[id];
@@ -41,12 +43,18 @@ fn well_typed_target(module: &Module, function: &Function, op: &Op) -> Option<Ty
     }
 }
 
-/// The reference array types that an array of type `ty` converts to.
-fn array_supertypes(module: &Module, ty: Type) -> impl Iterator<Item = Type> {
+/// The reference array types that an array of type `ty` converts to. Every array is an instance of
+/// each of `of_arrays`.
+fn array_supertypes(
+    module: &Module,
+    of_arrays: &[ClassId],
+    ty: Type,
+) -> impl Iterator<Item = Type> {
     let class = Type::of(ty.base).as_class();
     let classes = class.into_iter().flat_map(|class| module.supertypes(class));
     let same_depth = classes.map(move |class| (class, ty.dimensions));
-    let shallower = (1..ty.dimensions).map(|dimensions| (ClassId::OBJECT, dimensions));
+    let shallower = (1..ty.dimensions)
+        .flat_map(|dimensions| of_arrays.iter().map(move |&class| (class, dimensions)));
     let all = same_depth.chain(shallower);
     all.map(|(class, dimensions)| Type { base: Base::Class(class), dimensions })
 }

@@ -16,7 +16,7 @@ const BUILT_IN: usize = 2;
 
 pub fn declare<'t>(scope: &mut Scope<'t>, classes: &'t [Class], problems: &mut Problems) {
     for class in classes {
-        let ty = scope.add_class(&class.name.text, class.kind);
+        let ty = scope.add_class(&class.name.text, class.kind, class.admits_arrays);
         problems.attempt(|| scope.types.declare(&class.name, ty));
     }
 }
@@ -30,6 +30,7 @@ pub fn link<'t>(
     let mut graph = DiGraph::<(), ()>::new();
     let nodes: Vec<_> = scope.module.classes.keys().map(|_| graph.add_node(())).collect();
     for (class, &node) in classes.iter().zip(&nodes[BUILT_IN..]) {
+        problems.attempt(|| suits_arrays(class));
         let parent = class.parent.iter().map(|name| (name, ClassKind::Class));
         let interfaces = class.interfaces.iter().map(|name| (name, ClassKind::Interface));
         for (name, kind) in parent.chain(interfaces) {
@@ -56,6 +57,15 @@ pub fn link<'t>(
         }
     }
     order
+}
+
+/// An array has no methods, and implements only the interfaces that admit it.
+fn suits_arrays(class: &Class) -> Resolved<()> {
+    if !class.admits_arrays || class.methods.is_empty() && class.interfaces.is_empty() {
+        return Ok(());
+    }
+    let message = "an interface that admits arrays has no methods, and extends nothing";
+    Err(Problem::new(class.name.span, message).hint("move those to an interface that extends it"))
 }
 
 fn supertype(scope: &Scope, name: &Name, kind: ClassKind) -> Resolved<ClassId> {

@@ -108,18 +108,20 @@ impl Scope<'_> {
             fields: Members::new("field"),
             methods: Members::new("method"),
         };
-        let classes =
-            ["Object", "Thread"].map(|name| (name, scope.add_class(name, ClassKind::Class)));
+        let classes = [("Object", true), ("Thread", false)].map(|(name, admits_arrays)| {
+            (name, scope.add_class(name, ClassKind::Class, admits_arrays))
+        });
         let built_in = PRIMITIVES.into_iter().chain(classes);
         scope.types.entries.extend(built_in.map(|(name, ty)| (name, (ty, None))));
         scope
     }
 
     /// As a direct subclass of `Object`, with no members.
-    pub fn add_class(&mut self, name: &str, kind: ClassKind) -> Type {
+    pub fn add_class(&mut self, name: &str, kind: ClassKind, admits_arrays: bool) -> Type {
         Type::class(self.module.classes.push(ir::Class {
             name: name.into(),
             kind,
+            admits_arrays,
             parent: self.module.classes.keys().next(),
             interfaces: Vec::new(),
             fields: Vec::new(),

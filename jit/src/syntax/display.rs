@@ -120,7 +120,9 @@ impl Display for Class {
         };
         let parent = optional(" extends ", self.parent.as_ref());
         let interfaces = (!self.interfaces.is_empty()).then(|| commas(&self.interfaces));
-        write!(f, "{keyword} {}{parent}{} {{", self.name, optional(before_interfaces, interfaces))?;
+        let interfaces = optional(before_interfaces, interfaces);
+        let arrays = if self.admits_arrays { " admits arrays" } else { "" };
+        write!(f, "{keyword} {}{parent}{interfaces}{arrays} {{", self.name)?;
         if !self.fields.is_empty() || !self.methods.is_empty() {
             writeln!(f)?;
         }

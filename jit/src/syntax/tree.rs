@@ -79,6 +79,7 @@ pub struct Module {
 pub struct Class {
     pub name: Name,
     pub kind: ClassKind,
+    pub admits_arrays: bool,
     pub parent: Option<Name>,
     /// What a class implements, or an interface extends.
     pub interfaces: Vec<Name>,
@@ -89,7 +90,15 @@ pub struct Class {
 impl Class {
     /// With no supertypes or members.
     pub fn new(name: Name, kind: ClassKind) -> Self {
-        Self { name, kind, parent: None, interfaces: vec![], fields: vec![], methods: vec![] }
+        Self {
+            name,
+            kind,
+            admits_arrays: false,
+            parent: None,
+            interfaces: vec![],
+            fields: vec![],
+            methods: vec![],
+        }
     }
 }
 

@@ -157,10 +157,14 @@ fn class(cursor: &mut Cursor, kind: ClassKind) -> Parsed<Body> {
     if cursor.eat_word(before_interfaces) {
         interfaces = cursor.list(|cursor| cursor.name(Sigil::None, "an interface"))?;
     }
+    let admits_arrays = kind == ClassKind::Interface && cursor.eat_word("admits");
+    if admits_arrays {
+        cursor.keyword(&["arrays"])?;
+    }
     let hint =
         "the forms are `class C extends B implements I, J {` and `interface I extends J, K {`";
     open_brace(cursor, hint)?;
-    Ok(Body::Class(Class { parent, interfaces, ..Class::new(name, kind) }))
+    Ok(Body::Class(Class { admits_arrays, parent, interfaces, ..Class::new(name, kind) }))
 }
 
 fn open_brace(cursor: &mut Cursor, hint: &str) -> Parsed<()> {

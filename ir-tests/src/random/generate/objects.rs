@@ -179,7 +179,7 @@ impl Generator {
 
     /// Runs `write` on the reference, if it turns out to be something with fields or elements.
     pub fn narrowed(&mut self, reference: &Variable, write: impl FnOnce(&mut Self, &Variable)) {
-        let opaque = matches!(reference.ty(), Type::Object | Type::Interface(_));
+        let opaque = matches!(reference.ty(), Type::Object | Type::Interface(_) | Type::Tag);
         if !opaque && (!reference.kind.nullable || self.slips_easily()) {
             return write(self, reference);
         }

@@ -47,6 +47,9 @@ impl Generator {
 
         let mut declarations: Vec<Node> =
             (0..self.world.interfaces).map(|index| self.interface(index)).collect();
+        declarations.extend(
+            self.world.has_tag.then(|| Node::leaf("interface Tag admits arrays {}".to_owned())),
+        );
         declarations.extend((0..self.world.classes.len()).map(|index| self.class(index)));
         let statics = self.world.statics.iter().enumerate();
         declarations
@@ -145,7 +148,10 @@ impl Generator {
             members.extend(bound.map(|(_, to)| Node::leaf(format!("method m{n} = @f{to}"))));
         }
         let parent = clause("extends", class.parent.map(Type::Class));
-        let interface = clause("implements", class.interface.map(Type::Interface));
+        let tag =
+            (self.world.has_tag && self.world.is_subtype(&ty, &Type::Tag)).then_some(Type::Tag);
+        let interface =
+            clause("implements", class.interface.map(Type::Interface).into_iter().chain(tag));
         Node::nest(format!("class {ty}{parent}{interface} {{\n...\n}}"), [Body(members)])
     }
 
@@ -242,6 +248,7 @@ impl Generator {
     }
 }
 
-fn clause(keyword: &str, supertype: Option<Type>) -> String {
-    supertype.map(|ty| format!(" {keyword} {ty}")).unwrap_or_default()
+fn clause(keyword: &str, supertypes: impl IntoIterator<Item = Type>) -> String {
+    let names = list(supertypes, |ty| ty.to_string());
+    if names.is_empty() { names } else { format!(" {keyword} {names}") }
 }

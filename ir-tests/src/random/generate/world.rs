@@ -14,6 +14,8 @@ pub enum Type {
     Class(usize),
     /// Each extends the one before it.
     Interface(usize),
+    /// The interface that admits arrays. The last class implements it too.
+    Tag,
     Array(Box<Type>),
 }
 
@@ -77,6 +79,7 @@ impl fmt::Display for Type {
             Self::Object => write!(f, "Object"),
             Self::Class(index) => write!(f, "C{index}"),
             Self::Interface(index) => write!(f, "I{index}"),
+            Self::Tag => write!(f, "Tag"),
             Self::Array(element) => write!(f, "{element}[]"),
         }
     }
@@ -118,6 +121,7 @@ pub struct Class {
 pub struct World {
     pub classes: Vec<Class>,
     pub interfaces: usize,
+    pub has_tag: bool,
     pub arrays: Vec<Type>,
     pub fields: Vec<Field>,
     pub statics: Vec<Kind>,
@@ -128,6 +132,7 @@ impl World {
         let mut world = Self {
             classes: Vec::new(),
             interfaces: 0,
+            has_tag: dice.chance(20),
             arrays: Vec::new(),
             fields: Vec::new(),
             statics: Vec::new(),
@@ -203,7 +208,8 @@ impl World {
     }
 
     pub fn reference_types(&self) -> impl Iterator<Item = Type> {
-        let interfaces = (0..self.interfaces).map(Type::Interface);
+        let tag = self.has_tag.then_some(Type::Tag);
+        let interfaces = (0..self.interfaces).map(Type::Interface).chain(tag);
         self.class_types().chain(interfaces).chain(self.arrays.clone()).chain([Type::Object])
     }
 
@@ -240,6 +246,8 @@ impl World {
         match (sub, sup) {
             _ if sub == sup => true,
             (_, Type::Object) => sub.is_reference(),
+            (Type::Array(_), Type::Tag) => true,
+            (Type::Class(index), Type::Tag) => index + 1 == self.classes.len(),
             (Type::Array(sub), Type::Array(sup)) => self.is_subtype(sub, sup),
             (Type::Interface(sub), Type::Interface(sup)) => sub > sup,
             (Type::Class(index), _) => {
