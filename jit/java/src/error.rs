@@ -3,7 +3,7 @@
 use std::io;
 
 /// The newest release of Java whose class files are understood.
-pub const NEWEST_RELEASE: u16 = 21;
+pub const NEWEST_RELEASE: u16 = 25;
 
 /// Why an input is refused.
 #[derive(Debug, thiserror::Error)]
@@ -28,7 +28,9 @@ pub enum Error {
     TooLarge { file: String, limit: String },
     #[error("{input} has no class `{class}`")]
     NoClass { input: String, class: String },
-    #[error("{place} has no `public static void main(String[])`")]
+    #[error(
+        "{place} has no `public static void main(String[])`, nor any other `main` that can start a program"
+    )]
     NoMain { place: String },
     #[error("{input} has several classes with a `main`: {}", classes.join(", "))]
     SeveralMains { input: String, classes: Vec<String> },

@@ -50,7 +50,7 @@ impl Assembler {
     ) -> &mut Self {
         self.add(Instruction::Invoke(
             kind,
-            MethodRef::new(class, name, Signature::new(params, result)),
+            Rc::new(MethodRef::new(class, name, Signature::new(params, result))),
         ))
     }
 
@@ -89,7 +89,6 @@ pub fn with_locals(params: &[Type], first: usize) -> impl Iterator<Item = (usize
 impl Decoder<'_> {
     /// Adds a static method to the class, and gives the instruction that calls it.
     pub fn outline(&mut self, purpose: &str, signature: Signature, body: Assembler) -> Instruction {
-        // No method of a class file has a name in angle brackets, but for the initialisers.
         let name = format!("<{purpose} {}>", self.class.methods.len());
         self.class.methods.push(Rc::new(Method {
             owner: self.class.name.clone(),
@@ -99,7 +98,9 @@ impl Decoder<'_> {
             symbol: format!("{}.{name}", self.class.name).into(),
             code: Some(body.finish(self.line)),
         }));
-        Instruction::Invoke(Invoke::Static, MethodRef::new(&self.class.name, &name, signature))
+        let method = MethodRef::new(&self.class.name, &name, signature);
+        let is_of_interface = self.class.is_interface();
+        Instruction::Invoke(Invoke::Static, Rc::new(MethodRef { is_of_interface, ..method }))
     }
 
     /// What makes an array of type `ty` from the lengths of its first `lengths` dimensions.

@@ -21,6 +21,11 @@ pub struct Class {
     pub interfaces: Vec<Name>,
     pub fields: Vec<Rc<Field>>,
     pub methods: Vec<Rc<Method>>,
+    /// The class whose private members this one may use, and those that name this one so.
+    pub nest_host: Option<Name>,
+    pub nest_members: Vec<Name>,
+    /// None unless the class is sealed.
+    pub permitted_subclasses: Option<Vec<Name>>,
     /// The class in whose text this one's code is: another only for a lambda.
     pub host: Name,
     /// As messages name the class file.
@@ -42,6 +47,14 @@ impl Class {
         self.flags.contains(ClassAccessFlags::FINAL)
     }
 
+    pub fn is_public(&self) -> bool {
+        self.flags.contains(ClassAccessFlags::PUBLIC)
+    }
+
+    pub fn package(&self) -> &str {
+        package_of(&self.name)
+    }
+
     pub fn extends(&self, name: &str) -> bool {
         self.parent.as_deref() == Some(name)
     }
@@ -54,8 +67,14 @@ impl Class {
         self.static_method("<clinit>", &Signature::new([], Type::Void))
     }
 
+    pub fn constant_setter(&self) -> Option<&Rc<Method>> {
+        self.methods.iter().find(|it| it.is_constant_setter())
+    }
+
+    /// Its own method that a program could start in.
     pub fn main(&self) -> Option<&Rc<Method>> {
-        self.static_method("main", &Signature::new([Type::class(STRING).array()], Type::Void))
+        let mains = Method::main_signatures().map(|signature| self.method("main", &signature));
+        mains.into_iter().flatten().find(|it| it.is_main())
     }
 
     /// The `values()` of an enum.
@@ -69,19 +88,49 @@ impl Class {
     }
 }
 
+/// Who may use a member, from the fewest to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Visibility {
+    Private,
+    Package,
+    Protected,
+    Public,
+}
+
+impl Visibility {
+    /// Fields and methods have these flags in the same bits.
+    fn of(flags: u16) -> Self {
+        match MethodAccessFlags::from_bits_truncate(flags) {
+            flags if flags.contains(MethodAccessFlags::PUBLIC) => Self::Public,
+            flags if flags.contains(MethodAccessFlags::PROTECTED) => Self::Protected,
+            flags if flags.contains(MethodAccessFlags::PRIVATE) => Self::Private,
+            _ => Self::Package,
+        }
+    }
+}
+
+fn package_of(class: &str) -> &str {
+    class.rsplit_once('.').map_or("", |(package, _)| package)
+}
+
 pub struct Field {
     pub owner: Name,
     pub name: Name,
     pub ty: Type,
     pub flags: FieldAccessFlags,
-    /// The value of a `static final` that needs no initialiser.
+    /// A name that no other field has.
+    pub symbol: Name,
+    /// The value of a `static final` that nothing writes.
     pub constant: Option<Constant>,
 }
 
 impl Field {
-    /// A name that no other field has.
-    pub fn symbol(&self) -> String {
-        format!("{}.{}", self.owner, self.name)
+    pub fn visibility(&self) -> Visibility {
+        Visibility::of(self.flags.bits())
+    }
+
+    pub fn is_synthetic(&self) -> bool {
+        self.flags.contains(FieldAccessFlags::SYNTHETIC)
     }
 
     pub fn is_static(&self) -> bool {
@@ -113,17 +162,41 @@ impl Method {
         self.flags.contains(MethodAccessFlags::STATIC)
     }
 
-    pub fn is_public(&self) -> bool {
-        self.flags.contains(MethodAccessFlags::PUBLIC)
+    pub fn visibility(&self) -> Visibility {
+        Visibility::of(self.flags.bits())
     }
 
-    fn is_private(&self) -> bool {
-        self.flags.contains(MethodAccessFlags::PRIVATE)
+    pub fn is_public(&self) -> bool {
+        self.visibility() == Visibility::Public
     }
 
     pub fn is_package_private(&self) -> bool {
-        type Flags = MethodAccessFlags;
-        !self.flags.intersects(Flags::PUBLIC | Flags::PROTECTED | Flags::PRIVATE)
+        self.visibility() == Visibility::Package
+    }
+
+    pub fn is_native(&self) -> bool {
+        self.flags.contains(MethodAccessFlags::NATIVE)
+    }
+
+    /// Whether it stands in for an instruction, and so is no use of its class. No method of a class
+    /// file has a name in angle brackets, but for the initialisers.
+    pub fn is_outlined(&self) -> bool {
+        self.name.starts_with('<') && !matches!(&*self.name, "<init>" | "<clinit>")
+    }
+
+    /// Whether it sets the statics of its class that have a constant to start from, and can change.
+    pub fn is_constant_setter(&self) -> bool {
+        self.name.starts_with("<constants ")
+    }
+
+    /// Those that a `main` can have. A launcher prefers the first.
+    pub fn main_signatures() -> [Signature; 2] {
+        [vec![Type::class(STRING).array()], Vec::new()].map(|it| Signature::new(it, Type::Void))
+    }
+
+    /// Whether a program can start in this method, which has the name and a signature of a `main`.
+    pub fn is_main(&self) -> bool {
+        self.visibility() != Visibility::Private && self.code.is_some()
     }
 
     pub fn is_final(&self) -> bool {
@@ -136,7 +209,7 @@ impl Method {
 
     /// Whether a virtual call can select it.
     pub fn is_virtual(&self) -> bool {
-        !self.is_static() && !self.is_private()
+        !self.is_static() && self.visibility() != Visibility::Private
     }
 
     /// As a Java programmer would name it in `class`, which declares or inherits it.
@@ -144,8 +217,13 @@ impl Method {
         format!("{class}.{}{}", self.name, self.signature)
     }
 
+    /// As the JVM's messages name it.
+    pub fn quoted(&self) -> String {
+        format!("'{} {}'", self.signature.result, self.as_member_of(&self.owner))
+    }
+
     pub fn package(&self) -> &str {
-        self.owner.rsplit_once('.').map_or("", |(package, _)| package)
+        package_of(&self.owner)
     }
 
     /// The receiver, if there is one, and then the declared parameters.

@@ -1,14 +1,15 @@
 //! Turns what `cafebabe` parsed into a [`Class`].
 
 use std::collections::HashMap;
+use std::ops::Deref;
 use std::rc::Rc;
 
 use cafebabe::attributes::{AttributeData, AttributeInfo, BootstrapMethodEntry, CodeData};
 use cafebabe::constant_pool::{LiteralConstant, NameAndType};
-use cafebabe::{FieldAccessFlags, FieldInfo, MethodInfo, ParseOptions};
+use cafebabe::{MethodInfo, ParseOptions};
 
 use super::{
-    Class, ClassFile, Code, Constant, Damage, Field, FieldRef, Handler, Method, MethodRef, Name,
+    Class, ClassFile, Code, Constant, Damage, FieldRef, Handler, Method, MethodRef, Name,
     Signature, Text, Type, opcodes, screen,
 };
 use crate::Error;
@@ -22,11 +23,13 @@ macro_rules! attributes {
         })
     };
 }
+pub(super) use attributes;
 
 pub fn decode(file: &str, bytes: &[u8]) -> Result<ClassFile, Error> {
     screen::version(file, bytes)?;
-    let bytes = screen::disguise_dynamic_constants(bytes);
-    let class = parse(&bytes).and_then(|parsed| Decoder::class(file, &parsed));
+    let pool = screen::Pool::new(bytes);
+    let bytes = pool.disguise_dynamic_constants();
+    let class = parse(&bytes).and_then(|parsed| Decoder::class(file, &parsed, &pool));
     class.map_err(|cause| Error::Damaged { file: file.into(), cause })
 }
 
@@ -45,13 +48,18 @@ fn parse(bytes: &[u8]) -> Result<cafebabe::ClassFile<'_>, Damage> {
 pub(super) struct Decoder<'f> {
     pub class: Class,
     pub lambdas: Vec<Class>,
+    pub pool: &'f screen::Pool<'f>,
     pub bootstraps: &'f [BootstrapMethodEntry<'f>],
     /// The line of the instruction that is being decoded.
     pub line: Option<u32>,
 }
 
 impl<'f> Decoder<'f> {
-    fn class(file: &str, parsed: &'f cafebabe::ClassFile<'_>) -> Result<ClassFile, Damage> {
+    fn class(
+        file: &str,
+        parsed: &'f cafebabe::ClassFile<'_>,
+        pool: &'f screen::Pool,
+    ) -> Result<ClassFile, Damage> {
         let name = class_name(&parsed.this_class);
         let last_part = name.rsplit('.').next().unwrap_or_default();
         let mut nested = attributes!(parsed, InnerClasses).flatten();
@@ -64,9 +72,14 @@ impl<'f> Decoder<'f> {
             simple_name: simple_name.into(),
             flags: parsed.access_flags,
             parent: parsed.super_class.as_deref().map(class_name),
-            interfaces: parsed.interfaces.iter().map(|it| class_name(it)).collect(),
-            fields: parsed.fields.iter().map(|it| field(&name, it)).collect::<Result<_, _>>()?,
+            interfaces: class_names(&parsed.interfaces),
+            fields: Vec::new(),
             methods: Vec::new(),
+            nest_host: attributes!(parsed, NestHost).next().map(|it| class_name(it)),
+            nest_members: attributes!(parsed, NestMembers).flat_map(|it| class_names(it)).collect(),
+            permitted_subclasses: attributes!(parsed, PermittedSubclasses)
+                .next()
+                .map(|it| class_names(it)),
             host: name.clone(),
             file: file.into(),
             source_file: source_file.map_or(last_part, |it| it).into(),
@@ -74,7 +87,7 @@ impl<'f> Decoder<'f> {
             name: name.clone(),
         };
         let bootstraps = attributes!(parsed, BootstrapMethods).next().map_or(&[][..], |it| it);
-        let mut decoder = Self { class, lambdas: Vec::new(), bootstraps, line: None };
+        let mut decoder = Self { class, lambdas: Vec::new(), pool, bootstraps, line: None };
 
         let mut overloads = HashMap::<&str, usize>::new();
         for method in &parsed.methods {
@@ -85,6 +98,7 @@ impl<'f> Decoder<'f> {
             let decoded = decoded.map_err(|cause| format!("{cause}, in `{}`", method.name))?;
             decoder.class.methods.push(Rc::new(decoded));
         }
+        decoder.add_fields(parsed)?;
         Ok(ClassFile { class: decoder.class, lambdas: decoder.lambdas })
     }
 
@@ -118,7 +132,7 @@ impl<'f> Decoder<'f> {
         code.lines.sort_unstable();
         for at in 0..opcodes.len() {
             self.line = code.line_at(at);
-            code.instructions.push(self.instruction(opcodes, at)?);
+            code.instructions.push(self.instruction(opcodes, at, data.code)?);
         }
         opcodes::fuse_comparisons(&mut code.instructions);
         opcodes::disable_assertions(&mut code.instructions);
@@ -126,19 +140,12 @@ impl<'f> Decoder<'f> {
     }
 }
 
-fn field(owner: &Name, field: &FieldInfo) -> Result<Rc<Field>, Damage> {
-    let is_static = field.access_flags.contains(FieldAccessFlags::STATIC);
-    Ok(Rc::new(Field {
-        owner: owner.clone(),
-        name: (*field.name).into(),
-        ty: field_type(&field.descriptor.to_string())?,
-        flags: field.access_flags,
-        constant: attributes!(field, ConstantValue).next().filter(|_| is_static).map(constant),
-    }))
-}
-
 pub(super) fn class_name(internal: &str) -> Name {
     internal.replace('/', ".").into()
+}
+
+fn class_names(internal: &[impl Deref<Target = str>]) -> Vec<Name> {
+    internal.iter().map(|it| class_name(it)).collect()
 }
 
 pub(super) fn constant(literal: &LiteralConstant) -> Constant {
@@ -157,9 +164,13 @@ pub(super) fn field_ref(class: &str, member: &NameAndType) -> Result<Rc<FieldRef
     Ok(Rc::new(FieldRef { class: class_name(class), name: (*member.name).into(), ty }))
 }
 
-pub(super) fn method_ref(class: &str, member: &NameAndType) -> Result<Rc<MethodRef>, Damage> {
+pub(super) fn method_ref(
+    class: &str,
+    member: &NameAndType,
+    is_of_interface: bool,
+) -> Result<Rc<MethodRef>, Damage> {
     let (owner, signature) = (named_type(class)?, signature(&member.descriptor)?);
-    Ok(Rc::new(MethodRef { owner, name: (*member.name).into(), signature }))
+    Ok(Rc::new(MethodRef { owner, is_of_interface, name: (*member.name).into(), signature }))
 }
 
 pub(super) fn named_type(name: &str) -> Result<Type, Damage> {

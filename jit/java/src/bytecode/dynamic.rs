@@ -78,8 +78,8 @@ impl<'f> Decoder<'f> {
         a.int(-1).return_value().land([is_present]);
         for (index, label) in (0..).zip(labels) {
             let is_passed = a.load(1).int(index).skip_if(Test::Pair(CompareOp::Gt));
-            let differs = self.skip_unless_matches(a.load(0), is_enum, label)?;
-            a.int(index).return_value().land([is_passed, differs]);
+            let differences = self.skip_unless_matches(a.load(0), is_enum, label)?;
+            a.int(index).return_value().land([is_passed]).land(differences);
         }
         a.int(labels.len() as i32).return_value();
         Ok(a)
@@ -90,8 +90,9 @@ impl<'f> Decoder<'f> {
         a: &mut Assembler,
         is_enum: bool,
         label: &BootstrapArgument,
-    ) -> Result<Skip, Damage> {
+    ) -> Result<Vec<Skip>, Damage> {
         let object = || Type::class(OBJECT);
+        let mut differences = Vec::new();
         match argument_constant(label)? {
             Constant::Class(ty) => a.add(Instruction::InstanceOf(ty)),
             Constant::Int(value) => {
@@ -103,23 +104,21 @@ impl<'f> Decoder<'f> {
                     Type::Boolean,
                 )
             }
-            text @ Constant::String(_) => {
-                if is_enum {
-                    a.invoke(Invoke::Virtual, ("java.lang.Enum", "name"), [], Type::class(STRING));
-                }
-                a.add(Instruction::Push(text)).add(Instruction::Shuffle(Shuffle::Swap));
-                a.invoke(Invoke::Virtual, (STRING, "equals"), [object()], Type::Boolean)
-            }
+            text @ Constant::String(_) if is_enum => a.enum_name().equals(text),
+            text @ Constant::String(_) => a.equals(text),
+            // Reading the constant would initialise its class, for a selector of any type.
             _ => {
-                a.add(Instruction::GetStatic(self.enum_constant(label)?));
-                return Ok(a.skip_if(Test::Pair(CompareOp::Ne)));
+                let (class, name) = self.enum_constant(label)?;
+                differences.push(a.add(Instruction::InstanceOf(class.clone())).skip_if(IS_FALSE));
+                a.load(0).add(Instruction::Cast(class)).enum_name().equals(name)
             }
         };
-        Ok(a.skip_if(IS_FALSE))
+        differences.push(a.skip_if(IS_FALSE));
+        Ok(differences)
     }
 
-    /// The field that `EnumDesc.of(ClassDesc.of(class), name)` stands for.
-    fn enum_constant(&self, label: &BootstrapArgument) -> Result<Rc<FieldRef>, Damage> {
+    /// The class and the name in `EnumDesc.of(ClassDesc.of(class), name)`.
+    fn enum_constant(&self, label: &BootstrapArgument) -> Result<(Type, Constant), Damage> {
         use BootstrapArgument::LiteralConstant as Literal;
         let arguments = |constant: &BootstrapArgument| match constant {
             Literal(LiteralConstant::Float(float)) => {
@@ -130,8 +129,7 @@ impl<'f> Decoder<'f> {
         if let Some([_, class, Literal(LiteralConstant::String(name))]) = arguments(label)
             && let Some([_, Literal(LiteralConstant::String(class))]) = arguments(class)
         {
-            let (ty, class) = (Type::class(class), decode::class_name(class));
-            return Ok(Rc::new(FieldRef { class, name: (**name).into(), ty }));
+            return Ok((Type::class(class), Constant::String(Text::from(&**name))));
         }
         Err(BAD_ARGUMENTS.into())
     }
@@ -142,6 +140,18 @@ fn argument_constant(argument: &BootstrapArgument) -> Result<Constant, Damage> {
         BootstrapArgument::LiteralConstant(literal) => Ok(decode::constant(literal)),
         BootstrapArgument::ClassInfo(name) => decode::named_type(name).map(Constant::Class),
         _ => Err(BAD_ARGUMENTS.into()),
+    }
+}
+
+/// Matching the top of the stack with a label.
+impl Assembler {
+    fn enum_name(&mut self) -> &mut Self {
+        self.invoke(Invoke::Virtual, ("java.lang.Enum", "name"), [], Type::class(STRING))
+    }
+
+    fn equals(&mut self, text: Constant) -> &mut Self {
+        self.add(Instruction::Push(text)).add(Instruction::Shuffle(Shuffle::Swap));
+        self.invoke(Invoke::Virtual, (STRING, "equals"), [Type::class(OBJECT)], Type::Boolean)
     }
 }
 

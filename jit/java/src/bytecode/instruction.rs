@@ -77,6 +77,8 @@ impl Instruction {
             | Self::StoreElement(_)
             | Self::Length
             | Self::Cast(_)
+            | Self::InstanceOf(_)
+            | Self::Push(Constant::Class(_))
             | Self::Lock => true,
             _ => false,
         }
@@ -245,13 +247,15 @@ impl fmt::Display for FieldRef {
 #[derive(Debug)]
 pub struct MethodRef {
     pub owner: Type,
+    /// Whether the caller was compiled against an interface of that name.
+    pub is_of_interface: bool,
     pub name: Name,
     pub signature: Signature,
 }
 
 impl MethodRef {
-    pub fn new(class: &str, name: &str, signature: Signature) -> Rc<Self> {
-        Rc::new(Self { owner: Type::class(class), name: name.into(), signature })
+    pub fn new(class: &str, name: &str, signature: Signature) -> Self {
+        Self { owner: Type::class(class), is_of_interface: false, name: name.into(), signature }
     }
 
     pub fn is_array_clone(&self) -> bool {

@@ -3,7 +3,9 @@
 
 use std::rc::Rc;
 
-use cafebabe::constant_pool::{BootstrapArgument, LiteralConstant, MethodHandle, ReferenceKind};
+use cafebabe::constant_pool::{
+    BootstrapArgument, LiteralConstant, MemberKind, MethodHandle, ReferenceKind,
+};
 use cafebabe::{ClassAccessFlags, FieldAccessFlags, MethodAccessFlags};
 
 use super::assembler::{Assembler, with_locals};
@@ -51,6 +53,7 @@ impl Decoder<'_> {
             name: format!("captured{index}").into(),
             ty: ty.clone(),
             flags: FieldAccessFlags::FINAL,
+            symbol: format!("{name}.captured{index}").into(),
             constant: None,
         });
         let fields: Vec<_> = fields.map(Rc::new).collect();
@@ -75,6 +78,9 @@ impl Decoder<'_> {
             interfaces,
             methods: methods.collect::<Result<_, Damage>>()?,
             fields,
+            nest_host: None,
+            nest_members: Vec::new(),
+            permitted_subclasses: None,
             host: self.class.name.clone(),
             file: self.class.file.clone(),
             source_file: self.class.source_file.clone(),
@@ -91,7 +97,8 @@ fn forward(
     exact: &Signature,
     handle: &MethodHandle,
 ) -> Result<Assembler, Damage> {
-    let target = decode::method_ref(&handle.class_name, &handle.member_ref)?;
+    let is_of_interface = matches!(handle.member_kind, MemberKind::InterfaceMethod);
+    let target = decode::method_ref(&handle.class_name, &handle.member_ref, is_of_interface)?;
     let (mut params, mut result) = (target.signature.params.clone(), &target.signature.result);
     let mut a = Assembler::default();
     let kind = match handle.kind {

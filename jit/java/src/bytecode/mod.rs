@@ -7,6 +7,7 @@ mod assembler;
 mod class;
 mod decode;
 mod dynamic;
+mod fields;
 mod instruction;
 mod lambda;
 mod opcodes;
@@ -14,10 +15,10 @@ mod screen;
 mod types;
 
 pub use assembler::with_locals;
-pub use class::{Class, ClassFile, Code, Field, Handler, Method};
+pub use class::{Class, ClassFile, Code, Field, Handler, Method, Visibility};
 pub use decode::decode;
 pub use instruction::{Constant, FieldRef, Instruction, Invoke, MethodRef, Shuffle, Test, Text};
-pub use types::{Name, OBJECT, STRING, Signature, THROWABLE, Type};
+pub use types::{ARRAY_INTERFACES, Name, OBJECT, STRING, Signature, THROWABLE, Type};
 
 /// What is wrong with a class file.
 pub type Damage = String;

@@ -14,6 +14,7 @@ impl Decoder<'_> {
         &mut self,
         opcodes: &[(usize, Opcode)],
         index: usize,
+        bytes: &[u8],
     ) -> Result<Instruction, Damage> {
         use CompareOp::{Eq, Ge, Gt, Le, Lt, Ne};
         use Instruction as I;
@@ -28,7 +29,10 @@ impl Decoder<'_> {
         let duplicate = |words, under| I::Shuffle(Shuffle::Duplicate { words, under });
         let int = |value| I::Push(Constant::Int(value));
         let field = |it: &MemberRef| decode::field_ref(&it.class_name, &it.name_and_type);
-        let method = |it: &MemberRef| decode::method_ref(&it.class_name, &it.name_and_type);
+        let method = |it: &MemberRef| {
+            let is_of_interface = self.pool.names_interface_method(&bytes[*offset..]);
+            decode::method_ref(&it.class_name, &it.name_and_type, is_of_interface)
+        };
 
         Ok(match opcode {
             Nop => I::Nop,

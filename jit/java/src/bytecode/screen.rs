@@ -29,32 +29,56 @@ pub fn version(file: &str, bytes: &[u8]) -> Result<(), Error> {
 /// The upper half of a NaN that no compiler writes.
 const DISGUISE: [u8; 2] = [0x7f, 0xe5];
 
-/// `cafebabe` refuses a dynamic constant as an argument of a bootstrap method, which is how a pattern
-/// switch names an enum constant. So each becomes a float, of the same size, that holds the index of
-/// its own bootstrap method.
-pub fn disguise_dynamic_constants(bytes: &[u8]) -> Cow<'_, [u8]> {
-    const FLOAT: u8 = 4;
-    const DYNAMIC: u8 = 17;
-    let mut result = Cow::Borrowed(bytes);
-    let (mut at, mut index) = (10, 1);
-    while index < u16_at(bytes, 8).map_or(0, usize::from) {
-        let (size, indexes) = match bytes.get(at..) {
-            Some([1, high, low, ..]) => (3 + usize::from(u16::from_be_bytes([*high, *low])), 1),
-            Some(&[DYNAMIC, high, low, _, _, ..]) => {
+/// Where each entry of a constant pool starts, by its index. It ends at the first damaged entry.
+pub struct Pool<'b> {
+    bytes: &'b [u8],
+    starts: Vec<usize>,
+}
+
+impl<'b> Pool<'b> {
+    pub fn new(bytes: &'b [u8]) -> Self {
+        // No entry has the index 0, or the one after a `long` or a `double`. The file's first byte
+        // is no tag.
+        const UNUSED: usize = 0;
+        let (mut at, mut starts) = (10, vec![UNUSED]);
+        while starts.len() < u16_at(bytes, 8).map_or(0, usize::from) {
+            let size = match bytes.get(at..) {
+                Some([1, high, low, ..]) => 3 + usize::from(u16::from_be_bytes([*high, *low])),
+                Some([7 | 8 | 16 | 19 | 20, ..]) => 3,
+                Some([15, ..]) => 4,
+                Some([3 | 4 | 9..=12 | 17 | 18, ..]) => 5,
+                Some([5 | 6, ..]) => 9,
+                _ => break,
+            };
+            starts.push(at);
+            starts.extend(matches!(bytes[at], 5 | 6).then_some(UNUSED));
+            at += size;
+        }
+        Self { bytes, starts }
+    }
+
+    /// `cafebabe` refuses a dynamic constant as an argument of a bootstrap method, which is how a
+    /// pattern switch names an enum constant. So each becomes a float, of the same size, that holds
+    /// the index of its own bootstrap method.
+    pub fn disguise_dynamic_constants(&self) -> Cow<'b, [u8]> {
+        const FLOAT: u8 = 4;
+        const DYNAMIC: u8 = 17;
+        let mut result = Cow::Borrowed(self.bytes);
+        for &at in &self.starts {
+            if let [DYNAMIC, high, low, _, _, ..] = self.bytes[at..] {
                 let float = [FLOAT, DISGUISE[0], DISGUISE[1], high, low];
                 result.to_mut()[at..at + 5].copy_from_slice(&float);
-                (5, 1)
             }
-            Some([7 | 8 | 16 | 19 | 20, ..]) => (3, 1),
-            Some([15, ..]) => (4, 1),
-            Some([3 | 4 | 9..=12 | 18, ..]) => (5, 1),
-            Some([5 | 6, ..]) => (9, 2),
-            _ => break,
-        };
-        at += size;
-        index += indexes;
+        }
+        result
     }
-    result
+
+    /// Whether the call that `code` starts with names an interface's method. `cafebabe` does not say.
+    pub fn names_interface_method(&self, code: &[u8]) -> bool {
+        const INTERFACE_METHOD: u8 = 11;
+        let start = u16_at(code, 1).and_then(|index| self.starts.get(usize::from(index)));
+        start.is_some_and(|&at| self.bytes[at] == INTERFACE_METHOD)
+    }
 }
 
 /// The index of the bootstrap method, if `float` is a disguised dynamic constant.

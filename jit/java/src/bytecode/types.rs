@@ -9,6 +9,7 @@ pub type Name = Rc<str>;
 pub const OBJECT: &str = "java.lang.Object";
 pub const STRING: &str = "java.lang.String";
 pub const THROWABLE: &str = "java.lang.Throwable";
+pub const ARRAY_INTERFACES: [&str; 2] = ["java.lang.Cloneable", "java.io.Serializable"];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
@@ -95,7 +96,7 @@ impl Type {
 
     /// Whether this is one of the three classes that every array belongs to.
     pub fn admits_arrays(&self) -> bool {
-        [OBJECT, "java.lang.Cloneable", "java.io.Serializable"].iter().any(|it| self.is_class(it))
+        self.is_class(OBJECT) || ARRAY_INTERFACES.iter().any(|it| self.is_class(it))
     }
 
     pub fn element(&self) -> Option<&Self> {
@@ -110,6 +111,14 @@ impl Type {
         match std::iter::successors(Some(self), |ty| ty.element()).last() {
             Some(Self::Class(name)) => Some(name),
             _ => None,
+        }
+    }
+
+    /// `base`, inside as many dimensions as this type has.
+    pub fn with_base(&self, base: Self) -> Self {
+        match self.element() {
+            Some(element) => element.with_base(base).array(),
+            None => base,
         }
     }
 
@@ -164,6 +173,11 @@ impl Signature {
             params.push(Type::take(&mut list)?);
         }
         Some(Self { params, result: Type::parse(result)? })
+    }
+
+    /// The parameters, and then the result.
+    pub fn types(&self) -> impl Iterator<Item = &Type> {
+        self.params.iter().chain([&self.result])
     }
 
     pub fn descriptor(&self) -> String {

@@ -99,11 +99,21 @@ impl ClassPath {
         {
             return Ok(class);
         }
-        let mut classes = Vec::new();
+        let (mut classes, mut others) = (Vec::new(), Vec::new());
         for entry in self.classes_of_input()? {
             let Some(found) = self.read(&entry)? else { continue };
             let class = found.decode()?.class;
-            classes.extend(class.main().map(|_| class.name.to_string()));
+            match class.main() {
+                Some(main) if main.is_static() && !main.signature.params.is_empty() => {
+                    classes.push(class.name.to_string());
+                }
+                Some(_) => others.push(class.name.to_string()),
+                None => {}
+            }
+        }
+        // Beside a `static main(String[])`, a `main` of the newer kinds is likely an ordinary method.
+        if classes.is_empty() {
+            classes = others;
         }
         match classes.len() {
             0 => Err(Error::NoMain { place: self.name.clone() }),

@@ -1,11 +1,10 @@
 //! Writes the native methods behind `java.lang.Class`, each a switch on a class's id.
 
-use unbar::builder::{Edge, FunctionBuilder, Operand, Variable};
+use unbar::builder::{CompareOp, Edge, FunctionBuilder, Operand, Variable};
 
 use super::Emitter;
-use super::start::initialize_function;
 use crate::bytecode::{Method, OBJECT, Text, Type};
-use crate::program::ClassQuery;
+use crate::program::{ClassQuery, Guards};
 
 /// The bits of `Native.classFlags`.
 const INTERFACE: i32 = 1;
@@ -35,6 +34,9 @@ impl Emitter<'_> {
             self.function(&method.symbol, method.parameters(), &method.signature.result);
         let (null, bytes) = (Operand::NULL, |text: String| Operand::from(&*Text::from(&*text).0));
         let id = |this: &mut Self, ty: Option<Type>| ty.map(|ty| this.class_id(&ty).into());
+        if matches!(query, ClassQuery::Superclass | ClassQuery::Flags | ClassQuery::EnumValues) {
+            self.refuse_missing_classes(&mut f, params[0]);
+        }
         match query {
             ClassQuery::Count => f.ret(Some((self.class_ids.len() as i32).into())),
             ClassQuery::IdOfObject => self.id_of_object(&mut f, params[0]),
@@ -68,6 +70,22 @@ impl Emitter<'_> {
         f
     }
 
+    /// Traps if `id` is that of a missing class, of which only the name is known.
+    fn refuse_missing_classes(&mut self, f: &mut FunctionBuilder, id: Variable) {
+        for (case, ty) in (0..).zip(self.class_ids.clone()) {
+            if let Type::Class(name) = ty
+                && let Err(failure) = self.program.classes.resolve(&name)
+            {
+                let (missing, other) = (f.block("missing"), f.block("other"));
+                let is_it = f.compare(CompareOp::Eq, id, case);
+                f.branch(is_it, missing, other);
+                f.switch_to(missing);
+                self.fail(f, &failure, Guards::empty());
+                f.switch_to(other);
+            }
+        }
+    }
+
     fn id_of_object(&mut self, f: &mut FunctionBuilder, object: Variable) {
         self.add_method("class id", &Type::Int, |this, _, class, _| {
             Some(this.class_id(&class.ty()).into())
@@ -83,8 +101,8 @@ impl Emitter<'_> {
         let (program, Type::Class(name)) = (self.program, ty) else { return None };
         let class = program.reach.listed_enums.get(name)?;
         let values = class.enum_values()?;
-        for lazy in program.initializers.lazy(&program.classes, class) {
-            f.call(&*initialize_function(&lazy), []);
+        if program.is_lazy(class) {
+            f.call(&*class.initialize_symbol(), []);
         }
         Some(f.call(&*values.symbol, []).into())
     }
@@ -127,7 +145,10 @@ impl Emitter<'_> {
 
     fn simple_name(&self, ty: &Type) -> String {
         match ty {
-            Type::Class(name) => self.program.classes.known(name).simple_name.to_string(),
+            Type::Class(name) => match self.program.classes.get(name) {
+                Some(class) => class.simple_name.to_string(),
+                None => name.rsplit(['.', '$']).next().unwrap_or_default().into(),
+            },
             Type::Array(element) => self.simple_name(element) + "[]",
             _ => ty.to_string(),
         }
@@ -135,10 +156,10 @@ impl Emitter<'_> {
 
     fn flags(&self, ty: &Type) -> i32 {
         match ty {
-            Type::Class(name) => match self.program.classes.known(name) {
-                class if class.is_interface() => INTERFACE,
-                class if class.extends("java.lang.Enum") => ENUM,
-                class if class.extends("java.lang.Record") => RECORD,
+            Type::Class(name) => match self.program.classes.get(name) {
+                Some(class) if class.is_interface() => INTERFACE,
+                Some(class) if class.extends("java.lang.Enum") => ENUM,
+                Some(class) if class.extends("java.lang.Record") => RECORD,
                 _ => 0,
             },
             Type::Array(_) => ARRAY,

@@ -8,7 +8,7 @@ use unbar::builder as ir;
 
 use super::types::{SHORT_ARRAY, SHORT_ELEMENTS, storage};
 use super::{Emitter, singleton_static};
-use crate::bytecode::{Field, Name, OBJECT, Signature, Type};
+use crate::bytecode::{ARRAY_INTERFACES, Field, Name, OBJECT, Signature, Type};
 use crate::program::{Dispatch, Linked};
 
 /// The virtual calls through each type.
@@ -23,12 +23,17 @@ impl Emitter<'_> {
     pub fn declare_all(&mut self) {
         let reach = &self.program.reach;
         for field in reach.fields.values().filter(|it| it.is_static() && it.constant.is_none()) {
-            self.declare_static(&field.symbol(), &storage(field));
+            self.declare_static(&field.symbol, &storage(field));
         }
         for class in self.singletons.clone() {
             self.declare_static(&singleton_static(&class), &Type::Class(class));
         }
-        self.module.class(SHORT_ARRAY).field(SHORT_ELEMENTS, ir::Type::I16.array());
+        let [first, second] = ARRAY_INTERFACES.map(|name| self.class_name(&name.into()));
+        let mut short_array = self.module.class(SHORT_ARRAY);
+        short_array
+            .implements(&first)
+            .implements(&second)
+            .field(SHORT_ELEMENTS, ir::Type::I16.array());
 
         let mut dispatches = Dispatches::new();
         for dispatch in reach.dispatches.values() {
@@ -50,8 +55,7 @@ impl Emitter<'_> {
     /// The instance fields that `class` itself declares, and that the IR has.
     pub fn kept_fields(&self, class: &Linked) -> Vec<Rc<Field>> {
         let is_closure = class.host != class.name;
-        let is_used =
-            |it: &Field| is_closure || self.program.reach.fields.contains_key(&it.symbol());
+        let is_used = |it: &Field| is_closure || self.program.reach.fields.contains_key(&it.symbol);
         class.fields.iter().filter(|it| !it.is_static() && is_used(it)).cloned().collect()
     }
 
@@ -67,6 +71,7 @@ impl Emitter<'_> {
         let methods = self.methods(class, dispatches);
 
         let mut declaration = match class.is_interface() {
+            true if class.ty().admits_arrays() => self.module.array_interface(&name),
             true => self.module.interface(&name),
             false => self.module.class(&name),
         };
@@ -95,9 +100,12 @@ impl Emitter<'_> {
         let through = |ty| dispatches.get(ty).into_iter().flatten();
         let mut methods = IndexMap::new();
         if self.program.reach.instantiated.contains_key(&class.name) {
-            for dispatch in class.supertypes.iter().flat_map(through) {
-                let function = || Slot::Function(self.implementation(class, dispatch));
-                methods.entry(dispatch.selector()).or_insert_with(function);
+            let mut calls = IndexMap::<_, Vec<_>>::new();
+            for &dispatch in class.supertypes.iter().flat_map(through) {
+                calls.entry(dispatch.selector()).or_default().push(dispatch);
+            }
+            for (selector, calls) in calls {
+                methods.insert(selector, Slot::Function(self.implementation(class, &calls)));
             }
         } else {
             for dispatch in through(&class.name) {
@@ -124,22 +132,24 @@ impl Emitter<'_> {
         methods
     }
 
-    /// The function that `dispatch` runs on `class`. For a method with no code it is one that traps.
-    fn implementation(&mut self, class: &Linked, dispatch: &Dispatch) -> String {
-        let method = &dispatch.method;
-        if let Some(selected) = self.program.classes.select(class, method) {
-            return selected.symbol.to_string();
+    /// The function that these calls of one selector run on `class`. Where no method can be selected
+    /// it is one that fails.
+    fn implementation(&mut self, class: &Linked, calls: &[&Dispatch]) -> String {
+        let program = self.program;
+        let selections = calls.iter().map(|it| program.classes.select(class, &it.method));
+        let failure = match selections.reduce(Result::or).expect("there is a call") {
+            Ok(selected) => return selected.symbol.to_string(),
+            Err(failure) => failure,
+        };
+        let name = format!("{}.<missing {}>", class.name, calls[0].selector());
+        let Signature { params, result } = &calls[0].method.signature;
+        let params = [class.ty()].into_iter().chain(params.iter().cloned());
+        let (mut f, _) = self.function(&name, params, result);
+        let guards = calls.iter().map(|it| program.reach.inherited_guards(&it.symbol())).collect();
+        if let Some(error) = self.fail(&mut f, &failure, guards) {
+            f.throw(error);
         }
-        let name = format!("{}.<missing {}>", class.name, dispatch.selector());
-        let params = [class.ty()].into_iter().chain(method.signature.params.iter().cloned());
-        let (mut f, _) = self.function(&name, params, &method.signature.result);
-        f.trap(&unresolved(&method.as_member_of(&class.name)));
         self.module.define(f);
         name
     }
-}
-
-/// The text of the trap for reaching what is missing.
-pub fn unresolved(name: &str) -> String {
-    format!("unresolved: {name}")
 }

@@ -7,6 +7,8 @@ mod body;
 mod class_table;
 mod declarations;
 mod helpers;
+mod initialization;
+mod missing;
 mod start;
 mod strings;
 mod types;

@@ -1,6 +1,6 @@
 //! How Java's types and fields look in the IR.
 
-use unbar::builder::{self as ir, BinaryOp, CompareOp, FunctionBuilder, Operand, Variable};
+use unbar::builder::{self as ir, FunctionBuilder, Operand, Variable};
 
 use super::Emitter;
 use crate::bytecode::{Field, Name, OBJECT, Type};
@@ -66,12 +66,12 @@ impl Emitter<'_> {
         (f, params)
     }
 
-    /// A field that hides another has its class in its name.
+    /// A field that hides another, or shares its name with one, goes by its symbol.
     pub fn field_name(&self, field: &Field) -> String {
         let owner = self.program.classes.known(&field.owner);
-        let mut inherited = owner.ancestors().skip(1).flat_map(|class| &class.fields);
-        if inherited.any(|it| it.name == field.name) {
-            field.symbol()
+        let mut fields = owner.ancestors().flat_map(|class| &class.fields);
+        if fields.any(|it| it.name == field.name && it.symbol != field.symbol) {
+            field.symbol.to_string()
         } else {
             field.name.to_string()
         }
@@ -99,16 +99,12 @@ impl Emitter<'_> {
         object: Variable,
         ty: &Type,
     ) -> Variable {
-        match ty {
-            Type::Class(interface) if ty.admits_arrays() && !ty.is_class(OBJECT) => {
-                let implements = f.is(object, ir::Type::class(&self.class_name(interface)));
-                let is_present = f.compare(CompareOp::Ne, object, Operand::NULL);
-                let is_no_array = f.is(object, self.root_class());
-                let is_array = f.binary(BinaryOp::Xor, is_present, is_no_array);
-                f.binary(BinaryOp::Or, implements, is_array)
-            }
-            _ => f.is(object, self.stored_type(ty)),
+        if let Some(base) = ty.base_class()
+            && let Err(failure) = self.program.classes.resolve(base)
+        {
+            return self.is_instance_of_missing(f, object, (ty, base), &failure);
         }
+        f.is(object, self.stored_type(ty))
     }
 }
 

@@ -2,12 +2,12 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::fmt::Display;
 use std::ops::Deref;
 use std::rc::Rc;
 
 use indexmap::IndexSet;
 
+use super::{Failure, Link, access};
 use crate::Error;
 use crate::bytecode::{Class, Name, OBJECT, Type};
 use crate::class_path::ClassPath;
@@ -19,8 +19,13 @@ const MOST_DEPTH: usize = 256;
 pub struct Linked {
     class: Class,
     pub superclass: Option<Rc<Linked>>,
-    /// Each after its own supertypes, and so ending in this class. Missing interfaces are left out.
+    /// Each after its own supertypes, and so ending in this class. The JDK's interfaces that the
+    /// library lacks are left out.
     pub supertypes: IndexSet<Name>,
+    /// What is initialised just before this class, in order, if that can run any code.
+    pub predecessors: Vec<Rc<Linked>>,
+    /// The classes whose initialisers a use of this class can start.
+    pub initializers: IndexSet<Name>,
 }
 
 impl Deref for Linked {
@@ -37,6 +42,21 @@ impl Linked {
         std::iter::successors(Some(self), |class| class.superclass.as_deref())
     }
 
+    pub fn extends_or_is(&self, class: &Class) -> bool {
+        self.ancestors().any(|it| it.name == class.name)
+    }
+
+    /// The function that initialises a lazy class, unless that has started.
+    pub fn initialize_symbol(&self) -> Name {
+        format!("{}.<initialize>", self.name).into()
+    }
+
+    /// What the call graph has as the callee of code that makes an instance of a lazy class, or one of
+    /// its lambdas.
+    pub fn instance_symbol(&self) -> Name {
+        format!("{}.<new>", self.name).into()
+    }
+
     pub fn ty(&self) -> Type {
         Type::Class(self.name.clone())
     }
@@ -44,11 +64,11 @@ impl Linked {
 
 pub struct Classes {
     class_path: RefCell<ClassPath>,
-    loaded: RefCell<HashMap<Name, Option<Rc<Linked>>>>,
+    loaded: RefCell<HashMap<Name, Result<Rc<Linked>, Failure>>>,
+    /// What the instructions of each method refer to, by its symbol.
+    pub(super) links: RefCell<HashMap<Name, Rc<[Link]>>>,
     /// The classes of lambdas, from when their host is read until they are asked for.
     lambdas: RefCell<HashMap<Name, Class>>,
-    /// The classes that exist but cannot be loaded, each with the superclass that is missing.
-    orphans: RefCell<HashMap<Name, Name>>,
     /// The classes whose supertypes are being loaded, outermost first.
     loading: RefCell<Vec<Name>>,
     /// The first file that was refused. Until it is reported, its class counts as missing.
@@ -61,7 +81,7 @@ impl Classes {
             class_path: RefCell::new(class_path),
             loaded: RefCell::default(),
             lambdas: RefCell::default(),
-            orphans: RefCell::default(),
+            links: RefCell::default(),
             loading: RefCell::default(),
             refusal: RefCell::default(),
         }
@@ -72,19 +92,24 @@ impl Classes {
         self.refusal.take().map_or(Ok(()), Err)
     }
 
-    /// None if the class is missing, or its superclass is.
-    pub fn get(&self, name: &str) -> Option<Rc<Linked>> {
+    pub fn resolve(&self, name: &str) -> Result<Rc<Linked>, Failure> {
         if let Some(known) = self.loaded.borrow().get(name) {
             return known.clone();
         }
         self.loading.borrow_mut().push(name.into());
-        let class = self.load(name).unwrap_or_else(|error| {
+        let found = self.read(name).unwrap_or_else(|error| {
             self.refusal.borrow_mut().get_or_insert(error);
             None
         });
+        let class = found.ok_or_else(|| Failure::missing_class(name)).and_then(|it| self.link(it));
         self.loading.borrow_mut().pop();
         self.loaded.borrow_mut().insert(name.into(), class.clone());
         class
+    }
+
+    /// None if the class is missing, or cannot be loaded.
+    pub fn get(&self, name: &str) -> Option<Rc<Linked>> {
+        self.resolve(name).ok()
     }
 
     /// A class that has been found before, as the owner of any member has.
@@ -92,35 +117,45 @@ impl Classes {
         self.get(name).expect("the class is loaded")
     }
 
-    /// What to report of `wanted`, which was not found in `class`. A missing superclass is the cause.
-    pub fn missing(&self, class: &str, wanted: impl Display) -> String {
-        match self.orphans.borrow().get(class) {
-            Some(superclass) => format!("{superclass}, a superclass of {class}"),
-            None => wanted.to_string(),
-        }
-    }
-
     pub fn supertypes<'c>(&'c self, class: &'c Linked) -> impl Iterator<Item = Rc<Linked>> {
         class.supertypes.iter().filter_map(|name| self.get(name))
     }
 
-    fn load(&self, name: &str) -> Result<Option<Rc<Linked>>, Error> {
-        let Some(class) = self.read(name)? else { return Ok(None) };
-        self.check_depth(&class)?;
-        let superclass = class.parent.as_ref().and_then(|parent| self.get(parent));
-        if superclass.is_none() && name != OBJECT {
-            let mut orphans = self.orphans.borrow_mut();
-            let cause = class.parent.map(|parent| orphans.get(&parent).cloned().unwrap_or(parent));
-            orphans.extend(cause.map(|cause| (class.name, cause)));
-            return Ok(None);
+    /// Whether `class` itself names an interface of the JDK that the library lacks.
+    pub fn lacks_an_interface(&self, class: &Class) -> bool {
+        class.interfaces.iter().any(|it| self.get(it).is_none())
+    }
+
+    fn link(&self, class: Class) -> Result<Rc<Linked>, Failure> {
+        let supertype = |name: &Name, is_superclass| {
+            let supertype = self.resolve(name).map_err(|it| it.inherited_by(&class.name))?;
+            access::check_supertype(&class, &supertype, is_superclass).map(|()| supertype)
+        };
+        let mut interfaces = Vec::new();
+        for name in &class.interfaces {
+            match supertype(name, false) {
+                Err(Failure { error: None, .. }) => {}
+                interface => interfaces.push(interface?),
+            }
         }
-        let interfaces = class.interfaces.iter().filter_map(|it| self.get(it));
-        let mut supertypes = IndexSet::new();
-        for supertype in superclass.iter().cloned().chain(interfaces) {
-            supertypes.extend(supertype.supertypes.iter().cloned());
+        let superclass = class.parent.as_ref().map(|it| supertype(it, true)).transpose()?;
+        if superclass.is_none() && &*class.name != OBJECT {
+            return Err(Failure::missing_class(&class.name));
         }
-        supertypes.insert(class.name.clone());
-        Ok(Some(Rc::new(Linked { class, superclass, supertypes })))
+        let above = superclass.iter().chain(&interfaces).flat_map(|it| &it.supertypes);
+        let supertypes = above.chain([&class.name]).cloned().collect();
+        let mut predecessors = Vec::new();
+        if !class.is_interface() {
+            let inherited: IndexSet<_> = interfaces.iter().flat_map(|it| &it.supertypes).collect();
+            let inherited = inherited.into_iter().map(|name| self.known(name));
+            let with_defaults = inherited.filter(|it| it.is_interface() && has_default_method(it));
+            predecessors.extend(superclass.iter().cloned().chain(with_defaults));
+            predecessors.retain(|it| !it.initializers.is_empty());
+        }
+        let earlier = predecessors.iter().flat_map(|it| &it.initializers);
+        let initializers =
+            earlier.chain(class.initializer().map(|it| &it.owner)).cloned().collect();
+        Ok(Rc::new(Linked { class, superclass, supertypes, predecessors, initializers }))
     }
 
     fn check_depth(&self, class: &Class) -> Result<(), Error> {
@@ -142,7 +177,10 @@ impl Classes {
             return Ok(Some(lambda));
         }
         let Some(file) = self.class_path.borrow_mut().find(name)? else { return Ok(None) };
-        lambdas.extend(file.lambdas.into_iter().map(|it| (it.name.clone(), it)));
+        self.check_depth(&file.class)?;
+        let is_library = file.class.is_library;
+        let of_host = |lambda: Class| (lambda.name.clone(), Class { is_library, ..lambda });
+        lambdas.extend(file.lambdas.into_iter().map(of_host));
         Ok(Some(file.class))
     }
 
@@ -159,13 +197,11 @@ impl Classes {
         }
     }
 
-    /// `ty` as the IR has it. There an array implements no interface, and a missing class has no name.
+    /// `ty` as the IR has it. There a missing class has no name.
     pub fn erased(&self, ty: &Type) -> Type {
         match ty {
             Type::Array(element) => self.erased(element).array(),
-            Type::Class(name) if ty.admits_arrays() || self.get(name).is_none() => {
-                Type::class(OBJECT)
-            }
+            Type::Class(name) if self.get(name).is_none() => Type::class(OBJECT),
             _ => ty.clone(),
         }
     }
@@ -195,4 +231,8 @@ impl Classes {
         let mut candidates = first.ancestors().map(Linked::ty).chain(interfaces);
         candidates.find(|ty| !ty.admits_arrays() && self.is_subtype(second, ty))
     }
+}
+
+fn has_default_method(interface: &Class) -> bool {
+    interface.methods.iter().any(|method| !method.is_static() && method.code.is_some())
 }

@@ -15,13 +15,14 @@ pub struct Frame {
     /// None for a local that some path has not set.
     pub locals: Vec<Option<Type>>,
     pub stack: Vec<Type>,
-    /// The classes whose initialisers have started on every path.
+    /// The classes that every path has tested, and so found ready.
     pub initialized: BTreeSet<Name>,
 }
 
 impl Frame {
-    pub fn on_entry(params: &[Type], initialized: BTreeSet<Name>) -> Self {
-        let mut frame = Self { locals: Vec::new(), stack: Vec::new(), initialized };
+    pub fn on_entry(params: &[Type]) -> Self {
+        let mut frame =
+            Self { locals: Vec::new(), stack: Vec::new(), initialized: BTreeSet::new() };
         with_locals(params, 0).for_each(|(local, ty)| frame.set_local(local, ty.widened()));
         frame
     }
@@ -55,10 +56,8 @@ impl Frame {
             Instruction::Load(local) => self.stack.push(self.local(*local)?.clone()),
             _ => self.stack.extend(result(classes, instruction, &operands).map(|ty| ty.widened())),
         }
-        if let Some(class) = link.initializes() {
-            let started = classes.initialized_with(&classes.known(class));
-            self.initialized.extend(started.iter().map(|class| class.name.clone()));
-        }
+        let used = link.initializes().filter(|it| !classes.known(it).initializers.is_empty());
+        self.initialized.extend(used.cloned());
         Ok(())
     }
 
@@ -113,13 +112,18 @@ pub struct Frames {
 }
 
 impl Frames {
-    pub fn infer(classes: &Classes, code: &Code, entry: &Frame) -> Result<Self, Damage> {
+    pub fn infer(
+        classes: &Classes,
+        code: &Code,
+        links: &[Link],
+        entry: &Frame,
+    ) -> Result<Self, Damage> {
         let targets = code.instructions.iter().filter_map(Instruction::targets).flatten();
         let block_starts = targets.chain(code.handlers.iter().map(|it| it.target)).collect();
         let mut frames = Self { block_starts, frames: BTreeMap::new(), pending: BTreeSet::new() };
         frames.flow(classes, entry, 0)?;
         while let Some(start) = frames.pending.pop_first() {
-            frames.walk(classes, code, start)?;
+            frames.walk(classes, code, links, start)?;
         }
         Ok(frames)
     }
@@ -136,17 +140,25 @@ impl Frames {
         &self.frames[&start]
     }
 
-    fn walk(&mut self, classes: &Classes, code: &Code, start: usize) -> Result<(), Damage> {
+    fn walk(
+        &mut self,
+        classes: &Classes,
+        code: &Code,
+        links: &[Link],
+        start: usize,
+    ) -> Result<(), Damage> {
         let mut frame = self.at(start).clone();
         for (at, instruction) in code.instructions.iter().enumerate().skip(start) {
             if at > start && self.starts_block(at) {
                 return self.flow(classes, &frame, at);
             }
-            let Ok(link) = classes.link(instruction) else { return Ok(()) };
             for handler in code.handlers_at(at) {
                 self.flow(classes, &frame.in_handler(handler), handler.target)?;
             }
-            frame.step(classes, instruction, &link)?;
+            if let Link::Failed(_) = links[at] {
+                return Ok(());
+            }
+            frame.step(classes, instruction, &links[at])?;
             if let Some(targets) = instruction.targets() {
                 return targets.into_iter().try_for_each(|it| self.flow(classes, &frame, it));
             }

@@ -7,7 +7,7 @@
 //! A `finally` counts as a handler for everything, since it can print. The handler that leaves a
 //! `synchronized` block does not: if the program is ending, no one sees that the lock stays held.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::{Classes, Support};
 use crate::bytecode::{Code, Handler, Instruction, Name};
@@ -24,11 +24,13 @@ bitflags::bitflags! {
         const DIVISION = 1 << 5;
         /// The error that any of the others becomes when it leaves a class's initialiser.
         const INITIALIZER = 1 << 6;
+        /// Some kind of `Error`, such as a failure to link, or whatever an initialiser throws.
+        const ERROR = 1 << 7;
     }
 }
 
 /// Each guard, with the class of its error and what makes one.
-const ERRORS: [(Guards, &str, Support); 7] = [
+const ERRORS: [(Guards, &str, Support); 8] = [
     (Guards::NULL, "java.lang.NullPointerException", Support::NULL_POINTER),
     (Guards::INDEX, "java.lang.ArrayIndexOutOfBoundsException", Support::BAD_INDEX),
     (Guards::SIZE, "java.lang.NegativeArraySizeException", Support::NEGATIVE_SIZE),
@@ -36,6 +38,7 @@ const ERRORS: [(Guards, &str, Support); 7] = [
     (Guards::STORE, "java.lang.ArrayStoreException", Support::BAD_STORE),
     (Guards::DIVISION, "java.lang.ArithmeticException", Support::DIVISION_BY_ZERO),
     (Guards::INITIALIZER, "java.lang.ExceptionInInitializerError", Support::INITIALIZER_FAILED),
+    (Guards::ERROR, "java.lang.IncompatibleClassChangeError", Support::NOT_IMPLEMENTED),
 ];
 
 impl Guards {
@@ -53,7 +56,10 @@ impl Guards {
             };
         };
         let is_caught = |error| classes.get(error).is_some_and(|it| it.supertypes.contains(caught));
-        ERRORS.iter().filter(|(_, error, _)| is_caught(error)).map(|&(guard, ..)| guard).collect()
+        let guards = ERRORS.iter().filter(|(_, error, _)| is_caught(error));
+        let is_error =
+            classes.get(caught).is_some_and(|it| it.supertypes.contains("java.lang.Error"));
+        guards.map(|&(guard, ..)| guard).chain(is_error.then_some(Self::ERROR)).collect()
     }
 
     /// The methods that make these errors.
@@ -62,7 +68,8 @@ impl Guards {
     }
 }
 
-/// Who calls whom, and under which handlers. A node is the symbol of a method or of a dispatch.
+/// Who calls whom, and under which handlers. A node is the symbol of a method, of a dispatch, or of
+/// what is done to a lazy class.
 #[derive(Default)]
 pub struct CallGraph {
     callees: HashMap<Name, Vec<Edge>>,
@@ -90,7 +97,7 @@ impl CallGraph {
             let caught = match (above | edge.guards, edge.is_initializer) {
                 (guards, false) => guards,
                 (guards, true) if guards.contains(Guards::INITIALIZER) => Guards::all(),
-                (_, true) => Guards::empty(),
+                (guards, true) => guards & Guards::ERROR,
             };
             let guards = self.inherited.entry(edge.callee.clone()).or_default();
             if !guards.contains(caught) {
@@ -99,6 +106,18 @@ impl CallGraph {
                 pending.extend(below.map(|edge| (*guards, edge.clone())));
             }
         }
+    }
+
+    /// The nodes that `start` leads to.
+    pub fn below(&self, start: &str) -> HashSet<&str> {
+        let callees = |node: &str| self.callees.get(node).into_iter().flatten();
+        let (mut pending, mut reached) = (Vec::from_iter(callees(start)), HashSet::new());
+        while let Some(Edge { callee, .. }) = pending.pop() {
+            if reached.insert(&**callee) {
+                pending.extend(callees(callee));
+            }
+        }
+        reached
     }
 
     /// Every guard that some node inherits.

@@ -1,12 +1,12 @@
-//! Finds the member that an instruction names, and the method that a virtual call selects, by the
-//! rules of the JVM.
+//! Finds the class or member that an instruction names, by the rules of the JVM (JVMS 5.4.3).
 
 use std::rc::Rc;
 
-use super::{Classes, Linked, Native};
+use super::access::require;
+use super::failure::is_of_the_jdk;
+use super::{Classes, Dispatch, Failure, LinkageError, Linked, Native};
 use crate::bytecode::{
-    Constant, Field, FieldRef, Instruction, Invoke, Method, MethodRef, Name, OBJECT, Signature,
-    Type,
+    Constant, Field, FieldRef, Instruction, Invoke, Method, MethodRef, Name, OBJECT, Type,
 };
 
 /// What an instruction refers to.
@@ -16,6 +16,9 @@ pub enum Link {
     /// The class that is instantiated.
     Class(Rc<Linked>),
     Call(Call),
+    Failed(Failure),
+    /// The JVM resolves the type of a cast or a test only when it meets an object.
+    FailsUnlessNull(Failure),
 }
 
 pub enum Call {
@@ -25,146 +28,252 @@ pub enum Call {
     CloneArray,
 }
 
-/// A virtual call of `method` on an instance of `receiver`.
-#[derive(Clone)]
-pub struct Dispatch {
-    pub receiver: Name,
-    pub method: Rc<Method>,
-}
-
-impl Dispatch {
-    /// The method's name in the IR. A package-private one is another method in each package.
-    pub fn selector(&self) -> String {
-        let Method { name, signature, .. } = &*self.method;
-        match self.method.is_package_private() {
-            true => format!("{name}{} in {}", signature.descriptor(), self.method.package()),
-            false => format!("{name}{}", signature.descriptor()),
-        }
-    }
-
-    /// A name that no other dispatch, and no method, has.
-    pub fn symbol(&self) -> Name {
-        format!("{}.<virtual {}>", self.receiver, self.selector()).into()
-    }
-
-    pub fn admits_arrays(&self) -> bool {
-        &*self.receiver == OBJECT
-    }
-}
-
 impl Link {
     /// The class that must be initialised before the instruction runs.
     pub fn initializes(&self) -> Option<&Name> {
         match self {
             Self::Field(field) if field.is_static() => Some(&field.owner),
-            Self::Call(Call::Direct(method)) if method.is_static() => Some(&method.owner),
+            Self::Call(Call::Direct(method)) if method.is_static() && !method.is_outlined() => {
+                Some(&method.owner)
+            }
             Self::Class(class) => Some(&class.name),
+            _ => None,
+        }
+    }
+
+    pub fn failure(&self) -> Option<&Failure> {
+        match self {
+            Self::Failed(failure) | Self::FailsUnlessNull(failure) => Some(failure),
             _ => None,
         }
     }
 }
 
+/// The library's types that have every member which the JDK's have, but for `LEFT_OUT`.
+const COMPLETE: [&str; 6] = [
+    OBJECT,
+    "java.io.Serializable",
+    "java.lang.Cloneable",
+    "java.lang.Comparable",
+    "java.lang.Record",
+    "java.lang.Runnable",
+];
+const LEFT_OUT: [&str; 1] = ["finalize"];
+
 impl Classes {
-    /// The error is the name of what is missing.
-    pub fn link(&self, instruction: &Instruction) -> Result<Link, String> {
+    /// What each instruction of `method` refers to.
+    pub fn links(&self, method: &Method) -> Rc<[Link]> {
+        if let Some(links) = self.links.borrow().get(&method.symbol) {
+            return links.clone();
+        }
+        let user = self.known(&self.known(&method.owner).host);
+        let linker = Linker { classes: self, method, user: &user };
+        let instructions = method.code.iter().flat_map(|code| &code.instructions);
+        let links: Rc<[_]> =
+            instructions.map(|it| linker.link(it).unwrap_or_else(Link::Failed)).collect();
+        self.links.borrow_mut().insert(method.symbol.clone(), links.clone());
+        links
+    }
+
+    /// Whether `class` would perhaps have this member on the JDK's library, though it lacks it here.
+    /// No member of the JDK has one of the program's classes among its `types`.
+    pub(super) fn may_lack<'t>(
+        &self,
+        class: &Linked,
+        name: &str,
+        types: impl IntoIterator<Item = &'t Type>,
+    ) -> bool {
+        let is_partial = |it: Rc<Linked>| {
+            it.is_library && !COMPLETE.contains(&&*it.name) || self.lacks_an_interface(&it)
+        };
+        types.into_iter().filter_map(Type::base_class).all(|it| is_of_the_jdk(it))
+            && (LEFT_OUT.contains(&name) || self.supertypes(class).any(is_partial))
+    }
+
+    /// Searches the class, then its interfaces, and then its superclass.
+    fn find_field(&self, class: &Linked, wanted: &FieldRef, user: &Linked) -> Option<Rc<Field>> {
+        let matches = |it: &&Rc<Field>| it.name == wanted.name && it.ty == wanted.ty;
+        let own = |class: &Linked| {
+            let field = class.fields.iter().find(matches);
+            field.filter(|it| !class.conceals(it.visibility(), user)).cloned()
+        };
+        // An interface that is met again has nothing new, and a diamond would be searched often.
+        let mut searched = Vec::new();
+        let mut pending = vec![self.known(&class.name)];
+        while let Some(class) = pending.pop() {
+            if let Some(field) = own(&class) {
+                return Some(field);
+            }
+            if !searched.contains(&class.name) {
+                searched.push(class.name.clone());
+                pending.extend(class.superclass.clone());
+                pending.extend(class.interfaces.iter().rev().filter_map(|it| self.get(it)));
+            }
+        }
+        None
+    }
+}
+
+struct Linker<'l> {
+    classes: &'l Classes,
+    method: &'l Method,
+    /// The class whose rights the method has: its own, or the host of its lambda.
+    user: &'l Linked,
+}
+
+impl Linker<'_> {
+    fn link(&self, instruction: &Instruction) -> Result<Link, Failure> {
         use Instruction as I;
         match instruction {
-            I::GetField(field) | I::PutField(field) => self.link_field(field, false),
-            I::GetStatic(field) | I::PutStatic(field) => self.link_field(field, true),
-            I::Invoke(kind, method) => self
-                .link_call(*kind, method)
-                .map(Link::Call)
-                .ok_or_else(|| self.missing(&method.owner.to_string(), method)),
+            I::GetField(field) => self.field(field, false).map(Link::Field),
+            I::GetStatic(field) => self.field(field, true).map(Link::Field),
+            I::PutField(field) => self.writable(self.field(field, false)?),
+            I::PutStatic(field) => self.writable(self.field(field, true)?),
+            I::Invoke(kind, method) => self.call(*kind, method).map(Link::Call),
             I::New(name) | I::Closure { class: name, .. } => {
-                let class = self.get(name).filter(|class| !class.is_abstract());
-                class.map(Link::Class).ok_or_else(|| self.missing(name, name))
+                let class = self.class(name)?;
+                match class.is_abstract() {
+                    false => Ok(Link::Class(class)),
+                    true if class.is_library => Err(Failure::gap(name)),
+                    true => Err(Failure::new(name, LinkageError::Instantiation, name.to_string())),
+                }
             }
-            I::NewArray(ty) | I::Cast(ty) | I::InstanceOf(ty) | I::Push(Constant::Class(ty)) => {
-                let missing = ty.base_class().filter(|name| self.get(name).is_none());
-                missing.map_or(Ok(Link::Nothing), |name| Err(self.missing(name, name)))
+            I::NewArray(ty) => self.ty(ty).map(|()| Link::Nothing),
+            // A class that the library lacks has no instances, so these need no more than its name.
+            I::Push(Constant::Class(ty)) => {
+                Ok(self.own_failure(ty).map_or(Link::Nothing, Link::Failed))
             }
-            I::Unsupported(what) => Err(what.clone()),
+            I::Cast(ty) | I::InstanceOf(ty) => {
+                Ok(self.own_failure(ty).map_or(Link::Nothing, Link::FailsUnlessNull))
+            }
+            I::Unsupported(what) => Err(Failure::gap(what)),
             _ => Ok(Link::Nothing),
         }
     }
 
-    fn link_field(&self, wanted: &FieldRef, is_static: bool) -> Result<Link, String> {
-        let field = self.find_field(wanted).filter(|field| field.is_static() == is_static);
-        field.map(Link::Field).ok_or_else(|| self.missing(&wanted.class, wanted))
+    /// Why `ty` does not resolve, unless that is for a gap in the library.
+    fn own_failure(&self, ty: &Type) -> Option<Failure> {
+        self.ty(ty).err().filter(|failure| failure.error.is_some())
     }
 
-    pub fn find_field(&self, wanted: &FieldRef) -> Option<Rc<Field>> {
-        self.get(&wanted.class)?.supertypes.iter().rev().find_map(|class| {
-            let fields = &self.get(class)?.fields;
-            fields.iter().find(|it| it.name == wanted.name && it.ty == wanted.ty).cloned()
+    fn ty(&self, ty: &Type) -> Result<(), Failure> {
+        let Some(name) = ty.base_class() else { return Ok(()) };
+        self.class(name).map(drop).map_err(|failure| failure.of_type(ty))
+    }
+
+    fn class(&self, name: &str) -> Result<Rc<Linked>, Failure> {
+        let class = self.classes.resolve(name)?;
+        // A lambda casts to types that its host never names.
+        if self.method.owner == self.user.name {
+            self.classes.check_class_access(&class, self.user)?;
+        }
+        Ok(class)
+    }
+
+    fn field(&self, wanted: &FieldRef, is_static: bool) -> Result<Rc<Field>, Failure> {
+        let classes = self.classes;
+        let class = self.class(&wanted.class).map_err(|it| it.of_member(wanted))?;
+        let Some(field) = classes.find_field(&class, wanted, self.user) else {
+            let FieldRef { name, ty, .. } = wanted;
+            if classes.may_lack(&class, name, [ty]) {
+                return Err(Failure::gap(wanted));
+            }
+            let message = format!("Class {} does not have member field '{ty} {name}'", class.name);
+            return Err(Failure::new(wanted, LinkageError::NoSuchField, message));
+        };
+        let (owner, describe) = (classes.known(&field.owner), || format!("field {wanted}"));
+        classes.check_member_access((&owner, field.visibility()), self.user, describe)?;
+        expect_static(is_static, field.is_static(), describe)?;
+        Ok(field)
+    }
+
+    fn writable(&self, field: Rc<Field>) -> Result<Link, Failure> {
+        let is_initializing = field.owner == self.method.owner && self.method.name.starts_with('<');
+        require(!field.is_final() || is_initializing, LinkageError::IllegalAccess, || {
+            format!("Update to final field {} attempted outside its initializer", field.symbol)
+        })?;
+        Ok(Link::Field(field))
+    }
+
+    fn call(&self, kind: Invoke, wanted: &MethodRef) -> Result<Call, Failure> {
+        let classes = self.classes;
+        let class = match &wanted.owner {
+            _ if wanted.is_array_clone() => return Ok(Call::CloneArray),
+            Type::Class(name) if !wanted.owner.admits_arrays() => self.named_owner(name, wanted)?,
+            _ => classes.known(OBJECT),
+        };
+        let method = self.method(&class, wanted)?;
+        let owner = classes.known(&method.owner);
+        let describe = || format!("method {}", method.quoted());
+        classes.check_member_access((&owner, method.visibility()), self.user, describe)?;
+        expect_static(kind == Invoke::Static, method.is_static(), describe)?;
+        if let Some(native) = Native::of(&method).filter(|_| method.code.is_none()) {
+            return Ok(Call::Native(native, method));
+        }
+        let target = match kind {
+            Invoke::Virtual if method.is_virtual() && !method.is_final() => {
+                if !class.is_final() {
+                    return Ok(Call::Virtual(Dispatch { receiver: class.name.clone(), method }));
+                }
+                classes.select(&class, &method)?
+            }
+            Invoke::Special if &*method.name != "<init>" => {
+                // A class in between may have gained the method since the caller was compiled.
+                let above = self.user.superclass.as_ref().filter(|it| it.extends_or_is(&class));
+                classes.select_special(above.unwrap_or(&class), &method)?
+            }
+            _ if method.code.is_some() => method,
+            _ => return Err(Failure::new(wanted, LinkageError::UnsatisfiedLink, method.quoted())),
+        };
+        Ok(Call::Direct(target))
+    }
+
+    fn named_owner(&self, name: &str, wanted: &MethodRef) -> Result<Rc<Linked>, Failure> {
+        let object = self.classes.known(OBJECT);
+        let is_universal = || {
+            let method = object.method(&wanted.name, &wanted.signature);
+            wanted.is_of_interface && method.is_some_and(|it| it.is_public())
+        };
+        let class = match self.class(name) {
+            Err(Failure { error: None, .. }) if is_universal() => return Ok(object),
+            class => class.map_err(|it| it.of_member(wanted))?,
+        };
+        let is_as_named = class.is_library || class.is_interface() == wanted.is_of_interface;
+        require(is_as_named, LinkageError::IncompatibleClassChange, || {
+            match class.is_interface() {
+                true => format!("Found interface {name}, but class was expected"),
+                false => format!("Found class {name}, but interface was expected"),
+            }
+        })?;
+        Ok(class)
+    }
+
+    fn method(&self, class: &Linked, wanted: &MethodRef) -> Result<Rc<Method>, Failure> {
+        let MethodRef { name, signature, .. } = wanted;
+        // A constructor is not inherited.
+        let is_constructor = &**name == "<init>";
+        let declared = class.find_declared(name, signature, |holder, it| {
+            !holder.conceals(it.visibility(), self.user)
+                && (!is_constructor || it.owner == class.name)
+        });
+        let inherited = || self.classes.maximally_specific(class, name, signature).pop();
+        declared.or_else(inherited).ok_or_else(|| {
+            let is_gap = match is_constructor {
+                true => class.is_library,
+                false => self.classes.may_lack(class, name, signature.types()),
+            };
+            match is_gap {
+                true => Failure::gap(wanted),
+                false => {
+                    let message = format!("'{} {wanted}'", signature.result);
+                    Failure::new(wanted, LinkageError::NoSuchMethod, message)
+                }
+            }
         })
     }
+}
 
-    fn link_call(&self, kind: Invoke, wanted: &MethodRef) -> Option<Call> {
-        let class = match &wanted.owner {
-            _ if wanted.is_array_clone() => return Some(Call::CloneArray),
-            Type::Class(name) if !wanted.owner.admits_arrays() => self.get(name)?,
-            _ => self.get(OBJECT)?,
-        };
-        let method = self.find_method(&class, &wanted.name, &wanted.signature)?;
-        if method.is_static() != (kind == Invoke::Static) {
-            return None;
-        }
-        if kind == Invoke::Virtual && method.is_virtual() && !method.is_final() && !class.is_final()
-        {
-            return Some(Call::Virtual(Dispatch { receiver: class.name.clone(), method }));
-        }
-        match method.code {
-            Some(_) => Some(Call::Direct(method)),
-            None => Some(Call::Native(Native::of(&method)?, method)),
-        }
-    }
-
-    fn find_method(&self, class: &Linked, name: &str, signature: &Signature) -> Option<Rc<Method>> {
-        // A constructor is not inherited, and an interface has only `Object`'s public methods.
-        let depth = if name == "<init>" { 1 } else { usize::MAX };
-        let is_visible =
-            |it: &&Rc<Method>| !class.is_interface() || it.owner == class.name || it.is_public();
-        let mut ancestors = class.ancestors().take(depth);
-        let declared = ancestors.find_map(|it| it.method(name, signature).filter(is_visible));
-        declared.cloned().or_else(|| self.interface_method(class, name, signature))
-    }
-
-    /// Of the most specific such methods in the interfaces of `class`, one with code if there is one.
-    fn interface_method(
-        &self,
-        class: &Linked,
-        name: &str,
-        signature: &Signature,
-    ) -> Option<Rc<Method>> {
-        let interfaces = self.supertypes(class).filter(|it| it.is_interface());
-        let candidates: Vec<_> = interfaces
-            .filter_map(|it| {
-                Some((it.method(name, signature).filter(|it| it.is_virtual())?.clone(), it))
-            })
-            .collect();
-        let is_overridden = |method: &Method| {
-            let mut others = candidates.iter().filter(|(_, other)| other.name != method.owner);
-            others.any(|(_, other)| other.supertypes.contains(&method.owner))
-        };
-        let specific = candidates.iter().map(|(method, _)| method).filter(|it| !is_overridden(it));
-        specific.max_by_key(|method| method.code.is_some()).cloned()
-    }
-
-    /// What a virtual call of `method` runs on an instance of `class`. None if that has no code.
-    pub fn select(&self, class: &Linked, method: &Method) -> Option<Rc<Method>> {
-        let Method { name, signature, .. } = method;
-        let namesakes = class.ancestors().filter_map(|it| it.method(name, signature));
-        let namesakes: Vec<_> = namesakes.filter(|it| it.is_virtual()).collect();
-        // A package-private method is overridden only within its package, until one there opens it.
-        let (mut selected, mut is_open) = (None, !method.is_package_private());
-        for candidate in namesakes.into_iter().rev() {
-            if is_open || candidate.package() == method.package() {
-                is_open |= !candidate.is_package_private();
-                selected = Some(candidate.clone());
-            }
-        }
-        let selected = selected.or_else(|| self.interface_method(class, name, signature));
-        selected.filter(|method| method.code.is_some())
-    }
+fn expect_static(wanted: bool, found: bool, member: impl Fn() -> String) -> Result<(), Failure> {
+    let message = || format!("Expected {}static {}", if wanted { "" } else { "non-" }, member());
+    require(wanted == found, LinkageError::IncompatibleClassChange, message)
 }

@@ -113,12 +113,15 @@ impl Support {
     pub const END_MAIN_THREAD: Self = Self("endMainThread");
     pub const UNCAUGHT: Self = Self("uncaught");
     pub const INITIALIZER_FAILED: Self = Self("initializerFailed");
+    pub const RECORD_FAILURE: Self = Self("recordFailure");
+    pub const LINKAGE_ERROR: Self = Self("linkageError");
     pub const ERRONEOUS_CLASS: Self = Self("erroneousClass");
     pub const NULL_POINTER: Self = Self("nullPointer");
     pub const DIVISION_BY_ZERO: Self = Self("divisionByZero");
     pub const BAD_INDEX: Self = Self("badIndex");
     pub const NEGATIVE_SIZE: Self = Self("negativeSize");
     pub const BAD_CAST: Self = Self("badCast");
+    pub const NOT_IMPLEMENTED: Self = Self("notImplemented");
     pub const BAD_STORE: Self = Self("badStore");
 
     pub fn symbol(self) -> String {

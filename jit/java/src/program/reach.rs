@@ -8,7 +8,8 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::guards::{CallGraph, Edge};
 use super::{
-    Call, ClassQuery, Classes, Dispatch, Guards, Initializers, Link, Linked, Native, Support,
+    Call, ClassQuery, Classes, Dispatch, Failure, Guards, Initializers, Launch, Link, Linked,
+    Native, Support,
 };
 use crate::bytecode::{Constant, Field, Instruction, Method, Name, STRING, Type};
 
@@ -17,27 +18,24 @@ pub struct Reach {
     /// Each map is keyed by symbol or by name.
     pub methods: IndexMap<Name, Rc<Method>>,
     pub dispatches: IndexMap<Name, Dispatch>,
-    pub fields: IndexMap<String, Rc<Field>>,
+    pub fields: IndexMap<Name, Rc<Field>>,
     pub instantiated: IndexMap<Name, Rc<Linked>>,
-    /// The classes whose initialisers can run.
+    /// The classes whose initialisation runs any code.
     pub initialized: IndexMap<Name, Rc<Linked>>,
     /// The enums whose constants `Class` can be asked for.
     pub listed_enums: IndexMap<Name, Rc<Linked>>,
     /// The types of the arrays that are made, erased.
     pub arrays: IndexSet<Type>,
+    /// The supertypes of what is made that name an interface which the library lacks.
+    pub incomplete: IndexMap<Name, Rc<Linked>>,
     /// What is missing, and the methods that use it.
     pub unresolved: BTreeMap<String, BTreeSet<String>>,
     pub has_threads: bool,
-    calls: CallGraph,
+    pub(super) calls: CallGraph,
 }
 
 impl Reach {
-    pub fn from_main(
-        classes: &Classes,
-        initializers: &Initializers,
-        main_class: &Linked,
-        main: &Rc<Method>,
-    ) -> Self {
+    pub fn from_main(classes: &Classes, initializers: &Initializers, launch: &Launch) -> Self {
         let mut search = Search {
             classes,
             initializers,
@@ -46,19 +44,25 @@ impl Reach {
             class_literals: IndexSet::new(),
             enum_lister: None,
             guards: Guards::empty(),
+            can_fail_to_link: false,
         };
         search.reach.arrays.extend([Type::class(STRING).array(), Type::Byte.array()]);
-        search.initialize(main_class, None);
-        search.method(main, None);
+        search.initialize(&launch.class, None);
+        if let Some(constructor) = &launch.constructor {
+            search.instantiate(&launch.class);
+            search.method(constructor, None);
+        }
+        search.method(&launch.main, None);
         search.support(Support::LITERAL);
         search.support(Support::UNCAUGHT);
         search.run();
+        search.find_incomplete();
         search.reach
     }
 
-    /// What the direct and indirect callers of `method` catch.
-    pub fn inherited_guards(&self, method: &Method) -> Guards {
-        self.calls.inherited(&method.symbol)
+    /// What the direct and indirect callers of a method or a dispatch catch.
+    pub fn inherited_guards(&self, symbol: &str) -> Guards {
+        self.calls.inherited(symbol)
     }
 }
 
@@ -75,6 +79,8 @@ struct Search<'p> {
     enum_lister: Option<Name>,
     /// What any handler so far catches.
     guards: Guards,
+    /// Whether the JVM would throw a `LinkageError` somewhere, other than for a failed initialiser.
+    can_fail_to_link: bool,
 }
 
 /// Of one type: its instantiated subtypes, and the virtual calls through it.
@@ -93,9 +99,22 @@ impl Search<'_> {
                 scanned += 1;
             }
             self.list_enums();
-            for maker in (self.guards | self.reach.calls.all_inherited()).makers() {
-                self.support(maker);
-            }
+            self.reach_error_makers();
+        }
+    }
+
+    fn reach_error_makers(&mut self) {
+        let guards = self.guards | self.reach.calls.all_inherited();
+        guards.makers().for_each(|maker| self.support(maker));
+        if guards.contains(Guards::ERROR) && self.can_fail_to_link {
+            self.support(Support::LINKAGE_ERROR);
+        }
+        let is_failure_seen = |class: &Rc<Linked>| {
+            self.reach.inherited_guards(&class.initialize_symbol()).contains(Guards::ERROR)
+        };
+        if self.reach.initialized.values().any(is_failure_seen) {
+            self.support(Support::RECORD_FAILURE);
+            self.support(Support::ERRONEOUS_CLASS);
         }
     }
 
@@ -104,35 +123,46 @@ impl Search<'_> {
         if method.is_static() && method.is_synchronized() {
             self.class_literal(&Type::Class(method.owner.clone()));
         }
-        let host = self.classes.known(&self.classes.known(&method.owner).host);
-        for (at, instruction) in code.instructions.iter().enumerate() {
+        let links = self.classes.links(method);
+        for (at, (instruction, link)) in code.instructions.iter().zip(&*links).enumerate() {
             let site = (&method.symbol, Guards::within(self.classes, code, at));
             self.guards |= site.1;
-            match self.classes.link(instruction) {
-                Ok(link) => {
-                    if let Some(class) = link.initializes().filter(|&it| *it != host.name) {
-                        self.initialize(&self.classes.known(class), Some(site));
-                    }
-                    self.follow(instruction, link, site);
-                }
-                Err(missing) => {
-                    let caller = method.as_member_of(&method.owner);
-                    self.reach.unresolved.entry(missing).or_default().insert(caller);
-                }
+            let is_own = |class: &&Name| method.is_static() && **class == method.owner;
+            if let Some(class) = link.initializes().filter(|class| !is_own(class)) {
+                self.initialize(&self.classes.known(class), Some(site));
             }
+            if let Some(failure) = link.failure() {
+                self.unresolved(failure, method.as_member_of(&method.owner));
+            }
+            self.follow(instruction, link, site);
         }
     }
 
-    fn follow(&mut self, instruction: &Instruction, link: Link, site: Site) {
+    fn unresolved(&mut self, failure: &Failure, caller: String) {
+        self.can_fail_to_link |= failure.error.is_some();
+        self.reach.unresolved.entry(failure.to_string()).or_default().insert(caller);
+    }
+
+    fn follow(&mut self, instruction: &Instruction, link: &Link, site: Site) {
         match (link, instruction) {
-            (Link::Field(field), _) => _ = self.reach.fields.insert(field.symbol(), field),
-            (Link::Class(class), _) => self.instantiate(&class),
-            (Link::Call(Call::Direct(method)), _) => self.method(&method, Some(site)),
+            (Link::Failed(_), _) => {}
+            (Link::Field(field), _) => self.field(field),
+            (Link::Class(class), _) => {
+                let host = self.classes.known(&class.host);
+                if !host.initializers.is_empty() {
+                    self.add_edge(Some(site), &host.instance_symbol(), false);
+                }
+                self.instantiate(class);
+            }
+            (Link::Call(Call::Direct(method)), _) => self.method(method, Some(site)),
             (Link::Call(Call::Virtual(dispatch)), _) => self.dispatch(dispatch, site),
             (Link::Call(Call::Native(Native::Spawn, _)), _) => {
                 self.reach.has_threads = true;
                 self.support(Support::RUN_THREAD);
                 self.support(Support::END_MAIN_THREAD);
+                // The other threads outlast any error of this one.
+                let caller = Some((site.0, Guards::ERROR));
+                self.add_edge(caller, &Support::RUN_THREAD.symbol().into(), false);
             }
             (Link::Call(Call::Native(Native::Class(ClassQuery::EnumValues), method)), _) => {
                 self.add_edge(Some(site), &method.symbol, false);
@@ -163,16 +193,31 @@ impl Search<'_> {
         self.method(method.expect("the library has it"), None);
     }
 
-    fn initialize(&mut self, class: &Linked, site: Option<Site>) {
-        for class in self.classes.initialized_with(class) {
-            let Some(initializer) = class.initializer() else { continue };
+    fn field(&mut self, field: &Rc<Field>) {
+        let is_new = self.reach.fields.insert(field.symbol.clone(), field.clone()).is_none();
+        if is_new && let Some(setter) = self.classes.known(&field.owner).constant_setter() {
+            self.method(setter, None);
+        }
+    }
+
+    fn initialize(&mut self, class: &Rc<Linked>, site: Option<Site>) {
+        if class.initializers.is_empty() {
+            return;
+        }
+        let symbol = class.initialize_symbol();
+        let is_lazy = self.initializers.is_lazy(self.classes, class);
+        self.add_edge(site.filter(|_| is_lazy), &symbol, false);
+        if self.reach.initialized.insert(class.name.clone(), class.clone()).is_some() {
+            return;
+        }
+        let site = is_lazy.then_some((&symbol, Guards::empty()));
+        class.predecessors.iter().for_each(|earlier| self.initialize(earlier, site));
+        if let Some(initializer) = class.initializer() {
             self.method(initializer, None);
-            if !self.initializers.is_early(self.classes, &class) {
-                self.add_edge(site, &initializer.symbol, true);
-                self.support(Support::INITIALIZER_FAILED);
-                self.support(Support::ERRONEOUS_CLASS);
-            }
-            self.reach.initialized.insert(class.name.clone(), class.clone());
+            self.add_edge(site, &initializer.symbol, true);
+        }
+        if is_lazy {
+            self.support(Support::INITIALIZER_FAILED);
         }
     }
 
@@ -189,7 +234,7 @@ impl Search<'_> {
         }
     }
 
-    fn dispatch(&mut self, dispatch: Dispatch, site: Site) {
+    fn dispatch(&mut self, dispatch: &Dispatch, site: Site) {
         let symbol = dispatch.symbol();
         self.add_edge(Some(site), &symbol, false);
         if self.reach.dispatches.insert(symbol.clone(), dispatch.clone()).is_some() {
@@ -201,18 +246,25 @@ impl Search<'_> {
         let subtypes = self.subtypes.entry(dispatch.receiver.clone()).or_default();
         subtypes.dispatches.push(dispatch.clone());
         for class in subtypes.classes.clone() {
-            self.select(&class, &dispatch);
+            self.select(&class, dispatch);
         }
     }
 
     fn select(&mut self, class: &Linked, dispatch: &Dispatch) {
         let Dispatch { receiver, method } = dispatch;
         match self.classes.select(class, method) {
-            Some(selected) => self.method(&selected, Some((&dispatch.symbol(), Guards::empty()))),
-            None => {
-                let callers = self.reach.unresolved.entry(method.as_member_of(&class.name));
-                callers.or_default().insert(method.as_member_of(receiver));
-            }
+            Ok(selected) => self.method(&selected, Some((&dispatch.symbol(), Guards::empty()))),
+            Err(failure) => self.unresolved(&failure, method.as_member_of(receiver)),
+        }
+    }
+
+    fn find_incomplete(&mut self) {
+        let Reach { instantiated, arrays, incomplete, .. } = &mut self.reach;
+        for made in instantiated.keys().chain(arrays.iter().filter_map(Type::base_class)) {
+            let made = self.classes.known(made);
+            let lacking =
+                self.classes.supertypes(&made).filter(|it| self.classes.lacks_an_interface(it));
+            incomplete.extend(lacking.map(|class| (class.name.clone(), class)));
         }
     }
 

@@ -6,22 +6,25 @@
 //! values are thrown away: the initialiser runs again in the compiled program.
 
 use std::collections::HashMap;
-use std::rc::Rc;
 
 use unbar::builder::{BinaryOp, CompareOp};
 
+use super::budget::{Budget, Cost, Reserve};
 use super::{Call, Classes, Initializers, Link, Linked, Native};
 use crate::bytecode::{Constant, Field, Instruction, Method, Name, Test, Type, with_locals};
 
-/// Each instruction takes one step, and so does each element of a new array.
-const MOST_STEPS: usize = 50_000;
 const MOST_CALLS: usize = 16;
+
+/// No header is larger than the first, and no field or element than the second.
+const HEADER_BYTES: usize = 16;
+const WORD_BYTES: usize = 8;
 
 /// What all rehearsals so far have made.
 #[derive(Default)]
 pub struct World {
-    statics: HashMap<String, Value>,
+    statics: HashMap<Name, Value>,
     objects: Vec<Object>,
+    reserve: Reserve,
 }
 
 #[derive(Clone)]
@@ -31,7 +34,7 @@ struct Object {
     maker: Name,
     /// An enum's private list of its constants, which `javac` only ever clones.
     is_frozen: bool,
-    fields: HashMap<String, Value>,
+    fields: HashMap<Name, Value>,
     elements: Vec<Value>,
 }
 
@@ -68,10 +71,12 @@ impl Value {
 }
 
 pub fn is_unobservable(classes: &Classes, initializers: &Initializers, class: &Linked) -> bool {
-    let mut rehearsal = Rehearsal { classes, initializers, class, steps: MOST_STEPS };
-    class
-        .initializer()
-        .is_some_and(|method| rehearsal.run(method, Vec::new(), MOST_CALLS).is_some())
+    let Some(initializer) = class.initializer() else { return true };
+    let length = initializer.code.as_ref().map_or(0, |code| code.instructions.len());
+    let budget = Budget::new(length, class.is_library);
+    let mut rehearsal = Rehearsal { classes, initializers, class, budget };
+    let mut methods = class.constant_setter().into_iter().chain([initializer]);
+    methods.all(|method| rehearsal.run(method, Vec::new(), MOST_CALLS).is_some())
 }
 
 /// Its methods give None to give up, and `Some(None)` for an instruction with no result.
@@ -79,19 +84,25 @@ struct Rehearsal<'p> {
     classes: &'p Classes,
     initializers: &'p Initializers,
     class: &'p Linked,
-    steps: usize,
+    budget: Budget,
 }
 
 impl Rehearsal<'_> {
     fn run(&mut self, method: &Method, args: Vec<Value>, calls: usize) -> Option<Option<Value>> {
         use Instruction as I;
         let (code, calls) = (method.code.as_ref()?, calls.checked_sub(1)?);
+        // Another thread could hold the lock of anything else at the first use.
+        if method.is_synchronized() {
+            let receiver = args.first().filter(|_| !method.is_static())?;
+            self.with_object(receiver, |it| self.is_own(it).then_some(()))?;
+        }
+        let links = self.classes.links(method);
         let params: Vec<_> = method.parameters().collect();
         let mut locals: HashMap<_, _> = with_locals(&params, 0).map(|it| it.0).zip(args).collect();
         let (mut stack, mut next) = (Vec::<Value>::new(), 0);
         loop {
-            let instruction = code.instructions.get(next)?;
-            self.steps = self.steps.checked_sub(1)?;
+            let (instruction, link) = (code.instructions.get(next)?, &links[next]);
+            self.spend(1, 0)?;
             next += 1;
             let operands = stack.split_off(stack.len().checked_sub(instruction.operand_count())?);
             match (instruction, &operands[..]) {
@@ -108,42 +119,53 @@ impl Rehearsal<'_> {
                     next = if holds(*test, &operands)? { *yes } else { *no };
                 }
                 (I::Return { .. }, _) => return Some(operands.into_iter().next()),
-                _ => match self.link(instruction)? {
+                _ => match self.usable(link)? {
                     Link::Call(call) => stack.extend(self.call(call, operands, calls)?),
                     Link::Field(field) => {
-                        stack.extend(self.access(instruction, &field, &operands)?)
+                        stack.extend(self.access(instruction, field, &operands)?)
                     }
-                    Link::Class(class) => stack.push(self.instance(&class, operands)),
+                    Link::Class(class) => stack.push(self.instance(class, operands)?),
                     Link::Nothing => stack.extend(self.compute(instruction, &operands)?),
+                    Link::Failed(_) | Link::FailsUnlessNull(_) => return None,
                 },
             }
         }
     }
 
-    fn link(&self, instruction: &Instruction) -> Option<Link> {
-        let link = self.classes.link(instruction).ok()?;
-        let used = link.initializes().map(|class| self.classes.known(class));
-        let mut started = used.iter().flat_map(|class| self.classes.initialized_with(class));
-        let is_ready = |it: Rc<Linked>| {
-            it.name == self.class.name || self.initializers.is_early(self.classes, &it)
-        };
-        started.all(is_ready).then_some(link)
+    fn spend(&mut self, steps: usize, bytes: usize) -> Option<()> {
+        self.budget.spend(Cost { steps, bytes }, &mut self.initializers.world.borrow_mut().reserve)
     }
 
-    fn call(&mut self, call: Call, args: Vec<Value>, calls: usize) -> Option<Option<Value>> {
+    fn spend_on_array(&mut self, element: &Type, length: usize) -> Option<()> {
+        let is_wide = element.is_reference() || element.words() == 2;
+        self.spend(
+            length,
+            HEADER_BYTES + length * if is_wide { WORD_BYTES } else { WORD_BYTES / 2 },
+        )
+    }
+
+    fn usable<'l>(&self, link: &'l Link) -> Option<&'l Link> {
+        let is_ready = |class: &Name| {
+            self.initializers.is_ready(self.classes, &self.classes.known(class), &self.class.name)
+        };
+        link.initializes().is_none_or(is_ready).then_some(link)
+    }
+
+    fn call(&mut self, call: &Call, args: Vec<Value>, calls: usize) -> Option<Option<Value>> {
         match call {
             Call::Direct(method) if method.is_static() || args[0] != Value::Null => {
-                self.run(&method, args, calls)
+                self.run(method, args, calls)
             }
             Call::Virtual(dispatch) => {
                 let Type::Class(class) = self.type_of(&args[0]) else { return None };
-                let method = self.classes.select(&*self.classes.get(&class)?, &dispatch.method)?;
+                let method =
+                    self.classes.select(&*self.classes.get(&class)?, &dispatch.method).ok()?;
                 self.run(&method, args, calls)
             }
             Call::CloneArray => {
                 let copy = |it: &mut Object| self.can_read(it).then(|| it.clone());
                 let Object { ty, elements, .. } = self.with_object(args.first()?, copy)?;
-                self.steps = self.steps.checked_sub(elements.len())?;
+                self.spend_on_array(ty.element()?, elements.len())?;
                 Some(Some(self.allocate(ty, elements)))
             }
             Call::Native(Native::Unary(_) | Native::Binary(_) | Native::Bitcast, method) => {
@@ -159,7 +181,7 @@ impl Rehearsal<'_> {
         field: &Field,
         operands: &[Value],
     ) -> Option<Option<Value>> {
-        let (key, zero) = (field.symbol(), Value::zero(&field.ty));
+        let (key, zero) = (field.symbol.clone(), Value::zero(&field.ty));
         let is_own = field.owner == self.class.name;
         match (how, operands) {
             (Instruction::GetStatic(_), []) => match &field.constant {
@@ -170,7 +192,10 @@ impl Rehearsal<'_> {
                 None => None,
             },
             (Instruction::PutStatic(_), [value]) if is_own => {
-                if &*field.name == "$VALUES" && self.class.enum_values().is_some() {
+                if &*field.name == "$VALUES"
+                    && field.is_synthetic()
+                    && self.class.enum_values().is_some()
+                {
                     self.with_object(value, |it| {
                         it.is_frozen = true;
                         Some(())
@@ -191,13 +216,15 @@ impl Rehearsal<'_> {
     }
 
     /// `captured` is empty but for a closure.
-    fn instance(&self, class: &Linked, captured: Vec<Value>) -> Value {
+    fn instance(&mut self, class: &Linked, captured: Vec<Value>) -> Option<Value> {
+        let fields = class.ancestors().flat_map(|it| &it.fields).filter(|it| !it.is_static());
+        self.spend(0, HEADER_BYTES + WORD_BYTES * fields.count())?;
         let instance = self.allocate(class.ty(), Vec::new());
         self.with_object(&instance, |it| {
-            it.fields.extend(class.fields.iter().map(|field| field.symbol()).zip(captured));
+            it.fields.extend(class.fields.iter().map(|field| field.symbol.clone()).zip(captured));
             Some(())
         });
-        instance
+        Some(instance)
     }
 
     fn compute(&mut self, instruction: &Instruction, operands: &[Value]) -> Option<Option<Value>> {
@@ -216,7 +243,7 @@ impl Rehearsal<'_> {
             }
             (I::NewArray(element), [Int(length)]) => {
                 let length = usize::try_from(*length).ok()?;
-                self.steps = self.steps.checked_sub(length)?;
+                self.spend_on_array(element, length)?;
                 self.allocate(element.clone().array(), vec![Value::zero(element); length])
             }
             (I::Length, [array]) => {

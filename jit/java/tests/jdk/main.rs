@@ -2,6 +2,7 @@
 //! ignored, and named.
 
 mod class_path;
+mod linkage;
 mod programs;
 mod refusals;
 mod tools;
@@ -53,6 +54,7 @@ fn main() -> std::io::Result<ExitCode> {
     });
     class_path::add(&mut suite);
     programs::add(&mut suite)?;
+    linkage::add(&mut suite);
     refusals::add(&mut suite);
     translation::add(&mut suite);
     Ok(libtest_mimic::run(&Arguments::from_args(), suite.trials).exit_code())

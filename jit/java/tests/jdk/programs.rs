@@ -10,7 +10,7 @@ use unbar_java::Importer;
 use crate::tools::{self, Jdk, Mode, NEWEST_RELEASE, OLDEST_RELEASE, Outcome};
 use crate::{CRATE, Suite};
 
-const RELEASES: [u16; 3] = [OLDEST_RELEASE, 17, NEWEST_RELEASE];
+const RELEASES: [u16; 4] = [OLDEST_RELEASE, 17, 21, NEWEST_RELEASE];
 
 pub fn add(suite: &mut Suite) -> io::Result<()> {
     for needed in RELEASES {
@@ -57,7 +57,7 @@ fn check(jdk: &Jdk, class: &str, release: u16, mode: Mode) -> Result<(), Failed>
     compare(&jdk.run(&classes, class)?, &tools::run_unbar(import.module, mode)?)
 }
 
-fn compare(java: &Outcome, unbar: &Outcome) -> Result<(), Failed> {
+pub fn compare(java: &Outcome, unbar: &Outcome) -> Result<(), Failed> {
     if java.output.is_empty() {
         return Err("the program prints nothing on `java`".into());
     }

@@ -12,7 +12,7 @@ use crate::{CRATE, Suite};
 
 const MAIN: &str = "Refused.class";
 const NEIGHBOUR: &str = "Refused$Helper.class";
-const ADVICE: &str = "javac --release 21";
+const ADVICE: &str = "javac --release 25";
 
 /// Where a class file has its version, as two big-endian numbers of 16 bits.
 const MINOR_VERSION: std::ops::Range<usize> = 4..6;
@@ -78,7 +78,7 @@ fn set_release(bytes: &mut [u8], release: u16) {
 
 fn a_class_that_is_too_new(jdk: &Jdk) -> Result<(), Failed> {
     import_edited(jdk, MAIN, |bytes| set_release(bytes, NEWEST_RELEASE))??;
-    expect_refusal(jdk, "Java 22", |bytes| set_release(bytes, NEWEST_RELEASE + 1))
+    expect_refusal(jdk, "Java 26", |bytes| set_release(bytes, NEWEST_RELEASE + 1))
 }
 
 fn a_class_with_preview_features(jdk: &Jdk) -> Result<(), Failed> {

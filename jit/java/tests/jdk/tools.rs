@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use unbar::{Capture, CompileOptions, Module, Vm};
 
 pub const OLDEST_RELEASE: u16 = 8;
-pub const NEWEST_RELEASE: u16 = 21;
+pub const NEWEST_RELEASE: u16 = 25;
 
 /// These runs are short, so the optimising compiler and the parallel collectors would only cost time.
 const QUICK_START: [&str; 2] = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"];
@@ -35,6 +35,15 @@ pub struct Jdk {
 fn tool(name: &str) -> Command {
     let home = env::var_os("JAVA_HOME").filter(|home| !home.is_empty());
     Command::new(home.map_or_else(|| name.into(), |home| Path::new(&home).join("bin").join(name)))
+}
+
+/// `java`, ready for the name of a class among `classes`.
+pub fn java(classes: &Path) -> Command {
+    // Unbar always prints UTF-8, with the number formats of English.
+    let settings = ["-Dfile.encoding=UTF-8", "-Dstdout.encoding=UTF-8", "-Duser.language=en"];
+    let mut java = tool("java");
+    java.args(QUICK_START).args(settings).arg("-cp").arg(classes);
+    java
 }
 
 pub fn succeed(command: &mut Command) -> Result<(), Failed> {
@@ -72,11 +81,7 @@ impl Jdk {
     }
 
     pub fn run(&self, classes: &Path, main: &str) -> Result<Outcome, Failed> {
-        // Unbar always prints UTF-8, with the number formats of English.
-        let settings = ["-Dfile.encoding=UTF-8", "-Dstdout.encoding=UTF-8", "-Duser.language=en"];
-        let mut java = tool("java");
-        let ended =
-            java.args(QUICK_START).args(settings).arg("-cp").arg(classes).arg(main).output()?;
+        let ended = java(classes).arg(main).output()?;
         let status = ended.status.code().ok_or("a signal ended `java`")?;
         Ok(Outcome { output: String::from_utf8(ended.stdout)?, status })
     }

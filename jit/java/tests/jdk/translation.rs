@@ -25,6 +25,17 @@ pub fn add(suite: &mut Suite) {
         assert_eq!(body(module, "early").matches("<initialize>").count(), 0);
         assert_eq!(body(module, "lazy").matches("<initialize>").count(), 1);
     });
+    add("an_instance_method_tests_its_class_only_if_an_instance_can_outlast_a_failure", |module| {
+        let tests = |method| body(module, method).matches("<initialize>").count();
+        assert_eq!(
+            (tests("$Private.read"), tests("$Uncaught.read"), tests("$Leaky.read")),
+            (0, 0, 1)
+        );
+    });
+    add("large_tables_run_early_only_while_they_are_few", |module| {
+        assert_eq!(body(module, "tables").matches("<initialize>").count(), 2);
+        assert!(!body(module, "tables").contains("Table0.<initialize>"));
+    });
     add("a_class_with_no_instances_is_left_out", |module| {
         assert!(module.source().contains("Translated$Square.sides"));
         assert!(!module.source().contains("Translated$Circle"));
@@ -85,6 +96,7 @@ fn import(jdk: &Jdk) -> Result<Module, Failed> {
 }
 
 fn body<'m>(module: &'m Module, method: &str) -> &'m str {
-    let (_, rest) = module.source().split_once(&format!("func @Translated.{method}(")).unwrap();
+    let dot = if method.starts_with('$') { "" } else { "." };
+    let (_, rest) = module.source().split_once(&format!("func @Translated{dot}{method}(")).unwrap();
     rest.split_once("\n}\n").unwrap().0
 }

@@ -33,8 +33,43 @@ public class Translated {
             System.out.println(shape.sides() + early(Colour.GREEN) + lazy());
         }
         System.out.println(unguarded(cells) + locked(cells));
+        instances();
+        tables();
         new Orphan().exists();
     }
+
+    static class Private {
+        static long start = System.nanoTime();
+        long read() { return start; }
+    }
+
+    static class Uncaught {
+        static long start = System.nanoTime();
+        static final Uncaught ONE = new Uncaught();
+        long read() { return start; }
+    }
+
+    static class Leaky {
+        static long start = System.nanoTime();
+        static final Leaky ONE = new Leaky();
+        long read() { return start; }
+    }
+
+    static long instances() {
+        long sum = Uncaught.ONE.read();
+        try {
+            return sum + new Private().read() + Leaky.ONE.read();
+        } catch (LinkageError e) {
+            return 0;
+        }
+    }
+
+    static class Table0 { static final int[] CELLS = new int[40000]; }
+    static class Table1 { static final int[] CELLS = new int[40000]; }
+    static class Table2 { static final int[] CELLS = new int[40000]; }
+    enum Afterwards { ONE, TWO }
+
+    static int tables() { return Table0.CELLS[0] + Table1.CELLS[0] + Table2.CELLS[0] + Afterwards.TWO.ordinal(); }
 
     static class Orphan extends java.io.File {
         Orphan() { super("name"); }

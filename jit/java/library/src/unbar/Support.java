@@ -77,12 +77,50 @@ public final class Support {
                 "class " + object.getClass().getName() + " cannot be cast to class " + classById(target).getName());
     }
 
+    public static Error notImplemented(Object object, int target) {
+        return new IncompatibleClassChangeError("Class " + object.getClass().getName()
+                + " does not implement the requested interface " + classById(target).getName());
+    }
+
     public static Error initializerFailed(Throwable cause) {
         return cause instanceof Error error ? error : new ExceptionInInitializerError(cause);
     }
 
-    public static Error erroneousClass(int id) {
-        return new NoClassDefFoundError("Could not initialize class " + classById(id).getName());
+    /** Describes a failed initialiser, for the later uses of its class. It runs none of the program's code. */
+    public static Throwable recordFailure(Throwable thrown) {
+        String detail = Throwable.detailOf(thrown);
+        return new ExceptionInInitializerError("Exception " + thrown.getClass().getName()
+                + (detail == null ? "" : ": " + detail) + " [in thread \"" + Thread.currentThread().getName() + "\"]");
+    }
+
+    public static Error erroneousClass(int id, Throwable failure) {
+        return causedBy(new NoClassDefFoundError("Could not initialize class " + classById(id).getName()), failure);
+    }
+
+    /** The kinds are those of the importer's LinkageError. */
+    public static Error linkageError(int kind, byte[] modifiedUtf8) {
+        String message = Utf8.decodeModified(modifiedUtf8);
+        return switch (kind) {
+            case 0 -> causedBy(new NoClassDefFoundError(message), classNotFound(message));
+            case 1 -> new NoSuchFieldError(message);
+            case 2 -> new NoSuchMethodError(message);
+            case 3 -> new IncompatibleClassChangeError(message);
+            case 4 -> new IllegalAccessError(message);
+            case 5 -> new InstantiationError(message);
+            case 6 -> new AbstractMethodError(message);
+            default -> new UnsatisfiedLinkError(message);
+        };
+    }
+
+    /** `name` is that of a class, or the descriptor of an array of it. */
+    private static Throwable classNotFound(String name) {
+        if (name.charAt(0) == '[') name = name.substring(name.indexOf('L') + 1, name.length() - 1);
+        return new ClassNotFoundException(name.replace('/', '.'));
+    }
+
+    private static Error causedBy(Error error, Throwable cause) {
+        error.initCause(cause);
+        return error;
     }
 
     public static boolean matchesInt(Object selector, int label) {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use unbar::builder::{BinaryOp, Operand, Query, Variable};
+use unbar::builder::{self as ir, BinaryOp, CompareOp, Operand, Query, Variable};
 
 use super::{Body, Form, Value};
 use crate::bytecode::{Instruction, Method, MethodRef, OBJECT, Type};
@@ -50,13 +50,28 @@ impl Body<'_, '_> {
 
     fn virtual_call(&mut self, dispatch: &Dispatch, args: &[Value]) -> Variable {
         let mut operands = self.arguments(&dispatch.method, args);
-        let receiver = self.dereferenced(&args[0], &Type::Class(dispatch.receiver.clone()));
+        let ty = Type::Class(dispatch.receiver.clone());
+        if self.guards.contains(Guards::ERROR) && !self.fits(&args[0].ty, &ty) {
+            self.guard_interface(&args[0], &ty);
+        }
+        let receiver = self.dereferenced(&args[0], &ty);
         if dispatch.admits_arrays() && !self.extends_root_class(&args[0].ty) {
             operands.insert(0, receiver.into());
             let helper = self.emitter.helper(Helper::ObjectMethod(dispatch.clone()));
             return self.call(&*helper, operands);
         }
         self.call(receiver.method(&dispatch.selector()), operands)
+    }
+
+    /// The JVM's verifier lets any object pass for an interface, so a call is what tests it.
+    fn guard_interface(&mut self, receiver: &Value, interface: &Type) {
+        let object = self.variable(receiver);
+        let implements = self.emitter.is_instance(&mut self.f, object, interface);
+        let is_null = self.f.compare(CompareOp::Eq, object, Operand::NULL);
+        let is_fine = self.f.binary(BinaryOp::Or, implements, is_null);
+        let id = self.emitter.class_id(interface).into();
+        let causes = [(object.into(), ir::Type::OBJECT), (id, ir::Type::I32)];
+        self.require(is_fine, Support::NOT_IMPLEMENTED, causes);
     }
 
     fn extends_root_class(&self, ty: &Type) -> bool {

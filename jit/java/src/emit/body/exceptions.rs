@@ -7,7 +7,7 @@ use unbar::builder::{self as ir, Callee, CompareOp, Label, Operand, Variable};
 use super::{Body, Form, Value};
 use crate::bytecode::{Handler, THROWABLE, Type};
 use crate::emit::start::handler;
-use crate::program::{Guards, Support};
+use crate::program::{Failure, Guards, Support};
 
 /// The blocks that all of a method's instructions share. They are filled in last.
 #[derive(Default)]
@@ -65,6 +65,28 @@ impl Body<'_, '_> {
                 self.f.throw(exception);
             }
         }
+    }
+
+    /// Ends the block for a reference that does not resolve.
+    pub fn fail(&mut self, failure: &Failure) {
+        if let Some(error) = self.emitter.fail(&mut self.f, failure, self.guards) {
+            let catcher = self.catcher();
+            self.throw_to(catcher, error);
+        }
+    }
+
+    pub fn fail_unless_null(&mut self, object: &Value, failure: &Failure) {
+        let object = self.variable(object);
+        let is_null = self.f.compare(CompareOp::Eq, object, Operand::NULL);
+        self.fail_unless(is_null, failure);
+    }
+
+    pub fn fail_unless(&mut self, condition: Variable, failure: &Failure) {
+        let (fine, unresolved) = (self.f.block("fine"), self.f.block("unresolved"));
+        self.f.branch(condition, fine, unresolved);
+        self.f.switch_to(unresolved);
+        self.fail(failure);
+        self.f.switch_to(fine);
     }
 
     /// Throws what `maker` makes of `args`, unless `condition` holds.

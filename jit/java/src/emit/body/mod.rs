@@ -17,7 +17,6 @@ use unbar::builder::{BinaryOp, Edge, FunctionBuilder, Label, Variable};
 use self::exceptions::Unwinding;
 use self::values::{Form, Value};
 use super::Emitter;
-use super::declarations::unresolved;
 use crate::bytecode::{Code, Damage, Instruction, Method, Type, with_locals};
 use crate::program::{Frame, Frames, Guards, Link, Linked, Program};
 
@@ -27,8 +26,8 @@ pub fn translate(emitter: &mut Emitter, method: &Method) -> Result<(), Damage> {
     let class = program.classes.known(&method.owner);
     let params: Vec<_> = method.parameters().collect();
 
-    let frame = Frame::on_entry(&params, program.initialized_in(&class));
-    let frames = Frames::infer(&program.classes, code, &frame)?;
+    let (frame, links) = (Frame::on_entry(&params), program.classes.links(method));
+    let frames = Frames::infer(&program.classes, code, &links, &frame)?;
 
     let (f, variables) = emitter.function(&method.symbol, params.clone(), &method.signature.result);
     let keeps_receiver = !code.instructions.iter().any(|it| matches!(it, Instruction::Store(0)));
@@ -39,6 +38,7 @@ pub fn translate(emitter: &mut Emitter, method: &Method) -> Result<(), Damage> {
         class,
         method,
         code,
+        links: &links,
         frames: &frames,
         locals: with_locals(&params, 0)
             .map(|(local, ty)| (local, ty.widened()))
@@ -68,6 +68,7 @@ struct Body<'b, 'p> {
     class: Rc<Linked>,
     method: &'b Method,
     code: &'b Code,
+    links: &'b [Link],
     frames: &'b Frames,
     locals: HashMap<(usize, Type), Variable>,
     /// `this`, which is never null.
@@ -136,10 +137,7 @@ impl Body<'_, '_> {
                 self.jump(at);
             } else {
                 self.move_to(at);
-                match self.program.classes.link(instruction) {
-                    Ok(link) => self.step(instruction, &link)?,
-                    Err(missing) => self.f.trap(&unresolved(&missing)),
-                }
+                self.step(instruction, &self.links[at])?;
             }
             if self.f.is_terminated() {
                 break;
@@ -150,8 +148,12 @@ impl Body<'_, '_> {
 
     fn step(&mut self, instruction: &Instruction, link: &Link) -> Result<(), Damage> {
         let classes = &self.program.classes;
-        self.guards = self.program.reach.inherited_guards(self.method)
+        self.guards = self.program.reach.inherited_guards(&self.method.symbol)
             | Guards::within(classes, self.code, self.at);
+        if let Link::Failed(failure) = link {
+            self.fail(failure);
+            return Ok(());
+        }
         if let Some(class) = link.initializes() {
             self.initialize(&classes.known(class));
         }
@@ -200,6 +202,14 @@ impl Body<'_, '_> {
             (I::NewArray(element), _, [length]) => self.new_array(element, length),
             (I::LoadElement(kind), _, [array, index]) => self.load_element(kind, array, index),
             (I::Length, _, [array]) => self.length(array),
+            (I::Cast(ty), Link::FailsUnlessNull(failure), [object]) => {
+                self.fail_unless_null(object, failure);
+                self.cast(object, ty)
+            }
+            (I::InstanceOf(_), Link::FailsUnlessNull(failure), [object]) => {
+                self.fail_unless_null(object, failure);
+                Form::Int(0)
+            }
             (I::Cast(ty), _, [object]) => self.cast(object, ty),
             (I::InstanceOf(ty), _, [object]) => self.instance_of(object, ty),
             _ => return self.effect(instruction, link, operands).map(|()| None),

@@ -1,30 +1,28 @@
 //! Objects, fields, arrays and type tests.
 
-use std::rc::Rc;
-
 use unbar::builder::{self as ir, BinaryOp, CompareOp, Conversion, Operand, Place, Variable};
 
 use super::{Body, Form, Value};
 use crate::bytecode::{Field, FieldRef, Instruction, OBJECT, THROWABLE, Text, Type};
 use crate::emit::helpers::Helper;
-use crate::emit::start::initialize_function;
 use crate::emit::types::{elements, storage};
 use crate::program::{Guards, Link, Linked, Support};
 
 impl Body<'_, '_> {
-    /// Runs the lazy initialisers of `class`, unless every path to here has.
-    pub fn initialize(&mut self, class: &Rc<Linked>) {
-        for lazy in self.program.initializers.lazy(&self.program.classes, class) {
-            if !self.frame.initialized.contains(&lazy.name) {
-                let (first_use, ready) = (self.f.block("first_use"), self.f.block("ready"));
-                let is_ready = self.emitter.is_initialized(&mut self.f, &lazy);
-                self.f.branch(is_ready, ready, first_use);
-                self.f.switch_to(first_use);
-                self.call(&*initialize_function(&lazy), []);
-                self.f.jump(ready);
-                self.f.switch_to(ready);
-            }
+    /// Initialises `class`, unless it is known to be ready.
+    pub fn initialize(&mut self, class: &Linked) {
+        if self.frame.initialized.contains(&class.name)
+            || self.program.is_ready_in(self.method, class)
+        {
+            return;
         }
+        let (first_use, ready) = (self.f.block("first_use"), self.f.block("ready"));
+        let is_ready = self.emitter.is_initialized(&mut self.f, class);
+        self.f.branch(is_ready, ready, first_use);
+        self.f.switch_to(first_use);
+        self.call(&*class.initialize_symbol(), []);
+        self.f.jump(ready);
+        self.f.switch_to(ready);
     }
 
     pub fn new_object(&mut self, class: &Linked) -> Form {
@@ -39,7 +37,7 @@ impl Body<'_, '_> {
     fn record_origin(&mut self, exception: Variable) {
         let field =
             FieldRef { class: THROWABLE.into(), name: "origin".into(), ty: Type::Byte.array() };
-        if self.program.reach.fields.contains_key(&field.to_string()) {
+        if self.program.reach.fields.contains_key(&*field.to_string()) {
             let line =
                 self.code.line_at(self.at).map(|line| format!(":{line}")).unwrap_or_default();
             let (class, method) = (&self.class, &self.method.name);
@@ -67,17 +65,14 @@ impl Body<'_, '_> {
     /// Whether this is a constructor that sets final fields, which a thread that gets the object by
     /// a race must see (JLS 17.5).
     pub fn freezes_fields(&self) -> bool {
-        let sets_final_field = |instruction| {
-            matches!(instruction, &Instruction::PutField(_))
-                && matches!(self.program.classes.link(instruction), Ok(Link::Field(it)) if it.is_final())
-        };
+        let sets_final_field = |(instruction, link): (&Instruction, &Link)| matches!((instruction, link), (Instruction::PutField(_), Link::Field(it)) if it.is_final());
         self.program.reach.has_threads
             && &*self.method.name == "<init>"
-            && self.code.instructions.iter().any(sets_final_field)
+            && self.code.instructions.iter().zip(self.links).any(sets_final_field)
     }
 
     fn place(&mut self, field: &Field, object: Option<&Value>) -> Place {
-        let Some(object) = object else { return Place::of_static(&field.symbol()) };
+        let Some(object) = object else { return Place::of_static(&field.symbol) };
         let object = self.dereferenced(object, &Type::Class(field.owner.clone()));
         object.field(&self.emitter.field_name(field))
     }
@@ -199,8 +194,8 @@ impl Body<'_, '_> {
         self.emitter.note_widening(&object.ty, ty);
         let object = self.variable(object);
         let ir_type = self.emitter.value_type(ty);
-        // The IR's own cast would pass anything for the interfaces of arrays.
-        if !self.guards.contains(Guards::CAST) && !ty.admits_arrays() {
+        // The IR's own cast would pass anything for a class that is missing.
+        if !self.guards.contains(Guards::CAST) && self.program.classes.erased(ty) == *ty {
             return self.f.cast(object, ir_type).into();
         }
         let [fits, other, done] = ["fits", "other", "cast"].map(|name| self.f.block(name));
@@ -222,7 +217,8 @@ impl Body<'_, '_> {
                 [(object.into(), ir::Type::OBJECT), (id, ir::Type::I32)],
             );
         } else {
-            self.f.assert(is_null);
+            // This traps as a bad cast unless it is given null, since no Java object has this type.
+            self.f.cast(object, ir::Type::THREAD);
         }
         self.f.jump(done.with([Operand::NULL]));
         self.f.switch_to(done);

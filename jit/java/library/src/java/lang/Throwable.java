@@ -31,6 +31,9 @@ public class Throwable implements Serializable {
         if (!trace) origin = null;
     }
 
+    /** The message that the constructor was given, whatever a subclass overrides. Not in the JDK. */
+    public static String detailOf(Throwable thrown) { return thrown.message; }
+
     public String getMessage() { return message; }
     public String getLocalizedMessage() { return getMessage(); }
     public Throwable getCause() { return cause; }

@@ -1,0 +1,3 @@
+package java.io;
+
+public interface Externalizable extends Serializable {}

@@ -1,0 +1,57 @@
+//! Finds the uses of a lazy class that need no test of its state.
+//!
+//! A class is *ready* for a thread if it is initialised, or that thread is initialising it. It then
+//! stays ready until the current call returns. A test shows that of one class alone: a subclass can
+//! finish while its superclass is still running, or is about to fail.
+//!
+//! An instance shows that its class was ready for the thread that made it. That holds for every other
+//! use too, unless the class is *exposed*: its initialiser can make an instance, a lambda or a finished
+//! subclass, and the program can then go on with it while the initialiser runs elsewhere or has failed.
+
+use std::collections::HashSet;
+
+use super::{Guards, Linked, Program, Support};
+use crate::bytecode::Method;
+
+impl Program {
+    pub fn is_lazy(&self, class: &Linked) -> bool {
+        self.initializers.is_lazy(&self.classes, class)
+    }
+
+    /// Whether `class` is ready wherever `method` runs.
+    pub fn is_ready_in(&self, method: &Method, class: &Linked) -> bool {
+        let host = self.classes.known(&self.classes.known(&method.owner).host);
+        !self.is_lazy(class)
+            || method.is_static() && method.owner == class.name
+            || self.launch.class.extends_or_is(class) && self.starts_alone()
+            || host.extends_or_is(class) && !class.is_interface() && !self.is_exposed(class)
+    }
+
+    /// Whether a handler or another thread can outlast a failure of the initialiser of `class`.
+    pub fn is_failure_seen(&self, class: &Linked) -> bool {
+        self.reach.calls.inherited(&class.initialize_symbol()).contains(Guards::ERROR)
+    }
+
+    /// Whether the main class is initialised before any thread starts. If it fails, nothing else runs.
+    fn starts_alone(&self) -> bool {
+        *self.starts_alone.get_or_init(|| {
+            !self.reached_by(&self.launch.class).contains(&*Support::RUN_THREAD.symbol())
+        })
+    }
+
+    fn is_exposed(&self, class: &Linked) -> bool {
+        let find = || {
+            let reached = self.reached_by(class);
+            let mut subclasses = (self.reach.initialized.values())
+                .filter(|it| it.name != class.name && it.supertypes.contains(&class.name));
+            reached.contains(&*class.instance_symbol())
+                || subclasses.any(|it| reached.contains(&*it.initialize_symbol()))
+        };
+        self.is_failure_seen(class)
+            && *self.exposed.borrow_mut().entry(class.name.clone()).or_insert_with(find)
+    }
+
+    fn reached_by(&self, class: &Linked) -> HashSet<&str> {
+        self.reach.calls.below(&class.initialize_symbol())
+    }
+}

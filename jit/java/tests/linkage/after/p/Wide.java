@@ -1,0 +1,3 @@
+package p;
+
+public class Wide { public String name() { return "wide"; } }
