@@ -165,13 +165,13 @@ fn run(jdk: &Jdk, choice: &str) -> Result<Result<(String, i32), unbar::Error>, F
 fn unresolved_uses_are_listed_and_harmless(jdk: &Jdk) -> Result<(), Failed> {
     let import = import(jdk, "nothing")?;
     assert!(callers_of(&import, "java.io.File")[0].contains("Refused.exists"));
-    assert!(callers_of(&import, "java.lang.Object.wait")[0].contains("Refused.main"));
+    assert!(callers_of(&import, "java.lang.Class.getMethods")[0].contains("Refused.main"));
     assert_eq!(run(jdk, "nothing")??, ("42\n".into(), 0));
     Ok(())
 }
 
 fn reaching_an_unresolved_use_traps(jdk: &Jdk) -> Result<(), Failed> {
-    for (choice, name) in [("class", "java.io.File"), ("method", "java.lang.Object.wait")] {
+    for (choice, name) in [("class", "java.io.File"), ("method", "java.lang.Class.getMethods")] {
         let Err(unbar::Error::Trap(trap)) = run(jdk, choice)? else {
             return Err(format!("`{choice}` did not trap").into());
         };

@@ -11,7 +11,7 @@ public class Refused {
         try {
             switch (args[0]) {
                 case "class": exists(); break;
-                case "method": args.wait(); break;
+                case "method": args.getClass().getMethods(); break;
                 case "regex": "a".split("(a|b)"); break;
                 case "case": "\u0416".toLowerCase(); break;
                 case "format": String.format("%a", 1.0); break;
