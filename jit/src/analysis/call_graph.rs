@@ -11,7 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::Point;
 use super::control_flow::components;
 use super::instances::{allocated_types, host_has_access};
-use crate::ir::{Call, Callee, ClassId, ClassKind, FuncId, Function, Module, Op, SelectorId};
+use crate::ir::{Call, Callee, ClassId, ClassKind, FuncId, Function, Module, SelectorId};
 
 /// What a call enters: a function, or a dispatch that passes its arguments on to one.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -45,9 +45,8 @@ impl CallSite {
 }
 
 fn call_at(function: &Function, point: Point) -> Option<&Call> {
-    match point.inst(function).map(|inst| &inst.op) {
-        Some(Op::Call(call)) => Some(call),
-        Some(_) => None,
+    match point.inst(function) {
+        Some(inst) => inst.op.effects().calls,
         None => function.blocks[point.block].terminator.exit.call(),
     }
 }
@@ -220,7 +219,7 @@ impl<'m> Search<'m> {
             self.instantiate(class);
         }
         for inst in function.insts() {
-            if let Op::Spawn { function, .. } = inst.op {
+            if let Some(function) = inst.op.effects().spawns {
                 self.graph.spawned.insert(function);
                 self.reach(function);
             }

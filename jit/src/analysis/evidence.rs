@@ -1,6 +1,6 @@
 //! Why an analysis answered as it did, as data. `passes::wording` turns it into text.
 
-use crate::ir::{Callee, Op, Origin, Placement, StaticId};
+use crate::ir::{Callee, Capture, Op, Origin, Placement, StaticId};
 
 /// From the site in question to the first cause.
 pub type Chain = Vec<Step>;
@@ -131,6 +131,15 @@ impl Fact {
             Op::New { .. } => Self::Allocated,
             Op::Load { .. } => Self::Loaded,
             _ => Self::Computed,
+        }
+    }
+
+    pub fn captured(capture: Capture) -> Self {
+        match capture {
+            Capture::Lock => Self::Locked,
+            Capture::Thread => Self::Spawned,
+            Capture::Blackhole => Self::Blackholed,
+            Capture::Throw => Self::Thrown,
         }
     }
 

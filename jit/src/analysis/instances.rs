@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::CallGraph;
-use crate::ir::{Function, Module, Op, Type};
+use crate::ir::{Function, Gives, Module, Type};
 
 /// Whether the embedder can get hold of objects. If so, it can also make and change them.
 pub fn host_has_access(module: &Module) -> bool {
@@ -12,7 +12,7 @@ pub fn host_has_access(module: &Module) -> bool {
 
 /// The type of each `new` in `function`.
 pub(super) fn allocated_types(function: &Function) -> impl Iterator<Item = Type> {
-    let allocations = function.insts().filter(|inst| matches!(inst.op, Op::New { .. }));
+    let allocations = function.insts().filter(|inst| inst.op.effects().gives == Gives::New);
     allocations.filter_map(|inst| inst.result).map(|object| function.ty(object))
 }
 

@@ -1,10 +1,10 @@
 //! What can be known about a module without changing it. All but the control flow expects SSA form.
 
+mod call_effects;
 mod call_graph;
 mod control_flow;
 mod definitions;
 mod dominators;
-mod effects;
 pub mod escape;
 mod evidence;
 mod instances;
@@ -16,11 +16,11 @@ mod rarity;
 #[cfg(test)]
 mod tests;
 
+pub use call_effects::CallEffects;
 pub use call_graph::{CallGraph, CallSite, Routine};
 pub use control_flow::{ControlFlow, Incoming, Point};
 pub use definitions::{Definition, Definitions};
 pub use dominators::Dominators;
-pub use effects::Effects;
 pub use evidence::{Chain, Fact, Step};
 pub use instances::{array_types, host_has_access};
 pub use liveness::Liveness;

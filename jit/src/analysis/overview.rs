@@ -2,13 +2,13 @@
 
 use cranelift_entity::PrimaryMap;
 
-use super::{CallGraph, ControlFlow, Definitions, Effects, Point};
-use crate::ir::{Checks, FuncId, Function, Inst, Module, Op, Origin, Place, Value};
+use super::{CallEffects, CallGraph, ControlFlow, Definitions, Point};
+use crate::ir::{Checks, FuncId, Function, Inst, Module, Origin, Value, Write};
 
 pub struct Overview<'m> {
     pub module: &'m Module,
     pub calls: CallGraph,
-    pub effects: Effects,
+    pub effects: CallEffects,
     /// Whether analyses keep the reasons for their answers.
     pub explains: bool,
     bodies: PrimaryMap<FuncId, Option<Body<'m>>>,
@@ -55,22 +55,20 @@ pub struct Store {
 
 impl Store {
     fn new(body: &Body, point: Point, inst: &Inst) -> Option<Self> {
-        let (target, value, into_array) = match inst.op {
-            Op::Store { place, value, .. } | Op::Cas { place, new: value, .. } => {
-                (place.object(), Some(value), matches!(place, Place::Element { .. }))
-            }
-            Op::ArrayCopy { target, .. } => (Some(target), None, true),
-            _ => return None,
+        let write = inst.op.effects().writes?;
+        let (target, value) = match write {
+            Write::One { place, value } => (place.object(), Some(value)),
+            Write::Range { target, .. } => (Some(target), None),
         };
         let here = |value| Use { function: body.id, point, value };
-        inst.op.stores_references(body.function).then(|| Self {
+        write.is_of_references(body.function).then(|| Self {
             function: body.id,
             point,
             origin: inst.origin,
             checks: inst.checks,
             target: target.map(here),
             value: value.map(here),
-            into_array,
+            into_array: write.is_into_array(),
         })
     }
 }
@@ -85,15 +83,13 @@ impl<'m> Overview<'m> {
             let definitions = Definitions::new(function, &flow);
             let writes = Point::all(function)
                 .filter(|(_, inst)| {
-                    matches!(
-                        inst.op,
-                        Op::Store { .. } | Op::Cas { .. } | Op::ArrayCopy { .. } | Op::Remember(_)
-                    )
+                    let effects = inst.op.effects();
+                    effects.writes.is_some() || effects.remembers
                 })
                 .collect();
             bodies[id] = Some(Body { id, function, flow, definitions, writes });
         }
-        Self { module, effects: Effects::new(module, &calls), calls, explains, bodies }
+        Self { module, effects: CallEffects::new(module, &calls), calls, explains, bodies }
     }
 
     pub fn body(&self, id: FuncId) -> &Body<'m> {

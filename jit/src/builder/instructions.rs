@@ -4,8 +4,8 @@ use super::{
     BinaryOp, Callee, CompareOp, Conversion, Edge, FunctionBuilder, Operand, Place, Type, UnaryOp,
     Variable,
 };
-use crate::ir::{PrintStyle, Query};
-use crate::syntax::{Action, Case, Exit, Gc, Intrinsic, Op, Span};
+use crate::ir::{Intrinsic, PrintStyle, Query};
+use crate::syntax::{Action, Case, Exit, Op, Span};
 
 /// Values.
 impl FunctionBuilder {
@@ -105,7 +105,7 @@ impl FunctionBuilder {
     /// The length of an array, as an `i64`.
     #[track_caller]
     pub fn len(&mut self, array: impl Into<Operand>) -> Variable {
-        self.value(|f| Op::Intrinsic(Intrinsic::Len, f.operand(array)))
+        self.value(|f| Op::Intrinsic(Intrinsic::Len { array: f.operand(array) }))
     }
 
     /// Copies `count` elements that start at `source[from]` to `target[to]`. The ranges may overlap.
@@ -137,13 +137,13 @@ impl FunctionBuilder {
     /// Traps if `object` is null.
     #[track_caller]
     pub fn non_null(&mut self, object: impl Into<Operand>) {
-        self.intrinsic(Intrinsic::NonNull, object);
+        self.effect(|f| Op::Intrinsic(Intrinsic::NonNull { object: f.operand(object) }));
     }
 
     /// The identity hash, as an `i32`.
     #[track_caller]
     pub fn hash(&mut self, object: impl Into<Operand>) -> Variable {
-        self.value(|f| Op::Intrinsic(Intrinsic::Hash, f.operand(object)))
+        self.value(|f| Op::Intrinsic(Intrinsic::Hash { object: f.operand(object) }))
     }
 }
 
@@ -183,63 +183,66 @@ impl FunctionBuilder {
     /// Waits for a thread to end.
     #[track_caller]
     pub fn join(&mut self, thread: impl Into<Operand>) {
-        self.intrinsic(Intrinsic::Join, thread);
+        self.effect(|f| Op::Intrinsic(Intrinsic::Join { thread: f.operand(thread) }));
     }
 
     /// Takes an object's lock, which is re-entrant.
     #[track_caller]
     pub fn lock(&mut self, object: impl Into<Operand>) {
-        self.intrinsic(Intrinsic::Lock, object);
+        self.effect(|f| Op::Intrinsic(Intrinsic::Lock { object: f.operand(object) }));
     }
 
     /// Releases an object's lock once.
     #[track_caller]
     pub fn unlock(&mut self, object: impl Into<Operand>) {
-        self.intrinsic(Intrinsic::Unlock, object);
+        self.effect(|f| Op::Intrinsic(Intrinsic::Unlock { object: f.operand(object) }));
     }
 
     /// Whether this thread holds an object's lock.
     #[track_caller]
     pub fn holds_lock(&mut self, object: impl Into<Operand>) -> Variable {
-        self.value(|f| Op::Intrinsic(Intrinsic::HoldsLock, f.operand(object)))
+        self.value(|f| Op::Intrinsic(Intrinsic::HoldsLock { object: f.operand(object) }))
     }
 
     /// Lets go of an object's lock, however often this thread holds it, until another thread
     /// notifies the object. Then it takes the lock back.
     #[track_caller]
     pub fn wait(&mut self, object: impl Into<Operand>) {
-        self.effect(|f| Op::Wait(f.operand(object), None));
+        self.effect(|f| Op::Intrinsic(Intrinsic::Wait { object: f.operand(object) }));
     }
 
     /// As [`wait`](Self::wait), which also ends after so many nanoseconds.
     #[track_caller]
     pub fn wait_for(&mut self, object: impl Into<Operand>, nanoseconds: impl Into<Operand>) {
-        self.effect(|f| Op::Wait(f.operand(object), Some(f.operand(nanoseconds))));
+        self.effect(|f| {
+            let (object, nanoseconds) = (f.operand(object), f.operand(nanoseconds));
+            Op::Intrinsic(Intrinsic::WaitFor { object, nanoseconds })
+        });
     }
 
     /// Ends the longest wait on an object, whose lock this thread must hold.
     #[track_caller]
     pub fn notify(&mut self, object: impl Into<Operand>) {
-        self.intrinsic(Intrinsic::Notify, object);
+        self.effect(|f| Op::Intrinsic(Intrinsic::Notify { object: f.operand(object) }));
     }
 
     /// Ends every wait on an object, whose lock this thread must hold.
     #[track_caller]
     pub fn notify_all(&mut self, object: impl Into<Operand>) {
-        self.intrinsic(Intrinsic::NotifyAll, object);
+        self.effect(|f| Op::Intrinsic(Intrinsic::NotifyAll { object: f.operand(object) }));
     }
 
     /// Offers the processor to other threads. This is the instruction `yield`.
     #[track_caller]
     pub fn yield_now(&mut self) {
-        self.effect(|_| Op::Yield);
+        self.effect(|_| Op::Intrinsic(Intrinsic::Yield));
     }
 
     /// Makes the stores so far, to an object and to whatever it leads to, visible to any thread that
     /// gets the object from a later store.
     #[track_caller]
     pub fn fence(&mut self, object: impl Into<Operand>) {
-        self.intrinsic(Intrinsic::Fence, object);
+        self.effect(|f| Op::Intrinsic(Intrinsic::Fence { object: f.operand(object) }));
     }
 
     /// A sequentially consistent load.
@@ -293,7 +296,7 @@ impl FunctionBuilder {
     /// Ends every thread, with an `i32` as the exit status. The block still needs its terminator.
     #[track_caller]
     pub fn exit(&mut self, status: impl Into<Operand>) {
-        self.intrinsic(Intrinsic::Exit, status);
+        self.effect(|f| Op::Intrinsic(Intrinsic::Quit { status: f.operand(status) }));
     }
 
     /// The answer, as an `i64`.
@@ -305,43 +308,43 @@ impl FunctionBuilder {
     /// Monotonic nanoseconds, as an `i64`.
     #[track_caller]
     pub fn clock(&mut self) -> Variable {
-        self.value(|_| Op::Clock)
+        self.value(|_| Op::Intrinsic(Intrinsic::Clock))
     }
 
     /// A use of `value` that no pass sees through.
     #[track_caller]
     pub fn blackhole(&mut self, value: impl Into<Operand>) {
-        self.intrinsic(Intrinsic::Blackhole, value);
+        self.effect(|f| Op::Intrinsic(Intrinsic::Blackhole { value: f.operand(value) }));
     }
 
     /// Traps unless `condition` holds.
     #[track_caller]
     pub fn assert(&mut self, condition: impl Into<Operand>) {
-        self.intrinsic(Intrinsic::Assert, condition);
+        self.effect(|f| Op::Intrinsic(Intrinsic::Assert { condition: f.operand(condition) }));
     }
 
     /// Collects the young generation.
     #[track_caller]
     pub fn gc_minor(&mut self) {
-        self.effect(|_| Op::Gc(Gc::Minor));
+        self.effect(|_| Op::Intrinsic(Intrinsic::GcMinor));
     }
 
     /// Collects the whole heap, and leaves what lives tenured.
     #[track_caller]
     pub fn gc_full(&mut self) {
-        self.effect(|_| Op::Gc(Gc::Full));
+        self.effect(|_| Op::Intrinsic(Intrinsic::GcFull));
     }
 
     /// Starts a marking cycle if none is running, lets it scan `objects` objects, and holds it there.
     #[track_caller]
     pub fn gc_mark(&mut self, objects: impl Into<Operand>) {
-        self.effect(|f| Op::Gc(Gc::Mark(f.operand(objects))));
+        self.effect(|f| Op::Intrinsic(Intrinsic::GcMark { count: f.operand(objects) }));
     }
 
     /// Completes the marking cycle, if there is one.
     #[track_caller]
     pub fn gc_finish(&mut self) {
-        self.effect(|_| Op::Gc(Gc::Finish));
+        self.effect(|_| Op::Intrinsic(Intrinsic::GcFinish));
     }
 }
 
@@ -430,11 +433,6 @@ impl FunctionBuilder {
     #[track_caller]
     fn effect(&mut self, op: impl FnOnce(&mut Self) -> Op) {
         self.push(None, |f| Action::Op(op(f)));
-    }
-
-    #[track_caller]
-    fn intrinsic(&mut self, intrinsic: Intrinsic, operand: impl Into<Operand>) {
-        self.effect(|f| Op::Intrinsic(intrinsic, f.operand(operand)));
     }
 
     #[track_caller]

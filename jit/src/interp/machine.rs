@@ -13,7 +13,8 @@ use super::scheduler::{Scheduler, Thread, ThreadId, Wait};
 use super::stack::{Stack, Template};
 use super::{Limits, NULL, Word, numeric};
 use crate::ir::{
-    ClassId, FuncId, Inst, Module, Op, PrintStyle, Query, SelectorId, StaticId, Type, Value,
+    ClassId, FuncId, Inst, Intrinsic, Module, Op, PrintStyle, Query, SelectorId, StaticId, Type,
+    Value,
 };
 use crate::{Error, Trap, TrapKind};
 
@@ -129,7 +130,6 @@ impl<'m> Machine<'m> {
     fn execute(&mut self, thread: &mut Thread<'m>, inst: &'m Inst) -> Result<Flow, Halt> {
         let stack = &mut thread.stack;
         let result_type = || stack.ty(inst.result.expect("only a call's result is dropped"));
-        let mut wait = None;
         let result = match inst.op {
             Op::Copy(value) => stack.get(value),
             Op::Unary(op, x) => numeric::unary(op, stack.ty(x), stack.get(x)),
@@ -150,7 +150,6 @@ impl<'m> Machine<'m> {
             Op::Load { place, .. } => self.load(stack, place)?,
             Op::Store { place, value, .. } => self.store(stack, place, value).map(nothing)?,
             Op::Cas { place, expected, new } => self.cas(stack, place, expected, new)?.into(),
-            Op::Len(array) => self.heap.get(dereference(stack, array)?).cells.len() as Word,
             Op::ArrayCopy { source, from, target, to, count } => {
                 self.copy(stack, (source, from), (target, to), count).map(nothing)?
             }
@@ -168,53 +167,64 @@ impl<'m> Machine<'m> {
                 return Ok(Flow::Continue);
             }
             Op::Spawn { function, ref args } => self.spawn(stack, function, args)?.word(),
-            Op::Join(handle) => {
-                let id = self.heap.get(dereference(stack, handle)?).cells.get(THREAD_ID_CELL);
-                wait = self.scheduler.join(ThreadId(id));
-                NOTHING
-            }
-            Op::Lock(object) => {
-                wait = self.scheduler.lock(dereference(stack, object)?, thread.id);
-                NOTHING
-            }
-            Op::Unlock(object) => {
-                self.scheduler.unlock(dereference(stack, object)?, thread.id).map(nothing)?
-            }
-            Op::HoldsLock(object) => {
-                self.scheduler.holds(dereference(stack, object)?, thread.id).into()
-            }
-            Op::Wait { object, limit } => {
-                let limit = limit.map(|limit| Duration::from_nanos(stack.get(limit).max(0) as u64));
-                wait = Some(self.scheduler.wait(dereference(stack, object)?, thread.id, limit)?);
-                NOTHING
-            }
-            Op::Notify(object) => {
-                self.scheduler.notify(dereference(stack, object)?, thread.id, 1).map(nothing)?
-            }
-            Op::NotifyAll(object) => self
-                .scheduler
-                .notify(dereference(stack, object)?, thread.id, usize::MAX)
-                .map(nothing)?,
-            Op::Yield => {
-                wait = Some(Wait::Turn);
-                NOTHING
-            }
-            // Every store is seen at once.
-            Op::Fence(_) => NOTHING,
             Op::Print { ref values, style } => self.print(stack, values, style).map(nothing)?,
-            Op::Hash(object) => identity_hash(dereference(stack, object)?),
             Op::Query(query) => self.answer(query, thread.id),
-            Op::Quit(status) => return Err(Halt::Status(stack.get(status) as i32)),
-            Op::Clock => self.started.elapsed().as_nanos() as Word,
-            Op::Assert(holds) if stack.get(holds) == 0 => {
-                return Err(TrapKind::AssertionFailed.into());
+            Op::Intrinsic(intrinsic) => {
+                let (result, flow) = self.intrinsic(intrinsic, stack, thread.id)?;
+                stack.complete(inst, result);
+                return Ok(flow);
             }
-            Op::NullCheck(object) => dereference(stack, object).map(nothing)?,
             // No program can tell whether a collection took place.
-            Op::Assert(_) | Op::Blackhole(_) | Op::Gc(_) | Op::Poll | Op::Remember(_) => NOTHING,
+            Op::Poll | Op::Remember(_) => NOTHING,
         };
         stack.complete(inst, result);
-        Ok(wait.map_or(Flow::Continue, Flow::Block))
+        Ok(Flow::Continue)
+    }
+
+    fn intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        stack: &Stack,
+        thread: ThreadId,
+    ) -> Result<(Word, Flow), Halt> {
+        use Intrinsic::*;
+        let present = |object| dereference(stack, object);
+        let blocks =
+            |wait: Option<self::Wait>| Ok((NOTHING, wait.map_or(Flow::Continue, Flow::Block)));
+        let scheduler = &mut self.scheduler;
+        let result = match intrinsic {
+            Len { array } => self.heap.get(present(array)?).cells.len() as Word,
+            NonNull { object } => present(object).map(nothing)?,
+            Hash { object } => identity_hash(present(object)?),
+            Join { thread: handle } => {
+                let id = self.heap.get(present(handle)?).cells.get(THREAD_ID_CELL);
+                return blocks(scheduler.join(ThreadId(id)));
+            }
+            Lock { object } => return blocks(scheduler.lock(present(object)?, thread)),
+            Unlock { object } => scheduler.unlock(present(object)?, thread).map(nothing)?,
+            HoldsLock { object } => scheduler.holds(present(object)?, thread).into(),
+            Wait { object } => {
+                return blocks(Some(scheduler.wait(present(object)?, thread, None)?));
+            }
+            WaitFor { object, nanoseconds } => {
+                let limit = Duration::from_nanos(stack.get(nanoseconds).max(0) as u64);
+                return blocks(Some(scheduler.wait(present(object)?, thread, Some(limit))?));
+            }
+            Notify { object } => scheduler.notify(present(object)?, thread, 1).map(nothing)?,
+            NotifyAll { object } => {
+                scheduler.notify(present(object)?, thread, usize::MAX).map(nothing)?
+            }
+            Yield => return blocks(Some(self::Wait::Turn)),
+            Quit { status } => return Err(Halt::Status(stack.get(status) as i32)),
+            Clock => self.started.elapsed().as_nanos() as Word,
+            Assert { condition } if stack.get(condition) == 0 => {
+                return Err(TrapKind::AssertionFailed.into());
+            }
+            Assert { .. } | Blackhole { .. } => NOTHING,
+            // Every store is seen at once, and no program can tell whether a collection took place.
+            Fence { .. } | GcMinor | GcFull | GcMark { .. } | GcFinish => NOTHING,
+        };
+        Ok((result, Flow::Continue))
     }
 
     fn start(&mut self, function: FuncId, args: &[Word]) -> ThreadId {

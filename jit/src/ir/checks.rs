@@ -1,6 +1,6 @@
 //! The run-time tests that an instruction still needs.
 
-use super::{Callee, Exit, Function, Op, Place};
+use super::{Exit, Function, Op, Write};
 
 bitflags::bitflags! {
     /// Instructions start with [`Checks::initial`], passes take members away, and lowering emits
@@ -33,73 +33,24 @@ bitflags::bitflags! {
 impl Checks {
     /// Everything that `op` needs when nothing is known.
     pub fn initial(op: &Op, function: &Function) -> Self {
-        let reaching = |place: &Place| match place {
-            Place::Field(..) => Self::NULL_TARGET,
-            Place::Element { .. } => Self::NULL_TARGET | Self::BOUNDS,
-            Place::Static(_) => Self::empty(),
-        };
-        match op {
-            Op::Store { place, value, .. } | Op::Cas { place, new: value, .. }
-                if function.ty(*value).is_reference() =>
-            {
-                // A static is a field of a holder object, and starts with the checks of any field.
-                let mut checks = reaching(place) | Self::NULL_TARGET | Self::BARRIER;
-                checks.set(Self::ELEMENT_CLASS, matches!(place, Place::Element { .. }));
-                checks
-            }
-            Op::Load { place, .. } | Op::Store { place, .. } | Op::Cas { place, .. } => {
-                reaching(place)
-            }
-            Op::ArrayCopy { .. } if op.stores_references(function) => Self::all(),
-            Op::ArrayCopy { .. } => Self::NULL_TARGET | Self::NULL_SOURCE | Self::BOUNDS,
-            Op::Len(_)
-            | Op::Hash(_)
-            | Op::Join(_)
-            | Op::Lock(_)
-            | Op::Unlock(_)
-            | Op::HoldsLock(_)
-            | Op::Wait { .. }
-            | Op::Notify(_)
-            | Op::NotifyAll(_)
-            | Op::NullCheck(_) => Self::NULL_TARGET,
-            Op::Call(call) => Self::of_callee(call.callee),
-            Op::Remember(_) => Self::BARRIER,
-            Op::Is(..) | Op::Cast { checked: true, .. } => Self::NULL_SOURCE,
-            Op::Copy(_)
-            | Op::Unary(..)
-            | Op::Binary(..)
-            | Op::Compare(..)
-            | Op::Select { .. }
-            | Op::Convert(..)
-            | Op::New { .. }
-            | Op::Cast { checked: false, .. }
-            | Op::Spawn { .. }
-            | Op::Print { .. }
-            | Op::Yield
-            | Op::Fence(_)
-            | Op::Clock
-            | Op::Query(_)
-            | Op::Quit(_)
-            | Op::Blackhole(_)
-            | Op::Assert(_)
-            | Op::Gc(_)
-            | Op::Poll => Self::empty(),
+        let effects = op.effects();
+        let is_range = matches!(effects.writes, Some(Write::Range { .. }));
+        let mut checks = Self::empty();
+        checks.set(Self::NULL_TARGET, effects.dereferences.is_some());
+        checks.set(Self::NULL_SOURCE, is_range || effects.tests_class_of.is_some());
+        checks.set(Self::BOUNDS, is_range || effects.element().is_some());
+        checks.set(Self::BARRIER, effects.remembers);
+        if let Some(write) = effects.writes.filter(|write| write.is_of_references(function)) {
+            // A static is a field of a holder object, and starts with the checks of any field.
+            checks |= Self::NULL_TARGET | Self::BARRIER;
+            checks.set(Self::ELEMENT_CLASS, write.is_into_array());
         }
+        checks
     }
 
     /// Everything that `exit` needs when nothing is known.
     pub fn initial_for_exit(exit: &Exit) -> Self {
-        match exit {
-            Exit::Throw(_) => Self::NULL_TARGET,
-            _ => exit.call().map_or(Self::empty(), |call| Self::of_callee(call.callee)),
-        }
-    }
-
-    fn of_callee(callee: Callee) -> Self {
-        match callee {
-            Callee::Method(_) => Self::NULL_TARGET,
-            Callee::Function(_) | Callee::Extern(_) => Self::empty(),
-        }
+        exit.effects().dereferences.map_or(Self::empty(), |_| Self::NULL_TARGET)
     }
 
     pub fn has_barrier(self) -> bool {

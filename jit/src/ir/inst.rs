@@ -1,8 +1,8 @@
 //! Instructions and terminators.
 
 use super::{
-    Block, Checks, ExternId, FieldId, FuncId, Function, Origin, SelectorId, StaticId, StringId,
-    Type, Value,
+    Block, Checks, ExternId, FieldId, FuncId, Function, Intrinsic, Origin, SelectorId, StaticId,
+    StringId, Type, Value,
 };
 
 #[derive(Clone, Debug)]
@@ -54,7 +54,6 @@ pub enum Op {
         expected: Value,
         new: Value,
     },
-    Len(Value),
     ArrayCopy {
         source: Value,
         from: Value,
@@ -73,35 +72,12 @@ pub enum Op {
         function: FuncId,
         args: Vec<Value>,
     },
-    Join(Value),
-    Lock(Value),
-    Unlock(Value),
-    HoldsLock(Value),
-    /// The limit is in nanoseconds.
-    Wait {
-        object: Value,
-        limit: Option<Value>,
-    },
-    Notify(Value),
-    NotifyAll(Value),
-    Yield,
-    /// A thread that gets the object from a later store sees the earlier stores to it, and to
-    /// whatever it leads to.
-    Fence(Value),
     Print {
         values: Vec<Value>,
         style: PrintStyle,
     },
-    Hash(Value),
-    Clock,
     Query(Query),
-    /// Ends every thread, with this status.
-    Quit(Value),
-    Blackhole(Value),
-    Assert(Value),
-    Gc(GcRequest),
-    /// Traps on null. It is what is left of a dereference or a dispatch that a pass took apart.
-    NullCheck(Value),
+    Intrinsic(Intrinsic),
     /// Lets another thread's pause begin. Only the compiler adds it, and it prints as a comment.
     Poll,
     /// A barrier with no store: remembers the object if it is tenured, whatever is stored later.
@@ -111,22 +87,14 @@ pub enum Op {
 }
 
 impl Op {
+    /// The type that a comparison, `cas` and `is` give.
+    pub const TEST_RESULT: Type = Type::BOOL;
+    pub const SPAWN_RESULT: Type = Type::THREAD;
+    pub const QUERY_RESULT: Type = Type::I64;
+
     /// Whether its instruction may lack a result although it gives a value.
     pub fn may_drop_result(&self) -> bool {
         matches!(self, Self::Call(_) | Self::Spawn { .. } | Self::Cas { .. })
-    }
-
-    /// Whether this is what reports count as a reference store.
-    pub fn stores_references(&self, function: &Function) -> bool {
-        match *self {
-            Self::Store { value, .. } | Self::Cas { new: value, .. } => {
-                function.ty(value).is_reference()
-            }
-            Self::ArrayCopy { target, .. } => {
-                function.ty(target).element().is_some_and(Type::is_reference)
-            }
-            _ => false,
-        }
     }
 }
 
@@ -170,14 +138,6 @@ pub enum Callee {
 pub struct Call {
     pub callee: Callee,
     pub args: Vec<Value>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum GcRequest {
-    Minor,
-    Full,
-    Mark(Value),
-    Finish,
 }
 
 /// Arithmetic on one operand.

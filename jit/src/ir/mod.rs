@@ -5,19 +5,23 @@
 //! and has no syntax, so that no text can claim it.
 
 mod checks;
+mod effects;
 mod function;
 mod inst;
+mod intrinsic;
 mod module;
 mod operands;
 mod origin;
 mod types;
 
 pub use checks::Checks;
+pub use effects::{Capture, Effects, Gives, Traps, Write};
 pub use function::{Block, BlockData, Constant, Function, Signature, Value, ValueData, ValueKind};
 pub use inst::{
-    BinaryOp, Call, Callee, CompareOp, Conversion, Edge, Exit, GcRequest, Inst, Op, Place,
-    Placement, PrintStyle, Query, Terminator, UnaryOp,
+    BinaryOp, Call, Callee, CompareOp, Conversion, Edge, Exit, Inst, Op, Place, Placement,
+    PrintStyle, Query, Terminator, UnaryOp,
 };
+pub use intrinsic::{Accepts, Intrinsic};
 pub use module::{
     Class, ClassId, ClassKind, Extern, ExternId, Field, FieldId, FuncId, Module, Selector,
     SelectorId, Static, StaticId, StringId,

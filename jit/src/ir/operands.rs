@@ -2,14 +2,14 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Block, Call, Edge, Exit, GcRequest, Op, Place, Value};
+use super::{Block, Call, Edge, Exit, Op, Place, Value};
 
 /// Most instructions have few operands.
 pub type Few<T> = SmallVec<[T; 4]>;
 
 /// One body for the shared and the mutable walk, so that they cannot disagree.
 macro_rules! op_operands {
-    ($op:expr, $iter:ident) => {{
+    ($op:expr, $iter:ident, $operands:ident) => {{
         macro_rules! of_place {
             ($place:expr) => {
                 match $place {
@@ -24,26 +24,10 @@ macro_rules! op_operands {
             | Op::Unary(_, value)
             | Op::Convert(_, value)
             | Op::New { length: Some(value), .. }
-            | Op::Len(value)
             | Op::Is(value, _)
             | Op::Cast { value, .. }
-            | Op::Join(value)
-            | Op::Lock(value)
-            | Op::Unlock(value)
-            | Op::HoldsLock(value)
-            | Op::Wait { object: value, limit: None }
-            | Op::Notify(value)
-            | Op::NotifyAll(value)
-            | Op::Fence(value)
-            | Op::Hash(value)
-            | Op::Blackhole(value)
-            | Op::Assert(value)
-            | Op::Quit(value)
-            | Op::Gc(GcRequest::Mark(value))
-            | Op::NullCheck(value)
             | Op::Remember(value) => smallvec![value],
             Op::Binary(_, left, right) | Op::Compare(_, left, right) => smallvec![left, right],
-            Op::Wait { object, limit: Some(limit) } => smallvec![object, limit],
             Op::Select { condition, yes, no } => smallvec![condition, yes, no],
             Op::Load { place, .. } => of_place!(place),
             Op::Store { place, value, .. } => of_place!(place).into_iter().chain([value]).collect(),
@@ -56,12 +40,8 @@ macro_rules! op_operands {
             Op::Call(Call { args, .. })
             | Op::Spawn { args, .. }
             | Op::Print { values: args, .. } => args.$iter().collect(),
-            Op::New { length: None, .. }
-            | Op::Yield
-            | Op::Clock
-            | Op::Query(_)
-            | Op::Gc(GcRequest::Minor | GcRequest::Full | GcRequest::Finish)
-            | Op::Poll => Few::new(),
+            Op::Intrinsic(intrinsic) => intrinsic.$operands(),
+            Op::New { length: None, .. } | Op::Query(_) | Op::Poll => Few::new(),
         }
     }};
 }
@@ -116,12 +96,12 @@ macro_rules! exit_edge {
 
 impl Op {
     pub fn operands(&self) -> impl Iterator<Item = Value> {
-        let operands: Few<&Value> = op_operands!(self, iter);
+        let operands: Few<&Value> = op_operands!(self, iter, operands);
         operands.into_iter().copied()
     }
 
     pub fn operands_mut(&mut self) -> Few<&mut Value> {
-        op_operands!(self, iter_mut)
+        op_operands!(self, iter_mut, operands_mut)
     }
 }
 

@@ -28,7 +28,7 @@ pub use symbol::Symbol;
 pub use target::Target;
 
 use crate::Error;
-use crate::ir::{FuncId, Function, Module, Op};
+use crate::ir::{FuncId, Function, Module};
 use crate::layout::Layout;
 use crate::options::CompileOptions;
 use crate::passes::Optimized;
@@ -53,10 +53,7 @@ pub struct Lowering<'a> {
 fn adapted_functions(optimized: &Optimized) -> IndexSet<FuncId> {
     let module = &optimized.module;
     let insts = optimized.reachable.iter().flat_map(|&id| module.functions[id].insts());
-    let spawned = insts.filter_map(|inst| match inst.op {
-        Op::Spawn { function, .. } => Some(function),
-        _ => None,
-    });
+    let spawned = insts.filter_map(|inst| inst.op.effects().spawns);
     module.entry_points().chain(spawned).collect()
 }
 

@@ -18,7 +18,7 @@ use unbar_runtime::abi::MAX_GROUP_BYTES;
 use super::elisions::Elisions;
 use super::generational::fresh_targets;
 use super::{Decisions, Pass, PassSet, Verdict};
-use crate::analysis::{CallGraph, Effects, Fact, Overview, Step};
+use crate::analysis::{CallEffects, CallGraph, Fact, Overview, Step};
 use crate::ir::{Function, Inst, Module, Op, Origin, Placement};
 use crate::layout::ObjectSizes;
 
@@ -38,7 +38,7 @@ pub fn run(module: &mut Module, decisions: &mut Decisions, passes: PassSet) {
     });
 
     let calls = CallGraph::new(module);
-    let effects = Effects::new(module, &calls);
+    let effects = CallEffects::new(module, &calls);
     let mut folder = Folder { sizes, effects, decisions, folded: false };
     for &id in calls.reachable() {
         let function = &mut module.functions[id];
@@ -69,7 +69,7 @@ fn remove_barriers(module: &mut Module, decisions: &mut Decisions, already_fresh
 
 struct Folder<'d> {
     sizes: ObjectSizes,
-    effects: Effects,
+    effects: CallEffects,
     decisions: &'d mut Decisions,
     folded: bool,
 }

@@ -28,7 +28,7 @@ pub use decisions::{Decision, Decisions, Verdict};
 pub use selection::{Pass, PassSet};
 
 use crate::Error;
-use crate::analysis::{CallGraph, Effects};
+use crate::analysis::{CallEffects, CallGraph};
 use crate::ir::{FuncId, Module};
 
 /// One step of the pipeline. It leaves the module in SSA form, with no unreachable blocks.
@@ -65,7 +65,7 @@ pub struct Optimized {
     pub module: Module,
     /// The functions that can run, in the module's order.
     pub reachable: Vec<FuncId>,
-    pub effects: Effects,
+    pub effects: CallEffects,
     pub passes: PassSet,
     /// Empty unless it comes from [`run_explained`].
     pub decisions: Decisions,
@@ -118,9 +118,9 @@ fn run_with(
         }
     }
     #[cfg(test)]
-    planted::remove_checks(&mut module);
+    planted::change_checks(&mut module);
     let calls = CallGraph::new(&module);
-    let effects = Effects::new(&module, &calls);
+    let effects = CallEffects::new(&module, &calls);
     Ok(Optimized {
         reachable: calls.reachable().to_vec(),
         module,

@@ -24,8 +24,8 @@ use super::{Decisions, Pass, Verdict};
 use crate::analysis::proof::{Input, Landmark, Outsider, Position, Proofs, Property, Rule};
 use crate::analysis::{Body, Fact, Incoming, Overview, Point, Store, Use};
 use crate::ir::{
-    BinaryOp, Call, Callee, Checks, CompareOp, Constant, Exit, Function, Inst, Module, Op, UnaryOp,
-    Value,
+    BinaryOp, Checks, CompareOp, Constant, Effects, Exit, Function, Inst, Intrinsic, Module, Op,
+    UnaryOp, Value, Write,
 };
 
 /// How many parts of one compound condition are looked at.
@@ -127,52 +127,28 @@ impl Property for Null {
 
 /// Each operand that traps if it is null, with the check that does so.
 fn dereferences(body: &Body) -> Vec<(Use, Checks)> {
-    let receiver = |call: &Call| matches!(call.callee, Callee::Method(_)).then(|| call.args[0]);
     let mut found = Vec::new();
-    let mut add = |point, value: Option<Value>, check| {
-        found.extend(value.map(|value| (Use { function: body.id, point, value }, check)));
+    let mut add = |point, effects: Effects| {
+        let here = |value| Use { function: body.id, point, value };
+        if let Some(Write::Range { source, .. }) = effects.writes {
+            found.push((here(source), Checks::NULL_SOURCE));
+        }
+        found.extend(effects.dereferences.map(|object| (here(object), Checks::NULL_TARGET)));
     };
     for (point, inst) in Point::all(body.function) {
-        let target = match inst.op {
-            Op::Load { place, .. } | Op::Store { place, .. } | Op::Cas { place, .. } => {
-                place.object()
-            }
-            Op::ArrayCopy { source, target, .. } => {
-                add(point, Some(source), Checks::NULL_SOURCE);
-                Some(target)
-            }
-            Op::Len(object)
-            | Op::Hash(object)
-            | Op::Join(object)
-            | Op::Lock(object)
-            | Op::Unlock(object)
-            | Op::HoldsLock(object)
-            | Op::Wait { object, .. }
-            | Op::Notify(object)
-            | Op::NotifyAll(object)
-            | Op::NullCheck(object) => Some(object),
-            Op::Call(ref call) => receiver(call),
-            _ => None,
-        };
-        add(point, target, Checks::NULL_TARGET);
+        add(point, inst.op.effects());
     }
     for (block, data) in body.function.blocks.iter() {
-        let target = match data.terminator.exit {
-            Exit::Throw(exception) => Some(exception),
-            ref exit => exit.call().and_then(receiver),
-        };
-        add(Point::terminator(body.function, block), target, Checks::NULL_TARGET);
+        add(Point::terminator(body.function, block), data.terminator.exit.effects());
     }
     found
 }
 
 /// Each object that is tested for null before its class is read.
 fn class_tests(body: &Body) -> Vec<(Use, Checks)> {
-    let tested = |(point, inst): (Point, &Inst)| match inst.op {
-        Op::Is(value, _) | Op::Cast { value, checked: true } => {
-            Some((Use { function: body.id, point, value }, Checks::NULL_SOURCE))
-        }
-        _ => None,
+    let tested = |(point, inst): (Point, &Inst)| {
+        let value = inst.op.effects().tests_class_of?;
+        Some((Use { function: body.id, point, value }, Checks::NULL_SOURCE))
     };
     Point::all(body.function).filter_map(tested).collect()
 }
@@ -187,7 +163,7 @@ enum Nullity {
 fn tests(body: &Body, wanted: Nullity) -> Vec<Landmark> {
     let mut outcomes = Vec::new();
     for (point, inst) in Point::all(body.function) {
-        if let Op::Assert(condition) = inst.op {
+        if let Op::Intrinsic(Intrinsic::Assert { condition }) = inst.op {
             outcomes.push((condition, true, Position::After(point)));
         }
     }

@@ -33,6 +33,8 @@ pub enum Flaw {
     NoCards,
     /// Every instruction loses these checks at the end of the pipeline.
     Without(Checks),
+    /// Every instruction gains these, whether or not the table of effects lets it trap.
+    With(Checks),
 }
 
 thread_local! {
@@ -60,10 +62,12 @@ pub fn excuses(reason: &[Step]) -> bool {
     })
 }
 
-pub fn remove_checks(module: &mut Module) {
-    if let Some(Flaw::Without(checks)) = ACTIVE.get() {
-        let blocks =
-            module.functions.values_mut().flat_map(|function| function.blocks.values_mut());
-        blocks.flat_map(|block| &mut block.insts).for_each(|inst| inst.checks.elide(checks));
+pub fn change_checks(module: &mut Module) {
+    let blocks = module.functions.values_mut().flat_map(|function| function.blocks.values_mut());
+    let insts = blocks.flat_map(|block| &mut block.insts);
+    match ACTIVE.get() {
+        Some(Flaw::Without(checks)) => insts.for_each(|inst| inst.checks.elide(checks)),
+        Some(Flaw::With(checks)) => insts.for_each(|inst| inst.checks.insert(checks)),
+        _ => {}
     }
 }

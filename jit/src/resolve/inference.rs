@@ -9,10 +9,8 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Scope, literals};
-use crate::ir::{Base, Callee, Module, Type};
-use crate::syntax::{
-    Action, Binding, Call, Function, Intrinsic, Name, Op, Operand, Place, Term, TypeName,
-};
+use crate::ir::{self, Base, Callee, Module, Type};
+use crate::syntax::{Action, Binding, Call, Function, Name, Op, Operand, Place, Term, TypeName};
 use crate::verify::typing::{Kind, is_shift};
 
 #[derive(Clone, Copy)]
@@ -113,10 +111,7 @@ impl<'t> Variables<'t> {
                 (None, Some(ty)) if ty.is_reference() && variable_name(yes).is_some() => None,
                 _ => self.shared_type(&[yes, no], Kind::Number, wanted),
             },
-            Op::Compare(..)
-            | Op::Cas { .. }
-            | Op::Is(..)
-            | Op::Intrinsic(Intrinsic::HoldsLock, _) => Some(Type::BOOL),
+            Op::Compare(..) | Op::Cas { .. } | Op::Is(..) => Some(ir::Op::TEST_RESULT),
             Op::Convert(_, _, ty) | Op::Cast(_, ty) => self.scope.get_type(ty, 0),
             Op::New { ty, length } => self.scope.get_type(ty, length.iter().len()),
             Op::Load { place: Place::Field(object, name), .. } => {
@@ -128,16 +123,10 @@ impl<'t> Variables<'t> {
                 Some(module.statics[self.scope.statics.get(&name.text)?].ty)
             }
             Op::Call(call) => self.call_result(call),
-            Op::Spawn(_) => Some(Type::THREAD),
-            Op::Intrinsic(Intrinsic::Len, _) | Op::Clock | Op::Query(_) => Some(Type::I64),
-            Op::Intrinsic(Intrinsic::Hash, _) => Some(Type::I32),
-            Op::Intrinsic(..)
-            | Op::Store { .. }
-            | Op::ArrayCopy(_)
-            | Op::Print { .. }
-            | Op::Wait(..)
-            | Op::Yield
-            | Op::Gc(_) => None,
+            Op::Spawn(_) => Some(ir::Op::SPAWN_RESULT),
+            Op::Query(_) => Some(ir::Op::QUERY_RESULT),
+            Op::Intrinsic(intrinsic) => intrinsic.result(),
+            Op::Store { .. } | Op::ArrayCopy(_) | Op::Print { .. } => None,
         }
     }
 

@@ -4,10 +4,8 @@ use rustc_hash::FxHashSet;
 
 use super::body::{Body, Step};
 use super::literals;
-use crate::ir::{
-    Call, Callee, Conversion, Edge, Exit, GcRequest, Op, Place, Placement, Type, Value,
-};
-use crate::syntax::{self, Case, Gc, Intrinsic, Operand, Problem, Term};
+use crate::ir::{Accepts, Call, Callee, Conversion, Edge, Exit, Op, Place, Placement, Type, Value};
+use crate::syntax::{self, Case, Operand, Problem, Term};
 use crate::verify::typing::{Kind, is_shift};
 
 impl Body<'_> {
@@ -80,39 +78,17 @@ impl Body<'_> {
             Written::Print { values, style } => {
                 Op::Print { values: self.arguments(values, &[])?, style: *style }
             }
-            Written::Intrinsic(intrinsic, operand) => self.intrinsic(*intrinsic, operand)?,
-            Written::Wait(object, limit) => Op::Wait {
-                object: self.typed(object, Type::OBJECT)?,
-                limit: limit.as_ref().map(|limit| self.integer(limit)).transpose()?,
-            },
-            Written::Yield => Op::Yield,
-            Written::Clock => Op::Clock,
             Written::Query(query) => Op::Query(*query),
-            Written::Gc(Gc::Minor) => Op::Gc(GcRequest::Minor),
-            Written::Gc(Gc::Full) => Op::Gc(GcRequest::Full),
-            Written::Gc(Gc::Mark(count)) => Op::Gc(GcRequest::Mark(self.integer(count)?)),
-            Written::Gc(Gc::Finish) => Op::Gc(GcRequest::Finish),
+            Written::Intrinsic(intrinsic) => {
+                Op::Intrinsic(intrinsic.try_map(|operand, accepts| match accepts {
+                    Accepts::Any | Accepts::Array => self.value(operand, None),
+                    Accepts::Reference => self.typed(operand, Type::OBJECT),
+                    Accepts::Integer => self.integer(operand),
+                    Accepts::Type(ty) => self.typed(operand, ty),
+                })?)
+            }
         };
         Ok((op, gives))
-    }
-
-    fn intrinsic(&mut self, intrinsic: Intrinsic, operand: &Operand) -> Step<Op> {
-        let (op, wanted): (fn(Value) -> Op, _) = match intrinsic {
-            Intrinsic::Len => (Op::Len, None),
-            Intrinsic::Join => (Op::Join, Some(Type::THREAD)),
-            Intrinsic::Lock => (Op::Lock, Some(Type::OBJECT)),
-            Intrinsic::Unlock => (Op::Unlock, Some(Type::OBJECT)),
-            Intrinsic::HoldsLock => (Op::HoldsLock, Some(Type::OBJECT)),
-            Intrinsic::Notify => (Op::Notify, Some(Type::OBJECT)),
-            Intrinsic::NotifyAll => (Op::NotifyAll, Some(Type::OBJECT)),
-            Intrinsic::Fence => (Op::Fence, Some(Type::OBJECT)),
-            Intrinsic::Hash => (Op::Hash, Some(Type::OBJECT)),
-            Intrinsic::Blackhole => (Op::Blackhole, None),
-            Intrinsic::Assert => (Op::Assert, Some(Type::BOOL)),
-            Intrinsic::Exit => (Op::Quit, Some(Type::I32)),
-            Intrinsic::NonNull => (Op::NullCheck, Some(Type::OBJECT)),
-        };
-        Ok(op(self.value(operand, wanted)?))
     }
 
     /// With the type of what it holds.

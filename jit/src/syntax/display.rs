@@ -4,8 +4,8 @@ use std::fmt::{self, Display, Formatter, Write, from_fn};
 
 use super::words::{Sigil, Word};
 use super::{
-    Action, Binding, Block, Call, Class, Edge, Exit, Function, Gc, Method, Module, Name, Op,
-    Operand, Place, Prototype, Statement, Target, Term, TypeName,
+    Action, Binding, Block, Call, Class, Edge, Exit, Function, Method, Module, Name, Op, Operand,
+    Place, Prototype, Statement, Target, Term, TypeName,
 };
 use crate::ir::{ClassKind, SharedPosition};
 
@@ -225,17 +225,11 @@ impl Display for Op {
                 let values = optional(" ", (!values.is_empty()).then(|| commas(values)));
                 write!(f, "{}{values}", style.word())
             }
-            Self::Intrinsic(intrinsic, value) => write!(f, "{} {value}", intrinsic.word()),
-            Self::Wait(object, limit) => {
-                write!(f, "wait {object}{}", optional(", ", limit.as_ref()))
-            }
-            Self::Yield => f.write_str("yield"),
-            Self::Clock => f.write_str("clock"),
             Self::Query(query) => write!(f, "query {}", query.word()),
-            Self::Gc(Gc::Minor) => f.write_str("gc minor"),
-            Self::Gc(Gc::Full) => f.write_str("gc full"),
-            Self::Gc(Gc::Mark(count)) => write!(f, "gc mark {count}"),
-            Self::Gc(Gc::Finish) => f.write_str("gc finish"),
+            Self::Intrinsic(intrinsic) => match &intrinsic.operands()[..] {
+                [] => f.write_str(intrinsic.word()),
+                operands => write!(f, "{} {}", intrinsic.word(), commas(operands)),
+            },
         }
     }
 }

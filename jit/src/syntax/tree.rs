@@ -5,7 +5,8 @@ use std::panic::Location;
 use smol_str::SmolStr;
 
 use crate::ir::{
-    BinaryOp, ClassKind, CompareOp, Conversion, PrintStyle, Query, SharedPosition, UnaryOp,
+    BinaryOp, ClassKind, CompareOp, Conversion, Intrinsic, PrintStyle, Query, SharedPosition,
+    UnaryOp,
 };
 
 /// The call of the builder that made a part of the tree.
@@ -282,39 +283,8 @@ pub enum Op {
         values: Vec<Operand>,
         style: PrintStyle,
     },
-    Intrinsic(Intrinsic, Operand),
-    /// With the time limit, if there is one.
-    Wait(Operand, Option<Operand>),
-    Yield,
-    Clock,
     Query(Query),
-    Gc(Gc),
-}
-
-/// The other instructions that are one word and one operand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Intrinsic {
-    Len,
-    Join,
-    Lock,
-    Unlock,
-    HoldsLock,
-    Notify,
-    NotifyAll,
-    Fence,
-    Hash,
-    Blackhole,
-    Assert,
-    NonNull,
-    Exit,
-}
-
-#[derive(Clone, Debug)]
-pub enum Gc {
-    Minor,
-    Full,
-    Mark(Operand),
-    Finish,
+    Intrinsic(Intrinsic<Operand>),
 }
 
 #[derive(Clone, Debug)]

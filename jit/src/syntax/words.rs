@@ -1,6 +1,5 @@
 //! How instructions, types and names are spelt.
 
-use super::Intrinsic;
 use crate::ir::{BinaryOp, CompareOp, Conversion, PrintStyle, Query, Type, UnaryOp};
 
 /// A set of things with one word each.
@@ -41,9 +40,6 @@ words!(BinaryOp: Add "add", Sub "sub", Mul "mul", Div "div", Rem "rem", Udiv "ud
 words!(CompareOp: Eq "eq", Ne "ne", Lt "lt", Le "le", Gt "gt", Ge "ge", Ult "ult", Ule "ule",
     Ugt "ugt", Uge "uge");
 words!(Conversion: Convert "convert", Zext "zext", Bitcast "bitcast");
-words!(Intrinsic: Len "len", Join "join", Lock "lock", Unlock "unlock", Hash "hash",
-    HoldsLock "holds_lock", Notify "notify", NotifyAll "notify_all", Fence "fence",
-    Blackhole "blackhole", Assert "assert", NonNull "nonnull", Exit "exit");
 words!(PrintStyle: Line "print", Text "write", Error "write_error");
 words!(Query: WallClock "wall_clock", HeapUsed "heap_used", HeapSize "heap_size",
     HeapLimit "heap_limit", Processors "processors", ThreadId "thread_id");

@@ -2,11 +2,11 @@
 
 use super::cursor::{Cursor, Parsed, literal_word};
 use super::lexer::Token;
-use crate::ir::{BinaryOp, CompareOp, Conversion, PrintStyle, Query, UnaryOp};
+use crate::ir::{BinaryOp, CompareOp, Conversion, Intrinsic, PrintStyle, Query, UnaryOp};
 use crate::syntax::words::{Sigil, Word};
 use crate::syntax::{
-    Action, Call, Case, Edge, Exit, Gc, Intrinsic, Op, Operand, Place, Problem, Span, Statement,
-    Target, Term, TypeName,
+    Action, Call, Case, Edge, Exit, Op, Operand, Place, Problem, Span, Statement, Target, Term,
+    TypeName,
 };
 
 type Form = fn(&mut Cursor) -> Parsed<Action>;
@@ -29,9 +29,7 @@ const FORMS: &[(&str, Form, &str)] = &[
     ("write", |cursor| print(cursor, PrintStyle::Text), "write \"sum \", %x"),
     ("write_error", |cursor| print(cursor, PrintStyle::Error), "write_error \"no file\""),
     ("wait", wait, "wait %o, %nanoseconds"),
-    ("yield", |_| Ok(Action::Op(Op::Yield)), "yield"),
     ("query", query, "%bytes = query heap_used"),
-    ("clock", |_| Ok(Action::Op(Op::Clock)), "%t = clock"),
     ("gc", gc, "gc mark 100"),
     ("jump", |cursor| Ok(Action::Exit(Exit::Jump(edge(cursor)?))), "jump label"),
     ("br", branch, "br %condition, yes, no"),
@@ -82,8 +80,11 @@ fn action(cursor: &mut Cursor, word: &str) -> Parsed<Action> {
         Op::Compare(op, cursor.operand()?, next_operand(cursor)?)
     } else if let Some(op) = UnaryOp::from_word(word) {
         Op::Unary(op, cursor.operand()?)
-    } else if let Some(intrinsic) = Intrinsic::from_word(word) {
-        Op::Intrinsic(intrinsic, cursor.operand()?)
+    } else if let Some(intrinsic) = Intrinsic::ALL.iter().find(|it| it.word() == word) {
+        let mut is_first = true;
+        Op::Intrinsic(intrinsic.try_map(|(), _| {
+            if std::mem::take(&mut is_first) { cursor.operand() } else { next_operand(cursor) }
+        })?)
     } else if let Some(conversion) = Conversion::from_word(word) {
         let value = cursor.operand()?;
         cursor.keyword(&["to"])?;
@@ -98,7 +99,7 @@ fn unknown_instruction(word: &str, span: Span) -> Problem {
         .chain(BinaryOp::words())
         .chain(CompareOp::words())
         .chain(UnaryOp::words())
-        .chain(Intrinsic::words())
+        .chain(Intrinsic::ALL.iter().map(Intrinsic::word).filter(|word| !word.contains(' ')))
         .chain(Conversion::words());
     // The usual names from other languages are too far from ours for spelling to find them.
     let problem = Problem::new(span, format!("unknown instruction `{word}`"));
@@ -207,8 +208,10 @@ fn print(cursor: &mut Cursor, style: PrintStyle) -> Parsed<Action> {
 
 fn wait(cursor: &mut Cursor) -> Parsed<Action> {
     let object = cursor.operand()?;
-    let limit = cursor.eat(',').then(|| cursor.operand()).transpose()?;
-    Ok(Action::Op(Op::Wait(object, limit)))
+    Ok(Action::Op(Op::Intrinsic(match cursor.eat(',') {
+        true => Intrinsic::WaitFor { object, nanoseconds: cursor.operand()? },
+        false => Intrinsic::Wait { object },
+    })))
 }
 
 fn query(cursor: &mut Cursor) -> Parsed<Action> {
@@ -217,11 +220,11 @@ fn query(cursor: &mut Cursor) -> Parsed<Action> {
 }
 
 fn gc(cursor: &mut Cursor) -> Parsed<Action> {
-    Ok(Action::Op(Op::Gc(match cursor.keyword(&["minor", "full", "mark", "finish"])? {
-        "minor" => Gc::Minor,
-        "full" => Gc::Full,
-        "mark" => Gc::Mark(cursor.operand()?),
-        _ => Gc::Finish,
+    Ok(Action::Op(Op::Intrinsic(match cursor.keyword(&["minor", "full", "mark", "finish"])? {
+        "minor" => Intrinsic::GcMinor,
+        "full" => Intrinsic::GcFull,
+        "mark" => Intrinsic::GcMark { count: cursor.operand()? },
+        _ => Intrinsic::GcFinish,
     })))
 }
 

@@ -6,7 +6,9 @@ use rustc_hash::FxHashSet;
 use super::assignment::unassigned_uses;
 use super::typing::{Checked, Rules, Typing, Violation};
 use super::{Finding, require};
-use crate::ir::{Block, Call, Constant, Exit, Function, Inst, Module, Type, Value, ValueKind};
+use crate::ir::{
+    Block, Call, Constant, Exit, Function, Gives, Inst, Module, Type, Value, ValueKind,
+};
 
 pub fn check(module: &Module, rules: &Rules, function: &Function) -> Result<(), Finding> {
     let at_start = |violation| (function.origin.site, violation);
@@ -84,6 +86,10 @@ impl Checker<'_> {
         result.iter().try_for_each(|&result| self.assignable(result))?;
         let found = result.map(|result| self.function.ty(result));
         let gives = self.typing.op(op, found)?;
+        require(
+            !gives.is_some_and(Type::is_reference) || op.effects().gives != Gives::NoReference,
+            "the table of effects does not say where the result comes from",
+        )?;
         let dropped = found.is_none() && op.may_drop_result();
         if dropped { Ok(()) } else { self.result_is(gives, found) }
     }

@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 use std::fmt::{self, Display};
 
 use crate::ir::{
-    BinaryOp, Call, Callee, ClassId, ClassKind, CompareOp, Conversion, Edge, Exit, Function,
-    GcRequest, Module, Op, Place, SelectorId, Type, UnaryOp, Value,
+    Accepts, BinaryOp, Call, Callee, ClassId, ClassKind, CompareOp, Conversion, Edge, Exit,
+    Function, Module, Op, Place, SelectorId, Type, UnaryOp, Value,
 };
 use crate::syntax::words::Word;
 
@@ -155,7 +155,9 @@ impl Typing<'_> {
             Op::Copy(value) => self.fits(value, named()?).map(gives(named()?)),
             Op::Unary(op, value) => self.is(value, Kind::of_unary(op)).map(gives(self.ty(value))),
             Op::Binary(op, left, right) => self.binary(op, left, right).map(gives(self.ty(left))),
-            Op::Compare(op, left, right) => self.compare(op, left, right).map(gives(Type::BOOL)),
+            Op::Compare(op, left, right) => {
+                self.compare(op, left, right).map(gives(Op::TEST_RESULT))
+            }
             Op::Select { condition, yes, no } => {
                 self.fits(condition, Type::BOOL)?;
                 self.fits(yes, named()?)?;
@@ -170,39 +172,36 @@ impl Typing<'_> {
             Op::Cas { place, expected, new } => {
                 let ty = self.place(place, true)?;
                 self.fits(expected, ty)?;
-                self.fits(new, ty).map(gives(Type::BOOL))
+                self.fits(new, ty).map(gives(Op::TEST_RESULT))
             }
-            Op::Len(array) => self.element(array).map(|_| Some(Type::I64)),
             Op::ArrayCopy { source, from, target, to, count } => {
                 self.copyable(source, target)?;
                 self.all(&[from, to, count], Kind::Integer).map(nothing)
             }
-            Op::Is(value, ty) => self.class_test(value, ty).map(gives(Type::BOOL)),
+            Op::Is(value, ty) => self.class_test(value, ty).map(gives(Op::TEST_RESULT)),
             Op::Cast { value, .. } => self.class_test(value, named()?).map(gives(named()?)),
             Op::Call(ref call) => self.call(call),
             Op::Spawn { function, ref args } => {
-                self.arguments(Callee::Function(function), args).map(gives(Type::THREAD))
-            }
-            Op::Join(thread) => self.fits(thread, Type::THREAD).map(nothing),
-            Op::Lock(object)
-            | Op::Unlock(object)
-            | Op::Notify(object)
-            | Op::NotifyAll(object)
-            | Op::Fence(object)
-            | Op::NullCheck(object)
-            | Op::Remember(object) => self.is(object, Kind::Reference).map(nothing),
-            Op::HoldsLock(object) => self.is(object, Kind::Reference).map(gives(Type::BOOL)),
-            Op::Wait { object, limit } => {
-                self.is(object, Kind::Reference)?;
-                self.all(limit.as_slice(), Kind::Integer).map(nothing)
+                self.arguments(Callee::Function(function), args).map(gives(Op::SPAWN_RESULT))
             }
             Op::Print { ref values, .. } => self.all(values, Kind::Printable).map(nothing),
-            Op::Hash(object) => self.is(object, Kind::Reference).map(gives(Type::I32)),
-            Op::Clock | Op::Query(_) => Ok(Some(Type::I64)),
-            Op::Quit(status) => self.fits(status, Type::I32).map(nothing),
-            Op::Assert(condition) => self.fits(condition, Type::BOOL).map(nothing),
-            Op::Gc(GcRequest::Mark(count)) => self.is(count, Kind::Integer).map(nothing),
-            Op::Yield | Op::Blackhole(_) | Op::Gc(_) | Op::Poll => Ok(None),
+            Op::Query(_) => Ok(Some(Op::QUERY_RESULT)),
+            Op::Intrinsic(intrinsic) => {
+                intrinsic.try_map(|&value, accepts| self.accepted(value, accepts))?;
+                Ok(intrinsic.result())
+            }
+            Op::Poll => Ok(None),
+            Op::Remember(object) => self.is(object, Kind::Reference).map(nothing),
+        }
+    }
+
+    fn accepted(&self, value: Value, accepts: Accepts) -> Checked {
+        match accepts {
+            Accepts::Any => Ok(()),
+            Accepts::Reference => self.is(value, Kind::Reference),
+            Accepts::Array => self.element(value).map(drop),
+            Accepts::Integer => self.is(value, Kind::Integer),
+            Accepts::Type(ty) => self.fits(value, ty),
         }
     }
 

@@ -8,7 +8,9 @@ use super::graph::{Graph, Rule, Set};
 use super::summary::Summary;
 use super::{Object, Slot, prepend};
 use crate::analysis::{Body, Fact, Overview, Point, Routine, Step};
-use crate::ir::{Call, Constant, Exit, Function, Inst, Op, Origin, Place, Terminator, Value};
+use crate::ir::{
+    Call, Constant, Effects, Exit, Function, Gives, Inst, Origin, Place, Terminator, Value, Write,
+};
 
 /// The solved graph of `body`, in which nothing has been evicted for the frame's sake yet.
 pub fn collect(
@@ -47,21 +49,42 @@ struct Collector<'a> {
 
 impl Collector<'_> {
     fn inst(&mut self, point: Point, inst: &Inst) {
-        let origin = inst.origin;
-        match inst.op {
-            Op::New { .. } => self.refers_to(inst.result, Object::Local(point)),
-            Op::Copy(value) | Op::Cast { value, .. } => self.flows(value, inst.result),
-            Op::Select { yes, no, .. } => {
-                self.flows(yes, inst.result);
-                self.flows(no, inst.result);
+        let (effects, origin) = (inst.op.effects(), inst.origin);
+        self.capture(effects, origin);
+        if let Some(write) = effects.writes {
+            self.write(write, origin);
+        }
+        if let Some(call) = effects.calls {
+            let result = self.destination(inst.result);
+            self.call(call, result, origin);
+        }
+        match effects.gives {
+            Gives::New => self.refers_to(inst.result, Object::Local(point)),
+            Gives::HeapObject => self.refers_to(inst.result, Object::Heap),
+            Gives::Operand(value) => self.flows(value, inst.result),
+            Gives::Either(one, other) => {
+                self.flows(one, inst.result);
+                self.flows(other, inst.result);
             }
-            Op::Load { place, .. } => match (slot_of(place), self.destination(inst.result)) {
+            Gives::Contents(place) => match (slot_of(place), self.destination(inst.result)) {
                 (Some((object, slot)), Some(into)) => {
                     self.require(object, Rule::Loaded(slot, into))
                 }
                 _ => self.refers_to(inst.result, Object::Heap),
             },
-            Op::Store { place, value, .. } | Op::Cas { place, new: value, .. } => {
+            Gives::NoReference | Gives::Returned => {}
+        }
+    }
+
+    fn capture(&mut self, effects: Effects, origin: Origin) {
+        if let Some((values, capture)) = effects.captures {
+            self.escapes(values, origin, Fact::captured(capture));
+        }
+    }
+
+    fn write(&mut self, write: Write, origin: Origin) {
+        match write {
+            Write::One { place, value } => {
                 if let Place::Static(id) = place {
                     self.escapes(&[value], origin, Fact::StoredInStatic(id));
                 } else if let Some((object, slot)) = slot_of(place) {
@@ -69,53 +92,20 @@ impl Collector<'_> {
                     self.store(object, slot, values, origin);
                 }
             }
-            Op::ArrayCopy { source, target, .. } => {
-                if inst.op.stores_references(self.function) {
+            Write::Range { source, target } => {
+                if write.is_of_references(self.function) {
                     let elements = self.graph.new_set();
                     self.require(source, Rule::Loaded(Slot::Elements, elements));
                     self.store(target, Slot::Elements, elements, origin);
                 }
             }
-            Op::Call(ref call) => {
-                let result = self.destination(inst.result);
-                self.call(call, result, origin);
-            }
-            Op::Spawn { ref args, .. } => {
-                self.escapes(args, origin, Fact::Spawned);
-                self.refers_to(inst.result, Object::Heap);
-            }
-            Op::Lock(object)
-            | Op::Unlock(object)
-            | Op::HoldsLock(object)
-            | Op::Wait { object, .. }
-            | Op::Notify(object)
-            | Op::NotifyAll(object) => self.escapes(&[object], origin, Fact::Locked),
-            Op::Blackhole(value) => self.escapes(&[value], origin, Fact::Blackholed),
-            Op::Unary(..)
-            | Op::Binary(..)
-            | Op::Compare(..)
-            | Op::Convert(..)
-            | Op::Len(_)
-            | Op::Is(..)
-            | Op::Join(_)
-            | Op::Print { .. }
-            | Op::Hash(_)
-            | Op::Yield
-            | Op::Fence(_)
-            | Op::Clock
-            | Op::Query(_)
-            | Op::Quit(_)
-            | Op::Assert(_)
-            | Op::Gc(_)
-            | Op::NullCheck(_)
-            | Op::Poll
-            | Op::Remember(_) => {}
         }
     }
 
     fn terminator(&mut self, terminator: &Terminator) {
         let origin = terminator.origin;
         let blocks = &self.function.blocks;
+        self.capture(terminator.exit.effects(), origin);
         match &terminator.exit {
             exit @ (Exit::Jump(_) | Exit::Branch { .. } | Exit::Switch { .. }) => {
                 for edge in exit.edges() {
@@ -142,8 +132,7 @@ impl Collector<'_> {
                 self.call(call, Some(result), origin);
                 self.returns(result, origin);
             }
-            &Exit::Throw(value) => self.escapes(&[value], origin, Fact::Thrown),
-            Exit::Return(None) | Exit::Trap(_) => {}
+            Exit::Return(None) | Exit::Throw(_) | Exit::Trap(_) => {}
         }
     }
 

@@ -6,7 +6,7 @@ use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 
 use super::{Landmark, Position, Property};
-use crate::analysis::{Body, Effects, Fact, Incoming, Point};
+use crate::analysis::{Body, CallEffects, Fact, Incoming, Point};
 use crate::ir::Value;
 
 #[derive(Default)]
@@ -18,7 +18,7 @@ pub struct Landmarks {
 }
 
 impl Landmarks {
-    pub fn new<P: Property>(property: &P, body: &Body, effects: &Effects) -> Self {
+    pub fn new<P: Property>(property: &P, body: &Body, effects: &CallEffects) -> Self {
         let mut index = Self::default();
         for Landmark { value, position, fact } in property.landmarks(body) {
             let value = body.definitions.root(value);

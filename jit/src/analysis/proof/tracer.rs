@@ -13,7 +13,7 @@ use super::{Cell, Claim, Input, Outsider, Property, Rule};
 use crate::analysis::{
     Body, Definition, Fact, Incoming, Overview, Point, Routine, Step, Use, host_has_access,
 };
-use crate::ir::{Block, Call, Constant, Exit, FuncId, Function, Inst, Op, Origin, Value};
+use crate::ir::{Block, Call, Constant, Exit, FuncId, Function, Inst, Op, Origin, Value, Write};
 
 /// How many blocks the tracer may walk through in a function, for each of its instructions. Only
 /// many values that are each live across many blocks use this up.
@@ -377,11 +377,15 @@ impl<'a, P: Property> Tracer<'a, P> {
 fn writes(overview: &Overview) -> FxHashMap<Cell, Vec<Use>> {
     let mut writes = FxHashMap::<_, Vec<_>>::default();
     for (body, point, inst) in overview.writes() {
-        if let Op::Store { place, value, .. } | Op::Cas { place, new: value, .. } = inst.op {
-            let cell = Cell::from(place);
-            if cell != Cell::Elements || body.function.ty(value).is_reference() {
-                writes.entry(cell).or_default().push(Use { function: body.id, point, value });
+        match inst.op.effects().writes {
+            Some(Write::One { place, value }) => {
+                let cell = Cell::from(place);
+                if cell != Cell::Elements || body.function.ty(value).is_reference() {
+                    writes.entry(cell).or_default().push(Use { function: body.id, point, value });
+                }
             }
+            // All elements are one cell, so a copy between arrays brings it nothing new.
+            Some(Write::Range { .. }) | None => {}
         }
     }
     writes

@@ -10,7 +10,7 @@ use unbar_runtime::abi::{Entry, LiveSlots, WORD};
 
 use super::Body;
 use super::control::Arguments;
-use crate::ir::{self, Block, Call, Callee, Checks, Exit, Op, Type};
+use crate::ir::{self, Block, Call, Callee, Checks, Exit, Type};
 use crate::lower::Symbol;
 use crate::lower::clif::{Region, context_field, machine_type};
 use crate::lower::symbol::{Registers, signature};
@@ -112,7 +112,7 @@ impl Body<'_, '_> {
             Callee::Function(id) => (Destination::Direct(Symbol::Function(id)), args),
             Callee::Extern(id) => {
                 let args = vec![self.clif.word(id.index() as i64), self.pass_in_memory(&args)];
-                (Destination::Direct(Symbol::Stub(Entry::CallHost, Registers::Clobbered)), args)
+                (self.stub(Entry::CallHost, Registers::Clobbered), args)
             }
             Callee::Method(selector) => {
                 self.check_not_null(args[0], checks.contains(Checks::NULL_TARGET));
@@ -168,7 +168,26 @@ impl Body<'_, '_> {
         let reads_stack = entry == Entry::CheckStackSlot
             || entry.can_collect(self.lowering.optimized.effects.threaded());
         let live = if reads_stack { self.safepoint() } else { LiveSlots::default() };
-        self.emit_call(Destination::Direct(Symbol::Stub(entry, registers)), args, live);
+        self.emit_call(self.stub(entry, registers), args, live);
+    }
+
+    /// The passes knew only what the table of effects says. An entry that it leaves out could
+    /// collect, or trap, where they took that for impossible.
+    fn stub(&self, entry: Entry, registers: Registers) -> Destination {
+        let is_named = match entry {
+            Entry::Trap => self.effects.can_trap(),
+            Entry::CheckStore | Entry::CheckRange | Entry::CheckStackSlot | Entry::BrokenClaim => {
+                self.checks_claims()
+            }
+            _ => self.effects.entries.contains(&entry),
+        };
+        assert!(
+            is_named,
+            "line {} of @{} calls the entry {entry:?}, which the table of effects does not name",
+            self.lowering.module().sites[self.origin.site].line,
+            self.function.name,
+        );
+        Destination::Direct(Symbol::Stub(entry, registers))
     }
 
     /// Ends the block with an entry that does not return.
@@ -203,7 +222,7 @@ impl Body<'_, '_> {
             matches!(
                 data.terminator.exit,
                 Exit::TryCall { .. } | Exit::TailCall(Call { callee: Callee::Extern(_), .. })
-            ) || data.insts.iter().any(|inst| matches!(inst.op, Op::Call(_)))
+            ) || data.insts.iter().any(|inst| inst.op.effects().calls.is_some())
         };
         let below = |body: &mut Self, limit| {
             let (pointer, limit) =

@@ -198,6 +198,7 @@ impl Body<'_, '_> {
     pub(super) fn terminator(&mut self, block: Block) {
         let terminator = &self.function.blocks[block].terminator;
         let args = terminator.exit.call().into_iter().flat_map(|call| call.args.iter().copied());
+        self.effects = terminator.exit.effects();
         self.begin(terminator.origin, args);
         match terminator.exit {
             Exit::Jump(ref edge) => {

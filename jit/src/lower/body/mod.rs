@@ -18,12 +18,11 @@ mod services;
 use cranelift_codegen::ir::{self as clif, InstBuilder, types};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
-use unbar_runtime::abi::{Entry, TrapCode};
 
 use super::Lowering;
 use super::clif::{Clif, context_field, machine_type};
 use super::code::Marks;
-use crate::ir::{Block, Checks, Constant, Few, FuncId, Function, Inst, Op, Origin, Type, Value};
+use crate::ir::{Block, Checks, Constant, Effects, Few, FuncId, Function, Inst, Op, Origin, Value};
 use crate::probes::ProbeKind;
 
 pub fn lower(clif: &mut Clif, marks: &mut Marks, lowering: &Lowering, id: FuncId) {
@@ -38,6 +37,8 @@ pub fn lower(clif: &mut Clif, marks: &mut Marks, lowering: &Lowering, id: FuncId
         lifetimes: &lifetimes,
         branches: branches::Branches::new(function, lifetimes.flow()),
         origin: function.origin,
+        // The stack check at the entry does no more than a poll.
+        effects: Op::Poll.effects(),
         numbers: SecondaryMap::new(),
         roots: roots::Roots::default(),
         dying: Few::new(),
@@ -65,6 +66,7 @@ struct Body<'a, 'c> {
     branches: branches::Branches,
     /// Of the instruction that is being lowered.
     origin: Origin,
+    effects: Effects<'a>,
     /// The variables that are not references, which no collection changes.
     numbers: SecondaryMap<Value, Option<clif::Value>>,
     /// The live references, and where each one is.
@@ -103,6 +105,7 @@ impl Body<'_, '_> {
         }
         let end = data.insts.len() - usize::from(self.branches.tests_class(block));
         for (index, inst) in data.insts[..end].iter().enumerate().skip(start) {
+            self.effects = inst.op.effects();
             self.begin(inst.origin, inst.op.operands());
             self.dying = std::mem::take(&mut deaths.last_reads[index]);
             let result = self.instruction(inst, &data.insts[index + 1..]);
@@ -147,10 +150,6 @@ impl Body<'_, '_> {
             Op::Cas { place, expected, new } => {
                 return Some(self.cas(place, expected, new, checks));
             }
-            Op::Len(array) => {
-                let array = self.target(array, checks);
-                return Some(self.length(array));
-            }
             Op::ArrayCopy { source, from, target, to, count } => {
                 self.arraycopy([source, target], [from, to, count], checks);
             }
@@ -158,41 +157,9 @@ impl Body<'_, '_> {
             Op::Cast { value, checked } => self.cast(value, result_type(), checked, checks),
             Op::Call(ref call) => return self.call(call, checks),
             Op::Spawn { function, ref args } => return Some(self.spawn(function, args)),
-            Op::Join(thread) => self.on_object(Entry::Join, thread, checks),
-            Op::Lock(object) => self.on_object(Entry::Lock, object, checks),
-            Op::Unlock(object) => self.on_object(Entry::Unlock, object, checks),
-            Op::HoldsLock(object) => {
-                self.on_object(Entry::HoldsLock, object, checks);
-                return Some(self.runtime_result(Type::BOOL));
-            }
-            Op::Wait { object, limit: None } => self.on_object(Entry::Wait, object, checks),
-            Op::Wait { object, limit: Some(limit) } => {
-                let args = [self.target(object, checks), self.get_word(limit)];
-                self.call_runtime(Entry::WaitFor, &args);
-            }
-            Op::Notify(object) => self.on_object(Entry::Notify, object, checks),
-            Op::NotifyAll(object) => self.on_object(Entry::NotifyAll, object, checks),
-            Op::Yield => self.call_runtime(Entry::Yield, &[]),
-            Op::Fence(object) => self.fence(object),
             Op::Print { ref values, style } => self.print(values, style),
             Op::Query(query) => return Some(self.query(query)),
-            Op::Quit(status) => self.quit(status),
-            Op::Hash(object) => {
-                self.on_object(Entry::Hash, object, checks);
-                return Some(self.runtime_result(Type::I32));
-            }
-            Op::Clock => {
-                self.call_runtime(Entry::Clock, &[]);
-                return Some(self.runtime_result(Type::I64));
-            }
-            Op::Blackhole(value) => self.blackhole(value),
-            Op::Assert(condition) => {
-                let condition = self.get(condition);
-                let failed = self.clif.is_zero(condition);
-                self.trap_if(failed, TrapCode::AssertionFailed);
-            }
-            Op::Gc(request) => self.collect(request),
-            Op::NullCheck(object) => _ = self.target(object, checks),
+            Op::Intrinsic(intrinsic) => return self.intrinsic(intrinsic, checks),
             Op::Poll => self.poll(),
             Op::Remember(object) => self.remember(object, checks),
         }

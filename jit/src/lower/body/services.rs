@@ -1,16 +1,48 @@
-//! The instructions that are little more than a call into the runtime.
+//! The intrinsics, and the other instructions that are little more than a call into the runtime.
 
 use cranelift_codegen::ir as clif;
-use unbar_runtime::abi::{self, Entry, PrintKind};
+use unbar_runtime::abi::{self, Entry, PrintKind, TrapCode};
 
 use super::Body;
-use crate::ir::{Checks, FuncId, GcRequest, PrintStyle, Query, Type, Value};
+use crate::ir::{Checks, Effects, Few, FuncId, Intrinsic, Op, PrintStyle, Query, Type, Value};
 use crate::lower::clif::context_field;
 
 impl Body<'_, '_> {
-    pub(super) fn on_object(&mut self, entry: Entry, object: Value, checks: Checks) {
-        let object = self.target(object, checks);
-        self.call_runtime(entry, &[object]);
+    pub(super) fn intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        checks: Checks,
+    ) -> Option<clif::Value> {
+        match intrinsic {
+            Intrinsic::Len { array } => {
+                let array = self.target(array, checks);
+                return Some(self.length(array));
+            }
+            Intrinsic::NonNull { object } => _ = self.target(object, checks),
+            Intrinsic::Fence { object } => self.fence(object),
+            Intrinsic::Assert { condition } => {
+                let condition = self.get(condition);
+                let failed = self.clif.is_zero(condition);
+                self.trap_if(failed, TrapCode::AssertionFailed);
+            }
+            Intrinsic::Blackhole { value } => self.blackhole(value),
+            _ => return self.call_entry_of(intrinsic, checks),
+        }
+        None
+    }
+
+    /// An intrinsic with no code of its own passes its operands to the one entry that it names.
+    fn call_entry_of(&mut self, intrinsic: Intrinsic, checks: Checks) -> Option<clif::Value> {
+        let Effects { entries: &[entry], dereferences, .. } = self.effects else {
+            panic!("`{}` needs code of its own, or exactly one entry", intrinsic.word());
+        };
+        let word = |&operand: &Value| match dereferences == Some(operand) {
+            true => self.target(operand, checks),
+            false => self.get_word(operand),
+        };
+        let args: Few<_> = intrinsic.operands().into_iter().map(word).collect();
+        self.call_runtime(entry, &args);
+        intrinsic.result().map(|ty| self.runtime_result(ty))
     }
 
     pub(super) fn spawn(&mut self, function: FuncId, args: &[Value]) -> clif::Value {
@@ -19,7 +51,7 @@ impl Body<'_, '_> {
         let args: Vec<_> = args.iter().map(|&arg| self.get(arg)).collect();
         let words = self.pass_in_memory(&args);
         self.call_runtime(Entry::Spawn, &[adapter, words]);
-        self.runtime_result(Type::THREAD)
+        self.runtime_result(Op::SPAWN_RESULT)
     }
 
     pub(super) fn print(&mut self, values: &[Value], style: PrintStyle) {
@@ -53,28 +85,11 @@ impl Body<'_, '_> {
         };
         let query = self.clif.word(query as i64);
         self.call_runtime(Entry::Query, &[query]);
-        self.runtime_result(Type::I64)
-    }
-
-    pub(super) fn quit(&mut self, status: Value) {
-        let status = self.get_word(status);
-        self.call_runtime(Entry::Exit, &[status]);
-    }
-
-    pub(super) fn collect(&mut self, request: GcRequest) {
-        match request {
-            GcRequest::Minor => self.call_runtime(Entry::CollectMinor, &[]),
-            GcRequest::Full => self.call_runtime(Entry::CollectFull, &[]),
-            GcRequest::Finish => self.call_runtime(Entry::FinishMarking, &[]),
-            GcRequest::Mark(count) => {
-                let count = self.get_word(count);
-                self.call_runtime(Entry::Mark, &[count]);
-            }
-        }
+        self.runtime_result(Op::QUERY_RESULT)
     }
 
     /// One store, to a word that means nothing between calls.
-    pub(super) fn blackhole(&mut self, value: Value) {
+    fn blackhole(&mut self, value: Value) {
         let word = self.get_word(value);
         let context = self.clif.context();
         self.clif.write(context, context_field!(result), word);

@@ -18,7 +18,8 @@ use cranelift_entity::SecondaryMap;
 
 use crate::analysis::{ControlFlow, Definition, Definitions, Dominators, Incoming, Point};
 use crate::ir::{
-    BinaryOp, Block, Checks, CompareOp, Conversion, Exit, Function, Inst, Op, Place, Type, Value,
+    BinaryOp, Block, Checks, CompareOp, Conversion, Exit, Function, Inst, Intrinsic, Op, Type,
+    Value,
 };
 
 /// How many goals one proof may try.
@@ -45,11 +46,7 @@ pub fn remove_checks(function: &mut Function) {
 
 /// The array and the index of an access that has its bounds check.
 fn checked(inst: &Inst) -> Option<(Value, Value)> {
-    let (Op::Load { place, .. } | Op::Store { place, .. } | Op::Cas { place, .. }) = inst.op else {
-        return None;
-    };
-    let Place::Element { array, index } = place else { return None };
-    inst.checks.contains(Checks::BOUNDS).then_some((array, index))
+    inst.op.effects().element().filter(|_| inst.checks.contains(Checks::BOUNDS))
 }
 
 /// `low < high` or `low <= high`, known because a branch went one way.
@@ -147,7 +144,8 @@ impl<'f> Prover<'f> {
             .any(|&(assumed, hypothesis)| assumed == value && hypothesis.implies(goal))
             || match goal {
                 Goal::AtLeast(least) => {
-                    let is_length = matches!(self.op(value), Some(Op::Len(_)));
+                    let is_length =
+                        matches!(self.op(value), Some(Op::Intrinsic(Intrinsic::Len { .. })));
                     constant.or(is_length.then_some(0)).is_some_and(|known| known >= least)
                 }
                 Goal::Within(array) => {
@@ -164,7 +162,7 @@ impl<'f> Prover<'f> {
 
     fn is_length(&self, value: Value, array: Value) -> bool {
         let value = self.unwidened(value);
-        matches!(self.op(value), Some(&Op::Len(of)) if self.definitions.root(of) == array)
+        matches!(self.op(value), Some(&Op::Intrinsic(Intrinsic::Len { array: of })) if self.definitions.root(of) == array)
             || self.length_at_birth(array) == Some(value)
     }
 
@@ -283,7 +281,7 @@ impl<'f> Prover<'f> {
         let ty = self.function.ty(counter);
         let counter = self.unwidened(counter);
         let leaves_room = |limit| match self.op(limit) {
-            Some(Op::Len(_)) => ty == Type::I64,
+            Some(Op::Intrinsic(Intrinsic::Len { .. })) => ty == Type::I64,
             _ => step == 1 && self.function.ty(limit).size() <= ty.size(),
         };
         (self.guards(counter, at).into_iter()).any(|guard| {

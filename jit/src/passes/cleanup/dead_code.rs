@@ -2,7 +2,7 @@
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 
-use crate::ir::{BinaryOp, Block, Checks, Exit, Function, Inst, Op, Place, Value};
+use crate::ir::{Block, Checks, Exit, Function, Inst, Intrinsic, Op, Traps, Value};
 
 pub fn remove(function: &mut Function) {
     let needed = needed_values(function);
@@ -16,10 +16,12 @@ pub fn remove(function: &mut Function) {
             if inst.result.is_some_and(|result| needed.contains(result)) {
                 return true;
             }
-            match effect(inst, function) {
-                Effect::None => return false,
-                Effect::NullCheck(object) => (inst.result, inst.op) = (None, Op::NullCheck(object)),
-                Effect::Other => {}
+            match remainder(inst, function) {
+                Remainder::Nothing => return false,
+                Remainder::NullCheck(object) => {
+                    (inst.result, inst.op) = (None, Op::Intrinsic(Intrinsic::NonNull { object }))
+                }
+                Remainder::All => {}
             }
             true
         });
@@ -41,10 +43,10 @@ fn needed_values(function: &Function) -> EntitySet<Value> {
             if let Some(result) = inst.result {
                 inputs[result].extend(inst.op.operands());
             }
-            match effect(inst, function) {
-                Effect::None => {}
-                Effect::NullCheck(object) => pending.push(object),
-                Effect::Other => pending.extend(inst.op.operands()),
+            match remainder(inst, function) {
+                Remainder::Nothing => {}
+                Remainder::NullCheck(object) => pending.push(object),
+                Remainder::All => pending.extend(inst.op.operands()),
             }
         }
         match data.terminator.exit {
@@ -72,71 +74,26 @@ fn needed_values(function: &Function) -> EntitySet<Value> {
     needed
 }
 
-/// What an instruction does besides giving its result.
-enum Effect {
-    None,
+/// What must be kept of an instruction whose result is not used.
+enum Remainder {
+    Nothing,
     NullCheck(Value),
-    Other,
+    All,
 }
 
-fn effect(inst: &Inst, function: &Function) -> Effect {
-    use BinaryOp::{Div, Rem, Udiv, Urem};
-    match inst.op {
-        Op::Binary(Div | Rem | Udiv | Urem, _, divisor)
-            if function.ty(divisor).is_integer() && function.integer(divisor).unwrap_or(0) == 0 =>
-        {
-            Effect::Other
+fn remainder(inst: &Inst, function: &Function) -> Remainder {
+    let effects = inst.op.effects();
+    let may_trap = match effects.traps {
+        Traps::Never => false,
+        Traps::OnZero(divisor) => {
+            function.ty(divisor).is_integer() && function.integer(divisor).unwrap_or(0) == 0
         }
-        Op::Load { atomic: false, .. } | Op::Len(_) | Op::NullCheck(_)
-            if inst.checks.is_empty() =>
-        {
-            Effect::None
-        }
-        Op::Load {
-            place: Place::Field(object, _) | Place::Element { array: object, .. },
-            atomic: false,
-        }
-        | Op::Len(object)
-            if inst.checks == Checks::NULL_TARGET =>
-        {
-            Effect::NullCheck(object)
-        }
-        Op::Copy(_)
-        | Op::Unary(..)
-        | Op::Binary(..)
-        | Op::Compare(..)
-        | Op::Select { .. }
-        | Op::Convert(..)
-        | Op::Is(..)
-        | Op::Cast { checked: false, .. } => Effect::None,
-        Op::New { .. }
-        | Op::Load { .. }
-        | Op::Store { .. }
-        | Op::Cas { .. }
-        | Op::Len(_)
-        | Op::ArrayCopy { .. }
-        | Op::Cast { checked: true, .. }
-        | Op::Call(_)
-        | Op::Spawn { .. }
-        | Op::Join(_)
-        | Op::Lock(_)
-        | Op::Unlock(_)
-        | Op::Yield
-        | Op::Fence(_)
-        | Op::HoldsLock(_)
-        | Op::Wait { .. }
-        | Op::Notify(_)
-        | Op::NotifyAll(_)
-        | Op::Print { .. }
-        | Op::Hash(_)
-        | Op::Clock
-        | Op::Query(_)
-        | Op::Quit(_)
-        | Op::Blackhole(_)
-        | Op::Assert(_)
-        | Op::Gc(_)
-        | Op::NullCheck(_)
-        | Op::Poll
-        | Op::Remember(_) => Effect::Other,
+        Traps::Maybe => true,
+    };
+    match effects.dereferences {
+        _ if may_trap || !effects.is_removable => Remainder::All,
+        Some(object) if inst.checks == Checks::NULL_TARGET => Remainder::NullCheck(object),
+        Some(_) if !inst.checks.is_empty() => Remainder::All,
+        Some(_) | None => Remainder::Nothing,
     }
 }

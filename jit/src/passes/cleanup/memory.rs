@@ -9,7 +9,9 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashSet;
 
 use crate::analysis::{CallGraph, ControlFlow, Routine};
-use crate::ir::{Base, Block, Callee, FuncId, Function, Module, Op, Place, SelectorId, Type};
+use crate::ir::{
+    Base, Block, Callee, FuncId, Function, Module, Op, Place, SelectorId, Type, Write,
+};
 
 const REGIONS: usize = u64::BITS as usize;
 const ELEMENT_REGIONS: usize = 8;
@@ -119,47 +121,14 @@ impl Writes {
 
     /// Whatever synchronises lets the writes of other threads in.
     pub fn of_op(&self, op: &Op, function: &Function) -> Regions {
-        match *op {
-            Op::Store { place, atomic: false, .. } => Region::of(place, function).into(),
-            Op::ArrayCopy { target, .. } => Region::of_elements(function.ty(target)).into(),
-            Op::Call(ref call) => self.of_call(call.callee),
-            Op::Load { atomic: true, .. }
-            | Op::Store { atomic: true, .. }
-            | Op::Cas { .. }
-            | Op::Spawn { .. }
-            | Op::Join(_)
-            | Op::Lock(_)
-            | Op::Unlock(_)
-            | Op::Wait { .. }
-            | Op::Yield
-            | Op::Blackhole(_) => Regions::ALL,
-            // A program that asks for a collection wants to see what that leaves in memory.
-            Op::Gc(_) => Regions::ALL,
-            Op::Copy(_)
-            | Op::Unary(..)
-            | Op::Binary(..)
-            | Op::Compare(..)
-            | Op::Select { .. }
-            | Op::Convert(..)
-            | Op::New { .. }
-            | Op::Load { atomic: false, .. }
-            | Op::Len(_)
-            | Op::Is(..)
-            | Op::Cast { .. }
-            | Op::Print { .. }
-            | Op::Hash(_)
-            | Op::HoldsLock(_)
-            | Op::Notify(_)
-            | Op::NotifyAll(_)
-            | Op::Fence(_)
-            | Op::Clock
-            | Op::Query(_)
-            | Op::Quit(_)
-            | Op::Assert(_)
-            | Op::NullCheck(_)
-            | Op::Poll
-            | Op::Remember(_) => Regions::NONE,
-        }
+        let effects = op.effects();
+        let own = match effects.writes {
+            _ if effects.synchronizes => Regions::ALL,
+            Some(Write::One { place, .. }) => Region::of(place, function).into(),
+            Some(Write::Range { target, .. }) => Region::of_elements(function.ty(target)).into(),
+            None => Regions::NONE,
+        };
+        effects.calls.map_or(own, |call| own | self.of_call(call.callee))
     }
 
     pub fn of_block(&self, function: &Function, block: Block) -> Regions {

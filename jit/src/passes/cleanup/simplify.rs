@@ -4,8 +4,8 @@ use super::arithmetic::{self, Number};
 use super::knowledge::{Allocation, Expression, Knowledge};
 use super::memory::Region;
 use crate::ir::{
-    BinaryOp, Checks, ClassKind, CompareOp, Constant, Conversion, Function, Inst, Module, Op,
-    Place, Type, Value,
+    BinaryOp, Checks, ClassKind, CompareOp, Constant, Conversion, Function, Inst, Intrinsic,
+    Module, Op, Place, Type, Value,
 };
 
 /// What an instruction turns out to be.
@@ -69,7 +69,7 @@ impl Simplifier<'_> {
                 None if yes != no => Simplified::Needed,
                 _ => Simplified::Value(yes),
             },
-            Op::Len(array) => self.length(inst, array),
+            Op::Intrinsic(Intrinsic::Len { array }) => self.length(inst, array),
             Op::Is(object, tested) => self.class_test(inst, object, tested),
             Op::Cast { value, ref mut checked } => {
                 if self.always_fits(value, ty) {
@@ -87,8 +87,12 @@ impl Simplifier<'_> {
 
     fn effect(&mut self, inst: &mut Inst) -> Simplified {
         let needless = match inst.op {
-            Op::NullCheck(object) => self.known.is_not_null(self.function, object),
-            Op::Assert(condition) => self.function.integer(condition) == Some(1),
+            Op::Intrinsic(Intrinsic::NonNull { object }) => {
+                self.known.is_not_null(self.function, object)
+            }
+            Op::Intrinsic(Intrinsic::Assert { condition }) => {
+                self.function.integer(condition) == Some(1)
+            }
             Op::Store { place, value, .. } | Op::Cas { place, new: value, .. } => {
                 self.check_index(inst, place);
                 self.check_element(inst, place, value);
@@ -121,8 +125,13 @@ impl Simplifier<'_> {
             (&Op::Load { place, .. }, Some(value)) | (&Op::Store { place, value, .. }, _) => {
                 self.learn_content(place, value);
             }
-            (&(Op::Len(object) | Op::NullCheck(object)), _) => known.learn_not_null(object),
-            (&Op::Assert(condition), _) => known.learn(self.function, condition, true),
+            (
+                &Op::Intrinsic(Intrinsic::Len { array: object } | Intrinsic::NonNull { object }),
+                _,
+            ) => known.learn_not_null(object),
+            (&Op::Intrinsic(Intrinsic::Assert { condition }), _) => {
+                known.learn(self.function, condition, true)
+            }
             _ => {}
         }
     }
@@ -150,7 +159,7 @@ impl Simplifier<'_> {
             Op::Binary(op, x, y) => Expression::Binary(op, x, y),
             Op::Compare(op, x, y) => Expression::Compare(op, root(x), root(y)),
             Op::Convert(how, x) => Expression::Convert(how, x, ty),
-            Op::Len(array) => Expression::Len(root(array)),
+            Op::Intrinsic(Intrinsic::Len { array }) => Expression::Len(root(array)),
             Op::Is(object, tested) => Expression::Is(root(object), tested),
             Op::Cast { value, .. } => Expression::Cast(root(value), ty),
             _ => return None,

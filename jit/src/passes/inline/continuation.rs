@@ -1,6 +1,6 @@
 //! Takes calls out of a function and puts them back, whatever their form: plain, catching or tail.
 
-use crate::analysis::{Effects, Point};
+use crate::analysis::{CallEffects, Point};
 use crate::ir::{
     Block, BlockData, Call, Callee, Edge, Exit, FuncId, Function, Inst, Op, Origin, Terminator,
     Value,
@@ -108,7 +108,7 @@ pub fn relay(function: &mut Function, to: Block, origin: Origin) -> Block {
 }
 
 /// Makes a plain call of each catching one whose callee cannot throw.
-pub fn drop_idle_handlers(function: &mut Function, effects: &Effects) {
+pub fn drop_idle_handlers(function: &mut Function, effects: &CallEffects) {
     for block in function.blocks.keys() {
         let terminator = &function.blocks[block].terminator;
         if let Exit::TryCall { ref call, returned, .. } = terminator.exit

@@ -9,8 +9,8 @@ use super::hierarchy::{Hierarchy, Target};
 use super::policy::{Policy, Surroundings};
 use crate::analysis::{CallSite, Point};
 use crate::ir::{
-    Block, Call, Callee, Edge, Exit, FuncId, Function, Inst, Module, Op, Origin, Terminator, Type,
-    Value,
+    Block, Call, Callee, Edge, Exit, FuncId, Function, Inst, Intrinsic, Module, Op, Origin,
+    Terminator, Type, Value,
 };
 
 /// Returns whether it replaced any.
@@ -90,7 +90,8 @@ fn bind(module: &Module, function: &mut Function, plan: &Plan) {
     let dispatch = DetachedCall::take(function, point);
     let (receiver, origin) = (dispatch.call.args[0], dispatch.origin);
     let mut block = point.block;
-    let check = Inst::new(None, Op::NullCheck(receiver), origin, function);
+    let check =
+        Inst::new(None, Op::Intrinsic(Intrinsic::NonNull { object: receiver }), origin, function);
     function.blocks[block].insts.push(check);
     for (index, &target) in targets.iter().enumerate() {
         let class = Type::class(target.class);

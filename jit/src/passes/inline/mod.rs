@@ -22,7 +22,7 @@ mod splice;
 
 use super::cleanup::{Cleaner, with_body};
 use super::{Decisions, Pass, ssa};
-use crate::analysis::{CallGraph, CallSite, Effects, Point};
+use crate::analysis::{CallEffects, CallGraph, CallSite, Point};
 use crate::ir::{Callee, FuncId, Function, Module};
 use hierarchy::Hierarchy;
 use policy::Policy;
@@ -34,7 +34,7 @@ pub fn run(module: &mut Module, decisions: &mut Decisions) {
     let calls = CallGraph::new(module);
     let mut inliner = Inliner {
         cleaner: Cleaner::new(Pass::Inline, module, &calls),
-        effects: Effects::new(module, &calls),
+        effects: CallEffects::new(module, &calls),
         hierarchy: Hierarchy::new(&calls),
         policy: Policy::new(module, &calls),
         decisions,
@@ -49,7 +49,7 @@ pub fn run(module: &mut Module, decisions: &mut Decisions) {
 
 struct Inliner<'a> {
     cleaner: Cleaner,
-    effects: Effects,
+    effects: CallEffects,
     hierarchy: Hierarchy<'a>,
     policy: Policy<'a>,
     decisions: &'a mut Decisions,

@@ -13,7 +13,9 @@ use crate::analysis::{
     CallGraph, CallSite, ControlFlow, Definition, Definitions, Dominators, Fact, Loops, Point,
     Routine, rare_blocks,
 };
-use crate::ir::{Block, Call, Callee, Exit, FuncId, Function, Inst, Module, Op, Origin, Value};
+use crate::ir::{
+    Block, Call, Callee, Exit, FuncId, Function, Inst, Intrinsic, Module, Op, Origin, Value,
+};
 
 /// The largest callee that is inlined ...
 mod limit {
@@ -279,7 +281,9 @@ impl<'a> Policy<'a> {
 /// A long list of operands or of cases counts as several instructions.
 fn size(function: &Function) -> usize {
     let weight = |items: usize| 1 + items / ITEMS_PER_INSTRUCTION;
-    let insts = function.insts().filter(|inst| !matches!(inst.op, Op::Copy(_) | Op::NullCheck(_)));
+    let insts = function
+        .insts()
+        .filter(|inst| !matches!(inst.op, Op::Copy(_) | Op::Intrinsic(Intrinsic::NonNull { .. })));
     let exits = function.blocks.values().map(|data| &data.terminator.exit);
     (insts.map(|inst| weight(inst.op.operands().count())))
         .chain(exits.map(|exit| weight(exit.operands().count() + exit.successors().len())))

@@ -4,10 +4,10 @@ use cranelift_entity::{EntityRef, PrimaryMap};
 use rustc_hash::FxHashMap;
 
 use super::continuation::{Continuation, DetachedCall, add_block, relay};
-use crate::analysis::{Effects, Point};
+use crate::analysis::{CallEffects, Point};
 use crate::ir::{
-    Block, Call, Callee, Edge, Exit, FuncId, Function, Inlined, InlinedCall, Inst, Module, Op,
-    Origin, Terminator, Value,
+    Block, Call, Callee, Edge, Exit, FuncId, Function, Inlined, InlinedCall, Inst, Intrinsic,
+    Module, Op, Origin, Terminator, Value,
 };
 
 /// The code to copy.
@@ -24,7 +24,7 @@ pub struct Splicer<'a> {
     /// Of the call that is replaced.
     origin: Origin,
     continuation: Continuation,
-    effects: &'a Effects,
+    effects: &'a CallEffects,
     inlined_calls: PrimaryMap<InlinedCall, Inlined>,
     /// For each chain of inlined calls in the callee, that chain with this call added.
     chains: FxHashMap<Option<InlinedCall>, InlinedCall>,
@@ -37,7 +37,7 @@ impl Splicer<'_> {
     /// It moves what follows `point` in its block, and may leave unreachable blocks.
     pub fn inline(
         module: &mut Module,
-        effects: &Effects,
+        effects: &CallEffects,
         caller: &mut Function,
         point: Point,
         body: Body,
@@ -141,7 +141,8 @@ impl Splicer<'_> {
     }
 
     fn check_null(&mut self, object: Value, origin: Origin, block: Block) {
-        let check = Inst::new(None, Op::NullCheck(object), origin, self.caller);
+        let check =
+            Inst::new(None, Op::Intrinsic(Intrinsic::NonNull { object }), origin, self.caller);
         self.caller.blocks[block].insts.push(check);
     }
 

@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
 use super::Barrier;
-use crate::analysis::{Body, CallSite, Dominators, Effects, Loops};
+use crate::analysis::{Body, CallEffects, CallSite, Dominators, Loops};
 use crate::ir::{Block, Exit, Value};
 
 /// How many edges one search follows.
@@ -22,7 +22,7 @@ pub struct Lookahead<'b> {
 }
 
 impl<'b> Lookahead<'b> {
-    pub fn new(body: &'b Body, barriers: &[Barrier], effects: &Effects) -> Self {
+    pub fn new(body: &'b Body, barriers: &[Barrier], effects: &CallEffects) -> Self {
         let mut first = FxHashMap::<_, Barrier>::default();
         for &barrier in barriers {
             let point = barrier.target.point;

@@ -3,7 +3,7 @@
 use unbar_runtime::abi::MAX_UNCARDED_LENGTH;
 
 use crate::analysis::proof::{Input, Property, Rule};
-use crate::ir::{BinaryOp, Constant, Function, Op, Place};
+use crate::ir::{BinaryOp, Constant, Function, Intrinsic, Op, Place};
 
 const LIMIT: i64 = MAX_UNCARDED_LENGTH as i64;
 
@@ -30,7 +30,8 @@ impl Property for Short {
                 Rule::Holds
             }
             Op::New { length: None, .. } => Rule::Holds,
-            Op::New { length: Some(operand), .. } | Op::Len(operand) => {
+            Op::New { length: Some(operand), .. }
+            | Op::Intrinsic(Intrinsic::Len { array: operand }) => {
                 Rule::Follows(Input::Operand(operand))
             }
             Op::Binary(BinaryOp::Min, left, right) => {

@@ -12,8 +12,8 @@ use super::shapes::{Candidates, Shape, Slot};
 use super::transfer::{Action, Escape};
 use crate::analysis::Definitions;
 use crate::ir::{
-    Block, BlockData, Checks, Constant, Edge, Exit, Function, Inst, Module, Op, Origin, Place,
-    Placement, Terminator, Type, UnaryOp, Value, ValueKind,
+    Block, BlockData, Checks, Constant, Edge, Exit, Function, Inst, Intrinsic, Module, Op, Origin,
+    Place, Placement, Terminator, Type, UnaryOp, Value, ValueKind,
 };
 use crate::passes::ssa;
 
@@ -198,10 +198,10 @@ impl Rewriter<'_> {
             emit(None, store, checks, stored.origin);
         }
         if self.fenced.contains(&shape.ty) {
-            emit(None, Op::Fence(object), Checks::empty(), origin);
+            emit(None, Op::Intrinsic(Intrinsic::Fence { object }), Checks::empty(), origin);
         }
         for _ in 0..escape.object.locks {
-            emit(None, Op::Lock(object), Checks::empty(), origin);
+            emit(None, Op::Intrinsic(Intrinsic::Lock { object }), Checks::empty(), origin);
         }
     }
 }

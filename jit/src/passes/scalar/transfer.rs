@@ -4,8 +4,8 @@ use super::shapes::Candidates;
 use super::state::{State, Stored, Virtual};
 use crate::analysis::{Definitions, Fact, Step};
 use crate::ir::{
-    CompareOp, Constant, Exit, Few, Function, Inst, Module, Op, Origin, Place, Terminator, Value,
-    ValueKind,
+    CompareOp, Constant, Exit, Few, Function, Inst, Intrinsic, Module, Op, Origin, Place,
+    Terminator, Value, ValueKind, Write,
 };
 
 /// What becomes of an instruction that works on a virtual object.
@@ -51,7 +51,7 @@ impl Transfer<'_> {
             state.insert(name, Virtual::new(self.candidates.get(&name)?, Some(inst.origin)));
             return Some((name, Action::Allocate));
         }
-        if let Op::Store { place, value, .. } | Op::Cas { place, new: value, .. } = inst.op {
+        if let Some(Write::One { place, value }) = inst.op.effects().writes {
             self.escape(value, inst.origin, || self.stored_in(place), state, escapes);
         }
         let action = self.action(inst, state);
@@ -127,10 +127,10 @@ impl Transfer<'_> {
             Op::Copy(_) | Op::Cast { .. } => Action::Drop,
             Op::Is(_, ty) if self.module.is_subtype(shape.ty, ty) => Action::TestNull(false),
             Op::Is(..) => Action::Answer(0),
-            Op::Fence(_) => Action::DeferFence,
+            Op::Intrinsic(Intrinsic::Fence { .. }) => Action::DeferFence,
             _ if object.may_be_null => return None,
-            Op::NullCheck(_) => Action::Drop,
-            Op::Len(_) => Action::Answer(shape.slots.len() as i64),
+            Op::Intrinsic(Intrinsic::NonNull { .. }) => Action::Drop,
+            Op::Intrinsic(Intrinsic::Len { .. }) => Action::Answer(shape.slots.len() as i64),
             // No other thread can see the object, so its atomics and locks order nothing.
             Op::Load { place, .. } => Action::Read(shape.find(self.function, place)?),
             _ if object.shared => return None,
@@ -139,11 +139,11 @@ impl Transfer<'_> {
                 object.stores[slot] = Some(Stored::by(inst));
                 Action::Write(slot, value)
             }
-            Op::Lock(_) => {
+            Op::Intrinsic(Intrinsic::Lock { .. }) => {
                 object.locks = object.locks.checked_add(1)?;
                 Action::Drop
             }
-            Op::Unlock(_) => {
+            Op::Intrinsic(Intrinsic::Unlock { .. }) => {
                 object.locks = object.locks.checked_sub(1)?;
                 Action::Drop
             }
@@ -186,17 +186,12 @@ impl Transfer<'_> {
 
 /// Why `op` needs an ordinary object.
 fn use_by(op: &Op) -> Fact {
+    if let Some((_, capture)) = op.effects().captures {
+        return Fact::captured(capture);
+    }
     match op {
         Op::Call(call) => Fact::PassedTo(call.callee),
-        Op::Spawn { .. } => Fact::Spawned,
-        Op::Lock(_)
-        | Op::Unlock(_)
-        | Op::HoldsLock(_)
-        | Op::Wait { .. }
-        | Op::Notify(_)
-        | Op::NotifyAll(_) => Fact::Locked,
-        Op::Blackhole(_) => Fact::Blackholed,
-        Op::Hash(_) => Fact::Hashed,
+        Op::Intrinsic(Intrinsic::Hash { .. }) => Fact::Hashed,
         Op::Compare(..) => Fact::Tested,
         Op::Select { .. } => Fact::Merged,
         Op::Load { place: Place::Element { .. }, .. }

@@ -282,3 +282,12 @@ fn scalar_stores_into_one_copy_of_a_shared_object() {
     );
     assert_caught_in_each(Flaw::NoSharing, "scalar", &source, &["true"]);
 }
+
+#[test]
+#[should_panic = "line 3 of @main calls the entry Trap, which the table of effects does not name"]
+fn the_lowering_calls_an_entry_that_the_table_leaves_out() {
+    let source = "static @count: i64\nfunc @main() {\n%count = load @count\nret\n}";
+    let module = Module::parse("test.ir", source).unwrap();
+    let options = CompileOptions::default().passes("none".parse().unwrap());
+    _ = planted::with(Flaw::With(Checks::NULL_TARGET), || module.compile(&options));
+}

@@ -10,12 +10,12 @@ use smol_str::SmolStr;
 
 use super::{binding, remarks, type_name};
 use crate::ir::{
-    Block, Call, Callee, Checks, Constant, Conversion, Edge, Exit, Function, GcRequest, Inst,
-    Module, Op, Origin, Place, Type, Value,
+    Accepts, Block, Call, Callee, Checks, Constant, Conversion, Edge, Exit, Function, Inst, Module,
+    Op, Origin, Place, Type, Value,
 };
 use crate::syntax::{
-    self, Action, Binding, Case, Comments, Gc, Intrinsic, Name, Operand, Span, Statement, Target,
-    Term, UniqueNames,
+    self, Action, Binding, Case, Comments, Name, Operand, Span, Statement, Target, Term,
+    UniqueNames,
 };
 use crate::verify::typing::is_shift;
 
@@ -215,31 +215,13 @@ impl<'a> Printer<'a> {
                     values.iter().map(|&value| self.standalone_or_integer(value)).collect();
                 Written::Print { values, style }
             }
-            Op::Len(array) => Written::Intrinsic(Intrinsic::Len, self.standalone(array)),
-            Op::Blackhole(value) => {
-                Written::Intrinsic(Intrinsic::Blackhole, self.standalone_or_integer(value))
-            }
-            Op::Join(thread) => Written::Intrinsic(Intrinsic::Join, self.operand(thread)),
-            Op::Lock(object) => Written::Intrinsic(Intrinsic::Lock, self.operand(object)),
-            Op::Unlock(object) => Written::Intrinsic(Intrinsic::Unlock, self.operand(object)),
-            Op::HoldsLock(object) => Written::Intrinsic(Intrinsic::HoldsLock, self.operand(object)),
-            Op::Notify(object) => Written::Intrinsic(Intrinsic::Notify, self.operand(object)),
-            Op::NotifyAll(object) => Written::Intrinsic(Intrinsic::NotifyAll, self.operand(object)),
-            Op::Fence(object) => Written::Intrinsic(Intrinsic::Fence, self.operand(object)),
-            Op::Wait { object, limit } => {
-                Written::Wait(self.operand(object), limit.map(|limit| self.operand(limit)))
-            }
-            Op::Yield => Written::Yield,
-            Op::Hash(object) => Written::Intrinsic(Intrinsic::Hash, self.operand(object)),
-            Op::Assert(condition) => Written::Intrinsic(Intrinsic::Assert, self.operand(condition)),
-            Op::NullCheck(object) => Written::Intrinsic(Intrinsic::NonNull, self.operand(object)),
-            Op::Clock => Written::Clock,
             Op::Query(query) => Written::Query(query),
-            Op::Quit(status) => Written::Intrinsic(Intrinsic::Exit, self.operand(status)),
-            Op::Gc(GcRequest::Minor) => Written::Gc(Gc::Minor),
-            Op::Gc(GcRequest::Full) => Written::Gc(Gc::Full),
-            Op::Gc(GcRequest::Mark(count)) => Written::Gc(Gc::Mark(self.operand(count))),
-            Op::Gc(GcRequest::Finish) => Written::Gc(Gc::Finish),
+            Op::Intrinsic(intrinsic) => {
+                Written::Intrinsic(intrinsic.map(|&value, accepts| match accepts {
+                    Accepts::Any | Accepts::Array => self.standalone_or_integer(value),
+                    Accepts::Reference | Accepts::Integer | Accepts::Type(_) => self.operand(value),
+                }))
+            }
             Op::Poll | Op::Remember(_) => return None,
         })
     }

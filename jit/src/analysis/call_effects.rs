@@ -1,20 +1,19 @@
 //! Which instructions and calls can let a collection happen, and which calls can throw.
 
 use cranelift_entity::EntitySet;
-use unbar_runtime::abi::Entry;
 
 use super::{CallGraph, CallSite, Routine};
-use crate::ir::{Callee, Exit, FuncId, GcRequest, Module, Op, Placement, PrintStyle, SelectorId};
+use crate::ir::{Callee, Exit, FuncId, Module, Op, SelectorId};
 
 /// Answers for reachable code only.
 #[derive(Clone, Debug, Default)]
-pub struct Effects {
+pub struct CallEffects {
     threaded: bool,
     collecting: Callees,
     throwing: Callees,
 }
 
-impl Effects {
+impl CallEffects {
     pub fn new(module: &Module, calls: &CallGraph) -> Self {
         // While no function is known to collect, `can_collect` finds those that do so themselves.
         let local = Self { threaded: calls.is_threaded(), ..Self::default() };
@@ -46,49 +45,9 @@ impl Effects {
 
     /// Whether `op` is a safepoint: objects may move in it, and remembered ones be forgotten.
     pub fn can_collect(&self, op: &Op) -> bool {
-        let entry = match op {
-            Op::Call(call) => return self.call_can_collect(call.callee),
-            Op::New { placement: Placement::Heap, .. } => Entry::Allocate,
-            Op::Poll => Entry::Poll,
-            Op::Gc(GcRequest::Minor) => Entry::CollectMinor,
-            Op::Gc(GcRequest::Full) => Entry::CollectFull,
-            Op::Gc(GcRequest::Mark(_)) => Entry::Mark,
-            Op::Gc(GcRequest::Finish) => Entry::FinishMarking,
-            Op::Spawn { .. } => Entry::Spawn,
-            Op::Join(_) => Entry::Join,
-            Op::Lock(_) => Entry::Lock,
-            Op::Unlock(_) => Entry::Unlock,
-            Op::HoldsLock(_) => Entry::HoldsLock,
-            Op::Wait { limit: None, .. } => Entry::Wait,
-            Op::Wait { limit: Some(_), .. } => Entry::WaitFor,
-            Op::Notify(_) => Entry::Notify,
-            Op::NotifyAll(_) => Entry::NotifyAll,
-            Op::Yield => Entry::Yield,
-            Op::Print { style: PrintStyle::Error, .. } => Entry::PrintError,
-            Op::Print { .. } => Entry::Print,
-            Op::Hash(_) => Entry::Hash,
-            Op::Clock => Entry::Clock,
-            Op::Query(_) => Entry::Query,
-            Op::Quit(_) => Entry::Exit,
-            Op::Store { .. } | Op::Cas { .. } | Op::Remember(_) => Entry::Remember,
-            Op::ArrayCopy { .. } => Entry::CopyReferences,
-            Op::New { placement: Placement::Stack | Placement::Folded, .. }
-            | Op::Copy(_)
-            | Op::Unary(..)
-            | Op::Binary(..)
-            | Op::Compare(..)
-            | Op::Select { .. }
-            | Op::Convert(..)
-            | Op::Load { .. }
-            | Op::Len(_)
-            | Op::Is(..)
-            | Op::Cast { .. }
-            | Op::Fence(_)
-            | Op::Blackhole(_)
-            | Op::Assert(_)
-            | Op::NullCheck(_) => return false,
-        };
-        entry.can_collect(self.threaded)
+        let effects = op.effects();
+        effects.entries.iter().any(|entry| entry.can_collect(self.threaded))
+            || effects.calls.is_some_and(|call| self.call_can_collect(call.callee))
     }
 
     pub fn call_can_collect(&self, callee: Callee) -> bool {

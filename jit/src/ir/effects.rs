@@ -1,0 +1,323 @@
+//! The one table of what each instruction and terminator does.
+//!
+//! Whatever is unsound unless it knows of every instruction asks here: the checks, dead code, load
+//! reuse, nullness, escape analysis, the proofs and the safepoints. The lowering asserts that it
+//! calls no entry, and raises no trap, that a row leaves out.
+//!
+//! The lookups are always inlined, so that each caller computes only the columns that it reads.
+
+use std::slice;
+
+use unbar_runtime::abi::Entry;
+
+use super::{
+    BinaryOp, Call, Callee, Exit, FuncId, Function, Intrinsic, Op, Place, Placement, PrintStyle,
+    Type, Value,
+};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Effects<'a> {
+    /// It may be left out if nothing uses its result, and it cannot trap.
+    pub is_removable: bool,
+    /// The object that it reaches into. It traps if that is null.
+    pub dereferences: Option<Value>,
+    /// The object whose class it reads, unless that is null.
+    pub tests_class_of: Option<Value>,
+    /// When it traps, besides on a null object or on a place that fails its checks.
+    pub traps: Traps,
+    pub reads: Option<Place>,
+    pub writes: Option<Write>,
+    /// Any place may hold another value afterwards, as when it lets other threads' stores in.
+    pub synchronizes: bool,
+    /// It is a write barrier with no store.
+    pub remembers: bool,
+    /// The operands that must be in the heap although it does not store them, and why.
+    pub captures: Option<(&'a [Value], Capture)>,
+    pub gives: Gives,
+    /// It has the effects of this call too.
+    pub calls: Option<&'a Call>,
+    pub spawns: Option<FuncId>,
+    /// What its code may call in the runtime, other than to trap or to test a claim. It is a
+    /// safepoint if one of these can collect.
+    pub entries: &'static [Entry],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Traps {
+    Never,
+    /// If this divisor is an integer zero.
+    OnZero(Value),
+    Maybe,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Write {
+    One {
+        place: Place,
+        value: Value,
+    },
+    /// Elements of `target` get those of `source`, which is dereferenced first.
+    Range {
+        source: Value,
+        target: Value,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Capture {
+    /// Only a heap object has a lock.
+    Lock,
+    Thread,
+    Blackhole,
+    Throw,
+}
+
+/// Where an instruction's result comes from, if that can be a reference.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gives {
+    NoReference,
+    Operand(Value),
+    Either(Value, Value),
+    Contents(Place),
+    /// An object that it makes, wherever the passes place that.
+    New,
+    /// An object that the runtime provides.
+    HeapObject,
+    /// What its call returns.
+    Returned,
+}
+
+/// The row of an instruction that only computes a number from its operands.
+const PURE: Effects = Effects {
+    is_removable: true,
+    dereferences: None,
+    tests_class_of: None,
+    traps: Traps::Never,
+    reads: None,
+    writes: None,
+    synchronizes: false,
+    remembers: false,
+    captures: None,
+    gives: Gives::NoReference,
+    calls: None,
+    spawns: None,
+    entries: &[],
+};
+
+/// The row of an instruction that must run, but that does nothing which a pass tracks.
+const KEPT: Effects = Effects { is_removable: false, ..PURE };
+
+impl Op {
+    #[inline(always)]
+    pub fn effects(&self) -> Effects<'_> {
+        use BinaryOp::{Div, Rem, Udiv, Urem};
+        match *self {
+            Self::Unary(..) | Self::Compare(..) | Self::Convert(..) => PURE,
+            Self::Binary(Div | Rem | Udiv | Urem, _, divisor) => {
+                Effects { traps: Traps::OnZero(divisor), ..PURE }
+            }
+            Self::Binary(..) => PURE,
+            Self::Copy(value) | Self::Cast { value, checked: false } => {
+                Effects { gives: Gives::Operand(value), ..PURE }
+            }
+            Self::Select { yes, no, .. } => Effects { gives: Gives::Either(yes, no), ..PURE },
+            Self::Is(object, _) => Effects { tests_class_of: Some(object), ..PURE },
+            Self::Cast { value, checked: true } => Effects {
+                tests_class_of: Some(value),
+                traps: Traps::Maybe,
+                gives: Gives::Operand(value),
+                ..PURE
+            },
+            Self::New { placement: Placement::Heap, .. } => Effects {
+                traps: Traps::Maybe,
+                gives: Gives::New,
+                ..runtime(&[Entry::Allocate, Entry::Reserve])
+            },
+            Self::New { placement: Placement::Stack | Placement::Folded, .. } => {
+                Effects { gives: Gives::New, ..KEPT }
+            }
+            Self::Load { place, atomic } => Effects {
+                is_removable: !atomic,
+                dereferences: place.object(),
+                reads: Some(place),
+                synchronizes: atomic,
+                gives: Gives::Contents(place),
+                ..PURE
+            },
+            Self::Store { place, value, atomic } => {
+                Effects { synchronizes: atomic, ..store(place, value) }
+            }
+            Self::Cas { place, new, .. } => {
+                Effects { reads: Some(place), synchronizes: true, ..store(place, new) }
+            }
+            Self::ArrayCopy { source, target, .. } => Effects {
+                dereferences: Some(target),
+                writes: Some(Write::Range { source, target }),
+                ..runtime(&[
+                    Entry::CopyBytes,
+                    Entry::CopyReferences,
+                    Entry::CopyReferencesChecked,
+                    Entry::RememberRange,
+                ])
+            },
+            Self::Call(ref call) => call.effects(),
+            Self::Spawn { function, ref args } => Effects {
+                traps: Traps::Maybe,
+                captures: Some((args, Capture::Thread)),
+                gives: Gives::HeapObject,
+                spawns: Some(function),
+                ..synchronizing(&[Entry::Spawn])
+            },
+            Self::Print { style: PrintStyle::Line | PrintStyle::Text, .. } => {
+                runtime(&[Entry::Print])
+            }
+            Self::Print { style: PrintStyle::Error, .. } => runtime(&[Entry::PrintError]),
+            Self::Query(_) => runtime(&[Entry::Query]),
+            Self::Intrinsic(ref intrinsic) => intrinsic.effects(),
+            Self::Poll => Effects { traps: Traps::Maybe, ..runtime(&[Entry::Poll]) },
+            Self::Remember(_) => Effects { remembers: true, ..runtime(&[Entry::Remember]) },
+        }
+    }
+
+    /// Whether this is what reports count as a reference store.
+    pub fn stores_references(&self, function: &Function) -> bool {
+        self.effects().writes.is_some_and(|write| write.is_of_references(function))
+    }
+}
+
+impl Intrinsic {
+    #[inline(always)]
+    pub fn effects(&self) -> Effects<'_> {
+        match self {
+            &(Self::Len { array: object } | Self::NonNull { object }) => {
+                Effects { dereferences: Some(object), ..PURE }
+            }
+            &Self::Hash { object } => {
+                Effects { dereferences: Some(object), ..runtime(&[Entry::Hash]) }
+            }
+            &Self::Join { thread } => {
+                Effects { dereferences: Some(thread), ..synchronizing(&[Entry::Join]) }
+            }
+            Self::Lock { object } => on_lock(object, synchronizing(&[Entry::Lock])),
+            Self::Unlock { object } => on_held_lock(object, synchronizing(&[Entry::Unlock])),
+            Self::HoldsLock { object } => on_lock(object, runtime(&[Entry::HoldsLock])),
+            Self::Wait { object } => on_held_lock(object, synchronizing(&[Entry::Wait])),
+            Self::WaitFor { object, .. } => on_held_lock(object, synchronizing(&[Entry::WaitFor])),
+            Self::Notify { object } => on_held_lock(object, runtime(&[Entry::Notify])),
+            Self::NotifyAll { object } => on_held_lock(object, runtime(&[Entry::NotifyAll])),
+            Self::Yield => synchronizing(&[Entry::Yield]),
+            Self::Fence { .. } => KEPT,
+            Self::Quit { .. } => runtime(&[Entry::Exit]),
+            Self::Clock => runtime(&[Entry::Clock]),
+            Self::Assert { .. } => Effects { traps: Traps::Maybe, ..PURE },
+            Self::Blackhole { value } => Effects {
+                captures: Some((slice::from_ref(value), Capture::Blackhole)),
+                ..synchronizing(&[])
+            },
+            // A program that asks for a collection wants to see what that leaves in memory.
+            Self::GcMinor => synchronizing(&[Entry::CollectMinor]),
+            Self::GcFull => synchronizing(&[Entry::CollectFull]),
+            Self::GcMark { .. } => synchronizing(&[Entry::Mark]),
+            Self::GcFinish => synchronizing(&[Entry::FinishMarking]),
+        }
+    }
+}
+
+impl Exit {
+    #[inline(always)]
+    pub fn effects(&self) -> Effects<'_> {
+        match self {
+            Self::Jump(_) | Self::Branch { .. } | Self::Switch { .. } | Self::Return(_) => KEPT,
+            Self::TryCall { call, .. } | Self::TailCall(call) => call.effects(),
+            Self::Throw(exception) => Effects {
+                dereferences: Some(*exception),
+                captures: Some((slice::from_ref(exception), Capture::Throw)),
+                ..runtime(&[Entry::Throw])
+            },
+            Self::Trap(_) => Effects { traps: Traps::Maybe, ..KEPT },
+        }
+    }
+}
+
+impl Call {
+    #[inline(always)]
+    fn effects(&self) -> Effects<'_> {
+        let call =
+            Effects { traps: Traps::Maybe, gives: Gives::Returned, calls: Some(self), ..KEPT };
+        match self.callee {
+            Callee::Function(_) => call,
+            Callee::Method(_) => Effects { dereferences: self.args.first().copied(), ..call },
+            Callee::Extern(_) => Effects { entries: &[Entry::CallHost], ..call },
+        }
+    }
+}
+
+#[inline(always)]
+fn runtime(entries: &'static [Entry]) -> Effects<'static> {
+    Effects { entries, ..KEPT }
+}
+
+#[inline(always)]
+fn synchronizing(entries: &'static [Entry]) -> Effects<'static> {
+    Effects { entries, synchronizes: true, ..KEPT }
+}
+
+#[inline(always)]
+fn store(place: Place, value: Value) -> Effects<'static> {
+    Effects {
+        dereferences: place.object(),
+        writes: Some(Write::One { place, value }),
+        ..runtime(&[Entry::Barrier, Entry::Remember])
+    }
+}
+
+#[inline(always)]
+fn on_lock<'a>(object: &'a Value, rest: Effects<'a>) -> Effects<'a> {
+    let captures = Some((slice::from_ref(object), Capture::Lock));
+    Effects { dereferences: Some(*object), captures, ..rest }
+}
+
+#[inline(always)]
+fn on_held_lock<'a>(object: &'a Value, rest: Effects<'a>) -> Effects<'a> {
+    Effects { traps: Traps::Maybe, ..on_lock(object, rest) }
+}
+
+impl Effects<'_> {
+    /// Whether it can trap while it has all its checks. A static is written through its holder
+    /// object, which is checked like any other.
+    pub fn can_trap(&self) -> bool {
+        self.traps != Traps::Never || self.dereferences.is_some() || self.writes.is_some()
+    }
+
+    /// The array and the index of the one element that it reads or writes.
+    #[inline(always)]
+    pub fn element(&self) -> Option<(Value, Value)> {
+        match self.reads.or(self.writes.and_then(Write::place))? {
+            Place::Element { array, index } => Some((array, index)),
+            Place::Field(..) | Place::Static(_) => None,
+        }
+    }
+}
+
+impl Write {
+    /// `None` for a range.
+    pub fn place(self) -> Option<Place> {
+        match self {
+            Self::One { place, .. } => Some(place),
+            Self::Range { .. } => None,
+        }
+    }
+
+    pub fn is_into_array(self) -> bool {
+        self.place().is_none_or(|place| matches!(place, Place::Element { .. }))
+    }
+
+    pub fn is_of_references(self, function: &Function) -> bool {
+        match self {
+            Self::One { value, .. } => function.ty(value).is_reference(),
+            Self::Range { target, .. } => {
+                function.ty(target).element().is_some_and(Type::is_reference)
+            }
+        }
+    }
+}
