@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
 use crate::abi::ClassId;
 use crate::exit::catch_panic;
-use crate::gc::Request;
+use crate::gc::{Caller, Request};
 use crate::heap::{Object, copy_bytes};
 use crate::thread::{Running, Thread};
 use crate::vm::Vm;

@@ -13,7 +13,7 @@ use crate::Exit;
 use crate::abi::{ClassId, Entry, Query, SiteId, ThreadContext, TrapCode};
 use crate::events::Cause;
 use crate::exit::catch_panic;
-use crate::gc::Request;
+use crate::gc::{Caller, Request};
 use crate::heap::{Object, Slot, copy_bytes};
 use crate::thread::{Running, Unwind};
 
@@ -78,8 +78,8 @@ entries! {
     Clock => |thread| done(|| thread.vm.started.elapsed().as_nanos() as u64),
     CollectMinor => |thread| thread.collect(Request::MINOR),
     CollectFull => |thread| thread.collect(Request::FULL),
-    Mark => |thread, count: i64| thread.mark(count.max(0) as usize),
-    FinishMarking => |thread| thread.finish_cycle(Cause::Requested),
+    Mark => |thread, count: i64| thread.vm.collector.mark(thread, count.max(0) as usize),
+    FinishMarking => |thread| thread.vm.collector.finish_cycle(thread, Cause::Requested),
     Spawn => |thread, adapter: usize, words: usize| thread.spawn(adapter, words as _),
     Join => |thread, other: Object| done(|| thread.join(other)),
     Lock => |thread, object: Object| thread.lock(object),

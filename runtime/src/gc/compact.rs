@@ -4,15 +4,13 @@
 //! before it. No header is disturbed, and one pass both updates and moves.
 
 use super::old::Old;
-use super::roots::for_each_root;
-use crate::heap::{Bitmap, Object, Slot};
+use super::roots::{Roots, for_each_root};
+use crate::heap::{Bitmap, Heap, Object, Slot};
 use crate::memory::{Span, WORD};
-use crate::thread::World;
 
 /// The young spaces and the remembered set must be empty, and no cycle under way.
-pub fn compact(world: &mut World, old: &mut Old) {
-    let heap = &world.vm.heap;
-    old.marker.seed(|marker| for_each_root(world, |slot| marker.shade(slot)));
+pub fn compact(heap: &Heap, roots: &mut impl Roots, old: &mut Old) {
+    old.marker.seed(|marker| for_each_root(heap, roots, |slot| marker.shade(slot)));
     old.marker.scan(usize::MAX);
     let extent = old.space.extent();
     let live = Span::sized(extent.start, old.marker.traced());
@@ -20,7 +18,7 @@ pub fn compact(world: &mut World, old: &mut Old) {
     let marks = &old.marker.marks;
     if marks.find(extent, false) < live.end {
         let forwarding = Forwarding::new(marks, extent);
-        for_each_root(world, |slot| forwarding.update(slot));
+        for_each_root(heap, roots, |slot| forwarding.update(slot));
         heap.classes.for_each_slot(heap.statics(), |slot| forwarding.update(slot));
         let (mut from, mut to) = (marks.find(extent, true), extent.start);
         while from < extent.end {

@@ -4,12 +4,13 @@
 //! shades every tenured object that those refer to, and makes what it promotes black. That is the
 //! rescan that the barrier asks for, and what lets the marker ignore young objects.
 
+use std::sync::Arc;
+
 use super::marker::Marker;
 use super::old::Old;
-use super::roots::{RootScan, for_each_root};
-use crate::heap::{Cards, Classes, Header, Object, Slot, Tenured, Young};
+use super::roots::{RootScan, Roots, for_each_root};
+use crate::heap::{Cards, Classes, Header, Heap, Object, Slot, Tenured, Young};
 use crate::memory::{Span, WORD, prefetch};
-use crate::thread::World;
 
 /// A larger object is promoted by itself, so that it does not end the buffer early.
 const MAX_BUFFERED: usize = 256;
@@ -54,8 +55,8 @@ pub struct Scavenged {
 }
 
 /// Lists that are kept between collections.
-#[derive(Default)]
 pub struct Minor {
+    heap: Arc<Heap>,
     /// The remembered set, apart from what threads have added since the last pause.
     pub remembered: Vec<Object>,
     rescan: Vec<Object>,
@@ -63,10 +64,14 @@ pub struct Minor {
 }
 
 impl Minor {
+    pub fn new(heap: Arc<Heap>) -> Self {
+        Self { heap, remembered: Vec::new(), rescan: Vec::new(), pending: Vec::new() }
+    }
+
     /// `starts_marking` says that this is a cycle's first pause.
     pub fn collect(
         &mut self,
-        world: &mut World,
+        roots: &mut impl Roots,
         young: &mut Young,
         old: &mut Old,
         promotion: Promotion,
@@ -74,8 +79,8 @@ impl Minor {
     ) -> Scavenged {
         let (marking, used_before) = (old.is_marking(), old.space.used());
         let mut run = |marker: &mut Marker| match marking {
-            true => self.scavenge::<true>(world, young, &mut old.space, marker, promotion),
-            false => self.scavenge::<false>(world, young, &mut old.space, marker, promotion),
+            true => self.scavenge::<true>(roots, young, &mut old.space, marker, promotion),
+            false => self.scavenge::<false>(roots, young, &mut old.space, marker, promotion),
         };
         let scavenged = if starts_marking { old.marker.seed(run) } else { run(&mut old.marker) };
         young.flip(scavenged.survived);
@@ -84,13 +89,13 @@ impl Minor {
 
     fn scavenge<const MARKING: bool>(
         &mut self,
-        world: &mut World,
+        roots: &mut impl Roots,
         young: &Young,
         tenured: &mut Tenured,
         marker: &mut Marker,
         promotion: Promotion,
     ) -> Scavenged {
-        let heap = &world.vm.heap;
+        let heap = &*self.heap;
         std::mem::swap(&mut self.remembered, &mut self.rescan);
         let to_space = young.to_space();
         let mut scavenger = Scavenger::<MARKING> {
@@ -109,7 +114,7 @@ impl Minor {
             tenured,
             marker,
         };
-        let roots = for_each_root(world, |slot| _ = scavenger.update(slot));
+        let roots = for_each_root(heap, roots, |slot| _ = scavenger.update(slot));
         scavenger.finish();
         for (index, &object) in self.rescan.iter().enumerate() {
             if let Some(later) = self.rescan.get(index + PREFETCH_DISTANCE) {

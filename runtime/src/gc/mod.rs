@@ -2,6 +2,9 @@
 //! space, and a compacting one as the last resort.
 //!
 //! Every pause starts as a minor collection. Marking begins and ends in such pauses.
+//!
+//! They know no threads, frames or locks. A thread comes to them as a [`Caller`], and a pause sees
+//! all threads as a [`World`], which has the [`Roots`].
 
 mod compact;
 mod marker;
@@ -14,6 +17,7 @@ mod roots;
 mod sizing;
 mod stress;
 mod sweep;
+mod threads;
 mod verify;
 
 use std::io;
@@ -22,7 +26,9 @@ use std::sync::atomic::AtomicBool;
 
 use parking_lot::Mutex;
 
+pub use roots::{Holder, Roots};
 pub use stress::Stress;
+pub use threads::{Caller, StoppedThread, World};
 
 use crate::background::Background;
 use crate::events::Cause;
@@ -37,6 +43,7 @@ pub struct Collector {
     old: Background<Old>,
     /// Marking or sweeping may need the mutators' help. It is a hint, so relaxed access will do.
     wants_help: AtomicBool,
+    heap: Arc<Heap>,
 }
 
 impl Collector {
@@ -46,6 +53,7 @@ impl Collector {
             state: Mutex::new(PauseState::new(heap, &mut old)?),
             old: Background::new(old),
             wants_help: AtomicBool::new(false),
+            heap: heap.clone(),
         })
     }
 

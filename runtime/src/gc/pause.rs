@@ -1,4 +1,4 @@
-//! One pause, from stopping the threads to letting them go.
+//! One pause: all that happens while the threads are stopped.
 
 use std::io;
 use std::sync::Arc;
@@ -10,16 +10,13 @@ use super::minor::{Minor, Promotion, Scavenged};
 use super::old::Old;
 use super::sizing::Sizing;
 use super::verify::Verifier;
-use super::{Goal, Request};
+use super::{Collector, Goal, Request, Roots, World};
 use crate::Exit;
-use crate::abi::TrapCode;
-use crate::events::{Cause, Collection, Event, milliseconds};
+use crate::events::{Cause, Collection, Event, EventLog, milliseconds};
 use crate::exit::catch_panic;
 use crate::heap::{Eden, Heap, Young};
 use crate::memory::KIB;
-use crate::nmt::{self, Category};
 use crate::stats::{GcStats, HeapStats, PauseHistogram};
-use crate::thread::{Running, World};
 
 /// How many bytes the last pause of marking may scan. If there is more, the marker carries on.
 const LAST_PAUSE_BUDGET: usize = 256 * KIB;
@@ -48,28 +45,28 @@ struct Report {
     out_of_memory: bool,
 }
 
-impl Running<'_> {
-    /// Runs a pause, or takes part in another thread's and gives `false`.
-    pub fn try_collect(&mut self, request: Request) -> Result<bool, Exit> {
-        let vm = self.vm;
-        let _scope = nmt::scope(Category::Gc);
-        let started = Instant::now();
-        let Some(mut world) = self.stop_world() else { return vm.check_sound().map(|()| false) };
-        vm.check_sound()?;
-        let mut state = vm.collector.state.lock();
-        let mut old = vm.collector.old.lock();
-        // The other threads must know of a fault before they run again.
-        let report = catch_panic(|| state.run(&mut world, &mut old, request))
-            .inspect_err(|exit| vm.record_fault(exit))?;
-        state.record(&world, &old, &report, request.cause, started.elapsed());
-        vm.collector.wants_help.store(old.is_behind(0), Relaxed);
-        old.hand_over();
-        drop((state, world));
+/// What the thread that asked for a pause needs to know of it.
+pub struct Paused {
+    /// There is no room for the object that the request was about.
+    pub out_of_memory: bool,
+}
 
-        if vm.events.is_on() {
-            self.blocked(|| vm.events.write());
-        }
-        if report.out_of_memory { Err(Exit::trap(TrapCode::OutOfMemory)) } else { Ok(true) }
+impl Collector {
+    /// `started` is when the threads were asked to stop. Any error is a fault.
+    pub fn pause(
+        &self,
+        world: &mut impl World,
+        events: &EventLog,
+        request: Request,
+        started: Instant,
+    ) -> Result<Paused, Exit> {
+        let mut state = self.state.lock();
+        let mut old = self.old.lock();
+        let report = catch_panic(|| state.run(world, events, &mut old, request))?;
+        state.record(events, &old, &report, request.cause, started.elapsed());
+        self.wants_help.store(old.is_behind(0), Relaxed);
+        old.hand_over();
+        Ok(Paused { out_of_memory: report.out_of_memory })
     }
 }
 
@@ -80,7 +77,7 @@ impl PauseState {
             pauses: PauseHistogram::default(),
             heap: heap.clone(),
             young: Young::new(heap.clone()),
-            minor: Minor::default(),
+            minor: Minor::new(heap.clone()),
             sizing: Sizing::new(heap),
             verifier: heap.settings.verify.then(|| Verifier::new(heap)).transpose()?,
             last_sample: None,
@@ -89,7 +86,13 @@ impl PauseState {
         Ok(state)
     }
 
-    fn run(&mut self, world: &mut World, old: &mut Old, request: Request) -> Result<Report, Exit> {
+    fn run(
+        &mut self,
+        world: &mut impl World,
+        events: &EventLog,
+        old: &mut Old,
+        request: Request,
+    ) -> Result<Report, Exit> {
         if old.was_interrupted() {
             return Err(Exit::fault("the marker panicked"));
         }
@@ -129,28 +132,28 @@ impl PauseState {
         let room = if out_of_memory { old.space.room_beside(0) } else { room };
         self.reopen_eden(old, kind, room, young_needed, active_threads);
         self.keep_remembered(&scavenged);
-        self.prepare_threads(world, old, eden_used);
+        self.prepare_threads(world, events, old, eden_used);
         self.verify(world, old, kind.phase_after())?;
         Ok(Report { kind, eden_used, tenured_before, scavenged, out_of_memory })
     }
 
     /// Takes the threads' TLABs and remembered objects. Gives how many had allocated, and
     /// numbers their lanes of eden.
-    fn retire_threads(&mut self, world: &mut World) -> usize {
+    fn retire_threads(&mut self, world: &mut impl World) -> usize {
         let mut active = 0;
         self.minor.remembered.append(world.remembered_by_ended_threads());
-        world.for_each_thread(|thread, local| {
-            local.tlab.lane = active;
-            active += usize::from(local.tlab.is_active());
-            local.tlab.retire(&thread.context);
-            self.minor.remembered.append(&mut local.remembered);
+        world.for_each_thread(|thread| {
+            thread.tlab.lane = active;
+            active += usize::from(thread.tlab.is_active());
+            thread.tlab.retire(thread.context);
+            self.minor.remembered.append(thread.remembered);
         });
         active
     }
 
     fn collect_minor(
         &mut self,
-        world: &mut World,
+        roots: &mut impl Roots,
         old: &mut Old,
         request: Request,
     ) -> (Collection, Scavenged) {
@@ -164,7 +167,7 @@ impl PauseState {
         }
         let adaptive = self.sizing.promotion(&self.heap);
         let promotion = request.promotion_age.map_or(adaptive, Promotion::at_age);
-        let scavenged = self.minor.collect(world, &mut self.young, old, promotion, starts);
+        let scavenged = self.minor.collect(roots, &mut self.young, old, promotion, starts);
         old.release_hold_if_pressed();
 
         // The roots, the young objects and the remembered set have all just been shaded, so once
@@ -180,11 +183,11 @@ impl PauseState {
         (if starts { Collection::MarkStart } else { Collection::Minor }, scavenged)
     }
 
-    fn collect_full(&mut self, world: &mut World, old: &mut Old) -> Scavenged {
+    fn collect_full(&mut self, roots: &mut impl Roots, old: &mut Old) -> Scavenged {
         old.abandon_cycle();
         let scavenged =
-            self.minor.collect(world, &mut self.young, old, Promotion::at_age(0), false);
-        compact(world, old);
+            self.minor.collect(roots, &mut self.young, old, Promotion::at_age(0), false);
+        compact(&self.heap, roots, old);
         scavenged
     }
 
@@ -209,25 +212,41 @@ impl PauseState {
         old.young_footprint = self.young.footprint();
     }
 
-    fn prepare_threads(&self, world: &mut World, old: &Old, eden_used: usize) {
-        let events = &world.vm.events;
-        world.for_each_thread(|thread, local| {
+    fn prepare_threads(
+        &self,
+        world: &mut impl World,
+        events: &EventLog,
+        old: &Old,
+        eden_used: usize,
+    ) {
+        world.for_each_thread(|thread| {
             thread.context.marking.store(old.is_marking().into(), Relaxed);
-            let from = local.tlab.size();
-            local.tlab.adapt(&self.heap.settings, eden_used, self.heap.eden.size());
-            if local.tlab.size() != from {
-                events.record(Event::TlabResize { thread: thread.id, from, to: local.tlab.size() });
+            let from = thread.tlab.size();
+            thread.tlab.adapt(&self.heap.settings, eden_used, self.heap.eden.size());
+            if thread.tlab.size() != from {
+                events.record(Event::TlabResize {
+                    thread: thread.id,
+                    from,
+                    to: thread.tlab.size(),
+                });
             }
         });
     }
 
-    fn verify(&mut self, world: &mut World, old: &Old, phase: &str) -> Result<(), Exit> {
+    fn verify(&mut self, roots: &mut impl Roots, old: &Old, phase: &str) -> Result<(), Exit> {
         let Some(verifier) = &mut self.verifier else { return Ok(()) };
-        let checked = verifier.check(world, &self.young, old);
+        let checked = verifier.check(&self.heap, roots, &self.young, old);
         checked.map_err(|flaw| Exit::fault(format!("heap verification failed {phase}: {flaw}")))
     }
 
-    fn record(&mut self, world: &World, old: &Old, report: &Report, cause: Cause, pause: Duration) {
+    fn record(
+        &mut self,
+        events: &EventLog,
+        old: &Old,
+        report: &Report,
+        cause: Cause,
+        pause: Duration,
+    ) {
         self.pauses.record(pause);
         self.counts.promoted_bytes += report.scavenged.promoted as u64;
         self.counts.concurrent_cycles += u64::from(report.kind == Collection::MarkEnd);
@@ -236,7 +255,6 @@ impl PauseState {
             _ => self.counts.minor += 1,
         }
 
-        let events = &world.vm.events;
         if !events.is_on() {
             return;
         }

@@ -3,13 +3,12 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::old::{Old, STEP};
-use super::{Goal, Request};
+use super::{Caller, Collector, Goal, Request};
 use crate::Exit;
 use crate::abi::TrapCode;
 use crate::events::Cause;
 use crate::memory::Span;
 use crate::nmt::{self, Category};
-use crate::thread::Running;
 
 /// While marking is behind, a mutator marks this many bytes for each that it allocates.
 const HELP_RATIO: usize = 16;
@@ -17,38 +16,35 @@ const HELP_RATIO: usize = 16;
 /// How many objects `gc mark` scans before it lets a pause in.
 const OBJECTS_PER_STEP: usize = 1024;
 
-impl Running<'_> {
+impl Collector {
     /// Works on tenured space as the background thread does, without holding up a pause.
-    pub(super) fn with_old<T>(&mut self, work: impl FnOnce(&mut Old) -> T) -> T {
+    pub(super) fn with_old<T>(
+        &self,
+        caller: &mut impl Caller,
+        work: impl FnOnce(&mut Old) -> T,
+    ) -> T {
         let _scope = nmt::scope(Category::Gc);
-        let collector = &self.vm.collector;
-        self.blocked(|| work(&mut collector.old.lock()))
-    }
-
-    /// Runs a pause of its own, even if it has to wait for other threads' first.
-    pub fn collect(&mut self, request: Request) -> Result<(), Exit> {
-        while !self.try_collect(request)? {}
-        Ok(())
+        caller.blocked(|| work(&mut self.old.lock()))
     }
 
     /// Before allocating about so many bytes, helps to mark or sweep if that has fallen behind.
     #[inline]
-    pub fn help_if_wanted(&mut self, bytes: usize) {
-        if self.vm.collector.wants_help.load(Relaxed) {
-            self.help(bytes, 0);
+    pub fn help_if_wanted(&self, caller: &mut impl Caller, bytes: usize) {
+        if self.wants_help.load(Relaxed) {
+            self.help(caller, bytes, 0);
         }
     }
 
     /// `tenured` says how many of the bytes are about to go to tenured space.
     #[cold]
-    fn help(&mut self, bytes: usize, tenured: usize) {
-        let vm = self.vm;
+    fn help(&self, caller: &mut impl Caller, bytes: usize, tenured: usize) {
+        let is_pause_requested = caller.pause_watch();
         for _ in 0..(bytes * HELP_RATIO).div_ceil(STEP) {
-            let behind = self.with_old(|old| {
+            let behind = self.with_old(caller, |old| {
                 let behind = old.is_behind(tenured);
-                vm.collector.wants_help.store(behind, Relaxed);
+                self.wants_help.store(behind, Relaxed);
                 // A pause that is waiting for the lock must not queue behind every helper's step.
-                if behind && !vm.safepoint.is_requested() {
+                if behind && !is_pause_requested() {
                     old.advance(STEP);
                 }
                 behind
@@ -60,38 +56,38 @@ impl Running<'_> {
     }
 
     /// Zeroed memory in tenured space. No pause falls between taking it and returning.
-    pub fn allocate_tenured(&mut self, size: usize) -> Result<Span, Exit> {
-        if size > self.vm.heap.limit() {
+    pub fn allocate_tenured(&self, caller: &mut impl Caller, size: usize) -> Result<Span, Exit> {
+        if size > self.heap.limit() {
             return Err(Exit::trap(TrapCode::OutOfMemory));
         }
         // A program that allocates only large objects has no minor collections to drive marking.
-        self.help(size, size);
-        if self.with_old(|old| old.should_start_marking() || old.should_end_marking()) {
-            self.try_collect(Request::new(Goal::Minor, Cause::LargeObject))?;
+        self.help(caller, size, size);
+        if self.with_old(caller, |old| old.should_start_marking() || old.should_end_marking()) {
+            caller.try_collect(Request::new(Goal::Minor, Cause::LargeObject))?;
         }
         if let Some(span) = self.try_allocate_tenured(size) {
             return Ok(span);
         }
-        self.finish_cycle(Cause::LargeObject)?;
+        self.finish_cycle(caller, Cause::LargeObject)?;
         loop {
             if let Some(span) = self.try_allocate_tenured(size) {
                 return Ok(span);
             }
-            self.try_collect(Request::new(Goal::TenuredRoom(size), Cause::LargeObject))?;
+            caller.try_collect(Request::new(Goal::TenuredRoom(size), Cause::LargeObject))?;
         }
     }
 
-    fn try_allocate_tenured(&mut self, size: usize) -> Option<Span> {
-        let mut old = self.vm.collector.old.lock();
+    fn try_allocate_tenured(&self, size: usize) -> Option<Span> {
+        let mut old = self.old.lock();
         let span = old.allocate(size);
         old.hand_over();
         span
     }
 
     /// `gc mark`: starts a cycle unless one is marking, scans `count` objects, and holds it there.
-    pub fn mark(&mut self, mut count: usize) -> Result<(), Exit> {
+    pub fn mark(&self, caller: &mut impl Caller, mut count: usize) -> Result<(), Exit> {
         loop {
-            let (idle, done) = self.with_old(|old| {
+            let (idle, done) = self.with_old(caller, |old| {
                 if !old.is_marking() {
                     old.advance(STEP);
                     return (old.is_idle(), false);
@@ -106,14 +102,14 @@ impl Running<'_> {
                 return Ok(());
             } else if idle {
                 let goal = Goal::StartMarking { held: true };
-                self.try_collect(Request::new(goal, Cause::Requested))?;
+                caller.try_collect(Request::new(goal, Cause::Requested))?;
             }
         }
     }
 
     /// `gc finish`: completes the cycle that is under way, if any, with its sweep.
-    pub fn finish_cycle(&mut self, cause: Cause) -> Result<(), Exit> {
-        let Some(cycle) = self.with_old(|old| old.cycle()) else { return Ok(()) };
+    pub fn finish_cycle(&self, caller: &mut impl Caller, cause: Cause) -> Result<(), Exit> {
+        let Some(cycle) = self.with_old(caller, |old| old.cycle()) else { return Ok(()) };
         let step = |old: &mut Old| {
             (old.cycle() == Some(cycle)).then(|| {
                 old.set_held(false);
@@ -121,9 +117,9 @@ impl Running<'_> {
                 old.should_end_marking()
             })
         };
-        while let Some(needs_pause) = self.with_old(step) {
+        while let Some(needs_pause) = self.with_old(caller, step) {
             if needs_pause {
-                self.try_collect(Request::new(Goal::Minor, cause))?;
+                caller.try_collect(Request::new(Goal::Minor, cause))?;
             }
         }
         Ok(())

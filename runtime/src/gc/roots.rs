@@ -1,8 +1,18 @@
 //! The references into the heap from outside it. The statics are not among them: they are fields
 //! of a tenured object, and go through the barrier.
 
-use crate::heap::{Header, Object, Slot};
-use crate::thread::World;
+use crate::heap::{Header, Heap, Object, Slot};
+use crate::memory::Span;
+
+/// Whatever holds those references, while nothing runs.
+pub trait Roots {
+    /// Visits handles, held locks and frame slots, and gives the number of frames. A frame slot
+    /// may refer to a stack object.
+    fn for_each_direct(&mut self, visit: impl FnMut(Slot, Holder)) -> usize;
+
+    /// Where stack objects can be.
+    fn stacks(&self) -> Vec<Span>;
+}
 
 /// What holds a root.
 #[derive(Clone, Copy)]
@@ -20,29 +30,9 @@ pub struct RootScan {
     pub kept: Vec<Slot>,
 }
 
-/// Visits handles, held locks and frame slots, and gives the number of frames. A frame slot may
-/// refer to a stack object.
-#[inline]
-pub fn for_each_direct_root(world: &mut World, mut visit: impl FnMut(Slot, Holder)) -> usize {
-    world.vm.roots.for_each_slot(|slot| visit(slot, Holder::Handle));
-    let mut frames = 0;
-    world.for_each_thread(|owner, local| {
-        let thread = owner.id;
-        local.locks.for_each_slot(|slot| visit(slot, Holder::Lock { thread }));
-        for frame in owner.all_frames(local) {
-            frames += 1;
-            for (slot, keep_remembered) in frame.slots() {
-                visit(slot, Holder::Frame { thread, keep_remembered });
-            }
-        }
-    });
-    frames
-}
-
 /// Visits, once each, the slots outside the heap that refer into it. That includes the fields of
 /// stack objects, which are found by tracing (the promise Traced).
-pub fn for_each_root(world: &mut World, mut visit: impl FnMut(Slot)) -> RootScan {
-    let heap = &world.vm.heap;
+pub fn for_each_root(heap: &Heap, roots: &mut impl Roots, mut visit: impl FnMut(Slot)) -> RootScan {
     let span = heap.span();
     let mut kept = Vec::new();
     let mut stack_objects: Vec<Object> = Vec::new();
@@ -54,7 +44,7 @@ pub fn for_each_root(world: &mut World, mut visit: impl FnMut(Slot)) -> RootScan
         }
         _ => {}
     };
-    let frames = for_each_direct_root(world, |slot, holder| {
+    let frames = roots.for_each_direct(|slot, holder| {
         if let Holder::Frame { keep_remembered: true, .. } = holder {
             kept.push(slot);
         }

@@ -1,9 +1,8 @@
 //! Collections at every Nth allocation, in a seeded mix.
 
-use super::{Goal, Request};
+use super::{Caller, Collector, Goal, Request};
 use crate::Exit;
 use crate::events::Cause;
-use crate::thread::Running;
 
 /// One thread's schedule.
 pub struct Stress {
@@ -18,25 +17,22 @@ impl Stress {
     }
 
     /// Counts an allocation. If a collection is due, gives the source of its choices.
-    fn count(&mut self) -> Option<fastrand::Rng> {
+    #[inline]
+    pub fn count(&mut self) -> Option<fastrand::Rng> {
         self.allocations += 1;
         self.allocations.is_multiple_of(self.interval).then(|| self.random.fork())
     }
 }
 
-impl Running<'_> {
-    /// Called before each allocation. It leaves a cycle that the program holds as it is.
-    #[inline]
-    pub fn stress(&mut self) -> Result<(), Exit> {
-        match self.local().stress.as_mut().and_then(Stress::count) {
-            Some(random) => self.collect_at_random(random),
-            None => Ok(()),
-        }
-    }
-
+impl Collector {
+    /// For when [`Stress::count`] says so. It leaves a cycle that the program holds as it is.
     #[cold]
-    fn collect_at_random(&mut self, mut random: fastrand::Rng) -> Result<(), Exit> {
-        let held = self.with_old(|old| {
+    pub fn collect_at_random(
+        &self,
+        caller: &mut impl Caller,
+        mut random: fastrand::Rng,
+    ) -> Result<(), Exit> {
+        let held = self.with_old(caller, |old| {
             // A cycle should take a few steps, however much there is to mark.
             old.advance(random.usize(1..=64 + old.space.used() / 4));
             old.is_held()
@@ -46,6 +42,6 @@ impl Running<'_> {
             1..=16 => Goal::StartMarking { held: false },
             _ => Goal::Minor,
         };
-        self.collect(Request { goal, cause: Cause::Stress, promotion_age: Some(random.u8(..3)) })
+        caller.collect(Request { goal, cause: Cause::Stress, promotion_age: Some(random.u8(..3)) })
     }
 }

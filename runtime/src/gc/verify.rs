@@ -5,11 +5,10 @@ use std::io;
 use rustc_hash::FxHashSet;
 
 use super::old::Old;
-use super::roots::{Holder, for_each_direct_root};
+use super::roots::{Holder, Roots};
 use crate::abi::header::{DEAD_STACK_OBJECT, ELEMENTS_OFFSET};
 use crate::heap::{Bitmap, Heap, Object, Slot, Unremembered, Young};
 use crate::memory::{Span, WORD};
-use crate::thread::World;
 
 /// Both bitmaps are clear between checks.
 pub struct Verifier {
@@ -25,14 +24,18 @@ impl Verifier {
     }
 
     /// Describes the first flaw that it finds.
-    pub fn check(&mut self, world: &mut World, young: &Young, old: &Old) -> Result<(), String> {
-        let heap = &*world.vm.heap;
+    pub fn check(
+        &mut self,
+        heap: &Heap,
+        roots: &mut impl Roots,
+        young: &Young,
+        old: &Old,
+    ) -> Result<(), String> {
         let spaces = [old.space.extent(), heap.eden.used(), young.survivors(), heap.immortals];
-        let mut stacks = Vec::new();
-        world.for_each_thread(|thread, _| stacks.push(thread.stack_in_use()));
+        let stacks = roots.stacks();
         let (stack_objects, pending) = Default::default();
         let mut trace = Trace { verifier: self, heap, old, spaces, stacks, stack_objects, pending };
-        let checked = trace.run(world);
+        let checked = trace.run(roots);
         for space in spaces {
             self.starts.clear(space);
             self.covered.clear(space);
@@ -56,10 +59,10 @@ struct Trace<'a> {
 type Flaw = &'static str;
 
 impl Trace<'_> {
-    fn run(&mut self, world: &mut World) -> Result<(), String> {
+    fn run(&mut self, roots: &mut impl Roots) -> Result<(), String> {
         let heap = self.heap;
         let mut first = self.reach(heap.statics()).err().map(|flaw| format!("the runtime {flaw}"));
-        for_each_direct_root(world, |slot, holder| {
+        roots.for_each_direct(|slot, holder| {
             if first.is_none()
                 && let Err(flaw) = self.check_root(slot, holder)
             {

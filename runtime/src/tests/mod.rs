@@ -17,7 +17,7 @@ use parking_lot::Mutex;
 
 use crate::abi::{ClassId, ClassInfo, Image, Immortals, Shape};
 use crate::events::Cause;
-use crate::gc::Request;
+use crate::gc::{Caller, Request};
 use crate::heap::Object;
 use crate::memory::{KIB, MIB};
 use crate::thread::{Running, Thread};
@@ -175,11 +175,11 @@ impl Mutator {
     }
 
     fn mark(&mut self, count: usize) {
-        self.try_run(|thread| thread.mark(count)).unwrap();
+        self.try_run(|thread| thread.vm.collector.mark(thread, count)).unwrap();
     }
 
     fn finish(&mut self) -> Result<(), Exit> {
-        self.try_run(|thread| thread.finish_cycle(Cause::Requested))
+        self.try_run(|thread| thread.vm.collector.finish_cycle(thread, Cause::Requested))
     }
 
     /// Runs `body` as an entry would, with the object for its argument.

@@ -4,7 +4,7 @@ use super::Running;
 use crate::Exit;
 use crate::abi::{ClassId, SiteId, TrapCode};
 use crate::events::Cause;
-use crate::gc::{Goal, Request};
+use crate::gc::{Caller, Goal, Request, Stress};
 use crate::heap::{Miss, Object, Tlab};
 use crate::nmt::{self, Category};
 use crate::stats::{OutsideReason, OutsideSite};
@@ -41,7 +41,7 @@ impl Running<'_> {
             return Ok(create(address));
         }
 
-        let object = create(self.allocate_tenured(size)?.start);
+        let object = create(self.vm.collector.allocate_tenured(self, size)?.start);
         self.count_outside(size, origin, OutsideReason::TooLarge, true);
         // The promise Fresh.
         if let Some(elements) = layout.carded_elements(object) {
@@ -67,14 +67,16 @@ impl Running<'_> {
     }
 
     fn allocate_past_limit(&mut self, size: usize, origin: Origin) -> Result<Option<usize>, Exit> {
-        let heap = &self.vm.heap;
-        self.stress()?;
+        let (heap, collector) = (&self.vm.heap, &self.vm.collector);
+        if let Some(random) = self.local().stress.as_mut().and_then(Stress::count) {
+            collector.collect_at_random(self, random)?;
+        }
         if size > heap.largest_young_object() {
             return Ok(None);
         }
         // The next slow path is a stride away, and this pays for all of that.
         let stride = size + self.local().tlab.stride();
-        self.help_if_wanted(stride);
+        collector.help_if_wanted(self, stride);
         loop {
             if let Some(address) = self.allocate_in_eden(size, origin) {
                 return Ok(Some(address));

@@ -7,6 +7,7 @@
 mod allocate;
 mod barrier;
 mod call;
+mod collect;
 mod context;
 mod frames;
 mod held_locks;
@@ -26,7 +27,7 @@ pub use call::Unwind;
 pub use context::Contexts;
 pub use frames::CallSites;
 pub use locks::LockQueue;
-pub use registry::{Registry, World};
+pub use registry::Registry;
 pub use safepoint::Safepoint;
 pub use spawn::Spawned;
 

@@ -17,7 +17,7 @@ pub struct Registry {
     next_id: u64,
     ended: EndedThreads,
     /// These three are from the threads that have ended.
-    remembered: Vec<Object>,
+    pub(super) remembered: Vec<Object>,
     outside_sites: OutsideSites,
     counters: Vec<u64>,
 }
@@ -68,26 +68,22 @@ fn add_counters(sums: &mut [u64], thread: &Thread) {
 }
 
 /// All threads, stopped until this is dropped.
-pub struct World<'a> {
+pub struct Stopped<'a> {
     pub vm: &'a Vm,
-    registry: MutexGuard<'a, Registry>,
+    pub(super) registry: MutexGuard<'a, Registry>,
 }
 
-impl World<'_> {
+impl Stopped<'_> {
     /// In order of id.
-    pub fn for_each_thread(&mut self, mut visit: impl FnMut(&Thread, &mut Local)) {
+    pub fn for_each(&mut self, mut visit: impl FnMut(&Thread, &mut Local)) {
         for thread in self.registry.threads() {
             // SAFETY: the other threads are blocked, and this one's `Running` is borrowed.
             visit(thread, unsafe { &mut *thread.local.get() });
         }
     }
-
-    pub fn remembered_by_ended_threads(&mut self) -> &mut Vec<Object> {
-        &mut self.registry.remembered
-    }
 }
 
-impl Drop for World<'_> {
+impl Drop for Stopped<'_> {
     fn drop(&mut self) {
         self.vm.safepoint.restart();
     }
@@ -95,12 +91,12 @@ impl Drop for World<'_> {
 
 impl Running<'_> {
     /// Stops the other threads, or takes part in the pause of one that asked first.
-    pub fn stop_world(&mut self) -> Option<World<'_>> {
+    pub fn stop_world(&mut self) -> Option<Stopped<'_>> {
         let (vm, id) = (self.vm, self.thread.id);
         let arm_polls = || {
             vm.registry.lock().threads().filter(|other| other.id != id).for_each(Thread::arm_poll);
         };
-        vm.safepoint.stop(arm_polls).then(|| World { vm, registry: vm.registry.lock() })
+        vm.safepoint.stop(arm_polls).then(|| Stopped { vm, registry: vm.registry.lock() })
     }
 
     /// Ends the thread, which must not run again.
@@ -116,7 +112,7 @@ impl Running<'_> {
             let EndedThreads { latest, folded } = world.registry.ended.clone();
             let mut threads = Vec::from(latest);
             let mut sites = world.registry.outside_sites.clone();
-            world.for_each_thread(|thread, local| {
+            world.for_each(|thread, local| {
                 threads.push(local.tlab.stats(&thread.context));
                 sites.add_all(&local.outside_sites);
             });

@@ -1,0 +1,76 @@
+//! The threads' side of collection: what [`gc`] asks of them.
+
+use std::time::Instant;
+
+use super::Running;
+use super::registry::Stopped;
+use crate::Exit;
+use crate::abi::TrapCode;
+use crate::gc::{self, Holder, Request, StoppedThread};
+use crate::heap::{Object, Slot};
+use crate::memory::Span;
+use crate::nmt::{self, Category};
+
+impl<'t> gc::Caller for Running<'t> {
+    fn blocked<T>(&mut self, body: impl FnOnce() -> T) -> T {
+        Running::blocked(self, body)
+    }
+
+    fn pause_watch(&self) -> impl Fn() -> bool + use<'t> {
+        let safepoint = &self.vm.safepoint;
+        || safepoint.is_requested()
+    }
+
+    fn try_collect(&mut self, request: Request) -> Result<bool, Exit> {
+        let vm = self.vm;
+        let _scope = nmt::scope(Category::Gc);
+        let started = Instant::now();
+        let Some(mut world) = self.stop_world() else { return vm.check_sound().map(|()| false) };
+        vm.check_sound()?;
+        // The other threads must know of a fault before they run again.
+        let paused = vm.collector.pause(&mut world, &vm.events, request, started);
+        let paused = paused.inspect_err(|exit| vm.record_fault(exit))?;
+        drop(world);
+
+        if vm.events.is_on() {
+            self.blocked(|| vm.events.write());
+        }
+        if paused.out_of_memory { Err(Exit::trap(TrapCode::OutOfMemory)) } else { Ok(true) }
+    }
+}
+
+impl gc::World for Stopped<'_> {
+    fn for_each_thread(&mut self, mut visit: impl FnMut(StoppedThread)) {
+        self.for_each(|thread, local| {
+            let (tlab, remembered) = (&mut local.tlab, &mut local.remembered);
+            visit(StoppedThread { id: thread.id, context: &thread.context, tlab, remembered });
+        });
+    }
+
+    fn remembered_by_ended_threads(&mut self) -> &mut Vec<Object> {
+        &mut self.registry.remembered
+    }
+}
+
+impl gc::Roots for Stopped<'_> {
+    #[inline]
+    fn for_each_direct(&mut self, mut visit: impl FnMut(Slot, Holder)) -> usize {
+        self.vm.roots.for_each_slot(|slot| visit(slot, Holder::Handle));
+        let mut frames = 0;
+        self.for_each(|owner, local| {
+            let thread = owner.id;
+            local.locks.for_each_slot(|slot| visit(slot, Holder::Lock { thread }));
+            for frame in owner.all_frames(local) {
+                frames += 1;
+                for (slot, keep_remembered) in frame.slots() {
+                    visit(slot, Holder::Frame { thread, keep_remembered });
+                }
+            }
+        });
+        frames
+    }
+
+    fn stacks(&self) -> Vec<Span> {
+        self.registry.threads().map(|thread| thread.stack_in_use()).collect()
+    }
+}
