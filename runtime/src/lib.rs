@@ -15,29 +15,25 @@ mod events;
 mod exit;
 mod gc;
 mod heap;
+mod host;
 mod mapping;
 mod memory;
 #[cfg(all(test, loom))]
 mod models;
-mod mutator;
 mod output;
 mod owner;
 mod root;
-mod runtime;
-mod sampler;
 mod stats;
 mod sync;
 #[cfg(all(test, not(loom)))]
 mod tests;
 mod thread;
-mod vm;
 
 pub use config::{Config, SetupError};
 pub use exit::Exit;
 pub use heap::TLAB_WASTE_FRACTION;
-pub use mutator::{Host, Mutator, Width};
+pub use host::{Host, Mutator, Runtime, Width};
 pub use root::{Root, Word};
-pub use runtime::Runtime;
 pub use stats::{
     FoldedThreads, GcStats, HeapStats, OutsideReason, OutsideSite, Pauses, Stats, ThreadStats,
 };

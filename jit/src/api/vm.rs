@@ -175,7 +175,7 @@ impl VmBuilder {
 
     /// Reserves the heap. Fails if a setting makes no sense, or if an `extern` has no function.
     pub fn build(self) -> Result<Vm, Error> {
-        let host = Box::new(HostFunctions::new(&self.program, self.host)?);
+        let host = HostFunctions::new(&self.program, self.host)?;
         // SAFETY: the image was made from this program's code, which the host holds. The host
         // checks each result against its declared type, and makes only what the passes allow for.
         let runtime =

@@ -79,7 +79,7 @@ impl Host for NoHost {
 
 fn try_runtime(config: Config) -> Result<Runtime, crate::SetupError> {
     // SAFETY: the image has no code.
-    unsafe { Runtime::new(Arc::new(image()), config, Box::new(NoHost)) }
+    unsafe { Runtime::new(Arc::new(image()), config, NoHost) }
 }
 
 fn runtime(config: Config) -> Runtime {

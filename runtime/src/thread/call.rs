@@ -10,7 +10,14 @@ use crate::abi::TrapCode;
 use crate::exit::catch_panic;
 use crate::heap::Object;
 use crate::nmt::{self, Category};
-use crate::{Exit, Mutator, Word};
+use crate::{Exit, Word};
+
+/// The host's functions, as a thread calls them.
+pub trait Externs: Send + Sync {
+    /// The thread is blocked, and the callee may play it until it returns. It must leave the `Arc`
+    /// in its place.
+    fn call(&self, thread: &mut Arc<Thread>, index: usize, args: Vec<Word>) -> Result<Word, Exit>;
+}
 
 /// Why an entry does not return to its caller.
 pub enum Unwind {
@@ -56,7 +63,7 @@ impl Running<'_> {
     ///
     /// # Safety
     ///
-    /// As for [`Mutator::call`].
+    /// As for [`Mutator::call`](crate::Mutator::call).
     pub unsafe fn call_from_host(&mut self, adapter: usize, args: &[Word]) -> Result<Word, Exit> {
         let first_lock = self.local().locks.next_serial();
         // SAFETY: as the caller promises.
@@ -73,7 +80,7 @@ impl Running<'_> {
     ///
     /// # Safety
     ///
-    /// As for [`Mutator::call`].
+    /// As for [`Mutator::call`](crate::Mutator::call).
     pub unsafe fn call_as_thread(
         &mut self,
         adapter: usize,
@@ -93,7 +100,7 @@ impl Running<'_> {
     ///
     /// # Safety
     ///
-    /// As for [`Mutator::call`].
+    /// As for [`Mutator::call`](crate::Mutator::call).
     unsafe fn call(
         &mut self,
         adapter: usize,
@@ -154,7 +161,7 @@ impl Running<'_> {
         let outcome = self.blocked(|| {
             vm.output.flush().map_err(Exit::Output)?;
             // What the embedder allocates is not Unbar's.
-            nmt::within(Category::Unknown, || vm.host.call(Mutator::of(&mut thread), index, args))
+            nmt::within(Category::Unknown, || vm.externs.call(&mut thread, index, args))
         });
         let flaw = match &outcome {
             Ok(Word::Bits(_)) if declared.returns_reference => "returned bits for a reference",

@@ -10,11 +10,10 @@ use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 
-use super::Running;
+use super::{Running, Vm};
 use crate::abi::TrapCode;
 use crate::heap::{Header, Object};
 use crate::nmt::{self, Category};
-use crate::vm::Vm;
 use crate::{Exit, Root};
 
 /// How often a thread looks at a held lock before it parks. Each look takes the object's cache line

@@ -1,4 +1,4 @@
-//! Mutator threads.
+//! Mutator threads, and the [`Vm`] that they share.
 //!
 //! A thread is either running, when it may touch the heap and no pause can start without it, or
 //! blocked, when it does not and a pause may move anything. [`Running`] stands for the first
@@ -16,6 +16,7 @@ mod registry;
 mod safepoint;
 mod spawn;
 mod stack;
+mod vm;
 
 use std::cell::UnsafeCell;
 use std::io;
@@ -23,13 +24,10 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
-pub use call::Unwind;
-pub use context::Contexts;
-pub use frames::CallSites;
-pub use locks::LockQueue;
-pub use registry::Registry;
+pub use call::{Externs, Unwind};
+#[cfg(all(test, loom))]
 pub use safepoint::Safepoint;
-pub use spawn::Spawned;
+pub use vm::Vm;
 
 use crate::abi::{ThreadContext, TrapCode};
 use crate::gc::Stress;
@@ -37,7 +35,6 @@ use crate::heap::{Object, Tlab};
 use crate::memory::Span;
 use crate::nmt::{self, Category};
 use crate::stats::OutsideSites;
-use crate::vm::Vm;
 use crate::{Exit, Word};
 use context::Context;
 use held_locks::HeldLocks;

@@ -6,10 +6,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::MutexGuard;
 
-use super::{Local, Running, Thread};
+use super::{Local, Running, Thread, Vm};
 use crate::heap::Object;
 use crate::stats::{EndedThreads, OutsideSites, Stats};
-use crate::vm::Vm;
 
 #[derive(Default)]
 pub struct Registry {

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use crate::mapping::check_room_for_thread;
 use crate::nmt::{Category, OwnThread};
-use crate::vm::Vm;
+use crate::thread::Vm;
 
 const INTERVAL: Duration = Duration::from_millis(100);
 

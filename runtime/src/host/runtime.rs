@@ -6,13 +6,13 @@ use std::mem::ManuallyDrop;
 use std::sync::Arc;
 use std::thread::Builder;
 
+use super::sampler::Sampler;
+use super::{Host, Mutator};
 use crate::abi::Image;
 use crate::mapping::check_room_for_thread;
 use crate::nmt::{self, Category};
-use crate::sampler::Sampler;
-use crate::thread::{Running, Thread};
-use crate::vm::Vm;
-use crate::{Config, Exit, Host, Mutator, SetupError, Stats, Word};
+use crate::thread::{Running, Thread, Vm};
+use crate::{Config, Exit, SetupError, Stats, Word};
 
 /// A heap, its collectors, and the threads that run one program on it.
 ///
@@ -46,10 +46,10 @@ impl Runtime {
     pub unsafe fn new(
         image: Arc<Image>,
         config: Config,
-        host: Box<dyn Host>,
+        host: impl Host + 'static,
     ) -> Result<Self, SetupError> {
         let _scope = nmt::scope(Category::Internal);
-        let vm = Arc::new(Vm::new(image, config, host)?);
+        let vm = Arc::new(Vm::new(image, config, Box::new(host))?);
         let sampler = vm.events.is_on().then(|| Sampler::start(&vm)).transpose()?;
         let parts = Parts { thread: Thread::attach(&vm, false)?, _sampler: sampler };
         Ok(Self { parts: ManuallyDrop::new(parts), one_user: PhantomData })

@@ -9,22 +9,8 @@ use crate::abi::ClassId;
 use crate::exit::catch_panic;
 use crate::gc::{Caller, Request};
 use crate::heap::{Object, copy_bytes};
-use crate::thread::{Running, Thread};
-use crate::vm::Vm;
+use crate::thread::{Running, Thread, Vm};
 use crate::{Exit, Root, Word};
-
-/// The functions that a program declares `extern`.
-pub trait Host: Send + Sync {
-    /// Runs the host function `index`. While it does, the thread holds up no pause.
-    ///
-    /// [`Exit::Exception`] is thrown into the calling frames. Any other error ends the enclosing
-    /// [`Mutator::call`].
-    ///
-    /// It is an [`Exit::Fault`] to return bits for a reference or the reverse, or to return or
-    /// throw an object of another heap. The runtime knows no types, so the caller of
-    /// [`Runtime::new`](crate::Runtime::new) answers for the rest.
-    fn call(&self, mutator: &mut Mutator, index: usize, args: Vec<Word>) -> Result<Word, Exit>;
-}
 
 /// What a field or an element holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

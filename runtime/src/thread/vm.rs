@@ -7,6 +7,13 @@ use std::time::Instant;
 
 use parking_lot::Mutex;
 
+use super::Externs;
+use super::context::Contexts;
+use super::frames::CallSites;
+use super::locks::LockQueue;
+use super::registry::Registry;
+use super::safepoint::Safepoint;
+use super::spawn::Spawned;
 use crate::abi::Image;
 use crate::config::{DEFAULT_HEAPS, Settings};
 use crate::events::EventLog;
@@ -18,8 +25,7 @@ use crate::nmt::{self, Category};
 use crate::output::Output;
 use crate::owner::Owner;
 use crate::root::RootTable;
-use crate::thread::{CallSites, Contexts, LockQueue, Registry, Safepoint, Spawned};
-use crate::{Config, Exit, Host, SetupError};
+use crate::{Config, Exit, SetupError};
 
 /// A default heap leaves so many addresses beside the first stack, for threads and the host.
 const SPARE_ADDRESSES: usize = 512 * MIB;
@@ -27,7 +33,7 @@ const SPARE_ADDRESSES: usize = 512 * MIB;
 pub struct Vm {
     pub image: Arc<Image>,
     pub call_sites: CallSites,
-    pub host: Box<dyn Host>,
+    pub externs: Box<dyn Externs>,
     pub heap: Arc<Heap>,
     pub collector: Collector,
     pub roots: RootTable,
@@ -47,12 +53,16 @@ pub struct Vm {
 }
 
 impl Vm {
-    pub fn new(image: Arc<Image>, config: Config, host: Box<dyn Host>) -> Result<Self, SetupError> {
+    pub fn new(
+        image: Arc<Image>,
+        config: Config,
+        externs: Box<dyn Externs>,
+    ) -> Result<Self, SetupError> {
         let (heap, collector) = reserve_heap(&image, &config)?;
         let (started, owner) = (Instant::now(), Owner::unique());
         Ok(Self {
             call_sites: nmt::within(Category::CompilerRuntime, || CallSites::new(image.clone())),
-            host,
+            externs,
             collector,
             // SAFETY: the heap keeps the gap for this, and each thread holds on to the heap.
             contexts: unsafe { Contexts::new(heap.contexts) },
