@@ -2,14 +2,14 @@
 //! ignored, and named.
 
 mod class_path;
+mod library;
 mod linkage;
 mod programs;
 mod refusals;
 mod tools;
 mod translation;
 
-use std::path::Path;
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 use std::sync::Arc;
 
 use libtest_mimic::{Arguments, Failed, Trial};
@@ -17,9 +17,6 @@ use libtest_mimic::{Arguments, Failed, Trial};
 use crate::tools::Jdk;
 
 const CRATE: &str = env!("CARGO_MANIFEST_DIR");
-
-/// The release that the library is written in.
-const LIBRARY_RELEASE: u16 = 17;
 
 /// The trials so far, and the JDK that they share.
 struct Suite {
@@ -48,11 +45,8 @@ impl Suite {
 
 fn main() -> std::io::Result<ExitCode> {
     let mut suite = Suite { jdk: Jdk::find()?.map(Arc::new), trials: Vec::new() };
-    suite.add("library::matches_its_source".into(), LIBRARY_RELEASE, |_| {
-        let script = Path::new(CRATE).join("library/build");
-        tools::succeed(Command::new(script).arg("--check"))
-    });
     class_path::add(&mut suite);
+    library::add(&mut suite);
     programs::add(&mut suite)?;
     linkage::add(&mut suite);
     refusals::add(&mut suite);

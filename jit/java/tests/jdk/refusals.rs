@@ -182,7 +182,7 @@ fn reaching_an_unresolved_use_traps(jdk: &Jdk) -> Result<(), Failed> {
 }
 
 fn the_library_ends_the_program_where_it_would_differ(jdk: &Jdk) -> Result<(), Failed> {
-    for choice in ["regex", "case", "format"] {
+    for choice in ["regex", "case", "format", "property", "charset"] {
         assert_eq!(run(jdk, choice)??, ("42\n".into(), 3), "{choice}");
     }
     Ok(())

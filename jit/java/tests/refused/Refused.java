@@ -15,6 +15,8 @@ public class Refused {
                 case "regex": "a".split("(a|b)"); break;
                 case "case": "\u0416".toLowerCase(); break;
                 case "format": String.format("%a", 1.0); break;
+                case "property": System.getProperty("user.home", "none"); break;
+                case "charset": java.nio.charset.Charset.forName("UTF-16"); break;
                 default:
             }
         } catch (RuntimeException | Error swallowed) {

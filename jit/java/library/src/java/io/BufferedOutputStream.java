@@ -4,6 +4,7 @@ public class BufferedOutputStream extends OutputStream {
     private final OutputStream out;
     private final byte[] buffer;
     private int used;
+    private boolean closed;
 
     public BufferedOutputStream(OutputStream out) { this(out, 8192); }
 
@@ -39,6 +40,8 @@ public class BufferedOutputStream extends OutputStream {
     }
 
     public void close() throws IOException {
+        if (closed) return;
+        closed = true;
         flush();
         out.close();
     }

@@ -51,9 +51,11 @@ public class PrintStream extends OutputStream implements Appendable {
     public void println(double value) { println(String.valueOf(value)); }
     public void println(char[] value) { println(String.valueOf(value)); }
 
+    private String formatted(String format, Object[] values) { return String.formatFor(this::print, format, values); }
+
     public PrintStream append(CharSequence text) { print(text); return this; }
     public PrintStream append(char c) { print(c); return this; }
-    public PrintStream format(String format, Object... values) { return append(String.format(format, values)); }
+    public PrintStream format(String format, Object... values) { return append(formatted(format, values)); }
     public PrintStream printf(String format, Object... values) { return format(format, values); }
     public PrintStream format(Locale locale, String format, Object... values) { return format(format, values); }
     public PrintStream printf(Locale locale, String format, Object... values) { return format(format, values); }

@@ -66,9 +66,11 @@ public class PrintWriter extends Writer {
     public void println(double value) { println(String.valueOf(value)); }
     public void println(char[] value) { println(String.valueOf(value)); }
 
+    private String formatted(String format, Object[] values) { return String.formatFor(this::print, format, values); }
+
     public PrintWriter append(CharSequence text) { print(text); return this; }
     public PrintWriter append(char c) { print(c); return this; }
-    public PrintWriter format(String format, Object... values) { return writeLine(String.format(format, values)); }
+    public PrintWriter format(String format, Object... values) { return writeLine(formatted(format, values)); }
     public PrintWriter printf(String format, Object... values) { return format(format, values); }
     public PrintWriter format(Locale locale, String format, Object... values) { return format(format, values); }
     public PrintWriter printf(Locale locale, String format, Object... values) { return format(format, values); }

@@ -7,8 +7,15 @@ public abstract class Writer implements Appendable, Closeable, Flushable {
 
     public void write(int c) throws IOException { write(new char[] {(char) c}); }
     public void write(char[] chars) throws IOException { write(chars, 0, chars.length); }
-    public void write(String text) throws IOException { write(text.toCharArray()); }
-    public void write(String text, int at, int count) throws IOException { write(text.substring(at, at + count)); }
+    public void write(String text) throws IOException { write(text, 0, text.length()); }
     public Writer append(CharSequence text) throws IOException { write(String.valueOf(text)); return this; }
     public Writer append(char c) throws IOException { write(c); return this; }
+
+    public void write(String text, int at, int count) throws IOException {
+        write(text.substring(at, at + count).toCharArray(), 0, count);
+    }
+
+    static void checkOpen(boolean closed) throws IOException {
+        if (closed) throw new IOException("Stream closed");
+    }
 }

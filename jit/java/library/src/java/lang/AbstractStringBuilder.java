@@ -21,7 +21,9 @@ abstract class AbstractStringBuilder implements Appendable, CharSequence {
     public int lastIndexOf(String part) { return toString().lastIndexOf(part); }
 
     public void getChars(int from, int to, char[] target, int at) {
-        substring(from, to).getChars(0, to - from, target, at);
+        String part = substring(from, to);
+        Objects.checkFromToIndex(at, at + part.length(), target.length);
+        part.getChars(0, part.length(), target, at);
     }
 
     public void ensureCapacity(int least) {
@@ -30,11 +32,7 @@ abstract class AbstractStringBuilder implements Appendable, CharSequence {
 
     private void grow(int least) { chars = Arrays.copyOf(chars, Math.max(least, 2 * chars.length + 2)); }
 
-    private void checkIndex(int index) {
-        if (index < 0 || index >= length) {
-            throw new StringIndexOutOfBoundsException("index " + index + ",length " + length);
-        }
-    }
+    private void checkIndex(int index) { String.checkIndex(index, length); }
 
     public char charAt(int index) {
         checkIndex(index);
@@ -93,7 +91,14 @@ abstract class AbstractStringBuilder implements Appendable, CharSequence {
         for (int i = from; i < to; i++) add(text.charAt(i));
     }
 
-    final void addAt(int at, String text) { splice(at, at, text == null ? "null" : text); }
+    static String repeated(int codePoint, int times) {
+        return (times > 0 ? Character.toString(codePoint) : "").repeat(times);
+    }
+
+    final void addAt(int at, String text) {
+        String.checkRange(at, length, length);
+        splice(at, at, text == null ? "null" : text);
+    }
 
     final void removeAt(int index) {
         checkIndex(index);

@@ -9,6 +9,7 @@ public final class Boolean implements Serializable, Comparable<Boolean> {
     private final boolean value;
 
     public Boolean(boolean value) { this.value = value; }
+    public Boolean(String text) { this(parseBoolean(text)); }
 
     public boolean booleanValue() { return value; }
     public boolean equals(Object other) { return other instanceof Boolean box && value == box.value; }
@@ -25,4 +26,8 @@ public final class Boolean implements Serializable, Comparable<Boolean> {
     public static boolean logicalAnd(boolean a, boolean b) { return a && b; }
     public static boolean logicalOr(boolean a, boolean b) { return a || b; }
     public static boolean logicalXor(boolean a, boolean b) { return a != b; }
+
+    public static boolean getBoolean(String key) {
+        return key != null && !key.isEmpty() && parseBoolean(System.getProperty(key));
+    }
 }

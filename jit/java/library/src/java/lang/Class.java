@@ -13,6 +13,9 @@ public final class Class<T> {
     private static final Object[] BY_ID = new Object[Native.classCount()];
 
     private final int id;
+    // An enum's constants by ordinal, and by the hash of their names. Each is made at its first use.
+    private volatile T[] constants;
+    private volatile Enum<?>[] byName;
 
     private Class(int id) { this.id = id; }
 
@@ -40,6 +43,33 @@ public final class Class<T> {
     public boolean isInstance(Object object) { return object != null && Native.isInstance(id, object); }
     public boolean desiredAssertionStatus() { return false; }
     public String toString() { return (isInterface() ? "interface " : isPrimitive() ? "" : "class ") + getName(); }
+
+    /** An enum's constants, which must not be written to. Not in the JDK. */
+    public T[] sharedConstants() {
+        T[] known = constants;
+        if (known == null) constants = known = getEnumConstants();
+        if (known == null) throw new ClassCastException(this + " not an enum");
+        return known;
+    }
+
+    /** The enum constant with this name, or null. */
+    Enum<?> constantNamed(String name) {
+        Enum<?>[] table = byName;
+        if (table == null) {
+            T[] all = sharedConstants();
+            table = new Enum<?>[4 * Integer.highestOneBit(all.length + 1)];
+            for (T constant : all) table[slotOf(((Enum<?>) constant).name(), table)] = (Enum<?>) constant;
+            byName = table;
+        }
+        return table[slotOf(name, table)];
+    }
+
+    /** Linear probing. Names often differ only in a last digit, so the hash is scattered first. */
+    private static int slotOf(String name, Enum<?>[] table) {
+        int slot = name.hashCode() * 0x9e3779b9 >>> 14 & table.length - 1;
+        while (table[slot] != null && !table[slot].name().equals(name)) slot = slot + 1 & table.length - 1;
+        return slot;
+    }
 
     public T cast(Object object) {
         if (object == null || isInstance(object)) return (T) object;

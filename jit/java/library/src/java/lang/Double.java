@@ -15,6 +15,7 @@ public final class Double extends Number implements Comparable<Double> {
     private final double value;
 
     public Double(double value) { this.value = value; }
+    public Double(String text) { this(parseDouble(text)); }
 
     public int intValue() { return (int) value; }
     public long longValue() { return (long) value; }

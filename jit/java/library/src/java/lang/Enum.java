@@ -32,7 +32,9 @@ public abstract class Enum<E extends Enum<E>> implements Comparable<E>, Serializ
 
     public static <T extends Enum<T>> T valueOf(Class<T> type, String name) {
         Objects.requireNonNull(name, "Name is null");
-        for (T constant : type.getEnumConstants()) if (constant.name().equals(name)) return constant;
+        if (!type.isEnum()) throw new IllegalArgumentException(type.getName() + " is not an enum class");
+        T constant = (T) type.constantNamed(name);
+        if (constant != null) return constant;
         throw new IllegalArgumentException("No enum constant " + type.getName().replace('$', '.') + "." + name);
     }
 }

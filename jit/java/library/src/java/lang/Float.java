@@ -15,6 +15,8 @@ public final class Float extends Number implements Comparable<Float> {
     private final float value;
 
     public Float(float value) { this.value = value; }
+    public Float(double value) { this((float) value); }
+    public Float(String text) { this(parseFloat(text)); }
 
     public int intValue() { return (int) value; }
     public long longValue() { return (long) value; }

@@ -4,31 +4,38 @@ import java.math.BigInteger;
 import java.util.IllegalFormatConversionException;
 import java.util.MissingFormatArgumentException;
 import java.util.UnknownFormatConversionException;
+import java.util.function.Consumer;
 import unbar.Support;
 
 /** String.format, for the conversions s, S, b, B, c, C, d, o, x, X, f, e, E, g, G, n and %. */
 final class Format {
     private final String format;
     private final Object[] values;
+    /** Takes the text before a specifier that fails, or is null. */
+    private final Consumer<String> partial;
+    private final StringBuilder text = new StringBuilder();
     private int at;
     private int nextIndex;
     private int lastIndex = -1;
 
     // The specifier in hand. An absent number is -1.
     private int start;
+    private int position;
     private String flags;
     private int width;
     private int precision;
 
-    private Format(String format, Object[] values) {
+    private Format(String format, Object[] values, Consumer<String> partial) {
         this.format = format;
+        this.partial = partial;
         this.values = values;
     }
 
-    static String apply(String format, Object[] values) { return new Format(format, values).text(); }
+    static String apply(String format, Object[] values, Consumer<String> partial) {
+        return new Format(format, values, partial).text();
+    }
 
     private String text() {
-        StringBuilder text = new StringBuilder();
         while (at < format.length()) {
             char c = format.charAt(at++);
             if (c == '%') text.append(specifier());
@@ -54,9 +61,17 @@ final class Format {
         return from == at ? -1 : Integer.parseInt(format.substring(from, at));
     }
 
-    private String specifier() {
+    /** A malformed specifier further on comes first, since the JDK reads the whole format before it writes. */
+    private RuntimeException failure(RuntimeException misfit) {
+        while (at < format.length()) if (format.charAt(at++) == '%') readSpecifier();
+        if (partial != null) partial.accept(text.toString());
+        return misfit;
+    }
+
+    /** Returns the conversion. */
+    private char readSpecifier() {
         start = at;
-        int position = number();
+        position = number();
         if (position <= 0 || !eat('$')) {
             position = -1;
             at = start;
@@ -69,21 +84,23 @@ final class Format {
         char conversion = peek();
         at++;
         if (width < 0 && (has('-') || has('0')) || has('-') && has('0') || has('+') && has(' ')) throw refusal();
-        if (conversion == 'n' && at == start + 1) return "\n";
-        if (conversion == '%') return pad(allow("-", false, "%"));
-        boolean upper = "SBCXEG".indexOf(conversion) >= 0;
-        if (!upper && "sbcxegdof".indexOf(conversion) < 0) {
-            if ("hHaAtTn".indexOf(conversion) >= 0) throw refusal();
-            throw new UnknownFormatConversionException(conversion == 0 ? "%" : String.valueOf(conversion));
-        }
-        String text = convert((char) (conversion | 32), argument(position));
-        return pad(upper ? text.toUpperCase() : text);
+        if ("sSbBcCxXeEgGdof%".indexOf(conversion) >= 0 || conversion == 'n' && at == start + 1) return conversion;
+        if ("hHaAtTn".indexOf(conversion) >= 0) throw refusal();
+        throw new UnknownFormatConversionException(conversion == 0 ? "%" : String.valueOf(conversion));
     }
 
-    private Object argument(int position) {
+    private String specifier() {
+        char conversion = readSpecifier();
+        if (conversion == 'n') return "\n";
+        if (conversion == '%') return pad(allow("-", false, "%"));
+        String text = convert((char) (conversion | 32), argument());
+        return pad(conversion < 'a' ? text.toUpperCase() : text);
+    }
+
+    private Object argument() {
         if (!has('<')) lastIndex = position > 0 ? position - 1 : nextIndex++;
         if (values == null) return null;
-        if (lastIndex < 0 || lastIndex >= values.length) throw new MissingFormatArgumentException(source());
+        if (lastIndex < 0 || lastIndex >= values.length) throw failure(new MissingFormatArgumentException(source()));
         return values[lastIndex];
     }
 
@@ -111,7 +128,7 @@ final class Format {
         } else if (value instanceof Double || value instanceof Float) {
             return floating(conversion, ((Number) value).doubleValue());
         }
-        throw new IllegalFormatConversionException(conversion, value.getClass());
+        throw failure(new IllegalFormatConversionException(conversion, value.getClass()));
     }
 
     private String clipped(String text) {

@@ -11,6 +11,7 @@ public final class Integer extends Number implements Comparable<Integer> {
     private final int value;
 
     public Integer(int value) { this.value = value; }
+    public Integer(String text) { this(parseInt(text)); }
 
     private static final class Small {
         static final Integer[] BOXES = new Integer[256];

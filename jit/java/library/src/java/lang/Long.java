@@ -11,6 +11,7 @@ public final class Long extends Number implements Comparable<Long> {
     private final long value;
 
     public Long(long value) { this.value = value; }
+    public Long(String text) { this(parseLong(text)); }
 
     private static final class Small {
         static final Long[] BOXES = new Long[256];

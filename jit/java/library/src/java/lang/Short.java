@@ -9,6 +9,7 @@ public final class Short extends Number implements Comparable<Short> {
     private final short value;
 
     public Short(short value) { this.value = value; }
+    public Short(String text) { this(parseShort(text)); }
 
     private static final class Small {
         static final Short[] BOXES = new Short[256];

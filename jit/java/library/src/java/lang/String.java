@@ -1,9 +1,12 @@
 package java.lang;
 
 import java.io.Serializable;
+import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.StringJoiner;
+import java.util.function.Consumer;
 import java.util.function.IntUnaryOperator;
 import unbar.Native;
 import unbar.Support;
@@ -25,16 +28,27 @@ public final class String implements Serializable, Comparable<String>, CharSeque
     public String(StringBuffer text) { this(text.toString()); }
     public String(char[] chars) { this.chars = chars.clone(); }
     public String(byte[] bytes) { this(bytes, 0, bytes.length); }
+    public String(byte[] bytes, Charset charset) { this(bytes, 0, bytes.length, charset); }
+    public String(byte[] bytes, String charset) { this(bytes, named(charset)); }
+    public String(byte[] bytes, int from, int count, String charset) { this(bytes, from, count, named(charset)); }
 
     public String(char[] chars, int from, int count) {
-        checkRange(from, from + count, chars.length);
+        checkCount(from, count, chars.length);
         this.chars = slice(chars, from, from + count).chars;
     }
 
     public String(byte[] bytes, int from, int count) {
-        checkRange(from, from + count, bytes.length);
+        checkCount(from, count, bytes.length);
         chars = Utf8.decode(bytes, from, from + count);
     }
+
+    public String(byte[] bytes, int from, int count, Charset charset) {
+        Objects.requireNonNull(charset);
+        checkCount(from, count, bytes.length);
+        chars = charset.charsOf(bytes, from, from + count);
+    }
+
+    private static Charset named(String charset) { return Charset.forName(Objects.requireNonNull(charset)); }
 
     /** A string that takes over the array. Not in the JDK. */
     public static String owning(char[] chars) { return new String(chars, 0); }
@@ -56,6 +70,13 @@ public final class String implements Serializable, Comparable<String>, CharSeque
         }
     }
 
+    private static void checkCount(int from, int count, int length) {
+        if ((from | count) < 0 || count > length - from) {
+            throw new StringIndexOutOfBoundsException(
+                    "Range [" + from + ", " + from + " + " + count + ") out of bounds for length " + length);
+        }
+    }
+
     public static String valueOf(Object value) { return value == null ? "null" : value.toString(); }
     public static String valueOf(boolean value) { return value ? "true" : "false"; }
     public static String valueOf(char value) { return owning(new char[] {value}); }
@@ -66,8 +87,13 @@ public final class String implements Serializable, Comparable<String>, CharSeque
     public static String valueOf(char[] chars) { return new String(chars); }
     public static String valueOf(char[] chars, int from, int count) { return new String(chars, from, count); }
     public static String copyValueOf(char[] chars) { return new String(chars); }
-    public static String format(String format, Object... values) { return Format.apply(format, values); }
+    public static String format(String format, Object... values) { return Format.apply(format, values, null); }
     public static String format(Locale locale, String format, Object... values) { return format(format, values); }
+
+    /** As `format`, but hands over the text so far if an argument does not fit, as printf prints it. Not in the JDK. */
+    public static String formatFor(Consumer<String> partial, String format, Object[] values) {
+        return Format.apply(format, values, partial);
+    }
 
     public static String join(CharSequence separator, CharSequence... parts) {
         return join(separator, Arrays.asList(parts));
@@ -87,6 +113,8 @@ public final class String implements Serializable, Comparable<String>, CharSeque
     public String formatted(Object... values) { return format(this, values); }
     public char[] toCharArray() { return chars.clone(); }
     public byte[] getBytes() { return Utf8.encode(this); }
+    public byte[] getBytes(Charset charset) { return charset.bytesOf(this); }
+    public byte[] getBytes(String charset) { return getBytes(named(charset)); }
 
     public char charAt(int index) {
         checkIndex(index, chars.length);
@@ -102,7 +130,7 @@ public final class String implements Serializable, Comparable<String>, CharSeque
 
     public void getChars(int from, int to, char[] target, int at) {
         checkRange(from, to, chars.length);
-        checkRange(at, at + to - from, target.length);
+        checkCount(at, to - from, target.length);
         Native.arraycopy(chars, from, target, at, to - from);
     }
 
@@ -211,6 +239,7 @@ public final class String implements Serializable, Comparable<String>, CharSeque
     public String repeat(int times) {
         if (times < 0) throw new IllegalArgumentException("count is negative: " + times);
         if (times == 1) return this;
+        if (times == 0 || isEmpty()) return "";
         char[] all = new char[Math.multiplyExact(chars.length, times)];
         for (int at = 0; at < all.length; at += chars.length) Native.arraycopy(chars, 0, all, at, chars.length);
         return owning(all);
@@ -248,11 +277,12 @@ public final class String implements Serializable, Comparable<String>, CharSeque
 
     public String replace(CharSequence old, CharSequence replacement) {
         String part = old.toString();
+        String substitute = replacement.toString();
         if (!contains(part)) return this;
         StringBuilder text = new StringBuilder();
         for (int i = 0; i <= chars.length; ) {
             boolean found = startsWith(part, i);
-            if (found) text.append(replacement.toString());
+            if (found) text.append(substitute);
             if (found && !part.isEmpty()) i += part.length();
             else if (i++ < chars.length) text.append(chars[i - 1]);
         }

@@ -17,9 +17,9 @@ public final class StringBuffer extends AbstractStringBuilder implements Seriali
     public synchronized StringBuffer append(int value) { add(value); return this; }
     public synchronized StringBuffer append(long value) { add(value); return this; }
     public synchronized StringBuffer append(char[] value) { add(value, 0, value.length); return this; }
-    public StringBuffer append(Object value) { return append(String.valueOf(value)); }
-    public StringBuffer append(CharSequence value) { return append(String.valueOf(value)); }
-    public StringBuffer append(StringBuffer value) { return append(String.valueOf(value)); }
+    public synchronized StringBuffer append(Object value) { return append(String.valueOf(value)); }
+    public synchronized StringBuffer append(CharSequence value) { return append(String.valueOf(value)); }
+    public synchronized StringBuffer append(StringBuffer value) { return append(String.valueOf(value)); }
     public StringBuffer append(boolean value) { return append(String.valueOf(value)); }
     public StringBuffer append(float value) { return append(String.valueOf(value)); }
     public StringBuffer append(double value) { return append(String.valueOf(value)); }
@@ -28,8 +28,8 @@ public final class StringBuffer extends AbstractStringBuilder implements Seriali
     public StringBuffer appendCodePoint(int codePoint) { return append(Character.toChars(codePoint)); }
 
     public synchronized StringBuffer insert(int at, String value) { addAt(at, value); return this; }
-    public StringBuffer insert(int at, Object value) { return insert(at, String.valueOf(value)); }
-    public StringBuffer insert(int at, CharSequence value) { return insert(at, String.valueOf(value)); }
+    public synchronized StringBuffer insert(int at, Object value) { return insert(at, String.valueOf(value)); }
+    public synchronized StringBuffer insert(int at, CharSequence value) { return insert(at, String.valueOf(value)); }
     public StringBuffer insert(int at, char[] value) { return insert(at, String.valueOf(value)); }
     public StringBuffer insert(int at, boolean value) { return insert(at, String.valueOf(value)); }
     public StringBuffer insert(int at, char value) { return insert(at, String.valueOf(value)); }
@@ -43,8 +43,8 @@ public final class StringBuffer extends AbstractStringBuilder implements Seriali
     public synchronized StringBuffer deleteCharAt(int index) { removeAt(index); return this; }
     public synchronized StringBuffer reverse() { flip(); return this; }
     public StringBuffer repeat(CharSequence text, int times) { return append(String.valueOf(text).repeat(times)); }
-    public StringBuffer repeat(int codePoint, int times) { return repeat(Character.toString(codePoint), times); }
-    public int compareTo(StringBuffer other) { return toString().compareTo(other.toString()); }
+    public StringBuffer repeat(int codePoint, int times) { return append(repeated(codePoint, times)); }
+    public synchronized int compareTo(StringBuffer other) { return toString().compareTo(other.toString()); }
 
     public synchronized int length() { return super.length(); }
     public synchronized int capacity() { return super.capacity(); }

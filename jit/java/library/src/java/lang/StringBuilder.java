@@ -43,7 +43,7 @@ public final class StringBuilder extends AbstractStringBuilder implements Serial
     public StringBuilder deleteCharAt(int index) { removeAt(index); return this; }
     public StringBuilder reverse() { flip(); return this; }
     public StringBuilder repeat(CharSequence text, int times) { return append(String.valueOf(text).repeat(times)); }
-    public StringBuilder repeat(int codePoint, int times) { return repeat(Character.toString(codePoint), times); }
+    public StringBuilder repeat(int codePoint, int times) { return append(repeated(codePoint, times)); }
     public int compareTo(StringBuilder other) { return toString().compareTo(other.toString()); }
     public String toString() { return super.toString(); }
 }

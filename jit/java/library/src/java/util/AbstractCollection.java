@@ -1,5 +1,6 @@
 package java.util;
 
+import java.util.function.Predicate;
 import unbar.Native;
 
 public abstract class AbstractCollection<E> implements Collection<E> {
@@ -8,10 +9,27 @@ public abstract class AbstractCollection<E> implements Collection<E> {
     public boolean isEmpty() { return size() == 0; }
     public boolean add(E element) { throw new UnsupportedOperationException(); }
     public boolean remove(Object element) { return removeNext(iterator(), element); }
-    public boolean removeAll(Collection<?> elements) { return removeIf(elements::contains); }
-    public boolean retainAll(Collection<?> elements) { return removeIf(element -> !elements.contains(element)); }
-    public void clear() { removeIf(element -> true); }
-    public Object[] toArray() { return toArray(new Object[size()]); }
+    public boolean removeAll(Collection<?> elements) { return removeEach(this, among(elements, true)); }
+    public boolean retainAll(Collection<?> elements) { return removeEach(this, among(elements, false)); }
+    public void clear() { removeEach(this, element -> true); }
+    public Object[] toArray() { return copyTo(new Object[size()]); }
+
+    public <T> T[] toArray(T[] array) {
+        int size = size();
+        return copyTo(array.length < size ? (T[]) Native.newArrayLike(array, size) : array);
+    }
+
+    /** Tests for being in the collection, or for not being in it. */
+    static Predicate<Object> among(Collection<?> elements, boolean inside) {
+        Objects.requireNonNull(elements);
+        return element -> elements.contains(element) == inside;
+    }
+
+    static <E> E takeNext(Iterator<E> elements) {
+        E element = elements.next();
+        elements.remove();
+        return element;
+    }
 
     static boolean removeNext(Iterator<?> elements, Object unwanted) {
         while (elements.hasNext()) {
@@ -20,6 +38,17 @@ public abstract class AbstractCollection<E> implements Collection<E> {
             return true;
         }
         return false;
+    }
+
+    static <E> boolean removeEach(Collection<E> source, Predicate<? super E> unwanted) {
+        Objects.requireNonNull(unwanted);
+        boolean changed = false;
+        for (Iterator<E> elements = source.iterator(); elements.hasNext(); ) {
+            if (!unwanted.test(elements.next())) continue;
+            elements.remove();
+            changed = true;
+        }
+        return changed;
     }
 
     public boolean contains(Object wanted) {
@@ -38,8 +67,7 @@ public abstract class AbstractCollection<E> implements Collection<E> {
         return changed;
     }
 
-    public <T> T[] toArray(T[] array) {
-        if (array.length < size()) array = (T[]) Native.newArrayLike(array, size());
+    private <T> T[] copyTo(T[] array) {
         int at = 0;
         for (E element : this) array[at++] = (T) element;
         if (at < array.length) array[at] = null;

@@ -10,9 +10,9 @@ public abstract class AbstractList<E> extends AbstractCollection<E> implements L
     public void add(int index, E element) { throw new UnsupportedOperationException(); }
     public E remove(int index) { throw new UnsupportedOperationException(); }
     public void clear() { removeRange(0, size()); }
-    public Iterator<E> iterator() { return listIterator(); }
+    public Iterator<E> iterator() { return new Cursor(0); }
     public ListIterator<E> listIterator() { return listIterator(0); }
-    public ListIterator<E> listIterator(int index) { return new Cursor(checkPosition(index, size())); }
+    public ListIterator<E> listIterator(int index) { return new Cursor(checkPosition(index, count())); }
 
     static int checkPosition(int index, int size) {
         if (index < 0 || index > size) throw badIndex(index, size);
@@ -29,17 +29,13 @@ public abstract class AbstractList<E> extends AbstractCollection<E> implements L
     }
 
     public boolean addAll(int index, Collection<? extends E> elements) {
-        ListIterator<E> cursor = listIterator(index);
-        Object[] added = elements.toArray();
-        for (Object element : added) cursor.add((E) element);
-        return added.length > 0;
+        int at = checkPosition(index, size());
+        for (E element : elements) add(at++, element);
+        return at > index;
     }
 
     protected void removeRange(int from, int to) {
-        for (ListIterator<E> cursor = listIterator(to); to > from; to--) {
-            cursor.previous();
-            cursor.remove();
-        }
+        for (ListIterator<E> cursor = listIterator(from); from < to; from++) takeNext(cursor);
     }
 
     public int indexOf(Object wanted) {
@@ -58,10 +54,10 @@ public abstract class AbstractList<E> extends AbstractCollection<E> implements L
 
     public boolean equals(Object other) {
         if (other == this) return true;
-        if (!(other instanceof List<?> list) || list.size() != size()) return false;
+        if (!(other instanceof List<?> list)) return false;
         Iterator<?> theirs = list.iterator();
-        for (E element : this) if (!Objects.equals(element, theirs.next())) return false;
-        return true;
+        for (E element : this) if (!theirs.hasNext() || !Objects.equals(element, theirs.next())) return false;
+        return !theirs.hasNext();
     }
 
     public int hashCode() {
@@ -71,40 +67,43 @@ public abstract class AbstractList<E> extends AbstractCollection<E> implements L
     }
 
     public List<E> subList(int from, int to) {
-        if (from < 0) throw new IndexOutOfBoundsException("fromIndex = " + from);
-        if (to > size()) throw new IndexOutOfBoundsException("toIndex = " + to);
-        if (from > to) throw new IllegalArgumentException("fromIndex(" + from + ") > toIndex(" + to + ")");
-        return new SubList<>(this, from, to - from);
+        return this instanceof RandomAccess ? new SubList.Indexed<>(this, from, to) : new SubList<>(this, from, to);
     }
 
     /** Changes whenever the list behind this one, however many views away, changes size. */
     int version() { return modCount; }
 
-    private final class Cursor implements ListIterator<E> {
+    // The library's lists answer these two without a method that a subclass can override.
+
+    int count() { return size(); }
+    E read(int index) { return get(index); }
+
+    class Cursor implements ListIterator<E> {
         private int next;
         private int last = -1;
         private int expected = version();
 
         Cursor(int next) { this.next = next; }
 
-        public boolean hasNext() { return next != size(); }
+        public boolean hasNext() { return next != count(); }
         public boolean hasPrevious() { return next != 0; }
         public int nextIndex() { return next; }
         public int previousIndex() { return next - 1; }
 
         public E next() {
-            Collections.checkStep(version(), expected, next < size());
-            return get(last = next++);
+            Collections.checkStep(version(), expected, next < count());
+            return read(last = next++);
         }
 
         public E previous() {
             Collections.checkStep(version(), expected, next > 0);
-            return get(last = --next);
+            return read(last = --next);
         }
 
         public void set(E element) {
             Collections.checkChange(version(), expected, last >= 0);
             AbstractList.this.set(last, element);
+            expected = version();
         }
 
         public void remove() {

@@ -1,6 +1,7 @@
 package java.util;
 
 import java.io.Serializable;
+import java.util.function.Consumer;
 
 public abstract class AbstractMap<K, V> implements Map<K, V> {
     public static class SimpleEntry<K, V> extends AbstractEntry<K, V> implements Serializable {
@@ -17,8 +18,14 @@ public abstract class AbstractMap<K, V> implements Map<K, V> {
 
     protected AbstractMap() {}
 
-    static boolean holds(Map<?, ?> map, Entry<?, ?> entry) {
-        return map.containsKey(entry.getKey()) && Objects.equals(entry.getValue(), map.get(entry.getKey()));
+    // What the views work through. The library's maps answer without a method that a subclass can override.
+
+    Iterator<Entry<K, V>> entries() { return entrySet().iterator(); }
+    Entry<K, V> entryOf(Object key) { return seek(entries(), key); }
+    boolean removeKey(Object key) { return AbstractCollection.removeNext(new KeySet<>(this).iterator(), key); }
+
+    void forEachInView(Consumer<Entry<K, V>> action) {
+        for (Iterator<Entry<K, V>> entries = entries(); entries.hasNext(); ) action.accept(entries.next());
     }
 
     private Entry<K, V> seek(Iterator<Entry<K, V>> entries, Object key) {
@@ -32,11 +39,19 @@ public abstract class AbstractMap<K, V> implements Map<K, V> {
     public int size() { return entrySet().size(); }
     public boolean isEmpty() { return size() == 0; }
     public boolean containsKey(Object key) { return seek(entrySet().iterator(), key) != null; }
-    public boolean containsValue(Object value) { return values().contains(value); }
     public V put(K key, V value) { throw new UnsupportedOperationException(); }
     public void clear() { entrySet().clear(); }
-    public int hashCode() { return entrySet().hashCode(); }
     public Set<K> keySet() { return new KeySet<>(this); }
+    public Collection<V> values() { return new ValueCollection<>(this); }
+    public boolean equals(Object other) { return other == this || other instanceof Map<?, ?> map && agrees(map, true); }
+    public String toString() { return text(this); }
+
+    public boolean containsValue(Object value) {
+        for (Iterator<Entry<K, V>> entries = entries(); entries.hasNext(); ) {
+            if (Objects.equals(value, entries.next().getValue())) return true;
+        }
+        return false;
+    }
 
     public V get(Object key) {
         Entry<K, V> entry = seek(entrySet().iterator(), key);
@@ -56,25 +71,33 @@ public abstract class AbstractMap<K, V> implements Map<K, V> {
         for (Entry<? extends K, ? extends V> entry : other.entrySet()) put(entry.getKey(), entry.getValue());
     }
 
-    public Collection<V> values() {
-        return new AbstractCollection<>() {
-            public int size() { return AbstractMap.this.size(); }
-            public Iterator<V> iterator() { return new MappedIterator<>(entrySet().iterator(), Entry::getValue); }
-        };
-    }
-
-    public boolean equals(Object other) {
-        if (other == this) return true;
-        if (!(other instanceof Map<?, ?> map) || map.size() != size()) return false;
-        for (Entry<K, V> entry : entrySet()) if (!holds(map, entry)) return false;
+    /** Whether the other map has the same entries. If `isTolerant`, one that refuses a key does not. */
+    final boolean agrees(Map<?, ?> other, boolean isTolerant) {
+        if (other.size() != size()) return false;
+        for (Entry<K, V> entry : entrySet()) {
+            K key = entry.getKey();
+            V value = entry.getValue();
+            if (isTolerant && !other.accepts$(key)) return false;
+            Object theirs = other.get(key);
+            boolean isSame = theirs == null ? value == null && other.containsKey(key) : Objects.equals(value, theirs);
+            if (!isSame) return false;
+        }
         return true;
     }
 
-    public String toString() {
+    public int hashCode() {
+        int sum = 0;
+        for (Entry<K, V> entry : entrySet()) sum += entry.hashCode();
+        return sum;
+    }
+
+    final String text(Object self) {
         StringJoiner text = new StringJoiner(", ", "{", "}");
-        for (Entry<K, V> entry : entrySet()) text.add(shown(entry.getKey()) + "=" + shown(entry.getValue()));
+        for (Entry<K, V> entry : entrySet()) {
+            text.add(shown(entry.getKey(), self) + "=" + shown(entry.getValue(), self));
+        }
         return text.toString();
     }
 
-    private Object shown(Object part) { return part == this ? "(this Map)" : part; }
+    private static Object shown(Object part, Object self) { return part == self ? "(this Map)" : part; }
 }

@@ -11,7 +11,12 @@ public abstract class AbstractQueue<E> extends AbstractCollection<E> implements 
     public E remove() { return Collections.present(poll()); }
     public E element() { return Collections.present(peek()); }
 
+    public boolean addAll(Collection<? extends E> elements) {
+        if (elements == this) throw new IllegalArgumentException();
+        return super.addAll(elements);
+    }
+
     public void clear() {
-        while (!isEmpty()) poll();
+        while (poll() != null) {}
     }
 }

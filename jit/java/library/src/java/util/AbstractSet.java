@@ -4,7 +4,20 @@ public abstract class AbstractSet<E> extends AbstractCollection<E> implements Se
     protected AbstractSet() {}
 
     public boolean equals(Object other) {
-        return other == this || other instanceof Set<?> set && set.size() == size() && containsAll(set);
+        if (other == this) return true;
+        if (!(other instanceof Set<?> set) || set.size() != size()) return false;
+        for (Object element : set) if (!accepts(element) || !contains(element)) return false;
+        return true;
+    }
+
+    /** As Map.accepts$, and overridden for the same reason. */
+    boolean accepts(Object element) {
+        try {
+            contains(element);
+            return true;
+        } catch (ClassCastException | NullPointerException refused) {
+            return false;
+        }
     }
 
     public int hashCode() {

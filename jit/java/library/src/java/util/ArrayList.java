@@ -3,6 +3,7 @@ package java.util;
 import java.io.Serializable;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import unbar.Native;
 
 public class ArrayList<E> extends AbstractList<E> implements RandomAccess, Cloneable, Serializable {
@@ -29,6 +30,24 @@ public class ArrayList<E> extends AbstractList<E> implements RandomAccess, Clone
     }
 
     public Iterator<E> iterator() { return new Forward<>(this); }
+    public List<E> subList(int from, int to) { return new Part<>(this, from, to); }
+    public void clear() { close(0, size); }
+    public E getFirst() { return read(end(0)); }
+    public E getLast() { return read(end(size - 1)); }
+    public E removeFirst() { return take(end(0)); }
+    public E removeLast() { return take(end(size - 1)); }
+    public E remove(int index) { return take(Objects.checkIndex(index, size)); }
+    public boolean removeIf(Predicate<? super E> unwanted) { return filter(unwanted, 0, size) > 0; }
+    public boolean removeAll(Collection<?> others) { return filter(among(others, true), 0, size) > 0; }
+    public boolean retainAll(Collection<?> others) { return filter(among(others, false), 0, size) > 0; }
+
+    final int count() { return size; }
+    final E read(int index) { return (E) elements[index]; }
+
+    private int end(int index) {
+        if (size == 0) throw new NoSuchElementException();
+        return index;
+    }
 
     public E get(int index) {
         Objects.checkIndex(index, size);
@@ -52,7 +71,11 @@ public class ArrayList<E> extends AbstractList<E> implements RandomAccess, Clone
         elements = larger;
     }
 
-    public void trimToSize() { elements = copy(); }
+    public void trimToSize() {
+        elements = copy();
+        modCount++;
+    }
+
     public Object[] toArray() { return copy(); }
 
     private Object[] copy() {
@@ -79,7 +102,7 @@ public class ArrayList<E> extends AbstractList<E> implements RandomAccess, Clone
         elements[index] = element;
     }
 
-    private boolean insert(int index, Object[] added) {
+    final boolean insert(int index, Object[] added) {
         open(index, added.length);
         Native.arraycopy(added, 0, elements, index, added.length);
         return added.length > 0;
@@ -100,8 +123,7 @@ public class ArrayList<E> extends AbstractList<E> implements RandomAccess, Clone
 
     protected void removeRange(int from, int to) { close(Objects.checkFromToIndex(from, to, size), to); }
 
-    public E remove(int index) {
-        Objects.checkIndex(index, size);
+    private E take(int index) {
         Object old = elements[index];
         close(index, index + 1);
         return (E) old;
@@ -113,17 +135,17 @@ public class ArrayList<E> extends AbstractList<E> implements RandomAccess, Clone
         return index >= 0;
     }
 
-    public boolean removeIf(Predicate<? super E> unwanted) {
-        // The predicate may read this list or throw, so nothing moves until it has seen every element.
+    /** Returns how many it removed. The predicate may read this list or throw, so nothing moves until it is done. */
+    private int filter(Predicate<? super E> unwanted, int from, int to) {
+        Objects.requireNonNull(unwanted);
         int expected = modCount;
-        boolean[] doomed = new boolean[size];
-        for (int i = 0; i < doomed.length && modCount == expected; i++) doomed[i] = unwanted.test((E) elements[i]);
+        boolean[] doomed = new boolean[to - from];
+        for (int i = from; i < to && modCount == expected; i++) doomed[i - from] = unwanted.test((E) elements[i]);
         Collections.checkUnchanged(modCount, expected);
-        int kept = 0;
-        for (int i = 0; i < size; i++) if (!doomed[i]) elements[kept++] = elements[i];
-        if (kept == size) return false;
-        close(kept, size);
-        return true;
+        int kept = from;
+        for (int i = from; i < to; i++) if (!doomed[i - from]) elements[kept++] = elements[i];
+        if (kept < to) close(kept, to);
+        return to - kept;
     }
 
     public int indexOf(Object wanted) {
@@ -132,14 +154,62 @@ public class ArrayList<E> extends AbstractList<E> implements RandomAccess, Clone
     }
 
     public void forEach(Consumer<? super E> action) {
+        Objects.requireNonNull(action);
         int expected = modCount;
         for (int i = 0; i < size && modCount == expected; i++) action.accept((E) elements[i]);
         Collections.checkUnchanged(modCount, expected);
     }
 
     public void sort(Comparator<? super E> order) {
+        int expected = modCount;
         MergeSort.sort(elements, 0, size, (Comparator<Object>) order);
+        Collections.checkUnchanged(modCount++, expected);
+    }
+
+    public void replaceAll(UnaryOperator<E> change) {
+        replace(change, 0, size);
         modCount++;
+    }
+
+    private void replace(UnaryOperator<E> change, int from, int to) {
+        Objects.requireNonNull(change);
+        int expected = modCount;
+        Object[] replaced = elements;
+        for (int i = from; i < to && modCount == expected; i++) replaced[i] = change.apply((E) replaced[i]);
+        Collections.checkUnchanged(modCount, expected);
+    }
+
+    /** A view whose bulk changes work on the array. */
+    private static final class Part<E> extends SubList<E> implements RandomAccess {
+        Part(AbstractList<E> parent, int from, int to) {
+            super(parent, from, to);
+            if (parent instanceof Part<E> outer) expected = outer.expected;
+        }
+
+        private ArrayList<E> list() { return (ArrayList<E>) whole; }
+
+        public E get(int index) { return list().read(place(Objects.checkIndex(index, count()))); }
+        public List<E> subList(int from, int to) { return new Part<>(this, from, to); }
+        public ListIterator<E> listIterator(int index) { return new Cursor(checkPosition(index, size())); }
+        public void replaceAll(UnaryOperator<E> change) { list().replace(change, offset, offset + count()); }
+        public boolean removeAll(Collection<?> others) { return removeIf(among(others, true)); }
+        public boolean retainAll(Collection<?> others) { return removeIf(among(others, false)); }
+
+        public void sort(Comparator<? super E> order) {
+            MergeSort.sort(list().elements, place(0), place(count()), (Comparator<Object>) order);
+        }
+
+        public E set(int index, E element) {
+            E old = get(index);
+            list().elements[offset + index] = element;
+            return old;
+        }
+
+        public boolean removeIf(Predicate<? super E> unwanted) {
+            int removed = list().filter(unwanted, place(0), place(count()));
+            resized(-removed);
+            return removed > 0;
+        }
     }
 
     private static final class Forward<E> implements Iterator<E> {

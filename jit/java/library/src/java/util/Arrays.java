@@ -112,6 +112,7 @@ public final class Arrays {
     }
 
     public static <T> void setAll(T[] a, IntFunction<? extends T> element) {
+        Objects.requireNonNull(element);
         for (int i = 0; i < a.length; i++) a[i] = element.apply(i);
     }
 
@@ -375,6 +376,7 @@ public final class Arrays {
     }
 
     public static void setAll(int[] a, IntUnaryOperator element) {
+        Objects.requireNonNull(element);
         for (int i = 0; i < a.length; i++) a[i] = element.applyAsInt(i);
     }
 
@@ -431,6 +433,7 @@ public final class Arrays {
     }
 
     public static void setAll(long[] a, IntToLongFunction element) {
+        Objects.requireNonNull(element);
         for (int i = 0; i < a.length; i++) a[i] = element.applyAsLong(i);
     }
 
@@ -545,6 +548,7 @@ public final class Arrays {
     }
 
     public static void setAll(double[] a, IntToDoubleFunction element) {
+        Objects.requireNonNull(element);
         for (int i = 0; i < a.length; i++) a[i] = element.applyAsDouble(i);
     }
 }

@@ -6,12 +6,15 @@ import unbar.Native;
 
 public class BitSet implements Cloneable, Serializable {
     private long[] words;
+    /** Whether the length of `words` is the one that the program asked for. If not, `clone` trims it. */
+    private boolean isSized;
 
-    public BitSet() { this(64); }
+    public BitSet() { words = new long[1]; }
 
     public BitSet(int bits) {
         if (bits < 0) throw new NegativeArraySizeException("nbits < 0: " + bits);
         words = new long[bits + 63 >>> 6];
+        isSized = true;
     }
 
     private static int checked(int bit, String name) {
@@ -28,7 +31,9 @@ public class BitSet implements Cloneable, Serializable {
     private long word(int index) { return index < words.length ? words[index] : 0; }
 
     private void reserve(int count) {
-        if (count > words.length) words = Arrays.copyOf(words, Math.max(count, 2 * words.length));
+        if (count <= words.length) return;
+        words = Arrays.copyOf(words, Math.max(count, 2 * words.length));
+        isSized = false;
     }
 
     public boolean get(int bit) { return (word(checked(bit, "bitIndex") >> 6) >>> bit & 1) != 0; }
@@ -66,11 +71,13 @@ public class BitSet implements Cloneable, Serializable {
 
     public void set(int from, int to, boolean value) {
         checkRange(from, to);
-        for (int bit = from; bit < to; bit++) set(bit, value);
+        if (value && from < to) reserve(to + 63 >>> 6);
+        for (int bit = from; bit < to && bit >> 6 < words.length; bit++) set(bit, value);
     }
 
     public void flip(int from, int to) {
         checkRange(from, to);
+        if (from < to) reserve(to + 63 >>> 6);
         for (int bit = from; bit < to; bit++) flip(bit);
     }
 
@@ -108,6 +115,7 @@ public class BitSet implements Cloneable, Serializable {
     }
 
     public Object clone() {
+        if (!isSized) words = toLongArray();
         BitSet twin = (BitSet) Native.copy(this);
         twin.words = words.clone();
         return twin;

@@ -18,14 +18,5 @@ public interface Collection<E> extends Iterable<E> {
     void clear();
 
     default <T> T[] toArray(IntFunction<T[]> newArray) { return toArray(newArray.apply(0)); }
-
-    default boolean removeIf(Predicate<? super E> unwanted) {
-        boolean changed = false;
-        for (Iterator<E> elements = iterator(); elements.hasNext(); ) {
-            if (!unwanted.test(elements.next())) continue;
-            elements.remove();
-            changed = true;
-        }
-        return changed;
-    }
+    default boolean removeIf(Predicate<? super E> unwanted) { return AbstractCollection.removeEach(this, unwanted); }
 }

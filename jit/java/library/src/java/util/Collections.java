@@ -40,8 +40,12 @@ public final class Collections {
         }
     }
 
-    /** Rearranges a copy, so that a linked list takes linear time too. */
+    /** Rearranges a copy of a list that is slow to index, so that it takes linear time too. */
     private static void rearrange(List<?> list, Consumer<List<Object>> change) {
+        if (list instanceof RandomAccess || list.size() < 2) {
+            change.accept((List<Object>) list);
+            return;
+        }
         Object[] elements = list.toArray();
         change.accept(Arrays.asList(elements));
         overwrite(list, elements);
@@ -50,7 +54,7 @@ public final class Collections {
     public static <T> void sort(List<T> list) { list.sort(null); }
     public static <T> void sort(List<T> list, Comparator<? super T> order) { list.sort(order); }
     public static <T> void swap(List<T> list, int i, int j) { list.set(i, list.set(j, list.get(i))); }
-    public static <T> void fill(List<T> list, T value) { list.replaceAll(old -> value); }
+    public static <T> void fill(List<T> list, T value) { overwrite(list, nCopies(list.size(), value).toArray()); }
     public static void shuffle(List<?> list) { shuffle(list, new Random()); }
     public static <T> int binarySearch(List<T> list, T key) { return binarySearch(list, key, null); }
     public static <T> T min(Collection<T> elements) { return min(elements, null); }
@@ -64,11 +68,15 @@ public final class Collections {
     public static <T> Comparator<T> reverseOrder() { return Comparator.reverseOrder(); }
 
     public static <T> Comparator<T> reverseOrder(Comparator<T> order) {
-        return order == null ? reverseOrder() : order.reversed();
+        if (order == null || order instanceof Orders.Natural) return reverseOrder();
+        if (order instanceof Orders.Descending) return Comparator.naturalOrder();
+        return order instanceof Orders.Reversed<T> reversed ? reversed.order : new Orders.Reversed<>(order);
     }
 
     public static <T> boolean addAll(Collection<? super T> target, T... elements) {
-        return target.addAll(Arrays.asList(elements));
+        boolean changed = false;
+        for (T element : elements) changed |= target.add(element);
+        return changed;
     }
 
     public static void reverse(List<?> list) {
@@ -84,6 +92,7 @@ public final class Collections {
     }
 
     public static void rotate(List<?> list, int distance) {
+        if (list.isEmpty() || distance % list.size() == 0) return;
         Object[] old = list.toArray();
         Object[] rotated = new Object[old.length];
         for (int i = 0; i < old.length; i++) rotated[Math.floorMod((long) i + distance, old.length)] = old[i];
@@ -111,7 +120,10 @@ public final class Collections {
     }
 
     public static boolean disjoint(Collection<?> first, Collection<?> second) {
-        for (Object element : second) if (first.contains(element)) return false;
+        // Which one is searched decides whose idea of equality counts, and whether a null is refused.
+        boolean searchesFirst = first instanceof Set || !(second instanceof Set) && first.size() > second.size();
+        Collection<?> searched = Objects.requireNonNull(searchesFirst ? first : second);
+        for (Object element : searchesFirst ? second : first) if (searched.contains(element)) return false;
         return true;
     }
 
@@ -125,35 +137,29 @@ public final class Collections {
 
     // Collections that cannot change
 
-    public static <T> List<T> unmodifiableList(List<? extends T> list) { return new ReadOnlyList<>(list); }
-    public static <T> Set<T> unmodifiableSet(Set<? extends T> set) { return new ReadOnlySet<>(set); }
-    public static <K, V> Map<K, V> unmodifiableMap(Map<K, V> map) { return new ReadOnlyMap<>(map); }
-    public static <T> List<T> emptyList() { return nCopies(0, null); }
-    public static <T> Set<T> emptySet() { return Set.of(); }
-    public static <K, V> Map<K, V> emptyMap() { return Map.of(); }
-    public static <T> Iterator<T> emptyIterator() { return Collections.<T>emptyList().iterator(); }
-    public static <T> List<T> singletonList(T element) { return nCopies(1, element); }
-    public static <T> Set<T> singleton(T element) { return unmodifiableSet(new HashSet<>(singletonList(element))); }
+    public static <T> List<T> emptyList() { return (List<T>) Empty.OfList.INSTANCE; }
+    public static <T> Set<T> emptySet() { return (Set<T>) Empty.OfSet.INSTANCE; }
+    public static <K, V> Map<K, V> emptyMap() { return (Map<K, V>) Empty.OfMap.INSTANCE; }
+    public static <T> Iterator<T> emptyIterator() { return (Iterator<T>) Empty.OfIterator.INSTANCE; }
+    public static <T> List<T> singletonList(T element) { return new Singleton.OfList<>(element); }
+    public static <T> Set<T> singleton(T element) { return new Singleton.OfSet<>(element); }
+    public static <K, V> Map<K, V> singletonMap(K key, V value) { return new Singleton.OfMap<>(key, value); }
+    public static <T> List<T> unmodifiableList(List<T> list) { return ReadOnlyList.wrap(list); }
 
-    public static <K, V> Map<K, V> singletonMap(K key, V value) {
-        Map<K, V> map = new HashMap<>();
-        map.put(key, value);
-        return unmodifiableMap(map);
+    public static <T> Collection<T> unmodifiableCollection(Collection<T> source) {
+        return source instanceof ReadOnlyCollection.Wrapper ? source : new ReadOnlyCollection.Wrapper<>(source);
+    }
+
+    public static <T> Set<T> unmodifiableSet(Set<T> set) {
+        return set instanceof ReadOnlySet && !(set instanceof ImmutableSet) ? set : new ReadOnlySet<>(set);
+    }
+
+    public static <K, V> Map<K, V> unmodifiableMap(Map<K, V> map) {
+        return map instanceof ReadOnlyMap && !(map instanceof ImmutableMap) ? map : new ReadOnlyMap<>(map);
     }
 
     public static <T> List<T> nCopies(int count, T element) {
         if (count < 0) throw new IllegalArgumentException("List length = " + count);
-        return new AbstractList<>() {
-            public int size() { return count; }
-
-            public T get(int index) {
-                if (index < 0 || index >= count) throw badIndex(index, count);
-                return element;
-            }
-
-            public void sort(Comparator<? super T> order) {
-                if (count > 1) super.sort(order);
-            }
-        };
+        return new Copies<>(count, element);
     }
 }

@@ -8,13 +8,15 @@ import java.util.function.ToLongFunction;
 public interface Comparator<T> {
     int compare(T a, T b);
 
-    default Comparator<T> reversed() { return (a, b) -> compare(b, a); }
+    default Comparator<T> reversed() { return Collections.reverseOrder(this); }
 
     default Comparator<T> thenComparing(Comparator<? super T> next) {
         Objects.requireNonNull(next);
-        return (a, b) -> {
-            int order = compare(a, b);
-            return order != 0 ? order : next.compare(a, b);
+        return new Orders.Order<>() {
+            public int compare(T a, T b) {
+                int order = Comparator.this.compare(a, b);
+                return order != 0 ? order : next.compare(a, b);
+            }
         };
     }
 
@@ -30,33 +32,39 @@ public interface Comparator<T> {
         return thenComparing(comparingDouble(key));
     }
 
-    static <T> Comparator<T> naturalOrder() { return (a, b) -> ((Comparable<T>) a).compareTo(b); }
-    static <T> Comparator<T> reverseOrder() { return (a, b) -> ((Comparable<T>) b).compareTo(a); }
+    static <T> Comparator<T> naturalOrder() { return (Comparator<T>) Orders.Natural.INSTANCE; }
+    static <T> Comparator<T> reverseOrder() { return (Comparator<T>) Orders.Descending.INSTANCE; }
     static <T, U> Comparator<T> comparing(Function<? super T, U> key) { return comparing(key, naturalOrder()); }
 
     static <T, U> Comparator<T> comparing(Function<? super T, U> key, Comparator<? super U> order) {
-        return (a, b) -> order.compare(key.apply(a), key.apply(b));
+        Objects.requireNonNull(key);
+        Objects.requireNonNull(order);
+        return new Orders.Order<>() {
+            public int compare(T a, T b) { return order.compare(key.apply(a), key.apply(b)); }
+        };
     }
 
     static <T> Comparator<T> comparingInt(ToIntFunction<? super T> key) {
-        return (a, b) -> Integer.compare(key.applyAsInt(a), key.applyAsInt(b));
+        Objects.requireNonNull(key);
+        return new Orders.Order<>() {
+            public int compare(T a, T b) { return Integer.compare(key.applyAsInt(a), key.applyAsInt(b)); }
+        };
     }
 
     static <T> Comparator<T> comparingLong(ToLongFunction<? super T> key) {
-        return (a, b) -> Long.compare(key.applyAsLong(a), key.applyAsLong(b));
+        Objects.requireNonNull(key);
+        return new Orders.Order<>() {
+            public int compare(T a, T b) { return Long.compare(key.applyAsLong(a), key.applyAsLong(b)); }
+        };
     }
 
     static <T> Comparator<T> comparingDouble(ToDoubleFunction<? super T> key) {
-        return (a, b) -> Double.compare(key.applyAsDouble(a), key.applyAsDouble(b));
+        Objects.requireNonNull(key);
+        return new Orders.Order<>() {
+            public int compare(T a, T b) { return Double.compare(key.applyAsDouble(a), key.applyAsDouble(b)); }
+        };
     }
 
-    static <T> Comparator<T> nullsFirst(Comparator<? super T> order) {
-        return (a, b) -> a == null || b == null || order == null
-                ? Boolean.compare(a != null, b != null) : order.compare(a, b);
-    }
-
-    static <T> Comparator<T> nullsLast(Comparator<? super T> order) {
-        return (a, b) -> a == null || b == null || order == null
-                ? Boolean.compare(a == null, b == null) : order.compare(a, b);
-    }
+    static <T> Comparator<T> nullsFirst(Comparator<? super T> order) { return new Orders.Nulls<>(-1, order); }
+    static <T> Comparator<T> nullsLast(Comparator<? super T> order) { return new Orders.Nulls<>(1, order); }
 }

@@ -1,19 +1,22 @@
 package java.util;
 
-/** The JDK has no defaults here. These are what its documentation requires of a deque with no capacity limit. */
-public interface Deque<E> extends Queue<E> {
+/** Of these defaults the JDK has only `reversed`. The others are what it documents for a deque of any capacity. */
+public interface Deque<E> extends Queue<E>, SequencedCollection<E> {
     void addFirst(E element);
     void addLast(E element);
     E removeFirst();
     E removeLast();
+    E pollFirst();
+    E pollLast();
     E getFirst();
     E getLast();
+    boolean removeFirstOccurrence(Object element);
+    boolean removeLastOccurrence(Object element);
     Iterator<E> descendingIterator();
 
+    default Deque<E> reversed() { return new ReversedDeque<>(this); }
     default boolean offerFirst(E element) { addFirst(element); return true; }
     default boolean offerLast(E element) { addLast(element); return true; }
-    default E pollFirst() { return isEmpty() ? null : removeFirst(); }
-    default E pollLast() { return isEmpty() ? null : removeLast(); }
     default E peekFirst() { return isEmpty() ? null : getFirst(); }
     default E peekLast() { return isEmpty() ? null : getLast(); }
     default boolean offer(E element) { return offerLast(element); }
@@ -23,9 +26,4 @@ public interface Deque<E> extends Queue<E> {
     default E peek() { return peekFirst(); }
     default void push(E element) { addFirst(element); }
     default E pop() { return removeFirst(); }
-    default boolean removeFirstOccurrence(Object element) { return remove(element); }
-
-    default boolean removeLastOccurrence(Object element) {
-        return AbstractCollection.removeNext(descendingIterator(), element);
-    }
 }

@@ -1,20 +1,24 @@
 package java.util;
 
-/** The entries of a map that can count and look up its keys by itself. */
-final class EntrySet<K, V> extends AbstractSet<Map.Entry<K, V>> {
-    private final Map<K, V> map;
-    private final Iterable<Map.Entry<K, V>> entries;
+import java.util.function.Consumer;
 
-    EntrySet(Map<K, V> map, Iterable<Map.Entry<K, V>> entries) {
-        this.map = map;
-        this.entries = entries;
-    }
+/** The entries of a map that can count, list and look up its entries by itself. */
+class EntrySet<K, V> extends AbstractSet<Map.Entry<K, V>> {
+    final AbstractMap<K, V> map;
+
+    EntrySet(AbstractMap<K, V> map) { this.map = map; }
 
     public int size() { return map.size(); }
     public boolean isEmpty() { return map.isEmpty(); }
-    public Iterator<Map.Entry<K, V>> iterator() { return entries.iterator(); }
+    public void clear() { map.clear(); }
+    public Iterator<Map.Entry<K, V>> iterator() { return map.entries(); }
+    public void forEach(Consumer<? super Map.Entry<K, V>> action) { map.forEachInView(action::accept); }
+    public boolean remove(Object entry) { return contains(entry) && map.removeKey(((Map.Entry<?, ?>) entry).getKey()); }
+    boolean accepts(Object element) { return element instanceof Map.Entry<?, ?> entry && map.accepts$(entry.getKey()); }
 
     public boolean contains(Object element) {
-        return element instanceof Map.Entry<?, ?> entry && AbstractMap.holds(map, entry);
+        if (!(element instanceof Map.Entry<?, ?> entry)) return false;
+        Map.Entry<K, V> own = map.entryOf(entry.getKey());
+        return own != null && Objects.equals(own.getValue(), entry.getValue());
     }
 }

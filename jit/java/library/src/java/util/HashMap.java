@@ -3,6 +3,7 @@ package java.util;
 import java.io.Serializable;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import unbar.Native;
 
@@ -11,7 +12,7 @@ import unbar.Native;
  * takes a new key are all chosen to give the JDK's order of iteration.
  * Long chains stay chains, where the JDK makes trees.
  */
-public class HashMap<K, V> extends AbstractMap<K, V> implements Cloneable, Serializable {
+public class HashMap<K, V> extends NodeMap<K, V> implements Cloneable, Serializable {
     private static final int MAX_BUCKETS = 1 << 30;
     /** A table below this size doubles when one chain gets long, whatever its load. */
     private static final int SMALL_TABLE = 64;
@@ -53,7 +54,15 @@ public class HashMap<K, V> extends AbstractMap<K, V> implements Cloneable, Seria
 
     public HashMap(Map<? extends K, ? extends V> source) {
         this();
-        copy(source);
+        copy(source, false);
+    }
+
+    public static <K, V> HashMap<K, V> newHashMap(int count) { return new HashMap<>(capacityFor(count, "mappings")); }
+
+    /** The capacity that holds this many keys without growing. */
+    static int capacityFor(int count, String noun) {
+        if (count < 0) throw new IllegalArgumentException("Negative number of " + noun + ": " + count);
+        return (int) Math.ceil(count / 0.75);
     }
 
     private static int bucketsFor(int capacity) {
@@ -70,7 +79,6 @@ public class HashMap<K, V> extends AbstractMap<K, V> implements Cloneable, Seria
     // What LinkedHashMap adds its order with.
 
     Node<K, V> newNode(int hash, K key, V value) { return new Node<>(hash, key, value); }
-    void used(Node<K, V> node) {}
     void added() {}
     void removed(Node<K, V> node) {}
 
@@ -83,6 +91,13 @@ public class HashMap<K, V> extends AbstractMap<K, V> implements Cloneable, Seria
         }
         return null;
     }
+
+    final Node<K, V> entryOf(Object key) { return find(hash(key), key); }
+    final void insert(K key, V value) { store(key, value, false, true); }
+    final void delete(AbstractEntry<K, V> node) { unlink((Node<K, V>) node); }
+    final int version() { return modCount; }
+    final Iterator<Entry<K, V>> entries() { return new Cursor(); }
+    final void forEachInView(Consumer<Entry<K, V>> action) { forEachEntry(action); }
 
     private Node<K, V> find(int hash, Object key) {
         if (table == null) return null;
@@ -116,7 +131,7 @@ public class HashMap<K, V> extends AbstractMap<K, V> implements Cloneable, Seria
         }
     }
 
-    private V store(K key, V value, boolean keepOld) {
+    final V store(K key, V value, boolean keepOld, boolean mayEvict) {
         int hash = hash(key);
         if (table == null) grow();
         int bucket = hash & table.length - 1;
@@ -135,7 +150,7 @@ public class HashMap<K, V> extends AbstractMap<K, V> implements Cloneable, Seria
         if (length >= LONG_CHAIN && table.length < SMALL_TABLE) grow();
         modCount++;
         if (++size > threshold) grow();
-        added();
+        if (mayEvict) added();
         return null;
     }
 
@@ -153,13 +168,15 @@ public class HashMap<K, V> extends AbstractMap<K, V> implements Cloneable, Seria
         removed(node);
     }
 
-    private void copy(Map<? extends K, ? extends V> source) {
+    private void copy(Map<? extends K, ? extends V> source, boolean mayEvict) {
         int count = source.size();
         if (count == 0) return;
         int needed = bucketsFor((int) Math.ceil(count / (double) loadFactor));
         if (table == null) threshold = sized ? Math.max(threshold, needed) : needed;
         else while (count > threshold) grow();
-        for (Entry<? extends K, ? extends V> entry : source.entrySet()) store(entry.getKey(), entry.getValue(), false);
+        for (Entry<? extends K, ? extends V> entry : source.entrySet()) {
+            store(entry.getKey(), entry.getValue(), false, mayEvict);
+        }
     }
 
     public int size() { return size; }
@@ -167,10 +184,10 @@ public class HashMap<K, V> extends AbstractMap<K, V> implements Cloneable, Seria
     public boolean containsKey(Object key) { return find(hash(key), key) != null; }
     public V get(Object key) { return valueOr(key, null); }
     public V getOrDefault(Object key, V otherwise) { return valueOr(key, otherwise); }
-    public V put(K key, V value) { return store(key, value, false); }
-    public V putIfAbsent(K key, V value) { return store(key, value, true); }
-    public void putAll(Map<? extends K, ? extends V> source) { copy(source); }
-    public Set<Entry<K, V>> entrySet() { return new EntrySet<>(this, Cursor::new); }
+    public V put(K key, V value) { return store(key, value, false, true); }
+    public V putIfAbsent(K key, V value) { return store(key, value, true, true); }
+    public void putAll(Map<? extends K, ? extends V> source) { copy(source, true); }
+    public boolean accepts$(Object key) { return true; }
 
     private V valueOr(Object key, V otherwise) {
         Node<K, V> node = find(hash(key), key);
@@ -186,6 +203,13 @@ public class HashMap<K, V> extends AbstractMap<K, V> implements Cloneable, Seria
         return node.value;
     }
 
+    public boolean remove(Object key, Object expected) {
+        Node<K, V> node = entryOf(key);
+        boolean found = node != null && Objects.equals(expected, node.value);
+        if (found) unlink(node);
+        return found;
+    }
+
     public void clear() {
         if (size > 0) for (int i = 0; i < table.length; i++) table[i] = null;
         size = 0;
@@ -193,6 +217,7 @@ public class HashMap<K, V> extends AbstractMap<K, V> implements Cloneable, Seria
     }
 
     public void forEach(BiConsumer<? super K, ? super V> action) {
+        Objects.requireNonNull(action);
         int expected = modCount;
         for (Node<K, V> node = after(null); node != null; node = after(node)) {
             action.accept(node.key, node.value);
@@ -203,6 +228,7 @@ public class HashMap<K, V> extends AbstractMap<K, V> implements Cloneable, Seria
     // Unlike put, these three grow the table beforehand, and add at the head of the chain.
 
     public V computeIfAbsent(K key, Function<? super K, ? extends V> make) {
+        Objects.requireNonNull(make);
         int hash = hash(key);
         Node<K, V> node = prepare(hash, key);
         if (node != null && node.value != null) {
@@ -216,6 +242,7 @@ public class HashMap<K, V> extends AbstractMap<K, V> implements Cloneable, Seria
     }
 
     public V compute(K key, BiFunction<? super K, ? super V, ? extends V> change) {
+        Objects.requireNonNull(change);
         int hash = hash(key);
         Node<K, V> node = prepare(hash, key);
         int expected = modCount;
@@ -226,6 +253,7 @@ public class HashMap<K, V> extends AbstractMap<K, V> implements Cloneable, Seria
 
     public V merge(K key, V value, BiFunction<? super V, ? super V, ? extends V> combine) {
         Objects.requireNonNull(value);
+        Objects.requireNonNull(combine);
         int hash = hash(key);
         Node<K, V> node = prepare(hash, key);
         int expected = modCount;
@@ -274,21 +302,23 @@ public class HashMap<K, V> extends AbstractMap<K, V> implements Cloneable, Seria
     public Object clone() {
         HashMap<K, V> twin = (HashMap<K, V>) Native.copy(this);
         twin.detach();
-        twin.copy(this);
+        twin.copy(this, false);
         return twin;
     }
 
-    private final class Cursor implements Iterator<Entry<K, V>> {
-        private Node<K, V> next = after(null);
+    class Cursor implements Iterator<Entry<K, V>> {
+        private Node<K, V> next = following(null);
         private Node<K, V> current;
         private int expected = modCount;
+
+        Node<K, V> following(Node<K, V> node) { return after(node); }
 
         public boolean hasNext() { return next != null; }
 
         public Entry<K, V> next() {
             Collections.checkStep(modCount, expected, next != null);
             current = next;
-            next = after(next);
+            next = following(next);
             return current;
         }
 

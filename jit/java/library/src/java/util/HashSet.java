@@ -4,7 +4,7 @@ import java.io.Serializable;
 import unbar.Native;
 
 public class HashSet<E> extends AbstractSet<E> implements Cloneable, Serializable {
-    private HashMap<E, Object> map;
+    HashMap<E, Object> map;
 
     HashSet(HashMap<E, Object> map) { this.map = map; }
 
@@ -13,16 +13,20 @@ public class HashSet<E> extends AbstractSet<E> implements Cloneable, Serializabl
     public HashSet(int capacity, float loadFactor) { this(new HashMap<>(capacity, loadFactor)); }
 
     public HashSet(Collection<? extends E> source) {
-        this((int) Math.ceil(Math.max(source.size(), 12) / 0.75));
+        this(HashMap.capacityFor(Math.max(source.size(), 12), "elements"));
         addAll(source);
     }
+
+    public static <E> HashSet<E> newHashSet(int count) { return new HashSet<>(HashMap.capacityFor(count, "elements")); }
+
+    final boolean accepts(Object element) { return true; }
 
     public int size() { return map.size(); }
     public boolean contains(Object element) { return map.containsKey(element); }
     public boolean add(E element) { return map.putIfAbsent(element, Boolean.TRUE) == null; }
     public boolean remove(Object element) { return map.remove(element) != null; }
     public void clear() { map.clear(); }
-    public Iterator<E> iterator() { return map.keySet().iterator(); }
+    public Iterator<E> iterator() { return new MappedIterator<>(map.entries(), Map.Entry::getKey); }
 
     public Object clone() {
         HashSet<E> twin = (HashSet<E>) Native.copy(this);

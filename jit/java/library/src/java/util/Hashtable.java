@@ -4,13 +4,11 @@ import java.io.Serializable;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import unbar.Native;
 
-/** Like HashMap, it is laid out so that it iterates in the JDK's order: odd sizes, and the last bucket first. */
-public class Hashtable<K, V> extends AbstractMap<K, V> implements Serializable {
-    private final float loadFactor;
-    private HashMap.Node<K, V>[] table;
-    private int size;
-    private int modCount;
+/** A lock around a table of buckets. Its views take the same lock. */
+public class Hashtable<K, V> extends Dictionary<K, V> implements Map<K, V>, Cloneable, Serializable {
+    private Buckets<K, V> map;
 
     public Hashtable() { this(11); }
     public Hashtable(int capacity) { this(capacity, 0.75f); }
@@ -18,119 +16,75 @@ public class Hashtable<K, V> extends AbstractMap<K, V> implements Serializable {
     public Hashtable(int capacity, float loadFactor) {
         if (capacity < 0) throw new IllegalArgumentException("Illegal Capacity: " + capacity);
         if (!(loadFactor > 0)) throw new IllegalArgumentException("Illegal Load: " + loadFactor);
-        this.loadFactor = loadFactor;
-        table = new HashMap.Node[Math.max(capacity, 1)];
+        map = new Buckets<>(this, Math.max(capacity, 1), loadFactor);
     }
 
-    private int bucket(int hash) { return (hash & Integer.MAX_VALUE) % table.length; }
-
-    private HashMap.Node<K, V> find(Object key) {
-        int hash = key.hashCode();
-        HashMap.Node<K, V> node = table[bucket(hash)];
-        while (node != null && !(node.hash == hash && node.key.equals(key))) node = node.next;
-        return node;
+    public Hashtable(Map<? extends K, ? extends V> source) {
+        this(Math.max(2 * source.size(), 11));
+        putAll(source);
     }
 
-    private void link(HashMap.Node<K, V> node) {
-        node.next = table[bucket(node.hash)];
-        table[bucket(node.hash)] = node;
+    private static <V> V valid(V value) { return Objects.requireNonNull(value); }
+
+    public synchronized int size() { return map.size(); }
+    public synchronized boolean isEmpty() { return map.isEmpty(); }
+    public synchronized boolean containsKey(Object key) { return map.containsKey(key); }
+    public synchronized boolean contains(Object value) { return map.containsValue(value); }
+    public synchronized V get(Object key) { return map.get(key); }
+    public synchronized V put(K key, V value) { return map.put(key, valid(value)); }
+    public synchronized V putIfAbsent(K key, V value) { return map.putIfAbsent(key, valid(value)); }
+    public synchronized V replace(K key, V value) { return map.replace(key, valid(value)); }
+    public synchronized boolean replace(K key, V old, V value) { return map.replace(key, valid(old), valid(value)); }
+    public synchronized V remove(Object key) { return map.remove(key); }
+    public synchronized boolean remove(Object key, Object expected) { return map.remove(key, valid(expected)); }
+    public synchronized void clear() { map.wipe(); }
+    public synchronized void forEach(BiConsumer<? super K, ? super V> action) { map.forEach(action); }
+    public synchronized Enumeration<K> keys() { return map.enumerate(Entry::getKey); }
+    public synchronized Enumeration<V> elements() { return map.enumerate(Entry::getValue); }
+    public synchronized boolean equals(Object other) { return other == this || map.equals(other); }
+    public synchronized int hashCode() { return map.hashCode(); }
+    public synchronized String toString() { return map.text(this); }
+
+    public boolean containsValue(Object value) { return contains(value); }
+    public boolean accepts$(Object key) { return key != null; }
+    public Set<K> keySet() { return new LockedCollection.OfSet<>(map.keySet(), this); }
+    public Collection<V> values() { return new LockedCollection<>(map.values(), this); }
+    public Set<Entry<K, V>> entrySet() { return new LockedCollection.OfSet<>(map.entrySet(), this); }
+
+    public synchronized V getOrDefault(Object key, V otherwise) {
+        V value = get(key);
+        return value == null ? otherwise : value;
     }
 
-    private void grow() {
-        HashMap.Node<K, V>[] old = table;
-        table = new HashMap.Node[2 * old.length + 1];
-        for (int i = old.length - 1; i >= 0; i--) {
-            for (HashMap.Node<K, V> node = old[i], next; node != null; node = next) {
-                next = node.next;
-                link(node);
-            }
-        }
+    public synchronized void putAll(Map<? extends K, ? extends V> source) {
+        for (Entry<? extends K, ? extends V> entry : source.entrySet()) put(entry.getKey(), entry.getValue());
     }
 
-    public synchronized int size() { return size; }
-    public synchronized boolean containsKey(Object key) { return find(key) != null; }
-    public synchronized boolean contains(Object value) { return containsValue(Objects.requireNonNull(value)); }
-    public Set<Entry<K, V>> entrySet() { return new EntrySet<>(this, Cursor::new); }
-    public Enumeration<K> keys() { return Collections.enumeration(snapshot(keySet())); }
-    public Enumeration<V> elements() { return Collections.enumeration(snapshot(values())); }
-    private synchronized <T> List<T> snapshot(Collection<T> view) { return new ArrayList<>(view); }
-
-    public synchronized V get(Object key) {
-        HashMap.Node<K, V> node = find(key);
-        return node == null ? null : node.value;
+    public synchronized void replaceAll(BiFunction<? super K, ? super V, ? extends V> change) {
+        map.replaceAll(change);
     }
-
-    public synchronized V put(K key, V value) {
-        Objects.requireNonNull(value);
-        HashMap.Node<K, V> node = find(key);
-        if (node != null) return node.setValue(value);
-        if (size >= (int) (table.length * loadFactor)) grow();
-        link(new HashMap.Node<>(key.hashCode(), key, value));
-        size++;
-        modCount++;
-        return null;
-    }
-
-    public synchronized V remove(Object key) {
-        HashMap.Node<K, V> node = find(key);
-        if (node == null) return null;
-        HashMap.unchain(table, bucket(node.hash), node);
-        size--;
-        modCount++;
-        return node.value;
-    }
-
-    /** Unlike the iterators, this starts from the first bucket. */
-    public synchronized void forEach(BiConsumer<? super K, ? super V> action) {
-        int expected = modCount;
-        for (HashMap.Node<K, V> node : table) {
-            for (; node != null; node = node.next) {
-                action.accept(node.key, node.value);
-                Collections.checkUnchanged(modCount, expected);
-            }
-        }
-    }
-
-    public synchronized V putIfAbsent(K key, V value) { return super.putIfAbsent(key, value); }
-    public synchronized V replace(K key, V value) { return super.replace(key, value); }
-    public synchronized boolean replace(K key, V expected, V value) { return super.replace(key, expected, value); }
-    public synchronized boolean remove(Object key, Object expected) { return super.remove(key, expected); }
 
     public synchronized V computeIfAbsent(K key, Function<? super K, ? extends V> make) {
-        return super.computeIfAbsent(key, make);
-    }
-
-    public synchronized V compute(K key, BiFunction<? super K, ? super V, ? extends V> change) {
-        return super.compute(key, change);
+        return map.computeIfAbsent(key, make);
     }
 
     public synchronized V computeIfPresent(K key, BiFunction<? super K, ? super V, ? extends V> change) {
-        return super.computeIfPresent(key, change);
+        return map.computeIfPresent(key, change);
     }
 
-    private final class Cursor implements Iterator<Entry<K, V>> {
-        private int bucket = table.length;
-        private HashMap.Node<K, V> next;
-        private HashMap.Node<K, V> current;
-        private int expected = modCount;
+    public synchronized V compute(K key, BiFunction<? super K, ? super V, ? extends V> change) {
+        return map.compute(key, change);
+    }
 
-        public boolean hasNext() {
-            while (next == null && bucket > 0) next = table[--bucket];
-            return next != null;
-        }
+    public synchronized V merge(K key, V value, BiFunction<? super V, ? super V, ? extends V> combine) {
+        Objects.requireNonNull(combine);
+        // Unlike the other maps, this one takes a null value.
+        return map.compute(key, (same, old) -> old == null ? value : combine.apply(old, value));
+    }
 
-        public Entry<K, V> next() {
-            Collections.checkStep(modCount, expected, hasNext());
-            current = next;
-            next = next.next;
-            return current;
-        }
-
-        public void remove() {
-            Collections.checkChange(modCount, expected, current != null);
-            Hashtable.this.remove(current.key);
-            current = null;
-            expected = modCount;
-        }
+    public synchronized Object clone() {
+        Hashtable<K, V> twin = (Hashtable<K, V>) Native.copy(this);
+        twin.map = map.copyFor(twin);
+        return twin;
     }
 }

@@ -1,10 +1,12 @@
 package java.util;
 
 import java.io.Serializable;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import unbar.Native;
 
 public class LinkedList<E> extends AbstractList<E> implements Deque<E>, Cloneable, Serializable {
-    private static final class Node<E> {
+    static final class Node<E> {
         E element;
         Node<E> before;
         Node<E> after;
@@ -17,21 +19,14 @@ public class LinkedList<E> extends AbstractList<E> implements Deque<E>, Cloneabl
     public LinkedList() {}
     public LinkedList(Collection<? extends E> source) { addAll(source); }
 
-    /** The node at this index, or null for the end. */
-    private Node<E> nodeAt(int index) {
-        if (checkPosition(index, size) == size) return null;
-        Node<E> node = index < size / 2 ? first : last;
-        if (index < size / 2) for (int i = 0; i < index; i++) node = node.after;
-        else for (int i = size - 1; i > index; i--) node = node.before;
-        return node;
-    }
+    // Only these touch the chain, so that they are all that Reversed has to override.
 
-    private Node<E> existing(int index) {
-        if (index == size) throw badIndex(index, size);
-        return nodeAt(index);
-    }
+    int count() { return size; }
+    Node<E> end(boolean back) { return back ? last : first; }
+    Node<E> neighbour(Node<E> node, boolean forward) { return forward ? node.after : node.before; }
 
-    private void link(E element, Node<E> after) {
+    /** Adds an element before a node, or at the end for null. */
+    void link(E element, Node<E> after) {
         Node<E> node = new Node<>();
         Node<E> before = after == null ? last : after.before;
         node.element = element;
@@ -45,7 +40,7 @@ public class LinkedList<E> extends AbstractList<E> implements Deque<E>, Cloneabl
         modCount++;
     }
 
-    private E unlink(Node<E> node) {
+    E unlink(Node<E> node) {
         if (node.before == null) first = node.after;
         else node.before.after = node.after;
         if (node.after == null) last = node.before;
@@ -57,19 +52,59 @@ public class LinkedList<E> extends AbstractList<E> implements Deque<E>, Cloneabl
         return node.element;
     }
 
-    public int size() { return size; }
+    public void clear() {
+        first = last = null;
+        size = 0;
+        modCount++;
+    }
+
+    /** The node at this index, or null for the end. */
+    private Node<E> nodeAt(int index) {
+        int size = count();
+        if (checkPosition(index, size) == size) return null;
+        boolean forward = index < size / 2;
+        Node<E> node = end(!forward);
+        for (int steps = forward ? index : size - 1 - index; steps > 0; steps--) node = neighbour(node, forward);
+        return node;
+    }
+
+    private Node<E> existing(int index) {
+        if (index == count()) throw badIndex(index, index);
+        return nodeAt(index);
+    }
+
+    public int size() { return count(); }
     public E get(int index) { return existing(index).element; }
+    public boolean contains(Object element) { return indexOf(element) >= 0; }
     public boolean add(E element) { link(element, null); return true; }
     public void add(int index, E element) { link(element, nodeAt(index)); }
-    public boolean addAll(Collection<? extends E> source) { return addAll(size, source); }
+    public boolean addAll(Collection<? extends E> source) { return addAll(count(), source); }
+    public boolean offer(E element) { return add(element); }
     public E remove(int index) { return unlink(existing(index)); }
-    public void addFirst(E element) { link(element, first); }
+    public void addFirst(E element) { link(element, end(false)); }
     public void addLast(E element) { link(element, null); }
-    public E getFirst() { return Collections.present(first).element; }
-    public E getLast() { return Collections.present(last).element; }
-    public E removeFirst() { return unlink(Collections.present(first)); }
-    public E removeLast() { return unlink(Collections.present(last)); }
+    public E getFirst() { return Collections.present(end(false)).element; }
+    public E getLast() { return Collections.present(end(true)).element; }
+    public E peekFirst() { return count() == 0 ? null : end(false).element; }
+    public E peekLast() { return count() == 0 ? null : end(true).element; }
+    public E removeFirst() { return unlink(Collections.present(end(false))); }
+    public E removeLast() { return unlink(Collections.present(end(true))); }
+    public E pollFirst() { return count() == 0 ? null : unlink(end(false)); }
+    public E pollLast() { return count() == 0 ? null : unlink(end(true)); }
+    public E peek() { return count() == 0 ? null : end(false).element; }
+    public E poll() { return count() == 0 ? null : unlink(end(false)); }
+    public boolean removeFirstOccurrence(Object element) { return remove(element); }
+    public boolean removeLastOccurrence(Object element) { return removeNext(descendingIterator(), element); }
+    public Iterator<E> iterator() { return listIterator(); }
     public ListIterator<E> listIterator(int index) { return new Cursor(index); }
+    public LinkedList<E> reversed() { return new Reversed<>(this); }
+
+    public boolean addAll(int index, Collection<? extends E> source) {
+        Node<E> after = nodeAt(index);
+        Object[] added = source.toArray();
+        for (Object element : added) link((E) element, after);
+        return added.length > 0;
+    }
 
     public E set(int index, E element) {
         Node<E> node = existing(index);
@@ -78,22 +113,16 @@ public class LinkedList<E> extends AbstractList<E> implements Deque<E>, Cloneabl
         return old;
     }
 
-    public void clear() {
-        first = last = null;
-        size = 0;
-        modCount++;
-    }
-
     public Object clone() {
         LinkedList<E> twin = (LinkedList<E>) Native.copy(this);
         twin.first = twin.last = null;
         twin.size = 0;
-        twin.addAll(this);
+        for (Node<E> node = first; node != null; node = node.after) twin.add(node.element);
         return twin;
     }
 
     public Iterator<E> descendingIterator() {
-        Cursor cursor = new Cursor(size);
+        Cursor cursor = new Cursor(count());
         return new Iterator<>() {
             public boolean hasNext() { return cursor.hasPrevious(); }
             public E next() { return cursor.previous(); }
@@ -101,57 +130,80 @@ public class LinkedList<E> extends AbstractList<E> implements Deque<E>, Cloneabl
         };
     }
 
+    private static final class Reversed<E> extends LinkedList<E> {
+        private final LinkedList<E> list;
+
+        Reversed(LinkedList<E> list) { this.list = list; }
+
+        int count() { return list.size; }
+        int version() { return list.modCount; }
+        Node<E> end(boolean back) { return list.end(!back); }
+        Node<E> neighbour(Node<E> node, boolean forward) { return list.neighbour(node, !forward); }
+        void link(E element, Node<E> after) { list.link(element, after == null ? list.first : after.after); }
+        E unlink(Node<E> node) { return list.unlink(node); }
+
+        public void clear() { list.clear(); }
+        public boolean removeIf(Predicate<? super E> unwanted) { return list.removeIf(unwanted); }
+        public void replaceAll(UnaryOperator<E> change) { list.replaceAll(change); }
+        public void sort(Comparator<? super E> order) { ReversedList.of(list).sort(order); }
+        public LinkedList<E> reversed() { return list; }
+        public Iterator<E> descendingIterator() { return list.iterator(); }
+        public List<E> subList(int from, int to) { return ReversedList.of(list).subList(from, to); }
+        public ListIterator<E> listIterator(int index) { return ReversedList.of(list).listIterator(index); }
+    }
+
     private final class Cursor implements ListIterator<E> {
         private Node<E> next;
         private Node<E> current;
         private int index;
-        private int expected = modCount;
+        private int expected = version();
 
         Cursor(int index) {
             this.index = index;
             next = nodeAt(index);
         }
 
-        public boolean hasNext() { return index < size; }
+        public boolean hasNext() { return index < count(); }
         public boolean hasPrevious() { return index > 0; }
         public int nextIndex() { return index; }
         public int previousIndex() { return index - 1; }
 
         public E next() {
-            Collections.checkStep(modCount, expected, hasNext());
+            Collections.checkStep(version(), expected, hasNext());
             current = next;
-            next = next.after;
+            next = neighbour(next, true);
             index++;
             return current.element;
         }
 
         public E previous() {
-            Collections.checkStep(modCount, expected, hasPrevious());
-            current = next = next == null ? last : next.before;
+            Collections.checkStep(version(), expected, hasPrevious());
+            current = next = next == null ? end(true) : neighbour(next, false);
             index--;
             return current.element;
         }
 
         public void set(E element) {
-            Collections.checkChange(modCount, expected, current != null);
+            Collections.checkChange(version(), expected, current != null);
             current.element = element;
         }
 
         public void remove() {
-            Collections.checkChange(modCount, expected, current != null);
-            if (current == next) next = next.after;
+            Collections.checkUnchanged(version(), expected);
+            if (current == null) throw new IllegalStateException();
+            if (current == next) next = neighbour(next, true);
             else index--;
             unlink(current);
             current = null;
-            expected = modCount;
+            expected = version();
         }
 
         public void add(E element) {
-            Collections.checkUnchanged(modCount, expected);
+            Collections.checkUnchanged(version(), expected);
             link(element, next);
             index++;
             current = null;
-            expected = modCount;
+            expected = version();
         }
     }
 }

@@ -2,7 +2,7 @@ package java.util;
 
 import java.util.function.UnaryOperator;
 
-public interface List<E> extends Collection<E> {
+public interface List<E> extends SequencedCollection<E> {
     E get(int index);
     E set(int index, E element);
     void add(int index, E element);
@@ -14,6 +14,7 @@ public interface List<E> extends Collection<E> {
     ListIterator<E> listIterator(int index);
     List<E> subList(int from, int to);
 
+    default List<E> reversed() { return ReversedList.of(this); }
     default void addFirst(E element) { add(0, element); }
     default void addLast(E element) { add(element); }
     default E getFirst() { return get(end(0)); }
@@ -27,6 +28,7 @@ public interface List<E> extends Collection<E> {
     }
 
     default void replaceAll(UnaryOperator<E> change) {
+        Objects.requireNonNull(change);
         for (ListIterator<E> elements = listIterator(); elements.hasNext(); ) {
             elements.set(change.apply(elements.next()));
         }
@@ -38,23 +40,23 @@ public interface List<E> extends Collection<E> {
         Collections.overwrite(this, sorted);
     }
 
-    static <E> List<E> copyOf(Collection<? extends E> elements) { return ReadOnlyList.of(elements.toArray()); }
+    static <E> List<E> copyOf(Collection<? extends E> elements) { return ImmutableList.copyOf(elements); }
     static <E> List<E> of(E... elements) { return copyOf(Arrays.asList(elements)); }
-    static <E> List<E> of() { return ReadOnlyList.of(); }
-    static <E> List<E> of(E a) { return ReadOnlyList.of(a); }
-    static <E> List<E> of(E a, E b) { return ReadOnlyList.of(a, b); }
-    static <E> List<E> of(E a, E b, E c) { return ReadOnlyList.of(a, b, c); }
-    static <E> List<E> of(E a, E b, E c, E d) { return ReadOnlyList.of(a, b, c, d); }
-    static <E> List<E> of(E a, E b, E c, E d, E e) { return ReadOnlyList.of(a, b, c, d, e); }
-    static <E> List<E> of(E a, E b, E c, E d, E e, E f) { return ReadOnlyList.of(a, b, c, d, e, f); }
-    static <E> List<E> of(E a, E b, E c, E d, E e, E f, E g) { return ReadOnlyList.of(a, b, c, d, e, f, g); }
-    static <E> List<E> of(E a, E b, E c, E d, E e, E f, E g, E h) { return ReadOnlyList.of(a, b, c, d, e, f, g, h); }
+    static <E> List<E> of() { return ImmutableList.of(); }
+    static <E> List<E> of(E a) { return ImmutableList.of(a); }
+    static <E> List<E> of(E a, E b) { return ImmutableList.of(a, b); }
+    static <E> List<E> of(E a, E b, E c) { return ImmutableList.of(a, b, c); }
+    static <E> List<E> of(E a, E b, E c, E d) { return ImmutableList.of(a, b, c, d); }
+    static <E> List<E> of(E a, E b, E c, E d, E e) { return ImmutableList.of(a, b, c, d, e); }
+    static <E> List<E> of(E a, E b, E c, E d, E e, E f) { return ImmutableList.of(a, b, c, d, e, f); }
+    static <E> List<E> of(E a, E b, E c, E d, E e, E f, E g) { return ImmutableList.of(a, b, c, d, e, f, g); }
+    static <E> List<E> of(E a, E b, E c, E d, E e, E f, E g, E h) { return ImmutableList.of(a, b, c, d, e, f, g, h); }
 
     static <E> List<E> of(E a, E b, E c, E d, E e, E f, E g, E h, E i) {
-        return ReadOnlyList.of(a, b, c, d, e, f, g, h, i);
+        return ImmutableList.of(a, b, c, d, e, f, g, h, i);
     }
 
     static <E> List<E> of(E a, E b, E c, E d, E e, E f, E g, E h, E i, E j) {
-        return ReadOnlyList.of(a, b, c, d, e, f, g, h, i, j);
+        return ImmutableList.of(a, b, c, d, e, f, g, h, i, j);
     }
 }

@@ -10,6 +10,7 @@ public interface Map<K, V> {
         V getValue();
         V setValue(V value);
 
+        static <K, V> Entry<K, V> copyOf(Entry<K, V> entry) { return entry(entry.getKey(), entry.getValue()); }
         static <K, V> Comparator<Entry<K, V>> comparingByKey() { return Comparator.comparing(Entry::getKey); }
         static <K, V> Comparator<Entry<K, V>> comparingByValue() { return Comparator.comparing(Entry::getValue); }
 
@@ -35,16 +36,31 @@ public interface Map<K, V> {
     Collection<V> values();
     Set<Entry<K, V>> entrySet();
 
+    /**
+     * Whether this map can be asked for the key, since `equals` is false where the other map would throw. Not in the
+     * JDK. The library's maps override it, since lookups that run under this handler get explicit tests.
+     */
+    default boolean accepts$(Object key) {
+        try {
+            if (get(key) == null) containsKey(key);
+            return true;
+        } catch (ClassCastException | NullPointerException refused) {
+            return false;
+        }
+    }
+
     default V getOrDefault(Object key, V otherwise) {
         V value = get(key);
         return value != null || containsKey(key) ? value : otherwise;
     }
 
     default void forEach(BiConsumer<? super K, ? super V> action) {
+        Objects.requireNonNull(action);
         for (Entry<K, V> entry : entrySet()) action.accept(entry.getKey(), entry.getValue());
     }
 
     default void replaceAll(BiFunction<? super K, ? super V, ? extends V> change) {
+        Objects.requireNonNull(change);
         for (Entry<K, V> entry : entrySet()) entry.setValue(change.apply(entry.getKey(), entry.getValue()));
     }
 
@@ -53,7 +69,7 @@ public interface Map<K, V> {
         return old != null ? old : put(key, value);
     }
 
-    default V replace(K key, V value) { return containsKey(key) ? put(key, value) : null; }
+    default V replace(K key, V value) { return get(key) != null || containsKey(key) ? put(key, value) : null; }
 
     default boolean replace(K key, V expected, V value) {
         boolean found = maps(key, expected);
@@ -68,26 +84,36 @@ public interface Map<K, V> {
     }
 
     default V computeIfAbsent(K key, Function<? super K, ? extends V> make) {
+        Objects.requireNonNull(make);
         V value = get(key);
         if (value == null && (value = make.apply(key)) != null) put(key, value);
         return value;
     }
 
     default V computeIfPresent(K key, BiFunction<? super K, ? super V, ? extends V> change) {
+        Objects.requireNonNull(change);
         V old = get(key);
         return old == null ? null : settle(key, change.apply(key, old));
     }
 
     default V compute(K key, BiFunction<? super K, ? super V, ? extends V> change) {
-        return settle(key, change.apply(key, get(key)));
+        Objects.requireNonNull(change);
+        V old = get(key);
+        V value = change.apply(key, old);
+        return value == null && old == null && !containsKey(key) ? null : settle(key, value);
     }
 
     default V merge(K key, V value, BiFunction<? super V, ? super V, ? extends V> combine) {
         Objects.requireNonNull(value);
-        return compute(key, (same, old) -> old == null ? value : combine.apply(old, value));
+        Objects.requireNonNull(combine);
+        V old = get(key);
+        return settle(key, old == null ? value : combine.apply(old, value));
     }
 
-    private boolean maps(Object key, Object value) { return containsKey(key) && Objects.equals(get(key), value); }
+    private boolean maps(Object key, Object value) {
+        V own = get(key);
+        return Objects.equals(own, value) && (own != null || containsKey(key));
+    }
 
     private V settle(K key, V value) {
         if (value == null) remove(key);
@@ -96,20 +122,14 @@ public interface Map<K, V> {
     }
 
     static <K, V> Entry<K, V> entry(K key, V value) {
-        return new AbstractMap.SimpleImmutableEntry<>(Objects.requireNonNull(key), Objects.requireNonNull(value));
+        return new FixedEntry<>(Objects.requireNonNull(key), Objects.requireNonNull(value));
     }
 
-    static <K, V> Map<K, V> ofEntries(Entry<K, V>... entries) {
-        Map<K, V> map = new LinkedHashMap<>();
-        for (Entry<K, V> entry : entries) {
-            if (map.put(Objects.requireNonNull(entry.getKey()), Objects.requireNonNull(entry.getValue())) != null) {
-                throw new IllegalArgumentException("duplicate key: " + entry.getKey());
-            }
-        }
-        return new ReadOnlyMap<>(map);
-    }
+    static <K, V> Map<K, V> ofEntries(Entry<K, V>... entries) { return ImmutableMap.of(entries); }
 
-    static <K, V> Map<K, V> copyOf(Map<K, V> map) { return ofEntries(map.entrySet().toArray(new Entry[0])); }
+    static <K, V> Map<K, V> copyOf(Map<K, V> map) {
+        return map instanceof ImmutableMap ? map : ofEntries(map.entrySet().toArray(new Entry[0]));
+    }
 
     static <K, V> Map<K, V> of() {
         return ofEntries();

@@ -12,4 +12,8 @@ public interface NavigableSet<E> extends SortedSet<E> {
     NavigableSet<E> subSet(E from, boolean fromInclusive, E to, boolean toInclusive);
     NavigableSet<E> headSet(E to, boolean inclusive);
     NavigableSet<E> tailSet(E from, boolean inclusive);
+
+    default NavigableSet<E> reversed() { return descendingSet(); }
+    default E removeFirst() { first(); return pollFirst(); }
+    default E removeLast() { last(); return pollLast(); }
 }

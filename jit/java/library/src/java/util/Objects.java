@@ -1,5 +1,6 @@
 package java.util;
 
+import java.util.function.Supplier;
 import unbar.Support;
 
 public final class Objects {
@@ -14,7 +15,7 @@ public final class Objects {
     public static boolean isNull(Object object) { return object == null; }
     public static boolean nonNull(Object object) { return object != null; }
     public static <T> int compare(T a, T b, Comparator<? super T> order) { return a == b ? 0 : order.compare(a, b); }
-    public static <T> T requireNonNull(T object) { return requireNonNull(object, null); }
+    public static <T> T requireNonNull(T object) { return requireNonNull(object, (String) null); }
 
     public static <T> T requireNonNullElse(T object, T other) {
         return object != null ? object : requireNonNull(other, "defaultObj");
@@ -23,6 +24,15 @@ public final class Objects {
     public static <T> T requireNonNull(T object, String message) {
         if (object == null) throw new NullPointerException(message);
         return object;
+    }
+
+    public static <T> T requireNonNull(T object, Supplier<String> message) {
+        if (object == null) throw new NullPointerException(message == null ? null : message.get());
+        return object;
+    }
+
+    public static <T> T requireNonNullElseGet(T object, Supplier<? extends T> other) {
+        return object != null ? object : requireNonNull(requireNonNull(other, "supplier").get(), "supplier.get()");
     }
 
     public static int checkIndex(int index, int length) {

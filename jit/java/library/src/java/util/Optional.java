@@ -24,12 +24,17 @@ public final class Optional<T> {
     public T orElseThrow() { return orElseThrow(() -> new NoSuchElementException("No value present")); }
 
     public Optional<T> or(Supplier<Optional<T>> other) {
+        Objects.requireNonNull(other);
         return isPresent() ? this : Objects.requireNonNull(other.get());
     }
 
-    public Optional<T> filter(Predicate<? super T> keep) { return isEmpty() || keep.test(value) ? this : empty(); }
+    public Optional<T> filter(Predicate<? super T> keep) {
+        Objects.requireNonNull(keep);
+        return isEmpty() || keep.test(value) ? this : empty();
+    }
 
     public <U> Optional<U> map(Function<? super T, U> change) {
+        Objects.requireNonNull(change);
         return isEmpty() ? empty() : ofNullable(change.apply(value));
     }
 
@@ -41,6 +46,7 @@ public final class Optional<T> {
     public String toString() { return isEmpty() ? "Optional.empty" : "Optional[" + value + "]"; }
 
     public <U> Optional<U> flatMap(Function<? super T, Optional<U>> change) {
+        Objects.requireNonNull(change);
         return isEmpty() ? empty() : Objects.requireNonNull(change.apply(value));
     }
 

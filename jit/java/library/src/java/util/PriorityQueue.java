@@ -1,6 +1,7 @@
 package java.util;
 
 import java.io.Serializable;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** A binary heap. The order of ties and of iteration follows from the textbook sifts, as the JDK's does. */
@@ -60,11 +61,11 @@ public class PriorityQueue<E> extends AbstractQueue<E> implements Serializable {
 
     public boolean offer(E element) {
         Objects.requireNonNull(element);
+        modCount++;
         if (order == null && size == 0) element = (E) (Comparable<?>) element;
         if (size == heap.length) heap = Arrays.copyOf(heap, 2 * size);
         rise(size, element);
         size++;
-        modCount++;
         return true;
     }
 
@@ -80,11 +81,26 @@ public class PriorityQueue<E> extends AbstractQueue<E> implements Serializable {
         return (E) removed;
     }
 
-    public boolean removeIf(Predicate<? super E> unwanted) {
+    public boolean add(E element) { return offer(element); }
+    public boolean removeIf(Predicate<? super E> unwanted) { return filter(unwanted); }
+    public boolean removeAll(Collection<?> elements) { return filter(among(elements, true)); }
+    public boolean retainAll(Collection<?> elements) { return filter(among(elements, false)); }
+
+    public void forEach(Consumer<? super E> action) {
+        int expected = modCount;
+        super.forEach(action);
+        Collections.checkUnchanged(modCount, expected);
+    }
+
+    private boolean filter(Predicate<? super E> unwanted) {
+        Objects.requireNonNull(unwanted);
         ArrayList<E> kept = new ArrayList<>(this);
-        if (!kept.removeIf(unwanted)) return false;
-        clear();
-        for (E element : kept) heap[size++] = element;
+        int expected = ++modCount;
+        boolean changed = kept.removeIf(unwanted);
+        Collections.checkUnchanged(modCount, expected);
+        if (!changed) return false;
+        for (int i = 0; i < size; i++) heap[i] = i < kept.size() ? kept.get(i) : null;
+        size = kept.size();
         heapify();
         return true;
     }
@@ -114,7 +130,8 @@ public class PriorityQueue<E> extends AbstractQueue<E> implements Serializable {
         }
 
         public void remove() {
-            Collections.checkChange(modCount, expected, current != null);
+            Collections.checkUnchanged(modCount, expected);
+            if (current == null) throw new IllegalStateException();
             int at = currentWasMissed ? 0 : next - 1;
             while (heap[at] != current) at++;
             Object last = heap[size - 1];

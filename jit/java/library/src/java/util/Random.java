@@ -15,7 +15,7 @@ public class Random implements Serializable {
     public Random() { setSeed(Native.nanoTime() ^ (long) Native.identityHash(this) << 16); }
     public Random(long seed) { setSeed(seed); }
 
-    public void setSeed(long seed) {
+    public synchronized void setSeed(long seed) {
         Native.atomicSet(state, 0, (seed ^ MULTIPLIER) & STATE_MASK);
         spareGaussian = Double.NaN;
     }
@@ -73,6 +73,21 @@ public class Random implements Serializable {
         }
     }
 
+    public double nextDouble(double bound) {
+        if (bound > 0 && bound < Double.POSITIVE_INFINITY) return nextDouble(0, bound);
+        throw new IllegalArgumentException("bound must be finite and positive");
+    }
+
+    public double nextDouble(double origin, double bound) {
+        if (!(origin < bound && Double.isFinite(origin) && Double.isFinite(bound))) {
+            throw new IllegalArgumentException("bound must be greater than origin");
+        }
+        // Halving first keeps a very wide span finite.
+        double scale = Double.isFinite(bound - origin) ? 1 : 2;
+        double value = (nextDouble() * (bound / scale - origin / scale) + origin / scale) * scale;
+        return value < bound ? value : Math.nextDown(bound);
+    }
+
     public void nextBytes(byte[] bytes) {
         int draw = 0;
         for (int i = 0; i < bytes.length; i++) {
@@ -90,7 +105,7 @@ public class Random implements Serializable {
             double y = 2 * nextDouble() - 1;
             double square = x * x + y * y;
             if (square >= 1 || square == 0) continue;
-            double scale = Math.sqrt(-2 * Math.log(square) / square);
+            double scale = Math.sqrt(-2 * StrictMath.log(square) / square);
             spareGaussian = y * scale;
             return x * scale;
         }

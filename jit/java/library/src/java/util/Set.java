@@ -2,19 +2,10 @@ package java.util;
 
 public interface Set<E> extends Collection<E> {
     static <E> Set<E> copyOf(Collection<? extends E> elements) {
-        return new ReadOnlySet<>(new LinkedHashSet<>(List.copyOf(elements)));
+        return elements instanceof ImmutableSet ? (Set<E>) elements : ImmutableSet.of(elements.toArray(), true);
     }
 
-    static <E> Set<E> of(E... elements) {
-        Set<E> set = new LinkedHashSet<>();
-        for (E element : elements) {
-            if (!set.add(Objects.requireNonNull(element))) {
-                throw new IllegalArgumentException("duplicate element: " + element);
-            }
-        }
-        return new ReadOnlySet<>(set);
-    }
-
+    static <E> Set<E> of(E... elements) { return ImmutableSet.of(elements, false); }
     static <E> Set<E> of() { return of((E[]) new Object[] {}); }
     static <E> Set<E> of(E a) { return of((E[]) new Object[] {a}); }
     static <E> Set<E> of(E a, E b) { return of((E[]) new Object[] {a, b}); }

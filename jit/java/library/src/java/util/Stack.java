@@ -7,9 +7,14 @@ public class Stack<E> extends Vector<E> {
     }
 
     public E push(E element) { addElement(element); return element; }
-    public synchronized E pop() { return remove(top()); }
-    public synchronized E peek() { return get(top()); }
+    public synchronized E peek() { return elementAt(top()); }
     public boolean empty() { return size() == 0; }
+
+    public synchronized E pop() {
+        E element = peek();
+        removeElementAt(size() - 1);
+        return element;
+    }
 
     public synchronized int search(Object element) {
         int index = lastIndexOf(element);

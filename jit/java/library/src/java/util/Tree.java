@@ -44,7 +44,8 @@ final class Tree<K, V> {
     Node<K, V> extreme(boolean up) { return root == null ? null : root.extreme(up); }
 
     Node<K, V> find(K key) {
-        if (order == null) Objects.requireNonNull(key);
+        // Even an empty tree refuses a key that has no natural order.
+        if (order == null) Objects.requireNonNull((Comparable<?>) key);
         Node<K, V> node = root;
         for (int side; node != null && (side = compare(key, node.key)) != 0; ) node = node.child(side > 0);
         return node;

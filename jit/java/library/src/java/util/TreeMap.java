@@ -1,27 +1,11 @@
 package java.util;
 
-import java.io.Serializable;
 import unbar.Native;
 
-/** A window on a tree, with optional bounds and a direction. Its views are other windows on the same tree. */
-public class TreeMap<K, V> extends AbstractMap<K, V> implements NavigableMap<K, V>, Cloneable, Serializable {
-    private static final class Bound<K> {
-        final K key;
-        final boolean inclusive;
-
-        Bound(K key, boolean inclusive) {
-            this.key = key;
-            this.inclusive = inclusive;
-        }
-    }
-
-    private Tree<K, V> tree;
-    private Bound<K> low;
-    private Bound<K> high;
-    private boolean ascending = true;
-
-    public TreeMap() { tree = new Tree<>(null); }
-    public TreeMap(Comparator<? super K> order) { tree = new Tree<>(order); }
+/** The window on the whole of a tree. */
+public class TreeMap<K, V> extends TreeWindow<K, V> implements Cloneable {
+    public TreeMap() { super(null); }
+    public TreeMap(Comparator<? super K> order) { super(order); }
 
     public TreeMap(Map<? extends K, ? extends V> source) {
         this();
@@ -30,154 +14,32 @@ public class TreeMap<K, V> extends AbstractMap<K, V> implements NavigableMap<K, 
 
     public TreeMap(SortedMap<K, ? extends V> source) {
         this(source.comparator());
-        putAll(source);
+        copy(source);
     }
 
-    private Bound<K> bound(boolean up) { return up ? high : low; }
-    private boolean isWhole() { return low == null && high == null; }
-    private boolean covers(K key) { return !beyond(key, false, true) && !beyond(key, true, true); }
-    private Tree.Node<K, V> find(Object key) { return covers((K) key) ? tree.find((K) key) : null; }
-
-    /** Whether the key is past the upper or lower bound. One that is not `inclusive` may sit on an exclusive bound. */
-    private boolean beyond(K key, boolean up, boolean inclusive) {
-        Bound<K> bound = bound(up);
-        if (bound == null) return false;
-        int side = tree.compare(key, bound.key);
-        return side == 0 ? inclusive && !bound.inclusive : side > 0 == up;
+    private void copy(Map<? extends K, ? extends V> source) {
+        for (Entry<? extends K, ? extends V> entry : source.entrySet()) tree.put(entry.getKey(), entry.getValue());
     }
 
-    private Tree.Node<K, V> unlessBeyond(Tree.Node<K, V> node, boolean up) {
-        return node == null || beyond(node.key, up, true) ? null : node;
-    }
+    Tree.Node<K, V> entryOf(Object key) { return tree.find((K) key); }
 
-    private Tree.Node<K, V> extreme(boolean up) {
-        Bound<K> bound = bound(up);
-        return unlessBeyond(bound == null ? tree.extreme(up) : tree.nearest(bound.key, !up, bound.inclusive), !up);
-    }
+    public int size() { return tree.size; }
+    public V put(K key, V value) { return tree.put(key, value); }
+    public V get(Object key) { return valueOf(entryOf(key)); }
+    public V remove(Object key) { return valueOf(take(key)); }
+    public void clear() { tree.clear(); }
 
-    private Tree.Node<K, V> nearest(K key, boolean up, boolean inclusive) {
-        return beyond(key, !up, true) ? extreme(!up) : unlessBeyond(tree.nearest(key, up, inclusive), up);
-    }
-
-    static <K> K key(Entry<K, ?> entry) { return entry == null ? null : entry.getKey(); }
-    private Entry<K, V> snapshot(Entry<K, V> entry) { return entry == null ? null : new SimpleImmutableEntry<>(entry); }
-
-    private Entry<K, V> poll(Tree.Node<K, V> node) {
-        if (node != null) tree.remove(node);
-        return snapshot(node);
-    }
-
-    public int size() {
-        if (isWhole()) return tree.size;
-        int count = 0;
-        for (Cursor cursor = new Cursor(); cursor.hasNext(); cursor.next()) count++;
-        return count;
-    }
-
-    public V get(Object key) {
-        Tree.Node<K, V> node = find(key);
-        return node == null ? null : node.value;
-    }
-
-    public V put(K key, V value) {
-        if (!covers(key)) throw new IllegalArgumentException("key out of range");
-        return tree.put(key, value);
-    }
-
-    public V remove(Object key) {
-        Tree.Node<K, V> node = find(key);
-        if (node == null) return null;
-        tree.remove(node);
-        return node.value;
-    }
-
-    public void clear() {
-        if (isWhole()) tree.clear();
-        else super.clear();
+    public void putAll(Map<? extends K, ? extends V> source) {
+        boolean isCopy = tree.size == 0 && source instanceof SortedMap<?, ?> sorted
+                && Objects.equals(sorted.comparator(), tree.order);
+        if (isCopy) copy(source);
+        else super.putAll(source);
     }
 
     public Object clone() {
         TreeMap<K, V> twin = (TreeMap<K, V>) Native.copy(this);
         twin.tree = new Tree<>(tree.order);
-        twin.putAll(this);
+        twin.copy(this);
         return twin;
-    }
-
-    public boolean isEmpty() { return isWhole() ? tree.size == 0 : extreme(false) == null; }
-    public boolean containsKey(Object key) { return find(key) != null; }
-    public Comparator<? super K> comparator() { return ascending ? tree.order : Collections.reverseOrder(tree.order); }
-    public K firstKey() { return Collections.present(extreme(!ascending)).key; }
-    public K lastKey() { return Collections.present(extreme(ascending)).key; }
-    public Entry<K, V> firstEntry() { return snapshot(extreme(!ascending)); }
-    public Entry<K, V> lastEntry() { return snapshot(extreme(ascending)); }
-    public Entry<K, V> pollFirstEntry() { return poll(extreme(!ascending)); }
-    public Entry<K, V> pollLastEntry() { return poll(extreme(ascending)); }
-    public Entry<K, V> lowerEntry(K key) { return snapshot(nearest(key, !ascending, false)); }
-    public Entry<K, V> floorEntry(K key) { return snapshot(nearest(key, !ascending, true)); }
-    public Entry<K, V> ceilingEntry(K key) { return snapshot(nearest(key, ascending, true)); }
-    public Entry<K, V> higherEntry(K key) { return snapshot(nearest(key, ascending, false)); }
-    public K lowerKey(K key) { return key(lowerEntry(key)); }
-    public K floorKey(K key) { return key(floorEntry(key)); }
-    public K ceilingKey(K key) { return key(ceilingEntry(key)); }
-    public K higherKey(K key) { return key(higherEntry(key)); }
-
-    // Views
-
-    public Set<Entry<K, V>> entrySet() { return new EntrySet<>(this, Cursor::new); }
-    public Set<K> keySet() { return navigableKeySet(); }
-    public NavigableSet<K> navigableKeySet() { return new TreeSet<>(this, false); }
-    public NavigableSet<K> descendingKeySet() { return descendingMap().navigableKeySet(); }
-    public NavigableMap<K, V> descendingMap() { return window(low, high, !ascending); }
-    public NavigableMap<K, V> headMap(K to, boolean inclusive) { return cut(to, inclusive, ascending, "toKey"); }
-    public NavigableMap<K, V> tailMap(K from, boolean inclusive) { return cut(from, inclusive, !ascending, "fromKey"); }
-    public SortedMap<K, V> headMap(K to) { return headMap(to, false); }
-    public SortedMap<K, V> tailMap(K from) { return tailMap(from, true); }
-    public SortedMap<K, V> subMap(K from, K to) { return subMap(from, true, to, false); }
-
-    public NavigableMap<K, V> subMap(K from, boolean fromInclusive, K to, boolean toInclusive) {
-        TreeMap<K, V> tail = cut(from, fromInclusive, !ascending, "fromKey");
-        TreeMap<K, V> head = cut(to, toInclusive, ascending, "toKey");
-        if (Collections.compare(comparator(), from, to) > 0) throw new IllegalArgumentException("fromKey > toKey");
-        return ascending ? window(tail.low, head.high, true) : window(head.low, tail.high, false);
-    }
-
-    private TreeMap<K, V> cut(K key, boolean inclusive, boolean up, String name) {
-        tree.compare(key, key);
-        if (beyond(key, false, inclusive) || beyond(key, true, inclusive)) {
-            throw new IllegalArgumentException(name + " out of range");
-        }
-        Bound<K> bound = new Bound<>(key, inclusive);
-        return window(up ? low : bound, up ? bound : high, ascending);
-    }
-
-    private TreeMap<K, V> window(Bound<K> low, Bound<K> high, boolean ascending) {
-        TreeMap<K, V> view = new TreeMap<>();
-        view.tree = tree;
-        view.low = low;
-        view.high = high;
-        view.ascending = ascending;
-        return view;
-    }
-
-    private final class Cursor implements Iterator<Entry<K, V>> {
-        private Tree.Node<K, V> next = extreme(!ascending);
-        private Tree.Node<K, V> current;
-        private int expected = tree.modCount;
-
-        public boolean hasNext() { return next != null; }
-
-        public Entry<K, V> next() {
-            Collections.checkStep(tree.modCount, expected, next != null);
-            current = next;
-            next = unlessBeyond(next.neighbour(ascending), ascending);
-            return current;
-        }
-
-        public void remove() {
-            Collections.checkChange(tree.modCount, expected, current != null);
-            tree.remove(current);
-            current = null;
-            expected = tree.modCount;
-        }
     }
 }
