@@ -68,8 +68,8 @@ impl<'s> Cursor<'s> {
 
     /// Of the next token, or of the place just after the last.
     pub fn span(&self) -> Span {
-        let end = self.previous_span().end;
-        self.tokens.get(self.next).map_or(Span { line: self.line, start: end, end }, |next| next.1)
+        let at = |end| Span { line: self.line, start: end, end };
+        self.tokens.get(self.next).map_or_else(|| at(self.previous_span().end), |next| next.1)
     }
 
     pub fn previous_span(&self) -> Span {
@@ -134,9 +134,9 @@ impl<'s> Cursor<'s> {
     pub fn name(&mut self, sigil: Sigil, what: &str) -> Parsed<Name> {
         let text = match (sigil, self.peek()) {
             (Sigil::None, Some(&Token::Word(word))) => word.into(),
-            (Sigil::None, Some(Token::Quoted(bytes))) => utf8(bytes, self.span())?.into(),
-            (Sigil::Variable, Some(Token::Variable(name)))
-            | (Sigil::Global, Some(Token::Global(name))) => name.clone(),
+            (Sigil::None, Some(Token::Quoted(text)))
+            | (Sigil::Variable, Some(Token::Variable(text)))
+            | (Sigil::Global, Some(Token::Global(text))) => text.name(self.span())?,
             (_, Some(Token::Word(word))) => {
                 let hint = format!("did you mean `{}{word}`?", sigil.text());
                 return Err(self.expected(what).hint(hint));
@@ -174,9 +174,10 @@ impl<'s> Cursor<'s> {
     pub fn operand(&mut self) -> Parsed<Operand> {
         let expected = || self.expected("a variable or a literal");
         let term = match self.peek() {
-            Some(Token::Variable(name)) => Term::Variable(name.clone()),
-            Some(Token::Number(number)) => number.clone(),
-            Some(Token::Quoted(bytes)) => Term::String(bytes.as_ref().into()),
+            Some(Token::Variable(name)) => Term::Variable(name.name(self.span())?),
+            Some(&Token::Integer(integer)) => Term::Integer(integer),
+            Some(&Token::Float { single, double }) => Term::Float { single, double },
+            Some(Token::Quoted(text)) => Term::String(text.bytes()),
             Some(Token::Word(word)) => literal_word(word)
                 .ok_or_else(|| expected().hint(format!("a variable is written `%{word}`")))?,
             Some(Token::Global(_)) => {
@@ -212,8 +213,4 @@ pub fn literal_word(word: &str) -> Option<Term> {
         "nan" => f64::NAN.into(),
         _ => return None,
     })
-}
-
-pub fn utf8(bytes: &[u8], span: Span) -> Parsed<&str> {
-    str::from_utf8(bytes).map_err(|_| lexer::Malformed::NameEncoding.problem("", span))
 }

@@ -5,8 +5,7 @@ use super::lexer::Token;
 use crate::ir::{BinaryOp, CompareOp, Conversion, Intrinsic, PrintStyle, Query, UnaryOp};
 use crate::syntax::words::{Sigil, Word};
 use crate::syntax::{
-    Action, Call, Case, Edge, Exit, Op, Operand, Place, Problem, Span, Statement, Target, Term,
-    TypeName,
+    Action, Call, Case, Edge, Exit, Op, Operand, Place, Problem, Span, Statement, Target, TypeName,
 };
 
 type Form = fn(&mut Cursor) -> Parsed<Action>;
@@ -250,7 +249,7 @@ fn switch(cursor: &mut Cursor) -> Parsed<Action> {
 }
 
 fn case(cursor: &mut Cursor) -> Parsed<Case> {
-    let Some(&Token::Number(Term::Integer(value))) = cursor.peek() else {
+    let Some(&Token::Integer(value)) = cursor.peek() else {
         return Err(cursor.expected("an integer literal"));
     };
     let span = cursor.advance();
@@ -267,7 +266,7 @@ fn trap(cursor: &mut Cursor) -> Parsed<Action> {
     let Some(Token::Quoted(text)) = cursor.peek() else {
         return Err(cursor.expected("a string"));
     };
-    let exit = Exit::Trap(text.as_ref().into());
+    let exit = Exit::Trap(text.bytes());
     cursor.advance();
     Ok(Action::Exit(exit))
 }

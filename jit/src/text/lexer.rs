@@ -1,37 +1,28 @@
 //! Cuts one line into tokens.
 //!
-//! Patterns match how a token starts, and callbacks read the rest: they can say what is wrong with
-//! it, and a long token needs no stack.
+//! The first character decides what a token is. Tokens only borrow from the line, so that making and
+//! dropping one costs next to nothing.
 
 use std::borrow::Cow;
 use std::str::Chars;
 
-use logos::Logos;
 use smol_str::SmolStr;
 
 use crate::syntax::words::Sigil;
-use crate::syntax::{Problem, Span, Term};
+use crate::syntax::{Problem, Span};
 
-#[derive(Logos, Clone, Debug, PartialEq)]
-#[logos(error = Malformed)]
-#[logos(skip r"[ \t]+")]
-// What copying from a page or joining files leaves: no-break and zero-width spaces, and the like.
-#[logos(skip(r"[\s\u{200b}\u{feff}&&[^ \t]]", priority = 3))]
-#[logos(skip("//", |lexer| lexer.bump(lexer.remainder().len())))]
+#[derive(Clone, Copy, Debug)]
 pub enum Token<'s> {
-    #[regex(r"[A-Za-z_$]|[^\x00-\x7f]", word)]
     Word(&'s str),
-    #[token("%", |lexer| name_after(lexer, Sigil::Variable))]
-    Variable(SmolStr),
-    #[token("@", |lexer| name_after(lexer, Sigil::Global))]
-    Global(SmolStr),
+    Variable(Text<'s>),
+    Global(Text<'s>),
     /// A string or a name.
-    #[token("\"", quoted)]
-    Quoted(Cow<'s, [u8]>),
-    #[regex("[-0-9]", number)]
-    #[token("'", character)]
-    Number(Term),
-    #[regex(r"[(){}\[\],.:=]", |lexer| lexer.slice().chars().next())]
+    Quoted(Text<'s>),
+    Integer(i128),
+    Float {
+        single: f32,
+        double: f64,
+    },
     Mark(char),
 }
 
@@ -41,9 +32,43 @@ impl Token<'_> {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub enum Malformed {
-    #[default]
+/// A name or a string as it is written, without its sigil or quotes. Its escapes are well formed.
+#[derive(Clone, Copy, Debug)]
+pub struct Text<'s> {
+    written: &'s str,
+    has_escapes: bool,
+}
+
+impl<'s> Text<'s> {
+    pub fn bytes(self) -> Box<[u8]> {
+        if !self.has_escapes {
+            return self.written.as_bytes().into();
+        }
+        let (mut bytes, mut rest) = (Vec::new(), self.written.chars());
+        while let Some(c) = rest.next() {
+            match c {
+                '\\' => bytes.extend(escape(&mut rest)),
+                _ => bytes.extend(c.encode_utf8(&mut [0; 4]).bytes()),
+            }
+        }
+        bytes.into()
+    }
+
+    /// `span` is the token's.
+    pub fn utf8(self, span: Span) -> Result<Cow<'s, str>, Problem> {
+        if !self.has_escapes {
+            return Ok(self.written.into());
+        }
+        let text = String::from_utf8(self.bytes().into());
+        text.map(Cow::from).map_err(|_| Malformed::NameEncoding.problem("", span))
+    }
+
+    pub fn name(self, span: Span) -> Result<SmolStr, Problem> {
+        Ok(SmolStr::new(self.utf8(span)?))
+    }
+}
+
+enum Malformed {
     Character,
     Name(Sigil),
     NameEncoding,
@@ -54,8 +79,6 @@ pub enum Malformed {
     CharacterLiteral,
 }
 
-type Lexer<'s> = logos::Lexer<'s, Token<'s>>;
-
 /// Adds the tokens of `text` to `tokens`.
 pub fn read<'s>(
     text: &'s str,
@@ -64,22 +87,25 @@ pub fn read<'s>(
 ) -> Result<(), Problem> {
     // Otherwise a file with such line ends that starts with a comment would be an empty module.
     let text = text.trim_end_matches('\r');
-    if let Some(start) = text.find('\r').map(|offset| offset as u32) {
+    if text.as_bytes().contains(&b'\r') {
+        let start = text.bytes().take_while(|&byte| byte != b'\r').count() as u32;
         return Err(Problem::new(
             Span { line, start, end: start + 1 },
             "a carriage return in the middle of a line",
         )
         .hint("save the file with LF or CRLF line ends"));
     }
-    for (token, range) in Token::lexer(text).spanned() {
-        let span = Span { line, start: range.start as u32, end: range.end as u32 };
-        tokens.push((token.map_err(|error| error.problem(&text[range], span))?, span));
+    let mut lexer = Lexer { line: text, start: 0, end: 0 };
+    while let Some(first) = lexer.start_token() {
+        let token = lexer.token(first);
+        let span = Span { line, start: lexer.start as u32, end: lexer.end as u32 };
+        tokens.push((token.map_err(|error| error.problem(lexer.so_far(), span))?, span));
     }
     Ok(())
 }
 
 impl Malformed {
-    pub fn problem(self, text: &str, span: Span) -> Problem {
+    fn problem(self, text: &str, span: Span) -> Problem {
         let problem = |message: &str, hint: &str| Problem::new(span, message).hint(hint);
         match self {
             Self::Character => {
@@ -120,84 +146,123 @@ impl Malformed {
     }
 }
 
-fn bump_while(lexer: &mut Lexer, accept: impl Fn(char) -> bool) {
-    let rest = lexer.remainder();
-    let ascii = rest.bytes().take_while(|&byte| byte.is_ascii() && accept(byte.into())).count();
-    let other = match rest.as_bytes().get(ascii) {
-        Some(0x80..) => rest[ascii..].find(|c| !accept(c)).unwrap_or(rest.len() - ascii),
-        _ => 0,
-    };
-    lexer.bump(ascii + other);
+struct Lexer<'s> {
+    line: &'s str,
+    /// The part of the token that has been read.
+    start: usize,
+    end: usize,
 }
 
-fn bump_if(lexer: &mut Lexer, marks: &[u8]) -> bool {
-    let found = lexer.remainder().bytes().next().is_some_and(|next| marks.contains(&next));
-    if found {
-        lexer.bump(1);
+impl<'s> Lexer<'s> {
+    fn so_far(&self) -> &'s str {
+        &self.line[self.start..self.end]
     }
-    found
-}
 
-fn word<'s>(lexer: &mut Lexer<'s>) -> Result<&'s str, Malformed> {
-    if !lexer.slice().starts_with(|c| Sigil::None.allows(c)) {
-        return Err(Malformed::Character);
+    fn peek(&self) -> Option<char> {
+        match *self.line.as_bytes().get(self.end)? {
+            ascii @ ..0x80 => Some(ascii.into()),
+            _ => self.line[self.end..].chars().next(),
+        }
     }
-    bump_while(lexer, |c| Sigil::None.allows(c));
-    Ok(lexer.slice())
-}
 
-fn name_after(lexer: &mut Lexer, sigil: Sigil) -> Result<SmolStr, Malformed> {
-    if bump_if(lexer, b"\"") {
-        return str::from_utf8(&quoted(lexer)?)
-            .map(SmolStr::new)
-            .map_err(|_| Malformed::NameEncoding);
+    fn eat_if(&mut self, accept: impl Fn(char) -> bool) -> Option<char> {
+        self.peek().filter(|&c| accept(c)).inspect(|c| self.end += c.len_utf8())
     }
-    bump_while(lexer, |c| sigil.allows(c));
-    match &lexer.slice()[1..] {
-        "" => Err(Malformed::Name(sigil)),
-        name => Ok(name.into()),
-    }
-}
 
-/// Runs `read` on the rest of the line, and makes what it consumed part of the token.
-fn scan<T>(lexer: &mut Lexer, read: impl FnOnce(&mut Chars) -> T) -> T {
-    let mut rest = lexer.remainder().chars();
-    let result = read(&mut rest);
-    lexer.bump(lexer.remainder().len() - rest.as_str().len());
-    result
-}
-
-fn quoted<'s>(lexer: &mut Lexer<'s>) -> Result<Cow<'s, [u8]>, Malformed> {
-    let rest = lexer.remainder().as_bytes();
-    let special = rest.iter().position(|byte| matches!(byte, b'"' | b'\\'));
-    if let Some(end) = special.filter(|&at| rest[at] == b'"') {
-        lexer.bump(end + 1);
-        return Ok(rest[..end].into());
-    }
-    scan(lexer, |rest| {
-        let mut bytes = Vec::new();
+    fn eat_while(&mut self, accept: impl Fn(char) -> bool) {
         loop {
-            match rest.next().ok_or(Malformed::Unclosed)? {
-                '"' => return Ok(bytes.into()),
-                '\\' => bytes.push(escape(rest)?),
-                c => bytes.extend(c.encode_utf8(&mut [0; 4]).bytes()),
+            let rest = self.line.as_bytes()[self.end..].iter();
+            self.end += rest.take_while(|&&byte| byte.is_ascii() && accept(byte.into())).count();
+            if self.eat_if(|c| !c.is_ascii() && accept(c)).is_none() {
+                return;
             }
         }
-    })
+    }
+
+    /// Runs `read` on the rest of the line, and makes what it consumed part of the token.
+    fn scan<T>(&mut self, read: impl FnOnce(&mut Chars) -> T) -> T {
+        let mut rest = self.line[self.end..].chars();
+        let result = read(&mut rest);
+        self.end = self.line.len() - rest.as_str().len();
+        result
+    }
+
+    /// Reads the first character of the next token, if the line has one.
+    fn start_token(&mut self) -> Option<char> {
+        loop {
+            self.start = self.end;
+            match self.eat_if(|_| true)? {
+                '/' if self.peek() == Some('/') => return None,
+                // Copying from a page or joining files leaves these.
+                '\u{200b}' | '\u{feff}' => {}
+                c if c.is_whitespace() => {}
+                c => return Some(c),
+            }
+        }
+    }
+
+    fn token(&mut self, first: char) -> Result<Token<'s>, Malformed> {
+        match first {
+            '(' | ')' | '{' | '}' | '[' | ']' | ',' | '.' | ':' | '=' => Ok(Token::Mark(first)),
+            '%' => self.name_after(Sigil::Variable).map(Token::Variable),
+            '@' => self.name_after(Sigil::Global).map(Token::Global),
+            '"' => self.quoted().map(Token::Quoted),
+            '\'' => self.scan(character),
+            '-' | '0'..='9' => self.number(),
+            _ if Sigil::None.allows(first) => {
+                self.eat_while(|c| Sigil::None.allows(c));
+                Ok(Token::Word(self.so_far()))
+            }
+            _ => Err(Malformed::Character),
+        }
+    }
+
+    fn name_after(&mut self, sigil: Sigil) -> Result<Text<'s>, Malformed> {
+        if self.eat_if(|c| c == '"').is_some() {
+            return self.quoted();
+        }
+        self.eat_while(|c| sigil.allows(c));
+        match &self.line[self.start + 1..self.end] {
+            "" => Err(Malformed::Name(sigil)),
+            written => Ok(Text { written, has_escapes: false }),
+        }
+    }
+
+    fn quoted(&mut self) -> Result<Text<'s>, Malformed> {
+        let (start, mut has_escapes) = (self.end, false);
+        loop {
+            self.eat_while(|c| c != '"' && c != '\\');
+            if self.eat_if(|_| true).ok_or(Malformed::Unclosed)? == '"' {
+                return Ok(Text { written: &self.line[start..self.end - 1], has_escapes });
+            }
+            self.scan(escape)?;
+            has_escapes = true;
+        }
+    }
+
+    fn number(&mut self) -> Result<Token<'s>, Malformed> {
+        let part_of_number = |c| c == '.' || Sigil::None.allows(c);
+        self.eat_while(part_of_number);
+        if let Ok(plain) = self.so_far().parse::<i64>() {
+            return Ok(Token::Integer(plain.into()));
+        }
+        if self.so_far().ends_with(['e', 'E']) && self.eat_if(|c| c == '+' || c == '-').is_some() {
+            self.eat_while(part_of_number);
+        }
+        number(self.so_far())
+    }
 }
 
-fn character(lexer: &mut Lexer) -> Result<Term, Malformed> {
-    scan(lexer, |rest| {
-        let code = match rest.next() {
-            Some('\\') => u32::from(escape(rest)?),
-            Some('\'') | None => return Err(Malformed::CharacterLiteral),
-            Some(c) => u32::from(c),
-        };
-        match rest.next() {
-            Some('\'') => Ok(Term::Integer(code.into())),
-            _ => Err(Malformed::CharacterLiteral),
-        }
-    })
+fn character(rest: &mut Chars) -> Result<Token<'static>, Malformed> {
+    let code = match rest.next() {
+        Some('\\') => u32::from(escape(rest)?),
+        Some('\'') | None => return Err(Malformed::CharacterLiteral),
+        Some(c) => u32::from(c),
+    };
+    match rest.next() {
+        Some('\'') => Ok(Token::Integer(code.into())),
+        _ => Err(Malformed::CharacterLiteral),
+    }
 }
 
 fn escape(rest: &mut Chars) -> Result<u8, Malformed> {
@@ -214,19 +279,10 @@ fn escape(rest: &mut Chars) -> Result<u8, Malformed> {
     }
 }
 
-fn number(lexer: &mut Lexer) -> Result<Term, Malformed> {
-    let part_of_number = |c| c == '.' || Sigil::None.allows(c);
-    bump_while(lexer, part_of_number);
-    if lexer.slice().ends_with(['e', 'E']) && bump_if(lexer, b"+-") {
-        bump_while(lexer, part_of_number);
-    }
-    let text = lexer.slice();
-    if let Ok(plain) = text.parse::<i64>() {
-        return Ok(Term::Integer(plain.into()));
-    }
+fn number(text: &str) -> Result<Token<'static>, Malformed> {
     let (sign, magnitude) = text.strip_prefix('-').map_or((1, text), |rest| (-1, rest));
     if magnitude == "inf" {
-        return Ok(f64::NEG_INFINITY.into());
+        return Ok(Token::Float { single: f32::NEG_INFINITY, double: f64::NEG_INFINITY });
     }
     if !magnitude.starts_with(|c: char| c.is_ascii_digit()) {
         return Err(Malformed::Number);
@@ -236,12 +292,12 @@ fn number(lexer: &mut Lexer) -> Result<Term, Malformed> {
     let (digits, radix) = hexadecimal.map_or((&*magnitude, 10), |digits| (digits, 16));
     if !digits.is_empty() && digits.chars().all(|c| c.is_digit(radix)) {
         let integer = i128::from_str_radix(digits, radix).map_err(|_| Malformed::Range)?;
-        return Ok(Term::Integer(sign * integer));
+        return Ok(Token::Integer(sign * integer));
     }
     let text = text.replace('_', "");
     match (text.parse::<f32>(), text.parse::<f64>()) {
         (_, Ok(double)) if double.is_infinite() => Err(Malformed::Range),
-        (Ok(single), Ok(double)) => Ok(Term::Float { single, double }),
+        (Ok(single), Ok(double)) => Ok(Token::Float { single, double }),
         _ => Err(Malformed::Number),
     }
 }

@@ -1,9 +1,9 @@
 //! Takes the positions out of a line, so that their `at` cannot be mistaken for a label or an operand.
 
-use super::cursor::{Parsed, utf8};
+use super::cursor::Parsed;
 use super::lexer::Token;
 use crate::ir::SharedPosition;
-use crate::syntax::{Problem, Span, Term};
+use crate::syntax::{Problem, Span};
 
 pub const FORM: &str = "a position looks like `at \"list.ml\":12`";
 
@@ -49,7 +49,7 @@ impl Positions {
             (Token::Word("at"), start),
             (Token::Quoted(file), file_span),
             (Token::Mark(':'), _),
-            (Token::Number(Term::Integer(line)), line_span),
+            (Token::Integer(line), line_span),
             rest @ ..,
         ] = tokens
         else {
@@ -61,7 +61,7 @@ impl Positions {
         let out_of_range =
             |_| Problem::new(*line_span, format!("expected a line from 0 to {}", u32::MAX));
         let line = u32::try_from(*line).map_err(out_of_range)?;
-        let position = SharedPosition::new(utf8(file, *file_span)?, line, self.passed.as_ref());
+        let position = SharedPosition::new(&file.utf8(*file_span)?, line, self.passed.as_ref());
         Ok(Some((position, start.to(*line_span))))
     }
 
