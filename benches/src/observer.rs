@@ -24,11 +24,12 @@ pub struct Usage {
     pub peak_bytes: u64,
 }
 
-/// Runs the program and arguments of `command`, which must succeed. Gives what it printed too.
+/// Runs the program, arguments and variables of `command`, which must succeed. Gives what it printed too.
 pub fn observe(command: &Command, scratch: &Path) -> Result<(Usage, Vec<u8>)> {
     let report = scratch.join("usage.json");
     let mut observer = Command::new(env::current_exe()?);
     observer.arg(FLAG).arg(&report).arg(command.get_program()).args(command.get_args());
+    observer.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
     let output = observer.output().context("cannot start the observer")?;
     let messages = String::from_utf8_lossy(&output.stderr);
     ensure!(output.status.success(), "{command:?} failed: {}", messages.trim());

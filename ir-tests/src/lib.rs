@@ -7,7 +7,7 @@ mod outcome;
 pub mod random;
 mod settings;
 
-pub use case::Case;
+pub use case::{Case, ExpectedEnding};
 pub use mode::Mode;
 pub use outcome::{Ending, Outcome};
 pub use settings::{Path, Settings};

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use unbar::{Module, PassSet, Stage, Target};
+use unbar::{Module, PassSet, Program, Stage, Target};
 
 use crate::case::{Case, ExpectedRun};
 use crate::judge::{self, Backtraces, Verdict};
@@ -23,6 +23,8 @@ pub enum Mode {
     Native(PassSet),
     /// With barriers and allocation as calls into the runtime.
     Calls(PassSet),
+    /// Saved, loaded again, and run under `--gc-stress`, which needs all of its stack maps.
+    Saved,
     /// Under `--gc-stress` and `--verify`.
     Stress(PassSet),
     /// Compiled for the architecture that this is not.
@@ -40,6 +42,7 @@ impl fmt::Display for Mode {
             Self::Native(passes) => write!(f, "native-{passes}"),
             Self::Calls(passes) => write!(f, "calls-{passes}"),
             Self::Stress(passes) => write!(f, "stress-{passes}"),
+            Self::Saved => write!(f, "stress-saved"),
             Self::Cross => write!(f, "cross"),
             Self::Counts => write!(f, "counts"),
         }
@@ -78,6 +81,7 @@ impl Case {
             modes.extend(all_sets.clone().map(Mode::Native));
             modes.extend(extremes.map(Mode::Calls));
             modes.extend(all_sets.map(Mode::Stress));
+            modes.push(Mode::Saved);
         }
         if !self.static_counts.is_empty() || self.runs.iter().any(|run| !run.counts.is_empty()) {
             modes.push(Mode::Counts);
@@ -89,6 +93,7 @@ impl Case {
         let module = || Module::parse(&self.name, &self.source);
         let calm = Settings { gc_stress: None, ..self.settings.clone() };
         let all_passes = calm.compile_options(PassSet::all());
+        let gc_stress = self.settings.gc_stress.or(Some(DEFAULT_STRESS));
         match mode {
             Mode::Errors => judge::refusal(&self.errors, module()),
             Mode::Interpret => self.check_interpreted(&module()?, Backtraces::Compared),
@@ -101,8 +106,15 @@ impl Case {
                 let settings = Settings { barriers: Path::Call, allocation: Path::Call, ..calm };
                 self.check_native(&module()?, passes, &settings)
             }
+            Mode::Saved => {
+                let mut bytes = Vec::new();
+                module()?.compile(&all_passes)?.save(&mut bytes)?;
+                // SAFETY: these are the bytes that were just saved.
+                let program = unsafe { Program::load(&bytes[..]) }?;
+                assert!(!program.was_compiled_here());
+                self.check_program(&program, &Settings { gc_stress, ..calm })
+            }
             Mode::Stress(passes) => {
-                let gc_stress = self.settings.gc_stress.or(Some(DEFAULT_STRESS));
                 self.check_native(&module()?, passes, &Settings { gc_stress, verify: true, ..calm })
             }
             Mode::Cross => {
@@ -116,7 +128,7 @@ impl Case {
     }
 
     fn check_interpreted(&self, module: &Module, backtraces: Backtraces) -> Verdict {
-        self.each_run(module, |run, args| {
+        self.each_run(|run, args| {
             judge::outcome(run, &self.settings.interpret(module, args), backtraces)
         })
     }
@@ -126,9 +138,12 @@ impl Case {
     }
 
     fn check_native(&self, module: &Module, passes: PassSet, settings: &Settings) -> Verdict {
-        let program = module.compile(&settings.compile_options(passes))?;
-        self.each_run(module, |run, args| {
-            judge::outcome(run, &settings.execute(&program, args)?.0, Backtraces::Compared)
+        self.check_program(&module.compile(&settings.compile_options(passes))?, settings)
+    }
+
+    fn check_program(&self, program: &Program, settings: &Settings) -> Verdict {
+        self.each_run(|run, args| {
+            judge::outcome(run, &settings.execute(program, args)?.0, Backtraces::Compared)
         })
     }
 
@@ -137,7 +152,7 @@ impl Case {
             let program = module.compile(&settings.compile_options(expected.passes))?;
             judge::counts("static", expected, &program.counts())?;
         }
-        self.each_run(module, |run, args| {
+        self.each_run(|run, args| {
             run.counts.iter().try_for_each(|expected| {
                 let options = settings.compile_options(expected.passes).count(true);
                 let (outcome, counts) = settings.execute(&module.compile(&options)?, args)?;
@@ -147,14 +162,10 @@ impl Case {
         })
     }
 
-    fn each_run(
-        &self,
-        module: &Module,
-        check: impl Fn(&ExpectedRun, &[unbar::Value]) -> Verdict,
-    ) -> Verdict {
+    fn each_run(&self, check: impl Fn(&ExpectedRun, &[String]) -> Verdict) -> Verdict {
         self.runs.iter().try_for_each(|run| {
             let words = run.args.as_deref().unwrap_or_default();
-            check(run, &module.main_arguments(words)?).map_err(|failure| match words {
+            check(run, words).map_err(|failure| match words {
                 [] => failure,
                 _ => format!("with arguments `{}`: {failure}", words.join(" ")).into(),
             })

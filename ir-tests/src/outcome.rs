@@ -4,7 +4,7 @@ use std::fmt;
 
 use unbar::report::Counts;
 use unbar::{
-    Capture, CompileOptions, Error, Limits, Module, PassSet, Program, Trap, Value, Vm, VmBuilder,
+    Capture, CompileOptions, Error, Limits, Module, PassSet, Program, Trap, Vm, VmBuilder,
 };
 
 use crate::Settings;
@@ -54,25 +54,26 @@ impl Settings {
     }
 
     /// Only the heap's and the stack's limits mean anything here.
-    pub fn interpret(&self, module: &Module, args: &[Value]) -> Outcome {
+    pub fn interpret(&self, module: &Module, words: &[String]) -> Outcome {
         let mut limits = Limits::default();
         limits.heap = self.heap.unwrap_or(limits.heap);
         limits.stack = self.stack.unwrap_or(limits.stack);
         let mut output = Vec::new();
-        let ending = module.interpret_within(args, &mut output, limits).into();
+        let ending = module.interpret_command(words, &mut output, limits).into();
         Outcome { output, ending }
     }
 
     /// Runs `@main` in a new VM. The counts are zero unless the program was compiled to count.
-    pub fn execute(&self, program: &Program, args: &[Value]) -> Result<(Outcome, Counts), Error> {
+    pub fn execute(&self, program: &Program, words: &[String]) -> Result<(Outcome, Counts), Error> {
         let output = Capture::default();
-        let mut vm = self.vm(program, output.clone())?;
-        let ending = vm.run_main(args).into();
+        let mut vm = self.vm(program, words, output.clone())?;
+        let ending = vm.run_main(&program.main_arguments(words)?).into();
         Ok((Outcome { output: output.bytes(), ending }, vm.counts()))
     }
 
-    fn vm(&self, program: &Program, output: Capture) -> Result<Vm, Error> {
+    fn vm(&self, program: &Program, words: &[String], output: Capture) -> Result<Vm, Error> {
         let mut builder = Vm::builder(program)
+            .arguments(words)
             .output(output)
             .verify_heap(self.verify)
             .tlab(!self.no_tlab)

@@ -49,6 +49,9 @@ pub enum Error {
     /// A fault of Unbar's own, such as a heap that fails verification.
     #[error("internal fault: {0}")]
     Fault(String),
+    /// Bytes that are no saved program, or one that is damaged.
+    #[error("{0}")]
+    Unreadable(String),
 }
 
 impl Error {

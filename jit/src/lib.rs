@@ -28,13 +28,14 @@
 
 mod analysis;
 mod api;
+mod artifact;
 pub mod builder;
 mod error;
 mod handle;
 mod interp;
 mod ir;
 mod layout;
-mod link;
+mod load;
 mod lower;
 pub mod memory;
 mod options;
@@ -47,12 +48,14 @@ mod text;
 mod trap;
 mod verify;
 
+#[doc(hidden)]
+pub use api::executable;
 pub use api::{Capture, Context, Module, Optimization, Program, Stage, Value, Vm, VmBuilder};
+pub use artifact::Target;
 pub use error::Error;
 pub use handle::Handle;
 pub use interp::Limits;
 pub use ir::Position;
-pub use lower::Target;
 pub use options::{CompileOptions, FastPath};
 pub use passes::{Pass, PassSet};
 pub use syntax::{Diagnostic, Diagnostics};

@@ -23,4 +23,5 @@
 pub use unbar_runtime::nmt::{
     Account, Category, CommittedRange, Detail, Diff, Frame, Level, MappedRange, Process,
     RangeChange, Scope, Site, Snapshot, TrackingAllocator, Usage, is_preloaded, level, scope,
+    within,
 };

@@ -10,6 +10,8 @@ use crate::ir::{Block, Checks, FuncId, Function, Inst, Module, Op, Origin, Place
 pub struct Probe {
     pub origin: Origin,
     pub kind: ProbeKind,
+    /// That of a new array, if it is a constant.
+    pub constant_length: Option<i64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,7 +71,9 @@ impl Probes {
                 first_in_block.insert((id, block), list.len());
                 list.extend(function.blocks[block].insts.iter().filter_map(|inst| {
                     let kind = ProbeKind::of(inst, function)?;
-                    Some(Probe { origin: inst.origin, kind })
+                    let length = if let Op::New { length, .. } = inst.op { length } else { None };
+                    let constant_length = length.and_then(|length| function.integer(length));
+                    Some(Probe { origin: inst.origin, kind, constant_length })
                 }));
             }
         }

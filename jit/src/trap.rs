@@ -88,23 +88,15 @@ impl Trap {
     /// The longest backtrace.
     pub const MAX_FRAMES: usize = 64;
 
-    pub(crate) fn new(
-        kind: TrapKind,
-        module: &ir::Module,
-        sites: impl Iterator<Item = ir::Site>,
-    ) -> Self {
-        Self { kind, backtrace: Vec::new(), truncated: false }.called_from(module, sites)
+    pub(crate) fn new(kind: TrapKind, frames: impl Iterator<Item = Location>) -> Self {
+        Self { kind, backtrace: Vec::new(), truncated: false }.called_from(frames)
     }
 
     /// Adds outer frames.
-    pub(crate) fn called_from(
-        mut self,
-        module: &ir::Module,
-        mut sites: impl Iterator<Item = ir::Site>,
-    ) -> Self {
-        let shown = sites.by_ref().take(Self::MAX_FRAMES.saturating_sub(self.backtrace.len()));
-        self.backtrace.extend(shown.map(|site| Location::of(module, site)));
-        self.truncated |= sites.next().is_some();
+    pub(crate) fn called_from(mut self, mut frames: impl Iterator<Item = Location>) -> Self {
+        let room = Self::MAX_FRAMES.saturating_sub(self.backtrace.len());
+        self.backtrace.extend(frames.by_ref().take(room));
+        self.truncated |= frames.next().is_some();
         self
     }
 }

@@ -32,6 +32,8 @@ pub struct Config {
     pub gc_stress: Option<u64>,
     /// Checks the heap around each collection, and poisons freed memory.
     pub verify: bool,
+    /// The words of the command line.
+    pub arguments: Vec<String>,
     /// Where the program prints.
     pub output: Box<dyn Write + Send>,
     /// Where collections, TLAB resizes and memory samples go, as JSON Lines.
@@ -49,6 +51,7 @@ impl Default for Config {
             tlab: true,
             gc_stress: None,
             verify: false,
+            arguments: Vec::new(),
             output: Box::new(Blocking::new(io::stdout())),
             event_log: None,
         }

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
-use unbar::{Error, Module, PassSet, Stage, Target, Value};
+use unbar::{Error, Module, PassSet, Stage, Target};
 
 use crate::case::{ExpectedEnding, ExpectedRun};
 use crate::judge::{self, Backtraces};
@@ -121,10 +121,10 @@ impl Trial {
         Ok(Agreement { trap, probe_fired })
     }
 
-    fn reference(&self) -> Result<(Module, Vec<Value>, ExpectedRun), Failure> {
+    fn reference(&self) -> Result<(Module, [String; 1], ExpectedRun), Failure> {
         let refused = |error| Symptom::NoReference.with(error);
         let module = Module::parse(FILE_NAME, &self.source).map_err(refused)?;
-        let arguments = module.main_arguments(&[self.argument.to_string()]).map_err(refused)?;
+        let arguments = [self.argument.to_string()];
         let outcome = self.settings.interpret(&module, &arguments);
         let ending = match outcome.ending {
             Ending::Exit(status) => ExpectedEnding::Exit(status),

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::io;
 use std::time::{Duration, Instant};
 
+use crate::timing::{Milliseconds, Schedule, Summary};
 use clap::{Args, Parser, value_parser};
 use comfy_table::Cell;
 use serde::Serialize;
-use unbar::{Module, Pass, PassSet, Program, Value, Vm};
-use unbar_cli::timing::{Milliseconds, Schedule, Summary};
+use unbar::{Module, Pass, PassSet, Program, Vm};
 
 use crate::input::{Arguments, Input};
 use crate::options::{FAST_PATHS, Settings, VmOptions};
@@ -148,8 +148,8 @@ impl Bench {
     pub fn execute(self) -> Result<Ending, Failure> {
         let flags = self.choices.combinations();
         let settings: Vec<_> = flags.iter().map(|f| parse_variant(f)).collect::<Result<_, _>>()?;
-        let module = self.input.load(&self.arguments.words)?;
-        let arguments = self.arguments.for_main(&self.input, &module)?;
+        let module = self.input.load()?;
+        let arguments = self.arguments.check(&module)?;
         let destination = self.output.open(&self.input.files())?;
         let compile = |(flags, settings)| self.compile(&module, flags, settings);
         let mut variants: Vec<_> =
@@ -184,7 +184,7 @@ impl Bench {
     fn measure(
         &self,
         variants: &mut [Variant],
-        arguments: &[Value],
+        arguments: &[String],
     ) -> Result<Vec<Vec<f64>>, Failure> {
         let schedule = Schedule { warmup: self.warmup, runs: self.runs };
         let progress = Progress::of_steps(schedule.measurements(variants.len()));
@@ -194,15 +194,16 @@ impl Bench {
         })
     }
 
-    fn run_once(&self, variant: &mut Variant, arguments: &[Value]) -> Result<f64, Failure> {
+    fn run_once(&self, variant: &mut Variant, arguments: &[String]) -> Result<f64, Failure> {
         let mut vm = match variant.kept_vm.take() {
             Some(vm) => vm,
             None => {
-                let shared = self.vm.apply(Vm::builder(&variant.program));
+                let shared = self.vm.builder(&variant.program, arguments);
                 variant.settings.vm.apply(shared).output(io::sink()).build()?
             }
         };
-        let (result, milliseconds) = timed(|| vm.run_main(arguments));
+        let values = variant.program.main_arguments(arguments)?;
+        let (result, milliseconds) = timed(|| vm.run_main(&values));
         let ending = Ending::of(result)?;
         if variant.ending.trap().is_none() {
             variant.ending = ending;

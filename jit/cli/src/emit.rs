@@ -58,7 +58,7 @@ impl Emit {
             Stage::Clif => unbar::Stage::Clif,
             Stage::Asm => unbar::Stage::Asm,
         };
-        let module = self.input.load(&[])?;
+        let module = self.input.load()?;
         let destination = self.output.open(&self.input.files())?;
         let options = CompileOptions::default().passes(self.passes.selected());
         let options = self.fast_paths.apply(options).check_claims(self.verify);

@@ -6,8 +6,8 @@ use std::io::{self, IsTerminal};
 use clap::{ArgGroup, Args};
 use comfy_table::{Cell, Color};
 use serde::Serialize;
+use unbar::Module;
 use unbar::report::{Explanation, Outcome, Subject};
-use unbar::{Module, Value, Vm};
 
 use crate::input::{Arguments, Input, Source};
 use crate::options::Settings;
@@ -54,9 +54,9 @@ struct Report {
 
 impl Explain {
     pub fn execute(self) -> Result<Ending, Failure> {
-        let module = self.input.load(&self.arguments.words)?;
+        let module = self.input.load()?;
         let runs = self.run || !self.arguments.words.is_empty();
-        let arguments = runs.then(|| self.arguments.for_main(&self.input, &module)).transpose()?;
+        let arguments = runs.then(|| self.arguments.check(&module)).transpose()?;
         let destination = self.output.open(&self.input.files())?;
         let (sites, ending) = match arguments {
             Some(arguments) => {
@@ -80,11 +80,11 @@ impl Explain {
     fn explain_run(
         &self,
         module: &Module,
-        arguments: &[Value],
+        arguments: &[String],
     ) -> Result<(Vec<Explanation>, Ending), Failure> {
         let program = module.compile(&self.settings.compile_options().count(true))?;
-        let mut vm = self.settings.vm.apply(Vm::builder(&program)).output(io::sink()).build()?;
-        let ending = Ending::of(vm.run_main(arguments))?;
+        let mut vm = self.settings.vm.builder(&program, arguments).output(io::sink()).build()?;
+        let ending = Ending::of(vm.run_main(&program.main_arguments(arguments)?))?;
         let mut sites = vm.explain();
         sites.sort_by_key(|site| Reverse((site.executed.as_ref().map(cost), is_left(site))));
         Ok((sites, ending))

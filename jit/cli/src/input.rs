@@ -8,8 +8,8 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
+use unbar::Module;
 use unbar::memory::{Category, scope};
-use unbar::{Module, Value};
 use unbar_java::{Import, Importer};
 
 use crate::outcome::Failure;
@@ -90,10 +90,11 @@ impl Input {
         }
     }
 
-    /// `words` go into the module as Java's `args`.
+    /// Any `words` go into the module as Java's `args`. Without them it reads its command line.
     pub fn import(&self, words: &[String]) -> Result<Import, Failure> {
         let _scope = scope(Category::Module);
-        let importer = self.importer()?.arguments(words);
+        let importer = self.importer()?;
+        let importer = if words.is_empty() { importer } else { importer.arguments(words) };
         let import = progress::during("importing", || importer.import()).map_err(|error| {
             let hint = match error {
                 unbar_java::Error::SeveralMains { .. } => "\nchoose one with --main",
@@ -107,10 +108,9 @@ impl Input {
         Ok(import)
     }
 
-    /// `words` are those after `--`, which only Java needs this early.
-    pub fn load(&self, words: &[String]) -> Result<Module, Failure> {
+    pub fn load(&self) -> Result<Module, Failure> {
         if self.is_java() {
-            return Ok(self.import(words)?.module);
+            return Ok(self.import(&[])?.module);
         } else if self.main_class.is_some() {
             return Err(Failure::Usage(MAIN_IS_FOR_FILES.into()));
         } else if self.class_path.is_some() {
@@ -132,6 +132,16 @@ fn read_file(path: &Path) -> io::Result<String> {
     reading::text(&file, file.metadata()?.len())
 }
 
+pub fn check_runnable(module: &Module) -> Result<(), Failure> {
+    module.externs().next().map_or(Ok(()), |name| {
+        Err(Failure::Refused(format!(
+            "cannot run {}: `extern func @{name}` must come from a program that embeds Unbar\n\
+             `check`, `emit`, `explain` and `compare --static` work without it",
+            module.file_name()
+        )))
+    })
+}
+
 #[derive(Args)]
 pub struct Arguments {
     /// The arguments of @main, or of Java's main
@@ -140,16 +150,11 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    /// The values for `@main`, if the command can run `module` at all.
-    pub fn for_main(&self, input: &Input, module: &Module) -> Result<Vec<Value>, Failure> {
-        if let Some(name) = module.externs().next() {
-            return Err(Failure::Refused(format!(
-                "cannot run {}: `extern func @{name}` must come from a program that embeds Unbar\n\
-                 `check`, `emit`, `explain` and `compare --static` work without it",
-                module.file_name()
-            )));
-        }
-        Ok(module.main_arguments(if input.is_java() { &[] } else { &self.words[..] })?)
+    /// Gives the words, if the command can run `module` with them.
+    pub fn check(&self, module: &Module) -> Result<&[String], Failure> {
+        check_runnable(module)?;
+        module.main_arguments(&self.words)?;
+        Ok(&self.words)
     }
 
     /// The file and the arguments, as a heading for a report.

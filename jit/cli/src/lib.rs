@@ -1,3 +1,29 @@
-//! The parts of the `unbar` command that other tools share.
+//! The `unbar` command, the runner of the executables that it builds, and the timing that the
+//! benchmarks share with it.
 
+mod bench;
+mod build;
+pub mod command;
+mod compare;
+mod emit;
+mod explain;
+mod html;
+mod import;
+mod input;
+mod memory;
+mod messages;
+mod options;
+mod outcome;
+mod output;
+mod plot;
+mod progress;
+mod reading;
+mod reports;
+mod run;
+pub mod runner;
+mod sites;
+mod stats;
+mod text;
 pub mod timing;
+
+pub use memory::Allocator;

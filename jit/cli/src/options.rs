@@ -2,7 +2,7 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
-use unbar::{CompileOptions, FastPath, Pass, PassSet, VmBuilder};
+use unbar::{CompileOptions, FastPath, Pass, PassSet, Program, Vm, VmBuilder};
 
 /// Everything that decides how a program is compiled and run.
 #[derive(Args)]
@@ -120,6 +120,11 @@ pub struct VmOptions {
 }
 
 impl VmOptions {
+    /// A VM for a run with these words on its command line.
+    pub fn builder(&self, program: &Program, words: &[String]) -> VmBuilder {
+        self.apply(Vm::builder(program).arguments(words))
+    }
+
     /// Sets what was given, and leaves the rest as it is.
     pub fn apply(&self, vm: VmBuilder) -> VmBuilder {
         let vm = set(vm, self.heap, VmBuilder::heap);

@@ -3,9 +3,11 @@
 use std::backtrace::{Backtrace, BacktraceStatus};
 use std::{fmt, io, panic, process};
 
+use unbar::memory::{Category, within};
 use unbar::{Error, Trap};
 
 use crate::messages;
+use crate::output::Destination;
 
 pub const REFUSED: i32 = 1;
 const USAGE: i32 = 2;
@@ -77,7 +79,11 @@ impl Failure {
             Self::Unbar(Error::Deadlock) => TRAP,
             Self::Refused(_) | Self::Write { .. } => REFUSED,
             Self::Unbar(
-                Error::Invalid(_) | Error::Unsupported(_) | Error::Output(_) | Error::System(_),
+                Error::Invalid(_)
+                | Error::Unreadable(_)
+                | Error::Unsupported(_)
+                | Error::Output(_)
+                | Error::System(_),
             ) => REFUSED,
             Self::Unbar(_) => FAULT,
         }
@@ -90,8 +96,25 @@ impl Failure {
     }
 }
 
+/// Does the whole work of a process, and exits with its status.
+pub fn run_process(work: impl FnOnce() -> Result<Ending, Failure>) -> ! {
+    exit_on_panic();
+    // SAFETY: ignoring a signal runs no code. A write past `ulimit -f` then fails as any other does.
+    unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
+    process::exit(within(Category::Internal, || announce(work())))
+}
+
+/// For a command line that is wrong, or that asks only for help.
+pub fn of_command_line(error: clap::Error) -> Result<Ending, Failure> {
+    if error.use_stderr() {
+        return Err(Failure::CommandLine(error));
+    }
+    // clap would ignore a failure to write it.
+    Destination::Stdout.write_styled(&error.render().ansi().to_string()).map(|()| Ending::SUCCESS)
+}
+
 /// Prints what is left to say, and gives the exit status.
-pub fn announce(result: Result<Ending, Failure>) -> i32 {
+fn announce(result: Result<Ending, Failure>) -> i32 {
     match result {
         Ok(Ending::Status(status)) => status,
         Ok(Ending::Trap(trap)) => {
@@ -118,7 +141,7 @@ pub fn announce(result: Result<Ending, Failure>) -> i32 {
 }
 
 /// Makes a panic on any thread end the process as a fault of ours.
-pub fn exit_on_panic() {
+fn exit_on_panic() {
     panic::set_hook(Box::new(|panic| {
         messages::error(format_args!("internal fault: {panic}"));
         let backtrace = Backtrace::capture();

@@ -34,7 +34,7 @@ pub struct Importer {
     input: Option<PathBuf>,
     class_path: Vec<PathBuf>,
     main_class: Option<String>,
-    arguments: Vec<String>,
+    arguments: Option<Vec<String>>,
 }
 
 /// An imported program.
@@ -62,14 +62,14 @@ pub struct Unresolved {
 impl Importer {
     /// `input` is a `.jar`, a folder of classes, or a `.class` that has its neighbours beside it.
     pub fn new(input: impl Into<PathBuf>) -> Self {
-        Self { input: Some(input.into()), class_path: vec![], main_class: None, arguments: vec![] }
+        Self { input: Some(input.into()), class_path: vec![], main_class: None, arguments: None }
     }
 
     /// Starts from a class such as `app.Main`, as `java` does. It is found on the
     /// [`class_path`](Self::class_path), which is the current folder until it is set.
     pub fn for_class(name: impl Into<String>) -> Self {
         let class_path = vec![".".into()];
-        Self { input: None, class_path, main_class: Some(name.into()), arguments: vec![] }
+        Self { input: None, class_path, main_class: Some(name.into()), arguments: None }
     }
 
     /// Sets the jars and folders that are searched after the input. As for `java`, `lib/*` stands for
@@ -89,11 +89,11 @@ impl Importer {
         self
     }
 
-    /// Sets `main`'s `String[] args`. They become part of the module, whose `@main` could take only
-    /// numbers.
+    /// Makes `main`'s `String[] args` part of the module. Otherwise they are read when it runs, and
+    /// [`unbar::VmBuilder::arguments`] gives them.
     #[must_use]
     pub fn arguments(mut self, words: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.arguments = words.into_iter().map(Into::into).collect();
+        self.arguments = Some(words.into_iter().map(Into::into).collect());
         self
     }
 
@@ -107,8 +107,8 @@ impl Importer {
         let skipped = class_path.skipped.iter().map(Error::to_string).collect();
         let name =
             self.input.as_ref().map_or(main_class.as_str().into(), |it| it.to_string_lossy());
-        let program = Program::link(class_path, &main_class)?;
-        Ok(Import { skipped, ..emit::module(&program, &name, &self.arguments)? })
+        let program = Program::link(class_path, &main_class, self.arguments.clone())?;
+        Ok(Import { skipped, ..emit::module(&program, &name)? })
     }
 
     /// The class that [`Self::import`] starts from.

@@ -250,7 +250,7 @@ impl<'m> Search<'m> {
             return;
         }
         let module = self.module;
-        for above in module.supertypes(class) {
+        for above in module.classes.supertypes(class) {
             self.graph.instances[above].push(class);
             for (routine, selector) in self.dispatches[above].clone() {
                 self.add_target(routine, selector, class);

@@ -3,11 +3,9 @@
 use unbar_runtime::{Exit, Mutator, Word};
 
 use super::exits::without_object;
-use super::program::EntryPoint;
 use super::{Program, Value};
-use crate::analysis::host_has_access;
+use crate::artifact::EntryPoint;
 use crate::ir::Type;
-use crate::layout::RuntimeClass;
 use crate::{Error, Handle};
 
 /// One thread's access to a VM: it calls functions, and makes, reads and writes objects.
@@ -28,13 +26,12 @@ impl<'vm> Context<'vm> {
     ///
     /// Threads that it spawns may still be running when it returns.
     pub fn call(&mut self, function: &str, args: &[Value]) -> Result<Option<Value>, Error> {
-        let entry = self.program.entry_point(function)?;
+        let (entry, adapter) = self.program.entry_point(function)?;
         let args = self.arguments(entry, args)?;
         // SAFETY: the arguments were just checked against the signature of this adapter's function.
-        let outcome = unsafe { self.mutator.call(entry.adapter, &args) };
+        let outcome = unsafe { self.mutator.call(*adapter, &args) };
         let word = outcome.map_err(|exit| self.error(exit))?;
-        let result = self.program.source().functions[entry.function].signature.result;
-        Ok(result.map(|ty| Value::from_word(word, ty)))
+        Ok(entry.signature.result.map(|ty| Value::from_word(word, ty)))
     }
 
     /// Runs a full collection.
@@ -44,29 +41,22 @@ impl<'vm> Context<'vm> {
 
     pub(super) fn error(&self, exit: Exit) -> Error {
         let error = self.program.error(exit);
-        // With no export or extern, the passes take it that the host never holds a program's object.
-        if host_has_access(self.program.source()) { error } else { without_object(error) }
+        if self.program.declarations().host_has_access { error } else { without_object(error) }
     }
 
-    pub(super) fn arguments(&self, entry: EntryPoint, args: &[Value]) -> Result<Vec<Word>, Error> {
-        let module = self.program.module();
-        module.check_arity(entry.function, args.len())?;
-        let types = &module.ir().functions[entry.function].signature.params;
-        let words = args.iter().zip(types).enumerate().map(|(index, (arg, &ty))| {
-            self.word(arg, ty).map_err(|found| module.wrong_argument(entry.function, index, &found))
-        });
-        words.collect()
+    pub(super) fn arguments(&self, entry: &EntryPoint, args: &[Value]) -> Result<Vec<Word>, Error> {
+        entry.arguments(&self.program.declarations().classes, args, |arg, ty| self.word(arg, ty))
     }
 
     /// `value` for a place of type `ty`, or else a description of what it is instead.
     pub(super) fn word(&self, value: &Value, ty: Type) -> Result<Word, String> {
-        let module = self.program.source();
+        let classes = &self.program.declarations().classes;
         match (value, value.number()) {
             (_, Some((own, bits))) if own == ty => Ok(Word::Bits(bits)),
             (Value::Ref(None), _) if ty.is_reference() => Ok(Word::Ref(None)),
             (Value::Ref(Some(handle)), _) => match self.type_of(handle) {
-                Ok(own) if module.is_subtype(own, ty) => Ok(Word::Ref(Some(handle.0.clone()))),
-                Ok(own) => Err(module.type_name(own)),
+                Ok(own) if classes.is_subtype(own, ty) => Ok(Word::Ref(Some(handle.0.clone()))),
+                Ok(own) => Err(classes.type_name(own)),
                 Err(_) => Err("a handle from another VM".into()),
             },
             _ => Err(value.kind().into()),
@@ -76,9 +66,9 @@ impl<'vm> Context<'vm> {
     /// The exact type of an object of this VM.
     pub(super) fn type_of(&self, handle: &Handle) -> Result<Type, Error> {
         let owned = self.mutator.owns(&handle.0);
-        match owned.then(|| self.program.layout().classes.get(handle.0.class())) {
-            Some(RuntimeClass::Of(ty)) => Ok(ty),
-            Some(RuntimeClass::Statics) => Err(Error::Fault("a handle holds the statics".into())),
+        match owned.then(|| self.program.numbered_type(handle.0.class())) {
+            Some(Some(ty)) => Ok(ty),
+            Some(None) => Err(Error::Fault("a handle holds the statics".into())),
             None => Err(Error::Usage("the handle is from another VM".into())),
         }
     }

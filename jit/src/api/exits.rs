@@ -3,13 +3,11 @@
 use std::any::Any;
 use std::panic::resume_unwind;
 
-use cranelift_entity::EntityRef;
 use unbar_runtime::Exit;
 use unbar_runtime::abi::TrapCode;
 
 use super::Program;
-use crate::ir::{Site, StringId};
-use crate::{Error, Handle, Location, Trap, TrapKind};
+use crate::{Error, Handle, Trap, TrapKind};
 
 // A trap learns that it is truncated from a frame beyond those that it shows.
 const _: () = assert!(Exit::MAX_BACKTRACE > Trap::MAX_FRAMES);
@@ -42,7 +40,7 @@ impl Program {
                 let inner = carried.and_then(|carried| carried.downcast::<Trap>().ok());
                 let inner =
                     inner.map_or_else(|| self.trap(TrapKind::UncaughtException, &[]), |trap| *trap);
-                let trap = inner.called_from(self.source(), self.sites(&backtrace));
+                let trap = inner.called_from(self.loaded().backtrace(&backtrace));
                 let trap = Trap { kind: TrapKind::UncaughtException, ..trap };
                 Error::Exception { trap, object: Handle(object) }
             }
@@ -50,13 +48,12 @@ impl Program {
             Exit::Output(cause) => Error::Output(cause),
             Exit::System(cause) => Error::System(cause),
             Exit::Fault { message, backtrace } => {
-                let locations =
-                    self.sites(&backtrace).map(|site| Location::of(self.source(), site));
+                let locations = self.loaded().backtrace(&backtrace);
                 Error::Fault(locations.fold(message, |text, at| format!("{text}\n  at {at}")))
             }
             Exit::Host { carried, backtrace } => match carried.downcast().map(|carried| *carried) {
                 Ok(Carried::Error(Error::Trap(trap))) => {
-                    trap.called_from(self.source(), self.sites(&backtrace)).into()
+                    trap.called_from(self.loaded().backtrace(&backtrace)).into()
                 }
                 Ok(Carried::Error(error)) => error,
                 Ok(Carried::Panic(payload)) | Err(payload) => resume_unwind(payload),
@@ -66,13 +63,7 @@ impl Program {
     }
 
     fn trap(&self, kind: TrapKind, backtrace: &[usize]) -> Trap {
-        Trap::new(kind, self.source(), self.sites(backtrace))
-    }
-
-    fn sites(&self, backtrace: &[usize]) -> impl Iterator<Item = Site> {
-        let module = &self.optimization().optimized().module;
-        let origins = backtrace.iter().filter_map(|&address| self.linked().origin_of(address));
-        origins.flat_map(|origin| module.frames(origin))
+        Trap::new(kind, self.loaded().backtrace(backtrace))
     }
 
     fn kind(&self, code: TrapCode) -> TrapKind {
@@ -89,7 +80,7 @@ impl Program {
             TrapCode::StackOverflow => TrapKind::StackOverflow,
             TrapCode::OutOfMemory => TrapKind::OutOfMemory,
             TrapCode::Explicit(text) => {
-                let text = &self.source().strings[StringId::new(text as usize)];
+                let text = &self.loaded().image.immortals.strings[text as usize];
                 TrapKind::Explicit(String::from_utf8_lossy(text).into_owned())
             }
         }

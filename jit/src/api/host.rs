@@ -2,13 +2,11 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use cranelift_entity::{EntityRef, PrimaryMap};
 use unbar_runtime::{Exit, Host, Mutator, Word};
 
 use super::exits::{carry_error, carry_exception, carry_panic};
 use super::{Context, Program, Value};
 use crate::Error;
-use crate::ir::ExternId;
 
 pub(super) type HostFunction =
     Box<dyn Fn(&mut Context, &[Value]) -> Result<Option<Value>, Error> + Send + Sync>;
@@ -16,7 +14,7 @@ pub(super) type HostFunction =
 /// One closure for each of a program's `extern` declarations.
 pub(super) struct HostFunctions {
     program: Program,
-    functions: PrimaryMap<ExternId, HostFunction>,
+    functions: Vec<HostFunction>,
 }
 
 impl HostFunctions {
@@ -24,7 +22,8 @@ impl HostFunctions {
         program: &Program,
         mut supplied: Vec<(String, HostFunction)>,
     ) -> Result<Self, Error> {
-        let functions = program.module().externs().map(|name| {
+        let functions = program.declarations().externs.iter().map(|declared| {
+            let name = &declared.name;
             let index = supplied.iter().position(|(supplied, _)| supplied == name);
             let missing =
                 || Error::Usage(format!("no host function is supplied for `extern func @{name}`"));
@@ -39,8 +38,8 @@ impl HostFunctions {
         }
     }
 
-    fn run(&self, context: &mut Context, id: ExternId, args: Vec<Word>) -> Result<Word, Error> {
-        let declared = &self.program.source().externs[id];
+    fn run(&self, context: &mut Context, id: usize, args: Vec<Word>) -> Result<Word, Error> {
+        let declared = &self.program.declarations().externs[id];
         let types = declared.signature.params.iter();
         let args: Vec<_> =
             args.into_iter().zip(types).map(|(word, &ty)| Value::from_word(word, ty)).collect();
@@ -50,7 +49,7 @@ impl HostFunctions {
                 declared.name
             ))
         };
-        let name = |ty| self.program.source().type_name(ty);
+        let name = |ty| self.program.type_name(ty);
         // The closure gets a context of its own, since it could replace that with another VM's.
         let result = self.functions[id](&mut Context::new(&self.program, context.mutator), &args)?;
         match (result, declared.signature.result) {
@@ -67,8 +66,7 @@ impl HostFunctions {
 impl Host for HostFunctions {
     fn call(&self, mutator: &mut Mutator, index: usize, args: Vec<Word>) -> Result<Word, Exit> {
         let mut context = Context::new(&self.program, mutator);
-        let outcome =
-            catch_unwind(AssertUnwindSafe(|| self.run(&mut context, ExternId::new(index), args)));
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.run(&mut context, index, args)));
         outcome.map_err(carry_panic)?.map_err(|error| match error {
             Error::Exception { object, trap } => match context.type_of(&object) {
                 Ok(_) => carry_exception(object, trap),

@@ -1,7 +1,9 @@
 //! The safe way in: module, program, VM.
 
+mod arguments;
 mod capture;
 mod context;
+pub mod executable;
 mod exits;
 mod host;
 mod module;

@@ -7,7 +7,9 @@ use std::sync::{Arc, LazyLock};
 
 use unbar_runtime::nmt::{self, Category};
 
+use super::arguments::no_main;
 use super::{Program, Value};
+use crate::artifact::{Artifact, EntryPoint, Processor};
 use crate::ir::{self, FuncId};
 use crate::layout::Layout;
 use crate::lower::{Listing, Lowering};
@@ -80,53 +82,14 @@ impl Module {
     }
 
     pub(super) fn main(&self) -> Result<FuncId, Error> {
-        let missing =
-            || Error::Unsupported(format!("{} has no `func @main` to run", self.file_name()));
-        self.ir().main().ok_or_else(missing)
+        self.ir().main().ok_or_else(|| no_main(self.file_name()))
     }
 
-    /// Reads the words of a command line as the arguments of `@main`.
+    /// Reads the words of a command line as the arguments of `@main`. If that has no parameters, and
+    /// the module reads the words itself with `argument`, any will do.
     pub fn main_arguments(&self, words: &[impl AsRef<str>]) -> Result<Vec<Value>, Error> {
-        let main = self.main()?;
-        let types = &self.ir().functions[main].signature.params;
-        self.check_arity(main, words.len())?;
-        let argument = |(index, (word, &ty)): (usize, (&_, _))| {
-            let word = AsRef::<str>::as_ref(word);
-            Value::parse(word, ty)
-                .ok_or_else(|| self.wrong_argument(main, index, &format!("`{word}`")))
-        };
-        words.iter().zip(types).enumerate().map(argument).collect()
-    }
-
-    pub(super) fn check_arity(&self, id: FuncId, given: usize) -> Result<(), Error> {
-        let expected = self.ir().functions[id].signature.params.len();
-        if given == expected {
-            return Ok(());
-        }
-        let plural = if expected == 1 { "" } else { "s" };
-        let function = self.declaration(id);
-        Err(Error::Usage(format!("{function} takes {expected} argument{plural}, but got {given}")))
-    }
-
-    pub(super) fn wrong_argument(&self, id: FuncId, index: usize, found: &str) -> Error {
-        let expected = self.ir().type_name(self.ir().functions[id].signature.params[index]);
-        let (position, function) = (index + 1, self.declaration(id));
-        Error::Usage(format!(
-            "argument {position} of {function} must be {expected}, but is {found}"
-        ))
-    }
-
-    fn declaration(&self, id: FuncId) -> String {
-        let function = &self.ir().functions[id];
-        let param = |&param: &ir::Value| {
-            let ty = self.ir().type_name(function.ty(param));
-            match &function.values[param].kind {
-                ir::ValueKind::Variable(name) => format!("%{name}: {ty}"),
-                ir::ValueKind::Constant(_) => ty,
-            }
-        };
-        let params: Vec<_> = function.params().iter().map(param).collect();
-        format!("@{}({})", function.name, params.join(", "))
+        let ir = self.ir();
+        EntryPoint::of(ir, self.main()?).parse_words(&ir.classes, words, ir.reads_arguments())
     }
 
     /// Runs `@main` in the reference interpreter, and gives its exit status.
@@ -141,14 +104,34 @@ impl Module {
         output: &mut dyn Write,
         limits: Limits,
     ) -> Result<i32, Error> {
+        self.run_interpreter(args, &[], output, limits)
+    }
+
+    /// As [`Module::interpret_within`], with the words of a command line. They are the
+    /// [arguments of `@main`](Self::main_arguments), and what `argument` reads.
+    pub fn interpret_command(
+        &self,
+        words: &[impl AsRef<str>],
+        output: &mut dyn Write,
+        limits: Limits,
+    ) -> Result<i32, Error> {
+        let words: Vec<_> = words.iter().map(AsRef::as_ref).collect();
+        self.run_interpreter(&self.main_arguments(&words)?, &words, output, limits)
+    }
+
+    fn run_interpreter(
+        &self,
+        args: &[Value],
+        words: &[&str],
+        output: &mut dyn Write,
+        limits: Limits,
+    ) -> Result<i32, Error> {
         let main = self.main()?;
-        self.check_arity(main, args.len())?;
-        let typed = args.iter().zip(&self.ir().functions[main].signature.params).enumerate();
-        let constants = typed.map(|(index, (arg, &ty))| {
-            arg.constant(ty).ok_or_else(|| self.wrong_argument(main, index, arg.kind()))
-        });
+        let constant = |arg: &Value, ty| arg.constant(ty).ok_or_else(|| arg.kind().into());
+        let constants =
+            EntryPoint::of(self.ir(), main).arguments(&self.ir().classes, args, constant)?;
         let _scope = nmt::scope(Category::Heap);
-        interp::run(self.ir(), main, &constants.collect::<Result<Vec<_>, _>>()?, output, limits)
+        interp::run(self.ir(), main, &constants, words, output, limits)
     }
 
     /// Runs the passes, and generates no code.
@@ -161,7 +144,7 @@ impl Module {
 
     /// Compiles to native code for this machine.
     pub fn compile(&self, options: &CompileOptions) -> Result<Program, Error> {
-        Program::new(self.optimize(options.passes)?, options)
+        Program::compile(self.optimize(options.passes)?, options)
     }
 
     /// The code after the passes, as text. Any target works on any machine.
@@ -176,7 +159,9 @@ impl Module {
         let list = |write: &dyn Fn(Listing) -> Result<String, Error>| {
             let layout = Layout::new(self.ir())?;
             let Optimization { optimized, probes, .. } = &optimization;
-            let lowering = Lowering::new(optimized, &layout, probes, options, target)?;
+            let is_host = target == Target::host();
+            let processor = if is_host { Processor::host() } else { Processor::baseline(target) };
+            let lowering = Lowering::new(optimized, &layout, probes, options, &processor)?;
             write(Listing::new(&lowering, self.source()))
         };
         match stage {
@@ -213,6 +198,18 @@ impl Optimization {
     /// The module as it was before the passes.
     pub fn module(&self) -> &Module {
         &self.module
+    }
+
+    /// Generates the code.
+    pub(super) fn artifact(
+        &self,
+        options: &CompileOptions,
+        processor: &Processor,
+    ) -> Result<Artifact, Error> {
+        let _scope = nmt::scope(Category::Compiler);
+        let layout = Layout::new(self.source())?;
+        let lowering = Lowering::new(&self.optimized, &layout, &self.probes, options, processor)?;
+        lowering.artifact(self.source(), self.module.file_name())
     }
 
     pub(crate) fn source(&self) -> &ir::Module {

@@ -1,9 +1,11 @@
 //! The host's making, reading and writing of objects.
 
-use unbar_runtime::Width;
+use cranelift_entity::EntityRef;
 use unbar_runtime::abi::header::ELEMENTS_OFFSET;
+use unbar_runtime::{Width, abi};
 
 use super::{Context, Value};
+use crate::artifact::Declarations;
 use crate::ir::{ClassId, Type};
 use crate::{Error, Handle};
 
@@ -30,14 +32,15 @@ impl Context<'_> {
     /// Makes an instance of a class, with every field zero, false or null.
     pub fn new_object(&mut self, class: &str) -> Result<Handle, Error> {
         let refused = |why| Error::Usage(format!("cannot make a `{class}`: {why}"));
-        let id = self.program.type_named(class).and_then(Type::as_class);
-        let id = id.ok_or_else(|| refused("the module has no such class"))?;
+        let found = self.program.type_named(class);
+        let found = found.and_then(|(ty, number)| Some((ty.as_class()?, number)));
+        let (id, number) = found.ok_or_else(|| refused("the module has no such class"))?;
         if id == ClassId::THREAD {
             Err(refused("only `spawn` makes one"))
-        } else if self.program.source().unimplemented(id).is_some() {
+        } else if self.program.declarations().classes.unimplemented(id).is_some() {
             Err(refused("it has an abstract method"))
         } else {
-            self.allocate(Type::class(id), 0)
+            self.allocate(number, 0)
         }
     }
 
@@ -46,15 +49,16 @@ impl Context<'_> {
     /// The module must mention that array type somewhere, since compiled code knows no other.
     pub fn new_array(&mut self, element: &str, length: usize) -> Result<Handle, Error> {
         let name = format!("{element}[]");
-        let ty = self.program.type_named(&name).filter(|ty| ty.element().is_some());
+        let ty = self.program.type_named(&name).filter(|(ty, _)| ty.element().is_some());
         let unknown = || Error::Usage(format!("the module never mentions the type `{name}`"));
-        self.allocate(ty.ok_or_else(unknown)?, length)
+        self.allocate(ty.ok_or_else(unknown)?.1, length)
     }
 
     /// Makes an `i8[]` of these bytes, which is what the IR has for a string.
     pub fn new_string(&mut self, bytes: impl AsRef<[u8]>) -> Result<Handle, Error> {
         let bytes = bytes.as_ref();
-        let string = self.allocate(Type::STRING, bytes.len())?;
+        let string =
+            self.allocate(self.program.loaded().image.immortals.byte_array, bytes.len())?;
         // SAFETY: the array was just made with that many bytes.
         unsafe { self.mutator.write_bytes(&string.0, ELEMENTS_OFFSET as usize, bytes) };
         Ok(string)
@@ -73,7 +77,7 @@ impl Context<'_> {
 
     /// The object's class or array type, as the IR names it.
     pub fn type_name(&self, object: &Handle) -> Result<String, Error> {
-        Ok(self.program.source().type_name(self.type_of(object)?))
+        Ok(self.program.type_name(self.type_of(object)?))
     }
 
     /// Whether two handles hold one object.
@@ -118,10 +122,9 @@ impl Context<'_> {
         self.write(self.find_element(array, index)?, &value.into())
     }
 
-    fn allocate(&mut self, ty: Type, length: usize) -> Result<Handle, Error> {
+    fn allocate(&mut self, class: abi::ClassId, length: usize) -> Result<Handle, Error> {
         // Any length that is too large for this is out of memory all the same.
         let length = i64::try_from(length).unwrap_or(i64::MAX);
-        let class = self.program.layout().classes.id(ty);
         self.mutator.allocate(class, length).map(Handle).map_err(|exit| self.error(exit))
     }
 
@@ -135,15 +138,15 @@ impl Context<'_> {
     }
 
     fn find_field<'a>(&self, object: &'a Handle, name: &str) -> Result<Member<'a>, Error> {
-        let module = self.program.source();
-        let classes =
-            self.type_of(object)?.as_class().into_iter().flat_map(|class| module.ancestors(class));
-        let mut fields = classes.flat_map(|class| &module.classes[class].fields);
-        let Some(&field) = fields.find(|&&field| module.fields[field].name == name) else {
+        let Declarations { classes, fields, .. } = self.program.declarations();
+        let owners =
+            self.type_of(object)?.as_class().into_iter().flat_map(|it| classes.ancestors(it));
+        let mut fields =
+            owners.flat_map(|class| &classes[class].fields).map(|id| &fields[id.index()]);
+        let Some(field) = fields.find(|field| field.name == name) else {
             return Err(Error::Usage(format!("{} has no field `{name}`", self.type_name(object)?)));
         };
-        let offset = self.program.layout().objects.field_offset(field) as usize;
-        Ok(Member { object, offset, ty: module.fields[field].ty })
+        Ok(Member { object, offset: field.offset as usize, ty: field.ty })
     }
 
     fn find_element<'a>(&self, array: &'a Handle, index: usize) -> Result<Member<'a>, Error> {
@@ -168,10 +171,7 @@ impl Context<'_> {
 
     fn write(&mut self, member: Member, value: &Value) -> Result<(), Error> {
         let word = self.word(value, member.ty).map_err(|found| {
-            Error::Usage(format!(
-                "expected {}, found {found}",
-                self.program.source().type_name(member.ty)
-            ))
+            Error::Usage(format!("expected {}, found {found}", self.program.type_name(member.ty)))
         })?;
         // SAFETY: as in `read`, and the value was just checked against the member's exact type.
         unsafe { self.mutator.store(&member.object.0, member.offset, member.width(), &word) };

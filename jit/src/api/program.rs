@@ -1,66 +1,139 @@
 //! A module as native code.
 
-use std::sync::Arc;
+use std::io::{Read, Write};
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
+use unbar_runtime::abi::ClassId;
 use unbar_runtime::nmt::{self, Category};
 
-use super::{Module, Optimization};
-use crate::ir::{self, FuncId};
-use crate::layout::Layout;
-use crate::link::Linked;
-use crate::lower::Lowering;
-use crate::{CompileOptions, Error, Target};
+use super::arguments::no_main;
+use super::{Module, Optimization, Value};
+use crate::artifact::{Artifact, Declarations, EntryPoint, Processor, Recipe, SavedProgram};
+use crate::ir::Type;
+use crate::load::Loaded;
+use crate::{CompileOptions, Error};
 
 /// A compiled module. It is cheap to clone, and any number of VMs on any threads can share it.
 #[derive(Clone)]
 pub struct Program(Arc<Compiled>);
 
 struct Compiled {
-    optimization: Optimization,
+    loaded: Loaded,
     options: CompileOptions,
-    layout: Layout,
-    linked: Linked,
-    entry_points: FxHashMap<String, EntryPoint>,
-    /// Each class and array type, by the name that the IR gives it.
-    types: FxHashMap<String, ir::Type>,
+    processor: Processor,
+    provenance: Provenance,
+    /// Each class and array type, by the name that the IR gives it. Only the host needs them.
+    types: OnceLock<FxHashMap<String, (Type, ClassId)>>,
 }
 
-/// A function that the host may call.
-#[derive(Clone, Copy)]
-pub(super) struct EntryPoint {
-    pub function: FuncId,
-    pub adapter: usize,
+/// Where a program's IR is. Running it needs none.
+pub(super) enum Provenance {
+    Compiled(Optimization),
+    /// The text is read, and then optimised, if anything asks.
+    Saved {
+        source: String,
+        module: OnceLock<Module>,
+        optimization: OnceLock<Optimization>,
+    },
+    Executable,
 }
 
 impl Program {
-    pub(super) fn new(optimization: Optimization, options: &CompileOptions) -> Result<Self, Error> {
-        let _scope = nmt::scope(Category::Compiler);
-        let module = optimization.source();
-        let layout = nmt::within(Category::Class, || Layout::new(module))?;
-        let (optimized, probes) = (optimization.optimized(), optimization.probes());
-        let lowering = Lowering::new(optimized, &layout, probes, options, Target::host())?;
-        let linked = Linked::new(&lowering, &lowering.compile_all()?)?;
+    pub(super) fn compile(
+        optimization: Optimization,
+        options: &CompileOptions,
+    ) -> Result<Self, Error> {
+        let processor = Processor::host();
+        let artifact = optimization.artifact(options, &processor)?;
+        Self::new(artifact, options.clone(), processor, Provenance::Compiled(optimization))
+    }
+
+    pub(super) fn new(
+        artifact: Artifact,
+        options: CompileOptions,
+        processor: Processor,
+        provenance: Provenance,
+    ) -> Result<Self, Error> {
+        let loaded = Loaded::new(artifact)?;
+        if options.perf_map {
+            loaded.add_to_perf_map()?;
+        }
         let _scope = nmt::scope(Category::Symbol);
-        let entry_points = module.entry_points().map(|function| {
-            let adapter =
-                lowering.adapters.get_index_of(&function).expect("entry points have adapters");
-            (module.functions[function].name.clone(), EntryPoint { function, adapter })
-        });
-        let entry_points = entry_points.collect();
-        let types = layout.classes.types().map(|(_, ty)| (module.type_name(ty), ty)).collect();
-        let options = options.clone();
-        Ok(Self(Arc::new(Compiled { optimization, options, layout, linked, entry_points, types })))
+        Ok(Self(Arc::new(Compiled {
+            loaded,
+            options,
+            processor,
+            provenance,
+            types: OnceLock::new(),
+        })))
     }
 
-    /// The module that it was compiled from.
+    /// Writes the machine code, with its options and its IR, for [`Program::load`].
+    pub fn save(&self, to: impl Write) -> Result<(), Error> {
+        let source = match &self.0.provenance {
+            Provenance::Saved { source, .. } => source,
+            _ => self.module().source(),
+        };
+        let module = (&*self.declarations().file_name, Some(source));
+        let recipe = Recipe::new(module, self.options(), self.0.processor.clone());
+        SavedProgram::write(&recipe, &self.0.loaded.artifact(), to)
+            .map_err(|cause| Error::System(format!("cannot save the program: {cause}")))
+    }
+
+    /// Reads what [`Program::save`] wrote. If another version of Unbar made it, or it needs more than
+    /// this processor has, it is compiled again from its IR.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unreadable`] if the bytes are no saved program, or are damaged or cut short.
+    ///
+    /// # Safety
+    ///
+    /// Its machine code is run as it is, so trust the bytes as you would an executable. A checksum
+    /// finds accidents, but not a file that was made to do harm.
+    pub unsafe fn load(from: impl Read) -> Result<Self, Error> {
+        let _scope = nmt::scope(Category::Module);
+        let mut saved = SavedProgram::read(from)?;
+        let lacks_source = || Error::Unreadable("cannot load the program: it carries no IR".into());
+        let source = saved.recipe.source.take().ok_or_else(lacks_source)?.into_owned();
+        let options = saved.recipe.options();
+        if saved.recipe.mismatch().is_some() {
+            return Module::parse(&saved.recipe.file_name, &source)?.compile(&options);
+        }
+        let artifact = nmt::within(Category::CompilerRuntime, || saved.artifact())?;
+        let (module, optimization) = Default::default();
+        let provenance = Provenance::Saved { source, module, optimization };
+        Self::new(artifact, options, saved.recipe.processor, provenance)
+    }
+
+    /// Whether this process generated the code. If that is so of one that was [loaded](Self::load),
+    /// saving it again makes the next load quick.
+    pub fn was_compiled_here(&self) -> bool {
+        matches!(self.0.provenance, Provenance::Compiled(_))
+    }
+
+    /// The module that it was compiled from. A program that was loaded reads it at the first call.
     pub fn module(&self) -> &Module {
-        self.0.optimization.module()
+        match &self.0.provenance {
+            Provenance::Compiled(optimization) => optimization.module(),
+            Provenance::Saved { source, module, .. } => module.get_or_init(|| {
+                Module::parse(&self.declarations().file_name, source)
+                    .expect("this build compiled it")
+            }),
+            Provenance::Executable => unreachable!("a runner never asks for IR"),
+        }
     }
 
-    /// What the passes made of that module.
+    /// What the passes made of that module. A program that was loaded runs them at the first call.
     pub fn optimization(&self) -> &Optimization {
-        &self.0.optimization
+        match &self.0.provenance {
+            Provenance::Compiled(optimization) => optimization,
+            Provenance::Saved { optimization, .. } => optimization.get_or_init(|| {
+                self.module().optimize(self.options().passes).expect("this build compiled it")
+            }),
+            Provenance::Executable => unreachable!("a runner never asks for IR"),
+        }
     }
 
     /// The options that it was compiled with.
@@ -68,41 +141,61 @@ impl Program {
         &self.0.options
     }
 
-    pub(crate) fn source(&self) -> &ir::Module {
-        self.module().ir()
+    /// As [`Module::main_arguments`].
+    pub fn main_arguments(&self, words: &[impl AsRef<str>]) -> Result<Vec<Value>, Error> {
+        let Declarations { classes, reads_arguments, .. } = self.declarations();
+        self.main()?.0.parse_words(classes, words, *reads_arguments)
     }
 
-    pub(crate) fn layout(&self) -> &Layout {
-        &self.0.layout
+    pub(crate) fn loaded(&self) -> &Loaded {
+        &self.0.loaded
     }
 
-    pub(super) fn linked(&self) -> &Linked {
-        &self.0.linked
+    pub(crate) fn declarations(&self) -> &Declarations {
+        &self.0.loaded.metadata.declarations
     }
 
-    pub(super) fn entry_point(&self, name: &str) -> Result<EntryPoint, Error> {
-        let name = name
-            .strip_prefix('@')
-            .filter(|_| !self.0.entry_points.contains_key(name))
-            .unwrap_or(name);
-        self.0.entry_points.get(name).copied().ok_or_else(|| {
-            Error::Usage(
-                if self.source().functions.values().any(|function| function.name == name) {
-                    format!("@{name} is not exported: declare it with `export func`")
-                } else {
-                    format!("the module has no function @{name}")
-                },
-            )
+    pub(super) fn main(&self) -> Result<&(EntryPoint, usize), Error> {
+        let Declarations { entry_points, file_name, .. } = self.declarations();
+        entry_points.get("main").ok_or_else(|| no_main(file_name))
+    }
+
+    /// A function that the host may call, with the number of its adapter.
+    pub(super) fn entry_point(&self, name: &str) -> Result<&(EntryPoint, usize), Error> {
+        let entry_points = &self.declarations().entry_points;
+        let name =
+            name.strip_prefix('@').filter(|_| !entry_points.contains_key(name)).unwrap_or(name);
+        entry_points.get(name).ok_or_else(|| {
+            Error::Usage(match self.0.loaded.metadata.lines.functions.iter().any(|it| it == name) {
+                true => format!("@{name} is not exported: declare it with `export func`"),
+                false => format!("the module has no function @{name}"),
+            })
         })
     }
 
-    pub(super) fn type_named(&self, name: &str) -> Option<ir::Type> {
-        self.0.types.get(name).copied()
+    /// A class or an array type, with its number.
+    pub(super) fn type_named(&self, name: &str) -> Option<(Type, ClassId)> {
+        let types = self.0.types.get_or_init(|| {
+            let _scope = nmt::scope(Category::Symbol);
+            let numbered = self.declarations().numbered_types.iter().zip(0..);
+            numbered.map(|(&ty, id)| (self.type_name(ty), (ty, ClassId(id)))).collect()
+        });
+        types.get(name).copied()
+    }
+
+    /// The type that a number in a header stands for. The statics have none.
+    pub(crate) fn numbered_type(&self, id: ClassId) -> Option<Type> {
+        self.declarations().numbered_types.get(id.0 as usize).copied()
+    }
+
+    pub(crate) fn type_name(&self, ty: Type) -> String {
+        self.declarations().classes.type_name(ty)
     }
 }
 
 impl std::fmt::Debug for Program {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("Program").field("module", self.module()).finish_non_exhaustive()
+        let file_name = &self.declarations().file_name;
+        f.debug_struct("Program").field("file_name", file_name).finish_non_exhaustive()
     }
 }

@@ -50,23 +50,21 @@ impl Vm {
     ///
     /// On one of the VM's own threads, which would wait for itself, it gives [`Error::Usage`].
     pub fn run_main(&mut self, args: &[Value]) -> Result<i32, Error> {
-        self.program.module().main()?;
+        let (entry, adapter) = self.program.main()?;
         if self.runtime.owns_this_thread() {
             let refusal = "`run_main` waits for the VM's threads, so none of them can call it";
             return Err(Error::Usage(refusal.into()));
         }
-        let entry = self.program.entry_point("main")?;
-        let args = self.context().arguments(entry, args)?;
+        let args = Context::new(&self.program, self.runtime.mutator()).arguments(entry, args)?;
         // SAFETY: the arguments were just checked against the signature of this adapter's function.
-        let outcome = unsafe { self.runtime.run(entry.adapter, &args) };
+        let outcome = unsafe { self.runtime.run(*adapter, &args) };
         let flushed = self.runtime.flush();
-        let status =
-            match (outcome, self.program.source().functions[entry.function].signature.result) {
-                (Ok(Word::Bits(status)), Some(_)) => Ok(status as i32),
-                (Ok(_), _) => Ok(0),
-                (Err(Exit::Status(status)), _) => Ok(status),
-                (Err(exit), _) => Err(exit),
-            };
+        let status = match (outcome, entry.signature.result) {
+            (Ok(Word::Bits(status)), Some(_)) => Ok(status as i32),
+            (Ok(_), _) => Ok(0),
+            (Err(Exit::Status(status)), _) => Ok(status),
+            (Err(exit), _) => Err(exit),
+        };
         let status = status.and_then(|status| flushed.map(|()| status));
         status.map_err(|exit| without_object(self.program.error(exit)))
     }
@@ -140,6 +138,12 @@ impl VmBuilder {
         self
     }
 
+    /// The words of the command line, which `argument` reads, and a Java program gets as `args`.
+    pub fn arguments(mut self, words: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.config.arguments = words.into_iter().map(Into::into).collect();
+        self
+    }
+
     /// Where the program prints. The default is standard output. If the writer fails or panics,
     /// the call ends with [`Error::Output`]. One that may be in non-blocking mode belongs in a
     /// [`Blocking`](crate::Blocking), as the default is.
@@ -179,7 +183,7 @@ impl VmBuilder {
         // SAFETY: the image was made from this program's code, which the host holds. The host
         // checks each result against its declared type, and makes only what the passes allow for.
         let runtime =
-            unsafe { Runtime::new(self.program.linked().image.clone(), self.config, host) };
+            unsafe { Runtime::new(self.program.loaded().image.clone(), self.config, host) };
         let runtime = runtime.map_err(|error| match error {
             SetupError::BadOption(problem) => Error::Usage(problem),
             SetupError::System(cause) => Error::System(format!("cannot set up the VM: {cause}")),

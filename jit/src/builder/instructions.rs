@@ -305,6 +305,20 @@ impl FunctionBuilder {
         self.value(|_| Op::Query(query))
     }
 
+    /// The number of words on the command line, as an `i64`.
+    #[track_caller]
+    pub fn argument_count(&mut self) -> Variable {
+        self.value(|_| Op::Intrinsic(Intrinsic::ArgumentCount))
+    }
+
+    /// One byte of one of those words as an `i32`, or -1 if there is no such byte.
+    #[track_caller]
+    pub fn argument(&mut self, word: impl Into<Operand>, byte: impl Into<Operand>) -> Variable {
+        self.value(|f| {
+            Op::Intrinsic(Intrinsic::Argument { word: f.operand(word), byte: f.operand(byte) })
+        })
+    }
+
     /// Monotonic nanoseconds, as an `i64`.
     #[track_caller]
     pub fn clock(&mut self) -> Variable {

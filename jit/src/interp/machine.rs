@@ -64,6 +64,8 @@ pub struct Machine<'m> {
     pub scheduler: Scheduler<'m>,
     /// The dispatches so far, which spare a walk up the classes.
     pub methods: FxHashMap<(ClassId, SelectorId), FuncId>,
+    /// The command line.
+    words: &'m [&'m str],
     out: &'m mut dyn Write,
     stack_limit: u64,
     started: Instant,
@@ -73,6 +75,7 @@ impl<'m> Machine<'m> {
     pub fn new(
         module: &'m Module,
         templates: &'m Templates<'m>,
+        words: &'m [&'m str],
         out: &'m mut dyn Write,
         limits: Limits,
     ) -> Self {
@@ -83,6 +86,7 @@ impl<'m> Machine<'m> {
             statics: SecondaryMap::new(),
             scheduler: Scheduler::default(),
             methods: FxHashMap::default(),
+            words,
             out,
             stack_limit: limits.stack,
             started: Instant::now(),
@@ -105,7 +109,8 @@ impl<'m> Machine<'m> {
                 }
                 Err(Halt::Trap(kind)) => {
                     let sites = thread.stack.backtrace().flat_map(|at| self.module.frames(at));
-                    return Err(Trap::new(kind, self.module, sites).into());
+                    let frames = sites.map(|site| crate::Location::of(self.module, site));
+                    return Err(Trap::new(kind, frames).into());
                 }
                 Err(Halt::Status(status)) => return Ok(status),
                 Err(Halt::Error(error)) => return Err(*error),
@@ -216,6 +221,14 @@ impl<'m> Machine<'m> {
             }
             Yield => return blocks(Some(self::Wait::Turn)),
             Quit { status } => return Err(Halt::Status(stack.get(status) as i32)),
+            ArgumentCount => self.words.len() as Word,
+            Argument { word, byte } => {
+                let [word, byte] = [word, byte].map(|index| stack.get(index) as usize);
+                self.words
+                    .get(word)
+                    .and_then(|it| it.as_bytes().get(byte))
+                    .map_or(-1, |&it| it.into())
+            }
             Clock => self.started.elapsed().as_nanos() as Word,
             Assert { condition } if stack.get(condition) == 0 => {
                 return Err(TrapKind::AssertionFailed.into());

@@ -49,6 +49,7 @@ pub fn run(
     module: &Module,
     main: FuncId,
     args: &[Constant],
+    words: &[&str],
     out: &mut dyn Write,
     limits: Limits,
 ) -> Result<i32, Error> {
@@ -61,7 +62,7 @@ pub fn run(
     let params = &module.functions[main].signature.params;
     let args: Vec<Word> = args.iter().zip(params).map(|(&arg, &ty)| word_of(arg, ty)).collect();
     let templates = module.functions.values().map(Template::new).collect();
-    let ended = Machine::new(module, &templates, out, limits).run(main, &args);
+    let ended = Machine::new(module, &templates, words, out, limits).run(main, &args);
     let flushed = out.flush().map_err(Error::Output);
     ended.and_then(|status| flushed.map(|()| status))
 }

@@ -208,6 +208,8 @@ impl Intrinsic {
             Self::Yield => synchronizing(&[Entry::Yield]),
             Self::Fence { .. } => KEPT,
             Self::Quit { .. } => runtime(&[Entry::Exit]),
+            Self::ArgumentCount => runtime(&[Entry::ArgumentCount]),
+            Self::Argument { .. } => runtime(&[Entry::Argument]),
             Self::Clock => runtime(&[Entry::Clock]),
             Self::Assert { .. } => Effects { traps: Traps::Maybe, ..PURE },
             Self::Blackhole { value } => Effects {

@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smol_str::SmolStr;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Inst, Origin, StringId, Terminator, Type};
 
 /// A variable or a constant of one function.
@@ -16,7 +18,7 @@ entity_impl!(Value, "value");
 pub struct Block(u32);
 entity_impl!(Block, "block");
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Signature {
     pub params: Vec<Type>,
     pub result: Option<Type>,

@@ -98,6 +98,9 @@ intrinsics! {
     /// Ends every thread.
     Quit "exit" (status: Accepts::Type(Type::I32));
     Clock "clock" -> Type::I64;
+    ArgumentCount "argument_count" -> Type::I64;
+    /// One byte of a word of the command line, or -1 if there is no such byte.
+    Argument "argument" (word: Accepts::Integer, byte: Accepts::Integer) -> Type::I32;
     Assert "assert" (condition: Accepts::Type(Type::BOOL));
     Blackhole "blackhole" (value: Accepts::Any);
     GcMinor "gc minor";

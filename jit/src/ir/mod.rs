@@ -7,6 +7,7 @@
 mod checks;
 mod effects;
 mod function;
+mod hierarchy;
 mod inst;
 mod intrinsic;
 mod module;
@@ -17,6 +18,7 @@ mod types;
 pub use checks::Checks;
 pub use effects::{Capture, Effects, Gives, Traps, Write};
 pub use function::{Block, BlockData, Constant, Function, Signature, Value, ValueData, ValueKind};
+pub use hierarchy::Hierarchy;
 pub use inst::{
     BinaryOp, Call, Callee, CompareOp, Conversion, Edge, Exit, Inst, Op, Place, Placement,
     PrintStyle, Query, Terminator, UnaryOp,

@@ -3,11 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
+use serde::{Deserialize, Serialize};
 
-use super::{Callee, Function, Inlined, InlinedCall, Signature, Site, SiteData, Type};
+use super::{
+    Callee, Function, Hierarchy, Inlined, InlinedCall, Intrinsic, Op, Signature, Site, SiteData,
+    Type,
+};
 
 /// A class or an interface.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ClassId(u32);
 entity_impl!(ClassId, "class");
 
@@ -16,11 +20,11 @@ impl ClassId {
     pub const THREAD: Self = Self(1);
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct FieldId(u32);
 entity_impl!(FieldId, "field");
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct SelectorId(u32);
 entity_impl!(SelectorId, "selector");
 
@@ -32,7 +36,7 @@ entity_impl!(StaticId, "static");
 pub struct StringId(u32);
 entity_impl!(StringId, "string");
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct FuncId(u32);
 entity_impl!(FuncId, "func");
 
@@ -43,8 +47,7 @@ entity_impl!(ExternId, "extern");
 /// A closed world of classes and functions. Names are kept without their sigil or quotes.
 #[derive(Clone, Debug, Default)]
 pub struct Module {
-    /// `Object` and `Thread` first, then the module's own in the order of the text.
-    pub classes: PrimaryMap<ClassId, Class>,
+    pub classes: Hierarchy,
     pub fields: PrimaryMap<FieldId, Field>,
     pub selectors: PrimaryMap<SelectorId, Selector>,
     pub statics: PrimaryMap<StaticId, Static>,
@@ -57,13 +60,13 @@ pub struct Module {
     pub inlined_calls: PrimaryMap<InlinedCall, Inlined>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ClassKind {
     Class,
     Interface,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Class {
     pub name: String,
     pub kind: ClassKind,
@@ -100,7 +103,7 @@ pub struct Static {
 }
 
 /// A function that the embedder supplies.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Extern {
     pub name: String,
     pub signature: Signature,
@@ -109,6 +112,13 @@ pub struct Extern {
 impl Module {
     pub fn main(&self) -> Option<FuncId> {
         self.functions.keys().find(|&id| self.functions[id].is_main())
+    }
+
+    /// Whether any function looks at the words of the command line.
+    pub fn reads_arguments(&self) -> bool {
+        self.functions.values().flat_map(Function::insts).any(|inst| {
+            matches!(inst.op, Op::Intrinsic(Intrinsic::ArgumentCount | Intrinsic::Argument { .. }))
+        })
     }
 
     /// The functions that the embedder can call.
@@ -120,18 +130,6 @@ impl Module {
     /// What an instance of exactly `class` runs for `selector`.
     pub fn implementation(&self, class: ClassId, selector: SelectorId) -> Option<FuncId> {
         *self.ancestors(class).find_map(|class| self.classes[class].methods.get(&selector))?
-    }
-
-    /// A method that `class` leaves abstract, whether a class or an interface declares it. Such a
-    /// class must have no instances, since dispatch would find no code for them.
-    pub fn unimplemented(&self, class: ClassId) -> Option<SelectorId> {
-        let mut nearest = BTreeMap::new();
-        for supertype in self.supertypes(class) {
-            for (&selector, &function) in &self.classes[supertype].methods {
-                nearest.entry(selector).or_insert(function);
-            }
-        }
-        nearest.into_iter().find(|(_, function)| function.is_none()).map(|(selector, _)| selector)
     }
 
     pub fn callee_name(&self, callee: Callee) -> &str {
@@ -185,5 +183,20 @@ impl Module {
             .flat_map(|ty| std::iter::successors(Some(ty), |ty| ty.element()))
             .filter(|ty| ty.dimensions > 0)
             .collect()
+    }
+}
+
+/// The questions about types that are asked most often.
+impl Module {
+    pub fn is_subtype(&self, sub: Type, sup: Type) -> bool {
+        self.classes.is_subtype(sub, sup)
+    }
+
+    pub fn ancestors(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
+        self.classes.ancestors(class)
+    }
+
+    pub fn type_name(&self, ty: Type) -> String {
+        self.classes.type_name(ty)
     }
 }

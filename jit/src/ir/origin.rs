@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use cranelift_entity::entity_impl;
+use serde::{Deserialize, Serialize};
 
 use super::{FuncId, Module};
 
 /// One instruction or terminator of the module as its author wrote it.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Site(u32);
 entity_impl!(Site, "site");
 
@@ -24,7 +25,7 @@ pub struct Inlined {
 }
 
 /// A place in a front end's own source: `at "list.ml":12`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Position {
     /// The file, as the front end named it.
     pub file: String,
@@ -74,8 +75,13 @@ impl From<Site> for Origin {
 impl Module {
     /// The sites that a backtrace shows for `origin`, innermost first.
     pub fn frames(&self, origin: Origin) -> impl Iterator<Item = Site> {
+        self.shown_origins(origin).map(|shown| shown.site)
+    }
+
+    /// `origin`, and the calls that it was copied through and that would have left a frame.
+    pub fn shown_origins(&self, origin: Origin) -> impl Iterator<Item = Origin> {
         let callers = self.inlined_through(origin).filter(|inlined| !inlined.is_tail);
-        std::iter::once(origin.site).chain(callers.map(|inlined| inlined.call.site))
+        std::iter::once(origin).chain(callers.map(|inlined| inlined.call))
     }
 
     /// The calls that `origin` was copied through, innermost first.

@@ -1,9 +1,11 @@
-//! Types, and how they relate.
+//! Types and their sizes.
 
-use super::{ClassId, Constant, Module};
+use serde::{Deserialize, Serialize};
+
+use super::{ClassId, Constant};
 
 /// A type with all its `[]` taken off.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Base {
     Bool,
     I8,
@@ -17,7 +19,7 @@ pub enum Base {
 }
 
 /// `base` followed by `dimensions` pairs of brackets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Type {
     pub base: Base,
     pub dimensions: u8,
@@ -84,52 +86,5 @@ impl Type {
             Self::I32 | Self::F32 => 4,
             _ => 8,
         }
-    }
-}
-
-impl Module {
-    /// Whether a value of type `sub` converts silently to `sup`.
-    pub fn is_subtype(&self, sub: Type, sup: Type) -> bool {
-        match (sub.base, sup.base) {
-            _ if sub == sup => true,
-            (_, Base::Class(class)) if sub.dimensions > sup.dimensions => {
-                self.classes[class].admits_arrays
-            }
-            (Base::Class(a), Base::Class(b)) => {
-                sub.dimensions == sup.dimensions && self.is_subclass(a, b)
-            }
-            _ => false,
-        }
-    }
-
-    /// Whether `sub` is `sup`, extends it or implements it.
-    pub fn is_subclass(&self, sub: ClassId, sup: ClassId) -> bool {
-        self.ancestors(sub).any(|class| class == sup)
-            || self.classes[sub].interfaces.binary_search(&sup).is_ok()
-    }
-
-    /// The class itself, then each superclass up to `Object`.
-    pub fn ancestors(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
-        std::iter::successors(Some(class), |&class| self.classes[class].parent)
-    }
-
-    /// Its ancestors, then its interfaces.
-    pub fn supertypes(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
-        self.ancestors(class).chain(self.classes[class].interfaces.iter().copied())
-    }
-
-    /// The type as users write it, without quotes.
-    pub fn type_name(&self, ty: Type) -> String {
-        let base = match ty.base {
-            Base::Bool => "bool",
-            Base::I8 => "i8",
-            Base::I16 => "i16",
-            Base::I32 => "i32",
-            Base::I64 => "i64",
-            Base::F32 => "f32",
-            Base::F64 => "f64",
-            Base::Class(class) => &self.classes[class].name,
-        };
-        format!("{base}{}", "[]".repeat(ty.dimensions.into()))
     }
 }

@@ -6,7 +6,8 @@ mod tables;
 
 use unbar_runtime::abi::{ClassInfo, Immortals, Shape};
 
-pub use classes::{Classes, RuntimeClass};
+pub use classes::Classes;
+use classes::RuntimeClass;
 pub use objects::ObjectSizes;
 pub use tables::Tables;
 

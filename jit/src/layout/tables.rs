@@ -10,6 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
+use fixedbitset::FixedBitSet;
 use unbar_runtime::abi::WORD;
 
 use super::{Classes, MAX_DISPLACEMENT};
@@ -62,13 +63,15 @@ impl Tables {
         self.method_rows[selector]
     }
 
-    /// The words themselves. `address` gives `None` for a function that no call can reach.
+    /// The words themselves, and which of them are addresses. `address` gives `None` for a function
+    /// that no call can reach.
     pub fn fill(
         &self,
         module: &Module,
         classes: &Classes,
         address: impl Fn(FuncId) -> Option<usize>,
-    ) -> Box<[u64]> {
+    ) -> (Box<[u64]>, Vec<u32>) {
+        let mut is_address = FixedBitSet::with_capacity(self.length as usize);
         let mut words = vec![0; self.length as usize].into_boxed_slice();
         for (id, ty) in classes.types() {
             for (_, &set) in self.class_sets.iter().filter(|(sup, _)| module.is_subtype(ty, **sup))
@@ -85,11 +88,12 @@ impl Tables {
             for (&selector, &function) in
                 chain.iter().rev().flat_map(|&c| &module.classes[c].methods)
             {
-                let code = function.and_then(&address).unwrap_or(0);
-                words[at(self.method_row(selector))] = code as u64;
+                let (word, code) = (at(self.method_row(selector)), function.and_then(&address));
+                words[word] = code.unwrap_or(0) as u64;
+                is_address.set(word, code.is_some());
             }
         }
-        words
+        (words, is_address.ones().map(|word| word as u32).collect())
     }
 }
 
@@ -110,7 +114,7 @@ fn types_with_sets(module: &Module, classes: &Classes) -> BTreeSet<Type> {
 /// For each selector, the smallest range of class numbers that covers every class that has it.
 fn selector_ranges(module: &Module, classes: &Classes) -> BTreeMap<SelectorId, Range<u32>> {
     let mut ranges = BTreeMap::<_, Range<u32>>::new();
-    for (class, declared) in &module.classes {
+    for (class, declared) in module.classes.iter() {
         let Some(family) = classes.family(Type::class(class)) else { continue };
         for &selector in declared.methods.keys() {
             let range = ranges.entry(selector).or_insert(family.clone());

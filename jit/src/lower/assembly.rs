@@ -6,8 +6,8 @@ use capstone::arch::{self, BuildsCapstone};
 use capstone::{Capstone, CsResult, Insn};
 
 use super::code::RelocationTarget;
-use super::{Listing, MachineCode, Target};
-use crate::Error;
+use super::{Listing, MachineCode};
+use crate::{Error, Target};
 
 impl Listing<'_> {
     /// The disassembly of each reachable function. Offsets count from the function's start.

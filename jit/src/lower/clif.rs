@@ -101,7 +101,7 @@ impl<'a> Clif<'a> {
         let callee = self.import_function(ExtFuncData {
             name: ExternalName::user(name),
             signature,
-            colocated: symbol.host_address().is_none(),
+            colocated: symbol.import().is_none(),
             patchable: false,
         });
         self.imports.insert(symbol, callee);

@@ -58,7 +58,7 @@ pub struct Relocation {
     pub target: RelocationTarget,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub enum RelocationTarget {
     Symbol(Symbol),
     /// Cranelift's stand-in for an instruction that this processor lacks.

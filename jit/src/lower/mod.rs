@@ -7,7 +7,9 @@ mod assembly;
 mod body;
 mod clif;
 mod code;
+mod describe;
 mod glue;
+mod link;
 mod listing;
 mod symbol;
 mod target;
@@ -22,12 +24,12 @@ use cranelift_frontend::FunctionBuilderContext;
 use indexmap::IndexSet;
 use unbar_runtime::nmt::{Category, OwnThread};
 
-pub use code::{MachineCode, RelocationTarget};
+use code::{MachineCode, RelocationTarget};
 pub use listing::Listing;
-pub use symbol::Symbol;
-pub use target::Target;
+use symbol::Symbol;
 
 use crate::Error;
+use crate::artifact::Processor;
 use crate::ir::{FuncId, Function, Module};
 use crate::layout::Layout;
 use crate::options::CompileOptions;
@@ -43,6 +45,7 @@ pub struct Lowering<'a> {
     pub layout: &'a Layout,
     pub probes: &'a Probes,
     pub options: &'a CompileOptions,
+    pub processor: &'a Processor,
     pub isa: OwnedTargetIsa,
     /// The functions that the host can call or a thread can start with. Its index here is an
     /// adapter's number.
@@ -75,10 +78,18 @@ impl<'a> Lowering<'a> {
         layout: &'a Layout,
         probes: &'a Probes,
         options: &'a CompileOptions,
-        target: Target,
+        processor: &'a Processor,
     ) -> Result<Self, Error> {
         let adapters = adapted_functions(optimized);
-        Ok(Self { optimized, layout, probes, options, isa: target.isa()?, adapters })
+        Ok(Self {
+            optimized,
+            layout,
+            probes,
+            options,
+            processor,
+            isa: target::isa(processor)?,
+            adapters,
+        })
     }
 
     pub fn module(&self) -> &Module {
@@ -86,7 +97,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Every reachable function, the adapters, and the stubs that those call.
-    pub fn compile_all(&self) -> Result<Vec<MachineCode>, Error> {
+    fn compile_all(&self) -> Result<Vec<MachineCode>, Error> {
         let mut code = self.compile_functions()?;
         let called = code.iter().flat_map(|code| &code.imports);
         let stubs: BTreeSet<_> =

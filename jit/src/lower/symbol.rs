@@ -5,6 +5,7 @@ use cranelift_codegen::isa::CallConv;
 use unbar_runtime::abi::Entry;
 
 use super::clif::machine_type;
+use crate::artifact::{Import, Math, MathFunction};
 use crate::ir::{self, FuncId, Module, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -28,53 +29,12 @@ pub enum Registers {
     Clobbered,
 }
 
-/// A float operation for which Cranelift has no instruction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Math {
-    pub function: MathFunction,
-    pub ty: Type,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum MathFunction {
-    Sin,
-    Cos,
-    Exp,
-    Log,
-    Pow,
-    Rem,
-}
-
-impl Math {
-    fn arity(self) -> usize {
-        if matches!(self.function, MathFunction::Pow | MathFunction::Rem) { 2 } else { 1 }
-    }
-
-    fn address(self) -> *const u8 {
-        macro_rules! address {
-            (|$($x:ident),+| $body:expr) => {{
-                extern "C" fn narrow($($x: f32),+) -> f32 { $body }
-                extern "C" fn wide($($x: f64),+) -> f64 { $body }
-                if self.ty == Type::F32 { narrow as *const u8 } else { wide as *const u8 }
-            }};
-        }
-        match self.function {
-            MathFunction::Sin => address!(|x| x.sin()),
-            MathFunction::Cos => address!(|x| x.cos()),
-            MathFunction::Exp => address!(|x| x.exp()),
-            MathFunction::Log => address!(|x| x.ln()),
-            MathFunction::Pow => address!(|x, y| x.powf(y)),
-            MathFunction::Rem => address!(|x, y| x % y),
-        }
-    }
-}
-
 impl Symbol {
-    /// Where it is in this process, unless it is generated code.
-    pub fn host_address(self) -> Option<*const u8> {
+    /// What the loader is to supply for it, unless it is generated code.
+    pub fn import(self) -> Option<Import> {
         match self {
-            Self::Runtime(entry) => Some(entry.address()),
-            Self::Math(math) => Some(math.address()),
+            Self::Runtime(entry) => Some(Import::Runtime(entry)),
+            Self::Math(math) => Some(Import::Math(math)),
             Self::Function(_) | Self::Adapter(_) | Self::Stub(..) | Self::Zero => None,
         }
     }
@@ -109,8 +69,9 @@ impl Symbol {
             Self::Zero => words(0, CallConv::PreserveAll),
             Self::Runtime(entry) => words(1 + entry.arity(), native),
             Self::Math(math) => {
-                let floats =
-                    ir::Signature { params: vec![math.ty; math.arity()], result: Some(math.ty) };
+                let is_binary = matches!(math.function, MathFunction::Pow | MathFunction::Rem);
+                let params = vec![math.ty; if is_binary { 2 } else { 1 }];
+                let floats = ir::Signature { params, result: Some(math.ty) };
                 Signature { call_conv: native, ..signature(&floats) }
             }
         }

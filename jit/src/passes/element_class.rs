@@ -51,7 +51,7 @@ fn array_supertypes(
     ty: Type,
 ) -> impl Iterator<Item = Type> {
     let class = Type::of(ty.base).as_class();
-    let classes = class.into_iter().flat_map(|class| module.supertypes(class));
+    let classes = class.into_iter().flat_map(|class| module.classes.supertypes(class));
     let same_depth = classes.map(move |class| (class, ty.dimensions));
     let shallower = (1..ty.dimensions)
         .flat_map(|dimensions| of_arrays.iter().map(move |&class| (class, dimensions)));

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use unbar_runtime as runtime;
+use unbar_runtime::abi::SiteId;
 
-use crate::ir::{Inst, Op, Placement, Site, Type};
-use crate::layout::RuntimeClass;
-use crate::probes::ProbeKind;
+use crate::artifact::{Allocation, Metadata};
+use crate::ir::Type;
 use crate::{Location, Position, Program};
 
 /// Why an object was not allocated in a TLAB.
@@ -51,70 +51,30 @@ pub struct OutsideSite {
     pub born_tenured: u64,
 }
 
-/// An object of a folded group.
-#[derive(Clone, Copy)]
-struct Member {
-    site: Site,
-    ty: Type,
-    size: u64,
-}
-
 /// The runtime counts by probe, and takes a folded group for one allocation.
 pub(super) fn resolve(program: &Program, found: &[runtime::OutsideSite]) -> Vec<OutsideSite> {
-    let code = program.optimization();
-    let groups = folded_groups(program);
+    let Metadata { allocations, lines, .. } = &program.loaded().metadata;
     let mut sites = BTreeMap::new();
     for entry in found {
-        let mut add = |site: Option<Site>, ty: Type, bytes: u64| {
-            let key = (site, ty, OutsideReason::of(entry.reason));
-            let location = || site.map(|site| Location::of(code.source(), site));
-            let empty = || OutsideSite::empty(location(), code.source().type_name(ty), key.2);
+        let mut add = |allocation: Option<&Allocation>, ty: Type, bytes: u64| {
+            let key = (allocation.map(|it| it.site), ty, OutsideReason::of(entry.reason));
+            let location = || allocation.map(|it| lines.location(it.frame));
+            let empty = || OutsideSite::empty(location(), program.type_name(ty), key.2);
             sites.entry(key).or_insert_with(empty).add(entry, bytes);
         };
-        let probe = entry.site.map(|site| site.0 as usize);
-        let class = entry.class.map(|class| program.layout().classes.get(class));
-        if let Some(RuntimeClass::Of(ty)) = class {
-            add(probe.map(|index| code.probes().list[index].origin.site), ty, entry.bytes);
+        let index = |site: SiteId| allocations.binary_search_by_key(&site.0, |it| it.probe).ok();
+        let from_probe = entry.site.and_then(index).map_or(&[][..], |index| &allocations[index..]);
+        if let Some(ty) = entry.class.and_then(|class| program.numbered_type(class)) {
+            add(from_probe.first(), ty, entry.bytes);
         } else {
-            for member in probe.and_then(|index| groups.get(&index)).into_iter().flatten() {
-                add(Some(member.site), member.ty, member.size * entry.allocations);
+            for member in from_probe.iter().take_while(|it| it.head == from_probe[0].probe) {
+                add(Some(member), member.ty, member.size * entry.allocations);
             }
         }
     }
     let mut sites: Vec<_> = sites.into_values().collect();
     sites.sort_by_key(|site| std::cmp::Reverse(site.bytes));
     sites
-}
-
-/// Each heap allocation of a constant size with those folded into it, by the index of its probe.
-fn folded_groups(program: &Program) -> BTreeMap<usize, Vec<Member>> {
-    let (optimized, probes) = (program.optimization().optimized(), program.optimization().probes());
-    let mut groups = BTreeMap::<usize, Vec<Member>>::new();
-    for &id in &optimized.reachable {
-        let function = &optimized.module.functions[id];
-        let member = |inst: &Inst| {
-            let Op::New { length, placement } = inst.op else { return None };
-            let (ty, length) =
-                (function.ty(inst.result?), length.and_then(|n| function.integer(n)));
-            let size = program.layout().objects.of(ty, length)?;
-            Some((placement, Member { site: inst.origin.site, ty, size }))
-        };
-        for block in function.reverse_postorder() {
-            let insts = function.blocks[block].insts.iter();
-            let probed = insts.filter(|inst| ProbeKind::of(inst, function).is_some());
-            let mut head = 0;
-            for (index, inst) in (probes.first_in(id, block)..).zip(probed) {
-                match member(inst) {
-                    None | Some((Placement::Stack, _)) => {}
-                    Some((placement, member)) => {
-                        head = if placement == Placement::Heap { index } else { head };
-                        groups.entry(head).or_default().push(member);
-                    }
-                }
-            }
-        }
-    }
-    groups
 }
 
 impl OutsideReason {

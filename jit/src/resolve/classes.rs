@@ -208,7 +208,7 @@ impl<'t> MemberResolver<'_, 't> {
             return Ok(());
         }
         let mut by_name = FxHashMap::default();
-        let inherited = module.supertypes(id).skip(1);
+        let inherited = module.classes.supertypes(id).skip(1);
         for &selector in inherited.flat_map(|it| module.classes[it].methods.keys()) {
             let first = *by_name.entry(&module.selectors[selector].name).or_insert(selector);
             if first != selector {

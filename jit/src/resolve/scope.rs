@@ -68,7 +68,10 @@ impl<T: Copy> Members<'_, T> {
 
     /// The nearest, inherited or not.
     pub fn get(&self, module: &ir::Module, owner: Type, name: &str) -> Option<T> {
-        module.supertypes(owner.as_class()?).find_map(|class| self.declared[class].get(name))
+        module
+            .classes
+            .supertypes(owner.as_class()?)
+            .find_map(|class| self.declared[class].get(name))
     }
 
     pub fn find(&self, module: &ir::Module, owner: Type, name: &Name) -> Resolved<T> {
@@ -80,7 +83,8 @@ impl<T: Copy> Members<'_, T> {
                 None if owner.is_reference() => "an array has only elements and a `len`".into(),
                 None => format!("only objects have {kind}s"),
             };
-            let supertypes = owner.as_class().into_iter().flat_map(|it| module.supertypes(it));
+            let supertypes =
+                owner.as_class().into_iter().flat_map(|it| module.classes.supertypes(it));
             let known = supertypes.flat_map(|class| self.declared[class].entries.keys().copied());
             Problem::new(name.span, message).hint(hint).suggest(Sigil::None, text, known)
         })
@@ -118,11 +122,12 @@ impl Scope<'_> {
 
     /// As a direct subclass of `Object`, with no members.
     pub fn add_class(&mut self, name: &str, kind: ClassKind, admits_arrays: bool) -> Type {
+        let parent = self.module.classes.keys().next();
         Type::class(self.module.classes.push(ir::Class {
             name: name.into(),
             kind,
             admits_arrays,
-            parent: self.module.classes.keys().next(),
+            parent,
             interfaces: Vec::new(),
             fields: Vec::new(),
             methods: Default::default(),

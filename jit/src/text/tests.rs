@@ -9,7 +9,7 @@ const EVERY_FORM: &str = include_str!("every_form.ir");
 fn run(module: &Module) -> (String, i32) {
     let mut output = Vec::new();
     let main = module.main().unwrap();
-    let status = interp::run(module, main, &[], &mut output, Default::default()).unwrap();
+    let status = interp::run(module, main, &[], &[], &mut output, Default::default()).unwrap();
     (String::from_utf8(output).unwrap(), status)
 }
 

@@ -127,7 +127,7 @@ impl<'m> Rules<'m> {
             return Err(refuse("it is an interface").hint("name a class that implements it"));
         }
         let cached = &self.unimplemented[class.as_u32() as usize];
-        match *cached.get_or_init(|| self.module.unimplemented(class)) {
+        match *cached.get_or_init(|| self.module.classes.unimplemented(class)) {
             None => Ok(()),
             Some(selector) => {
                 let name = &self.module.selectors[selector].name;
@@ -225,7 +225,7 @@ impl Typing<'_> {
             let has_method = |receiver: &Value| {
                 let declares = |class| self.module.classes[class].methods.contains_key(&selector);
                 let class = self.ty(*receiver).as_class();
-                class.is_some_and(|class| self.module.supertypes(class).any(declares))
+                class.is_some_and(|class| self.module.classes.supertypes(class).any(declares))
             };
             if !args.split_off_first().is_some_and(has_method) {
                 let name = self.callee(call.callee);

@@ -5,6 +5,7 @@ mod host_functions;
 mod objects;
 mod own_threads;
 mod passes;
+mod saving;
 mod threads;
 mod writers;
 

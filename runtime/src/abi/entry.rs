@@ -1,5 +1,7 @@
 //! The calls that generated code makes into the runtime.
 
+use serde::{Deserialize, Serialize};
+
 /// A runtime function: `extern "C" fn(*const ThreadContext, usize, ...)` with [`Entry::arity`] words
 /// after the context, and no return value. A result goes in `ThreadContext::result`.
 ///
@@ -9,7 +11,7 @@
 /// so an entry that collects keeps the ones that it needs itself.
 ///
 /// An entry that traps does not return: it ends the innermost call from the host.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Entry {
     /// `(class, length, site)`: gives a zeroed object with its header and length. The length is
     /// signed, and 0 for an instance. Traps on a negative length, and when out of memory.
@@ -48,6 +50,10 @@ pub enum Entry {
     Hash,
     /// `()`: gives monotonic nanoseconds.
     Clock,
+    /// `()`: gives the number of words on the command line.
+    ArgumentCount,
+    /// `(word, byte)`: gives that byte of the command line, or -1 if there is none.
+    Argument,
     /// `()`: `gc minor`.
     CollectMinor,
     /// `()`: `gc full`.
@@ -94,7 +100,7 @@ pub enum Entry {
 
 impl Entry {
     /// Every entry, each at the index `entry as usize`.
-    pub const ALL: [Self; 36] = [
+    pub const ALL: [Self; 38] = [
         Self::Allocate,
         Self::Reserve,
         Self::Remember,
@@ -112,6 +118,8 @@ impl Entry {
         Self::Query,
         Self::Hash,
         Self::Clock,
+        Self::ArgumentCount,
+        Self::Argument,
         Self::CollectMinor,
         Self::CollectFull,
         Self::Mark,
@@ -137,10 +145,10 @@ impl Entry {
     pub const fn arity(self) -> usize {
         use Entry::*;
         match self {
-            Poll | Clock | CollectMinor | CollectFull | FinishMarking | Yield => 0,
+            Poll | Clock | ArgumentCount | CollectMinor | CollectFull | FinishMarking | Yield => 0,
             Remember | Trap | Throw | Hash | Mark | Join | Lock | Unlock | CheckStackSlot
             | BrokenClaim | Exit | Query | HoldsLock | Wait | Notify | NotifyAll => 1,
-            Reserve | Print | PrintError | Spawn | CallHost | WaitFor => 2,
+            Reserve | Argument | Print | PrintError | Spawn | CallHost | WaitFor => 2,
             Allocate | Barrier | RememberRange | CopyBytes | CheckStore | CheckRange => 3,
             CopyReferences | CopyReferencesChecked => 5,
         }
@@ -165,6 +173,8 @@ impl Entry {
             | Throw
             | Hash
             | Clock
+            | ArgumentCount
+            | Argument
             | Unlock
             | HoldsLock
             | Notify

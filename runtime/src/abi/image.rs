@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
+use serde::{Deserialize, Serialize};
 
 use super::{WORD, header};
 
 /// An index into [`Image::classes`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ClassId(pub u32);
 
 /// The compiler's number for an allocation site. The runtime only hands it back in statistics.
@@ -15,7 +16,7 @@ pub struct ClassId(pub u32);
 pub struct SiteId(pub u32);
 
 /// A class of instances or of arrays.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ClassInfo {
     /// For messages.
     pub name: String,
@@ -23,7 +24,7 @@ pub struct ClassInfo {
 }
 
 /// Where an object's references are, and how large it is.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Shape {
     Instance {
         /// In bytes, with the header: a whole number of words.
@@ -68,7 +69,7 @@ pub struct CallSite {
 /// A generated `extern "C" fn(*mut u64)` that calls one function with the arguments in that buffer,
 /// and leaves the result in its first word. It needs the pinned register set. Its frame holds no
 /// references, and its return addresses are no `CallSite`s.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Adapter {
     pub address: usize,
     /// For each parameter, whether it is a reference.
@@ -77,7 +78,7 @@ pub struct Adapter {
 }
 
 /// A function of the host.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Extern {
     /// For each parameter, whether it is a reference.
     pub references: Box<[bool]>,
@@ -85,7 +86,7 @@ pub struct Extern {
 }
 
 /// The objects that exist from the start.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Immortals {
     /// The class of the object whose fields are the statics. It is at offset 0.
     pub statics: ClassId,
@@ -109,7 +110,7 @@ impl Immortals {
 }
 
 /// A compiled program. Any number of heaps can share one.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Image {
     pub classes: Vec<ClassInfo>,
     /// The class of what `Entry::Spawn` gives: an instance of two words, the second the runtime's.
@@ -118,6 +119,7 @@ pub struct Image {
     /// Class sets and method addresses, as generated code wants them.
     pub tables: Box<[u64]>,
     /// Every call in a compiled function, sorted by return address.
+    #[serde(with = "super::saved_calls")]
     pub call_sites: Vec<CallSite>,
     pub adapters: Vec<Adapter>,
     pub externs: Vec<Extern>,

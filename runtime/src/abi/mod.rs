@@ -38,6 +38,7 @@ mod context;
 mod entry;
 pub mod header;
 mod image;
+mod saved_calls;
 
 pub use context::{ThreadContext, ZEROING_STEP};
 pub use entry::{Claim, Entry, PrintKind, Query, TrapCode};
@@ -63,3 +64,6 @@ pub const MAX_INLINE_LENGTH: u64 = 1 << 28;
 
 /// The most that [`Entry::Reserve`] is asked for.
 pub const MAX_GROUP_BYTES: u32 = 512;
+
+/// Differs between two builds of this crate if their source does.
+pub const SOURCE_HASH: u64 = include!(concat!(env!("OUT_DIR"), "/source_hash.rs"));

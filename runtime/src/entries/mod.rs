@@ -76,6 +76,11 @@ entries! {
     Query => |thread, query: Query| done(|| query::answer(thread, query)),
     Hash => |thread, object: Object| done(|| u64::from(object.hash(&mut thread.local().hashes))),
     Clock => |thread| done(|| thread.vm.started.elapsed().as_nanos() as u64),
+    ArgumentCount => |thread| done(|| thread.vm.arguments.len() as u64),
+    Argument => |thread, word: usize, byte: usize| {
+        let found = thread.vm.arguments.get(word).and_then(|word| word.as_bytes().get(byte));
+        done(|| found.map_or(u64::MAX, |&byte| byte.into()))
+    },
     CollectMinor => |thread| thread.collect(Request::MINOR),
     CollectFull => |thread| thread.collect(Request::FULL),
     Mark => |thread, count: i64| thread.vm.collector.mark(thread, count.max(0) as usize),

@@ -1,6 +1,7 @@
 //! What is compared, and the goals. Every ratio is Unbar's figure over HotSpot's.
 
 use std::path::Path;
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use indicatif::{HumanBytes, HumanCount};
@@ -22,6 +23,8 @@ const MAX_WARM_OF_ANY: f64 = 1.5;
 const MAX_WHOLE_PROCESS: f64 = 0.7;
 const MAX_WARM_OF_CLASSES: f64 = 1.3;
 const MAX_MEMORY: f64 = 0.6;
+const MAX_BUILT: f64 = 0.5;
+const MAX_BUILT_MEMORY: f64 = 0.4;
 const MAX_LIVE_MEMORY: f64 = 1.0;
 const MAX_LIVE_PAUSE: f64 = 1.0;
 const MAX_START_UP: f64 = 0.25;
@@ -117,20 +120,57 @@ fn pair_processes(race: &mut Race) -> Result<[(Column, Comparison); 3]> {
 }
 
 /// `lines` has the arguments of each run.
-pub fn classes(arena: &Arena, classes: &Path, lines: &[&String]) -> Result<Vec<Table>> {
+fn subjects(arena: &Arena, classes: &Path, lines: &[&String]) -> Result<Vec<Subject>> {
     let named = arena.harness.options.main_class.iter();
     let main_class = named.fold(Importer::new(classes), Importer::main_class).find_main_class()?;
+    let subject = |line: &&String| Subject {
+        name: if line.trim().is_empty() { main_class.clone() } else { line.trim().into() },
+        ir: None,
+        executable: None,
+        classes: classes.into(),
+        main_class: main_class.clone(),
+        arguments: line.split_whitespace().map(String::from).collect(),
+        heap: arena.options.heap,
+        ignored: arena.options.ignore.clone(),
+    };
+    Ok(lines.iter().map(subject).collect())
+}
+
+/// The classes as one executable, which is built before anything is timed.
+pub fn built(arena: &Arena, classes: &Path, lines: &[&String]) -> Result<Table> {
+    let (subjects, executable) =
+        (subjects(arena, classes, lines)?, arena.scratch.path().join("built"));
+    let mut build = Command::new(&arena.unbar);
+    subjects[0].add_input(build.arg("build").arg("-o").arg(&executable));
+    ensure!(build.status()?.success(), "{build:?} failed");
+    let mut outcomes = Vec::new();
+    for subject in subjects {
+        let subject = Subject { executable: Some(executable.clone()), ..subject };
+        let mut race = Race::new(arena, &subject).without_logs();
+        race.hold_trials().with_context(|| subject.name.clone())?;
+        let [time, memory, _] = pair_processes(&mut race).with_context(|| subject.name.clone())?;
+        outcomes
+            .push_mut(Outcome { name: subject.name.clone(), figures: vec![time, memory] })
+            .announce();
+    }
+    let title = "Unbar over HotSpot: a built executable";
+    let mut table = report::ratios("hotspot-built", title, &outcomes);
+    table.chart = None;
+    judge(&mut table, "whole process, a mean of", mean(&outcomes, Column::WholeProcess), MAX_BUILT);
+    judge(
+        &mut table,
+        "peak memory, a mean of",
+        mean(&outcomes, Column::PeakMemory),
+        MAX_BUILT_MEMORY,
+    );
+    table.note(format_args!("The executable has {}.", HumanBytes(executable.metadata()?.len())));
+    arena.describe(&mut table, arena.options.heap);
+    Ok(table)
+}
+
+pub fn classes(arena: &Arena, classes: &Path, lines: &[&String]) -> Result<Vec<Table>> {
     let (mut outcomes, mut brief) = (Vec::new(), 0);
-    for line in lines {
-        let subject = Subject {
-            name: if line.trim().is_empty() { main_class.clone() } else { line.trim().into() },
-            ir: None,
-            classes: classes.into(),
-            main_class: main_class.clone(),
-            arguments: line.split_whitespace().map(String::from).collect(),
-            heap: arena.options.heap,
-            ignored: arena.options.ignore.clone(),
-        };
+    for subject in subjects(arena, classes, lines)? {
         let (outcome, is_brief) = measure_classes(arena, &subject).context(subject.name)?;
         outcome.announce();
         outcomes.push(outcome);

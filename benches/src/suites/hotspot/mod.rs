@@ -40,7 +40,7 @@ pub struct Options {
     /// A regular expression for text that may differ in what --classes prints, such as times
     #[arg(long, value_name = "PATTERN", requires = "classes")]
     ignore: Option<Regex>,
-    /// Only these: workloads, classes, live, start-up, a workload, or a word of --arguments
+    /// Only these: workloads, classes, built, live, start-up, a workload, or a word of --arguments
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     only: Vec<String>,
     /// Only warm times, from short samples: a rough guide while tuning
@@ -54,6 +54,7 @@ fn parse_size(text: &str) -> Result<u64, parse_size::Error> {
 
 const WORKLOADS: &str = "workloads";
 const CLASSES: &str = "classes";
+const BUILT: &str = "built";
 const LIVE: &str = "live";
 const START_UP: &str = "start-up";
 
@@ -64,9 +65,10 @@ pub fn run(harness: &Harness) -> Result<Vec<Table>> {
     for word in &options.only {
         let known = [WORKLOADS, LIVE, START_UP].contains(&word.as_str())
             || workloads::ALL.iter().any(|workload| workload.name == word)
+            || word == BUILT && classes.is_some()
             || lines.iter().any(|line| names_of(line).any(|name| name == word));
         ensure!(known, "--only names `{word}`, which is no group, workload or word of --arguments");
-        let whole_process = [LIVE, START_UP].contains(&word.as_str());
+        let whole_process = [BUILT, LIVE, START_UP].contains(&word.as_str());
         ensure!(!(options.short && whole_process), "`{word}` has no warm time for --short to take");
     }
     let Some(jdk) = Jdk::find(options.java.as_deref())? else {
@@ -79,9 +81,14 @@ pub fn run(harness: &Harness) -> Result<Vec<Table>> {
     let wanted = |name: &str| options.only.is_empty() || options.only.iter().any(|it| it == name);
     let mut tables = Vec::new();
     // The user's programs are the likeliest to fail, so they do not wait for the others.
-    let lines: Vec<_> = lines.iter().filter(|line| names_of(line).any(wanted)).collect();
-    if let Some(classes) = classes.filter(|_| !lines.is_empty()) {
-        tables.extend(groups::classes(&arena, classes, &lines)?);
+    if let Some(classes) = classes {
+        let chosen: Vec<_> = lines.iter().filter(|line| names_of(line).any(wanted)).collect();
+        if !chosen.is_empty() {
+            tables.extend(groups::classes(&arena, classes, &chosen)?);
+        }
+        if wanted(BUILT) && !options.short {
+            tables.push(groups::built(&arena, classes, &Vec::from_iter(lines))?);
+        }
     }
     let chosen = workloads::ALL.iter().filter(|it| wanted(WORKLOADS) || wanted(it.name));
     let chosen: Vec<_> = chosen.collect();
@@ -112,7 +119,7 @@ fn unbar(harness: &Harness) -> Result<PathBuf> {
     let beside = env::current_exe()?.with_file_name("unbar");
     // `cargo test --workspace` has built it, but `cargo run` builds only what it runs.
     if !(options.short || harness.options.quick && beside.exists()) {
-        build(&["--package=unbar-cli", "--bin=unbar"])?;
+        build(&["--package=unbar-cli", "--bins"])?;
     }
     Ok(beside)
 }
@@ -137,6 +144,7 @@ impl Arena<'_> {
         Subject {
             name: name.into(),
             ir: Some(Path::new(env!("CARGO_MANIFEST_DIR")).join(ir)),
+            executable: None,
             classes: self.classes(),
             main_class: java_class.into(),
             arguments: arguments.iter().map(u64::to_string).collect(),

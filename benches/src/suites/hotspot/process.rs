@@ -148,11 +148,7 @@ impl<'a> Race<'a> {
         let log = self.logs_pauses.then(|| arena.scratch.path().join("pauses.log"));
         let mut command;
         match engine {
-            Engine::Unbar => {
-                command = subject.unbar_run(&arena.unbar);
-                command.args(log.iter().map(|log| format!("--event-log={}", log.display())));
-                command.arg("--");
-            }
+            Engine::Unbar => command = subject.unbar_run(&arena.unbar, log.as_deref()),
             Engine::HotSpot(collector) => {
                 command = arena.jdk.command(collector, subject.heap);
                 command.args(log.as_deref().map(jdk::log_flag));

@@ -15,6 +15,8 @@ pub struct Subject {
     pub name: String,
     /// What Unbar runs. Without it, Unbar runs the classes too.
     pub ir: Option<PathBuf>,
+    /// What `unbar build` made of the classes, which then runs in place of `unbar run`.
+    pub executable: Option<PathBuf>,
     pub classes: PathBuf,
     pub main_class: String,
     pub arguments: Vec<String>,
@@ -38,15 +40,25 @@ impl Subject {
         Ok((module, arguments))
     }
 
-    /// All but `--` and the arguments.
-    pub fn unbar_run(&self, unbar: &Path) -> Command {
-        let mut command = Command::new(unbar);
-        command.arg("run").arg(format!("--heap={}", self.heap));
+    /// All but the arguments.
+    pub fn unbar_run(&self, unbar: &Path, event_log: Option<&Path>) -> Command {
+        let log = event_log.map(|log| format!("--event-log={}", log.display()));
+        let options = [format!("--heap={}", self.heap)].into_iter().chain(log);
+        let mut command = Command::new(self.executable.as_deref().unwrap_or(unbar));
+        if self.executable.is_some() {
+            let quoted: Vec<_> = options.map(|option| format!("'{option}'")).collect();
+            command.env("UNBAR_OPTIONS", quoted.join(" "));
+        } else {
+            self.add_input(command.arg("run").args(options)).arg("--");
+        }
+        command
+    }
+
+    pub fn add_input<'c>(&self, command: &'c mut Command) -> &'c mut Command {
         match &self.ir {
             Some(ir) => command.arg(ir),
             None => command.arg(&self.classes).args(["--main", &self.main_class]),
-        };
-        command
+        }
     }
 
     /// What is compared of an output.

@@ -233,6 +233,14 @@ impl Generator {
         Some(())
     }
 
+    pub fn read_argument(&mut self) -> Option<()> {
+        let (byte, n) = (self.integer_variable(), self.serial());
+        self.emit(format!("%words{n} = argument_count\n%last{n} = sub %words{n}, 1"));
+        let read = self.define(Kind::present(Type::Int(32)), &format!("argument %last{n}, {byte}"));
+        self.observe(&read);
+        Some(())
+    }
+
     /// The values of `hash` and `clock` may differ between runs, but not how two of them compare.
     pub fn hash_twice(&mut self) -> Option<()> {
         let (object, n) = (self.target(&Type::Object), self.serial());

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use unbar::report::Counts;
-use unbar::{Capture, Location, Module, Optimization, PassSet, Value, Vm};
+use unbar::{Capture, Location, Module, Optimization, PassSet, Vm};
 
 use super::rows::{Comparison, Figures, Place, Row, Step};
 use crate::options::Settings;
@@ -14,7 +14,7 @@ pub struct Experiment<'a> {
     pub module: &'a Module,
     pub settings: &'a Settings,
     /// `None` if the program is not to run.
-    pub arguments: Option<Vec<Value>>,
+    pub arguments: Option<&'a [String]>,
 }
 
 /// What one row gave.
@@ -58,15 +58,15 @@ impl Experiment<'_> {
     }
 
     fn measure_row(&self, passes: PassSet) -> Result<Measurement, Failure> {
-        let Some(arguments) = &self.arguments else {
+        let Some(arguments) = self.arguments else {
             return Ok(Measurement::new(&self.module.optimize(passes)?, None));
         };
         let program =
             self.module.compile(&self.settings.compile_options().passes(passes).count(true))?;
         let output = Capture::default();
         let mut vm =
-            self.settings.vm.apply(Vm::builder(&program)).output(output.clone()).build()?;
-        let ending = Ending::of(vm.run_main(arguments))?;
+            self.settings.vm.builder(&program, arguments).output(output.clone()).build()?;
+        let ending = Ending::of(vm.run_main(&program.main_arguments(arguments)?))?;
         let behaviour = Some(Behaviour { output: output.bytes(), ending });
         Ok(Measurement { behaviour, ..Measurement::new(program.optimization(), Some(&vm)) })
     }

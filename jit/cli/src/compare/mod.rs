@@ -66,10 +66,8 @@ enum Format {
 
 impl Compare {
     pub fn execute(self) -> Result<Ending, Failure> {
-        let module = self.input.load(&self.arguments.words)?;
-        let arguments = (!self.static_only)
-            .then(|| self.arguments.for_main(&self.input, &module))
-            .transpose()?;
+        let module = self.input.load()?;
+        let arguments = (!self.static_only).then(|| self.arguments.check(&module)).transpose()?;
         if self.static_only && !self.arguments.words.is_empty() {
             messages::warning("--static does not run the program, so its arguments are not used");
         }

@@ -1,4 +1,4 @@
-//! The command's allocator. It tracks if the command line says so, and a failure is a refusal.
+//! The command's allocator. It tracks if the options say so, and a failure is a refusal.
 
 use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
@@ -9,13 +9,20 @@ use unbar::memory::TrackingAllocator;
 
 use super::command_line;
 use crate::outcome::REFUSED;
+use crate::runner::OPTIONS_VARIABLE;
 
-#[global_allocator]
-static ALLOCATOR: OrExit =
-    OrExit(TrackingAllocator::new(|| command_line::level_of("/proc/self/cmdline")));
+/// Rust would abort when memory runs out, and stable Rust has no hook to change that.
+pub struct Allocator(TrackingAllocator);
 
-/// Rust would abort, and stable Rust has no hook to change that.
-struct OrExit(TrackingAllocator);
+impl Allocator {
+    pub const fn for_command() -> Self {
+        Self(TrackingAllocator::new(|| command_line::level_of("/proc/self/cmdline")))
+    }
+
+    pub const fn for_runner() -> Self {
+        Self(TrackingAllocator::new(|| command_line::level_in_variable(OPTIONS_VARIABLE)))
+    }
+}
 
 thread_local! {
     /// Whether the code that is allocating deals with a failure itself.
@@ -45,7 +52,7 @@ fn exit_for_lack_of(size: usize) -> ! {
 }
 
 // SAFETY: each block is the inner allocator's, and nothing here unwinds.
-unsafe impl GlobalAlloc for OrExit {
+unsafe impl GlobalAlloc for Allocator {
     #[inline(always)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's promises are passed on.

@@ -1,5 +1,6 @@
 //! Finds the tracking options in a command line without allocating, which clap cannot do.
 
+use std::ffi::CStr;
 use std::fs::File;
 use std::io::Read;
 use std::iter;
@@ -12,6 +13,20 @@ const WORD: usize = 16;
 /// `path` is the `cmdline` file of a process.
 pub fn level_of(path: &str) -> Level {
     File::open(path).map_or(Level::Off, |file| level_in(bytes(file)))
+}
+
+/// For options that an environment variable holds, quoted as for a shell.
+pub fn level_in_variable(name: &CStr) -> Level {
+    // SAFETY: the name ends in a zero, and no other thread has started that could change the
+    // environment.
+    let text = unsafe { libc::getenv(name.as_ptr()).as_ref().map(|text| CStr::from_ptr(text)) };
+    text.map_or(Level::Off, |text| level_in_text(text.to_bytes()))
+}
+
+fn level_in_text(text: &[u8]) -> Level {
+    let words = text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+    let bytes = words.flat_map(|word| word.iter().copied().chain([0]));
+    level_in(bytes.filter(|byte| !b"'\"\\".contains(byte)))
 }
 
 /// As a `BufReader` would, but with the buffer on the stack.
@@ -69,4 +84,10 @@ fn only_the_command_s_own_options_count() {
         let bytes = format!("unbar {line} ").replace(' ', "\0").into_bytes();
         assert_eq!(level_in(bytes.into_iter()), level, "{line}");
     }
+}
+
+#[test]
+fn a_variable_may_have_quotes_and_any_spaces() {
+    assert_eq!(level_in_text(b" --heap 1m\t'--nmt'  \"detail\""), Level::Detail);
+    assert_eq!(level_in_text(b"--stats"), Level::Off);
 }

@@ -13,7 +13,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
 use unbar::memory::{self, Level, Snapshot};
 
-pub use allocator::try_reserve;
+pub use allocator::{Allocator, try_reserve};
 pub use inspect::Inspect;
 
 use crate::messages;

@@ -2,9 +2,9 @@
 
 mod diagnosis;
 
+use crate::timing::Milliseconds;
 use comfy_table::Cell;
 use unbar::report::{OutsideReason, OutsideSite, Stats, ThreadStats, TlabStats};
-use unbar_cli::timing::Milliseconds;
 
 use crate::text::{self, Table, amount, bytes, figure, heading, printable};
 

@@ -26,7 +26,7 @@ fn echo(name: &str, method: &str) -> Vec<u8> {
     [header, pool.concat(), class_with_one_method, main_with_code, code, numbers(&[0; 3])].concat()
 }
 
-fn with_echo() -> Folder {
+pub fn with_echo() -> Folder {
     Folder::new().with("Echo.class", echo("Echo", "println"))
 }
 
@@ -43,6 +43,8 @@ fn the_imported_ir_runs() {
     let folder = with_echo();
     assert_eq!(folder.unbar("import Echo.class -o echo.ir -- word").report(), "");
     assert_eq!(folder.unbar("run echo.ir --interpret").report(), "word\n");
+    assert_eq!(folder.unbar("import Echo.class -o open.ir").report(), "");
+    assert_eq!(folder.unbar("run open.ir --interpret -- later 𝄞").report(), "later\n");
 }
 
 #[test]

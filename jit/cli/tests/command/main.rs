@@ -1,6 +1,7 @@
 //! The `unbar` command, as its users and their scripts see it.
 
 mod bench;
+mod build;
 mod compare;
 mod docs;
 mod emit;

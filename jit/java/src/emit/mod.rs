@@ -23,7 +23,7 @@ use crate::bytecode::{Name, Text, Type};
 use crate::program::{Program, Support};
 use crate::{Error, Import, Unresolved};
 
-pub fn module(program: &Program, input: &str, arguments: &[String]) -> Result<Import, Error> {
+pub fn module(program: &Program, input: &str) -> Result<Import, Error> {
     let mut emitter = Emitter {
         program,
         module: ModuleBuilder::new(input),
@@ -42,7 +42,7 @@ pub fn module(program: &Program, input: &str, arguments: &[String]) -> Result<Im
         })?;
     }
     emitter.lazy_initializers();
-    emitter.main(arguments);
+    emitter.main();
     emitter.define_helpers();
     emitter.declare_all();
     program.classes.check()?;

@@ -8,12 +8,12 @@ use crate::bytecode::{THROWABLE, Text, Type};
 use crate::program::{Launch, Support};
 
 impl Emitter<'_> {
-    pub fn main(&mut self, arguments: &[String]) {
+    pub fn main(&mut self) {
         let (mut f, _) = self.function("main", [], &Type::Int);
         self.make_constants(&mut f);
         self.initialize_early(&mut f);
 
-        let Launch { class, main, constructor } = &self.program.launch;
+        let launch @ Launch { class, main, constructor, arguments } = &self.program.launch;
         let (uncaught, thrown) = handler(&mut f, "uncaught");
         if self.program.is_lazy(class) {
             f.try_call(&*class.initialize_symbol(), [], uncaught);
@@ -23,7 +23,11 @@ impl Emitter<'_> {
             args.push(f.new_object(&self.class_name(&class.name)).into());
             f.try_call(&*constructor.symbol, args.clone(), uncaught);
         }
-        if !main.signature.params.is_empty() {
+        if launch.reads_command_line() {
+            args.push(f.call(&*Support::ARGUMENTS.symbol(), []).into());
+        } else if let Some(arguments) =
+            arguments.as_ref().filter(|_| !main.signature.params.is_empty())
+        {
             args.push(make_strings(&mut f, arguments.iter().map(|it| Text::from(&**it))).into());
         }
         f.try_call(&*main.symbol, args, uncaught);

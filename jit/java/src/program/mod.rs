@@ -44,13 +44,17 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn link(class_path: ClassPath, main_class: &str) -> Result<Self, Error> {
+    pub fn link(
+        class_path: ClassPath,
+        main_class: &str,
+        arguments: Option<Vec<String>>,
+    ) -> Result<Self, Error> {
         let input = class_path.input().to_owned();
         let classes = Classes::new(class_path);
         let found = classes.resolve(main_class);
         classes.check()?;
         let class = found.map_err(|it| Error::NoClass { input, class: it.to_string() })?;
-        let launch = Launch::of(&classes, class);
+        let launch = Launch::of(&classes, class, arguments);
         let launch = launch.ok_or_else(|| Error::NoMain { place: main_class.into() })?;
         let initializers = Initializers::default();
         let reach = Reach::from_main(&classes, &initializers, &launch);

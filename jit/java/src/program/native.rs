@@ -16,6 +16,8 @@ pub enum Native {
     Query(Query),
     Milliseconds,
     NanoTime,
+    ArgumentCount,
+    Argument,
     Collect,
     IdentityHash,
     Copy,
@@ -72,6 +74,8 @@ impl Native {
             "threadId" => Self::Query(Query::ThreadId),
             "currentTimeMillis" => Self::Milliseconds,
             "nanoTime" => Self::NanoTime,
+            "argumentCount" => Self::ArgumentCount,
+            "argument" => Self::Argument,
             "collect" => Self::Collect,
             "identityHash" => Self::IdentityHash,
             "copy" => Self::Copy,
@@ -108,6 +112,7 @@ impl Support {
     pub const CLASS: &str = "unbar.Support";
 
     pub const LITERAL: Self = Self("literal");
+    pub const ARGUMENTS: Self = Self("arguments");
     pub const CLASS_BY_ID: Self = Self("classById");
     pub const RUN_THREAD: Self = Self("runThread");
     pub const END_MAIN_THREAD: Self = Self("endMainThread");

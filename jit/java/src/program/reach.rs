@@ -53,6 +53,9 @@ impl Reach {
             search.method(constructor, None);
         }
         search.method(&launch.main, None);
+        if launch.reads_command_line() {
+            search.support(Support::ARGUMENTS);
+        }
         search.support(Support::LITERAL);
         search.support(Support::UNCAUGHT);
         search.run();

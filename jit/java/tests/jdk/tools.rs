@@ -9,7 +9,7 @@ use std::{env, io, thread};
 
 use libtest_mimic::Failed;
 use tempfile::TempDir;
-use unbar::{Capture, CompileOptions, Module, Vm};
+use unbar::{Capture, CompileOptions, Module, Program, Vm};
 
 pub const OLDEST_RELEASE: u16 = 8;
 pub const NEWEST_RELEASE: u16 = 25;
@@ -90,6 +90,7 @@ impl Jdk {
 /// How Unbar runs a module. Both use all passes.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
+    /// Saved and loaded again, as an executable's program is.
     Plain,
     /// Under `--verify`, with frequent collections.
     Stress,
@@ -100,8 +101,14 @@ const ALLOCATIONS_BETWEEN_COLLECTIONS: u64 = 31;
 
 pub fn run_unbar(module: Module, mode: Mode) -> Result<Outcome, Failed> {
     let run = move || {
-        let program =
+        let mut program =
             module.compile(&CompileOptions::default().check_claims(mode == Mode::Stress))?;
+        if mode == Mode::Plain {
+            let mut saved = Vec::new();
+            program.save(&mut saved)?;
+            // SAFETY: these are the bytes that were just saved.
+            program = unsafe { Program::load(&saved[..]) }?;
+        }
         let capture = Capture::default();
         let mut builder = Vm::builder(&program).output(capture.clone());
         if mode == Mode::Stress {

@@ -5,10 +5,10 @@ use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, types};
 use unbar_runtime::abi::TrapCode;
 
 use super::Body;
+use crate::artifact::{Math, MathFunction};
 use crate::ir::{BinaryOp, CompareOp, Conversion, Type, UnaryOp, Value};
 use crate::lower::Symbol;
 use crate::lower::clif::{Extension, machine_type};
-use crate::lower::symbol::{Math, MathFunction};
 
 impl Body<'_, '_> {
     pub(super) fn unary(&mut self, op: UnaryOp, operand: Value) -> clif::Value {

@@ -102,13 +102,16 @@ fn ordered_targets(
 /// Whether the test for the target's class fails for the classes of every other function.
 fn is_distinct(module: &Module, groups: &BTreeMap<FuncId, Vec<ClassId>>, target: &Target) -> bool {
     let others = groups.iter().filter(|(function, _)| **function != target.function);
-    others.flat_map(|(_, classes)| classes).all(|&class| !module.is_subclass(class, target.class))
+    others
+        .flat_map(|(_, classes)| classes)
+        .all(|&class| !module.classes.is_subclass(class, target.class))
 }
 
 /// The nearest superclass of all of `classes`.
 fn common_class(module: &Module, classes: &[ClassId]) -> ClassId {
     let join = |common, class| {
-        let found = module.ancestors(common).find(|&above| module.is_subclass(class, above));
+        let found =
+            module.ancestors(common).find(|&above| module.classes.is_subclass(class, above));
         found.unwrap_or(ClassId::OBJECT)
     };
     classes.iter().copied().reduce(join).unwrap_or(ClassId::OBJECT)

@@ -66,8 +66,15 @@ fn tangle(random: &mut fastrand::Rng) -> String {
 fn ssa_preserves_what_tangled_functions_print() {
     let output = |module: &Module| {
         let mut output = Vec::new();
-        crate::interp::run(module, module.main().unwrap(), &[], &mut output, Default::default())
-            .unwrap();
+        crate::interp::run(
+            module,
+            module.main().unwrap(),
+            &[],
+            &[],
+            &mut output,
+            Default::default(),
+        )
+        .unwrap();
         output
     };
     let mut random = fastrand::Rng::with_seed(1);

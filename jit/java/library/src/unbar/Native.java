@@ -7,6 +7,9 @@ public final class Native {
     public static native void write(byte[] bytes);
     public static native void writeError(byte[] bytes);
     public static native void exit(int status);
+    public static native long argumentCount();
+    /** A byte of a word's UTF-8, or -1 past its end. */
+    public static native int argument(int word, int index);
     public static native long nanoTime();
     public static native long currentTimeMillis();
     public static native long heapUsed();

@@ -22,6 +22,18 @@ public final class Support {
         return literals[literalCount++] = Utf8.decodeModified(modifiedUtf8);
     }
 
+    public static String[] arguments() {
+        String[] words = new String[(int) Native.argumentCount()];
+        for (int word = 0; word < words.length; word++) {
+            int length = 0;
+            while (Native.argument(word, length) >= 0) length++;
+            byte[] bytes = new byte[length];
+            for (int i = 0; i < length; i++) bytes[i] = (byte) Native.argument(word, i);
+            words[word] = new String(bytes);
+        }
+        return words;
+    }
+
     public static synchronized String intern(String text) {
         if (interned == null) {
             interned = new HashMap<>();

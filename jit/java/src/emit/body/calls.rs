@@ -130,6 +130,8 @@ impl Body<'_, '_> {
             Native::Binary(op) => self.f.binary(op, v[0], v[1]),
             Native::Bitcast => self.bitcast(v[0], &method.signature.result),
             Native::NanoTime => self.f.clock(),
+            Native::ArgumentCount => self.f.argument_count(),
+            Native::Argument => self.f.argument(v[0], v[1]),
             Native::Query(query) => self.f.query(query),
             Native::Milliseconds => {
                 let nanoseconds = self.f.query(Query::WallClock);

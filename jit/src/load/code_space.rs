@@ -1,12 +1,7 @@
 //! Memory for generated code: first writable, then executable, and never both.
-//!
-//! Cranelift's own providers of memory panic when the system refuses a change of protection.
 
 use std::io;
-use std::ops::Range;
 
-use cranelift_jit::{BranchProtection, JITMemoryKind, JITMemoryProvider};
-use cranelift_module::ModuleResult;
 use memmap2::{Mmap, MmapMut};
 
 use crate::Error;
@@ -21,12 +16,8 @@ impl CodeSpace {
         })
     }
 
-    /// # Safety
-    ///
-    /// Nothing may be written to what it hands out once this space is sealed or dropped.
-    pub unsafe fn allocator(&mut self) -> Box<dyn JITMemoryProvider + Send> {
-        let start = self.0.as_mut_ptr() as usize;
-        Box::new(Allocator { free: start..start + self.0.len() })
+    pub fn bytes(&mut self) -> &mut [u8] {
+        &mut self.0
     }
 
     /// Makes the code ready for any thread to run.
@@ -47,29 +38,6 @@ impl CodeSpace {
             };
             Error::System(format!("cannot make generated code executable: {cause}{advice}"))
         })
-    }
-}
-
-/// Hands a [`CodeSpace`] out from its start.
-struct Allocator {
-    free: Range<usize>,
-}
-
-impl JITMemoryProvider for Allocator {
-    fn allocate(&mut self, size: usize, align: u64, kind: JITMemoryKind) -> io::Result<*mut u8> {
-        let start = self.free.start.next_multiple_of(align as usize);
-        if !matches!(kind, JITMemoryKind::Executable) || start + size > self.free.end {
-            return Err(io::Error::other("the code space has no room for this"));
-        }
-        self.free.start = start + size;
-        Ok(start as *mut u8)
-    }
-
-    // These two are the space's own work, in `drop` and `seal`.
-    unsafe fn free_memory(&mut self) {}
-
-    fn finalize(&mut self, _: BranchProtection) -> ModuleResult<()> {
-        Ok(())
     }
 }
 

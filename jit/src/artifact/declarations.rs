@@ -1,0 +1,56 @@
+//! What the host may call, make, read and write, with the types that keep it safe.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::ir::{self, Extern, FuncId, Hierarchy, Module, Signature, Type};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Declarations {
+    pub file_name: String,
+    pub classes: Hierarchy,
+    /// By their ids.
+    pub fields: Vec<Field>,
+    /// The type that each number in a header stands for. The number after the last is the statics'.
+    pub numbered_types: Vec<Type>,
+    /// By name, each with the number of its adapter.
+    pub entry_points: BTreeMap<String, (EntryPoint, usize)>,
+    /// By their ids.
+    pub externs: Vec<Extern>,
+    /// Without an export or an extern, the passes take it that the host never holds an object.
+    pub host_has_access: bool,
+    /// Whether the program reads the words of its command line itself.
+    pub reads_arguments: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Field {
+    pub name: String,
+    pub ty: Type,
+    pub offset: u32,
+}
+
+/// A function that the host may call.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct EntryPoint {
+    pub signature: Signature,
+    /// As messages show it: `@push(%list: List, %n: i64)`.
+    pub heading: String,
+}
+
+impl EntryPoint {
+    pub fn of(module: &Module, id: FuncId) -> Self {
+        let function = &module.functions[id];
+        let param = |&param: &ir::Value| {
+            let ty = module.type_name(function.ty(param));
+            match &function.values[param].kind {
+                ir::ValueKind::Variable(name) => format!("%{name}: {ty}"),
+                ir::ValueKind::Constant(_) => ty,
+            }
+        };
+        let params: Vec<_> = function.params().iter().map(param).collect();
+        let heading = format!("@{}({})", function.name, params.join(", "));
+        Self { signature: function.signature.clone(), heading }
+    }
+}

@@ -1,0 +1,97 @@
+//! A module's classes and interfaces, and how types relate through them.
+
+use std::collections::BTreeMap;
+use std::ops::{Deref, DerefMut};
+
+use cranelift_entity::PrimaryMap;
+use serde::{Deserialize, Serialize};
+
+use super::{Base, Class, ClassId, SelectorId, Type};
+
+/// `Object` and `Thread` first, then the module's own in the order of the text.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(from = "Vec<Class>", into = "Vec<Class>")]
+pub struct Hierarchy(PrimaryMap<ClassId, Class>);
+
+impl Deref for Hierarchy {
+    type Target = PrimaryMap<ClassId, Class>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl DerefMut for Hierarchy {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}
+
+impl From<Vec<Class>> for Hierarchy {
+    fn from(classes: Vec<Class>) -> Self {
+        Self(classes.into())
+    }
+}
+
+impl From<Hierarchy> for Vec<Class> {
+    fn from(hierarchy: Hierarchy) -> Self {
+        hierarchy.0.into()
+    }
+}
+
+impl Hierarchy {
+    /// Whether a value of type `sub` converts silently to `sup`.
+    pub fn is_subtype(&self, sub: Type, sup: Type) -> bool {
+        match (sub.base, sup.base) {
+            _ if sub == sup => true,
+            (_, Base::Class(class)) if sub.dimensions > sup.dimensions => self[class].admits_arrays,
+            (Base::Class(a), Base::Class(b)) => {
+                sub.dimensions == sup.dimensions && self.is_subclass(a, b)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether `sub` is `sup`, extends it or implements it.
+    pub fn is_subclass(&self, sub: ClassId, sup: ClassId) -> bool {
+        self.ancestors(sub).any(|class| class == sup)
+            || self[sub].interfaces.binary_search(&sup).is_ok()
+    }
+
+    /// The class itself, then each superclass up to `Object`.
+    pub fn ancestors(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
+        std::iter::successors(Some(class), |&class| self[class].parent)
+    }
+
+    /// Its ancestors, then its interfaces.
+    pub fn supertypes(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
+        self.ancestors(class).chain(self[class].interfaces.iter().copied())
+    }
+
+    /// The type as users write it, without quotes.
+    pub fn type_name(&self, ty: Type) -> String {
+        let base = match ty.base {
+            Base::Bool => "bool",
+            Base::I8 => "i8",
+            Base::I16 => "i16",
+            Base::I32 => "i32",
+            Base::I64 => "i64",
+            Base::F32 => "f32",
+            Base::F64 => "f64",
+            Base::Class(class) => &self[class].name,
+        };
+        format!("{base}{}", "[]".repeat(ty.dimensions.into()))
+    }
+
+    /// A method that `class` leaves abstract, whether a class or an interface declares it. Such a
+    /// class must have no instances, since dispatch would find no code for them.
+    pub fn unimplemented(&self, class: ClassId) -> Option<SelectorId> {
+        let mut nearest = BTreeMap::new();
+        for supertype in self.supertypes(class) {
+            for (&selector, &function) in &self[supertype].methods {
+                nearest.entry(selector).or_insert(function);
+            }
+        }
+        nearest.into_iter().find(|(_, function)| function.is_none()).map(|(selector, _)| selector)
+    }
+}
