@@ -39,6 +39,7 @@ mod load;
 mod lower;
 pub mod memory;
 mod options;
+mod parallel;
 mod passes;
 mod probes;
 pub mod report;

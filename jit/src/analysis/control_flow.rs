@@ -2,8 +2,8 @@
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use petgraph::graph::{DiGraph, NodeIndex};
-use smallvec::SmallVec;
 
+use super::{Lists, table};
 use crate::ir::{Block, Function, Inst, Origin, Value};
 
 /// The moment before an instruction. The index after a block's last one is its terminator's.
@@ -61,25 +61,41 @@ impl Incoming {
 }
 
 /// The reachable part of a function's control flow.
+#[derive(PartialEq)]
 pub struct ControlFlow {
     order: Vec<Block>,
-    rank: SecondaryMap<Block, usize>,
-    incoming: SecondaryMap<Block, SmallVec<[Incoming; 2]>>,
+    rank: SecondaryMap<Block, u32>,
+    incoming: Lists<Block, Incoming>,
+    /// The blocks in the preorder of the search that ordered them, each with the one that it was
+    /// found from. The entry counts as found from itself.
+    pub(super) spanning_tree: Vec<(Block, Block)>,
 }
 
 impl ControlFlow {
     pub fn new(function: &Function) -> Self {
-        let order = function.reverse_postorder();
-        let mut rank = SecondaryMap::with_capacity(function.blocks.len());
-        let mut incoming = SecondaryMap::<_, SmallVec<_>>::with_capacity(function.blocks.len());
+        let count = function.blocks.len();
+        let mut spanning_tree = Vec::with_capacity(count);
+        spanning_tree.push((Function::ENTRY, Function::ENTRY));
+        let order = function.search(|block, from| spanning_tree.push((block, from)));
+        let mut rank = table(count);
+        let mut edges = Vec::with_capacity(2 * count);
         for (position, &from) in order.iter().enumerate() {
-            rank[from] = position;
-            let successors = function.blocks[from].terminator.exit.successors();
-            for (edge, to) in successors.into_iter().enumerate() {
-                incoming[to].push(Incoming { from, edge });
+            rank[from] = position as u32;
+            let exit = &function.blocks[from].terminator.exit;
+            for edge in 0..exit.successor_count() {
+                edges.push((exit.successor(edge), Incoming { from, edge }));
             }
         }
-        Self { order, rank, incoming }
+        Self { order, rank, incoming: Lists::new(count, &edges), spanning_tree }
+    }
+
+    /// The block's index in [`Self::order`].
+    pub fn rank(&self, block: Block) -> usize {
+        self.rank[block] as usize
+    }
+
+    pub fn has_cycles(&self) -> bool {
+        self.order.iter().any(|&block| self.latches(block).next().is_some())
     }
 
     /// The reachable blocks in reverse postorder.

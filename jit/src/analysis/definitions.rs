@@ -2,7 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 
-use super::{ControlFlow, Point};
+use super::{ControlFlow, Point, table};
 use crate::ir::{Block, Function, Op, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,10 +28,8 @@ pub struct Definitions {
 
 impl Definitions {
     pub fn new(function: &Function, flow: &ControlFlow) -> Self {
-        let mut found = Self {
-            definitions: SecondaryMap::with_capacity(function.values.len()),
-            roots: SecondaryMap::new(),
-        };
+        let mut found =
+            Self { definitions: table(function.values.len()), roots: SecondaryMap::new() };
         for &block in flow.order() {
             let data = &function.blocks[block];
             for (index, &param) in data.params.iter().enumerate() {

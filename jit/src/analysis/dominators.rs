@@ -5,41 +5,48 @@ use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
 
-use super::ControlFlow;
+use super::{ControlFlow, table};
 use crate::ir::{Block, Function};
 
 /// Says nothing of unreachable blocks.
 pub struct Dominators {
     parent: SecondaryMap<Block, Option<Block>>,
-    subtree: SecondaryMap<Block, Range<usize>>,
+    subtree: SecondaryMap<Block, Range<u32>>,
 }
 
 impl Dominators {
     pub fn new(function: &Function, flow: &ControlFlow) -> Self {
-        let search = Search::new(function);
-        let mut parent = SecondaryMap::new();
-        for (number, dominator) in search.immediate_dominators(flow).into_iter().enumerate().skip(1)
-        {
-            parent[search.blocks[number]] = Some(search.blocks[dominator]);
+        let count = function.blocks.len();
+        let mut parent = table(count);
+        let nodes = Forest::solve(count, flow);
+        for (node, &(block, _)) in nodes.iter().zip(&flow.spanning_tree).skip(1) {
+            parent[block] = Some(flow.spanning_tree[node.dominator].0);
         }
 
-        let mut size = SecondaryMap::with_default(1);
+        let mut descendants = table::<_, u32>(count);
         for &block in flow.order().iter().rev() {
             if let Some(parent) = parent[block] {
-                size[parent] += size[block];
+                descendants[parent] += descendants[block] + 1;
             }
         }
         // Each range grows to its full size as the block's children take their parts of it.
-        let mut subtree = SecondaryMap::<Block, Range<usize>>::new();
+        let mut subtree = table::<_, Range<u32>>(count);
         for &block in flow.order() {
             let mut start = 0;
             if let Some(parent) = parent[block] {
                 start = subtree[parent].end;
-                subtree[parent].end += size[block];
+                subtree[parent].end += descendants[block] + 1;
             }
             subtree[block] = start..start + 1;
         }
         Self { parent, subtree }
+    }
+
+    /// The reachable blocks, each followed by those that it dominates.
+    pub fn preorder(&self, flow: &ControlFlow) -> Vec<Block> {
+        let mut order = flow.order().to_vec();
+        flow.order().iter().for_each(|&block| order[self.subtree(block).start] = block);
+        order
     }
 
     /// The immediate dominator, which the entry does not have.
@@ -50,7 +57,8 @@ impl Dominators {
     /// The positions, in a preorder of the tree, of the blocks that `block` dominates. Its own is
     /// the first.
     pub fn subtree(&self, block: Block) -> Range<usize> {
-        self.subtree[block].clone()
+        let Range { start, end } = self.subtree[block];
+        start as usize..end as usize
     }
 
     /// Whether every path to `block` passes through `dominator`, which may be the same block.
@@ -62,7 +70,7 @@ impl Dominators {
     /// these lists. A block in a loop leaves those beyond the loop to its header: the full lists
     /// would be quadratic in the depth of nesting.
     pub fn frontiers(&self, flow: &ControlFlow) -> SecondaryMap<Block, Vec<Block>> {
-        let mut frontiers = SecondaryMap::<Block, Vec<Block>>::new();
+        let mut frontiers = table::<Block, Vec<Block>>(flow.order().len());
         let mut header = SecondaryMap::<Block, Option<Block>>::new();
         for &join in flow.order().iter().rev() {
             let Some(top) = self.parent[join] else { continue };
@@ -84,84 +92,94 @@ impl Dominators {
     }
 }
 
-/// A depth-first spanning tree, with its blocks numbered in preorder.
-struct Search {
-    blocks: Vec<Block>,
-    numbers: SecondaryMap<Block, Option<usize>>,
-    parents: Vec<usize>,
+/// A block of the spanning tree. It names others by their numbers in that tree's preorder.
+#[derive(Clone, Copy)]
+struct Node {
+    /// The parent at first, and a higher ancestor as paths are compressed.
+    ancestor: usize,
+    /// The node with the lowest semidominator from this one up to, but without, `ancestor`.
+    lowest: usize,
+    semidominator: usize,
+    dominator: usize,
+    /// The nodes that wait for this one, their semidominator, are a list. The entry ends it.
+    first_waiting: usize,
+    next_waiting: usize,
 }
 
-impl Search {
-    fn new(function: &Function) -> Self {
-        let mut search = Self { blocks: vec![], numbers: SecondaryMap::new(), parents: vec![] };
-        let mut pending = vec![(Function::ENTRY, 0)];
-        while let Some((block, parent)) = pending.pop() {
-            if search.numbers[block].is_none() {
-                let number = search.blocks.len();
-                search.numbers[block] = Some(number);
-                search.blocks.push(block);
-                search.parents.push(parent);
-                let successors = function.blocks[block].terminator.exit.successors();
-                pending.extend(successors.into_iter().map(|next| (next, number)));
-            }
-        }
-        search
-    }
-
-    fn immediate_dominators(&self, flow: &ControlFlow) -> Vec<usize> {
-        let count = self.blocks.len();
-        let mut forest = Forest {
-            ancestor: vec![None; count],
-            lowest: (0..count).collect(),
-            semi: (0..count).collect(),
-        };
-        let mut dominator = vec![0; count];
-        let mut waiting = vec![Vec::new(); count];
-        for node in (1..count).rev() {
-            for from in flow.predecessors(self.blocks[node]).filter_map(|from| self.numbers[from]) {
-                let lowest = forest.lowest_above(from);
-                forest.semi[node] = forest.semi[node].min(forest.semi[lowest]);
-            }
-            waiting[forest.semi[node]].push(node);
-            let parent = self.parents[node];
-            forest.ancestor[node] = Some(parent);
-            for below in std::mem::take(&mut waiting[parent]) {
-                let lowest = forest.lowest_above(below);
-                let bypassed = forest.semi[lowest] < forest.semi[below];
-                dominator[below] = if bypassed { lowest } else { parent };
-            }
-        }
-        for node in 1..count {
-            if dominator[node] != forest.semi[node] {
-                dominator[node] = dominator[dominator[node]];
-            }
-        }
-        dominator
-    }
-}
-
-/// The part of the spanning tree that is already processed, with compressed paths.
+/// The spanning tree, whose nodes are joined to their parents from the last to the first.
 struct Forest {
-    ancestor: Vec<Option<usize>>,
-    lowest: Vec<usize>,
-    semi: Vec<usize>,
+    nodes: Vec<Node>,
+    /// The nodes from this number on have been joined.
+    joined: usize,
+    path: Vec<usize>,
 }
 
 impl Forest {
-    /// The node with the lowest semidominator from `node` up to, but without, its root.
-    fn lowest_above(&mut self, node: usize) -> usize {
-        let mut path = Vec::new();
-        let mut below = node;
-        while let Some(above) = self.ancestor[below].filter(|&up| self.ancestor[up].is_some()) {
-            path.push((below, above));
-            below = above;
-        }
-        for (below, above) in path.into_iter().rev() {
-            if self.semi[self.lowest[above]] < self.semi[self.lowest[below]] {
-                self.lowest[below] = self.lowest[above];
+    fn solve(blocks: usize, flow: &ControlFlow) -> Vec<Node> {
+        let tree = &flow.spanning_tree;
+        let mut numbers = table::<Block, usize>(blocks);
+        let nodes = tree.iter().enumerate().map(|(number, &(block, parent))| {
+            numbers[block] = number;
+            let (ancestor, lowest, semidominator) = (numbers[parent], number, number);
+            Node {
+                ancestor,
+                lowest,
+                semidominator,
+                dominator: 0,
+                first_waiting: 0,
+                next_waiting: 0,
             }
-            self.ancestor[below] = self.ancestor[above];
+        });
+        let mut forest = Self { nodes: nodes.collect(), joined: tree.len(), path: Vec::new() };
+        for (node, &(block, _)) in tree.iter().enumerate().skip(1).rev() {
+            let mut least = node;
+            for from in flow.predecessors(block) {
+                let lowest = forest.lowest_above(numbers[from]);
+                least = least.min(forest.nodes[lowest].semidominator);
+            }
+            forest.join(node, least);
         }
-        self.lowest[node]
+        let mut nodes = forest.nodes;
+        for node in 1..nodes.len() {
+            let Node { dominator, semidominator, .. } = nodes[node];
+            if dominator != semidominator {
+                nodes[node].dominator = nodes[dominator].dominator;
+            }
+        }
+        nodes
+    }
+
+    fn join(&mut self, node: usize, semidominator: usize) {
+        self.joined = node;
+        self.nodes[node].semidominator = semidominator;
+        self.nodes[node].next_waiting =
+            std::mem::replace(&mut self.nodes[semidominator].first_waiting, node);
+        let parent = self.nodes[node].ancestor;
+        let mut below = std::mem::take(&mut self.nodes[parent].first_waiting);
+        while below != 0 {
+            let lowest = self.lowest_above(below);
+            let bypassed = self.nodes[lowest].semidominator < self.nodes[below].semidominator;
+            self.nodes[below].dominator = if bypassed { lowest } else { parent };
+            below = self.nodes[below].next_waiting;
+        }
+    }
+
+    /// The node with the lowest semidominator from `node` up to, but without, its root.
+    #[inline]
+    fn lowest_above(&mut self, node: usize) -> usize {
+        let nodes = &mut self.nodes[..];
+        let mut below = node;
+        while nodes[below].ancestor >= self.joined {
+            self.path.push(below);
+            below = nodes[below].ancestor;
+        }
+        while let Some(below) = self.path.pop() {
+            let Node { ancestor, lowest, .. } = nodes[nodes[below].ancestor];
+            if nodes[lowest].semidominator < nodes[nodes[below].lowest].semidominator {
+                nodes[below].lowest = lowest;
+            }
+            nodes[below].ancestor = ancestor;
+        }
+        nodes[node].lowest
     }
 }

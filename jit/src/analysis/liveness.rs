@@ -1,82 +1,206 @@
 //! Which references a function may still use, at the edges of its blocks.
 //!
-//! Each variable is followed back from its uses to its definition, so the work is the size of the
-//! answer, and not blocks times variables.
+//! Variables are followed back from their uses to their definitions, 64 at a time in the bits of a
+//! word. A block lists only the words in which something is live. So short lives cost nothing in the
+//! blocks that they miss, and long ones cost a bit in each block that they cross.
 
-use cranelift_entity::SecondaryMap;
+use std::collections::BinaryHeap;
 
-use super::{ControlFlow, Definitions};
+use cranelift_entity::{EntityRef, SecondaryMap};
+
+use super::{ControlFlow, Definitions, Lists, table};
 use crate::ir::{Block, Function, Value};
 
-/// Of a function in SSA form. It lists reference variables only, in rising order.
+const GROUP_SIZE: usize = u64::BITS as usize;
+
+/// Of a function in SSA form.
 pub struct Liveness {
-    live_in: SecondaryMap<Block, Vec<Value>>,
-    live_out: SecondaryMap<Block, Vec<Value>>,
+    /// Those that are live at some edge, in rising order. An index here is a variable's number.
+    variables: Vec<Value>,
+    numbers: SecondaryMap<Value, Option<u32>>,
+    words: Lists<Block, Word>,
 }
 
-/// A block that reads a variable.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+/// What is live of one group of variables, in one block.
+#[derive(Clone, Copy, Default)]
+struct Word {
+    group: usize,
+    live_in: u64,
+    live_out: u64,
+}
+
+/// A block that reads a variable of another block, or passes one on.
+#[derive(Clone, Copy)]
 struct Use {
-    value: Value,
     block: Block,
     on_edge: bool,
 }
 
 impl Liveness {
-    pub fn new(function: &Function) -> Self {
-        let flow = ControlFlow::new(function);
-        let definitions = Definitions::new(function, &flow);
-        let mut liveness = Self { live_in: SecondaryMap::new(), live_out: SecondaryMap::new() };
-        let mut pending = Vec::new();
-        for Use { value, block, on_edge } in sorted_uses(function, &flow) {
-            let Some(definition) = definitions.of(value) else { continue };
-            if on_edge {
-                append(&mut liveness.live_out[block], value);
+    /// Of every reference variable.
+    pub fn new(function: &Function, flow: &ControlFlow, definitions: &Definitions) -> Self {
+        Self::of(function, flow, definitions, |value| {
+            function.ty(value).is_reference().then_some(value)
+        })
+    }
+
+    /// Of some variables only. `counts_as` gives the one that a use of an operand keeps alive.
+    pub fn of(
+        function: &Function,
+        flow: &ControlFlow,
+        definitions: &Definitions,
+        counts_as: impl Fn(Value) -> Option<Value>,
+    ) -> Self {
+        let uses = uses(function, flow, definitions, counts_as);
+        let variables: Vec<_> =
+            function.values.keys().filter(|&value| !uses[value].is_empty()).collect();
+        let mut numbers = table(function.values.len());
+        let mut search = Search::new(function, flow);
+        let mut words = Vec::new();
+        for (group, members) in variables.chunks(GROUP_SIZE).enumerate() {
+            for (index, &variable) in members.iter().enumerate() {
+                numbers[variable] = Some((group * GROUP_SIZE + index) as u32);
+                let home = definitions.of(variable).expect("it is a variable").block();
+                search.start(1 << index, home, &uses[variable]);
             }
-            pending.push(block);
-            while let Some(block) = pending.pop() {
-                if block != definition.block() && append(&mut liveness.live_in[block], value) {
-                    for from in flow.predecessors(block) {
-                        append(&mut liveness.live_out[from], value);
-                        pending.push(from);
-                    }
-                }
-            }
+            search.finish(|block, word| words.push((block, Word { group, ..word })));
         }
-        liveness
+        Self { variables, numbers, words: Lists::new(function.blocks.len(), &words) }
     }
 
-    /// Without the block's own parameters.
-    pub fn live_in(&self, block: Block) -> &[Value] {
-        &self.live_in[block]
+    /// A block's own parameters are not live into it.
+    pub fn is_live_in(&self, block: Block, value: Value) -> bool {
+        self.find(block, value).is_some_and(|(word, bit)| word.live_in & bit != 0)
     }
 
-    /// With the arguments of the block's edges, but not the terminator's other operands.
-    pub fn live_out(&self, block: Block) -> &[Value] {
-        &self.live_out[block]
+    /// The arguments of the block's edges are live out of it, but not the terminator's other
+    /// operands.
+    pub fn is_live_out(&self, block: Block, value: Value) -> bool {
+        self.find(block, value).is_some_and(|(word, bit)| word.live_out & bit != 0)
+    }
+
+    /// In rising order.
+    pub fn live_out(&self, block: Block) -> impl Iterator<Item = Value> {
+        self.words[block].iter().flat_map(|word| self.members(word.group, word.live_out))
+    }
+
+    /// Those that are live into `block` but not into `other`, at the cost of their number and of the
+    /// two blocks' words.
+    pub fn only_live_in(&self, block: Block, other: Block) -> impl Iterator<Item = Value> {
+        let mut others = self.words[other].iter().peekable();
+        self.words[block].iter().flat_map(move |word| {
+            while others.next_if(|other| other.group < word.group).is_some() {}
+            let shared = others.next_if(|other| other.group == word.group);
+            self.members(word.group, word.live_in & !shared.map_or(0, |other| other.live_in))
+        })
+    }
+
+    fn find(&self, block: Block, value: Value) -> Option<(Word, u64)> {
+        let (number, words) = (self.numbers[value]? as usize, &self.words[block]);
+        let index = words.binary_search_by_key(&(number / GROUP_SIZE), |word| word.group).ok()?;
+        Some((words[index], 1 << (number % GROUP_SIZE)))
+    }
+
+    fn members(&self, group: usize, mut bits: u64) -> impl Iterator<Item = Value> {
+        std::iter::from_fn(move || {
+            let index = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+            bits &= bits - 1;
+            Some(self.variables[group * GROUP_SIZE + index])
+        })
     }
 }
 
-fn sorted_uses(function: &Function, flow: &ControlFlow) -> Vec<Use> {
+fn uses(
+    function: &Function,
+    flow: &ControlFlow,
+    definitions: &Definitions,
+    counts_as: impl Fn(Value) -> Option<Value>,
+) -> Lists<Value, Use> {
     let mut uses = Vec::new();
     for &block in flow.order() {
+        let mut note = |operand, on_edge| {
+            if let Some(variable) = counts_as(operand)
+                && definitions.of(variable).is_some_and(|found| on_edge || found.block() != block)
+            {
+                uses.push((variable, Use { block, on_edge }));
+            }
+        };
         let data = &function.blocks[block];
+        for inst in &data.insts {
+            inst.op.operands().for_each(|operand| note(operand, false));
+        }
         let exit = &data.terminator.exit;
-        let operands = data.insts.iter().flat_map(|inst| inst.op.operands()).chain(exit.operands());
-        let passed = exit.edges().into_iter().flat_map(|edge| &edge.args);
-        let all = operands.map(|value| (value, false)).chain(passed.map(|&value| (value, true)));
-        let references = all.filter(|&(value, _)| function.ty(value).is_reference());
-        uses.extend(references.map(|(value, on_edge)| Use { value, block, on_edge }));
+        exit.operands().for_each(|operand| note(operand, false));
+        for edge in exit.edges() {
+            edge.args.iter().for_each(|&arg| note(arg, true));
+        }
     }
-    uses.sort_unstable();
-    uses
+    Lists::new(function.values.len(), &uses)
 }
 
-/// Values arrive in rising order, so one that is already there is the last.
-fn append(values: &mut Vec<Value>, value: Value) -> bool {
-    let is_new = values.last() != Some(&value);
-    if is_new {
-        values.push(value);
+/// Follows one group of variables back through the blocks.
+struct Search<'f> {
+    flow: &'f ControlFlow,
+    blocks: Vec<Progress>,
+    /// The blocks whose progress is not blank.
+    touched: Vec<Block>,
+    /// The ranks of the blocks whose predecessors have something to learn. The last goes first, so
+    /// that only a loop makes a block come up again.
+    pending: BinaryHeap<usize>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Progress {
+    word: Word,
+    defined: u64,
+    is_touched: bool,
+    is_pending: bool,
+}
+
+impl<'f> Search<'f> {
+    fn new(function: &Function, flow: &'f ControlFlow) -> Self {
+        let blocks = vec![Progress::default(); function.blocks.len()];
+        Self { flow, blocks, touched: Vec::new(), pending: BinaryHeap::new() }
     }
-    is_new
+
+    fn start(&mut self, bit: u64, home: Block, uses: &[Use]) {
+        self.progress(home).defined |= bit;
+        for &Use { block, on_edge } in uses {
+            self.need(block, bit, if on_edge { bit } else { 0 });
+        }
+    }
+
+    /// Gives each block in which anything is live, and is then ready for another group.
+    fn finish(&mut self, mut found: impl FnMut(Block, Word)) {
+        let flow = self.flow;
+        while let Some(rank) = self.pending.pop() {
+            let block = flow.order()[rank];
+            let progress = self.progress(block);
+            progress.is_pending = false;
+            let live = progress.word.live_in;
+            flow.predecessors(block).for_each(|from| self.need(from, live, live));
+        }
+        for block in self.touched.drain(..) {
+            found(block, std::mem::take(&mut self.blocks[block.index()]).word);
+        }
+    }
+
+    /// `block` needs the variables `needed`, and of those `at_end` are live out of it.
+    fn need(&mut self, block: Block, needed: u64, at_end: u64) {
+        let progress = self.progress(block);
+        progress.word.live_out |= at_end;
+        let new = needed & !progress.defined & !progress.word.live_in;
+        progress.word.live_in |= new;
+        if new != 0 && !std::mem::replace(&mut progress.is_pending, true) {
+            self.pending.push(self.flow.rank(block));
+        }
+    }
+
+    fn progress(&mut self, block: Block) -> &mut Progress {
+        let progress = &mut self.blocks[block.index()];
+        if !std::mem::replace(&mut progress.is_touched, true) {
+            self.touched.push(block);
+        }
+        progress
+    }
 }

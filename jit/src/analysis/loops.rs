@@ -3,10 +3,11 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::control_flow::components;
-use super::{ControlFlow, Dominators};
+use super::{ControlFlow, Dominators, table};
 use crate::ir::{Block, Function};
 
 /// A loop is named by its header.
+#[derive(Default)]
 pub struct Loops {
     innermost: SecondaryMap<Block, Option<Block>>,
     depth: SecondaryMap<Block, u32>,
@@ -15,6 +16,14 @@ pub struct Loops {
 }
 
 impl Loops {
+    /// For a caller that has no other use for the dominators. Most functions have no cycle.
+    pub fn find(function: &Function, flow: &ControlFlow) -> Self {
+        if !flow.has_cycles() {
+            return Self::default();
+        }
+        Self::new(function, flow, &Dominators::new(function, flow))
+    }
+
     pub fn new(function: &Function, flow: &ControlFlow, dominators: &Dominators) -> Self {
         let mut innermost = SecondaryMap::new();
         let mut enclosing = SecondaryMap::new();
@@ -39,7 +48,7 @@ impl Loops {
             }
         }
 
-        let mut depth = SecondaryMap::new();
+        let mut depth = table(function.blocks.len());
         for &block in flow.order() {
             let around = enclosing[block].map_or(0, |header| depth[header]);
             depth[block] = around + u32::from(innermost[block] == Some(block));

@@ -8,11 +8,13 @@ mod dominators;
 pub mod escape;
 mod evidence;
 mod instances;
+mod kept;
 mod liveness;
 mod loops;
 mod overview;
 pub mod proof;
 mod rarity;
+mod tables;
 #[cfg(test)]
 mod tests;
 
@@ -23,7 +25,9 @@ pub use definitions::{Definition, Definitions};
 pub use dominators::Dominators;
 pub use evidence::{Chain, Fact, Step};
 pub use instances::{array_types, host_has_access};
+pub use kept::KeptFlow;
 pub use liveness::Liveness;
 pub use loops::Loops;
 pub use overview::{Body, Overview, Store, Use};
 pub use rarity::{failing_blocks, rare_blocks};
+pub use tables::{Lists, table};

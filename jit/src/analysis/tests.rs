@@ -81,8 +81,9 @@ fn loops_hold_every_cycle() {
 #[test]
 fn a_value_is_live_where_a_path_leads_to_a_use() {
     for function in random_functions() {
-        let liveness = Liveness::new(&function);
-        let definitions = Definitions::new(&function, &ControlFlow::new(&function));
+        let flow = ControlFlow::new(&function);
+        let definitions = Definitions::new(&function, &flow);
+        let liveness = Liveness::new(&function, &flow, &definitions);
         for value in function.values.keys().filter(|&value| function.ty(value).is_reference()) {
             let Some(definition) = definitions.of(value) else { continue };
             let reads = |block: &Block| {
@@ -95,8 +96,9 @@ fn a_value_is_live_where_a_path_leads_to_a_use() {
                 let exit = &data.terminator.exit;
                 let passed = exit.edges().iter().any(|edge| edge.args.contains(&value));
                 let live_out = passed || exit.successors().into_iter().any(live_in);
-                assert_eq!(liveness.live_in(block).binary_search(&value).is_ok(), live_in(block));
-                assert_eq!(liveness.live_out(block).binary_search(&value).is_ok(), live_out);
+                assert_eq!(liveness.is_live_in(block, value), live_in(block));
+                assert_eq!(liveness.is_live_out(block, value), live_out);
+                assert_eq!(liveness.live_out(block).any(|live| live == value), live_out);
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use smol_str::SmolStr;
 
 use serde::{Deserialize, Serialize};
@@ -125,21 +125,38 @@ impl Function {
         self.blocks.values().flat_map(|block| &block.insts)
     }
 
+    pub fn inst_count(&self) -> usize {
+        self.blocks.values().map(|block| block.insts.len()).sum()
+    }
+
     /// The reachable blocks, each before its successors except along a loop's back edge.
     pub fn reverse_postorder(&self) -> Vec<Block> {
-        let successors = |block: Block| self.blocks[block].terminator.exit.successors();
-        let mut seen = cranelift_entity::EntitySet::new();
-        seen.insert(Self::ENTRY);
-        let mut path = vec![(Self::ENTRY, successors(Self::ENTRY))];
-        let mut order = Vec::new();
-        while let Some((block, pending)) = path.last_mut() {
-            match pending.pop() {
-                Some(next) if seen.insert(next) => path.push((next, successors(next))),
-                Some(_) => {}
-                None => {
-                    order.push(*block);
-                    path.pop();
-                }
+        self.search(|_, _| {})
+    }
+
+    /// Gives the reverse postorder of a depth-first search. `enter` hears of each block but the
+    /// entry in preorder, with the block that it was found from.
+    pub fn search(&self, mut enter: impl FnMut(Block, Block)) -> Vec<Block> {
+        let start = |block: Block| {
+            let exit = &self.blocks[block].terminator.exit;
+            (block, exit, exit.successor_count())
+        };
+        let mut seen = vec![false; self.blocks.len()];
+        seen[Self::ENTRY.index()] = true;
+        let mut path = Vec::with_capacity(self.blocks.len());
+        path.push(start(Self::ENTRY));
+        let mut order = Vec::with_capacity(self.blocks.len());
+        while let Some((block, exit, left)) = path.last_mut() {
+            if *left == 0 {
+                order.push(*block);
+                path.pop();
+                continue;
+            }
+            *left -= 1;
+            let next = exit.successor(*left);
+            if !std::mem::replace(&mut seen[next.index()], true) {
+                enter(next, *block);
+                path.push(start(next));
             }
         }
         order.reverse();

@@ -7,18 +7,20 @@ use super::{Block, Call, Edge, Exit, Op, Place, Value};
 /// Most instructions have few operands.
 pub type Few<T> = SmallVec<[T; 4]>;
 
+/// The operands of a place, and then the others.
+macro_rules! of_place {
+    ($place:expr $(, $others:expr)*) => {
+        match $place {
+            Place::Field(object, _) => smallvec![object $(, $others)*],
+            Place::Element { array, index } => smallvec![array, index $(, $others)*],
+            Place::Static(_) => smallvec![$($others),*],
+        }
+    };
+}
+
 /// One body for the shared and the mutable walk, so that they cannot disagree.
 macro_rules! op_operands {
     ($op:expr, $iter:ident, $operands:ident) => {{
-        macro_rules! of_place {
-            ($place:expr) => {
-                match $place {
-                    Place::Field(object, _) => smallvec![object],
-                    Place::Element { array, index } => smallvec![array, index],
-                    Place::Static(_) => Few::new(),
-                }
-            };
-        }
         match $op {
             Op::Copy(value)
             | Op::Unary(_, value)
@@ -30,10 +32,8 @@ macro_rules! op_operands {
             Op::Binary(_, left, right) | Op::Compare(_, left, right) => smallvec![left, right],
             Op::Select { condition, yes, no } => smallvec![condition, yes, no],
             Op::Load { place, .. } => of_place!(place),
-            Op::Store { place, value, .. } => of_place!(place).into_iter().chain([value]).collect(),
-            Op::Cas { place, expected, new } => {
-                of_place!(place).into_iter().chain([expected, new]).collect()
-            }
+            Op::Store { place, value, .. } => of_place!(place, value),
+            Op::Cas { place, expected, new } => of_place!(place, expected, new),
             Op::ArrayCopy { source, from, target, to, count } => {
                 smallvec![source, from, target, to, count]
             }
@@ -51,7 +51,9 @@ macro_rules! exit_operands {
         match $exit {
             Exit::Jump(edge) => edge.args.$iter().collect(),
             Exit::Branch { condition, yes, no } => {
-                [condition].into_iter().chain(yes.args.$iter()).chain(no.args.$iter()).collect()
+                let mut all: Few<_> = smallvec![condition];
+                yes.args.$iter().chain(no.args.$iter()).for_each(|arg| all.push(arg));
+                all
             }
             Exit::Switch { value, default, cases } => {
                 let args = cases.$iter().flat_map(|(_, edge)| edge.args.$iter());
@@ -126,6 +128,7 @@ impl Exit {
     }
 
     /// One of [`Exit::edges`], without listing all those of a large `switch`.
+    #[inline]
     pub fn edge(&self, index: usize) -> Option<&Edge> {
         exit_edge!(self, index, get)
     }
@@ -136,11 +139,25 @@ impl Exit {
 
     /// One for each way out, so a block may come twice.
     pub fn successors(&self) -> Few<Block> {
+        (0..self.successor_count()).map(|index| self.successor(index)).collect()
+    }
+
+    #[inline]
+    pub fn successor_count(&self) -> usize {
+        match self {
+            Self::Return(_) | Self::TailCall(_) | Self::Throw(_) | Self::Trap(_) => 0,
+            Self::Jump(_) => 1,
+            Self::Branch { .. } | Self::TryCall { .. } => 2,
+            Self::Switch { cases, .. } => 1 + cases.len(),
+        }
+    }
+
+    /// One of [`Exit::successors`], without listing them all.
+    #[inline]
+    pub fn successor(&self, index: usize) -> Block {
         match *self {
-            Self::Jump(ref edge) => smallvec![edge.block],
-            Self::Branch { ref yes, ref no, .. } => smallvec![yes.block, no.block],
-            Self::TryCall { returned, thrown, .. } => smallvec![returned, thrown],
-            _ => self.edges().iter().map(|edge| edge.block).collect(),
+            Self::TryCall { returned, thrown, .. } => [returned, thrown][index],
+            _ => self.edge(index).expect("the index is a successor's").block,
         }
     }
 

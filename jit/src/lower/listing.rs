@@ -40,7 +40,7 @@ impl<'a> Listing<'a> {
         &self,
         write: impl Fn(&mut String, &MachineCode, &Function) -> fmt::Result,
     ) -> Result<String, Error> {
-        let mut workspace = Workspace::new();
+        let mut workspace = Workspace::default();
         let listings = self.lowering.optimized.reachable.iter().map(|&id| {
             let code = self.lowering.compile(Symbol::Function(id), &mut workspace)?;
             let mut out = String::new();

@@ -15,14 +15,11 @@ mod symbol;
 mod target;
 
 use std::collections::BTreeSet;
-use std::num::NonZero;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use cranelift_codegen::Context;
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_frontend::FunctionBuilderContext;
 use indexmap::IndexSet;
-use unbar_runtime::nmt::{Category, OwnThread};
 
 use code::{MachineCode, RelocationTarget};
 pub use listing::Listing;
@@ -30,14 +27,12 @@ use symbol::Symbol;
 
 use crate::Error;
 use crate::artifact::Processor;
-use crate::ir::{FuncId, Function, Module};
+use crate::ir::{FuncId, Module};
 use crate::layout::Layout;
 use crate::options::CompileOptions;
+use crate::parallel;
 use crate::passes::Optimized;
 use crate::probes::Probes;
-
-/// Below this many instructions for each thread, starting one costs more than it saves.
-const INSTRUCTIONS_PER_THREAD: usize = 400;
 
 /// A module that is ready to be lowered, and how.
 pub struct Lowering<'a> {
@@ -66,8 +61,8 @@ struct Workspace {
     builder: FunctionBuilderContext,
 }
 
-impl Workspace {
-    fn new() -> Self {
+impl Default for Workspace {
+    fn default() -> Self {
         Self { context: Context::new(), builder: FunctionBuilderContext::new() }
     }
 }
@@ -102,7 +97,7 @@ impl<'a> Lowering<'a> {
         let called = code.iter().flat_map(|code| &code.imports);
         let stubs: BTreeSet<_> =
             called.filter(|s| matches!(s, Symbol::Stub(..) | Symbol::Zero)).copied().collect();
-        let mut workspace = Workspace::new();
+        let mut workspace = Workspace::default();
         for symbol in self.adapters.iter().map(|&id| Symbol::Adapter(id)).chain(stubs) {
             code.push(self.compile(symbol, &mut workspace)?);
         }
@@ -111,37 +106,9 @@ impl<'a> Lowering<'a> {
 
     /// The reachable functions in their order, on as many cores as the work is worth.
     fn compile_functions(&self) -> Result<Vec<MachineCode>, Error> {
-        let reachable = &self.optimized.reachable;
-        let next = AtomicUsize::new(0);
-        let work = || {
-            let mut workspace = Workspace::new();
-            // Relaxed: the counter only shares out indexes; joining publishes the results.
-            std::iter::from_fn(|| reachable.get(next.fetch_add(1, Ordering::Relaxed)))
-                .map(|&id| self.compile(Symbol::Function(id), &mut workspace))
-                .collect::<Result<Vec<_>, _>>()
-        };
-        let help = || {
-            let _thread = OwnThread::new(Category::Compiler, "a compiler thread's stack");
-            work()
-        };
-        let size = |&id: &FuncId| Function::insts(&self.module().functions[id]).count();
-        let worth = reachable.iter().map(size).sum::<usize>() / INSTRUCTIONS_PER_THREAD;
-        let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
-        let threads = if worth > 1 { worth.min(reachable.len()).min(cores()) } else { 1 };
-        std::thread::scope(|scope| {
-            // A thread that cannot start leaves its share to the others.
-            let helpers: Vec<_> = (1..threads)
-                .filter_map(|_| std::thread::Builder::new().spawn_scoped(scope, help).ok())
-                .collect();
-            let mut code = work()?;
-            for helper in helpers {
-                code.extend(
-                    helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?,
-                );
-            }
-            code.sort_by_key(|code| code.symbol);
-            Ok(code)
-        })
+        let size = |&id: &FuncId| self.module().functions[id].inst_count();
+        let compile = |id, workspace: &mut Workspace| self.compile(Symbol::Function(id), workspace);
+        parallel::map(self.optimized.reachable.clone(), size, compile).into_iter().collect()
     }
 
     /// Leaves the optimised CLIF in the workspace.

@@ -104,6 +104,18 @@ impl Decisions {
         Self { by_origin: BTreeMap::new(), wanted: false }
     }
 
+    /// An empty record of the same kind, for work on another thread.
+    pub fn blank(&self) -> Self {
+        Self { by_origin: BTreeMap::new(), wanted: self.wanted }
+    }
+
+    /// Adds decisions that are later than all of these.
+    pub fn append(&mut self, later: Self) {
+        for (origin, decisions) in later.by_origin {
+            self.by_origin.entry(origin).or_default().extend(decisions);
+        }
+    }
+
     /// If not, a pass need not work out its reasons. It must change the code alike either way.
     pub fn are_wanted(&self) -> bool {
         self.wanted

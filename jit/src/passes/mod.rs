@@ -1,5 +1,6 @@
 //! The pipeline from a verified module to what is lowered.
 
+mod bodies;
 mod cleanup;
 mod decisions;
 mod element_class;

@@ -44,7 +44,7 @@ thread_local! {
 /// Runs `compile` on this thread with the flaw in place.
 pub fn with<T>(flaw: Flaw, compile: impl FnOnce() -> T) -> T {
     ACTIVE.set(Some(flaw));
-    let result = compile();
+    let result = crate::parallel::with_threads(1, compile);
     ACTIVE.set(None);
     result
 }

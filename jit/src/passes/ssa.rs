@@ -14,21 +14,29 @@
 
 use std::collections::BTreeMap;
 
-use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
+use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 
-use crate::analysis::{ControlFlow, Dominators};
+use crate::analysis::{ControlFlow, Dominators, table};
 use crate::ir::{Block, BlockData, Exit, Function, Module, Op, Value, ValueData};
+use crate::parallel;
 
 pub fn run(module: &mut Module) {
-    module.functions.values_mut().for_each(construct);
+    let functions = module.functions.values_mut().collect();
+    parallel::map(
+        functions,
+        |function| function.inst_count(),
+        |function, (): &mut ()| construct(function),
+    );
 }
 
 /// Puts `function` into SSA form. Every variable must be assigned on each path to its uses. A
 /// rewrite may therefore copy blocks or assign a variable again, and then call this to repair it.
 pub fn construct(function: &mut Function) {
-    remove_unreachable_blocks(function);
-    let flow = ControlFlow::new(function);
+    let mut flow = ControlFlow::new(function);
+    if keep_blocks(function, flow.order()) {
+        flow = ControlFlow::new(function);
+    }
     let assignments = rename_within_blocks(function);
     if !assignments.is_empty() {
         connect_blocks(function, &flow, assignments);
@@ -38,46 +46,61 @@ pub fn construct(function: &mut Function) {
 
 /// The other blocks keep their order.
 pub fn remove_unreachable_blocks(function: &mut Function) {
-    let mut reachable = function.reverse_postorder();
-    if reachable.len() == function.blocks.len() {
-        return;
+    keep_blocks(function, &function.reverse_postorder());
+}
+
+/// Removes all other blocks, to which none of those that are `kept` may lead. Returns whether there
+/// were any.
+pub fn keep_blocks(function: &mut Function, kept: &[Block]) -> bool {
+    if kept.len() == function.blocks.len() {
+        return false;
     }
-    reachable.sort_unstable();
-    let mut renumbered = SecondaryMap::with_default(Function::ENTRY);
-    for (old, data) in std::mem::take(&mut function.blocks) {
-        if reachable.binary_search(&old).is_ok() {
-            renumbered[old] = function.blocks.push(data);
-        }
-    }
+    let mut is_kept = vec![false; function.blocks.len()];
+    kept.iter().for_each(|block| is_kept[block.index()] = true);
+    let mut renumbered = Vec::with_capacity(is_kept.len());
+    let mut blocks = Vec::from(std::mem::take(&mut function.blocks));
+    let mut next = 0;
+    blocks.retain(|_| {
+        let stays = is_kept[renumbered.len()];
+        renumbered.push(Block::new(next));
+        next += usize::from(stays);
+        stays
+    });
+    function.blocks = blocks.into();
+    let renumber = |block: &mut Block| *block = renumbered[block.index()];
     for data in function.blocks.values_mut() {
         match &mut data.terminator.exit {
             Exit::TryCall { returned, thrown, .. } => {
-                (*returned, *thrown) = (renumbered[*returned], renumbered[*thrown]);
+                renumber(returned);
+                renumber(thrown);
             }
-            exit => exit.edges_mut().into_iter().for_each(|e| e.block = renumbered[e.block]),
+            exit => exit.edges_mut().iter_mut().for_each(|edge| renumber(&mut edge.block)),
         }
     }
+    true
 }
 
 /// Drops the values that no instruction mentions, and all spare capacity. The others keep their order.
 /// Rewrites leave several times as much behind, which each later walk of the module would drag through
 /// the cache.
 pub fn compact(function: &mut Function) {
-    let mut mentioned = EntitySet::with_capacity(function.values.len());
+    let mut mentioned = vec![false; function.values.len()];
     for data in function.blocks.values_mut() {
-        visit_values(data, |value, _| _ = mentioned.insert(*value));
+        visit_values(data, |value, _| mentioned[value.index()] = true);
     }
-    let mut renumbered = SecondaryMap::<Value, Option<Value>>::with_capacity(function.values.len());
-    let mut values = PrimaryMap::with_capacity(mentioned.iter().count());
-    for old in mentioned.iter() {
-        renumbered[old] = Some(values.push(function.values[old].clone()));
-    }
+    let mut values = PrimaryMap::with_capacity(mentioned.iter().filter(|&&is| is).count());
+    let renumbered: Vec<_> = (std::mem::take(&mut function.values).into_iter())
+        .map(|(old, data)| mentioned[old.index()].then(|| values.push(data)))
+        .collect();
     function.values = values;
     function.kept_remembered =
-        function.kept_remembered.iter().filter_map(|&old| renumbered[old]).collect();
-    function.blocks = function.blocks.clone();
+        function.kept_remembered.iter().filter_map(|old| renumbered[old.index()]).collect();
+    let mut blocks = Vec::from(std::mem::take(&mut function.blocks));
+    blocks.shrink_to_fit();
+    function.blocks = blocks.into();
     for data in function.blocks.values_mut() {
-        visit_values(data, |value, _| *value = renumbered[*value].expect("it is mentioned"));
+        data.insts.shrink_to_fit();
+        visit_values(data, |value, _| *value = renumbered[value.index()].expect("it is mentioned"));
     }
 }
 
@@ -259,7 +282,7 @@ impl Resolver<'_> {
 
 /// Replaces each copy that keeps its operand's type by that operand.
 fn remove_copies(function: &mut Function, flow: &ControlFlow) {
-    let mut original = SecondaryMap::<Value, Option<Value>>::new();
+    let mut original = table::<Value, Option<Value>>(function.values.len());
     for &block in flow.order() {
         let data = &mut function.blocks[block];
         data.insts.retain(|inst| match (&inst.op, inst.result) {

@@ -153,8 +153,10 @@ impl<'b> Reuse<'b> {
         let block = &function.blocks[point.block];
         let later = &block.insts[point.index..];
         self.spend(later.len() + 1)?;
-        let liveness = self.liveness.get_or_insert_with(|| Liveness::new(function));
-        let mut live: BTreeSet<_> = liveness.live_out(point.block).iter().copied().collect();
+        let Body { flow, definitions, .. } = self.body;
+        let liveness =
+            self.liveness.get_or_insert_with(|| Liveness::new(function, flow, definitions));
+        let mut live: BTreeSet<_> = liveness.live_out(point.block).collect();
         live.extend(block.terminator.exit.operands());
         for inst in later.iter().rev() {
             if let Some(result) = inst.result {

@@ -7,7 +7,7 @@ use cranelift_codegen::ir::InstBuilder;
 use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::Body;
-use crate::analysis::{ControlFlow, Dominators, Loops, failing_blocks};
+use crate::analysis::{ControlFlow, Loops, failing_blocks, table};
 use crate::ir::{Block, Checks, Edge, Exit, Function, Inst, Op, Type, Value};
 
 pub struct Branches {
@@ -20,7 +20,7 @@ pub struct Branches {
 
 impl Branches {
     pub fn new(function: &Function, flow: &ControlFlow) -> Self {
-        let mut reads = SecondaryMap::<Value, u32>::new();
+        let mut reads = table::<Value, u32>(function.values.len());
         for data in function.blocks.values() {
             let operands = data.insts.iter().flat_map(|inst| inst.op.operands());
             operands.chain(data.terminator.exit.operands()).for_each(|value| reads[value] += 1);
@@ -36,7 +36,7 @@ impl Branches {
                 class_tests[block] = Some((*object, *ty));
             }
         }
-        let loops = Loops::new(function, flow, &Dominators::new(function, flow));
+        let loops = Loops::find(function, flow);
         Self { loops, failing: failing_blocks(function, flow), class_tests }
     }
 

@@ -2,7 +2,6 @@
 //!
 //! A copy or a cast of a reference is only another name for its object, and shares its slot.
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use cranelift_entity::EntitySet;
@@ -14,10 +13,10 @@ use crate::ir::{Block, Exit, Few, Function, Op, Value};
 use crate::lower::Lowering;
 
 pub struct Lifetimes<'a> {
-    /// The function with every operand replaced by its first name.
-    canonical: Cow<'a, Function>,
+    function: &'a Function,
     definitions: Definitions,
     flow: ControlFlow,
+    /// Of first names.
     liveness: Liveness,
     kept_remembered: BTreeSet<Value>,
     /// The blocks that call something that can collect, outside any slow path.
@@ -37,22 +36,16 @@ impl<'a> Lifetimes<'a> {
         let flow = ControlFlow::new(function);
         let definitions = Definitions::new(function, &flow);
         let object = |value| definitions.root(value);
-        let mut canonical = Cow::Borrowed(function);
-        if function.values.keys().any(|value| object(value) != value) {
-            for block in canonical.to_mut().blocks.values_mut() {
-                let operands = block.insts.iter_mut().flat_map(|inst| inst.op.operands_mut());
-                for operand in operands.chain(block.terminator.exit.operands_mut()) {
-                    *operand = object(*operand);
-                }
-            }
-        }
+        let liveness = Liveness::of(function, &flow, &definitions, |value| {
+            function.ty(value).is_reference().then(|| object(value))
+        });
         let mut collecting = EntitySet::new();
         collecting
             .extend(flow.order().iter().copied().filter(|&b| collects(function, b, lowering)));
         Self {
-            liveness: Liveness::new(&canonical),
+            liveness,
             kept_remembered: function.kept_remembered.iter().copied().map(object).collect(),
-            canonical,
+            function,
             definitions,
             flow,
             collecting,
@@ -75,8 +68,8 @@ impl<'a> Lifetimes<'a> {
 
     /// The length of an array that this function makes, if that is a constant.
     pub fn constant_length(&self, array: Value) -> Option<i64> {
-        match *self.definitions.op(&self.canonical, self.first_name(array))? {
-            Op::New { length, .. } => self.canonical.integer(length?),
+        match *self.definitions.op(self.function, self.first_name(array))? {
+            Op::New { length, .. } => self.function.integer(self.first_name(length?)),
             _ => None,
         }
     }
@@ -85,32 +78,38 @@ impl<'a> Lifetimes<'a> {
         self.kept_remembered.contains(&value)
     }
 
-    /// Leaves out the block's parameters.
-    pub fn live_in(&self, block: Block) -> &[Value] {
-        self.liveness.live_in(block)
+    /// The references that are live into `block`, but not into `other`.
+    pub fn only_live_in(&self, block: Block, other: Block) -> impl Iterator<Item = Value> {
+        self.liveness.only_live_in(block, other)
     }
 
+    /// A block's own parameters are not.
     pub fn is_live_in(&self, block: Block, value: Value) -> bool {
-        self.live_in(block).binary_search(&value).is_ok()
+        self.liveness.is_live_in(block, value)
     }
 
     pub fn is_live_out(&self, block: Block, value: Value) -> bool {
-        self.liveness.live_out(block).binary_search(&value).is_ok()
+        self.liveness.is_live_out(block, value)
     }
 
     pub fn deaths(&self, block: Block) -> Deaths {
-        let function = &*self.canonical;
+        let (function, first_name) = (self.function, |value| self.first_name(value));
         let data = &function.blocks[block];
         let dies_here = |&value: &Value| {
             function.ty(value).is_reference()
                 && function.constant(value).is_none()
                 && !self.is_live_out(block, value)
         };
-        let mut read: FxHashSet<_> = data.terminator.exit.operands().collect();
+        let mut read: FxHashSet<_> =
+            data.terminator.exit.operands().map(first_name).filter(dies_here).collect();
         let mut last_reads = vec![Few::new(); data.insts.len()];
         for (inst, last_reads) in data.insts.iter().zip(&mut last_reads).rev() {
-            last_reads
-                .extend(inst.op.operands().filter(|value| dies_here(value) && read.insert(*value)));
+            last_reads.extend(
+                inst.op
+                    .operands()
+                    .map(first_name)
+                    .filter(|value| dies_here(value) && read.insert(*value)),
+            );
         }
         let results = data.insts.iter().filter_map(|inst| inst.result);
         let defined = data.params.iter().copied().chain(results);
@@ -134,9 +133,14 @@ impl<'a> Lifetimes<'a> {
                 return Some(FxHashSet::default());
             }
             if seen.insert(block) {
-                let data = &self.canonical.blocks[block];
-                read.extend(data.insts.iter().flat_map(|inst| inst.op.operands()));
-                read.extend(data.terminator.exit.operands());
+                let data = &self.function.blocks[block];
+                let operands = data.insts.iter().flat_map(|inst| inst.op.operands());
+                let operands = operands.chain(data.terminator.exit.operands());
+                read.extend(
+                    operands
+                        .filter(|&value| self.function.ty(value).is_reference())
+                        .map(|value| self.first_name(value)),
+                );
                 pending.extend(predecessors(block).filter(|_| block != header));
             }
         }

@@ -18,10 +18,12 @@ mod services;
 use cranelift_codegen::ir::{self as clif, InstBuilder, types};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
+use unbar_runtime::abi::LiveSlots;
 
 use super::Lowering;
 use super::clif::{Clif, context_field, machine_type};
 use super::code::Marks;
+use crate::analysis::table;
 use crate::ir::{Block, Checks, Constant, Effects, Few, FuncId, Function, Inst, Op, Origin, Value};
 use crate::probes::ProbeKind;
 
@@ -39,10 +41,11 @@ pub fn lower(clif: &mut Clif, marks: &mut Marks, lowering: &Lowering, id: FuncId
         origin: function.origin,
         // The stack check at the entry does no more than a poll.
         effects: Op::Poll.effects(),
-        numbers: SecondaryMap::new(),
+        numbers: table(function.values.len()),
         roots: roots::Roots::default(),
+        last_entry: (Function::ENTRY, LiveSlots::default()),
         dying: Few::new(),
-        slots: SecondaryMap::new(),
+        slots: table(function.values.len()),
         stack_objects: FxHashMap::default(),
         scratch: None,
         arrivals: FxHashMap::default(),
@@ -71,6 +74,8 @@ struct Body<'a, 'c> {
     numbers: SecondaryMap<Value, Option<clif::Value>>,
     /// The live references, and where each one is.
     roots: roots::Roots,
+    /// The block that was started last, and the slots of the references that are live into it.
+    last_entry: (Block, LiveSlots),
     /// The references that the current instruction is the last to read.
     dying: Few<Value>,
     /// The spill slot of each reference. It differs from that of every other that is live with it.

@@ -67,7 +67,21 @@ impl Roots {
     }
 
     fn in_registers(&self) -> Vec<Value> {
-        self.active().filter(|&value| self.get(value).register.is_some()).collect()
+        self.active.iter().filter_map(|(&value, root)| root.register.and(Some(value))).collect()
+    }
+}
+
+fn take(taken: &mut LiveSlots, slot: usize, is_kept_remembered: bool) {
+    taken.live.grow_and_insert(slot);
+    if is_kept_remembered {
+        taken.keep_remembered.grow_and_insert(slot);
+    }
+}
+
+fn free(taken: &mut LiveSlots, slot: usize) {
+    taken.live.remove(slot);
+    if taken.keep_remembered.contains(slot) {
+        taken.keep_remembered.remove(slot);
     }
 }
 
@@ -76,8 +90,9 @@ impl Body<'_, '_> {
     /// this reference lives.
     pub(super) fn define_reference(&mut self, variable: Value, value: clif::Value) {
         let taken = &self.roots.taken.live;
-        self.slots[variable] = Some(taken.zeroes().next().unwrap_or(taken.len()));
-        self.take_slot(variable);
+        let slot = taken.zeroes().next().unwrap_or(taken.len());
+        self.slots[variable] = Some(slot);
+        take(&mut self.roots.taken, slot, self.lifetimes.is_kept_remembered(variable));
         let register = (!self.stack_objects.contains_key(&variable)).then_some(value);
         self.roots.set(variable, Root { spilled: false, register });
     }
@@ -86,29 +101,22 @@ impl Body<'_, '_> {
     pub(super) fn narrow_roots(&mut self, block: Block) {
         let lifetimes = self.lifetimes;
         self.roots.active.retain(|&value, _| lifetimes.is_live_in(block, value));
-        self.roots.taken = LiveSlots::default();
-        for &value in lifetimes.live_in(block) {
-            self.take_slot(value);
+        // Neighbours differ in few references, however many are live in both.
+        let (last, taken) = &mut self.last_entry;
+        let slot = |variable: Value| self.slots[variable].expect("a definition dominates its uses");
+        lifetimes.only_live_in(*last, block).for_each(|variable| free(taken, slot(variable)));
+        for variable in lifetimes.only_live_in(block, *last) {
+            take(taken, slot(variable), lifetimes.is_kept_remembered(variable));
         }
-    }
-
-    fn take_slot(&mut self, variable: Value) {
-        let slot = self.slots[variable].expect("a definition dominates its uses");
-        self.roots.taken.live.grow_and_insert(slot);
-        if self.lifetimes.is_kept_remembered(variable) {
-            self.roots.taken.keep_remembered.grow_and_insert(slot);
-        }
+        *last = block;
+        self.roots.taken.clone_from(taken);
     }
 
     /// Does nothing unless `value` is a reference, which must then be live.
     pub(super) fn release(&mut self, value: Value) {
         let Some(slot) = self.slots[value] else { return };
-        let Roots { taken, active } = &mut self.roots;
-        active.remove(&value);
-        taken.live.remove(slot);
-        if taken.keep_remembered.contains(slot) {
-            taken.keep_remembered.remove(slot);
-        }
+        self.roots.active.remove(&value);
+        free(&mut self.roots.taken, slot);
     }
 
     pub(super) fn reference(&mut self, variable: Value) -> clif::Value {

@@ -1,47 +1,60 @@
 //! Joins blocks that always run together, and gives a test its own copy where the answer is known.
 
-use cranelift_entity::EntitySet;
+use std::cell::LazyCell;
 
-use crate::analysis::{ControlFlow, Definitions, Incoming};
-use crate::ir::{Block, Exit, Function, Inst, Op, Value};
+use crate::analysis::{Definitions, Incoming, KeptFlow, table};
+use crate::ir::{Block, Exit, Function, Inst, Op, Terminator, Value};
 use crate::passes::ssa;
 
 /// The most instructions that are copied with a test.
 const MAX_TEST_LENGTH: usize = 3;
 
 /// Appends each block that only one jump leads to. Its parameters become copies.
-pub fn merge(function: &mut Function) {
-    let flow = ControlFlow::new(function);
-    let mut absorbed = EntitySet::new();
-    for &block in flow.order() {
-        while !absorbed.contains(block)
-            && let Exit::Jump(edge) = &function.blocks[block].terminator.exit
-            && flow.incoming(edge.block).len() == 1
+pub fn merge(function: &mut Function, kept: &mut KeptFlow) {
+    // For each block, how many edges lead to it. One that is not a jump counts as several.
+    let mut entries = table::<Block, usize>(function.blocks.len());
+    for exit in function.blocks.values().map(|data| &data.terminator.exit) {
+        let weight = if matches!(exit, Exit::Jump(_)) { 1 } else { 2 };
+        (0..exit.successor_count()).for_each(|edge| entries[exit.successor(edge)] += weight);
+    }
+    let heads: Vec<_> = function.blocks.keys().filter(|&block| entries[block] != 1).collect();
+    for &block in &heads {
+        while let Terminator { exit: Exit::Jump(edge), origin, .. } =
+            &mut function.blocks[block].terminator
+            && entries[edge.block] == 1
         {
-            let (edge, jump) = (edge.clone(), function.blocks[block].terminator.clone());
-            let origin = jump.origin;
-            let copies: Vec<_> = (function.blocks[edge.block].params.iter().zip(edge.args))
-                .map(|(&param, arg)| Inst::new(Some(param), Op::Copy(arg), origin, function))
-                .collect();
-            let next = &mut function.blocks[edge.block];
-            let insts = std::mem::take(&mut next.insts);
-            function.blocks[block].terminator = std::mem::replace(&mut next.terminator, jump);
-            function.blocks[block].insts.extend(copies.into_iter().chain(insts));
-            absorbed.insert(edge.block);
+            let (next, args, origin) = (edge.block, std::mem::take(&mut edge.args), *origin);
+            let mut insts = std::mem::take(&mut function.blocks[block].insts);
+            let params = function.blocks[next].params.iter();
+            let copy = |(&param, arg)| Inst::new(Some(param), Op::Copy(arg), origin, function);
+            insts.extend(params.zip(args).map(copy));
+            let [head, next] =
+                function.blocks.get_disjoint_mut([block, next]).expect("a head is not absorbed");
+            insts.append(&mut next.insts);
+            head.insts = insts;
+            std::mem::swap(&mut head.terminator, &mut next.terminator);
         }
     }
-    ssa::remove_unreachable_blocks(function);
+    if ssa::keep_blocks(function, &heads) {
+        kept.forget();
+    }
 }
 
 /// Copies a block that only tests a parameter, for each edge that passes it a constant or a new
 /// object. The next round folds the copy's branch. An inlined `ret true` or `ret null` then leads
 /// straight to the code for that case.
-pub fn thread_tests(function: &mut Function) -> bool {
-    let flow = ControlFlow::new(function);
-    let definitions = Definitions::new(function, &flow);
+pub fn thread_tests(function: &mut Function, kept: &mut KeptFlow) -> bool {
+    // Most functions have no such test, and need no analysis.
+    let is_test = |block| block != Function::ENTRY && tested_parameter(function, block).is_some();
+    if !function.blocks.keys().any(is_test) {
+        return false;
+    }
+    let flow = kept.flow(function);
+    let definitions = LazyCell::new(|| Definitions::new(function, flow));
     let is_known = |value| {
         function.constant(value).is_some()
-            || matches!(definitions.op(function, value), Some(Op::New { .. }))
+            || function.ty(value).is_reference()
+                && matches!(definitions.op(function, value), Some(Op::New { .. }))
     };
     let mut decided: Vec<(Incoming, Block)> = Vec::new();
     for &block in flow.order() {
@@ -58,6 +71,7 @@ pub fn thread_tests(function: &mut Function) -> bool {
             }
         }
     }
+    drop(definitions);
     for &(Incoming { from, edge }, block) in &decided {
         let copy = function.blocks.push(function.blocks[block].clone());
         let edge = function.blocks[from].terminator.exit.edge_mut(edge);
@@ -65,6 +79,7 @@ pub fn thread_tests(function: &mut Function) -> bool {
     }
     if !decided.is_empty() {
         ssa::construct(function);
+        kept.forget();
     }
     !decided.is_empty()
 }
@@ -83,7 +98,10 @@ fn tested_parameter(function: &Function, block: Block) -> Option<usize> {
     let data = &function.blocks[block];
     let Exit::Branch { condition, .. } = data.terminator.exit else { return None };
     let is_test = |inst: &Inst| matches!(inst.op, Op::Compare(..) | Op::Is(..));
-    if data.insts.len() > MAX_TEST_LENGTH || !data.insts.iter().all(is_test) {
+    if data.params.is_empty()
+        || data.insts.len() > MAX_TEST_LENGTH
+        || !data.insts.iter().all(is_test)
+    {
         return None;
     }
     let is_constant = |value: Value| function.constant(value).is_some();

@@ -16,7 +16,9 @@
 
 use cranelift_entity::SecondaryMap;
 
-use crate::analysis::{ControlFlow, Definition, Definitions, Dominators, Incoming, Point};
+use crate::analysis::{
+    ControlFlow, Definition, Definitions, Dominators, Incoming, KeptFlow, Point,
+};
 use crate::ir::{
     BinaryOp, Block, Checks, CompareOp, Conversion, Exit, Function, Inst, Intrinsic, Op, Type,
     Value,
@@ -29,13 +31,13 @@ const MAX_GUARDS: usize = 16;
 /// No array is so long that adding this to its length overflows an `i64`.
 const MAX_STRIDE: i64 = 1 << 32;
 
-pub fn remove_checks(function: &mut Function) {
+pub fn remove_checks(function: &mut Function, kept: &KeptFlow) {
     let accesses: Vec<_> =
         Point::all(function).filter_map(|(point, inst)| Some((point, checked(inst)?))).collect();
     if accesses.is_empty() {
         return;
     }
-    let mut prover = Prover::new(function);
+    let mut prover = Prover::new(function, kept);
     let proved: Vec<_> = (accesses.into_iter())
         .filter(|&(point, (array, index))| prover.in_bounds(array, index, point.block))
         .collect();
@@ -89,8 +91,8 @@ struct At {
 
 struct Prover<'f> {
     function: &'f Function,
-    flow: ControlFlow,
-    dominators: Dominators,
+    flow: &'f ControlFlow,
+    dominators: &'f Dominators,
     definitions: Definitions,
     /// The guards on each value with the blocks that they lead to, in the dominator tree's order.
     guards: SecondaryMap<Value, Vec<(Block, Guard)>>,
@@ -100,16 +102,13 @@ struct Prover<'f> {
 }
 
 impl<'f> Prover<'f> {
-    fn new(function: &'f Function) -> Self {
-        let flow = ControlFlow::new(function);
-        let dominators = Dominators::new(function, &flow);
-        let definitions = Definitions::new(function, &flow);
-        let mut blocks = flow.order().to_vec();
-        blocks.sort_unstable_by_key(|&block| dominators.subtree(block).start);
+    fn new(function: &'f Function, kept: &'f KeptFlow) -> Self {
+        let (flow, dominators) = (kept.flow(function), kept.dominators(function));
+        let definitions = Definitions::new(function, flow);
         let (guards, assumed) = (SecondaryMap::new(), Vec::new());
         let mut prover =
             Self { function, flow, dominators, definitions, guards, assumed, goals_left: 0 };
-        for block in blocks {
+        for block in dominators.preorder(flow) {
             if let &[Incoming { from, edge }] = prover.flow.incoming(block)
                 && let Some(guard) = prover.guard_on_edge(from, edge)
             {

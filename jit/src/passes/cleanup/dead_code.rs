@@ -1,19 +1,24 @@
 //! Removes the instructions and block parameters whose values no effect depends on.
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
 
+use crate::analysis::{Lists, table};
 use crate::ir::{Block, Checks, Exit, Function, Inst, Intrinsic, Op, Traps, Value};
 
 pub fn remove(function: &mut Function) {
     let needed = needed_values(function);
-    let mut kept_params = SecondaryMap::<Block, Vec<bool>>::new();
-    for (block, data) in function.blocks.iter() {
-        kept_params[block] = data.params.iter().map(|&param| needed.contains(param)).collect();
+    let mut kept_params = FxHashMap::<Block, Vec<bool>>::default();
+    for (block, data) in function.blocks.iter_mut() {
+        if data.params.iter().any(|&param| !needed[param]) {
+            kept_params.insert(block, data.params.iter().map(|&param| needed[param]).collect());
+            data.params.retain(|&param| needed[param]);
+        }
     }
     for block in function.blocks.keys() {
         let mut insts = std::mem::take(&mut function.blocks[block].insts);
         insts.retain_mut(|inst| {
-            if inst.result.is_some_and(|result| needed.contains(result)) {
+            if inst.result.is_some_and(|result| needed[result]) {
                 return true;
             }
             match remainder(inst, function) {
@@ -27,26 +32,37 @@ pub fn remove(function: &mut Function) {
         });
         let data = &mut function.blocks[block];
         data.insts = insts;
-        data.params.retain(|&param| needed.contains(param));
+        if kept_params.is_empty() {
+            continue;
+        }
         for edge in data.terminator.exit.edges_mut() {
-            let mut kept = kept_params[edge.block].iter();
-            edge.args.retain(|_| kept.next() == Some(&true));
+            if let Some(kept) = kept_params.get(&edge.block) {
+                let mut kept = kept.iter();
+                edge.args.retain(|_| kept.next() == Some(&true));
+            }
         }
     }
 }
 
-fn needed_values(function: &Function) -> EntitySet<Value> {
-    let mut inputs = SecondaryMap::<Value, smallvec::SmallVec<[Value; 2]>>::new();
-    let mut pending = function.params().to_vec();
+fn needed_values(function: &Function) -> SecondaryMap<Value, bool> {
+    let count = function.values.len();
+    // The operations whose operands are needed only if their results are.
+    let mut computations = table::<Value, Option<&Op>>(count);
+    let mut passed = Vec::new();
+    let mut pending = Vec::with_capacity(count);
+    pending.extend(function.params());
     for data in function.blocks.values() {
         for inst in &data.insts {
-            if let Some(result) = inst.result {
-                inputs[result].extend(inst.op.operands());
-            }
             match remainder(inst, function) {
                 Remainder::Nothing => {}
                 Remainder::NullCheck(object) => pending.push(object),
-                Remainder::All => pending.extend(inst.op.operands()),
+                Remainder::All => {
+                    inst.op.operands().for_each(|operand| pending.push(operand));
+                    continue;
+                }
+            }
+            if let Some(result) = inst.result {
+                computations[result] = Some(&inst.op);
             }
         }
         match data.terminator.exit {
@@ -59,16 +75,19 @@ fn needed_values(function: &Function) -> EntitySet<Value> {
             }
             ref exit => pending.extend(exit.operands()),
         }
-        for edge in data.terminator.exit.edges() {
-            for (&param, &arg) in function.blocks[edge.block].params.iter().zip(&edge.args) {
-                inputs[param].push(arg);
-            }
+        for edge in (0..).map_while(|index| data.terminator.exit.edge(index)) {
+            let params = function.blocks[edge.block].params.iter().copied();
+            passed.extend(params.zip(edge.args.iter().copied()));
         }
     }
-    let mut needed = EntitySet::new();
+    let arguments = Lists::new(count, &passed);
+    let mut needed = table(count);
     while let Some(value) = pending.pop() {
-        if needed.insert(value) {
-            pending.extend(&inputs[value]);
+        if !std::mem::replace(&mut needed[value], true) {
+            match computations[value] {
+                Some(op) => op.operands().for_each(|operand| pending.push(operand)),
+                None => pending.extend(&arguments[value]),
+            }
         }
     }
     needed

@@ -5,35 +5,50 @@ use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use super::memory::{History, Time};
+use crate::analysis::table;
 use crate::ir::{BinaryOp, CompareOp, Constant, Conversion, Function, Place, Type, UnaryOp, Value};
 
 /// The positions, in the order of the walk, of the blocks that the current one dominates.
 pub type Scope = Range<usize>;
 
 /// A map whose entries hold only in the blocks that their own block dominates.
-pub struct Scoped<K, V>(FxHashMap<K, SmallVec<[(usize, V); 1]>>);
+pub struct Scoped<K, V> {
+    /// The index of each key's latest entry that may still hold.
+    latest: FxHashMap<K, Option<u32>>,
+    entries: Vec<Entry<V>>,
+}
 
-impl<K, V> Default for Scoped<K, V> {
-    fn default() -> Self {
-        Self(FxHashMap::default())
-    }
+struct Entry<V> {
+    value: V,
+    /// The end of its scope.
+    end: usize,
+    /// The index of the entry that it hides.
+    hidden: Option<u32>,
 }
 
 impl<K: Hash + Eq, V: Copy> Scoped<K, V> {
+    fn with_capacity(capacity: usize) -> Self {
+        let latest = FxHashMap::with_capacity_and_hasher(capacity, Default::default());
+        Self { latest, entries: Vec::with_capacity(capacity) }
+    }
+
     pub fn insert(&mut self, key: K, value: V, scope: &Scope) {
-        self.0.entry(key).or_default().push((scope.end, value));
+        let hidden = self.latest.insert(key, Some(self.entries.len() as u32)).flatten();
+        self.entries.push(Entry { value, end: scope.end, hidden });
     }
 
     /// The latest entry that still holds.
     pub fn get(&mut self, key: K, scope: &Scope) -> Option<V> {
-        let entries = self.0.get_mut(&key)?;
-        while entries.last()?.0 <= scope.start {
-            entries.pop();
+        let latest = self.latest.get_mut(&key)?;
+        loop {
+            let entry = &self.entries[(*latest)? as usize];
+            if entry.end > scope.start {
+                return Some(entry.value);
+            }
+            *latest = entry.hidden;
         }
-        entries.last().map(|&(_, value)| value)
     }
 }
 
@@ -56,7 +71,6 @@ pub struct Allocation {
 }
 
 /// References are known by their roots: what they are copies or casts of.
-#[derive(Default)]
 pub struct Knowledge {
     pub scope: Scope,
     pub history: History,
@@ -80,6 +94,27 @@ pub struct Knowledge {
 }
 
 impl Knowledge {
+    /// The tables that most walks fill start with room for that.
+    pub fn new(function: &Function) -> Self {
+        let (values, usual) = (function.values.len(), function.inst_count() / 2);
+        Self {
+            scope: Scope::default(),
+            history: History::default(),
+            replacements: table(values),
+            roots: SecondaryMap::new(),
+            expressions: table(values),
+            allocations: SecondaryMap::new(),
+            constants: FxHashMap::with_capacity_and_hasher(usual / 4, Default::default()),
+            computed: Scoped::with_capacity(usual),
+            contents: Scoped::with_capacity(usual),
+            in_bounds: Scoped::with_capacity(0),
+            least_lengths: Scoped::with_capacity(0),
+            classes: Scoped::with_capacity(0),
+            truths: Scoped::with_capacity(function.blocks.len() / 2),
+            not_null: Scoped::with_capacity(usual),
+        }
+    }
+
     /// Equal constants are one value, so that equal expressions look the same.
     pub fn constant(&mut self, function: &mut Function, constant: Constant, ty: Type) -> Value {
         *self.constants.entry((constant, ty)).or_insert_with(|| function.add_constant(constant, ty))

@@ -6,9 +6,8 @@
 use std::ops::BitOr;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use rustc_hash::FxHashSet;
 
-use crate::analysis::{CallGraph, ControlFlow, Routine};
+use crate::analysis::{CallGraph, ControlFlow, Routine, table};
 use crate::ir::{
     Base, Block, Callee, FuncId, Function, Module, Op, Place, SelectorId, Type, Write,
 };
@@ -138,30 +137,47 @@ impl Writes {
         each.chain(last).fold(Regions::NONE, BitOr::bitor)
     }
 
-    /// What may be written after `dominator` ends and before `block` starts.
-    pub fn between(
-        &self,
-        dominator: Block,
-        block: Block,
-        flow: &ControlFlow,
-        by_block: &SecondaryMap<Block, Regions>,
-    ) -> Regions {
+    pub fn by_block(&self, function: &Function) -> BlockWrites {
+        let mut blocks = table(function.blocks.len());
+        function
+            .blocks
+            .keys()
+            .for_each(|block| blocks[block] = (self.of_block(function, block), None));
+        BlockWrites { blocks, threaded: self.threaded, pending: Vec::new() }
+    }
+}
+
+/// What the blocks of one function may write.
+pub struct BlockWrites {
+    /// Each with the block whose search last came through it.
+    blocks: SecondaryMap<Block, (Regions, Option<Block>)>,
+    threaded: bool,
+    pending: Vec<Block>,
+}
+
+impl BlockWrites {
+    /// What may be written after `dominator` ends and before `block` starts. It answers only once for
+    /// each block.
+    pub fn between(&mut self, dominator: Block, block: Block, flow: &ControlFlow) -> Regions {
         // A loop that waits for another thread with plain loads should still see its store.
         if self.threaded && flow.latches(block).next().is_some() {
             return Regions::ALL;
         }
         let mut written = Regions::NONE;
-        let mut seen = FxHashSet::default();
-        let mut pending = vec![block];
         let mut edges = 0;
-        while let Some(next) = pending.pop() {
+        self.pending.clear();
+        self.pending.push(block);
+        while let Some(next) = self.pending.pop() {
             edges += flow.incoming(next).len();
             if edges > MAX_SEARCH {
                 return Regions::ALL;
             }
-            for from in flow.predecessors(next).filter(|&b| b != dominator && seen.insert(b)) {
-                written = written | by_block[from];
-                pending.push(from);
+            for from in flow.predecessors(next).filter(|&from| from != dominator) {
+                let (regions, searched_for) = &mut self.blocks[from];
+                if searched_for.replace(block) != Some(block) {
+                    written = written | *regions;
+                    self.pending.push(from);
+                }
             }
         }
         written
@@ -197,6 +213,9 @@ impl History {
 
     pub fn write(&mut self, Regions(mut regions): Regions) {
         self.now.0 += 1;
+        if regions == Regions::ALL.0 {
+            return self.written.fill(self.now);
+        }
         while regions != 0 {
             self.written[regions.trailing_zeros() as usize] = self.now;
             regions &= regions - 1;

@@ -23,9 +23,9 @@ mod memory;
 mod simplify;
 mod walk;
 
-use super::{Decisions, Pass, ssa};
-use crate::analysis::CallGraph;
-use crate::ir::{FuncId, Function, Module};
+use super::{Decisions, Pass};
+use crate::analysis::{CallGraph, KeptFlow};
+use crate::ir::{Function, Module};
 use memory::Writes;
 
 /// Each round feeds the next, and later ones seldom find anything.
@@ -44,31 +44,16 @@ impl Cleaner {
 
     /// `function` is in SSA form, with no unreachable blocks, before and after.
     pub fn clean(&self, module: &Module, function: &mut Function, decisions: &mut Decisions) {
+        let mut kept = KeptFlow::default();
         for round in 1..=MAX_ROUNDS {
-            blocks::merge(function);
-            let reshaped = walk::run(self, module, function, decisions);
+            blocks::merge(function, &mut kept);
+            let reshaped = walk::run(self, module, function, &mut kept, decisions);
             dead_code::remove(function);
-            let threaded = round < MAX_ROUNDS && blocks::thread_tests(function);
+            let threaded = round < MAX_ROUNDS && blocks::thread_tests(function, &mut kept);
             if !reshaped && !threaded {
                 break;
             }
         }
-        bounds::remove_checks(function);
+        bounds::remove_checks(function, &kept);
     }
-}
-
-/// Lets `rewrite` change a function while it reads the module, in which the body is missing
-/// meanwhile.
-pub fn with_body(
-    module: &mut Module,
-    id: FuncId,
-    rewrite: impl FnOnce(&mut Module, &mut Function),
-) {
-    let declared = &mut module.functions[id];
-    let blocks = std::mem::take(&mut declared.blocks);
-    let values = std::mem::take(&mut declared.values);
-    let mut function = Function { blocks, values, ..declared.clone() };
-    rewrite(module, &mut function);
-    ssa::compact(&mut function);
-    module.functions[id] = function;
 }

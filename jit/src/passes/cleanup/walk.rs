@@ -3,14 +3,18 @@
 //! The walk meets a block after all its predecessors but its latches. So it knows by then which
 //! edges are still taken, and what they pass.
 
+use std::ops::Range;
+
 use cranelift_entity::SecondaryMap;
 
 use super::Cleaner;
 use super::knowledge::{Expression, Knowledge};
-use super::memory::{History, Regions};
+use super::memory::{BlockWrites, History};
 use super::simplify::{Simplified, Simplifier};
-use crate::analysis::{ControlFlow, Dominators, Fact, Step};
-use crate::ir::{Block, Checks, Edge, Exit, Function, Inst, Module, Op, Origin, UnaryOp, Value};
+use crate::analysis::{ControlFlow, Dominators, Fact, KeptFlow, Step, table};
+use crate::ir::{
+    Block, Checks, Edge, Exit, Few, Function, Inst, Module, Op, Origin, UnaryOp, Value,
+};
 use crate::passes::{Decisions, Verdict, ssa};
 
 /// Returns whether it removed a branch or a parameter, after which another walk may find more.
@@ -18,61 +22,67 @@ pub fn run(
     cleaner: &Cleaner,
     module: &Module,
     function: &mut Function,
+    kept: &mut KeptFlow,
     decisions: &mut Decisions,
 ) -> bool {
-    let flow = ControlFlow::new(function);
-    let dominators = Dominators::new(function, &flow);
-    let mut written = SecondaryMap::new();
-    for block in function.blocks.keys() {
-        written[block] = cleaner.writes.of_block(function, block);
-    }
-    let mut order = flow.order().to_vec();
-    order.sort_unstable_by_key(|&block| dominators.subtree(block).start);
-
+    let (flow, dominators) = (kept.flow(function), kept.dominators(function));
+    let blocks = function.blocks.len();
     let mut walk = Walk {
         cleaner,
-        simplifier: Simplifier { module, function, known: Knowledge::default() },
-        flow: &flow,
-        dominators: &dominators,
-        written,
-        arrivals: SecondaryMap::new(),
-        visited: SecondaryMap::new(),
+        written: cleaner.writes.by_block(function),
+        simplifier: Simplifier { module, known: Knowledge::new(function), function },
+        flow,
+        dominators,
+        arrivals: table(blocks),
+        agreed: Vec::new(),
+        visited: table(blocks),
+        above: Vec::new(),
         decisions,
         reshaped: false,
+        rerouted: false,
     };
-    order.into_iter().for_each(|block| walk.block(block));
-    let reshaped = walk.reshaped;
-    ssa::remove_unreachable_blocks(function);
+    dominators.preorder(flow).into_iter().for_each(|block| walk.block(block));
+    let Walk { reshaped, rerouted, .. } = walk;
+    if rerouted {
+        ssa::remove_unreachable_blocks(function);
+        kept.forget();
+    }
     reshaped
 }
-
-/// For each parameter of a block, the value that all edges so far pass, if they agree.
-type Arguments = Vec<Option<Value>>;
 
 struct Walk<'a> {
     cleaner: &'a Cleaner,
     simplifier: Simplifier<'a>,
     flow: &'a ControlFlow,
     dominators: &'a Dominators,
-    written: SecondaryMap<Block, Regions>,
-    /// `None` while no edge is known to be taken.
-    arrivals: SecondaryMap<Block, Option<Arguments>>,
-    /// Memory at the end of each block that can run.
-    visited: SecondaryMap<Block, Option<Box<History>>>,
+    written: BlockWrites,
+    /// Each block's part of `agreed`. `None` while no edge is known to be taken.
+    arrivals: SecondaryMap<Block, Option<Range<usize>>>,
+    /// For each parameter of those blocks, the value that all edges so far pass, if they agree.
+    agreed: Vec<Option<Value>>,
+    /// The blocks that can run.
+    visited: SecondaryMap<Block, bool>,
+    /// Memory at the end of each dominator of the current block.
+    above: Vec<(Block, History)>,
     decisions: &'a mut Decisions,
     reshaped: bool,
+    /// Whether any edge has changed.
+    rerouted: bool,
 }
 
 impl Walk<'_> {
     fn block(&mut self, block: Block) {
         self.simplifier.known.scope = self.dominators.subtree(block);
         if let Some(parent) = self.dominators.parent(block) {
-            let Some(history) = self.visited[parent].as_ref().filter(|_| self.is_entered(block))
-            else {
+            if !self.visited[parent] || !self.is_entered(block) {
                 return self.report_unreachable(block, parent);
-            };
-            let written = self.cleaner.writes.between(parent, block, self.flow, &self.written);
+            }
+            while self.above.last().is_some_and(|&(dominator, _)| dominator != parent) {
+                self.above.pop();
+            }
+            let (_, history) = self.above.last().expect("the parent was visited");
             self.simplifier.known.history.resume(history);
+            let written = self.written.between(parent, block, self.flow);
             self.simplifier.known.history.write(written);
             self.replace_parameters(block);
             self.learn_from_branch(block);
@@ -81,7 +91,10 @@ impl Walk<'_> {
         insts.retain_mut(|inst| self.inst(inst));
         self.simplifier.function.blocks[block].insts = insts;
         self.terminator(block);
-        self.visited[block] = Some(Box::new(self.simplifier.known.history.clone()));
+        self.visited[block] = true;
+        if self.simplifier.known.scope.len() > 1 {
+            self.above.push((block, self.simplifier.known.history.clone()));
+        }
     }
 
     /// A loop with several entries can also be entered by an edge that the walk has yet to see.
@@ -105,10 +118,14 @@ impl Walk<'_> {
     fn replace_parameters(&mut self, block: Block) {
         let function = &*self.simplifier.function;
         let params = &function.blocks[block].params;
-        let mut arguments = self.arrivals[block].take().unwrap_or_default();
+        if params.is_empty() {
+            return;
+        }
+        let mut arguments =
+            Few::from(&self.agreed[self.arrivals[block].clone().unwrap_or_default()]);
         for incoming in self.flow.incoming(block) {
             if self.flow.retreats(incoming.from, block)
-                && self.visited[incoming.from].is_none()
+                && !self.visited[incoming.from]
                 && let Some(edge) =
                     function.blocks[incoming.from].terminator.exit.edge(incoming.edge)
             {
@@ -118,7 +135,7 @@ impl Walk<'_> {
                 }
             }
         }
-        for (param, agreed) in params.clone().into_iter().zip(arguments) {
+        for (param, agreed) in Few::from_slice(params).into_iter().zip(arguments) {
             self.reshaped |= agreed.is_some_and(|value| self.replace(param, value));
         }
     }
@@ -181,26 +198,31 @@ impl Walk<'_> {
 
     fn terminator(&mut self, block: Block) {
         let Simplifier { function, known, .. } = &mut self.simplifier;
-        let mut exit = function.blocks[block].terminator.exit.clone();
+        let mut exit =
+            std::mem::replace(&mut function.blocks[block].terminator.exit, Exit::Return(None));
         exit.operands_mut().into_iter().for_each(|value| *value = known.resolve(function, *value));
         if let Exit::Branch { condition, yes, no } = &mut exit
             && let Some(Expression::Unary(UnaryOp::Not, opposite)) = known.expressions[*condition]
         {
             *condition = known.resolve(function, opposite);
             std::mem::swap(yes, no);
+            self.rerouted = true;
         }
         if let Some(edge) = only_edge(&exit, function) {
             exit = Exit::Jump(edge.clone());
-            self.reshaped = true;
+            (self.reshaped, self.rerouted) = (true, true);
         }
         if let Exit::TryCall { ref call, returned, thrown } = exit {
             known.history.write(self.cleaner.writes.of_call(call.callee));
-            (self.arrivals[returned], self.arrivals[thrown]) = (Some(vec![]), Some(vec![]));
+            (self.arrivals[returned], self.arrivals[thrown]) = (Some(0..0), Some(0..0));
         }
-        for edge in exit.edges() {
-            let first = || edge.args.iter().copied().map(Some).collect();
-            let arguments = self.arrivals[edge.block].get_or_insert_with(first);
-            for (agreed, arg) in arguments.iter_mut().zip(&edge.args) {
+        for edge in (0..).map_while(|index| exit.edge(index)) {
+            let part = self.arrivals[edge.block].get_or_insert_with(|| {
+                let start = self.agreed.len();
+                self.agreed.extend(edge.args.iter().copied().map(Some));
+                start..self.agreed.len()
+            });
+            for (agreed, arg) in self.agreed[part.clone()].iter_mut().zip(&edge.args) {
                 agreed.take_if(|agreed| agreed != arg);
             }
         }

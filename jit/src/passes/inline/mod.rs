@@ -20,7 +20,8 @@ mod policy;
 mod report;
 mod splice;
 
-use super::cleanup::{Cleaner, with_body};
+use super::bodies::{with_body, with_each_body};
+use super::cleanup::Cleaner;
 use super::{Decisions, Pass, ssa};
 use crate::analysis::{CallEffects, CallGraph, CallSite, Point};
 use crate::ir::{Callee, FuncId, Function, Module};
@@ -32,24 +33,54 @@ const MAX_ROUNDS: usize = 4;
 
 pub fn run(module: &mut Module, decisions: &mut Decisions) {
     let calls = CallGraph::new(module);
-    let mut inliner = Inliner {
+    let policy = Policy::new(module, &calls);
+    let tidier = Tidier {
         cleaner: Cleaner::new(Pass::Inline, module, &calls),
         effects: CallEffects::new(module, &calls),
-        hierarchy: Hierarchy::new(&calls),
-        policy: Policy::new(module, &calls),
-        decisions,
     };
+    // Only on a cycle of calls can a function be copied before its own turn, so the others can all
+    // have their first clean-up at once.
+    let off_cycles = calls.reachable().iter().copied().filter(|&id| !calls.is_recursive(id));
+    with_each_body(module, off_cycles, decisions, |module, id, function, decisions| {
+        tidier.tidy(module, id, function, decisions);
+    });
+    let mut inliner = Inliner { tidier, hierarchy: Hierarchy::new(&calls), policy, decisions };
     for id in calls.components().iter().flatten().filter_map(|&member| calls.function(member)) {
-        with_body(module, id, |module, function| inliner.optimize(module, id, function));
+        with_body(module, id, |module, function| {
+            if calls.is_recursive(id) {
+                inliner.tidy(module, id, function);
+            }
+            inliner.optimize(module, id, function);
+            ssa::compact(function);
+        });
     }
     if inliner.decisions.are_wanted() {
         report::record(module, &inliner.policy, inliner.decisions);
     }
 }
 
-struct Inliner<'a> {
+struct Tidier {
     cleaner: Cleaner,
     effects: CallEffects,
+}
+
+impl Tidier {
+    fn tidy(
+        &self,
+        module: &Module,
+        id: FuncId,
+        function: &mut Function,
+        decisions: &mut Decisions,
+    ) {
+        continuation::loop_own_tail_calls(id, function);
+        continuation::drop_idle_handlers(function, &self.effects);
+        ssa::remove_unreachable_blocks(function);
+        self.cleaner.clean(module, function, decisions);
+    }
+}
+
+struct Inliner<'a> {
+    tidier: Tidier,
     hierarchy: Hierarchy<'a>,
     policy: Policy<'a>,
     decisions: &'a mut Decisions,
@@ -58,7 +89,6 @@ struct Inliner<'a> {
 impl Inliner<'_> {
     fn optimize(&mut self, module: &mut Module, id: FuncId, function: &mut Function) {
         self.policy.begin(id);
-        self.tidy(module, id, function);
         for _ in 0..MAX_ROUNDS {
             let bound = devirtualize::run(module, id, function, &mut self.hierarchy, &self.policy);
             let chosen = self.policy.choose(module, id, function);
@@ -66,7 +96,7 @@ impl Inliner<'_> {
                 break;
             }
             for (point, callee) in chosen {
-                Splicer::inline(module, &self.effects, function, point, Body::Of(callee));
+                Splicer::inline(module, &self.tidier.effects, function, point, Body::Of(callee));
             }
             self.tidy(module, id, function);
         }
@@ -87,17 +117,14 @@ impl Inliner<'_> {
                 break;
             }
             for point in points {
-                Splicer::inline(module, &self.effects, function, point, Body::Saved(&body));
+                Splicer::inline(module, &self.tidier.effects, function, point, Body::Saved(&body));
             }
             self.tidy(module, id, function);
         }
     }
 
     fn tidy(&mut self, module: &Module, id: FuncId, function: &mut Function) {
-        continuation::loop_own_tail_calls(id, function);
-        continuation::drop_idle_handlers(function, &self.effects);
-        ssa::remove_unreachable_blocks(function);
-        self.cleaner.clean(module, function, self.decisions);
+        self.tidier.tidy(module, id, function, self.decisions);
     }
 }
 

@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 
 use super::heat::warm_routines;
 use crate::analysis::{
-    CallGraph, CallSite, ControlFlow, Definition, Definitions, Dominators, Fact, Loops, Point,
-    Routine, rare_blocks,
+    CallGraph, CallSite, ControlFlow, Definition, Definitions, Fact, Lists, Loops, Point, Routine,
+    rare_blocks,
 };
 use crate::ir::{
     Block, Call, Callee, Exit, FuncId, Function, Inst, Intrinsic, Module, Op, Origin, Value,
@@ -69,7 +69,7 @@ impl<'f> Surroundings<'f> {
     pub fn new(function: &'f Function) -> Self {
         let flow = ControlFlow::new(function);
         let definitions = Definitions::new(function, &flow);
-        let loops = Loops::new(function, &flow, &Dominators::new(function, &flow));
+        let loops = Loops::find(function, &flow);
         let rare = rare_blocks(function, &flow);
         Self { function, flow, definitions, loops, rare }
     }
@@ -91,7 +91,7 @@ impl<'f> Surroundings<'f> {
     }
 
     fn returned_allocation(&self) -> Option<Origin> {
-        let mut sources = SecondaryMap::<Value, Vec<Value>>::new();
+        let mut passed = Vec::new();
         let mut pending = Vec::new();
         for &block in self.flow.order() {
             let exit = &self.function.blocks[block].terminator.exit;
@@ -100,9 +100,10 @@ impl<'f> Surroundings<'f> {
             }
             for edge in exit.edges() {
                 let params = &self.function.blocks[edge.block].params;
-                params.iter().zip(&edge.args).for_each(|(&param, &arg)| sources[param].push(arg));
+                passed.extend(params.iter().copied().zip(edge.args.iter().copied()));
             }
         }
+        let sources = Lists::new(self.function.values.len(), &passed);
         let mut seen = EntitySet::new();
         while let Some(value) = pending.pop() {
             if let Some(inst) = self.allocation(value) {
@@ -169,7 +170,8 @@ impl<'a> Policy<'a> {
     pub fn summarize(&mut self, module: &Module, id: FuncId, function: &Function) {
         let terminators = function.blocks.values().map(|data| data.terminator.origin);
         let origins = function.insts().map(|inst| inst.origin).chain(terminators);
-        let returns_object = function.signature.result.is_some_and(|ty| ty.is_reference());
+        let returns_object = function.signature.result.is_some_and(|ty| ty.is_reference())
+            && function.insts().any(|inst| matches!(inst.op, Op::New { .. }));
         self.summaries[id] = Summary {
             size: size(function),
             depth: origins.map(|origin| module.inlined_through(origin).count()).max().unwrap_or(0),
@@ -194,7 +196,7 @@ impl<'a> Policy<'a> {
         id: FuncId,
         function: &Function,
     ) -> Vec<(Point, FuncId)> {
-        if CallSite::all(function).next().is_none() {
+        if !CallSite::all(function).any(|(_, call)| matches!(call.callee, Callee::Function(_))) {
             return Vec::new();
         }
         let around = Surroundings::new(function);
@@ -286,7 +288,7 @@ fn size(function: &Function) -> usize {
         .filter(|inst| !matches!(inst.op, Op::Copy(_) | Op::Intrinsic(Intrinsic::NonNull { .. })));
     let exits = function.blocks.values().map(|data| &data.terminator.exit);
     (insts.map(|inst| weight(inst.op.operands().count())))
-        .chain(exits.map(|exit| weight(exit.operands().count() + exit.successors().len())))
+        .chain(exits.map(|exit| weight(exit.operands().count() + exit.successor_count())))
         .sum()
 }
 

@@ -9,8 +9,8 @@ use cranelift_entity::SecondaryMap;
 
 use super::state::{State, Virtual};
 use super::transfer::{Action, Escape, Transfer};
-use crate::analysis::{ControlFlow, Fact, Liveness, Point, Step};
-use crate::ir::{Block, Constant, Exit, Value};
+use crate::analysis::{ControlFlow, Fact, Liveness, Point, Step, table};
+use crate::ir::{Block, Constant, Exit, Few, Value};
 
 /// How many instructions the analysis may visit, and objects it may carry across edges, for each
 /// instruction of the function.
@@ -35,6 +35,7 @@ pub struct Events {
 pub struct Flow<'a> {
     pub transfer: Transfer<'a>,
     pub control: &'a ControlFlow,
+    /// Of the candidates, through whose copies and casts too they stay live.
     pub liveness: &'a Liveness,
 }
 
@@ -45,9 +46,7 @@ impl Flow<'_> {
     /// `None` if it runs out of budget.
     pub fn solve(&self) -> Option<Entries> {
         let order = self.control.order();
-        let mut ranks = SecondaryMap::new();
-        order.iter().enumerate().for_each(|(rank, &block)| ranks[block] = rank);
-        let mut entries = Entries::new();
+        let mut entries: Entries = table(order.len());
         entries[order[0]] = Some(State::new());
         let mut pending = BTreeSet::from([0]);
         let size = |block: Block| 1 + self.transfer.function.blocks[block].insts.len();
@@ -55,10 +54,11 @@ impl Flow<'_> {
         while let Some(rank) = pending.pop_first() {
             let block = order[rank];
             work_left = work_left.checked_sub(size(block))?;
-            let state = self.run(block, &entries, &mut Events::default());
-            for (edge, next) in self.exit(block).successors().into_iter().enumerate() {
-                let mut arriving =
-                    self.arrive(&state, &self.destinations(block, edge, next), block, edge);
+            let state = self.run(block, &entries, |_, _, _| {}, &mut Vec::new());
+            let exit = self.exit(block);
+            for edge in 0..exit.successor_count() {
+                let next = exit.successor(edge);
+                let mut arriving = self.arrive(&state, block, edge);
                 work_left = work_left.checked_sub(1 + arriving.len())?;
                 if let Some(old) = &entries[next]
                     && self.control.incoming(next).len() > 1
@@ -70,7 +70,7 @@ impl Flow<'_> {
                 }
                 if entries[next].as_ref() != Some(&arriving) {
                     entries[next] = Some(arriving);
-                    pending.insert(ranks[next]);
+                    pending.insert(self.control.rank(next));
                 }
             }
         }
@@ -79,18 +79,33 @@ impl Flow<'_> {
 
     pub fn events(&self, block: Block, entries: &Entries) -> Events {
         let mut events = Events::default();
-        let state = self.run(block, entries, &mut events);
+        let mut after_last_use = BTreeMap::<Value, usize>::new();
+        let mut escapes = Vec::new();
+        let note = |index, name, action| {
+            events.actions.insert(index, (name, action));
+            after_last_use.insert(name, index + 1);
+        };
+        let state = self.run(block, entries, note, &mut escapes);
+        let place =
+            |escape: Escape| (after_last_use.get(&escape.name).copied().unwrap_or(0), escape);
+        events.builds = escapes.into_iter().map(place).collect();
+        if state.is_empty() {
+            return events;
+        }
+
         let successors = self.exit(block).successors();
         let mut carried = BTreeMap::<Value, usize>::new();
         for (edge, &next) in successors.iter().enumerate() {
             let entry = entries[next].as_ref().expect("every block is reached");
-            for (name, to) in self.destinations(block, edge, next) {
+            for crossing in self.crossings(&state, block, edge).chunk_by(same_object) {
+                let name = crossing[0].0;
                 let Some(object) = self.on_edge(&state, name, block, edge) else { continue };
                 *carried.entry(name).or_default() += 1;
-                let virtuals = to.iter().filter(|to| entry.contains_key(to));
+                let virtuals =
+                    crossing.iter().map(|(_, to)| to).filter(|to| entry.contains_key(to));
                 events.moves.extend(virtuals.clone().map(|&to| (name, to)));
                 let virtuals = virtuals.count();
-                if virtuals < to.len() {
+                if virtuals < crossing.len() {
                     let object = Virtual { shared: object.shared || virtuals > 0, ..object };
                     let origin = Point::start(next).origin(self.transfer.function);
                     let cause = Step::new(origin, Fact::Merged);
@@ -108,44 +123,43 @@ impl Flow<'_> {
         &self.transfer.function.blocks[block].terminator.exit
     }
 
-    /// The state at the end of `block`.
-    fn run(&self, block: Block, entries: &Entries, events: &mut Events) -> State {
+    /// The state at the end of `block`. `note` hears of each action, with its index and its object.
+    fn run(
+        &self,
+        block: Block,
+        entries: &Entries,
+        mut note: impl FnMut(usize, Value, Action),
+        escapes: &mut Vec<Escape>,
+    ) -> State {
         let data = &self.transfer.function.blocks[block];
         let mut state = entries[block].clone().expect("the block is reached");
-        let mut after_last_use = BTreeMap::<Value, usize>::new();
-        let mut escapes = Vec::new();
         for (index, inst) in data.insts.iter().enumerate() {
-            if let Some((name, action)) = self.transfer.inst(inst, &mut state, &mut escapes) {
-                events.actions.insert(index, (name, action));
-                after_last_use.insert(name, index + 1);
+            if let Some((name, action)) = self.transfer.inst(inst, &mut state, escapes) {
+                note(index, name, action);
             }
         }
-        self.transfer.terminator(&data.terminator, &mut state, &mut escapes);
-        let place =
-            |escape: Escape| (after_last_use.get(&escape.name).copied().unwrap_or(0), escape);
-        events.builds = escapes.into_iter().map(place).collect();
+        self.transfer.terminator(&data.terminator, &mut state, escapes);
         state
     }
 
-    /// For each candidate or null that crosses an edge, the variables that hold it afterwards.
-    fn destinations(
-        &self,
-        from: Block,
-        edge: usize,
-        to: Block,
-    ) -> BTreeMap<Value, BTreeSet<Value>> {
-        let Transfer { function, definitions, candidates, .. } = self.transfer;
-        let live = self.liveness.live_in(to).iter().map(|&value| definitions.root(value));
-        let args = self.exit(from).edge(edge).into_iter().flat_map(|edge| &edge.args);
-        let passed =
-            args.map(|&arg| definitions.root(arg)).zip(function.blocks[to].params.iter().copied());
-        let mut destinations = BTreeMap::<_, BTreeSet<_>>::new();
-        for (value, holder) in live.map(|name| (name, name)).chain(passed) {
-            if candidates.contains_key(&value) || self.is_null(value) {
-                destinations.entry(value).or_default().insert(holder);
+    /// Each virtual object or null that crosses an edge, with each variable that holds it afterwards,
+    /// in rising order. The objects that are built already cost nothing, however many are live.
+    fn crossings(&self, state: &State, from: Block, edge: usize) -> Few<(Value, Value)> {
+        let Transfer { function, definitions, .. } = self.transfer;
+        let (exit, mut crossings) = (self.exit(from), Few::new());
+        let to = exit.successor(edge);
+        for &name in state.keys().filter(|&&name| self.liveness.is_live_in(to, name)) {
+            crossings.push((name, name));
+        }
+        let args = exit.edge(edge).map_or(&[][..], |edge| &edge.args);
+        for (&arg, &param) in args.iter().zip(&function.blocks[to].params) {
+            let name = definitions.root(arg);
+            if state.contains_key(&name) || self.is_null(name) {
+                crossings.push((name, param));
             }
         }
-        destinations
+        crossings.sort_unstable();
+        crossings
     }
 
     fn is_null(&self, value: Value) -> bool {
@@ -153,17 +167,12 @@ impl Flow<'_> {
     }
 
     /// The state that one edge brings to its block.
-    fn arrive(
-        &self,
-        state: &State,
-        destinations: &BTreeMap<Value, BTreeSet<Value>>,
-        from: Block,
-        edge: usize,
-    ) -> State {
+    fn arrive(&self, state: &State, from: Block, edge: usize) -> State {
         let mut arriving = State::new();
-        for (&value, holders) in destinations {
+        for holders in self.crossings(state, from, edge).chunk_by(same_object) {
+            let value = holders[0].0;
             let object = self.on_edge(state, value, from, edge);
-            for &holder in holders {
+            for &(_, holder) in holders {
                 let Some(shape) = self.transfer.candidates.get(&holder) else { continue };
                 if let Some(object) = &object {
                     let shared = object.shared || holders.len() > 1;
@@ -184,4 +193,8 @@ impl Flow<'_> {
         }
         Some(object)
     }
+}
+
+fn same_object(one: &(Value, Value), other: &(Value, Value)) -> bool {
+    one.0 == other.0
 }

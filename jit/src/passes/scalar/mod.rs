@@ -27,8 +27,9 @@ mod shapes;
 mod state;
 mod transfer;
 
-use super::cleanup::{Cleaner, with_body};
-use super::{Decisions, Pass};
+use super::bodies::with_each_body;
+use super::cleanup::Cleaner;
+use super::{Decisions, Pass, ssa};
 use crate::analysis::CallGraph;
 use crate::ir::{Function, Module, Op};
 use plan::Plan;
@@ -40,13 +41,12 @@ const MAX_ROUNDS: usize = 6;
 pub fn run(module: &mut Module, decisions: &mut Decisions) {
     let calls = CallGraph::new(module);
     let cleaner = Cleaner::new(Pass::Scalar, module, &calls);
-    for &id in calls.reachable() {
-        if allocates(&module.functions[id]) {
-            with_body(module, id, |module, function| {
-                replace_objects(module, function, &cleaner, decisions);
-            });
-        }
-    }
+    let reachable = calls.reachable().iter().copied();
+    let allocating: Vec<_> = reachable.filter(|&id| allocates(&module.functions[id])).collect();
+    with_each_body(module, allocating, decisions, |module, _, function, decisions| {
+        replace_objects(module, function, &cleaner, decisions);
+        ssa::compact(function);
+    });
 }
 
 fn allocates(function: &Function) -> bool {
@@ -66,5 +66,7 @@ fn replace_objects(
         rewrite::apply(module, function, plan, &mut report);
         cleaner.clean(module, function, decisions);
     }
-    report.record(function, decisions);
+    if decisions.are_wanted() {
+        report.record(function, decisions);
+    }
 }

@@ -12,7 +12,7 @@ use super::flow::{Entries, Events, Flow};
 use super::report::Report;
 use super::shapes::{self, Candidates};
 use super::transfer::{Action, Escape, Transfer};
-use crate::analysis::{Chain, ControlFlow, Definitions, Dominators, Fact, Liveness, Loops, Step};
+use crate::analysis::{Chain, ControlFlow, Definitions, Fact, Liveness, Loops, Step, table};
 use crate::ir::{Block, Function, Module, Origin, Value};
 
 const MAX_ATTEMPTS: usize = 6;
@@ -53,15 +53,19 @@ impl Plan {
         };
         explain_all(&candidates, false, Fact::OtherType, report);
 
-        let liveness = Liveness::new(function);
-        let loops = Loops::new(function, &control, &Dominators::new(function, &control));
+        let mut is_candidate = table(function.values.len());
+        candidates.keys().for_each(|&name| is_candidate[name] = true);
+        let liveness = Liveness::of(function, &control, &definitions, |value| {
+            Some(definitions.root(value)).filter(|&name| is_candidate[name])
+        });
+        let loops = Loops::find(function, &control);
         for attempt in 0..MAX_ATTEMPTS {
             candidates.first_key_value()?;
             let transfer =
                 Transfer { module, function, definitions: &definitions, candidates: &candidates };
             let flow = Flow { transfer, control: &control, liveness: &liveness };
             let Some(entries) = flow.solve() else { break };
-            let mut events = SecondaryMap::new();
+            let mut events = table(function.blocks.len());
             control.order().iter().for_each(|&block| events[block] = flow.events(block, &entries));
             drop_ordinary_parameters(function, &entries, &mut candidates);
 

@@ -2,9 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cranelift_entity::SecondaryMap;
-
-use crate::analysis::{ControlFlow, Definitions, Fact};
+use crate::analysis::{ControlFlow, Definitions, Fact, Lists};
 use crate::ir::{Constant, FieldId, Function, Inst, Module, Op, Place, Type, Value};
 
 /// More variables than this would be spilled anyway.
@@ -93,18 +91,17 @@ pub fn spread(
     definitions: &Definitions,
     candidates: &mut Candidates,
 ) {
-    let mut receivers = SecondaryMap::<Value, Vec<Value>>::new();
     let mut passed = Vec::new();
     for edge in flow.order().iter().flat_map(|&b| function.blocks[b].terminator.exit.edges()) {
         for (&param, &arg) in function.blocks[edge.block].params.iter().zip(&edge.args) {
             let arg = definitions.root(arg);
             if function.ty(param).is_reference() && function.constant(arg) != Some(Constant::Null) {
-                receivers[arg].push(param);
                 passed.push((arg, param));
             }
         }
     }
 
+    let receivers = Lists::new(function.values.len(), &passed);
     let mut pending: Vec<_> = candidates.keys().copied().collect();
     while let Some(value) = pending.pop() {
         for &param in &receivers[value] {

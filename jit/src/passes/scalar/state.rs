@@ -1,6 +1,7 @@
 //! What is known of the virtual objects at one point, and how that merges.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use super::shapes::Shape;
 use crate::analysis::Fact;
@@ -18,8 +19,8 @@ pub struct Virtual {
     pub shared: bool,
     /// How often it is locked.
     pub locks: u8,
-    /// The latest store to each slot.
-    pub stores: Vec<Option<Stored>>,
+    /// The latest store to each slot. Most edges change none, so their states share these.
+    pub stores: Rc<[Option<Stored>]>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -53,12 +54,15 @@ impl Stored {
 impl Virtual {
     /// With no `allocation`, it is null.
     pub fn new(shape: &Shape, allocation: Option<Origin>) -> Self {
-        let stores = vec![None; shape.slots.len()];
+        let stores = shape.slots.iter().map(|_| None).collect();
         Self { allocation, may_be_null: allocation.is_none(), shared: false, locks: 0, stores }
     }
 
     /// `None` if the two can only merge as ordinary objects.
     pub fn join(&self, other: &Self) -> Option<Self> {
+        if self == other {
+            return Some(self.clone());
+        }
         let may_be_null = self.may_be_null || other.may_be_null;
         match (self.allocation, other.allocation) {
             (_, None) => Some(Self { may_be_null, ..self.clone() }),
@@ -68,7 +72,7 @@ impl Virtual {
                 may_be_null,
                 shared: self.shared || other.shared,
                 locks: self.locks,
-                stores: (self.stores.iter().zip(&other.stores))
+                stores: (self.stores.iter().zip(other.stores.iter()))
                     .map(|(&first, &second)| Stored::join(first, second))
                     .collect(),
             }),

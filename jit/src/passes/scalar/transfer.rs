@@ -1,5 +1,7 @@
 //! What each instruction does to the virtual objects that it uses.
 
+use std::rc::Rc;
+
 use super::shapes::Candidates;
 use super::state::{State, Stored, Virtual};
 use crate::analysis::{Definitions, Fact, Step};
@@ -50,6 +52,9 @@ impl Transfer<'_> {
         if let (Op::New { .. }, Some(name)) = (&inst.op, inst.result) {
             state.insert(name, Virtual::new(self.candidates.get(&name)?, Some(inst.origin)));
             return Some((name, Action::Allocate));
+        }
+        if state.is_empty() {
+            return None;
         }
         if let Some(Write::One { place, value }) = inst.op.effects().writes {
             self.escape(value, inst.origin, || self.stored_in(place), state, escapes);
@@ -136,7 +141,7 @@ impl Transfer<'_> {
             _ if object.shared => return None,
             Op::Store { place, value, .. } => {
                 let slot = shape.find(self.function, place)?;
-                object.stores[slot] = Some(Stored::by(inst));
+                Rc::make_mut(&mut object.stores)[slot] = Some(Stored::by(inst));
                 Action::Write(slot, value)
             }
             Op::Intrinsic(Intrinsic::Lock { .. }) => {
