@@ -26,39 +26,33 @@
 
 #![warn(missing_docs)]
 
-mod analysis;
 mod api;
 mod artifact;
-pub mod builder;
+mod codegen;
 mod error;
+mod front;
 mod handle;
 mod interp;
 mod ir;
-mod layout;
 mod load;
-mod lower;
 pub mod memory;
+mod opt;
 mod options;
 mod parallel;
-mod passes;
-mod probes;
 pub mod report;
-mod resolve;
-mod syntax;
-mod text;
 mod trap;
-mod verify;
 
 #[doc(hidden)]
 pub use api::executable;
 pub use api::{Capture, Context, Module, Optimization, Program, Stage, Value, Vm, VmBuilder};
 pub use artifact::Target;
 pub use error::Error;
+pub use front::builder;
+pub use front::syntax::{Diagnostic, Diagnostics};
 pub use handle::Handle;
 pub use interp::Limits;
 pub use ir::Position;
+pub use opt::passes::{Pass, PassSet};
 pub use options::{CompileOptions, FastPath};
-pub use passes::{Pass, PassSet};
-pub use syntax::{Diagnostic, Diagnostics};
 pub use trap::{Location, Trap, TrapKind};
 pub use unbar_runtime::Blocking;

@@ -10,12 +10,13 @@ use unbar_runtime::nmt::{self, Category};
 use super::arguments::no_main;
 use super::{Program, Value};
 use crate::artifact::{Artifact, EntryPoint, Processor};
+use crate::codegen::layout::Layout;
+use crate::codegen::probes::Probes;
+use crate::codegen::{Listing, Lowering};
+use crate::front::text;
 use crate::ir::{self, FuncId};
-use crate::layout::Layout;
-use crate::lower::{Listing, Lowering};
-use crate::passes::{self, Optimized};
-use crate::probes::Probes;
-use crate::{CompileOptions, Error, Limits, PassSet, Target, interp, text};
+use crate::opt::passes::{self, Optimized};
+use crate::{CompileOptions, Error, Limits, PassSet, Target, interp};
 
 /// A verified module. It is cheap to clone, and prints as IR.
 #[derive(Clone)]

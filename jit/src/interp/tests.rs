@@ -3,7 +3,8 @@
 use std::io;
 
 use super::{Limits, run};
-use crate::{Error, Trap, TrapKind, text};
+use crate::front::text;
+use crate::{Error, Trap, TrapKind};
 
 fn run_into(source: &str, out: &mut dyn io::Write, limits: Limits) -> Result<i32, Error> {
     let module = text::parse("test.ir", source).unwrap();

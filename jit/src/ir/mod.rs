@@ -13,7 +13,10 @@ mod intrinsic;
 mod module;
 mod operands;
 mod origin;
+mod sizes;
 mod types;
+pub mod verify;
+pub mod words;
 
 pub use checks::Checks;
 pub use effects::{Capture, Effects, Gives, Traps, Write};
@@ -30,4 +33,5 @@ pub use module::{
 };
 pub use operands::Few;
 pub use origin::{Inlined, InlinedCall, Origin, Position, SharedPosition, Site, SiteData};
+pub use sizes::ObjectSizes;
 pub use types::{Base, Type};

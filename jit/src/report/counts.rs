@@ -5,8 +5,8 @@ use std::ops::AddAssign;
 
 use serde::{Serialize, Serializer};
 
+use crate::codegen::probes::{Counter, Probe, ProbeKind};
 use crate::ir::{self, Checks, Placement, Site};
-use crate::probes::{Counter, Probe, ProbeKind};
 use crate::{Location, Optimization, Program, Vm};
 
 /// Either places in the reachable code, or how often those places ran.

@@ -6,9 +6,9 @@ use serde::Serialize;
 
 use super::Counts;
 use super::counts::Counters;
+use crate::codegen::probes::{Counter, ProbeKind};
 use crate::ir::{self, Origin, Site};
-use crate::passes::{self, Verdict};
-use crate::probes::{Counter, ProbeKind};
+use crate::opt::passes::{self, Verdict};
 use crate::{Location, Optimization, Pass, Vm};
 
 /// The story of one allocation or reference store. Each inlined copy has its own.

@@ -1,0 +1,81 @@
+//! Two-way branches: which side comes next in the code, and class tests that need no `bool`.
+//!
+//! Cranelift lays out the second target of a `brif` first, and its register allocator takes all
+//! that lies between a loop's first and last block for part of the loop.
+
+use cranelift_codegen::ir::InstBuilder;
+use cranelift_entity::{EntitySet, SecondaryMap};
+
+use super::Body;
+use crate::ir::{Block, Checks, Edge, Exit, Function, Inst, Op, Type, Value};
+use crate::opt::analysis::{ControlFlow, Loops, failing_blocks, table};
+
+pub struct Branches {
+    loops: Loops,
+    failing: EntitySet<Block>,
+    /// The `is` that ends a block, if its object may be null and only the branch reads its answer.
+    /// That object stays live into the branch, whose targets then drop it.
+    class_tests: SecondaryMap<Block, Option<(Value, Type)>>,
+}
+
+impl Branches {
+    pub fn new(function: &Function, flow: &ControlFlow) -> Self {
+        let mut reads = table::<Value, u32>(function.values.len());
+        for data in function.blocks.values() {
+            let operands = data.insts.iter().flat_map(|inst| inst.op.operands());
+            operands.chain(data.terminator.exit.operands()).for_each(|value| reads[value] += 1);
+        }
+        let mut class_tests = SecondaryMap::new();
+        for (block, data) in function.blocks.iter() {
+            if let Exit::Branch { condition, .. } = data.terminator.exit
+                && let Some(Inst { op: Op::Is(object, ty), result, checks, .. }) = data.insts.last()
+                && checks.contains(Checks::NULL_SOURCE)
+                && *result == Some(condition)
+                && reads[condition] == 1
+            {
+                class_tests[block] = Some((*object, *ty));
+            }
+        }
+        let loops = Loops::find(function, flow);
+        Self { loops, failing: failing_blocks(function, flow), class_tests }
+    }
+
+    pub fn is_failing(&self, block: Block) -> bool {
+        self.failing.contains(block)
+    }
+
+    pub fn tests_class(&self, block: Block) -> bool {
+        self.class_tests[block].is_some()
+    }
+
+    /// Whether `block` more likely goes on to `one` than to `other`. Loops mostly go round.
+    fn prefers(&self, block: Block, one: Block, other: Block) -> bool {
+        let stays = |next| self.loops.depth(next).min(self.loops.depth(block));
+        let likelihood = |next| (!self.is_failing(next), stays(next));
+        likelihood(one) > likelihood(other)
+    }
+}
+
+impl Body<'_, '_> {
+    pub(super) fn branch(&mut self, block: Block, condition: Value, yes: &Edge, no: &Edge) {
+        let favours_yes = self.branches.prefers(block, yes.block, no.block);
+        let class_test = self.branches.class_tests[block].map(|(value, ty)| (self.get(value), ty));
+        let [(yes, if_yes), (no, if_no)] = [yes, no].map(|edge| self.branch_target(edge));
+        let condition = match class_test {
+            Some((object, ty)) => {
+                let (test, null) = (self.clif.create_block(), self.clif.is_zero(object));
+                self.clif.ins().brif(null, no, &if_no, test, &[]);
+                let cold = self.clif.is_cold();
+                self.clif.enter(test, cold);
+                self.has_type(object, ty)
+            }
+            None => self.get(condition),
+        };
+        if favours_yes {
+            let opposite = self.clif.is_zero(condition);
+            self.clif.ins().brif(opposite, no, &if_no, yes, &if_yes);
+        } else {
+            self.clif.ins().brif(condition, yes, &if_yes, no, &if_no);
+        }
+    }
+}

@@ -1,0 +1,262 @@
+//! Calls: to IR functions, through dispatch, to the host, and into the runtime.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::{
+    self as clif, BlockArg, BlockCall, ExceptionTableData, ExceptionTableItem, InstBuilder,
+    Signature, TrapCode as MachineTrap, types,
+};
+use cranelift_entity::EntityRef;
+use unbar_runtime::abi::{Entry, LiveSlots, WORD};
+
+use super::Body;
+use super::control::Arguments;
+use crate::codegen::Symbol;
+use crate::codegen::clif::{Region, context_field, machine_type};
+use crate::codegen::symbol::{Registers, signature};
+use crate::ir::{self, Block, Call, Callee, Checks, Exit, Type};
+
+/// Ends a block after a call that does not return.
+const UNREACHABLE: MachineTrap = MachineTrap::unwrap_user(1);
+
+enum Destination {
+    Direct(Symbol),
+    Indirect(Signature, clif::Value),
+}
+
+impl Body<'_, '_> {
+    pub(super) fn call(&mut self, call: &Call, checks: Checks) -> Option<clif::Value> {
+        let (destination, args) = self.prepare(call, checks);
+        let collects = self.lowering.optimized.effects.call_can_collect(call.callee);
+        let live = if collects { self.safepoint() } else { LiveSlots::default() };
+        let inst = self.emit_call(destination, &args, live);
+        match call.callee {
+            Callee::Extern(_) => self.result_type(call.callee).map(|ty| self.runtime_result(ty)),
+            _ => self.clif.inst_results(inst).first().copied(),
+        }
+    }
+
+    /// A throw restores no register, so every reference is spilled whether or not the callee can collect.
+    pub(super) fn try_call(&mut self, call: &Call, checks: Checks, returned: Block, thrown: Block) {
+        let (destination, args) = self.prepare(call, checks);
+        let live = self.safepoint();
+        let (arguments, result) = match call.callee {
+            Callee::Extern(_) => (Arguments::InContext, None),
+            callee => (Arguments::Returned, self.result_type(callee)),
+        };
+        let returned = self.depart(returned, arguments, false);
+        let thrown = self.depart(thrown, Arguments::InContext, true);
+        let result = result.map(|ty| {
+            self.clif.append_block_param(returned, machine_type(ty));
+            BlockArg::TryCallRet(0)
+        });
+        let table = |function: &mut clif::Function, signature| {
+            let lists = &mut function.dfg.value_lists;
+            let returned = BlockCall::new(returned, result, lists);
+            let thrown = ExceptionTableItem::Default(BlockCall::new(thrown, [], lists));
+            function.dfg.exception_tables.push(ExceptionTableData::new(
+                signature,
+                returned,
+                [thrown],
+            ))
+        };
+        self.at_call_site(live, |body| match destination {
+            Destination::Direct(symbol) => {
+                let callee = body.clif.callee(symbol);
+                let signature = body.clif.func.dfg.ext_funcs[callee].signature;
+                let table = table(body.clif.func, signature);
+                body.clif.ins().try_call(callee, &args, table)
+            }
+            Destination::Indirect(signature, code) => {
+                let signature = body.clif.import_signature(signature);
+                let table = table(body.clif.func, signature);
+                body.clif.ins().try_call_indirect(code, &args, table)
+            }
+        });
+    }
+
+    pub(super) fn tail_call(&mut self, call: &Call, checks: Checks) {
+        if let Callee::Extern(_) = call.callee {
+            // The host cannot reuse this frame, but it holds nothing and ends with the call.
+            self.leave_frame(&call.args);
+            self.dying = call.args.iter().map(|&arg| self.lifetimes.first_name(arg)).collect();
+            let result = self.call(call, checks);
+            self.clif.ins().return_(result.as_slice());
+            return;
+        }
+        let (destination, args) = self.prepare(call, checks);
+        self.leave_frame(&call.args);
+        match destination {
+            Destination::Direct(symbol) => {
+                let callee = self.clif.callee(symbol);
+                self.clif.ins().return_call(callee, &args)
+            }
+            Destination::Indirect(signature, code) => {
+                let signature = self.clif.import_signature(signature);
+                self.clif.ins().return_call_indirect(signature, code, &args)
+            }
+        };
+    }
+
+    fn result_type(&self, callee: Callee) -> Option<Type> {
+        let module = self.lowering.module();
+        match callee {
+            Callee::Function(id) => module.functions[id].signature.result,
+            Callee::Extern(id) => module.externs[id].signature.result,
+            Callee::Method(id) => module.selectors[id].signature.result,
+        }
+    }
+
+    fn prepare(&mut self, call: &Call, checks: Checks) -> (Destination, Vec<clif::Value>) {
+        let args: Vec<_> = call.args.iter().map(|&arg| self.get(arg)).collect();
+        match call.callee {
+            Callee::Function(id) => (Destination::Direct(Symbol::Function(id)), args),
+            Callee::Extern(id) => {
+                let args = vec![self.clif.word(id.index() as i64), self.pass_in_memory(&args)];
+                (self.stub(Entry::CallHost, Registers::Clobbered), args)
+            }
+            Callee::Method(selector) => {
+                self.check_not_null(args[0], checks.contains(Checks::NULL_TARGET));
+                let class = self.class_of(args[0]);
+                let code = self.table_word(self.lowering.layout.tables.method_row(selector), class);
+                let declared = &self.lowering.module().selectors[selector].signature;
+                let params = [Type::OBJECT].iter().chain(&declared.params).copied().collect();
+                let with_receiver = ir::Signature { params, result: declared.result };
+                (Destination::Indirect(signature(&with_receiver), code), args)
+            }
+        }
+    }
+
+    fn emit_call(&mut self, to: Destination, args: &[clif::Value], live: LiveSlots) -> clif::Inst {
+        self.at_call_site(live, |body| match to {
+            Destination::Direct(symbol) => {
+                let callee = body.clif.callee(symbol);
+                body.clif.ins().call(callee, args)
+            }
+            Destination::Indirect(signature, code) => {
+                let signature = body.clif.import_signature(signature);
+                body.clif.ins().call_indirect(signature, code, args)
+            }
+        })
+    }
+
+    fn at_call_site(
+        &mut self,
+        live: LiveSlots,
+        call: impl FnOnce(&mut Self) -> clif::Inst,
+    ) -> clif::Inst {
+        let around = self.clif.srcloc();
+        self.clif.set_srcloc(self.marks.call(self.origin, live));
+        let inst = call(self);
+        self.clif.set_srcloc(around);
+        inst
+    }
+
+    pub(super) fn call_runtime(&mut self, entry: Entry, args: &[clif::Value]) {
+        self.call_stub(entry, Registers::Clobbered, args);
+    }
+
+    /// For a cold block, whose call must not cost the hot path its registers.
+    pub(super) fn call_slow_path(&mut self, entry: Entry, args: &[clif::Value]) {
+        self.call_stub(entry, Registers::Preserved, args);
+    }
+
+    pub(super) fn zero_more_of_tlab(&mut self) {
+        self.emit_call(Destination::Direct(Symbol::Zero), &[], LiveSlots::default());
+    }
+
+    fn call_stub(&mut self, entry: Entry, registers: Registers, args: &[clif::Value]) {
+        let reads_stack = entry == Entry::CheckStackSlot
+            || entry.can_collect(self.lowering.optimized.effects.threaded());
+        let live = if reads_stack { self.safepoint() } else { LiveSlots::default() };
+        self.emit_call(self.stub(entry, registers), args, live);
+    }
+
+    /// The passes knew only what the table of effects says. An entry that it leaves out could
+    /// collect, or trap, where they took that for impossible.
+    fn stub(&self, entry: Entry, registers: Registers) -> Destination {
+        let is_named = match entry {
+            Entry::Trap => self.effects.can_trap(),
+            Entry::CheckStore | Entry::CheckRange | Entry::CheckStackSlot | Entry::BrokenClaim => {
+                self.checks_claims()
+            }
+            _ => self.effects.entries.contains(&entry),
+        };
+        assert!(
+            is_named,
+            "line {} of @{} calls the entry {entry:?}, which the table of effects does not name",
+            self.lowering.module().sites[self.origin.site].line,
+            self.function.name,
+        );
+        Destination::Direct(Symbol::Stub(entry, registers))
+    }
+
+    /// Ends the block with an entry that does not return.
+    pub(super) fn leave_through(&mut self, entry: Entry, argument: clif::Value) {
+        self.call_slow_path(entry, &[argument]);
+        self.clif.ins().trap(UNREACHABLE);
+    }
+
+    pub(super) fn runtime_result(&mut self, ty: Type) -> clif::Value {
+        let word = self.clif.read_once(context_field!(result));
+        self.clif.unpack(word, machine_type(ty))
+    }
+
+    /// Writes the values as words, and gives their address.
+    pub(super) fn pass_in_memory(&mut self, values: &[clif::Value]) -> clif::Value {
+        let slot = self.scratch.unwrap_or_else(|| self.frame_slot(WORD));
+        self.scratch = Some(slot);
+        let size = &mut self.clif.func.sized_stack_slots[slot].size;
+        *size = (*size).max(values.len() as u32 * WORD);
+        let address = self.clif.ins().stack_addr(types::I64, slot, 0);
+        for (&value, offset) in values.iter().zip((0..).step_by(WORD as usize)) {
+            let word = self.clif.pack(value);
+            self.clif.store(Region::Frame, word, address, offset);
+        }
+        address
+    }
+
+    /// The test at a function's entry. With `polls`, the same comparison is the poll too.
+    pub(super) fn check_stack(&mut self, polls: bool) {
+        let calls = |block: &Block| {
+            let data = &self.function.blocks[*block];
+            matches!(
+                data.terminator.exit,
+                Exit::TryCall { .. } | Exit::TailCall(Call { callee: Callee::Extern(_), .. })
+            ) || data.insts.iter().any(|inst| inst.op.effects().calls.is_some())
+        };
+        let below = |body: &mut Self, limit| {
+            let (pointer, limit) =
+                (body.clif.ins().get_stack_pointer(types::I64), body.clif.read_once(limit));
+            body.clif.ins().icmp(IntCC::UnsignedLessThan, pointer, limit)
+        };
+        if polls {
+            self.poll_if(|body| below(body, context_field!(poll_limit)));
+        } else if self.lifetimes.order().iter().any(calls) {
+            // There is room below the limit for a frame that calls no further.
+            let overflowed = below(self, context_field!(stack_limit));
+            self.trap_if(overflowed, unbar_runtime::abi::TrapCode::StackOverflow);
+        }
+    }
+
+    pub(super) fn poll(&mut self) {
+        self.poll_if(|body| {
+            let limit = body.clif.read_once(context_field!(poll_limit));
+            // Of the limit's two values, only the request is negative.
+            body.clif.ins().icmp_imm_s(IntCC::SignedLessThan, limit, 0)
+        });
+    }
+
+    fn poll_if(&mut self, requested: impl FnOnce(&mut Self) -> clif::Value) {
+        self.with_slow_path(
+            |body, slow| {
+                let requested = requested(body);
+                body.clif.leave_if(requested, slow);
+                None
+            },
+            |body| {
+                body.call_slow_path(Entry::Poll, &[]);
+                None
+            },
+        );
+    }
+}

@@ -1,0 +1,131 @@
+//! `is`, `cast` and the check of an array store, each in constant time.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, types};
+use unbar_runtime::abi::{Claim, TrapCode, WORD, header};
+
+use super::Body;
+use crate::codegen::clif::{Region, context_field};
+use crate::ir::{Checks, Type, Value};
+
+impl Body<'_, '_> {
+    pub(super) fn is(&mut self, value: Value, ty: Type, checks: Checks) -> clif::Value {
+        let object = self.get(value);
+        if !checks.contains(Checks::NULL_SOURCE) {
+            self.check_not_null(object, false);
+            return self.has_type(object, ty);
+        }
+        let (test, join) = (self.clif.create_block(), self.clif.create_block());
+        let cold = self.clif.is_cold();
+        let no = self.clif.ins().iconst(types::I8, 0);
+        self.clif.ins().brif(object, test, &[], join, &[BlockArg::from(no)]);
+        self.clif.enter(test, cold);
+        let matches = self.has_type(object, ty);
+        self.clif.ins().jump(join, &[BlockArg::from(matches)]);
+        self.clif.enter(join, cold);
+        self.clif.append_block_param(join, types::I8)
+    }
+
+    pub(super) fn cast(&mut self, value: Value, ty: Type, checked: bool, checks: Checks) {
+        let object = self.get(value);
+        if checked && !checks.contains(Checks::NULL_SOURCE) {
+            let fits = self.is(value, ty, checks);
+            let fails = self.clif.is_zero(fits);
+            return self.trap_if(fails, TrapCode::BadCast);
+        }
+        self.check_class(object, checked, TrapCode::BadCast, |body, _| body.has_type(object, ty));
+    }
+
+    /// Traps unless `array` may hold `value`, which fits the elements of its static type.
+    pub(super) fn check_element_class(
+        &mut self,
+        (array, static_type): (clif::Value, Type),
+        value: clif::Value,
+        kept: bool,
+    ) {
+        let layout = self.lowering.layout;
+        self.check_class(value, kept, TrapCode::BadArrayStore, |body, done| {
+            let array_class = body.class_of(array);
+            let expected = i64::from(layout.classes.id(static_type).0);
+            let exact = body.clif.ins().icmp_imm_s(IntCC::Equal, array_class, expected);
+            // An array seldom has a narrower type than its variable.
+            let narrower = body.clif.create_block();
+            body.clif.ins().brif(exact, done, &[], narrower, &[]);
+            body.clif.enter(narrower, true);
+            let set = body.table_word(layout.tables.element_row(), array_class);
+            body.is_in_set(value, |body, word| {
+                let word = body.clif.ins().iadd(set, word);
+                body.table_word(0, word)
+            })
+        });
+    }
+
+    /// Passes null, and an object that `accepts`. That may also leave for the block that it is given.
+    fn check_class(
+        &mut self,
+        object: clif::Value,
+        kept: bool,
+        failure: TrapCode,
+        accepts: impl FnOnce(&mut Self, clif::Block) -> clif::Value,
+    ) {
+        if kept || self.checks_claims() {
+            let (done, cold) = (self.clif.create_block(), self.clif.is_cold());
+            let null = self.clif.is_zero(object);
+            self.clif.leave_if(null, done);
+            self.guard(kept, (failure, Claim::ClassMatches), |body| {
+                let accepted = accepts(body, done);
+                body.clif.is_zero(accepted)
+            });
+            self.clif.fall_into(done, cold);
+        }
+    }
+
+    pub(super) fn class_of(&mut self, object: clif::Value) -> clif::Value {
+        // Such a class fills two bytes of the header by itself, and needs no shift.
+        if self.lowering.layout.classes.count() <= 1 << u16::BITS {
+            const { assert!(header::CLASS_SHIFT.is_multiple_of(u8::BITS)) };
+            let offset = (header::CLASS_SHIFT / u8::BITS) as i32;
+            let flags = self.clif.unaligned_flags(Region::Headers);
+            return self.clif.ins().uload16(types::I64, flags, object, offset);
+        }
+        let flags = self.clif.flags(Region::Headers);
+        let low = self.clif.ins().uload32(flags, object, 0);
+        self.clif.ins().ushr_imm_u(low, i64::from(header::CLASS_SHIFT))
+    }
+
+    pub(super) fn table_word(&mut self, row: i64, index: clif::Value) -> clif::Value {
+        let tables = self.clif.read_once(context_field!(tables));
+        let bytes = self.scale(index, Type::I64);
+        let address = self.clif.ins().iadd(tables, bytes);
+        self.clif.load(types::I64, Region::Tables, address, (row * i64::from(WORD)) as i32)
+    }
+
+    pub(super) fn has_type(&mut self, object: clif::Value, ty: Type) -> clif::Value {
+        let layout = self.lowering.layout;
+        let Some(family) = layout.classes.family(ty) else {
+            let set = layout.tables.class_set(ty).into();
+            return self.is_in_set(object, |body, word| body.table_word(set, word));
+        };
+        let class = self.class_of(object);
+        if family.len() == 1 {
+            return self.clif.ins().icmp_imm_s(IntCC::Equal, class, i64::from(family.start));
+        }
+        let position = self.clif.ins().iadd_imm_s(class, -i64::from(family.start));
+        self.clif.ins().icmp_imm_s(IntCC::UnsignedLessThan, position, family.len() as i64)
+    }
+
+    /// `word_of_set` loads the word of a class set that has a given index.
+    fn is_in_set(
+        &mut self,
+        object: clif::Value,
+        word_of_set: impl FnOnce(&mut Self, clif::Value) -> clif::Value,
+    ) -> clif::Value {
+        let class = self.class_of(object);
+        let word = self.clif.ins().ushr_imm_u(class, i64::from(u64::BITS.ilog2()));
+        let bits = word_of_set(self, word);
+        // The shift takes its count modulo 64.
+        let bits = self.clif.ins().ushr(bits, class);
+        let bit = self.clif.ins().band_imm_u(bits, 1);
+        self.clif.ins().icmp_imm_s(IntCC::NotEqual, bit, 0)
+    }
+}

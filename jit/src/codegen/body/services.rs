@@ -1,0 +1,97 @@
+//! The intrinsics, and the other instructions that are little more than a call into the runtime.
+
+use cranelift_codegen::ir as clif;
+use unbar_runtime::abi::{self, Entry, PrintKind, TrapCode};
+
+use super::Body;
+use crate::codegen::clif::context_field;
+use crate::ir::{Checks, Effects, Few, FuncId, Intrinsic, Op, PrintStyle, Query, Type, Value};
+
+impl Body<'_, '_> {
+    pub(super) fn intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        checks: Checks,
+    ) -> Option<clif::Value> {
+        match intrinsic {
+            Intrinsic::Len { array } => {
+                let array = self.target(array, checks);
+                return Some(self.length(array));
+            }
+            Intrinsic::NonNull { object } => _ = self.target(object, checks),
+            Intrinsic::Fence { object } => self.fence(object),
+            Intrinsic::Assert { condition } => {
+                let condition = self.get(condition);
+                let failed = self.clif.is_zero(condition);
+                self.trap_if(failed, TrapCode::AssertionFailed);
+            }
+            Intrinsic::Blackhole { value } => self.blackhole(value),
+            _ => return self.call_entry_of(intrinsic, checks),
+        }
+        None
+    }
+
+    /// An intrinsic with no code of its own passes its operands to the one entry that it names.
+    fn call_entry_of(&mut self, intrinsic: Intrinsic, checks: Checks) -> Option<clif::Value> {
+        let Effects { entries: &[entry], dereferences, .. } = self.effects else {
+            panic!("`{}` needs code of its own, or exactly one entry", intrinsic.word());
+        };
+        let word = |&operand: &Value| match dereferences == Some(operand) {
+            true => self.target(operand, checks),
+            false => self.get_word(operand),
+        };
+        let args: Few<_> = intrinsic.operands().into_iter().map(word).collect();
+        self.call_runtime(entry, &args);
+        intrinsic.result().map(|ty| self.runtime_result(ty))
+    }
+
+    pub(super) fn spawn(&mut self, function: FuncId, args: &[Value]) -> clif::Value {
+        let adapter = self.lowering.adapters.get_index_of(&function);
+        let adapter = self.clif.word(adapter.expect("spawned functions have adapters") as i64);
+        let args: Vec<_> = args.iter().map(|&arg| self.get(arg)).collect();
+        let words = self.pass_in_memory(&args);
+        self.call_runtime(Entry::Spawn, &[adapter, words]);
+        self.runtime_result(Op::SPAWN_RESULT)
+    }
+
+    pub(super) fn print(&mut self, values: &[Value], style: PrintStyle) {
+        let mut words = Vec::new();
+        for &value in values {
+            let kind = match self.function.ty(value) {
+                Type::BOOL => PrintKind::Bool,
+                Type::F32 => PrintKind::F32,
+                Type::F64 => PrintKind::F64,
+                ty if ty.is_reference() => PrintKind::Bytes,
+                _ => PrintKind::Integer,
+            };
+            words.extend([self.clif.word(kind as i64), self.get(value)]);
+        }
+        if style == PrintStyle::Line {
+            words.extend([self.clif.word(PrintKind::Newline as i64); 2]);
+        }
+        let args = [self.pass_in_memory(&words), self.clif.word(words.len() as i64 / 2)];
+        let entry = if style == PrintStyle::Error { Entry::PrintError } else { Entry::Print };
+        self.call_runtime(entry, &args);
+    }
+
+    pub(super) fn query(&mut self, query: Query) -> clif::Value {
+        let query = match query {
+            Query::WallClock => abi::Query::WallClock,
+            Query::HeapUsed => abi::Query::HeapUsed,
+            Query::HeapSize => abi::Query::HeapSize,
+            Query::HeapLimit => abi::Query::HeapLimit,
+            Query::Processors => abi::Query::Processors,
+            Query::ThreadId => abi::Query::ThreadId,
+        };
+        let query = self.clif.word(query as i64);
+        self.call_runtime(Entry::Query, &[query]);
+        self.runtime_result(Op::QUERY_RESULT)
+    }
+
+    /// One store, to a word that means nothing between calls.
+    fn blackhole(&mut self, value: Value) {
+        let word = self.get_word(value);
+        let context = self.clif.context();
+        self.clif.write(context, context_field!(result), word);
+    }
+}

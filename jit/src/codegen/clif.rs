@@ -1,0 +1,240 @@
+//! Cranelift's function builder, with what all of Unbar's generated code has in common.
+
+use std::ops::{Deref, DerefMut};
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::{
+    AliasRegionData, Block, ExtFuncData, ExternalName, FuncRef, Function, InstBuilder,
+    MemFlagsData, Type, UserExternalName, Value, types,
+};
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
+use indexmap::IndexMap;
+
+use super::{Lowering, Symbol};
+use crate::ir::{self, Base};
+
+/// The offset of a field of the thread context.
+macro_rules! context_field {
+    ($field:ident) => {
+        $crate::codegen::clif::ContextField(std::mem::offset_of!(
+            unbar_runtime::abi::ThreadContext,
+            $field
+        ) as i32)
+    };
+}
+pub(super) use context_field;
+
+#[derive(Clone, Copy)]
+pub struct ContextField(pub i32);
+
+/// Memory that no other region overlaps between two calls.
+///
+/// Every access names one. That lets Cranelift keep a load across a store to another region, and it
+/// is also needed for correctness: Cranelift can take a store with no region for dead when only a
+/// call inside an endless loop reads it.
+#[derive(Clone, Copy, Debug)]
+pub enum Region {
+    Context,
+    /// The frame's spill slots, and the words that it passes to the runtime.
+    Frame,
+    /// Headers and array lengths.
+    Headers,
+    Fields,
+    Elements,
+    /// Class tables, cards and counters.
+    Tables,
+}
+
+pub fn machine_type(ty: ir::Type) -> Type {
+    match ty.base {
+        _ if ty.is_reference() => types::I64,
+        Base::F32 => types::F32,
+        Base::F64 => types::F64,
+        _ => Type::int_with_byte_size(ty.size() as u16).expect("integers take 1 to 8 bytes"),
+    }
+}
+
+pub struct Clif<'a> {
+    builder: FunctionBuilder<'a>,
+    lowering: &'a Lowering<'a>,
+    /// Its index here is a symbol's name in the function.
+    imports: IndexMap<Symbol, FuncRef>,
+    /// Whether the current block is rarely run. Blocks that continue it inherit that.
+    cold: bool,
+}
+
+impl<'a> Clif<'a> {
+    /// Starts the entry block of `symbol`.
+    pub fn new(
+        function: &'a mut Function,
+        context: &'a mut FunctionBuilderContext,
+        lowering: &'a Lowering<'a>,
+        symbol: Symbol,
+    ) -> Self {
+        function.signature = symbol.signature(lowering.module(), lowering.isa.default_call_conv());
+        let mut builder = FunctionBuilder::new(function, context);
+        let entry = builder.create_block();
+        builder.append_block_params_for_function_params(entry);
+        builder.switch_to_block(entry);
+        Self { builder, lowering, imports: IndexMap::new(), cold: false }
+    }
+
+    pub fn finish(mut self) -> Vec<Symbol> {
+        self.builder.seal_all_blocks();
+        self.builder.finalize(self.lowering.isa.frontend_config());
+        self.imports.into_keys().collect()
+    }
+
+    pub fn current_params(&self) -> Vec<Value> {
+        self.block_params(self.current_block().expect("a block is always open")).to_vec()
+    }
+
+    pub fn callee(&mut self, symbol: Symbol) -> FuncRef {
+        if let Some(&callee) = self.imports.get(&symbol) {
+            return callee;
+        }
+        let index = self.imports.len() as u32;
+        let name = self.func.declare_imported_user_function(UserExternalName::new(0, index));
+        let native = self.lowering.isa.default_call_conv();
+        let signature = symbol.signature(self.lowering.module(), native);
+        let signature = self.import_signature(signature);
+        let callee = self.import_function(ExtFuncData {
+            name: ExternalName::user(name),
+            signature,
+            colocated: symbol.import().is_none(),
+            patchable: false,
+        });
+        self.imports.insert(symbol, callee);
+        callee
+    }
+
+    pub fn flags(&mut self, region: Region) -> MemFlagsData {
+        let regions = &mut self.func.dfg.alias_regions;
+        let user_id = region as u32;
+        let region = regions.get(user_id).unwrap_or_else(|| {
+            regions.insert(AliasRegionData { user_id, description: format!("{region:?}").into() })
+        });
+        MemFlagsData::trusted().with_alias_region(Some(region))
+    }
+
+    pub fn unaligned_flags(&mut self, region: Region) -> MemFlagsData {
+        MemFlagsData::new().with_notrap().with_alias_region(self.flags(region).alias_region())
+    }
+
+    pub fn load(&mut self, ty: Type, region: Region, base: Value, offset: i32) -> Value {
+        let flags = self.flags(region);
+        self.ins().load(ty, flags, base, offset)
+    }
+
+    pub fn store(&mut self, region: Region, value: Value, base: Value, offset: i32) {
+        let flags = self.flags(region);
+        self.ins().store(flags, value, base, offset);
+    }
+
+    /// Each call costs a register move, so neighbouring accesses share one.
+    pub fn context(&mut self) -> Context {
+        Context(self.ins().get_pinned_reg(types::I64))
+    }
+
+    pub fn read(&mut self, context: Context, field: ContextField) -> Value {
+        self.load(types::I64, Region::Context, context.0, field.0)
+    }
+
+    pub fn write(&mut self, context: Context, field: ContextField, value: Value) {
+        self.store(Region::Context, value, context.0, field.0);
+    }
+
+    pub fn read_once(&mut self, field: ContextField) -> Value {
+        let context = self.context();
+        self.read(context, field)
+    }
+
+    pub fn word(&mut self, constant: i64) -> Value {
+        self.ins().iconst(types::I64, constant)
+    }
+
+    pub fn is_zero(&mut self, value: Value) -> Value {
+        self.ins().icmp_imm_s(IntCC::Equal, value, 0)
+    }
+
+    pub fn type_of(&self, value: Value) -> Type {
+        self.func.dfg.value_type(value)
+    }
+
+    /// Truncates or extends an integer.
+    pub fn resize(&mut self, value: Value, to: Type, extension: Extension) -> Value {
+        match (self.type_of(value).bits().cmp(&to.bits()), extension) {
+            (std::cmp::Ordering::Equal, _) => value,
+            (std::cmp::Ordering::Greater, _) => self.ins().ireduce(to, value),
+            (std::cmp::Ordering::Less, Extension::Sign) => self.ins().sextend(to, value),
+            (std::cmp::Ordering::Less, Extension::Zero) => self.ins().uextend(to, value),
+        }
+    }
+
+    /// Any value as the word that the runtime and the host take it for.
+    pub fn pack(&mut self, value: Value) -> Value {
+        let ty = self.type_of(value);
+        if ty.is_float() {
+            let bits = self.ins().bitcast(ty.as_int(), MemFlagsData::new(), value);
+            self.resize(bits, types::I64, Extension::Zero)
+        } else {
+            self.resize(value, types::I64, Extension::Sign)
+        }
+    }
+
+    /// The inverse of [`Clif::pack`].
+    pub fn unpack(&mut self, word: Value, ty: Type) -> Value {
+        let bits = self.resize(word, ty.as_int(), Extension::Zero);
+        if ty.is_float() { self.ins().bitcast(ty, MemFlagsData::new(), bits) } else { bits }
+    }
+
+    pub fn is_cold(&self) -> bool {
+        self.cold
+    }
+
+    /// Goes on in `block`.
+    pub fn enter(&mut self, block: Block, cold: bool) {
+        self.cold = cold;
+        if cold {
+            self.set_cold_block(block);
+        }
+        self.switch_to_block(block);
+    }
+
+    /// Leaves for `block` if `condition` holds, and otherwise goes on.
+    pub fn leave_if(&mut self, condition: Value, block: Block) {
+        let next = self.create_block();
+        self.ins().brif(condition, block, &[], next, &[]);
+        self.enter(next, self.cold);
+    }
+
+    /// Ends the current block with a jump to `block`, and goes on there.
+    pub fn fall_into(&mut self, block: Block, cold: bool) {
+        self.ins().jump(block, &[]);
+        self.enter(block, cold);
+    }
+}
+
+/// The address of the thread context.
+#[derive(Clone, Copy)]
+pub struct Context(pub Value);
+
+#[derive(Clone, Copy)]
+pub enum Extension {
+    Sign,
+    Zero,
+}
+
+impl<'a> Deref for Clif<'a> {
+    type Target = FunctionBuilder<'a>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.builder
+    }
+}
+
+impl DerefMut for Clif<'_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.builder
+    }
+}

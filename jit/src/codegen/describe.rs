@@ -1,0 +1,98 @@
+//! Copies into an artifact what a run needs to know of the IR.
+
+use cranelift_entity::EntityRef;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::Lowering;
+use crate::artifact::{Allocation, Declarations, EntryPoint, Field, Frame, FrameId, Lines};
+use crate::codegen::probes::ProbeKind;
+use crate::ir::{Module, Origin, Placement};
+use crate::opt::analysis::host_has_access;
+
+/// Gathers the frames that are asked for, each once.
+pub struct LineWriter<'m> {
+    module: &'m Module,
+    frames: Vec<Frame>,
+    ids: FxHashMap<Origin, FrameId>,
+    files: IndexSet<&'m str, FxBuildHasher>,
+}
+
+impl<'m> LineWriter<'m> {
+    pub fn new(module: &'m Module) -> Self {
+        Self { module, frames: Vec::new(), ids: FxHashMap::default(), files: IndexSet::default() }
+    }
+
+    pub fn frame(&mut self, origin: Origin) -> FrameId {
+        let (mut unknown, mut caller) = (Vec::new(), None);
+        for origin in self.module.shown_origins(origin) {
+            caller = self.ids.get(&origin).copied();
+            if caller.is_some() {
+                break;
+            }
+            unknown.push(origin);
+        }
+        let add = |caller, origin| Some(self.add(origin, caller));
+        unknown.into_iter().rfold(caller, add).expect("an origin has a frame of its own")
+    }
+
+    fn add(&mut self, origin: Origin, caller: Option<FrameId>) -> FrameId {
+        let (site, id) = (&self.module.sites[origin.site], FrameId::new(self.frames.len()));
+        let position =
+            site.position.as_ref().map(|at| (self.files.insert_full(&at.file).0 as u32, at.line));
+        self.frames.push(Frame { function: site.function, line: site.line, position, caller });
+        self.ids.insert(origin, id);
+        id
+    }
+
+    pub fn finish(self) -> Lines {
+        let names = self.module.functions.values().map(|function| function.name.clone());
+        let files = self.files.into_iter().map(String::from).collect();
+        Lines { functions: names.collect(), files, frames: self.frames }
+    }
+}
+
+pub fn allocations(lowering: &Lowering, lines: &mut LineWriter) -> Vec<Allocation> {
+    let (mut allocations, mut head) = (Vec::new(), 0);
+    for (probe, found) in (0..).zip(&lowering.probes.list) {
+        if let ProbeKind::Allocation(ty, placement) = found.kind
+            && placement != Placement::Stack
+        {
+            head = if placement == Placement::Heap { probe } else { head };
+            let size = lowering.layout.objects.of(ty, found.constant_length).unwrap_or(0);
+            let site = found.origin.site;
+            allocations.push(Allocation {
+                probe,
+                head,
+                site,
+                frame: lines.frame(site.into()),
+                ty,
+                size,
+            });
+        }
+    }
+    allocations
+}
+
+pub fn declarations(lowering: &Lowering, source: &Module, file_name: &str) -> Declarations {
+    let layout = lowering.layout;
+    let fields = source.fields.iter().map(|(id, field)| Field {
+        name: field.name.clone(),
+        ty: field.ty,
+        offset: layout.objects.field_offset(id),
+    });
+    let entry_points = source.entry_points().map(|id| {
+        let adapter = lowering.adapters.get_index_of(&id).expect("entry points have adapters");
+        (source.functions[id].name.clone(), (EntryPoint::of(source, id), adapter))
+    });
+    Declarations {
+        file_name: file_name.into(),
+        classes: source.classes.clone(),
+        fields: fields.collect(),
+        numbered_types: layout.classes.types().map(|(_, ty)| ty).collect(),
+        entry_points: entry_points.collect(),
+        externs: source.externs.values().cloned().collect(),
+        host_has_access: host_has_access(source),
+        reads_arguments: source.reads_arguments(),
+    }
+}

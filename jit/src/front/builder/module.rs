@@ -1,0 +1,168 @@
+//! Builds a module's declarations.
+
+use unbar_runtime::nmt::{self, Category};
+
+use super::errors;
+use super::operands::BuilderId;
+use super::{FunctionBuilder, Type};
+use crate::front::resolve;
+use crate::front::syntax::{self, Method, Name, Prototype};
+use crate::ir::ClassKind;
+use crate::{Error, Module};
+
+/// A module in the making.
+#[derive(Debug)]
+pub struct ModuleBuilder {
+    file_name: String,
+    tree: syntax::Module,
+    id: BuilderId,
+    /// The first mistake that the text form could not show.
+    misuse: Option<String>,
+}
+
+impl ModuleBuilder {
+    /// An empty module. Messages call it `file_name`.
+    pub fn new(file_name: &str) -> Self {
+        let tree = syntax::Module::default();
+        Self { file_name: file_name.into(), tree, id: BuilderId::fresh(), misuse: None }
+    }
+
+    /// Declares a class.
+    #[track_caller]
+    pub fn class(&mut self, name: &str) -> ClassBuilder<'_> {
+        self.class_of_kind(name, ClassKind::Class)
+    }
+
+    /// Declares an interface.
+    #[track_caller]
+    pub fn interface(&mut self, name: &str) -> ClassBuilder<'_> {
+        self.class_of_kind(name, ClassKind::Interface)
+    }
+
+    /// Declares an interface that every array implements. It can have no methods and no supertypes.
+    #[track_caller]
+    pub fn array_interface(&mut self, name: &str) -> ClassBuilder<'_> {
+        let interface = self.interface(name);
+        interface.0.admits_arrays = true;
+        interface
+    }
+
+    #[track_caller]
+    fn class_of_kind(&mut self, name: &str, kind: ClassKind) -> ClassBuilder<'_> {
+        ClassBuilder(self.tree.classes.push_mut(syntax::Class::new(Name::built(name), kind)))
+    }
+
+    /// Declares a static, which starts as zero, false or null.
+    #[track_caller]
+    pub fn static_field(&mut self, name: &str, ty: Type) {
+        self.tree.statics.push(ty.bind(name));
+    }
+
+    /// Declares a function that the host supplies.
+    #[track_caller]
+    pub fn extern_function(
+        &mut self,
+        name: &str,
+        params: impl IntoIterator<Item = Type>,
+        result: Option<Type>,
+    ) {
+        self.tree.externs.push(prototype(name, params, result));
+    }
+
+    /// Starts a function, which joins the module when it is given to [`define`](Self::define).
+    /// Several may be open at once, as they are when a front end meets a closure.
+    #[track_caller]
+    pub fn function(&mut self, name: &str, result: Option<Type>) -> FunctionBuilder {
+        FunctionBuilder::new(self.id, name, result)
+    }
+
+    /// Adds a complete function.
+    #[track_caller]
+    pub fn define(&mut self, function: FunctionBuilder) {
+        match function.finish(self.id) {
+            Ok(function) => self.tree.functions.push(function),
+            Err(misuse) => _ = self.misuse.get_or_insert(misuse),
+        }
+    }
+
+    /// Verifies the module. Its [`source`](Module::source) is its text form, to which the line numbers
+    /// of backtraces, reports and errors refer.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`] if it breaks a rule of the IR, and [`Error::Usage`] if a function was given
+    /// a variable or a label of another, or was started by another builder.
+    pub fn finish(self) -> Result<Module, Error> {
+        let Self { file_name, mut tree, misuse, .. } = self;
+        if let Some(misuse) = misuse {
+            return Err(Error::Usage(misuse));
+        }
+        let _scope = nmt::scope(Category::Module);
+        tree.number_lines();
+        match resolve::module(&tree) {
+            Ok(ir) => Ok(Module::new(&file_name, ir, move || tree.to_string())),
+            Err(_) => Err(errors::of(&file_name, &tree)),
+        }
+    }
+}
+
+/// Adds to the class or interface that was just declared.
+#[derive(Debug)]
+pub struct ClassBuilder<'m>(&'m mut syntax::Class);
+
+impl ClassBuilder<'_> {
+    /// Sets a class's superclass, which is otherwise `Object`, or adds one that an interface extends.
+    #[track_caller]
+    pub fn extends(&mut self, name: &str) -> &mut Self {
+        match self.0.kind {
+            ClassKind::Class => self.0.parent = Some(Name::built(name)),
+            ClassKind::Interface => self.0.interfaces.push(Name::built(name)),
+        }
+        self
+    }
+
+    /// Adds an interface.
+    #[track_caller]
+    pub fn implements(&mut self, name: &str) -> &mut Self {
+        self.0.interfaces.push(Name::built(name));
+        self
+    }
+
+    /// Adds a field.
+    #[track_caller]
+    pub fn field(&mut self, name: &str, ty: Type) -> &mut Self {
+        self.0.fields.push(ty.bind(name));
+        self
+    }
+
+    /// Adds or overrides a method. The first parameter of `function` is the receiver.
+    #[track_caller]
+    pub fn method(&mut self, name: &str, function: &str) -> &mut Self {
+        self.0
+            .methods
+            .push(Method::Concrete { name: Name::built(name), function: Name::built(function) });
+        self
+    }
+
+    /// Adds a method with no function. `params` are those that follow the receiver.
+    #[track_caller]
+    pub fn abstract_method(
+        &mut self,
+        name: &str,
+        params: impl IntoIterator<Item = Type>,
+        result: Option<Type>,
+    ) -> &mut Self {
+        self.0.methods.push(Method::Abstract(prototype(name, params, result)));
+        self
+    }
+}
+
+#[track_caller]
+fn prototype(
+    name: &str,
+    params: impl IntoIterator<Item = Type>,
+    result: Option<Type>,
+) -> Prototype {
+    let params = params.into_iter().map(Type::written).collect();
+    Prototype { name: Name::built(name), params, result: result.map(Type::written) }
+}

@@ -1,0 +1,217 @@
+//! Finds the type of each variable, which is that of its first assignment in the text.
+//!
+//! That assignment may read variables whose own first assignments come later, so each one waits for
+//! the variables that it lacks. Where first assignments wait for each other, as `%i = add %i, 1`
+//! does for itself, a later assignment decides. Nothing is reported here: a variable stays without a
+//! type, and the fault is found when its assignment is resolved.
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::{Scope, literals};
+use crate::front::syntax::{
+    Action, Binding, Call, Function, Name, Op, Operand, Place, Term, TypeName,
+};
+use crate::ir::verify::typing::{Kind, is_shift};
+use crate::ir::{self, Base, Callee, Module, Type};
+
+#[derive(Clone, Copy)]
+pub struct Variable<'t> {
+    /// Where it is first assigned.
+    pub name: &'t Name,
+    pub ty: Option<Type>,
+}
+
+pub struct Variables<'t> {
+    scope: &'t Scope<'t>,
+    /// In the order of the text.
+    pub all: IndexMap<&'t str, Variable<'t>, FxBuildHasher>,
+}
+
+#[derive(Clone, Copy)]
+struct Assignment<'t> {
+    name: &'t Name,
+    source: Source<'t>,
+}
+
+#[derive(Clone, Copy)]
+enum Source<'t> {
+    Declared(&'t TypeName),
+    Action(&'t Action),
+}
+
+fn assignments(function: &Function) -> Vec<Assignment<'_>> {
+    fn declared(param: &Binding) -> Assignment<'_> {
+        Assignment { name: &param.name, source: Source::Declared(&param.ty) }
+    }
+    let mut all: Vec<_> = function.params.iter().map(declared).collect();
+    for block in &function.blocks {
+        all.extend(block.params.iter().map(declared));
+        all.extend(block.statements.iter().filter_map(|statement| {
+            let target = statement.target.as_ref()?;
+            let source =
+                target.ty.as_ref().map_or(Source::Action(&statement.action), Source::Declared);
+            Some(Assignment { name: &target.name, source })
+        }));
+    }
+    all
+}
+
+impl<'t> Variables<'t> {
+    pub fn infer(scope: &'t Scope<'t>, function: &'t Function) -> Self {
+        let mut variables = Self { scope, all: IndexMap::default() };
+        let (first, later): (Vec<_>, Vec<_>) = assignments(function).into_iter().partition(|it| {
+            let is_new = !variables.all.contains_key(it.name.text.as_str());
+            variables.all.entry(&it.name.text).or_insert(Variable { name: it.name, ty: None });
+            is_new
+        });
+        let mut waiting = FxHashMap::<&str, Vec<Assignment>>::default();
+        for assignment in first.into_iter().chain(later) {
+            if !variables.settle(assignment) {
+                for name in deciding_variables(assignment.source) {
+                    waiting.entry(name).or_default().push(assignment);
+                }
+                continue;
+            }
+            let mut settled = vec![assignment.name];
+            while let Some(name) = settled.pop() {
+                let woken = waiting.remove(name.text.as_str()).unwrap_or_default();
+                settled
+                    .extend(woken.into_iter().filter(|&it| variables.settle(it)).map(|it| it.name));
+            }
+        }
+        variables
+    }
+
+    /// Whether the assigned variable has a type now.
+    fn settle(&mut self, Assignment { name, source }: Assignment) -> bool {
+        let ty = self.all[name.text.as_str()].ty.or_else(|| match source {
+            Source::Declared(ty) => self.scope.get_type(ty, 0),
+            Source::Action(Action::Op(op)) => self.result(op, None),
+            Source::Action(Action::TryCall { call, .. }) => self.call_result(call),
+            Source::Action(Action::Exit(_)) => None,
+        });
+        self.all[name.text.as_str()].ty = ty;
+        ty.is_some()
+    }
+
+    /// What `op` gives if it is valid, when it is assigned to a variable of the type `wanted`.
+    pub fn result(&self, op: &Op, wanted: Option<Type>) -> Option<Type> {
+        let module = &self.scope.module;
+        match op {
+            Op::Copy(value) => self.shared_type(&[value], Kind::Number, wanted),
+            Op::Unary(op, value) => self.shared_type(&[value], Kind::of_unary(*op), wanted),
+            Op::Binary(op, left, right) => {
+                let operands = if is_shift(*op) { &[left][..] } else { &[left, right] };
+                self.shared_type(operands, Kind::of_binary(*op), wanted)
+            }
+            Op::Select { yes, no, .. } => match (self.own_type(yes), self.own_type(no)) {
+                (Some(a), Some(b)) if a.is_reference() && b.is_reference() => {
+                    Some(common_supertype(module, a, b))
+                }
+                (Some(ty), None) if ty.is_reference() && variable_name(no).is_some() => None,
+                (None, Some(ty)) if ty.is_reference() && variable_name(yes).is_some() => None,
+                _ => self.shared_type(&[yes, no], Kind::Number, wanted),
+            },
+            Op::Compare(..) | Op::Cas { .. } | Op::Is(..) => Some(ir::Op::TEST_RESULT),
+            Op::Convert(_, _, ty) | Op::Cast(_, ty) => self.scope.get_type(ty, 0),
+            Op::New { ty, length } => self.scope.get_type(ty, length.iter().len()),
+            Op::Load { place: Place::Field(object, name), .. } => {
+                let field = self.scope.fields.get(module, self.own_type(object)?, &name.text)?;
+                Some(module.fields[field].ty)
+            }
+            Op::Load { place: Place::Element { array, .. }, .. } => self.own_type(array)?.element(),
+            Op::Load { place: Place::Static(name), .. } => {
+                Some(module.statics[self.scope.statics.get(&name.text)?].ty)
+            }
+            Op::Call(call) => self.call_result(call),
+            Op::Spawn(_) => Some(ir::Op::SPAWN_RESULT),
+            Op::Query(_) => Some(ir::Op::QUERY_RESULT),
+            Op::Intrinsic(intrinsic) => intrinsic.result(),
+            Op::Store { .. } | Op::ArrayCopy(_) | Op::Print { .. } => None,
+        }
+    }
+
+    fn call_result(&self, Call { receiver, name, .. }: &Call) -> Option<Type> {
+        let Scope { module, methods, functions, .. } = self.scope;
+        let callee = match receiver {
+            Some(object) => {
+                Callee::Method(methods.get(module, self.own_type(object)?, &name.text)?)
+            }
+            None => functions.get(&name.text)?,
+        };
+        module.callee_signature(callee).result
+    }
+
+    /// The one type of `operands`: that of a variable among them, or else what suits their literals.
+    pub fn shared_type(
+        &self,
+        operands: &[&Operand],
+        kind: Kind,
+        wanted: Option<Type>,
+    ) -> Option<Type> {
+        if let Some(ty) = operands.iter().find_map(|operand| self.own_type(operand)) {
+            return Some(ty);
+        }
+        let any = |test: fn(&Term) -> bool| operands.iter().any(|operand| test(&operand.term));
+        if any(|term| matches!(term, Term::Variable(_) | Term::Null)) {
+            return None;
+        }
+        let is_float = kind == Kind::Float || any(|term| matches!(term, Term::Float { .. }));
+        let suits =
+            |&ty: &Type| kind.contains(ty) && (ty.is_float() || ty.is_integer() && !is_float);
+        Some(wanted.filter(suits).unwrap_or(if is_float { Type::F64 } else { Type::I64 }))
+    }
+
+    /// The type that an operand has wherever it stands.
+    fn own_type(&self, operand: &Operand) -> Option<Type> {
+        match variable_name(operand) {
+            Some(name) => self.all.get(name)?.ty,
+            None => literals::own_type(&operand.term),
+        }
+    }
+}
+
+fn variable_name(operand: &Operand) -> Option<&str> {
+    match &operand.term {
+        Term::Variable(name) => Some(name),
+        _ => None,
+    }
+}
+
+/// The variables whose types the type of `source` can depend on.
+fn deciding_variables(source: Source<'_>) -> impl Iterator<Item = &str> {
+    let operands = match source {
+        Source::Action(Action::TryCall { call, .. } | Action::Op(Op::Call(call))) => {
+            [call.receiver.as_ref(), None]
+        }
+        Source::Action(Action::Op(
+            Op::Copy(value)
+            | Op::Unary(_, value)
+            | Op::Load {
+                place: Place::Field(value, _) | Place::Element { array: value, .. }, ..
+            },
+        )) => [Some(value), None],
+        Source::Action(Action::Op(Op::Binary(_, a, b) | Op::Select { yes: a, no: b, .. })) => {
+            [Some(a), Some(b)]
+        }
+        _ => [None, None],
+    };
+    operands.into_iter().flatten().filter_map(variable_name)
+}
+
+/// Of two reference types. Arrays are covariant, so theirs is an array too where it can be.
+fn common_supertype(module: &Module, a: Type, b: Type) -> Type {
+    if let Some(wider) =
+        [a, b].into_iter().find(|&it| module.is_subtype(a, it) && module.is_subtype(b, it))
+    {
+        return wider;
+    }
+    let ancestors = match a.base {
+        Base::Class(class) => Some(module.ancestors(class)),
+        _ => None,
+    };
+    let alike = ancestors.into_iter().flatten().map(|class| Type { base: Base::Class(class), ..a });
+    let objects = (0..a.dimensions).rev().map(|dimensions| Type { dimensions, ..Type::OBJECT });
+    alike.chain(objects).find(|&ty| module.is_subtype(b, ty)).unwrap_or(Type::OBJECT)
+}

@@ -1,0 +1,61 @@
+//! From a syntax tree to a verified module.
+//!
+//! Declarations are resolved first, then each body. What an instruction may take is decided by
+//! `verify::typing`; this module finds what names mean and which types variables and literals have.
+
+mod body;
+mod classes;
+mod inference;
+mod instructions;
+mod limits;
+mod literals;
+mod scope;
+mod signatures;
+
+use cranelift_entity::PrimaryMap;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use crate::front::syntax::{self, Problem, Problems};
+use crate::ir::verify::typing::Rules;
+use crate::ir::{self, Site, SiteData};
+use scope::Scope;
+
+type Resolved<T> = Result<T, Problem>;
+
+/// The parts of a module that its bodies add to.
+#[derive(Default)]
+struct Pools {
+    strings: IndexSet<Box<[u8]>, FxBuildHasher>,
+    sites: PrimaryMap<Site, SiteData>,
+}
+
+impl Pools {
+    fn string(&mut self, bytes: &[u8]) -> ir::StringId {
+        let known = self.strings.get_index_of(bytes);
+        let index = known.unwrap_or_else(|| self.strings.insert_full(bytes.into()).0);
+        ir::StringId::from_u32(index as u32)
+    }
+}
+
+pub fn module(tree: &syntax::Module) -> Result<ir::Module, Problems> {
+    let problems = &mut Problems::default();
+    let mut pools = Pools::default();
+    let mut scope = Scope::new();
+
+    classes::declare(&mut scope, &tree.classes, problems);
+    problems.checkpoint()?;
+    let order = classes::link(&mut scope, &tree.classes, problems);
+    signatures::declare(&mut scope, tree, &mut pools, problems);
+    problems.checkpoint()?;
+    classes::add_members(&mut scope, &order, problems);
+    problems.checkpoint()?;
+
+    let rules = Rules::new(&scope.module);
+    let functions = (scope.module.functions.keys().zip(&tree.functions))
+        .filter_map(|(id, tree)| body::resolve(&scope, &rules, id, tree, &mut pools, problems))
+        .collect();
+    problems.checkpoint()?;
+    let strings = pools.strings.into_iter().collect();
+    Ok(ir::Module { functions, strings, sites: pools.sites, ..scope.module })
+}

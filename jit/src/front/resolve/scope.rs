@@ -1,0 +1,172 @@
+//! What the names of a module mean.
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
+
+use super::{Resolved, limits};
+use crate::front::syntax::{Name, Problem, Span, TypeName};
+use crate::ir::words::{PRIMITIVES, Sigil};
+use crate::ir::{self, Callee, ClassId, ClassKind, FieldId, SelectorId, StaticId, Type};
+
+/// One kind of name.
+#[derive(Clone)]
+pub struct Names<'t, T> {
+    kind: &'static str,
+    sigil: Sigil,
+    /// With the line of the declaration, unless it is built in.
+    entries: FxHashMap<&'t str, (T, Option<u32>)>,
+}
+
+impl<'t, T: Copy> Names<'t, T> {
+    pub fn new(kind: &'static str, sigil: Sigil) -> Self {
+        Self { kind, sigil, entries: FxHashMap::default() }
+    }
+
+    pub fn declare(&mut self, name: &'t Name, meaning: T) -> Resolved<()> {
+        let Some(&(_, line)) = self.entries.get(name.text.as_str()) else {
+            self.entries.insert(&name.text, (meaning, Some(name.span.line)));
+            return Ok(());
+        };
+        let message = format!("duplicate {} `{}{}`", self.kind, self.sigil.text(), name.text);
+        Err(Problem::new(name.span, message).hint(match line {
+            Some(line) => format!("it is already declared on line {line}"),
+            None => "it is built in".into(),
+        }))
+    }
+
+    pub fn get(&self, name: &str) -> Option<T> {
+        self.entries.get(name).map(|entry| entry.0)
+    }
+
+    pub fn find(&self, name: &str, span: Span) -> Resolved<T> {
+        let known = self.entries.keys().copied();
+        self.get(name).ok_or_else(|| unknown(self.kind, self.sigil, name, span, known))
+    }
+}
+
+pub fn unknown<'a>(
+    kind: &str,
+    sigil: Sigil,
+    name: &str,
+    span: Span,
+    known: impl Iterator<Item = &'a str>,
+) -> Problem {
+    Problem::new(span, format!("unknown {kind} `{}{name}`", sigil.text()))
+        .suggest(sigil, name, known)
+}
+
+/// The fields or the methods that each class declares itself.
+pub struct Members<'t, T: Clone> {
+    kind: &'static str,
+    pub declared: SecondaryMap<ClassId, Names<'t, T>>,
+}
+
+impl<T: Copy> Members<'_, T> {
+    fn new(kind: &'static str) -> Self {
+        Self { kind, declared: SecondaryMap::with_default(Names::new(kind, Sigil::None)) }
+    }
+
+    /// The nearest, inherited or not.
+    pub fn get(&self, module: &ir::Module, owner: Type, name: &str) -> Option<T> {
+        module
+            .classes
+            .supertypes(owner.as_class()?)
+            .find_map(|class| self.declared[class].get(name))
+    }
+
+    pub fn find(&self, module: &ir::Module, owner: Type, name: &Name) -> Resolved<T> {
+        self.get(module, owner, &name.text).ok_or_else(|| {
+            let (kind, text) = (self.kind, &name.text);
+            let message = format!("`{}` has no {kind} `{text}`", module.type_name(owner));
+            let hint = match owner.as_class() {
+                Some(_) => format!("if a subclass has this {kind}, `cast` to it first"),
+                None if owner.is_reference() => "an array has only elements and a `len`".into(),
+                None => format!("only objects have {kind}s"),
+            };
+            let supertypes =
+                owner.as_class().into_iter().flat_map(|it| module.classes.supertypes(it));
+            let known = supertypes.flat_map(|class| self.declared[class].entries.keys().copied());
+            Problem::new(name.span, message).hint(hint).suggest(Sigil::None, text, known)
+        })
+    }
+}
+
+pub struct Scope<'t> {
+    /// The declarations so far. Its functions have no bodies.
+    pub module: ir::Module,
+    pub types: Names<'t, Type>,
+    pub statics: Names<'t, StaticId>,
+    pub functions: Names<'t, Callee>,
+    pub fields: Members<'t, FieldId>,
+    pub methods: Members<'t, SelectorId>,
+}
+
+impl Scope<'_> {
+    /// With the built-in types.
+    pub fn new() -> Self {
+        let mut scope = Self {
+            module: ir::Module::default(),
+            types: Names::new("type", Sigil::None),
+            statics: Names::new("static", Sigil::Global),
+            functions: Names::new("function", Sigil::Global),
+            fields: Members::new("field"),
+            methods: Members::new("method"),
+        };
+        let classes = [("Object", true), ("Thread", false)].map(|(name, admits_arrays)| {
+            (name, scope.add_class(name, ClassKind::Class, admits_arrays))
+        });
+        let built_in = PRIMITIVES.into_iter().chain(classes);
+        scope.types.entries.extend(built_in.map(|(name, ty)| (name, (ty, None))));
+        scope
+    }
+
+    /// As a direct subclass of `Object`, with no members.
+    pub fn add_class(&mut self, name: &str, kind: ClassKind, admits_arrays: bool) -> Type {
+        let parent = self.module.classes.keys().next();
+        Type::class(self.module.classes.push(ir::Class {
+            name: name.into(),
+            kind,
+            admits_arrays,
+            parent,
+            interfaces: Vec::new(),
+            fields: Vec::new(),
+            methods: Default::default(),
+        }))
+    }
+
+    /// `ty` inside `extra` more pairs of brackets, or `None` where `array_type` has a complaint.
+    pub fn get_type(&self, ty: &TypeName, extra: usize) -> Option<Type> {
+        let dimensions = (ty.dimensions + extra).try_into().ok()?;
+        Some(Type { dimensions, ..self.types.get(&ty.base)? })
+    }
+
+    pub fn array_type(&self, ty: &TypeName, extra: usize) -> Resolved<Type> {
+        limits::DIMENSIONS.check(ty.dimensions + extra, ty.span)?;
+        let base = self.types.find(&ty.base, ty.span)?;
+        Ok(Type { dimensions: (ty.dimensions + extra) as u8, ..base })
+    }
+
+    pub fn ty(&self, ty: &TypeName) -> Resolved<Type> {
+        self.array_type(ty, 0)
+    }
+
+    pub fn signature<'a>(
+        &self,
+        name: &Name,
+        params: impl ExactSizeIterator<Item = &'a TypeName>,
+        result: Option<&TypeName>,
+    ) -> Resolved<ir::Signature> {
+        limits::PARAMETERS.check(params.len(), name.span)?;
+        let params = params.map(|ty| self.ty(ty)).collect::<Resolved<_>>()?;
+        Ok(ir::Signature { params, result: result.map(|ty| self.ty(ty)).transpose()? })
+    }
+
+    /// A function with a body, as `user` needs.
+    pub fn own_function(&self, name: &Name, user: &str) -> Resolved<ir::FuncId> {
+        match self.functions.find(&name.text, name.span)? {
+            Callee::Function(function) => Ok(function),
+            _ => Err(Problem::new(name.span, format!("{user} cannot be an extern function"))
+                .hint(format!("name a function that calls `@{}`", name.text))),
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! The analyses, and the passes that rewrite a unit with what those prove.
+
+pub mod analysis;
+pub mod passes;

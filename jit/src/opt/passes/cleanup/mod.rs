@@ -1,0 +1,59 @@
+//! The ordinary clean-ups, which `inline` and `scalar` need before and after their own work.
+//!
+//! They keep every effect and every possible trap, in order and with its origin. They leave
+//! allocations to `scalar`, and the null checks of accesses to `nullness`.
+//!
+//! ```text
+//!   %o = new Circle               %o = new Circle
+//!   store %o.radius, 2.0          store %o.radius, 2.0
+//!   %round = is %o, Circle        ret 4.0
+//!   br %round, yes, no
+//! yes:
+//!   %r = load %o.radius
+//!   %d = add %r, %r
+//!   ret %d
+//! ```
+
+mod arithmetic;
+mod blocks;
+mod bounds;
+mod dead_code;
+mod knowledge;
+mod memory;
+mod simplify;
+mod walk;
+
+use super::{Decisions, Pass};
+use crate::ir::{Function, Module};
+use crate::opt::analysis::{CallGraph, KeptFlow};
+use memory::Writes;
+
+/// Each round feeds the next, and later ones seldom find anything.
+const MAX_ROUNDS: usize = 4;
+
+/// Cleans up functions on behalf of one pass.
+pub struct Cleaner {
+    pass: Pass,
+    writes: Writes,
+}
+
+impl Cleaner {
+    pub fn new(pass: Pass, module: &Module, calls: &CallGraph) -> Self {
+        Self { pass, writes: Writes::new(module, calls) }
+    }
+
+    /// `function` is in SSA form, with no unreachable blocks, before and after.
+    pub fn clean(&self, module: &Module, function: &mut Function, decisions: &mut Decisions) {
+        let mut kept = KeptFlow::default();
+        for round in 1..=MAX_ROUNDS {
+            blocks::merge(function, &mut kept);
+            let reshaped = walk::run(self, module, function, &mut kept, decisions);
+            dead_code::remove(function);
+            let threaded = round < MAX_ROUNDS && blocks::thread_tests(function, &mut kept);
+            if !reshaped && !threaded {
+                break;
+            }
+        }
+        bounds::remove_checks(function, &kept);
+    }
+}

@@ -1,0 +1,139 @@
+//! The record of what each pass made of each allocation and reference store, and why.
+
+use std::collections::BTreeMap;
+
+use super::Pass;
+use crate::ir::{Checks, Origin};
+use crate::opt::analysis::Chain;
+
+/// What a pass concluded. It serialises as a stable name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    // Of either.
+    Inlined,
+    NeverRuns,
+
+    // Of an allocation.
+    BehindCall,
+    Replaced,
+    BuiltLate,
+    NotReplaced,
+    OnStack,
+    StaysOnHeap,
+    Folded,
+    NotFolded,
+
+    // Of a reference store.
+    StoreRemoved,
+    StoreMoved,
+    TargetNotNull,
+    TargetMayBeNull,
+    ValueNull,
+    ValueNotNull,
+    ValueMayBeNull,
+    TargetOnStack,
+    TargetInHeap,
+    TargetAnywhere,
+    TargetFresh,
+    ValueImmortal,
+    TargetNotFresh,
+    TargetKept,
+    /// Its barrier has become an `Op::Remember`, on which later stores rely.
+    CoversLaterStores,
+    TargetNotKept,
+}
+
+impl Verdict {
+    /// The checks that a store loses by it.
+    pub fn removes(self) -> Checks {
+        match self {
+            Self::TargetNotNull => Checks::NULL_TARGET,
+            Self::ValueNotNull => Checks::NULL_VALUE,
+            Self::TargetInHeap => Checks::HEAP,
+            Self::ValueNull => Checks::BARRIER | Checks::ELEMENT_CLASS,
+            Self::TargetOnStack
+            | Self::TargetFresh
+            | Self::ValueImmortal
+            | Self::TargetKept
+            | Self::CoversLaterStores => Checks::BARRIER,
+            _ => Checks::empty(),
+        }
+    }
+
+    /// Whether the pass changed the instruction. If not, the reason says what stopped it.
+    pub fn is_change(self) -> bool {
+        !matches!(
+            self,
+            Self::BehindCall
+                | Self::NotReplaced
+                | Self::StaysOnHeap
+                | Self::NotFolded
+                | Self::TargetMayBeNull
+                | Self::ValueMayBeNull
+                | Self::TargetAnywhere
+                | Self::TargetNotFresh
+                | Self::TargetNotKept
+        )
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Decision {
+    pub pass: Pass,
+    pub verdict: Verdict,
+    /// It may be empty, as for a parameter of a method that nothing calls.
+    pub reason: Chain,
+}
+
+/// Each inlined copy of an instruction has an origin, and so decisions, of its own. A pass says
+/// nothing of a check that an earlier one removed.
+#[derive(Clone, Debug)]
+pub struct Decisions {
+    by_origin: BTreeMap<Origin, Vec<Decision>>,
+    wanted: bool,
+}
+
+impl Decisions {
+    pub fn recorded() -> Self {
+        Self { by_origin: BTreeMap::new(), wanted: true }
+    }
+
+    /// Stays empty. The record is larger than the code, and most compilations never read it.
+    pub fn ignored() -> Self {
+        Self { by_origin: BTreeMap::new(), wanted: false }
+    }
+
+    /// An empty record of the same kind, for work on another thread.
+    pub fn blank(&self) -> Self {
+        Self { by_origin: BTreeMap::new(), wanted: self.wanted }
+    }
+
+    /// Adds decisions that are later than all of these.
+    pub fn append(&mut self, later: Self) {
+        for (origin, decisions) in later.by_origin {
+            self.by_origin.entry(origin).or_default().extend(decisions);
+        }
+    }
+
+    /// If not, a pass need not work out its reasons. It must change the code alike either way.
+    pub fn are_wanted(&self) -> bool {
+        self.wanted
+    }
+
+    pub fn record(&mut self, origin: Origin, pass: Pass, verdict: Verdict, reason: Chain) {
+        if self.wanted {
+            self.by_origin.entry(origin).or_default().push(Decision { pass, verdict, reason });
+        }
+    }
+
+    /// In pipeline order.
+    pub fn at(&self, origin: Origin) -> &[Decision] {
+        self.by_origin.get(&origin).map_or(&[], Vec::as_slice)
+    }
+
+    /// By origin, and for each in pipeline order.
+    pub fn iter(&self) -> impl Iterator<Item = (Origin, &[Decision])> {
+        self.by_origin.iter().map(|(&origin, decisions)| (origin, decisions.as_slice()))
+    }
+}

@@ -1,0 +1,45 @@
+//! Checks that a pass has found needless, held back until its analysis lets go of the module.
+
+use super::{Decisions, Pass, Verdict};
+use crate::ir::{Checks, FuncId, Module};
+use crate::opt::analysis::{Chain, Fact, Point, Step, Store};
+
+pub struct Elisions<'d> {
+    pass: Pass,
+    decisions: &'d mut Decisions,
+    needless: Vec<(FuncId, Point, Checks)>,
+}
+
+impl<'d> Elisions<'d> {
+    pub fn new(pass: Pass, decisions: &'d mut Decisions) -> Self {
+        Self { pass, decisions, needless: Vec::new() }
+    }
+
+    /// Records the verdict, and removes the checks that it makes needless.
+    pub fn decide(&mut self, store: &Store, verdict: Verdict, reason: impl FnOnce() -> Chain) {
+        if self.decisions.are_wanted() {
+            self.decisions.record(store.origin, self.pass, verdict, reason());
+        }
+        self.remove(store.function, store.point, verdict.removes());
+    }
+
+    /// For a verdict that rests on the store alone.
+    pub fn decide_by(&mut self, store: &Store, verdict: Verdict, fact: Fact) {
+        self.decide(store, verdict, || vec![Step::new(store.origin, fact)]);
+    }
+
+    /// For checks that reports do not explain.
+    pub fn remove(&mut self, function: FuncId, point: Point, checks: Checks) {
+        self.needless.push((function, point, checks));
+    }
+
+    pub fn apply(self, module: &mut Module) {
+        for (function, point, checks) in self.needless {
+            let block = &mut module.functions[function].blocks[point.block];
+            match block.insts.get_mut(point.index) {
+                Some(inst) => inst.checks.elide(checks),
+                None => block.terminator.checks.elide(checks),
+            }
+        }
+    }
+}

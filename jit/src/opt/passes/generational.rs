@@ -1,0 +1,96 @@
+//! Removes the barriers of fresh targets, and of values that the collector never looks for.
+//!
+//! It rests on two promises of the runtime. *Fresh:* until its thread's next safepoint a new object
+//! is young, or else remembered with all its cards. One remembered set serves both collectors, so a
+//! store into it needs neither `generational` nor `concurrent`. *Immortal:* strings are tenured and
+//! always marked, so a store of one needs neither as well.
+//!
+//! Freshness ends at everything that can collect. It passes through block parameters, arguments and
+//! results if it holds for all of them, so a constructor that is only given new objects has it too.
+//!
+//! ```text
+//!   %list = new List
+//!   store %list.owner, %owner     // drops its barrier
+//!   %node = new Node              // can collect, and promote %list
+//!   store %node.list, %list       // drops its barrier
+//!   store %list.head, %node       // keeps it
+//! ```
+
+use super::elisions::Elisions;
+use super::heap_check::StackValues;
+use super::{Decisions, Pass, Verdict};
+use crate::ir::{Constant, FuncId, Function, Module, Op, Value};
+use crate::opt::analysis::proof::{Input, Proofs, Property, Rule};
+use crate::opt::analysis::{Fact, Overview, Store};
+
+pub fn run(module: &mut Module, decisions: &mut Decisions) {
+    let overview = Overview::new(module, decisions.are_wanted());
+    let barriers = overview.barriers();
+    let fresh = fresh_targets(&overview, &barriers);
+    let immortal = Proofs::new(&overview, &Immortal, barriers.iter().filter_map(|s| s.value));
+
+    let mut elisions = Elisions::new(Pass::Generational, decisions);
+    for store in &barriers {
+        match (store.target, store.value) {
+            (Some(target), _) if fresh.holds(target) => {
+                elisions.decide(store, Verdict::TargetFresh, || fresh.reason(target));
+            }
+            (_, Some(value)) if immortal.holds(value) => {
+                elisions.decide(store, Verdict::ValueImmortal, || immortal.reason(value));
+            }
+            (Some(target), _) => {
+                elisions.decide(store, Verdict::TargetNotFresh, || fresh.reason(target));
+            }
+            (None, _) => elisions.decide_by(store, Verdict::TargetNotFresh, Fact::Static),
+        }
+    }
+    elisions.apply(module);
+}
+
+/// Answers for the target of each of `stores`.
+pub fn fresh_targets(overview: &Overview, stores: &[Store]) -> Proofs {
+    let targets = || stores.iter().filter_map(|store| store.target);
+    Proofs::new(overview, &Fresh(StackValues::new(overview, targets())), targets())
+}
+
+/// Null, on the stack, or allocated since the last safepoint.
+struct Fresh(StackValues);
+
+impl Property for Fresh {
+    const ENDS_AT_SAFEPOINTS: bool = true;
+
+    fn of_constant(&self, constant: Constant) -> bool {
+        constant == Constant::Null
+    }
+
+    fn of_result(&self, _: &Function, op: &Op) -> Rule {
+        match op {
+            #[cfg(test)]
+            Op::Load { .. } if super::planted::is_active(super::planted::Flaw::LoadsAreFresh) => {
+                Rule::Holds
+            }
+            Op::New { .. } => Rule::Holds,
+            _ => Rule::Fails,
+        }
+    }
+
+    fn given(&self, function: FuncId, value: Value) -> Option<Fact> {
+        self.0.given(function, value)
+    }
+}
+
+/// Null, or a string constant.
+struct Immortal;
+
+impl Property for Immortal {
+    fn of_constant(&self, _: Constant) -> bool {
+        true
+    }
+
+    fn of_result(&self, _: &Function, op: &Op) -> Rule {
+        match *op {
+            Op::Load { place, .. } => Rule::Follows(Input::Contents(place)),
+            _ => Rule::Fails,
+        }
+    }
+}

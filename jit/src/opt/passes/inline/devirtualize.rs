@@ -1,0 +1,143 @@
+//! Replaces a dispatch by a direct call, or by class tests that choose among a few.
+//!
+//! The world is closed, so the last target needs no test and there is no fallback. A recursive
+//! dispatch with many targets stays, behind tests for its base cases: most nodes of a tree are leaves,
+//! and a leaf's method often costs less than the call.
+
+use super::continuation::{DetachedCall, add_block};
+use super::hierarchy::{Hierarchy, Target};
+use super::policy::{Policy, Surroundings};
+use crate::ir::{
+    Block, Call, Callee, Edge, Exit, FuncId, Function, Inst, Intrinsic, Module, Op, Origin,
+    Terminator, Type, Value,
+};
+use crate::opt::analysis::{CallSite, Point};
+
+/// Returns whether it replaced any.
+pub fn run(
+    module: &Module,
+    id: FuncId,
+    function: &mut Function,
+    hierarchy: &mut Hierarchy,
+    policy: &Policy,
+) -> bool {
+    let is_dispatch = |(_, call): &(Point, &Call)| matches!(call.callee, Callee::Method(_));
+    let dispatches: Vec<_> = CallSite::all(function).filter(is_dispatch).collect();
+    if dispatches.is_empty() {
+        return false;
+    }
+    let around = Surroundings::new(function);
+    let plan = |(point, call): (Point, &Call)| {
+        let receiver = function.ty(call.args[0]);
+        let is_inlined =
+            |t: &Target| policy.judge(module, id, &around, point, call, t.function).is_ok();
+        let is_typed = |&target: &Target| {
+            let wanted = receiver_type(module, target);
+            [receiver, Type::class(target.class)].iter().any(|&ty| module.is_subtype(ty, wanted))
+        };
+        if let Some(targets) = targets(module, &around, call, hierarchy) {
+            // Tests pay only by what inlining then removes.
+            let pays = targets.len() == 1 || targets.iter().any(is_inlined);
+            let fits = pays && targets.iter().all(is_typed);
+            return fits.then_some(Plan { point, targets, is_complete: true });
+        }
+        let Callee::Method(selector) = call.callee else { return None };
+        let recurses = |target| policy.share_cycle(target, id);
+        let mut targets = hierarchy.base_cases(module, selector, receiver.as_class()?, recurses)?;
+        targets.retain(|target| is_inlined(target) && is_typed(target));
+        targets.sort_by_key(|target| policy.summary(target.function).size);
+        let is_new = !targets.is_empty() && hierarchy.peeled.insert(point.origin(function).site);
+        is_new.then_some(Plan { point, targets, is_complete: false })
+    };
+    let mut plans: Vec<_> = dispatches.into_iter().filter_map(plan).collect();
+    plans.sort_unstable_by_key(|plan| std::cmp::Reverse(plan.point));
+    for plan in &plans {
+        bind(module, function, plan);
+    }
+    !plans.is_empty()
+}
+
+struct Plan {
+    point: Point,
+    targets: Vec<Target>,
+    /// If not, the dispatch stays for the receivers that fail every test.
+    is_complete: bool,
+}
+
+fn targets(
+    module: &Module,
+    around: &Surroundings,
+    call: &Call,
+    hierarchy: &mut Hierarchy,
+) -> Option<Vec<Target>> {
+    let Callee::Method(selector) = call.callee else { return None };
+    let receiver = call.args[0];
+    match around.allocation(receiver).and_then(|inst| inst.result) {
+        Some(object) => {
+            let class = around.function.ty(object).as_class()?;
+            Some(vec![Target { function: module.implementation(class, selector)?, class }])
+        }
+        None => hierarchy.targets(module, selector, around.function.ty(receiver).as_class()?),
+    }
+}
+
+fn receiver_type(module: &Module, target: Target) -> Type {
+    module.functions[target.function].signature.params[0]
+}
+
+fn bind(module: &Module, function: &mut Function, plan: &Plan) {
+    let Plan { point, ref targets, is_complete } = *plan;
+    let dispatch = DetachedCall::take(function, point);
+    let (receiver, origin) = (dispatch.call.args[0], dispatch.origin);
+    let mut block = point.block;
+    let check =
+        Inst::new(None, Op::Intrinsic(Intrinsic::NonNull { object: receiver }), origin, function);
+    function.blocks[block].insts.push(check);
+    for (index, &target) in targets.iter().enumerate() {
+        let class = Type::class(target.class);
+        let mut chosen = block;
+        if index + 1 < targets.len() || !is_complete {
+            [chosen, block] = branch_on_class(function, block, receiver, class, origin);
+        }
+        let mut direct = dispatch.clone();
+        direct.call.callee = Callee::Function(target.function);
+        if module.is_subtype(class, receiver_type(module, target)) {
+            let cast = Op::Cast { value: receiver, checked: false };
+            direct.call.args[0] = append(function, chosen, "this", class, cast, origin);
+        }
+        direct.emit(function, chosen);
+    }
+    if !is_complete {
+        dispatch.emit(function, block);
+    }
+}
+
+/// Ends `block` with the test. Returns the blocks for yes and no.
+fn branch_on_class(
+    function: &mut Function,
+    block: Block,
+    object: Value,
+    class: Type,
+    origin: Origin,
+) -> [Block; 2] {
+    let condition = append(function, block, "fits", Type::BOOL, Op::Is(object, class), origin);
+    let blocks = ["direct", "other"].map(|label| add_block(function, label, origin));
+    let [yes, no] = blocks.map(|block| Edge { block, args: vec![] });
+    function.blocks[block].terminator =
+        Terminator::new(Exit::Branch { condition, yes, no }, origin);
+    blocks
+}
+
+fn append(
+    function: &mut Function,
+    block: Block,
+    name: &str,
+    ty: Type,
+    op: Op,
+    origin: Origin,
+) -> Value {
+    let result = function.add_variable(name, ty);
+    let inst = Inst::new(Some(result), op, origin, function);
+    function.blocks[block].insts.push(inst);
+    result
+}

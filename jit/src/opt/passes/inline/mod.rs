@@ -1,0 +1,137 @@
+//! `inline`: replaces dispatches by direct calls, and calls by the callee's body.
+//!
+//! It works from callees to callers, so what it copies is already inlined and cleaned up. Each
+//! function gets a few rounds, since inlining reveals the classes of receivers. What the program
+//! does stays the same, down to its backtraces: each copied instruction's origin names the calls
+//! that it came through. `policy` decides what is worth it, within a budget that is linear in the
+//! module's size.
+//!
+//! ```text
+//!   %c = new Circle                 %c = new Circle
+//!   call @init(%c, 2.0)             store %c.radius, 2.0
+//!   %area = call %c.area()          %area = 12.566370614359172
+//! ```
+
+mod continuation;
+mod devirtualize;
+mod heat;
+mod hierarchy;
+mod policy;
+mod report;
+mod splice;
+
+use super::bodies::{with_body, with_each_body};
+use super::cleanup::Cleaner;
+use super::{Decisions, Pass, ssa};
+use crate::ir::{Callee, FuncId, Function, Module};
+use crate::opt::analysis::{CallEffects, CallGraph, CallSite, Point};
+use hierarchy::Hierarchy;
+use policy::Policy;
+use splice::{Body, Splicer};
+
+const MAX_ROUNDS: usize = 4;
+
+pub fn run(module: &mut Module, decisions: &mut Decisions) {
+    let calls = CallGraph::new(module);
+    let policy = Policy::new(module, &calls);
+    let tidier = Tidier {
+        cleaner: Cleaner::new(Pass::Inline, module, &calls),
+        effects: CallEffects::new(module, &calls),
+    };
+    // Only on a cycle of calls can a function be copied before its own turn, so the others can all
+    // have their first clean-up at once.
+    let off_cycles = calls.reachable().iter().copied().filter(|&id| !calls.is_recursive(id));
+    with_each_body(module, off_cycles, decisions, |module, id, function, decisions| {
+        tidier.tidy(module, id, function, decisions);
+    });
+    let mut inliner = Inliner { tidier, hierarchy: Hierarchy::new(&calls), policy, decisions };
+    for id in calls.components().iter().flatten().filter_map(|&member| calls.function(member)) {
+        with_body(module, id, |module, function| {
+            if calls.is_recursive(id) {
+                inliner.tidy(module, id, function);
+            }
+            inliner.optimize(module, id, function);
+            ssa::compact(function);
+        });
+    }
+    if inliner.decisions.are_wanted() {
+        report::record(module, &inliner.policy, inliner.decisions);
+    }
+}
+
+struct Tidier {
+    cleaner: Cleaner,
+    effects: CallEffects,
+}
+
+impl Tidier {
+    fn tidy(
+        &self,
+        module: &Module,
+        id: FuncId,
+        function: &mut Function,
+        decisions: &mut Decisions,
+    ) {
+        continuation::loop_own_tail_calls(id, function);
+        continuation::drop_idle_handlers(function, &self.effects);
+        ssa::remove_unreachable_blocks(function);
+        self.cleaner.clean(module, function, decisions);
+    }
+}
+
+struct Inliner<'a> {
+    tidier: Tidier,
+    hierarchy: Hierarchy<'a>,
+    policy: Policy<'a>,
+    decisions: &'a mut Decisions,
+}
+
+impl Inliner<'_> {
+    fn optimize(&mut self, module: &mut Module, id: FuncId, function: &mut Function) {
+        self.policy.begin(id);
+        for _ in 0..MAX_ROUNDS {
+            let bound = devirtualize::run(module, id, function, &mut self.hierarchy, &self.policy);
+            let chosen = self.policy.choose(module, id, function);
+            if !bound && chosen.is_empty() {
+                break;
+            }
+            for (point, callee) in chosen {
+                Splicer::inline(module, &self.tidier.effects, function, point, Body::Of(callee));
+            }
+            self.tidy(module, id, function);
+        }
+        self.unroll(module, id, function);
+        self.policy.summarize(module, id, function);
+    }
+
+    /// Inlines a small recursive function into itself.
+    fn unroll(&mut self, module: &mut Module, id: FuncId, function: &mut Function) {
+        if calls_to(id, function).is_empty() {
+            return;
+        }
+        self.policy.summarize(module, id, function);
+        let body = function.clone();
+        for level in 0.. {
+            let points = calls_to(id, function);
+            if !self.policy.allows_unrolling(id, level, points.len()) {
+                break;
+            }
+            for point in points {
+                Splicer::inline(module, &self.tidier.effects, function, point, Body::Saved(&body));
+            }
+            self.tidy(module, id, function);
+        }
+    }
+
+    fn tidy(&mut self, module: &Module, id: FuncId, function: &mut Function) {
+        self.tidier.tidy(module, id, function, self.decisions);
+    }
+}
+
+/// Last first, so that replacing one does not move the others.
+fn calls_to(callee: FuncId, function: &Function) -> Vec<Point> {
+    let calls = CallSite::all(function).filter(|(_, call)| call.callee == Callee::Function(callee));
+    let mut points: Vec<_> = calls.map(|(point, _)| point).collect();
+    points.sort_unstable_by(|a, b| b.cmp(a));
+    points
+}

@@ -1,0 +1,301 @@
+//! Which calls are worth inlining, and how much code that may add.
+//!
+//! A size is a count of instructions and terminators. There is no profile, so the shape of the code
+//! stands in for one: loops are hot, and what leads to a trap or a throw, or follows a catch, is cold.
+
+use std::cmp::Reverse;
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+use rustc_hash::FxHashMap;
+
+use super::heat::warm_routines;
+use crate::ir::{
+    Block, Call, Callee, Exit, FuncId, Function, Inst, Intrinsic, Module, Op, Origin, Value,
+};
+use crate::opt::analysis::{
+    CallGraph, CallSite, ControlFlow, Definition, Definitions, Fact, Lists, Loops, Point, Routine,
+    rare_blocks,
+};
+
+/// The largest callee that is inlined ...
+mod limit {
+    /// ... anywhere, since it is hardly larger than a call.
+    pub const TRIVIAL: usize = 10;
+    /// ... in code that is not cold.
+    pub const SMALL: usize = 40;
+    /// ... within a cycle of calls, or into itself at the first and at the second level.
+    pub const RECURSIVE: [usize; 2] = [60, 24];
+    /// ... in a loop.
+    pub const IN_LOOP: usize = 120;
+    /// ... if it returns or receives a new object, which later passes can then see whole.
+    pub const HIDES_ALLOCATION: usize = 240;
+    /// ... at its only call, unless that would enlarge a recursive frame.
+    pub const ONLY_CALL: usize = 400;
+}
+
+const ITEMS_PER_INSTRUCTION: usize = 8;
+/// How deeply inlined calls nest. It also bounds how often a chain of calls is copied.
+const MAX_DEPTH: usize = 16;
+/// A function grows by its own size, or by this if that is more.
+const MAX_GROWTH: usize = 2000;
+/// The same for a recursive one, whose frame is multiplied by the depth of the recursion.
+const MAX_RECURSIVE_GROWTH: usize = 600;
+/// The most calls to itself that one level of unrolling replaces.
+const MAX_UNROLLED_CALLS: usize = 4;
+/// The module's budget starts at this, and each function adds a multiple of its size.
+const INITIAL_BUDGET: usize = 10_000;
+const BUDGET_PER_INSTRUCTION: usize = 3;
+
+/// What callers need to know of a function's current body.
+#[derive(Clone, Default)]
+pub struct Summary {
+    pub size: usize,
+    depth: usize,
+    calls_itself: bool,
+    /// An allocation whose object it may return.
+    pub returned_allocation: Option<Origin>,
+}
+
+/// What the policy reads off the function that holds a call.
+pub struct Surroundings<'f> {
+    pub function: &'f Function,
+    flow: ControlFlow,
+    definitions: Definitions,
+    loops: Loops,
+    rare: EntitySet<Block>,
+}
+
+impl<'f> Surroundings<'f> {
+    pub fn new(function: &'f Function) -> Self {
+        let flow = ControlFlow::new(function);
+        let definitions = Definitions::new(function, &flow);
+        let loops = Loops::find(function, &flow);
+        let rare = rare_blocks(function, &flow);
+        Self { function, flow, definitions, loops, rare }
+    }
+
+    pub fn is_rare(&self, block: Block) -> bool {
+        self.rare.contains(block)
+    }
+
+    pub fn repeats(&self, block: Block) -> bool {
+        self.loops.repeats(block)
+    }
+
+    /// The `new` that gives `value`.
+    pub fn allocation(&self, value: Value) -> Option<&'f Inst> {
+        let Definition::Result(point) = self.definitions.of(self.definitions.root(value))? else {
+            return None;
+        };
+        point.inst(self.function).filter(|inst| matches!(inst.op, Op::New { .. }))
+    }
+
+    fn returned_allocation(&self) -> Option<Origin> {
+        let mut passed = Vec::new();
+        let mut pending = Vec::new();
+        for &block in self.flow.order() {
+            let exit = &self.function.blocks[block].terminator.exit;
+            if let Exit::Return(value) = *exit {
+                pending.extend(value);
+            }
+            for edge in exit.edges() {
+                let params = &self.function.blocks[edge.block].params;
+                passed.extend(params.iter().copied().zip(edge.args.iter().copied()));
+            }
+        }
+        let sources = Lists::new(self.function.values.len(), &passed);
+        let mut seen = EntitySet::new();
+        while let Some(value) = pending.pop() {
+            if let Some(inst) = self.allocation(value) {
+                return Some(inst.origin);
+            }
+            pending
+                .extend(sources[self.definitions.root(value)].iter().filter(|&&v| seen.insert(v)));
+        }
+        None
+    }
+}
+
+pub struct Policy<'a> {
+    calls: &'a CallGraph,
+    summaries: SecondaryMap<FuncId, Summary>,
+    /// Functions with the same number are on one cycle of calls.
+    components: SecondaryMap<FuncId, usize>,
+    called_once: EntitySet<FuncId>,
+    warm: EntitySet<Routine>,
+    /// What the module, and the current function, may still grow by.
+    budget: usize,
+    room: usize,
+    /// Why each direct call was last left alone, by its origin and callee.
+    refusals: FxHashMap<(Origin, FuncId), Fact>,
+}
+
+impl<'a> Policy<'a> {
+    pub fn new(module: &Module, calls: &'a CallGraph) -> Self {
+        let mut policy = Self {
+            calls,
+            summaries: SecondaryMap::new(),
+            components: SecondaryMap::new(),
+            called_once: EntitySet::new(),
+            warm: warm_routines(module, calls),
+            budget: INITIAL_BUDGET,
+            room: 0,
+            refusals: FxHashMap::default(),
+        };
+        for (number, members) in calls.components().iter().enumerate() {
+            for id in members.iter().filter_map(|&member| calls.function(member)) {
+                policy.components[id] = number;
+                policy.summarize(module, id, &module.functions[id]);
+                if is_called_once(module, calls, id) {
+                    policy.called_once.insert(id);
+                }
+            }
+        }
+        policy
+    }
+
+    pub fn summary(&self, id: FuncId) -> &Summary {
+        &self.summaries[id]
+    }
+
+    /// Whether each of the two can lead to a call of the other.
+    pub fn share_cycle(&self, one: FuncId, other: FuncId) -> bool {
+        self.components[one] == self.components[other]
+    }
+
+    pub fn refusal(&self, call: Origin, callee: FuncId) -> Option<&Fact> {
+        self.refusals.get(&(call, callee))
+    }
+
+    pub fn summarize(&mut self, module: &Module, id: FuncId, function: &Function) {
+        let terminators = function.blocks.values().map(|data| data.terminator.origin);
+        let origins = function.insts().map(|inst| inst.origin).chain(terminators);
+        let returns_object = function.signature.result.is_some_and(|ty| ty.is_reference())
+            && function.insts().any(|inst| matches!(inst.op, Op::New { .. }));
+        self.summaries[id] = Summary {
+            size: size(function),
+            depth: origins.map(|origin| module.inlined_through(origin).count()).max().unwrap_or(0),
+            calls_itself: CallSite::all(function).any(|(_, c)| c.callee == Callee::Function(id)),
+            returned_allocation: (returns_object.then(|| Surroundings::new(function)))
+                .and_then(|around| around.returned_allocation()),
+        };
+    }
+
+    /// Starts on the function `id`.
+    pub fn begin(&mut self, id: FuncId) {
+        let size = self.summaries[id].size;
+        let growth = if self.calls.is_recursive(id) { MAX_RECURSIVE_GROWTH } else { MAX_GROWTH };
+        self.budget += size * BUDGET_PER_INSTRUCTION;
+        self.room = size.max(growth);
+    }
+
+    /// The calls to inline now, last first, so that replacing one does not move the others.
+    pub fn choose(
+        &mut self,
+        module: &Module,
+        id: FuncId,
+        function: &Function,
+    ) -> Vec<(Point, FuncId)> {
+        if !CallSite::all(function).any(|(_, call)| matches!(call.callee, Callee::Function(_))) {
+            return Vec::new();
+        }
+        let around = Surroundings::new(function);
+        let mut wanted = Vec::new();
+        for (point, call) in CallSite::all(function) {
+            let Callee::Function(callee) = call.callee else { continue };
+            match self.judge(module, id, &around, point, call, callee) {
+                Ok(()) => wanted.push((point, callee)),
+                Err(why) => _ = self.refusals.insert((point.origin(function), callee), why),
+            }
+        }
+        wanted.sort_by_key(|&(point, callee)| {
+            (Reverse(around.loops.depth(point.block)), self.summaries[callee].size)
+        });
+        wanted.retain(|&(point, callee)| {
+            let fits = self.spend(self.summaries[callee].size.saturating_sub(limit::TRIVIAL));
+            if !fits {
+                self.refusals.insert((point.origin(function), callee), Fact::OutOfBudget);
+            }
+            fits
+        });
+        wanted.sort_unstable_by_key(|&(point, _)| Reverse(point));
+        wanted
+    }
+
+    /// Whether `callee` is worth inlining at `call`, in the function `id`, if the budget allows.
+    pub fn judge(
+        &self,
+        module: &Module,
+        id: FuncId,
+        around: &Surroundings,
+        point: Point,
+        call: &Call,
+        callee: FuncId,
+    ) -> Result<(), Fact> {
+        let summary = &self.summaries[callee];
+        if callee == id || summary.calls_itself {
+            return Err(Fact::CalleeRecursive);
+        }
+        let depth = module.inlined_through(point.origin(around.function)).count();
+        if depth + summary.depth >= MAX_DEPTH {
+            return Err(Fact::OutOfBudget);
+        }
+        let is_warm = self.warm.contains(id.into()) || around.repeats(point.block);
+        let limit = if !is_warm || around.is_rare(point.block) {
+            limit::TRIVIAL
+        } else if self.share_cycle(callee, id) {
+            if depth == 0 { limit::RECURSIVE[0] } else { limit::RECURSIVE[1] }
+        } else if depth == 0 && self.called_once.contains(callee) && !self.calls.is_recursive(id) {
+            limit::ONLY_CALL
+        } else if summary.returned_allocation.is_some()
+            || call.args.iter().any(|&arg| around.allocation(arg).is_some())
+        {
+            limit::HIDES_ALLOCATION
+        } else if around.loops.repeats(point.block) {
+            limit::IN_LOOP
+        } else {
+            limit::SMALL
+        };
+        if summary.size > limit {
+            return Err(Fact::CalleeTooLarge { size: summary.size, limit });
+        }
+        Ok(())
+    }
+
+    /// Whether the function `id` may replace its `count` calls to itself, at `level` from 0.
+    pub fn allows_unrolling(&mut self, id: FuncId, level: usize, count: usize) -> bool {
+        let size = self.summaries[id].size;
+        limit::RECURSIVE.get(level).is_some_and(|&limit| size <= limit)
+            && (1..=MAX_UNROLLED_CALLS).contains(&count)
+            && self.spend(size * count)
+    }
+
+    fn spend(&mut self, growth: usize) -> bool {
+        let fits = growth <= self.budget.min(self.room);
+        if fits {
+            self.budget -= growth;
+            self.room -= growth;
+        }
+        fits
+    }
+}
+
+/// A long list of operands or of cases counts as several instructions.
+fn size(function: &Function) -> usize {
+    let weight = |items: usize| 1 + items / ITEMS_PER_INSTRUCTION;
+    let insts = function
+        .insts()
+        .filter(|inst| !matches!(inst.op, Op::Copy(_) | Op::Intrinsic(Intrinsic::NonNull { .. })));
+    let exits = function.blocks.values().map(|data| &data.terminator.exit);
+    (insts.map(|inst| weight(inst.op.operands().count())))
+        .chain(exits.map(|exit| weight(exit.operands().count() + exit.successor_count())))
+        .sum()
+}
+
+/// Whether the function's own code is dead once its one call is inlined.
+fn is_called_once(module: &Module, calls: &CallGraph, id: FuncId) -> bool {
+    let function = &module.functions[id];
+    let entries = calls.dispatches_to(id.into()).chain([id.into()]);
+    let sites: usize = entries.map(|routine| calls.sites(routine).len()).sum();
+    sites == 1 && !function.exported && !function.is_main() && !calls.is_spawned(id)
+}

@@ -1,0 +1,133 @@
+//! The pipeline from a verified module to what is lowered.
+
+mod bodies;
+mod cleanup;
+mod decisions;
+mod element_class;
+mod elisions;
+mod fold;
+mod generational;
+mod heap_check;
+mod inline;
+mod nullness;
+#[cfg(test)]
+mod planted;
+mod polls;
+mod remembered;
+mod scalar;
+mod selection;
+mod selects;
+mod ssa;
+mod stack;
+#[cfg(test)]
+mod tests;
+mod wording;
+
+use std::time::{Duration, Instant};
+
+pub use decisions::{Decision, Decisions, Verdict};
+pub use selection::{Pass, PassSet};
+
+use crate::Error;
+use crate::ir::{FuncId, Module};
+use crate::opt::analysis::{CallEffects, CallGraph};
+
+/// One step of the pipeline. It leaves the module in SSA form, with no unreachable blocks.
+enum Stage {
+    /// Lowering needs it, so it runs whatever passes are chosen.
+    Always(&'static str, fn(&mut Module)),
+    Chosen(Pass, fn(&mut Module, &mut Decisions)),
+    /// A chosen pass that has less to do if certain others have run.
+    Informed(Pass, fn(&mut Module, &mut Decisions, PassSet)),
+    /// A clean-up that comes with a chosen pass, but needs what later ones prove.
+    Late(Pass, &'static str, fn(&mut Module)),
+}
+
+const PIPELINE: &[Stage] = &[
+    Stage::Always("ssa", ssa::run),
+    Stage::Always("element-class", element_class::run),
+    Stage::Chosen(Pass::Inline, inline::run),
+    // Polls are safepoints: they come after inlining, and before anything asks what can collect.
+    Stage::Always("polls", polls::run),
+    Stage::Chosen(Pass::Nullness, nullness::run),
+    Stage::Chosen(Pass::Scalar, scalar::run),
+    Stage::Chosen(Pass::Stack, stack::run),
+    Stage::Chosen(Pass::HeapCheck, heap_check::run),
+    Stage::Chosen(Pass::Generational, generational::run),
+    Stage::Informed(Pass::Fold, fold::run),
+    Stage::Chosen(Pass::Remembered, remembered::run),
+    Stage::Late(Pass::Inline, "selects", selects::run),
+];
+
+/// A module that is ready for lowering.
+#[derive(Clone, Debug)]
+pub struct Optimized {
+    /// In SSA form. The passes leave functions that cannot run as they are.
+    pub module: Module,
+    /// The functions that can run, in the module's order.
+    pub reachable: Vec<FuncId>,
+    pub effects: CallEffects,
+    pub passes: PassSet,
+    /// Empty unless it comes from [`run_explained`].
+    pub decisions: Decisions,
+    /// How long each stage took, in the order that they ran.
+    pub timings: Vec<(&'static str, Duration)>,
+}
+
+/// Runs the mandatory stages and the chosen passes on a verified module.
+pub fn run(module: &Module, passes: PassSet) -> Result<Optimized, Error> {
+    run_with(module, passes, Decisions::ignored())
+}
+
+/// [`run`], with the record of its decisions. The passes are repeatable, so the code is the same.
+pub fn run_explained(module: &Module, passes: PassSet) -> Result<Optimized, Error> {
+    run_with(module, passes, Decisions::recorded())
+}
+
+fn run_with(
+    module: &Module,
+    passes: PassSet,
+    mut decisions: Decisions,
+) -> Result<Optimized, Error> {
+    let mut module = module.clone();
+    let mut timings = Vec::new();
+    for stage in PIPELINE {
+        let started = Instant::now();
+        let name = match *stage {
+            Stage::Always(name, run) => {
+                run(&mut module);
+                name
+            }
+            Stage::Chosen(pass, run) if passes.contains(pass) => {
+                run(&mut module, &mut decisions);
+                pass.name()
+            }
+            Stage::Informed(pass, run) if passes.contains(pass) => {
+                run(&mut module, &mut decisions, passes);
+                pass.name()
+            }
+            Stage::Late(pass, name, run) if passes.contains(pass) => {
+                run(&mut module);
+                name
+            }
+            Stage::Chosen(..) | Stage::Informed(..) | Stage::Late(..) => continue,
+        };
+        timings.push((name, started.elapsed()));
+        if cfg!(debug_assertions) {
+            crate::ir::verify::ssa(&module)
+                .map_err(|error| Error::Fault(format!("invalid IR after `{name}`: {error}")))?;
+        }
+    }
+    #[cfg(test)]
+    planted::change_checks(&mut module);
+    let calls = CallGraph::new(&module);
+    let effects = CallEffects::new(&module, &calls);
+    Ok(Optimized {
+        reachable: calls.reachable().to_vec(),
+        module,
+        effects,
+        passes,
+        decisions,
+        timings,
+    })
+}

@@ -1,0 +1,211 @@
+//! Removes null checks, and the barriers of stores of null.
+//!
+//! A reference is not null if it is new, a string or an exception; after it has been dereferenced;
+//! as the receiver of a method that a dispatch, which traps on null, has entered;
+//! and on the side of a test that says so. An SSA value never changes, so this lasts, and it passes
+//! through block parameters, arguments and results if it holds for all of them. A store of null
+//! needs no barrier, because marking is by incremental update and takes no snapshot.
+//!
+//! It gives up on loads: a field may be read before it is set.
+//!
+//! ```text
+//!   %next = load %list.next       // keeps null_target
+//!   store %list.next, null        // drops null_target, and its barrier
+//!   %end = eq %next, null
+//!   br %end, done, more
+//! more:
+//!   store %next.owner, %list      // drops null_target and null_value
+//! ```
+
+use smallvec::{SmallVec, smallvec};
+
+use super::elisions::Elisions;
+use super::{Decisions, Pass, Verdict};
+use crate::ir::{
+    BinaryOp, Checks, CompareOp, Constant, Effects, Exit, Function, Inst, Intrinsic, Module, Op,
+    UnaryOp, Value, Write,
+};
+use crate::opt::analysis::proof::{Input, Landmark, Outsider, Position, Proofs, Property, Rule};
+use crate::opt::analysis::{Body, Fact, Incoming, Overview, Point, Store, Use};
+
+/// How many parts of one compound condition are looked at.
+const MAX_CONDITION_PARTS: usize = 16;
+
+pub fn run(module: &mut Module, decisions: &mut Decisions) {
+    let overview = Overview::new(module, decisions.are_wanted());
+    let stores: Vec<_> = overview.stores().collect();
+    let mut checked: Vec<_> = overview.bodies().flat_map(dereferences).collect();
+    checked.extend(overview.bodies().flat_map(class_tests));
+    let values = || stores.iter().filter_map(|store| store.value);
+    let not_null = Proofs::new(&overview, &NotNull, checked.iter().map(|c| c.0).chain(values()));
+    let null = Proofs::new(&overview, &Null, values());
+
+    let mut elisions = Elisions::new(Pass::Nullness, decisions);
+    for &(at, check) in checked.iter().filter(|&&(at, _)| not_null.holds(at)) {
+        elisions.remove(at.function, at.point, check);
+    }
+    for store in &stores {
+        decide_target(store, &not_null, &mut elisions);
+        match store.value {
+            Some(value) if null.holds(value) => {
+                elisions.decide(store, Verdict::ValueNull, || null.reason(value));
+            }
+            Some(value) if not_null.holds(value) => {
+                elisions.decide(store, Verdict::ValueNotNull, || not_null.reason(value));
+            }
+            Some(value) => {
+                elisions.decide(store, Verdict::ValueMayBeNull, || not_null.reason(value))
+            }
+            None => {}
+        }
+    }
+    elisions.apply(module);
+}
+
+fn decide_target(store: &Store, not_null: &Proofs, elisions: &mut Elisions) {
+    match store.target {
+        _ if !store.checks.contains(Checks::NULL_TARGET) => {}
+        Some(target) if not_null.holds(target) => {
+            elisions.decide(store, Verdict::TargetNotNull, || not_null.reason(target));
+        }
+        Some(target) => {
+            elisions.decide(store, Verdict::TargetMayBeNull, || not_null.reason(target))
+        }
+        None => elisions.decide_by(store, Verdict::TargetNotNull, Fact::Static),
+    }
+}
+
+struct NotNull;
+
+impl Property for NotNull {
+    const OF_RECEIVERS: bool = true;
+
+    fn of_constant(&self, constant: Constant) -> bool {
+        constant != Constant::Null
+    }
+
+    fn of_outsider(&self, outsider: Outsider) -> bool {
+        outsider == Outsider::Exception
+    }
+
+    fn of_result(&self, _: &Function, op: &Op) -> Rule {
+        match op {
+            Op::New { .. } | Op::Spawn { .. } => Rule::Holds,
+            _ => Rule::Fails,
+        }
+    }
+
+    fn landmarks(&self, body: &Body) -> Vec<Landmark> {
+        // `catch` does not see traps, so a receiver is not null in the handler either.
+        let dereferenced = dereferences(body).into_iter().map(|(at, _)| Landmark {
+            value: at.value,
+            position: Position::After(at.point),
+            fact: Fact::Dereferenced,
+        });
+        dereferenced.chain(tests(body, Nullity::NotNull)).collect()
+    }
+}
+
+struct Null;
+
+impl Property for Null {
+    fn of_constant(&self, constant: Constant) -> bool {
+        constant == Constant::Null
+    }
+
+    fn of_result(&self, _: &Function, op: &Op) -> Rule {
+        match *op {
+            Op::Load { place, .. } => Rule::Follows(Input::Contents(place)),
+            _ => Rule::Fails,
+        }
+    }
+
+    fn landmarks(&self, body: &Body) -> Vec<Landmark> {
+        tests(body, Nullity::Null)
+    }
+}
+
+/// Each operand that traps if it is null, with the check that does so.
+fn dereferences(body: &Body) -> Vec<(Use, Checks)> {
+    let mut found = Vec::new();
+    let mut add = |point, effects: Effects| {
+        let here = |value| Use { function: body.id, point, value };
+        if let Some(Write::Range { source, .. }) = effects.writes {
+            found.push((here(source), Checks::NULL_SOURCE));
+        }
+        found.extend(effects.dereferences.map(|object| (here(object), Checks::NULL_TARGET)));
+    };
+    for (point, inst) in Point::all(body.function) {
+        add(point, inst.op.effects());
+    }
+    for (block, data) in body.function.blocks.iter() {
+        add(Point::terminator(body.function, block), data.terminator.exit.effects());
+    }
+    found
+}
+
+/// Each object that is tested for null before its class is read.
+fn class_tests(body: &Body) -> Vec<(Use, Checks)> {
+    let tested = |(point, inst): (Point, &Inst)| {
+        let value = inst.op.effects().tests_class_of?;
+        Some((Use { function: body.id, point, value }, Checks::NULL_SOURCE))
+    };
+    Point::all(body.function).filter_map(tested).collect()
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Nullity {
+    Null,
+    NotNull,
+}
+
+/// Where a branch or an `assert` shows a reference to have that nullity.
+fn tests(body: &Body, wanted: Nullity) -> Vec<Landmark> {
+    let mut outcomes = Vec::new();
+    for (point, inst) in Point::all(body.function) {
+        if let Op::Intrinsic(Intrinsic::Assert { condition }) = inst.op {
+            outcomes.push((condition, true, Position::After(point)));
+        }
+    }
+    for (from, data) in body.function.blocks.iter() {
+        if let Exit::Branch { condition, .. } = data.terminator.exit {
+            outcomes.push((condition, true, Position::Edge(Incoming { from, edge: 0 })));
+            outcomes.push((condition, false, Position::Edge(Incoming { from, edge: 1 })));
+        }
+    }
+    let landmarks = |(condition, outcome, position)| {
+        let shown = implications(body, condition, outcome).into_iter();
+        let shown = shown.filter(move |&(_, nullity)| nullity == wanted);
+        shown.map(move |(value, _)| Landmark { value, position, fact: Fact::Tested })
+    };
+    outcomes.into_iter().flat_map(landmarks).collect()
+}
+
+/// What follows from `condition` having that outcome.
+fn implications(body: &Body, condition: Value, outcome: bool) -> Vec<(Value, Nullity)> {
+    let is_null =
+        |value| body.function.constant(body.definitions.root(value)) == Some(Constant::Null);
+    let mut shown = Vec::new();
+    let mut parts: SmallVec<[_; 2]> = smallvec![(condition, outcome)];
+    for _ in 0..MAX_CONDITION_PARTS {
+        let Some((condition, outcome)) = parts.pop() else { break };
+        match (body.definitions.op(body.function, condition), outcome) {
+            (Some(&Op::Unary(UnaryOp::Not, inner)), _) => parts.push((inner, !outcome)),
+            (Some(&Op::Binary(BinaryOp::And, left, right)), true)
+            | (Some(&Op::Binary(BinaryOp::Or, left, right)), false) => {
+                parts.extend([(left, outcome), (right, outcome)]);
+            }
+            (Some(&Op::Is(object, _)), true) => shown.push((object, Nullity::NotNull)),
+            (Some(&Op::Compare(op @ (CompareOp::Eq | CompareOp::Ne), left, right)), _) => {
+                let equal = outcome == (op == CompareOp::Eq);
+                #[cfg(test)]
+                let equal = equal && !super::planted::is_active(super::planted::Flaw::NullTest);
+                let nullity = if equal { Nullity::Null } else { Nullity::NotNull };
+                let sides = [(left, right), (right, left)].into_iter();
+                shown.extend(sides.filter(|&(_, other)| is_null(other)).map(|(v, _)| (v, nullity)));
+            }
+            _ => {}
+        }
+    }
+    shown
+}

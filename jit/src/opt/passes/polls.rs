@@ -1,0 +1,29 @@
+//! Polls, so that no thread can run for long without letting another one collect.
+//!
+//! Code runs for long only by going round a loop or a cycle of calls, so each of those gets a poll.
+//! A program that cannot spawn gets none, since only mutators start pauses.
+
+use crate::ir::{Function, Inst, Module, Op};
+use crate::opt::analysis::{CallGraph, ControlFlow, Point};
+
+pub fn run(module: &mut Module) {
+    let calls = CallGraph::new(module);
+    if !calls.is_threaded() {
+        return;
+    }
+    for &id in calls.reachable() {
+        let function = &mut module.functions[id];
+        let flow = ControlFlow::new(function);
+        for &block in flow.order() {
+            let origin = if block == Function::ENTRY && calls.is_recursive(id) {
+                function.origin
+            } else if flow.latches(block).next().is_some() {
+                Point::start(block).origin(function)
+            } else {
+                continue;
+            };
+            let poll = Inst::new(None, Op::Poll, origin, function);
+            function.blocks[block].insts.insert(0, poll);
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! The changes that one round makes, gathered so that none disturbs the position of another.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Barrier;
+use crate::ir::{
+    Block, BlockData, Checks, Edge, Exit, FuncId, Function, Inst, Module, Op, Terminator, Value,
+};
+use crate::opt::analysis::{Incoming, Point, Use};
+use crate::opt::passes::ssa;
+
+#[derive(Default)]
+pub struct Rewrite(BTreeMap<FuncId, Changes>);
+
+#[derive(Default)]
+struct Changes {
+    kept: BTreeSet<Value>,
+    dropped: BTreeSet<Point>,
+    before: BTreeMap<Point, Vec<Inst>>,
+    on_edges: BTreeMap<Incoming, Vec<Inst>>,
+    /// Loop headers to copy, with the edges that are to lead to the copy.
+    tests: BTreeMap<Block, Vec<Incoming>>,
+}
+
+impl Rewrite {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    fn changes(&mut self, function: FuncId) -> &mut Changes {
+        self.0.entry(function).or_default()
+    }
+
+    pub fn keep(&mut self, function: FuncId, value: Value) {
+        #[cfg(test)]
+        if crate::opt::passes::planted::is_active(crate::opt::passes::planted::Flaw::NoFlags) {
+            return;
+        }
+        self.changes(function).kept.insert(value);
+    }
+
+    /// Of the store, or the `Op::Remember`, whose target this is.
+    pub fn drop_barrier(&mut self, target: Use) {
+        self.changes(target.function).dropped.insert(target.point);
+    }
+
+    pub fn remember_before(&mut self, at: Use, replaced: &Barrier) {
+        self.changes(at.function).before.entry(at.point).or_default().push(remember(at, replaced));
+    }
+
+    pub fn remember_on_edge(&mut self, edge: Incoming, at: Use, replaced: &Barrier) {
+        self.changes(at.function).on_edges.entry(edge).or_default().push(remember(at, replaced));
+    }
+
+    pub fn copy_loop_test(&mut self, function: FuncId, header: Block, entries: Vec<Incoming>) {
+        self.changes(function).tests.insert(header, entries);
+    }
+
+    pub fn apply(self, module: &mut Module) {
+        for (id, Changes { kept, dropped, before, on_edges, tests }) in self.0 {
+            let function = &mut module.functions[id];
+            function.kept_remembered = kept;
+            edit_blocks(function, &dropped, before);
+            // Both redirect edges. The next round finds the barriers for the edges again.
+            if tests.is_empty() {
+                on_edges.into_iter().for_each(|(edge, insts)| put_on_edge(function, edge, insts));
+            } else {
+                copy_tests(function, &tests);
+            }
+        }
+    }
+}
+
+/// A target that is known to be in the heap was so all the way here, so `HEAP` carries over.
+fn remember(at: Use, replaced: &Barrier) -> Inst {
+    let checks = replaced.checks & (Checks::HEAP | Checks::REMEMBERING);
+    Inst { result: None, op: Op::Remember(at.value), checks, origin: replaced.origin }
+}
+
+fn edit_blocks(
+    function: &mut Function,
+    dropped: &BTreeSet<Point>,
+    mut before: BTreeMap<Point, Vec<Inst>>,
+) {
+    let blocks: BTreeSet<_> = dropped.iter().chain(before.keys()).map(|at| at.block).collect();
+    for block in blocks {
+        let end = Point::terminator(function, block);
+        let insts = &mut function.blocks[block].insts;
+        for (index, mut inst) in std::mem::take(insts).into_iter().enumerate() {
+            let point = Point { block, index };
+            insts.extend(before.remove(&point).unwrap_or_default());
+            if dropped.contains(&point) {
+                if matches!(inst.op, Op::Remember(_)) {
+                    continue;
+                }
+                inst.checks.elide(Checks::REMEMBERING);
+            }
+            insts.push(inst);
+        }
+        insts.extend(before.remove(&end).unwrap_or_default());
+    }
+}
+
+fn put_on_edge(function: &mut Function, incoming: Incoming, insts: Vec<Inst>) {
+    let between = function.blocks.next_key();
+    let from = &mut function.blocks[incoming.from];
+    if matches!(from.terminator.exit, Exit::Jump(_)) {
+        from.insts.extend(insts);
+        return;
+    }
+    let origin = from.terminator.origin;
+    let detour = Edge { block: between, args: Vec::new() };
+    let onward = std::mem::replace(edge_mut(function, incoming), detour);
+    let terminator = Terminator::new(Exit::Jump(onward), origin);
+    function.blocks.push(BlockData { label: "remember".into(), params: vec![], insts, terminator });
+}
+
+fn copy_tests(function: &mut Function, tests: &BTreeMap<Block, Vec<Incoming>>) {
+    let mut copies = Vec::new();
+    for (&header, entries) in tests {
+        let copy = function.blocks.push(function.blocks[header].clone());
+        entries.iter().for_each(|&entry| edge_mut(function, entry).block = copy);
+        copies.push((header, copy));
+    }
+    // One loop's test may lead straight into the next loop.
+    for (header, copy) in copies {
+        function.blocks[copy].terminator = function.blocks[header].terminator.clone();
+    }
+    ssa::construct(function);
+}
+
+fn edge_mut(function: &mut Function, incoming: Incoming) -> &mut Edge {
+    let exit = &mut function.blocks[incoming.from].terminator.exit;
+    exit.edge_mut(incoming.edge).expect("a catching call never leads to a merge")
+}

@@ -1,0 +1,293 @@
+//! Each test plants one unsound rule, and sees the run-time checkers catch it.
+
+use super::NODE;
+use crate::ir::Checks;
+use crate::opt::passes::planted::{self, Flaw};
+use crate::{Capture, CompileOptions, Error, Module, Program, Vm};
+
+/// Runs `@main` with every checker on. A trap is an outcome like any other.
+fn run(module: &Module, program: &Program, args: &str) -> Result<Vec<u8>, Error> {
+    let output = Capture::default();
+    let mut vm =
+        Vm::builder(program).verify_heap(true).gc_stress(300).output(output.clone()).build()?;
+    let args: Vec<_> = args.split_whitespace().collect();
+    match vm.run_main(&module.main_arguments(&args)?) {
+        Ok(_) | Err(Error::Trap(_)) => Ok(output.bytes()),
+        Err(error) => Err(error),
+    }
+}
+
+/// Each of `runs` is one command line.
+#[track_caller]
+fn assert_caught_in_each(flaw: Flaw, passes: &str, source: &str, runs: &[&str]) {
+    let module = Module::parse("test.ir", source).unwrap_or_else(|error| panic!("{error}"));
+    let options = CompileOptions::default().passes(passes.parse().unwrap()).check_claims(true);
+    let sound = module.compile(&options).unwrap();
+    let flawed = planted::with(flaw, || module.compile(&options)).unwrap();
+    for args in runs {
+        let expected = run(&module, &sound, args).unwrap();
+        match run(&module, &flawed, args) {
+            Ok(output) => assert_ne!(output, expected, "{flaw:?} went unnoticed with `{args}`"),
+            Err(error) => assert!(matches!(error, Error::Fault(_)), "{error}"),
+        }
+    }
+}
+
+#[track_caller]
+fn assert_caught(flaw: Flaw, passes: &str, source: &str) {
+    assert_caught_in_each(flaw, passes, &format!("{source}\n{NODE}"), &[""]);
+}
+
+#[test]
+fn nullness_misreads_a_test() {
+    let source = "
+        func @main() {
+          %node = new Node
+          %next = load %node.next
+          %absent = eq %next, null
+          br %absent, absent, done
+        absent:
+          store %next.next, %node
+          ret
+        done:
+          ret
+        }";
+    assert_caught(Flaw::NullTest, "nullness", source);
+}
+
+#[test]
+fn stack_reuses_a_live_slot() {
+    let source = "
+        func @main() {
+          %last = new Node
+          jump loop
+        loop:
+          %node = new Node
+          %value = load %last.value
+          %fresh = ne %node, %last
+          assert %fresh
+          %value = add %value, 1
+          store %node.value, %value
+          %last = %node
+          %more = lt %value, 3
+          br %more, loop, done
+        done:
+          print %value
+          ret
+        }";
+    assert_caught(Flaw::SlotReuse, "stack", source);
+}
+
+#[test]
+fn stack_lets_an_older_object_hold_a_newer_one() {
+    let source = "
+        func @extend(%holder: Node) {
+          %item = new Node
+          store %holder.next, %item
+          ret
+        }
+        func @main() {
+          %holder = new Node
+          call @extend(%holder)
+          ret
+        }";
+    assert_caught(Flaw::StoreIntoCaller, "stack", source);
+}
+
+#[test]
+fn heap_check_takes_a_loaded_stack_object_for_a_heap_one() {
+    let source = "
+        func @main() {
+          %outer = new Node
+          %inner = new Node
+          store %outer.next, %inner
+          %loaded = load %outer.next
+          store %loaded.next, %outer
+          ret
+        }";
+    assert_caught(Flaw::LoadsAreInHeap, "stack,heap-check", source);
+}
+
+#[test]
+fn generational_takes_a_loaded_object_for_fresh() {
+    let source = "
+        func @main() {
+          %holder = new Node
+          store %holder.next, %holder
+          gc full
+          %young = new Node
+          %old = load %holder.next
+          store %old.next, %young
+          ret
+        }";
+    assert_caught(Flaw::LoadsAreFresh, "generational", source);
+}
+
+const STORE_AFTER_PROMOTION: &str = "
+    func @young(): Node {
+      gc full
+      %node = new Node
+      ret %node
+    }
+    func @main() {
+      %first = new Node
+      %array = new Node[200]
+      %second = new Node
+      %young = call @young()
+      %third = new Node
+      store %third.next, %young
+      store %first.next, %young
+      store %array[150], %young
+      ret
+    }";
+
+#[test]
+fn fold_moves_an_allocation_across_a_collection() {
+    assert_caught(Flaw::FoldsAcrossSafepoints, "generational,fold", STORE_AFTER_PROMOTION);
+}
+
+#[test]
+fn remembered_flags_no_slot() {
+    assert_caught(Flaw::NoFlags, "remembered", STORE_AFTER_PROMOTION);
+}
+
+#[test]
+fn remembered_forgets_cards() {
+    assert_caught(Flaw::NoCards, "remembered", STORE_AFTER_PROMOTION);
+}
+
+/// The runner of IR test files shows that these programs work while they have their checks.
+macro_rules! barrier_case {
+    ($name:literal) => {
+        include_str!(concat!("../../../../tests/barrier/", $name, ".ir"))
+    };
+}
+
+#[test]
+fn a_barrier_needs_null_target() {
+    let (flaw, source) = (Flaw::Without(Checks::NULL_TARGET), barrier_case!("null_target"));
+    assert_caught_in_each(flaw, "none", source, &["0 false", "1 false", "2 false"]);
+}
+
+#[test]
+fn a_barrier_needs_heap() {
+    let source = barrier_case!("heap");
+    assert_caught_in_each(Flaw::Without(Checks::HEAP), "stack", source, &[""]);
+}
+
+#[test]
+fn a_barrier_needs_generational() {
+    let (flaw, source) = (Flaw::Without(Checks::GENERATIONAL), barrier_case!("generational"));
+    assert_caught_in_each(flaw, "none", source, &["0", "1", "2", "3", "4", "5"]);
+    // An `arraycopy` does not look at its values, so either check stands for its whole barrier.
+    assert_caught_in_each(Flaw::Without(Checks::REMEMBERING), "none", source, &["6"]);
+}
+
+#[test]
+fn a_barrier_needs_concurrent() {
+    let flaw = Flaw::Without(Checks::CONCURRENT);
+    assert_caught_in_each(flaw, "none", barrier_case!("concurrent"), &[""]);
+    let source = barrier_case!("concurrent-other-stores");
+    assert_caught_in_each(flaw, "none", source, &["0", "1", "2", "3"]);
+}
+
+#[test]
+fn inline_forgets_a_target() {
+    let source = "
+        class Base {
+          method speak = @base
+        }
+        class Derived extends Base {
+          method speak = @derived
+        }
+        func @base(%this: Base) {
+          print 1
+          ret
+        }
+        func @derived(%this: Derived) {
+          print 2
+          ret
+        }
+        func @main(%plain: bool) {
+          %base = new Base
+          %derived = new Derived
+          %either = select %plain, %base, %derived
+          call %either.speak()
+          ret
+        }";
+    assert_caught_in_each(Flaw::FirstTargetOnly, "inline", source, &["true"]);
+}
+
+/// No call to it is inlined from outside.
+const COUNT_DOWN: &str = "
+    func @count_down(%node: Node, %n: i64) {
+      store %node.value, %n
+      %done = eq %n, 0
+      br %done, done, again
+    again:
+      %n = sub %n, 1
+      call @count_down(%node, %n)
+      ret
+    done:
+      throw %node
+    }";
+
+#[test]
+fn inline_loses_a_handler() {
+    let source = "
+        func @start() {
+          %node = new Node
+          call @count_down(%node, 9)
+          ret
+        }
+        func @main() {
+          call @start() catch caught
+          ret
+        caught(%error: Object):
+          print \"caught\"
+          ret
+        }";
+    assert_caught(Flaw::NoHandlers, "inline", &format!("{source}{COUNT_DOWN}"));
+}
+
+#[test]
+fn a_load_is_forwarded_across_a_call_that_writes() {
+    let source = "
+        func @main() {
+          %node = new Node
+          store %node.value, 5
+          call @count_down(%node, 9) catch caught
+          ret
+        caught(%error: Object):
+          %value = load %node.value
+          print %value
+          ret
+        }";
+    assert_caught(Flaw::CallsWriteNothing, "inline", &format!("{source}{COUNT_DOWN}"));
+}
+
+#[test]
+fn scalar_stores_into_one_copy_of_a_shared_object() {
+    let source = format!(
+        "func @main(%same: bool) {{
+          %first = new Node
+          %second = new Node
+          br %same, merge(%first), merge(%second)
+        merge(%alias: Node):
+          store %alias.value, 5
+          %value = load %first.value
+          print %value
+          ret
+        }}\n{NODE}"
+    );
+    assert_caught_in_each(Flaw::NoSharing, "scalar", &source, &["true"]);
+}
+
+#[test]
+#[should_panic = "line 3 of @main calls the entry Trap, which the table of effects does not name"]
+fn the_lowering_calls_an_entry_that_the_table_leaves_out() {
+    let source = "static @count: i64\nfunc @main() {\n%count = load @count\nret\n}";
+    let module = Module::parse("test.ir", source).unwrap();
+    let options = CompileOptions::default().passes("none".parse().unwrap());
+    _ = planted::with(Flaw::With(Checks::NULL_TARGET), || module.compile(&options));
+}
