@@ -2,3 +2,6 @@
 
 pub mod analysis;
 pub mod passes;
+mod unit;
+
+pub use unit::Unit;

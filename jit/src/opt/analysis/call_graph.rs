@@ -72,6 +72,7 @@ pub struct CallGraph {
     function_count: usize,
     dispatches: IndexSet<Dispatch, FxBuildHasher>,
     reachable: Vec<FuncId>,
+    entries: EntitySet<FuncId>,
     spawned: EntitySet<FuncId>,
     instances: SecondaryMap<ClassId, Vec<ClassId>>,
     callees: SecondaryMap<Routine, Vec<Routine>>,
@@ -82,8 +83,8 @@ pub struct CallGraph {
 }
 
 impl CallGraph {
-    pub fn new(module: &Module) -> Self {
-        let mut graph = Search::run(module);
+    pub fn new(module: &Module, entries: &[FuncId]) -> Self {
+        let mut graph = Search::run(module, entries);
         graph.reachable.sort_unstable();
 
         let count = graph.function_count + graph.dispatches.len();
@@ -104,6 +105,11 @@ impl CallGraph {
     /// The functions that can run, in the module's order.
     pub fn reachable(&self) -> &[FuncId] {
         &self.reachable
+    }
+
+    /// Whether code outside the unit can call it.
+    pub fn is_entry(&self, function: FuncId) -> bool {
+        self.entries.contains(function)
     }
 
     /// Whether a second thread can exist.
@@ -185,7 +191,7 @@ struct Search<'m> {
 }
 
 impl<'m> Search<'m> {
-    fn run(module: &'m Module) -> CallGraph {
+    fn run(module: &'m Module, entries: &[FuncId]) -> CallGraph {
         let mut search = Self {
             module,
             graph: CallGraph { function_count: module.functions.len(), ..CallGraph::default() },
@@ -194,7 +200,8 @@ impl<'m> Search<'m> {
             instantiated: EntitySet::new(),
             dispatches: SecondaryMap::new(),
         };
-        module.entry_points().for_each(|function| search.reach(function));
+        search.graph.entries.extend(entries.iter().copied());
+        entries.iter().for_each(|&function| search.reach(function));
         if host_has_access(module) {
             let classes = module.classes.iter().filter(|(_, class)| class.kind == ClassKind::Class);
             classes.for_each(|(class, _)| search.instantiate(class));

@@ -28,6 +28,6 @@ pub use instances::{array_types, host_has_access};
 pub use kept::KeptFlow;
 pub use liveness::Liveness;
 pub use loops::Loops;
-pub use overview::{Body, Overview, Store, Use};
+pub use overview::{Body, Outline, Overview, Store, Use};
 pub use rarity::{failing_blocks, rare_blocks};
 pub use tables::{Lists, table};

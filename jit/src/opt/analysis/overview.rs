@@ -7,21 +7,39 @@ use crate::ir::{Checks, FuncId, Function, Inst, Module, Origin, Value, Write};
 
 pub struct Overview<'m> {
     pub module: &'m Module,
-    pub calls: CallGraph,
-    pub effects: CallEffects,
+    pub calls: &'m CallGraph,
+    pub effects: &'m CallEffects,
     /// Whether analyses keep the reasons for their answers.
     pub explains: bool,
     bodies: PrimaryMap<FuncId, Option<Body<'m>>>,
+}
+
+/// What is known of one function until its code changes.
+pub struct Outline {
+    pub flow: ControlFlow,
+    definitions: Definitions,
+    /// The instructions that store, or remember. Most questions start from these few.
+    writes: Vec<Point>,
+}
+
+impl Outline {
+    pub fn new(function: &Function) -> Self {
+        let flow = ControlFlow::new(function);
+        let writes = Point::all(function).filter_map(|(point, inst)| {
+            let effects = inst.op.effects();
+            (effects.writes.is_some() || effects.remembers).then_some(point)
+        });
+        Self { definitions: Definitions::new(function, &flow), flow, writes: writes.collect() }
+    }
 }
 
 /// A reachable function.
 pub struct Body<'m> {
     pub id: FuncId,
     pub function: &'m Function,
-    pub flow: ControlFlow,
-    pub definitions: Definitions,
-    /// The instructions that store, or remember. Most questions start from these few.
-    writes: Vec<(Point, &'m Inst)>,
+    pub flow: &'m ControlFlow,
+    pub definitions: &'m Definitions,
+    writes: &'m [Point],
 }
 
 impl Body<'_> {
@@ -74,22 +92,20 @@ impl Store {
 }
 
 impl<'m> Overview<'m> {
-    pub fn new(module: &'m Module, explains: bool) -> Self {
-        let calls = CallGraph::new(module);
+    pub fn new(
+        module: &'m Module,
+        calls: &'m CallGraph,
+        effects: &'m CallEffects,
+        outline: impl Fn(FuncId) -> &'m Outline,
+        explains: bool,
+    ) -> Self {
         let mut bodies: PrimaryMap<_, _> = module.functions.keys().map(|_| None).collect();
         for &id in calls.reachable() {
+            let Outline { flow, definitions, writes } = outline(id);
             let function = &module.functions[id];
-            let flow = ControlFlow::new(function);
-            let definitions = Definitions::new(function, &flow);
-            let writes = Point::all(function)
-                .filter(|(_, inst)| {
-                    let effects = inst.op.effects();
-                    effects.writes.is_some() || effects.remembers
-                })
-                .collect();
             bodies[id] = Some(Body { id, function, flow, definitions, writes });
         }
-        Self { module, effects: CallEffects::new(module, &calls), calls, explains, bodies }
+        Self { module, calls, effects, explains, bodies }
     }
 
     pub fn body(&self, id: FuncId) -> &Body<'m> {
@@ -108,7 +124,9 @@ impl<'m> Overview<'m> {
 
     /// Every reachable instruction that stores anything, or remembers.
     pub fn writes(&self) -> impl Iterator<Item = (&Body<'m>, Point, &'m Inst)> {
-        self.bodies().flat_map(|body| body.writes.iter().map(move |&(at, inst)| (body, at, inst)))
+        self.bodies().flat_map(|body| {
+            body.writes.iter().filter_map(move |&at| Some((body, at, at.inst(body.function)?)))
+        })
     }
 
     pub fn stores(&self) -> impl Iterator<Item = Store> {

@@ -5,10 +5,11 @@
 use rustc_hash::FxHashSet;
 
 use crate::ir::{Base, Checks, ClassId, Function, Module, Op, Place, Type};
-use crate::opt::analysis::{CallGraph, Point, array_types};
+use crate::opt::Unit;
+use crate::opt::analysis::{Point, array_types};
 
-pub fn run(module: &mut Module) {
-    let calls = CallGraph::new(module);
+pub fn run(unit: &mut Unit) {
+    let (module, calls) = (unit.module(), unit.calls());
     let mut inexact = FxHashSet::default();
     let classes = module.classes.iter();
     let of_arrays: Vec<_> = classes.filter(|(_, it)| it.admits_arrays).map(|(id, _)| id).collect();
@@ -16,7 +17,7 @@ pub fn run(module: &mut Module) {
         inexact.extend(array_supertypes(module, &of_arrays, ty).filter(|&above| above != ty));
     }
     for &id in calls.reachable() {
-        let function = &module.functions[id];
+        let (module, function) = (unit.module(), &unit.module().functions[id]);
         let needless: Vec<_> = Point::all(function)
             .filter(|(_, inst)| inst.checks.contains(Checks::ELEMENT_CLASS))
             .filter(|(_, inst)| {
@@ -24,8 +25,8 @@ pub fn run(module: &mut Module) {
             })
             .map(|(point, _)| point)
             .collect();
-        for Point { block, index } in needless {
-            module.functions[id].blocks[block].insts[index].checks.remove(Checks::ELEMENT_CLASS);
+        for point in needless {
+            unit.checks_mut(id, point).remove(Checks::ELEMENT_CLASS);
         }
     }
 }

@@ -1,7 +1,8 @@
-//! Checks that a pass has found needless, held back until its analysis lets go of the module.
+//! Checks that a pass has found needless, held back until its analysis lets go of the unit.
 
 use super::{Decisions, Pass, Verdict};
-use crate::ir::{Checks, FuncId, Module};
+use crate::ir::{Checks, FuncId};
+use crate::opt::Unit;
 use crate::opt::analysis::{Chain, Fact, Point, Step, Store};
 
 pub struct Elisions<'d> {
@@ -33,13 +34,9 @@ impl<'d> Elisions<'d> {
         self.needless.push((function, point, checks));
     }
 
-    pub fn apply(self, module: &mut Module) {
+    pub fn apply(self, unit: &mut Unit) {
         for (function, point, checks) in self.needless {
-            let block = &mut module.functions[function].blocks[point.block];
-            match block.insts.get_mut(point.index) {
-                Some(inst) => inst.checks.elide(checks),
-                None => block.terminator.checks.elide(checks),
-            }
+            unit.checks_mut(function, point).elide(checks);
         }
     }
 }

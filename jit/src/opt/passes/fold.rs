@@ -19,16 +19,17 @@ use super::elisions::Elisions;
 use super::generational::fresh_targets;
 use super::{Decisions, Pass, PassSet, Verdict};
 use crate::ir::ObjectSizes;
-use crate::ir::{Function, Inst, Module, Op, Origin, Placement};
-use crate::opt::analysis::{CallEffects, CallGraph, Fact, Overview, Step};
+use crate::ir::{Function, Inst, Op, Origin, Placement};
+use crate::opt::Unit;
+use crate::opt::analysis::{CallEffects, Fact, Step};
 
 const LIMIT: u64 = MAX_GROUP_BYTES as u64;
 
-pub fn run(module: &mut Module, decisions: &mut Decisions, passes: PassSet) {
-    let sizes = ObjectSizes::new(module);
+pub fn run(unit: &mut Unit, decisions: &mut Decisions, passes: PassSet) {
+    let sizes = ObjectSizes::new(unit.module());
     // Barriers on targets that are fresh without folding are for `generational` to remove.
     let already_fresh = (!passes.contains(Pass::Generational)).then(|| {
-        let overview = Overview::new(module, false);
+        let overview = unit.overview(false);
         let barriers = overview.barriers();
         let fresh = fresh_targets(&overview, &barriers);
         barriers
@@ -37,24 +38,29 @@ pub fn run(module: &mut Module, decisions: &mut Decisions, passes: PassSet) {
             .collect::<Vec<_>>()
     });
 
-    let calls = CallGraph::new(module);
-    let effects = CallEffects::new(module, &calls);
+    let effects = unit.effects().clone();
     let mut folder = Folder { sizes, effects, decisions, folded: false };
-    for &id in calls.reachable() {
-        let function = &mut module.functions[id];
+    let allocates = |inst: &Inst| matches!(inst.op, Op::New { .. });
+    for &id in unit.calls().reachable() {
+        if !unit.module().functions[id].insts().any(allocates) {
+            continue;
+        }
+        let function = unit.function_mut(id);
         for block in function.blocks.keys() {
-            let insts = std::mem::take(&mut function.blocks[block].insts);
-            function.blocks[block].insts = folder.fold_block(function, insts);
+            if function.blocks[block].insts.iter().any(allocates) {
+                let insts = std::mem::take(&mut function.blocks[block].insts);
+                function.blocks[block].insts = folder.fold_block(function, insts);
+            }
         }
     }
     if folder.folded {
-        remove_barriers(module, decisions, already_fresh.as_deref());
+        remove_barriers(unit, decisions, already_fresh.as_deref());
     }
 }
 
 /// Stores keep their order, so `already_fresh` still has one entry for each barrier.
-fn remove_barriers(module: &mut Module, decisions: &mut Decisions, already_fresh: Option<&[bool]>) {
-    let overview = Overview::new(module, decisions.are_wanted());
+fn remove_barriers(unit: &mut Unit, decisions: &mut Decisions, already_fresh: Option<&[bool]>) {
+    let overview = unit.overview(decisions.are_wanted());
     let barriers = overview.barriers();
     let fresh = fresh_targets(&overview, &barriers);
     let mut elisions = Elisions::new(Pass::Fold, decisions);
@@ -64,7 +70,7 @@ fn remove_barriers(module: &mut Module, decisions: &mut Decisions, already_fresh
             elisions.decide(store, Verdict::TargetFresh, || fresh.reason(target));
         }
     }
-    elisions.apply(module);
+    elisions.apply(unit);
 }
 
 struct Folder<'d> {

@@ -19,12 +19,13 @@
 use super::elisions::Elisions;
 use super::heap_check::StackValues;
 use super::{Decisions, Pass, Verdict};
-use crate::ir::{Constant, FuncId, Function, Module, Op, Value};
+use crate::ir::{Constant, FuncId, Function, Op, Value};
+use crate::opt::Unit;
 use crate::opt::analysis::proof::{Input, Proofs, Property, Rule};
 use crate::opt::analysis::{Fact, Overview, Store};
 
-pub fn run(module: &mut Module, decisions: &mut Decisions) {
-    let overview = Overview::new(module, decisions.are_wanted());
+pub fn run(unit: &mut Unit, decisions: &mut Decisions) {
+    let overview = unit.overview(decisions.are_wanted());
     let barriers = overview.barriers();
     let fresh = fresh_targets(&overview, &barriers);
     let immortal = Proofs::new(&overview, &Immortal, barriers.iter().filter_map(|s| s.value));
@@ -44,7 +45,7 @@ pub fn run(module: &mut Module, decisions: &mut Decisions) {
             (None, _) => elisions.decide_by(store, Verdict::TargetNotFresh, Fact::Static),
         }
     }
-    elisions.apply(module);
+    elisions.apply(unit);
 }
 
 /// Answers for the target of each of `stores`.

@@ -18,12 +18,13 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::elisions::Elisions;
 use super::{Decisions, Pass, Verdict};
-use crate::ir::{Constant, FuncId, Function, Module, Op, Placement, Value};
+use crate::ir::{Constant, FuncId, Function, Op, Placement, Value};
+use crate::opt::Unit;
 use crate::opt::analysis::proof::{Input, Outsider, Proofs, Property, Rule, defined_with};
 use crate::opt::analysis::{Fact, Overview, Use};
 
-pub fn run(module: &mut Module, decisions: &mut Decisions) {
-    let overview = Overview::new(module, decisions.are_wanted());
+pub fn run(unit: &mut Unit, decisions: &mut Decisions) {
+    let overview = unit.overview(decisions.are_wanted());
     let barriers = overview.barriers();
     let targets = || barriers.iter().filter_map(|store| store.target);
     let in_heap = Proofs::new(&overview, &InHeap, targets());
@@ -44,7 +45,7 @@ pub fn run(module: &mut Module, decisions: &mut Decisions) {
             None => elisions.decide_by(store, Verdict::TargetInHeap, Fact::Static),
         }
     }
-    elisions.apply(module);
+    elisions.apply(unit);
 }
 
 /// Null, or in the heap.

@@ -30,17 +30,18 @@ pub use selection::{Pass, PassSet};
 
 use crate::Error;
 use crate::ir::{FuncId, Module};
-use crate::opt::analysis::{CallEffects, CallGraph};
+use crate::opt::Unit;
+use crate::opt::analysis::CallEffects;
 
 /// One step of the pipeline. It leaves the module in SSA form, with no unreachable blocks.
 enum Stage {
     /// Lowering needs it, so it runs whatever passes are chosen.
-    Always(&'static str, fn(&mut Module)),
-    Chosen(Pass, fn(&mut Module, &mut Decisions)),
+    Always(&'static str, fn(&mut Unit)),
+    Chosen(Pass, fn(&mut Unit, &mut Decisions)),
     /// A chosen pass that has less to do if certain others have run.
-    Informed(Pass, fn(&mut Module, &mut Decisions, PassSet)),
+    Informed(Pass, fn(&mut Unit, &mut Decisions, PassSet)),
     /// A clean-up that comes with a chosen pass, but needs what later ones prove.
-    Late(Pass, &'static str, fn(&mut Module)),
+    Late(Pass, &'static str, fn(&mut Unit)),
 }
 
 const PIPELINE: &[Stage] = &[
@@ -59,11 +60,12 @@ const PIPELINE: &[Stage] = &[
     Stage::Late(Pass::Inline, "selects", selects::run),
 ];
 
-/// A module that is ready for lowering.
+/// A unit that is ready for lowering.
 #[derive(Clone, Debug)]
 pub struct Optimized {
     /// In SSA form. The passes leave functions that cannot run as they are.
     pub module: Module,
+    pub entries: Vec<FuncId>,
     /// The functions that can run, in the module's order.
     pub reachable: Vec<FuncId>,
     pub effects: CallEffects,
@@ -89,43 +91,42 @@ fn run_with(
     passes: PassSet,
     mut decisions: Decisions,
 ) -> Result<Optimized, Error> {
-    let mut module = module.clone();
+    let mut unit = Unit::whole(module);
     let mut timings = Vec::new();
     for stage in PIPELINE {
         let started = Instant::now();
         let name = match *stage {
             Stage::Always(name, run) => {
-                run(&mut module);
+                run(&mut unit);
                 name
             }
             Stage::Chosen(pass, run) if passes.contains(pass) => {
-                run(&mut module, &mut decisions);
+                run(&mut unit, &mut decisions);
                 pass.name()
             }
             Stage::Informed(pass, run) if passes.contains(pass) => {
-                run(&mut module, &mut decisions, passes);
+                run(&mut unit, &mut decisions, passes);
                 pass.name()
             }
             Stage::Late(pass, name, run) if passes.contains(pass) => {
-                run(&mut module);
+                run(&mut unit);
                 name
             }
             Stage::Chosen(..) | Stage::Informed(..) | Stage::Late(..) => continue,
         };
         timings.push((name, started.elapsed()));
         if cfg!(debug_assertions) {
-            crate::ir::verify::ssa(&module)
+            crate::ir::verify::ssa(unit.module())
                 .map_err(|error| Error::Fault(format!("invalid IR after `{name}`: {error}")))?;
         }
     }
     #[cfg(test)]
-    planted::change_checks(&mut module);
-    let calls = CallGraph::new(&module);
-    let effects = CallEffects::new(&module, &calls);
+    planted::change_checks(unit.module_mut());
     Ok(Optimized {
-        reachable: calls.reachable().to_vec(),
-        module,
-        effects,
+        entries: unit.entries().to_vec(),
+        reachable: unit.calls().reachable().to_vec(),
+        effects: unit.effects().clone(),
+        module: unit.into_module(),
         passes,
         decisions,
         timings,

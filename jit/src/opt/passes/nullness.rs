@@ -22,17 +22,18 @@ use smallvec::{SmallVec, smallvec};
 use super::elisions::Elisions;
 use super::{Decisions, Pass, Verdict};
 use crate::ir::{
-    BinaryOp, Checks, CompareOp, Constant, Effects, Exit, Function, Inst, Intrinsic, Module, Op,
-    UnaryOp, Value, Write,
+    BinaryOp, Checks, CompareOp, Constant, Effects, Exit, Function, Inst, Intrinsic, Op, UnaryOp,
+    Value, Write,
 };
+use crate::opt::Unit;
 use crate::opt::analysis::proof::{Input, Landmark, Outsider, Position, Proofs, Property, Rule};
-use crate::opt::analysis::{Body, Fact, Incoming, Overview, Point, Store, Use};
+use crate::opt::analysis::{Body, Fact, Incoming, Point, Store, Use};
 
 /// How many parts of one compound condition are looked at.
 const MAX_CONDITION_PARTS: usize = 16;
 
-pub fn run(module: &mut Module, decisions: &mut Decisions) {
-    let overview = Overview::new(module, decisions.are_wanted());
+pub fn run(unit: &mut Unit, decisions: &mut Decisions) {
+    let overview = unit.overview(decisions.are_wanted());
     let stores: Vec<_> = overview.stores().collect();
     let mut checked: Vec<_> = overview.bodies().flat_map(dereferences).collect();
     checked.extend(overview.bodies().flat_map(class_tests));
@@ -59,7 +60,7 @@ pub fn run(module: &mut Module, decisions: &mut Decisions) {
             None => {}
         }
     }
-    elisions.apply(module);
+    elisions.apply(unit);
 }
 
 fn decide_target(store: &Store, not_null: &Proofs, elisions: &mut Elisions) {

@@ -3,16 +3,17 @@
 //! Code runs for long only by going round a loop or a cycle of calls, so each of those gets a poll.
 //! A program that cannot spawn gets none, since only mutators start pauses.
 
-use crate::ir::{Function, Inst, Module, Op};
-use crate::opt::analysis::{CallGraph, ControlFlow, Point};
+use crate::ir::{Function, Inst, Op};
+use crate::opt::Unit;
+use crate::opt::analysis::{ControlFlow, Point};
 
-pub fn run(module: &mut Module) {
-    let calls = CallGraph::new(module);
+pub fn run(unit: &mut Unit) {
+    let calls = unit.calls();
     if !calls.is_threaded() {
         return;
     }
     for &id in calls.reachable() {
-        let function = &mut module.functions[id];
+        let function = unit.function_mut(id);
         let flow = ControlFlow::new(function);
         for &block in flow.order() {
             let origin = if block == Function::ENTRY && calls.is_recursive(id) {

@@ -15,19 +15,20 @@
 //! ```
 
 use super::ssa;
-use crate::ir::{Block, Edge, Exit, Function, Inst, Module, Op, Place, Value};
-use crate::opt::analysis::{CallGraph, ControlFlow};
+use crate::ir::{Block, Edge, Exit, Function, Inst, Op, Place, Value};
+use crate::opt::Unit;
+use crate::opt::analysis::ControlFlow;
 
 /// With more than this, the branch is cheaper if it is at all predictable.
 const MAX_SELECTS: usize = 3;
 
-pub fn run(module: &mut Module) {
-    for &id in CallGraph::new(module).reachable() {
-        let function = &mut module.functions[id];
-        let flow = ControlFlow::new(function);
+pub fn run(unit: &mut Unit) {
+    for &id in unit.calls().reachable() {
+        let (function, flow) = (&unit.module().functions[id], &unit.outline(id).flow);
         let choices: Vec<_> =
-            flow.order().iter().filter_map(|&block| Choice::at(function, &flow, block)).collect();
+            flow.order().iter().filter_map(|&block| Choice::at(function, flow, block)).collect();
         if !choices.is_empty() {
+            let function = unit.function_mut(id);
             choices.into_iter().for_each(|choice| choice.apply(function));
             ssa::remove_unreachable_blocks(function);
         }

@@ -17,12 +17,13 @@ use std::collections::BTreeMap;
 use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Block, BlockData, Exit, Function, Module, Op, Value, ValueData};
+use crate::ir::{Block, BlockData, Exit, Function, Op, Value, ValueData};
+use crate::opt::Unit;
 use crate::opt::analysis::{ControlFlow, Dominators, table};
 use crate::parallel;
 
-pub fn run(module: &mut Module) {
-    let functions = module.functions.values_mut().collect();
+pub fn run(unit: &mut Unit) {
+    let functions = unit.module_mut().functions.values_mut().collect();
     parallel::map(
         functions,
         |function| function.inst_count(),

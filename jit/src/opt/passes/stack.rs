@@ -12,22 +12,25 @@
 //! ```
 
 use super::{Decisions, Pass, Verdict};
-use crate::ir::{Module, Op, Placement};
+use crate::ir::{Op, Placement};
+use crate::opt::Unit;
 use crate::opt::analysis::escape::{self, Fate};
-use crate::opt::analysis::{Fact, Overview, Step};
+use crate::opt::analysis::{Fact, Step};
 
-pub fn run(module: &mut Module, decisions: &mut Decisions) {
-    for (id, fates) in escape::fates(&Overview::new(module, decisions.are_wanted())) {
+pub fn run(unit: &mut Unit, decisions: &mut Decisions) {
+    for (id, fates) in escape::fates(&unit.overview(decisions.are_wanted())) {
         for Fate { point, escape } in fates {
-            let inst = &mut module.functions[id].blocks[point.block].insts[point.index];
+            let origin = point.origin(&unit.module().functions[id]);
             #[cfg(test)]
             let escape = escape.filter(|reason| !super::planted::excuses(reason));
             if let Some(reason) = escape {
-                decisions.record(inst.origin, Pass::Stack, Verdict::StaysOnHeap, reason);
-            } else if let Op::New { placement, .. } = &mut inst.op {
+                decisions.record(origin, Pass::Stack, Verdict::StaysOnHeap, reason);
+            } else if let Op::New { placement, .. } =
+                &mut unit.function_mut(id).blocks[point.block].insts[point.index].op
+            {
                 *placement = Placement::Stack;
-                let reason = vec![Step::new(inst.origin, Fact::StaysInFrame)];
-                decisions.record(inst.origin, Pass::Stack, Verdict::OnStack, reason);
+                let reason = vec![Step::new(origin, Fact::StaysInFrame)];
+                decisions.record(origin, Pass::Stack, Verdict::OnStack, reason);
             }
         }
     }

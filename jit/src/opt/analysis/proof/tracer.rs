@@ -137,7 +137,7 @@ impl<'a, P: Property> Tracer<'a, P> {
 
     fn walk(&mut self, body: &Body) -> &mut Walk {
         self.walks[body.id].get_or_insert_with(|| Walk {
-            landmarks: Landmarks::new(self.property, body, &self.overview.effects),
+            landmarks: Landmarks::new(self.property, body, self.overview.effects),
             budget: BLOCKS_PER_INSTRUCTION * body.size(),
         })
     }
@@ -295,7 +295,7 @@ impl<'a, P: Property> Tracer<'a, P> {
         let mut inputs = Inputs::new();
         if let Some(id) = calls.function(routine) {
             let function = &module.functions[id];
-            if function.exported || function.is_main() {
+            if calls.is_entry(id) {
                 inputs.push(self.outsider(Outsider::Host, function.origin));
             }
             if calls.is_spawned(id) {

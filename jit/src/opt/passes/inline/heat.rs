@@ -9,11 +9,11 @@ use crate::opt::analysis::{CallGraph, CallSite, Routine};
 /// The routines that run without any failure, or that a loop or a recursion calls. The others, such
 /// as those that build error messages, are not worth making larger.
 pub fn warm_routines(module: &Module, calls: &CallGraph) -> EntitySet<Routine> {
-    let mut pending: Vec<Routine> = module.entry_points().map(Routine::from).collect();
+    let mut pending: Vec<Routine> = Vec::new();
     let mut usual_callees = SecondaryMap::<FuncId, Vec<Routine>>::new();
     for &id in calls.reachable() {
         let function = &module.functions[id];
-        if calls.is_spawned(id) || calls.is_recursive(id) {
+        if calls.is_entry(id) || calls.is_spawned(id) || calls.is_recursive(id) {
             pending.push(id.into());
         }
         let mut around = None;

@@ -24,20 +24,19 @@ use super::bodies::{with_body, with_each_body};
 use super::cleanup::Cleaner;
 use super::{Decisions, Pass, ssa};
 use crate::ir::{Callee, FuncId, Function, Module};
-use crate::opt::analysis::{CallEffects, CallGraph, CallSite, Point};
+use crate::opt::Unit;
+use crate::opt::analysis::{CallEffects, CallSite, Point};
 use hierarchy::Hierarchy;
 use policy::Policy;
 use splice::{Body, Splicer};
 
 const MAX_ROUNDS: usize = 4;
 
-pub fn run(module: &mut Module, decisions: &mut Decisions) {
-    let calls = CallGraph::new(module);
+pub fn run(unit: &mut Unit, decisions: &mut Decisions) {
+    let (calls, effects) = (unit.calls(), unit.effects().clone());
+    let module = unit.module_mut();
     let policy = Policy::new(module, &calls);
-    let tidier = Tidier {
-        cleaner: Cleaner::new(Pass::Inline, module, &calls),
-        effects: CallEffects::new(module, &calls),
-    };
+    let tidier = Tidier { cleaner: Cleaner::new(Pass::Inline, module, &calls), effects };
     // Only on a cycle of calls can a function be copied before its own turn, so the others can all
     // have their first clean-up at once.
     let off_cycles = calls.reachable().iter().copied().filter(|&id| !calls.is_recursive(id));
@@ -55,7 +54,7 @@ pub fn run(module: &mut Module, decisions: &mut Decisions) {
         });
     }
     if inliner.decisions.are_wanted() {
-        report::record(module, &inliner.policy, inliner.decisions);
+        report::record(unit, &inliner.policy, inliner.decisions);
     }
 }
 

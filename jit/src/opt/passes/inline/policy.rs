@@ -146,7 +146,7 @@ impl<'a> Policy<'a> {
             for id in members.iter().filter_map(|&member| calls.function(member)) {
                 policy.components[id] = number;
                 policy.summarize(module, id, &module.functions[id]);
-                if is_called_once(module, calls, id) {
+                if is_called_once(calls, id) {
                     policy.called_once.insert(id);
                 }
             }
@@ -293,9 +293,8 @@ fn size(function: &Function) -> usize {
 }
 
 /// Whether the function's own code is dead once its one call is inlined.
-fn is_called_once(module: &Module, calls: &CallGraph, id: FuncId) -> bool {
-    let function = &module.functions[id];
+fn is_called_once(calls: &CallGraph, id: FuncId) -> bool {
     let entries = calls.dispatches_to(id.into()).chain([id.into()]);
     let sites: usize = entries.map(|routine| calls.sites(routine).len()).sum();
-    sites == 1 && !function.exported && !function.is_main() && !calls.is_spawned(id)
+    sites == 1 && !calls.is_entry(id) && !calls.is_spawned(id)
 }

@@ -4,12 +4,14 @@ use rustc_hash::FxHashSet;
 
 use super::policy::{Policy, Surroundings};
 use crate::ir::{Callee, Function, Module, Op, Origin};
-use crate::opt::analysis::{CallGraph, CallSite, Fact, Step};
+use crate::opt::Unit;
+use crate::opt::analysis::{CallSite, Fact, Step};
 use crate::opt::passes::{Decisions, Pass, Verdict};
 
-pub fn record(module: &Module, policy: &Policy, decisions: &mut Decisions) {
+pub fn record(unit: &Unit, policy: &Policy, decisions: &mut Decisions) {
+    let module = unit.module();
     let mut explained = FxHashSet::default();
-    for &id in CallGraph::new(module).reachable() {
+    for &id in unit.calls().reachable() {
         let function = &module.functions[id];
         record_copies(module, function, decisions);
         for (allocation, reason) in hidden_allocations(function, policy) {

@@ -29,21 +29,22 @@ use self::rewrite::Rewrite;
 use self::short::Short;
 use super::heap_check::StackValues;
 use super::{Decisions, Pass, Verdict};
-use crate::ir::{Checks, Constant, FuncId, Function, Module, Op, Origin, Value};
+use crate::ir::{Checks, Constant, FuncId, Function, Op, Origin, Value};
+use crate::opt::Unit;
 use crate::opt::analysis::proof::{Claim, Landmark, Position, Proofs, Property, Rule};
 use crate::opt::analysis::{Body, Fact, Overview, Step, Store, Use};
 
 /// Each round moves barriers out of one more loop or call.
 const MAX_ROUNDS: usize = 4;
 
-pub fn run(module: &mut Module, decisions: &mut Decisions) {
+pub fn run(unit: &mut Unit, decisions: &mut Decisions) {
     for round in 0..=MAX_ROUNDS {
-        let overview = Overview::new(module, decisions.are_wanted());
+        let overview = unit.overview(decisions.are_wanted());
         let survey = Survey::new(&overview);
         let moves = (round < MAX_ROUNDS).then(|| motion::plan(&overview, &survey));
         match moves.filter(|moves| !moves.is_empty()) {
-            Some(moves) => moves.apply(module),
-            None => return survey.conclude(decisions).apply(module),
+            Some(moves) => moves.apply(unit),
+            None => return survey.conclude(decisions).apply(unit),
         }
     }
 }

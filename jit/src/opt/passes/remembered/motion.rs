@@ -111,7 +111,7 @@ impl<'a> Planner<'a> {
         let Overview { module, calls, .. } = self.overview;
         let function = &module.functions[id];
         let dispatched = calls.dispatches_to(id.into()).next().is_some();
-        if function.exported || function.is_main() || calls.is_spawned(id) || dispatched {
+        if calls.is_entry(id) || calls.is_spawned(id) || dispatched {
             return None;
         }
         let barrier =

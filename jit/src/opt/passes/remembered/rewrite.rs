@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Barrier;
 use crate::ir::{
-    Block, BlockData, Checks, Edge, Exit, FuncId, Function, Inst, Module, Op, Terminator, Value,
+    Block, BlockData, Checks, Edge, Exit, FuncId, Function, Inst, Op, Terminator, Value,
 };
+use crate::opt::Unit;
 use crate::opt::analysis::{Incoming, Point, Use};
 use crate::opt::passes::ssa;
 
@@ -56,9 +57,9 @@ impl Rewrite {
         self.changes(function).tests.insert(header, entries);
     }
 
-    pub fn apply(self, module: &mut Module) {
+    pub fn apply(self, unit: &mut Unit) {
         for (id, Changes { kept, dropped, before, on_edges, tests }) in self.0 {
-            let function = &mut module.functions[id];
+            let function = unit.function_mut(id);
             function.kept_remembered = kept;
             edit_blocks(function, &dropped, before);
             // Both redirect edges. The next round finds the barriers for the edges again.

@@ -31,15 +31,16 @@ use super::bodies::with_each_body;
 use super::cleanup::Cleaner;
 use super::{Decisions, Pass, ssa};
 use crate::ir::{Function, Module, Op};
-use crate::opt::analysis::CallGraph;
+use crate::opt::Unit;
 use plan::Plan;
 use report::Report;
 
 /// How deeply nested the objects may be that are all replaced.
 const MAX_ROUNDS: usize = 6;
 
-pub fn run(module: &mut Module, decisions: &mut Decisions) {
-    let calls = CallGraph::new(module);
+pub fn run(unit: &mut Unit, decisions: &mut Decisions) {
+    let calls = unit.calls();
+    let module = unit.module_mut();
     let cleaner = Cleaner::new(Pass::Scalar, module, &calls);
     let reachable = calls.reachable().iter().copied();
     let allocating: Vec<_> = reachable.filter(|&id| allocates(&module.functions[id])).collect();
