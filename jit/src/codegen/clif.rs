@@ -5,10 +5,12 @@ use std::ops::{Deref, DerefMut};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{
     AliasRegionData, Block, ExtFuncData, ExternalName, FuncRef, Function, InstBuilder,
-    MemFlagsData, Type, UserExternalName, Value, types,
+    InstructionData, MemFlagsData, Type, UserExternalName, Value, types,
 };
+use cranelift_entity::SecondaryMap;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
 use super::{Lowering, Symbol};
 use crate::ir::{self, Base};
@@ -45,6 +47,10 @@ pub enum Region {
     Tables,
 }
 
+impl Region {
+    const COUNT: usize = Self::Tables as usize + 1;
+}
+
 pub fn machine_type(ty: ir::Type) -> Type {
     match ty.base {
         _ if ty.is_reference() => types::I64,
@@ -58,7 +64,9 @@ pub struct Clif<'a> {
     builder: FunctionBuilder<'a>,
     lowering: &'a Lowering<'a>,
     /// Its index here is a symbol's name in the function.
-    imports: IndexMap<Symbol, FuncRef>,
+    imports: IndexMap<Symbol, FuncRef, FxBuildHasher>,
+    /// By region. Cranelift would hash for each access.
+    flags: [Option<MemFlagsData>; Region::COUNT],
     /// Whether the current block is rarely run. Blocks that continue it inherit that.
     cold: bool,
 }
@@ -76,11 +84,18 @@ impl<'a> Clif<'a> {
         let entry = builder.create_block();
         builder.append_block_params_for_function_params(entry);
         builder.switch_to_block(entry);
-        Self { builder, lowering, imports: IndexMap::new(), cold: false }
+        Self {
+            builder,
+            lowering,
+            imports: IndexMap::default(),
+            flags: [None; Region::COUNT],
+            cold: false,
+        }
     }
 
     pub fn finish(mut self) -> Vec<Symbol> {
         self.builder.seal_all_blocks();
+        join_straight_lines(self.builder.func);
         self.builder.finalize(self.lowering.isa.frontend_config());
         self.imports.into_keys().collect()
     }
@@ -109,12 +124,12 @@ impl<'a> Clif<'a> {
     }
 
     pub fn flags(&mut self, region: Region) -> MemFlagsData {
-        let regions = &mut self.func.dfg.alias_regions;
-        let user_id = region as u32;
-        let region = regions.get(user_id).unwrap_or_else(|| {
-            regions.insert(AliasRegionData { user_id, description: format!("{region:?}").into() })
-        });
-        MemFlagsData::trusted().with_alias_region(Some(region))
+        *self.flags[region as usize].get_or_insert_with(|| {
+            let (user_id, description) = (region as u32, format!("{region:?}").into());
+            let regions = &mut self.builder.func.dfg.alias_regions;
+            let region = regions.insert(AliasRegionData { user_id, description });
+            MemFlagsData::trusted().with_alias_region(Some(region))
+        })
     }
 
     pub fn unaligned_flags(&mut self, region: Region) -> MemFlagsData {
@@ -212,6 +227,39 @@ impl<'a> Clif<'a> {
     pub fn fall_into(&mut self, block: Block, cold: bool) {
         self.ins().jump(block, &[]);
         self.enter(block, cold);
+    }
+}
+
+/// Appends each block that only one jump leads to. The lowering leaves many, since it gives an edge a
+/// block before it knows what goes there, and Cranelift spends far more on a block than this does.
+fn join_straight_lines(function: &mut Function) {
+    let Function { stencil, .. } = function;
+    let (dfg, layout) = (&stencil.dfg, &mut stencil.layout);
+    let mut edges_to = SecondaryMap::<Block, u32>::new();
+    edges_to.resize(dfg.num_blocks());
+    for last in layout.blocks().filter_map(|block| layout.last_inst(block)) {
+        for edge in dfg.insts[last].branch_destination(&dfg.jump_tables, &dfg.exception_tables) {
+            edges_to[edge.block(&dfg.value_lists)] += 1;
+        }
+    }
+    let mut current = layout.entry_block();
+    while let Some(block) = current {
+        if let Some(jump) = layout.last_inst(block)
+            && let InstructionData::Jump { destination, .. } = dfg.insts[jump]
+            && let next = destination.block(&dfg.value_lists)
+            && edges_to[next] == 1
+            && dfg.num_block_params(next) == 0
+            && layout.is_cold(next) == layout.is_cold(block)
+        {
+            layout.remove_inst(jump);
+            while let Some(inst) = layout.first_inst(next) {
+                layout.remove_inst(inst);
+                layout.append_inst(inst, block);
+            }
+            layout.remove_block(next);
+        } else {
+            current = layout.next_block(block);
+        }
     }
 }
 

@@ -12,12 +12,20 @@ use cranelift_codegen::{Context, FinalizedMachExceptionHandler, FinalizedRelocTa
 use unbar_runtime::abi::{CallSite, LiveSlots};
 
 use super::Symbol;
+use super::exits::{CHECK_FAILED, FailedCheck};
+use crate::Target;
 use crate::ir::Origin;
 
 struct Mark {
     origin: Origin,
-    /// `None` unless it marks a call.
-    live: Option<LiveSlots>,
+    kind: Marked,
+}
+
+enum Marked {
+    Instruction,
+    Call(LiveSlots),
+    /// With the stub that it calls if it fails.
+    Check(Symbol),
 }
 
 /// What each of a function's source locations stands for.
@@ -30,11 +38,22 @@ pub struct Marks {
 
 impl Marks {
     pub fn instruction(&mut self, origin: Origin) -> SourceLoc {
-        self.push(Mark { origin, live: None })
+        self.push(Mark { origin, kind: Marked::Instruction })
     }
 
     pub fn call(&mut self, origin: Origin, live: LiveSlots) -> SourceLoc {
-        self.push(Mark { origin, live: Some(live) })
+        self.push(Mark { origin, kind: Marked::Call(live) })
+    }
+
+    pub fn check(&mut self, origin: Origin, stub: Symbol) -> SourceLoc {
+        self.push(Mark { origin, kind: Marked::Check(stub) })
+    }
+
+    pub fn stub(&self, location: SourceLoc) -> Option<Symbol> {
+        match self.get(location)?.kind {
+            Marked::Check(stub) => Some(stub),
+            Marked::Instruction | Marked::Call(_) => None,
+        }
     }
 
     pub fn origin(&self, location: SourceLoc) -> Option<Origin> {
@@ -81,12 +100,14 @@ pub struct MachineCode {
 }
 
 impl MachineCode {
+    /// `None` if its checks could not be [turned into calls](super::exits).
     pub(super) fn new(
         symbol: Symbol,
         context: &Context,
         imports: Vec<Symbol>,
         marks: Marks,
-    ) -> Self {
+        target: Target,
+    ) -> Option<Self> {
         let buffer = &context.compiled_code().expect("the function was just compiled").buffer;
         let frame = buffer.frame_layout().expect("Cranelift lays out every frame");
         let names = context.func.params.user_named_funcs();
@@ -124,13 +145,14 @@ impl MachineCode {
             code.marks.spill_slots.iter().map(|slot| slot.map_or(0, from_frame_pointer)).collect();
         let call_sites = buffer.call_sites().filter_map(|call| {
             let mark = code.marks.get(code.location_at(call.ret_addr - 1)?)?;
+            let Marked::Call(live) = &mark.kind else { return None };
             let handler = call.exception_handlers.iter().find_map(|handler| match *handler {
                 FinalizedMachExceptionHandler::Default(offset) => Some(offset as usize),
                 _ => None,
             });
             let site = CallSite {
                 return_address: call.ret_addr as usize,
-                slots: mark.live.clone()?,
+                slots: live.clone(),
                 slot_offsets: Arc::clone(&slot_offsets),
                 handler,
                 frame_size: call.frame_offset.unwrap_or(frame.frame_to_fp_offset),
@@ -138,7 +160,32 @@ impl MachineCode {
             Some((site, mark.origin))
         });
         code.call_sites = call_sites.collect();
-        code
+
+        let traps = buffer.traps().iter().filter(|trap| trap.code == CHECK_FAILED);
+        let checks = traps.map(|trap| {
+            let location = code.location_at(trap.offset)?;
+            Some(FailedCheck { offset: trap.offset, location, stub: code.marks.stub(location)? })
+        });
+        let checks: Vec<_> = checks.collect::<Option<_>>()?;
+        for (check, return_address) in checks.iter().zip(code.call_stubs(&checks, target)?) {
+            let site = CallSite {
+                return_address: return_address as usize,
+                slots: LiveSlots::default(),
+                slot_offsets: Arc::clone(&slot_offsets),
+                handler: None,
+                frame_size: frame.frame_to_fp_offset,
+            };
+            code.call_sites.push((site, code.marks.origin(check.location)?));
+        }
+        code.call_sites.sort_by_key(|(site, _)| site.return_address);
+        Some(code)
+    }
+
+    pub(super) fn callees(&self) -> impl Iterator<Item = Symbol> {
+        self.relocations.iter().filter_map(|relocation| match relocation.target {
+            RelocationTarget::Symbol(symbol) => Some(symbol),
+            RelocationTarget::Library(_) | RelocationTarget::Own(_) => None,
+        })
     }
 
     pub(super) fn location_at(&self, offset: u32) -> Option<SourceLoc> {

@@ -8,9 +8,11 @@ use super::Symbol;
 use super::clif::{Clif, Region, context_field, machine_type};
 use crate::ir::{FuncId, Module};
 
-/// Records where a stack walk starts, so that the runtime needs no frame pointers of its own.
-pub fn stub(clif: &mut Clif, entry: Entry) {
+/// Records where a stack walk starts, so that the runtime needs no frame pointers of its own. It passes
+/// on its own arguments, and then `constant`.
+pub fn stub(clif: &mut Clif, entry: Entry, constant: Option<usize>) {
     let mut args = clif.current_params();
+    args.extend(constant.map(|constant| clif.word(constant as i64)));
     let context = clif.context();
     let frame = clif.ins().get_frame_pointer(types::I64);
     clif.write(context, context_field!(exit_frame), frame);

@@ -8,6 +8,7 @@ mod body;
 mod clif;
 mod code;
 mod describe;
+mod exits;
 mod glue;
 pub mod layout;
 mod link;
@@ -54,7 +55,7 @@ fn adapted_functions(optimized: &Optimized) -> IndexSet<FuncId> {
     let module = &optimized.module;
     let insts = optimized.reachable.iter().flat_map(|&id| module.functions[id].insts());
     let spawned = insts.filter_map(|inst| inst.op.effects().spawns);
-    module.entry_points().chain(spawned).collect()
+    optimized.entries.iter().copied().chain(spawned).collect()
 }
 
 /// What Cranelift reuses from one function to the next.
@@ -96,9 +97,10 @@ impl<'a> Lowering<'a> {
     /// Every reachable function, the adapters, and the stubs that those call.
     fn compile_all(&self) -> Result<Vec<MachineCode>, Error> {
         let mut code = self.compile_functions()?;
-        let called = code.iter().flat_map(|code| &code.imports);
-        let stubs: BTreeSet<_> =
-            called.filter(|s| matches!(s, Symbol::Stub(..) | Symbol::Zero)).copied().collect();
+        let called = code.iter().flat_map(MachineCode::callees);
+        let stubs: BTreeSet<_> = called
+            .filter(|s| matches!(s, Symbol::Stub(..) | Symbol::Failure(_) | Symbol::Zero))
+            .collect();
         let mut workspace = Workspace::default();
         for symbol in self.adapters.iter().map(|&id| Symbol::Adapter(id)).chain(stubs) {
             code.push(self.compile(symbol, &mut workspace)?);
@@ -122,7 +124,11 @@ impl<'a> Lowering<'a> {
         match symbol {
             Symbol::Function(id) => body::lower(&mut clif, &mut marks, self, id),
             Symbol::Adapter(id) => glue::adapter(&mut clif, self.module(), id),
-            Symbol::Stub(entry, _) => glue::stub(&mut clif, entry),
+            Symbol::Stub(entry, _) => glue::stub(&mut clif, entry, None),
+            Symbol::Failure(failure) => {
+                let (entry, argument) = failure.entry();
+                glue::stub(&mut clif, entry, Some(argument));
+            }
             Symbol::Zero => glue::zero(&mut clif),
             Symbol::Runtime(_) | Symbol::Math(_) => unreachable!("the runtime defines {symbol:?}"),
         }
@@ -138,6 +144,10 @@ impl<'a> Lowering<'a> {
                 inner => Error::Fault(format!("Cranelift refused {name}: {inner:?}")),
             });
         }
-        Ok(MachineCode::new(symbol, &workspace.context, imports, marks))
+        let code =
+            MachineCode::new(symbol, &workspace.context, imports, marks, self.processor.target);
+        code.ok_or_else(|| {
+            Error::Fault(format!("cannot find a check's jump in {}", symbol.name(self.module())))
+        })
     }
 }

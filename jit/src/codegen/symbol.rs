@@ -2,7 +2,7 @@
 
 use cranelift_codegen::ir::{AbiParam, Signature, types};
 use cranelift_codegen::isa::CallConv;
-use unbar_runtime::abi::Entry;
+use unbar_runtime::abi::{Claim, Entry, TrapCode};
 
 use super::clif::machine_type;
 use crate::artifact::{Import, Math, MathFunction};
@@ -15,10 +15,28 @@ pub enum Symbol {
     Adapter(FuncId),
     /// The way out of generated code to the runtime.
     Stub(Entry, Registers),
+    /// Where a check goes if it fails. It never returns.
+    Failure(Failure),
     /// Zeroes more of the TLAB. It preserves every register, and cannot collect.
     Zero,
     Runtime(Entry),
     Math(Math),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Failure {
+    Trap(TrapCode),
+    Claim(Claim),
+}
+
+impl Failure {
+    /// The entry that reports it, and that entry's argument.
+    pub fn entry(self) -> (Entry, usize) {
+        match self {
+            Self::Trap(code) => (Entry::Trap, code.encode()),
+            Self::Claim(claim) => (Entry::BrokenClaim, claim as usize),
+        }
+    }
 }
 
 /// What a stub does to its caller's registers.
@@ -35,7 +53,11 @@ impl Symbol {
         match self {
             Self::Runtime(entry) => Some(Import::Runtime(entry)),
             Self::Math(math) => Some(Import::Math(math)),
-            Self::Function(_) | Self::Adapter(_) | Self::Stub(..) | Self::Zero => None,
+            Self::Function(_)
+            | Self::Adapter(_)
+            | Self::Stub(..)
+            | Self::Failure(_)
+            | Self::Zero => None,
         }
     }
 
@@ -46,6 +68,8 @@ impl Symbol {
             Self::Adapter(id) => format!("enter {}", Self::Function(id).name(module)),
             Self::Stub(entry, Registers::Preserved) => format!("slow::{entry:?}"),
             Self::Stub(entry, Registers::Clobbered) => format!("call::{entry:?}"),
+            Self::Failure(Failure::Trap(code)) => format!("trap::{code:?}"),
+            Self::Failure(Failure::Claim(claim)) => format!("broken::{claim:?}"),
             Self::Zero => "slow::Zero".into(),
             Self::Runtime(entry) => format!("runtime::{entry:?}"),
             Self::Math(Math { function, ty }) => format!("{}::{function:?}", module.type_name(ty)),
@@ -66,6 +90,7 @@ impl Symbol {
             // The host may throw, and a throw restores no register. Cranelift allows for that under
             // `tail`, but expects a C function to have kept its callee-saved ones.
             Self::Stub(entry, Registers::Clobbered) => words(entry.arity(), CallConv::Tail),
+            Self::Failure(_) => words(0, CallConv::Tail),
             Self::Zero => words(0, CallConv::PreserveAll),
             Self::Runtime(entry) => words(1 + entry.arity(), native),
             Self::Math(math) => {

@@ -188,7 +188,7 @@ impl Entry {
 }
 
 /// Why a run trapped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum TrapCode {
     NullReference,
     IndexOutOfBounds,
@@ -283,7 +283,7 @@ pub enum PrintKind {
 
 /// What a pass took for true, and generated code tests when it checks claims.
 #[repr(usize)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Claim {
     TargetNotNull,
     ValueNotNull,

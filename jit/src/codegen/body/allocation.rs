@@ -136,16 +136,21 @@ impl Body<'_, '_> {
         self.clif.write(context, context_field!(top), end);
         let limit = self.clif.read(context, context_field!(limit));
         let full = self.clif.ins().icmp(IntCC::UnsignedGreaterThan, end, limit);
-        self.cold_exit_if(full, |body, fits| {
-            body.zero_more_of_tlab();
-            let context = body.clif.context();
-            let [end, limit] = [context_field!(top), context_field!(limit)]
-                .map(|field| body.clif.read(context, field));
-            let has_room = body.clif.ins().icmp(IntCC::UnsignedLessThanOrEqual, end, limit);
-            body.clif.leave_if(has_room, fits);
-            body.clif.write(context, context_field!(top), top);
-            body.clif.ins().jump(slow, &[]);
-        });
+        let ([refill, fits], cold) =
+            ([(); 2].map(|()| self.clif.create_block()), self.clif.is_cold());
+        self.clif.ins().brif(full, refill, &[], fits, &[]);
+
+        self.clif.enter(refill, true);
+        self.zero_more_of_tlab();
+        let context = self.clif.context();
+        let [end, limit] = [context_field!(top), context_field!(limit)]
+            .map(|field| self.clif.read(context, field));
+        let has_room = self.clif.ins().icmp(IntCC::UnsignedLessThanOrEqual, end, limit);
+        self.clif.leave_if(has_room, fits);
+        self.clif.write(context, context_field!(top), top);
+        self.clif.ins().jump(slow, &[]);
+
+        self.clif.enter(fits, cold);
         top
     }
 

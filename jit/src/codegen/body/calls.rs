@@ -171,9 +171,14 @@ impl Body<'_, '_> {
         self.emit_call(self.stub(entry, registers), args, live);
     }
 
+    fn stub(&self, entry: Entry, registers: Registers) -> Destination {
+        self.assert_named(entry);
+        Destination::Direct(Symbol::Stub(entry, registers))
+    }
+
     /// The passes knew only what the table of effects says. An entry that it leaves out could
     /// collect, or trap, where they took that for impossible.
-    fn stub(&self, entry: Entry, registers: Registers) -> Destination {
+    pub(super) fn assert_named(&self, entry: Entry) {
         let is_named = match entry {
             Entry::Trap => self.effects.can_trap(),
             Entry::CheckStore | Entry::CheckRange | Entry::CheckStackSlot | Entry::BrokenClaim => {
@@ -187,7 +192,6 @@ impl Body<'_, '_> {
             self.lowering.module().sites[self.origin.site].line,
             self.function.name,
         );
-        Destination::Direct(Symbol::Stub(entry, registers))
     }
 
     /// Ends the block with an entry that does not return.

@@ -30,8 +30,7 @@ impl Body<'_, '_> {
         let object = self.get(value);
         if checked && !checks.contains(Checks::NULL_SOURCE) {
             let fits = self.is(value, ty, checks);
-            let fails = self.clif.is_zero(fits);
-            return self.trap_if(fails, TrapCode::BadCast);
+            return self.trap_if_zero(fits, TrapCode::BadCast);
         }
         self.check_class(object, checked, TrapCode::BadCast, |body, _| body.has_type(object, ty));
     }

@@ -1,13 +1,16 @@
 //! Traps, and the run-time tests of what the passes claim.
 //!
-//! A trap is a branch to a cold call, never a fault of the processor, so no signal handler is needed.
+//! A failed check ends in [a call](crate::codegen::exits), never in a fault of the processor.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder, types};
+use cranelift_frontend::FuncInstBuilder;
 use unbar_runtime::abi::{Claim, Entry, TrapCode, header};
 
 use super::Body;
 use crate::codegen::clif::{Region, context_field};
+use crate::codegen::exits::CHECK_FAILED;
+use crate::codegen::symbol::{Failure, Symbol};
 use crate::ir::Value;
 
 impl Body<'_, '_> {
@@ -18,17 +21,25 @@ impl Body<'_, '_> {
     }
 
     pub(super) fn trap_if(&mut self, condition: clif::Value, code: TrapCode) {
-        self.cold_exit_if(condition, |body, _| body.trap(code));
+        self.fail(Failure::Trap(code), |ins| ins.trapnz(condition, CHECK_FAILED));
+    }
+
+    pub(super) fn trap_if_zero(&mut self, value: clif::Value, code: TrapCode) {
+        self.fail(Failure::Trap(code), |ins| ins.trapz(value, CHECK_FAILED));
+    }
+
+    fn fail(&mut self, failure: Failure, check: impl FnOnce(FuncInstBuilder) -> clif::Inst) {
+        self.assert_named(failure.entry().0);
+        let location = self.marks.check(self.origin, Symbol::Failure(failure));
+        let inst = check(self.clif.ins());
+        self.clif.func.set_srcloc(inst, location);
     }
 
     /// When claims are checked, faults if the condition that `broken` computes holds.
     pub(super) fn claim(&mut self, claim: Claim, broken: impl FnOnce(&mut Self) -> clif::Value) {
         if self.checks_claims() {
             let broken = broken(self);
-            self.cold_exit_if(broken, |body, _| {
-                let claim = body.clif.word(claim as i64);
-                body.leave_through(Entry::BrokenClaim, claim);
-            });
+            self.fail(Failure::Claim(claim), |ins| ins.trapnz(broken, CHECK_FAILED));
         }
     }
 
@@ -47,23 +58,12 @@ impl Body<'_, '_> {
         }
     }
 
-    /// Branches to a cold block, which `end` fills and terminates. It is given the block that follows.
-    pub(super) fn cold_exit_if(
-        &mut self,
-        condition: clif::Value,
-        end: impl FnOnce(&mut Self, clif::Block),
-    ) {
-        let (failed, next) = (self.clif.create_block(), self.clif.create_block());
-        let cold = self.clif.is_cold();
-        self.clif.ins().brif(condition, failed, &[], next, &[]);
-        self.clif.enter(failed, true);
-        end(self, next);
-        self.clif.enter(next, cold);
-    }
-
     pub(super) fn check_not_null(&mut self, object: clif::Value, kept: bool) {
-        let outcome = (TrapCode::NullReference, Claim::TargetNotNull);
-        self.guard(kept, outcome, |body| body.clif.is_zero(object));
+        if kept {
+            self.trap_if_zero(object, TrapCode::NullReference);
+        } else {
+            self.claim(Claim::TargetNotNull, |body| body.clif.is_zero(object));
+        }
         self.claim(Claim::TargetAlive, |body| {
             let word = body.clif.load(types::I64, Region::Headers, object, 0);
             body.clif.ins().icmp_imm_s(IntCC::Equal, word, header::DEAD_STACK_OBJECT as i64)

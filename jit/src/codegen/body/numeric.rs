@@ -70,8 +70,7 @@ impl Body<'_, '_> {
         known: Option<i64>,
     ) -> clif::Value {
         if known.is_none_or(|divisor| divisor == 0) {
-            let zero = self.clif.is_zero(y);
-            self.trap_if(zero, TrapCode::DivisionByZero);
+            self.trap_if_zero(y, TrapCode::DivisionByZero);
         }
         match op {
             BinaryOp::Udiv => self.clif.ins().udiv(x, y),

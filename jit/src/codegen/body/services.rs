@@ -22,8 +22,7 @@ impl Body<'_, '_> {
             Intrinsic::Fence { object } => self.fence(object),
             Intrinsic::Assert { condition } => {
                 let condition = self.get(condition);
-                let failed = self.clif.is_zero(condition);
-                self.trap_if(failed, TrapCode::AssertionFailed);
+                self.trap_if_zero(condition, TrapCode::AssertionFailed);
             }
             Intrinsic::Blackhole { value } => self.blackhole(value),
             _ => return self.call_entry_of(intrinsic, checks),
