@@ -136,3 +136,15 @@ pub fn program(functions: usize, steps: usize) -> String {
     text += "func @main(%seed: i64) {\n  %item = new Item\n";
     text + &format!("  call @f{functions}(%item, %seed)\n  ret\n}}\n")
 }
+
+/// One function that makes `count` objects, each before a branch, and uses them all at its end.
+pub fn live_references(count: usize) -> String {
+    let mut text = "class Item { next: Item }\nfunc @main(%seed: i64) {\n".to_owned();
+    for n in 0..count {
+        text += &format!("  %item{n} = new Item\n  blackhole %item{n}\n  %found = eq %seed, {n}\n");
+        text += &format!("  br %found, show{n}, after{n}\nshow{n}:\n  print {n}\n");
+        text += &format!("  jump after{n}\nafter{n}:\n");
+    }
+    text.extend((0..count).map(|n| format!("  blackhole %item{n}\n")));
+    text + "  ret\n}\n"
+}

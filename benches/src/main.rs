@@ -12,6 +12,7 @@ mod observer;
 mod operations;
 mod suites;
 mod table;
+mod valgrind;
 mod workloads;
 
 use std::io::{self, Write};
@@ -77,7 +78,10 @@ enum Format {
 }
 
 fn main() -> ExitCode {
-    match observer::serve().unwrap_or_else(|| run(&Options::parse())) {
+    match observer::serve()
+        .or_else(suites::compile::serve)
+        .unwrap_or_else(|| run(&Options::parse()))
+    {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error:#}");

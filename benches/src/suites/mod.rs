@@ -1,7 +1,7 @@
 //! The suites, each of which gives some tables.
 
 mod classes;
-mod compile;
+pub mod compile;
 pub mod hotspot;
 mod instructions;
 mod micro;

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::harness::{Harness, build, progress};
 use crate::table::{Cell, Table, Unit};
-use crate::workloads;
+use crate::{valgrind, workloads};
 
 /// Valgrind is slow. A shorter run gives compiling, where tracking costs most, a larger share.
 const SHORTENING: i64 = 4;
@@ -39,7 +39,7 @@ struct Job {
 }
 
 pub fn run(harness: &Harness) -> Result<Vec<Table>> {
-    if Command::new("valgrind").arg("--version").output().is_err() {
+    if !valgrind::is_installed() {
         eprintln!("notice: skipping the suite `tracking`: no `valgrind` is on the PATH");
         return Ok(Vec::new());
     }
@@ -128,13 +128,7 @@ impl Job {
     }
 
     fn count(&self, subject: Subject) -> Result<u64> {
-        let mut valgrind = Command::new("valgrind");
-        valgrind.args(["--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=/dev/null"]);
-        valgrind.arg("--fair-sched=yes").arg(subject.path()?);
-        let messages = self.execute(valgrind, subject)?;
-        let count = messages.lines().find_map(|line| line.split_once("refs:"));
-        let count = count.with_context(|| format!("valgrind gave no count: {messages}"))?.1;
-        Ok(count.trim().replace(',', "").parse()?)
+        valgrind::count_in(&self.execute(valgrind::counting(&subject.path()?), subject)?)
     }
 
     fn time(&self, subject: Subject) -> Result<f64> {
