@@ -4,7 +4,7 @@ use unbar::builder::{CompareOp, Edge, FunctionBuilder, Operand, Variable};
 
 use super::Emitter;
 use crate::bytecode::{Method, OBJECT, Text, Type};
-use crate::program::{ClassQuery, Guards};
+use crate::program::{ClassQuery, Guards, Linked};
 
 /// The bits of `Native.classFlags`.
 const INTERFACE: i32 = 1;
@@ -137,7 +137,7 @@ impl Emitter<'_> {
         match ty {
             Type::Class(name) => {
                 let class = self.program.classes.get(name).filter(|it| !it.is_interface())?;
-                class.parent.clone().map(Type::Class)
+                class.ancestors().skip(1).find(|it| !is_private_base(it)).map(Linked::ty)
             }
             _ => ty.element().map(|_| Type::class(OBJECT)),
         }
@@ -166,6 +166,11 @@ impl Emitter<'_> {
             _ => PRIMITIVE,
         }
     }
+}
+
+/// Whether `class` only serves the library's own design, so that the JDK's classes do not extend it.
+fn is_private_base(class: &Linked) -> bool {
+    class.is_library && !class.is_public() && &*class.name != "java.lang.AbstractStringBuilder"
 }
 
 /// As `Class.getName` gives it.

@@ -55,6 +55,12 @@ impl Failure {
         Self { subclass: Some(class.clone()), ..self }
     }
 
+    /// Whether the JVM throws this as it resolves a reference, and not only at a use of the result.
+    pub fn is_of_resolution(&self) -> bool {
+        use LinkageError::{AbstractMethod, Instantiation, UnsatisfiedLink};
+        !matches!(self.error, None | Some((AbstractMethod | Instantiation | UnsatisfiedLink, _)))
+    }
+
     pub fn is_inherited(&self) -> bool {
         self.subclass.is_some()
     }

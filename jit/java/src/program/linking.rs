@@ -112,6 +112,18 @@ impl Classes {
         }
         None
     }
+
+    /// A class of the library keeps a public static that holds an object in its nested class `Fields`.
+    /// Its own initialiser would make that object in every program that uses the class.
+    fn find_held_field(
+        &self,
+        class: &Linked,
+        wanted: &FieldRef,
+        user: &Linked,
+    ) -> Option<Rc<Field>> {
+        let holder = class.is_library.then(|| self.get(&format!("{}$Fields", class.name)))??;
+        self.find_field(&holder, wanted, user)
+    }
 }
 
 struct Linker<'l> {
@@ -130,7 +142,8 @@ impl Linker<'_> {
             I::PutField(field) => self.writable(self.field(field, false)?),
             I::PutStatic(field) => self.writable(self.field(field, true)?),
             I::Invoke(kind, method) => self.call(*kind, method).map(Link::Call),
-            I::New(name) | I::Closure { class: name, .. } => {
+            I::Closure { class, .. } => self.closure(class),
+            I::New(name) => {
                 let class = self.class(name)?;
                 match class.is_abstract() {
                     false => Ok(Link::Class(class)),
@@ -149,6 +162,19 @@ impl Linker<'_> {
             I::Unsupported(what) => Err(Failure::gap(what)),
             _ => Ok(Link::Nothing),
         }
+    }
+
+    /// The JVM resolves what a lambda calls, and the types that it takes, when it makes the lambda.
+    fn closure(&self, name: &str) -> Result<Link, Failure> {
+        let class = self.class(name)?;
+        for method in &class.methods {
+            let links = self.classes.links(method);
+            let mut failures = links.iter().filter_map(Link::failure);
+            if let Some(failure) = failures.find(|it| it.is_of_resolution()) {
+                return Err(failure.clone());
+            }
+        }
+        Ok(Link::Class(class))
     }
 
     /// Why `ty` does not resolve, unless that is for a gap in the library.
@@ -173,7 +199,9 @@ impl Linker<'_> {
     fn field(&self, wanted: &FieldRef, is_static: bool) -> Result<Rc<Field>, Failure> {
         let classes = self.classes;
         let class = self.class(&wanted.class).map_err(|it| it.of_member(wanted))?;
-        let Some(field) = classes.find_field(&class, wanted, self.user) else {
+        let field = classes.find_field(&class, wanted, self.user);
+        let Some(field) = field.or_else(|| classes.find_held_field(&class, wanted, self.user))
+        else {
             let FieldRef { name, ty, .. } = wanted;
             if classes.may_lack(&class, name, [ty]) {
                 return Err(Failure::gap(wanted));

@@ -7,7 +7,7 @@ use unbar::builder::{self as ir, BinaryOp, CompareOp, Operand, Query, Variable};
 use super::{Body, Form, Value};
 use crate::bytecode::{Instruction, Method, MethodRef, OBJECT, Type};
 use crate::emit::helpers::Helper;
-use crate::program::{Call, Dispatch, Guards, Native, Support};
+use crate::program::{Call, ClassQuery, Dispatch, Guards, Native, Support};
 
 impl Body<'_, '_> {
     pub fn invoke(&mut self, named: &MethodRef, call: &Call, args: &[Value]) -> Option<Form> {
@@ -148,6 +148,11 @@ impl Body<'_, '_> {
             }
             Native::Copy => self.f.call(&*self.emitter.helper(Helper::Copy), [v[0].into()]),
             Native::Class(query) => {
+                if query == ClassQuery::EnumValues {
+                    for class in self.program.reach.listed_enums.values() {
+                        self.emitter.note_widening(&class.ty().array(), &method.signature.result);
+                    }
+                }
                 let helper = self.emitter.helper(Helper::Class(query, method.clone()));
                 self.call(&*helper, v.into_iter().map(Operand::from))
             }

@@ -1,4 +1,4 @@
-import java.util.function.Supplier;
+import java.util.function.*;
 
 /** Compiled against the classes below, and run against those of `after`. `Gone` classes are deleted. */
 public class Linkage {
@@ -33,6 +33,11 @@ public class Linkage {
         attempt("retyped field", () -> Members.retyped);
         attempt("missing method", () -> Members.dropped("a", 1));
         attempt("missing constructor", () -> new Members(1));
+        attempt("reference to a missing class", () -> (Supplier<Object>) Gone::new != null);
+        attempt("reference to a missing method", () -> (BiFunction<String, Integer, Integer>) Members::dropped != null);
+        attempt("reference to a private method", () -> (Supplier<Object>) new Members()::nowPrivate != null);
+        attempt("reference to a native method", () -> (Supplier<Object>) new Members()::nowNative != null);
+        attempt("lambda that takes a missing class", () -> ((Consumer<Gone>) gone -> { }) != null);
         attempt("missing constant", () -> rank(Level.LOW) + " " + rank(Level.HIGH));
         attempt("now a static field", () -> new Members().nowStatic);
         attempt("now an instance field", () -> Members.nowInstance);

@@ -46,6 +46,14 @@ public class Everyday {
         }
     }
 
+    static void oddKeys() {
+        attempt(() -> new TreeMap<>().computeIfAbsent(null, key -> null));
+        attempt(() -> new TreeMap<>().compute(new Object(), (key, old) -> null));
+        attemptType(() -> new TreeMap<>().computeIfAbsent(null, key -> 1));
+        Set<?> entries = Collections.unmodifiableMap(Map.of(1, 1)).entrySet();
+        show(entries.contains(null), entries.containsAll(Collections.singleton(null)));
+    }
+
     static void sharedObjects() {
         show(Collections.emptyList() == Collections.emptyList(), Collections.emptySet() == Collections.emptySet(),
                 Collections.emptyMap() == Collections.emptyMap(), List.of() == List.of(), Set.of() == Set.of(),
@@ -100,6 +108,7 @@ public class Everyday {
         properties();
         gaussians();
         foreignKeys();
+        oddKeys();
         sharedObjects();
         enums();
         closedWriters();

@@ -28,6 +28,27 @@ public class RandomCollections {
         public Object remove(int index) { Object old = list.remove(index); modCount++; return old; }
     }
 
+    static class OwnChain extends AbstractSequentialList<Object> {
+        final List<Object> list = new LinkedList<>(some());
+
+        public int size() { return list.size(); }
+
+        public ListIterator<Object> listIterator(int index) {
+            ListIterator<Object> cursor = list.listIterator(index);
+            return new ListIterator<>() {
+                public boolean hasNext() { return cursor.hasNext(); }
+                public boolean hasPrevious() { return cursor.hasPrevious(); }
+                public Object next() { return cursor.next(); }
+                public Object previous() { return cursor.previous(); }
+                public int nextIndex() { return cursor.nextIndex(); }
+                public int previousIndex() { return cursor.previousIndex(); }
+                public void set(Object element) { cursor.set(element); }
+                public void add(Object element) { cursor.add(element); modCount++; }
+                public void remove() { cursor.remove(); modCount++; }
+            };
+        }
+    }
+
     static class OwnSet extends AbstractSet<Object> {
         final Set<Object> set = new TreeSet<>(some());
 
@@ -50,7 +71,7 @@ public class RandomCollections {
         protected boolean removeEldestEntry(Map.Entry<Object, Object> eldest) { return size() > 5; }
     }
 
-    static final int KINDS = 44;
+    static final int KINDS = 49;
     static final int STEPS = 30;
     static final Comparator<Object> BY_TEXT = Comparator.comparing(String::valueOf);
 
@@ -152,6 +173,11 @@ public class RandomCollections {
             case 38, 39, 40 -> filled(new TreeMap<>(order));
             case 41 -> filled(new Hashtable<>(below(5)));
             case 42 -> new Hashtable<>(filled(new TreeMap<>()));
+            case 43 -> Collections.synchronizedList(new ArrayList<>(some()));
+            case 44 -> Collections.synchronizedList(new LinkedList<>(some()));
+            case 45 -> Collections.synchronizedSet(new TreeSet<>(some()));
+            case 46 -> Collections.synchronizedMap(filled(oneIn(2) ? new TreeMap<>() : new LinkedHashMap<>()));
+            case 47 -> new OwnChain();
             default -> new OwnMap();
         };
     }

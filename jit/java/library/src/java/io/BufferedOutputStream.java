@@ -1,16 +1,14 @@
 package java.io;
 
-public class BufferedOutputStream extends OutputStream {
-    private final OutputStream out;
+public class BufferedOutputStream extends FilterOutputStream {
     private final byte[] buffer;
     private int used;
-    private boolean closed;
 
     public BufferedOutputStream(OutputStream out) { this(out, 8192); }
 
     public BufferedOutputStream(OutputStream out, int size) {
+        super(out);
         if (size <= 0) throw new IllegalArgumentException("Buffer size <= 0");
-        this.out = out;
         buffer = new byte[size];
     }
 
@@ -37,12 +35,5 @@ public class BufferedOutputStream extends OutputStream {
     public synchronized void flush() throws IOException {
         drain();
         out.flush();
-    }
-
-    public void close() throws IOException {
-        if (closed) return;
-        closed = true;
-        flush();
-        out.close();
     }
 }

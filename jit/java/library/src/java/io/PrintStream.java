@@ -6,12 +6,15 @@ import java.util.Objects;
 import unbar.Native;
 
 /** Standard output or standard error. No other stream can be made. */
-public class PrintStream extends OutputStream implements Appendable {
+public class PrintStream extends FilterOutputStream implements Appendable {
     private final boolean isError;
     private boolean closed;
 
     /** For System alone: the JDK has no such constructor, so no program can name it. */
-    public PrintStream(boolean isError) { this.isError = isError; }
+    public PrintStream(boolean isError) {
+        super(null);
+        this.isError = isError;
+    }
 
     private void send(byte[] bytes) {
         if (closed) return;

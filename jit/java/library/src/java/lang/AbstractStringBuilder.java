@@ -16,9 +16,10 @@ abstract class AbstractStringBuilder implements Appendable, CharSequence {
     public String toString() { return String.slice(chars, 0, length); }
     public String substring(int from) { return substring(from, length); }
     public CharSequence subSequence(int from, int to) { return substring(from, to); }
-    public int indexOf(String part) { return toString().indexOf(part); }
-    public int indexOf(String part, int from) { return toString().indexOf(part, from); }
-    public int lastIndexOf(String part) { return toString().lastIndexOf(part); }
+    public int indexOf(String part) { return indexOf(part, 0); }
+    public int lastIndexOf(String part) { return lastIndexOf(part, Integer.MAX_VALUE); }
+    public int indexOf(String part, int from) { return String.search(chars, length, part.chars, from); }
+    public int lastIndexOf(String part, int from) { return String.searchBack(chars, length, part.chars, from); }
 
     public void getChars(int from, int to, char[] target, int at) {
         String part = substring(from, to);

@@ -1,8 +1,9 @@
 package java.lang;
 
 import java.io.Serializable;
+import java.lang.constant.Constable;
 
-public final class Boolean implements Serializable, Comparable<Boolean> {
+public final class Boolean implements Constable, Serializable, Comparable<Boolean> {
     public static final Boolean TRUE = new Boolean(true);
     public static final Boolean FALSE = new Boolean(false);
 
@@ -29,5 +30,9 @@ public final class Boolean implements Serializable, Comparable<Boolean> {
 
     public static boolean getBoolean(String key) {
         return key != null && !key.isEmpty() && parseBoolean(System.getProperty(key));
+    }
+
+    static final class Fields {
+        public static final Class<?> TYPE = boolean[].class.getComponentType();
     }
 }

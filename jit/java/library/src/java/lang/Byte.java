@@ -1,6 +1,8 @@
 package java.lang;
 
-public final class Byte extends Number implements Comparable<Byte> {
+import java.lang.constant.Constable;
+
+public final class Byte extends Number implements Constable, Comparable<Byte> {
     public static final byte MIN_VALUE = -128;
     public static final byte MAX_VALUE = 127;
     public static final int SIZE = 8;
@@ -44,5 +46,9 @@ public final class Byte extends Number implements Comparable<Byte> {
 
     public static byte parseByte(String text, int radix) {
         return (byte) Digits.parseNarrow(text, radix, MIN_VALUE, MAX_VALUE);
+    }
+
+    static final class Fields {
+        public static final Class<?> TYPE = byte[].class.getComponentType();
     }
 }

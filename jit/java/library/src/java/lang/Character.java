@@ -1,9 +1,10 @@
 package java.lang;
 
 import java.io.Serializable;
+import java.lang.constant.Constable;
 import unbar.Support;
 
-public final class Character implements Serializable, Comparable<Character> {
+public final class Character implements Constable, Serializable, Comparable<Character> {
     public static final char MIN_VALUE = 0;
     public static final char MAX_VALUE = 0xffff;
     public static final int SIZE = 16;
@@ -113,5 +114,9 @@ public final class Character implements Serializable, Comparable<Character> {
             case 0xbc, 0xbd, 0xbe -> -2;
             default -> digit(c, MAX_RADIX);
         };
+    }
+
+    static final class Fields {
+        public static final Class<?> TYPE = char[].class.getComponentType();
     }
 }

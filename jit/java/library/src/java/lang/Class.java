@@ -1,9 +1,14 @@
 package java.lang;
 
+import java.io.Serializable;
+import java.lang.constant.Constable;
+import java.lang.invoke.TypeDescriptor;
+import java.lang.reflect.GenericDeclaration;
+import java.lang.reflect.Type;
 import unbar.Native;
 import unbar.Utf8;
 
-public final class Class<T> {
+public final class Class<T> implements Constable, GenericDeclaration, Serializable, Type, TypeDescriptor.OfField {
     private static final int INTERFACE = 1;
     private static final int ARRAY = 2;
     private static final int PRIMITIVE = 4;
@@ -13,6 +18,7 @@ public final class Class<T> {
     private static final Object[] BY_ID = new Object[Native.classCount()];
 
     private final int id;
+    private String name;
     // An enum's constants by ordinal, and by the hash of their names. Each is made at its first use.
     private volatile T[] constants;
     private volatile Enum<?>[] byName;
@@ -30,7 +36,12 @@ public final class Class<T> {
 
     private boolean has(int flag) { return (Native.classFlags(id) & flag) != 0; }
 
-    public String getName() { return Utf8.decodeModified(Native.className(id)); }
+    public String getName() {
+        String known = name;
+        if (known == null) name = known = Utf8.decodeModified(Native.className(id));
+        return known;
+    }
+
     public String getSimpleName() { return Utf8.decodeModified(Native.simpleName(id)); }
     public Class<? super T> getSuperclass() { return (Class<? super T>) byId(Native.superclassId(id)); }
     public Class<?> getComponentType() { return byId(Native.componentId(id)); }

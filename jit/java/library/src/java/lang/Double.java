@@ -1,8 +1,10 @@
 package java.lang;
 
+import java.lang.constant.Constable;
+import java.lang.constant.ConstantDesc;
 import unbar.Native;
 
-public final class Double extends Number implements Comparable<Double> {
+public final class Double extends Number implements Constable, ConstantDesc, Comparable<Double> {
     public static final double MIN_VALUE = 0x1p-1074;
     public static final double MAX_VALUE = 0x1.fffffffffffffp1023;
     public static final int SIZE = 64;
@@ -48,5 +50,9 @@ public final class Double extends Number implements Comparable<Double> {
 
     public static int compare(double a, double b) {
         return a < b ? -1 : a > b ? 1 : Long.compare(doubleToLongBits(a), doubleToLongBits(b));
+    }
+
+    static final class Fields {
+        public static final Class<?> TYPE = double[].class.getComponentType();
     }
 }

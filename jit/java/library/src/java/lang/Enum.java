@@ -1,10 +1,11 @@
 package java.lang;
 
 import java.io.Serializable;
+import java.lang.constant.Constable;
 import java.util.Objects;
 import unbar.Native;
 
-public abstract class Enum<E extends Enum<E>> implements Comparable<E>, Serializable {
+public abstract class Enum<E extends Enum<E>> implements Constable, Comparable<E>, Serializable {
     private final String name;
     private final int ordinal;
 
@@ -16,6 +17,7 @@ public abstract class Enum<E extends Enum<E>> implements Comparable<E>, Serializ
     public final String name() { return name; }
     public final int ordinal() { return ordinal; }
     public String toString() { return name; }
+    protected final Object clone() throws CloneNotSupportedException { throw new CloneNotSupportedException(); }
 
     public final int compareTo(E other) {
         if (Native.classId(this) != Native.classId(Objects.requireNonNull(other))

@@ -1,8 +1,10 @@
 package java.lang;
 
+import java.lang.constant.Constable;
+import java.lang.constant.ConstantDesc;
 import unbar.Native;
 
-public final class Float extends Number implements Comparable<Float> {
+public final class Float extends Number implements Constable, ConstantDesc, Comparable<Float> {
     public static final float MIN_VALUE = 0x1p-149f;
     public static final float MAX_VALUE = 0x1.fffffep127f;
     public static final int SIZE = 32;
@@ -49,5 +51,9 @@ public final class Float extends Number implements Comparable<Float> {
 
     public static int compare(float a, float b) {
         return a < b ? -1 : a > b ? 1 : Integer.compare(floatToIntBits(a), floatToIntBits(b));
+    }
+
+    static final class Fields {
+        public static final Class<?> TYPE = float[].class.getComponentType();
     }
 }

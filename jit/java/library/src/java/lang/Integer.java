@@ -1,8 +1,10 @@
 package java.lang;
 
+import java.lang.constant.Constable;
+import java.lang.constant.ConstantDesc;
 import unbar.Native;
 
-public final class Integer extends Number implements Comparable<Integer> {
+public final class Integer extends Number implements Constable, ConstantDesc, Comparable<Integer> {
     public static final int MIN_VALUE = 0x80000000;
     public static final int MAX_VALUE = 0x7fffffff;
     public static final int SIZE = 32;
@@ -70,5 +72,9 @@ public final class Integer extends Number implements Comparable<Integer> {
 
     public static int parseInt(String text, int radix) {
         return (int) Digits.parse(text, radix, MIN_VALUE, MAX_VALUE);
+    }
+
+    static final class Fields {
+        public static final Class<?> TYPE = int[].class.getComponentType();
     }
 }

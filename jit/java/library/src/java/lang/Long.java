@@ -1,8 +1,10 @@
 package java.lang;
 
+import java.lang.constant.Constable;
+import java.lang.constant.ConstantDesc;
 import unbar.Native;
 
-public final class Long extends Number implements Comparable<Long> {
+public final class Long extends Number implements Constable, ConstantDesc, Comparable<Long> {
     public static final long MIN_VALUE = 0x8000000000000000L;
     public static final long MAX_VALUE = 0x7fffffffffffffffL;
     public static final int SIZE = 64;
@@ -89,5 +91,9 @@ public final class Long extends Number implements Comparable<Long> {
     /** Exchanges each group of bits in the mask with the group to its left. */
     private static long swap(long value, int width, long mask) {
         return (value & mask) << width | value >>> width & mask;
+    }
+
+    static final class Fields {
+        public static final Class<?> TYPE = long[].class.getComponentType();
     }
 }

@@ -5,7 +5,7 @@ import java.util.function.IntPredicate;
 import unbar.Support;
 
 /**
- * The regular expressions that split and replaceAll accept: a sequence of characters, `\s`, `\d`, `\w`, their negations
+ * The regular expressions that String accepts: a sequence of characters, `\s`, `\d`, `\w`, their negations
  * and `[...]` classes, each with an optional `+`, `*` or `?`.
  */
 final class Separator {
@@ -92,9 +92,9 @@ final class Separator {
         return negated ? accepts.negate() : accepts;
     }
 
-    /** Where the greediest match of the terms from `index` on ends, or -1. */
-    private int matchEnd(String text, int from, int index) {
-        if (index == terms.size()) return from;
+    /** Where the greediest match of the terms from `index` on ends, or -1. If `toEnd`, it must end with the text. */
+    private int matchEnd(String text, int from, int index, boolean toEnd) {
+        if (index == terms.size()) return toEnd && from < text.length() ? -1 : from;
         Term term = terms.get(index);
         int count = 0;
         for (; count < term.most && from + count < text.length(); count++) {
@@ -103,7 +103,7 @@ final class Separator {
             if (Character.isSurrogate(c)) throw Support.unsupported("matching a surrogate with \"" + regex + "\"");
         }
         for (; count >= term.least; count--) {
-            int end = matchEnd(text, from + count, index + 1);
+            int end = matchEnd(text, from + count, index + 1, toEnd);
             if (end >= 0) return end;
         }
         return -1;
@@ -114,7 +114,7 @@ final class Separator {
         ArrayList<String> parts = new ArrayList<>();
         int partStart = 0;
         for (int from = 0; from <= text.length() && parts.size() + 1 != limit; ) {
-            int end = matchEnd(text, from, 0);
+            int end = matchEnd(text, from, 0, false);
             if (end > 0 || end == 0 && !skipEmptyFirstMatch) {
                 parts.add(text.substring(partStart, from));
                 partStart = end;
@@ -125,7 +125,15 @@ final class Separator {
         return parts;
     }
 
-    String replace(String text, String replacement) { return String.join(replacement, parts(text, 0, false)); }
+    boolean matches(String text) { return matchEnd(text, 0, 0, true) >= 0; }
+
+    /** `limit` is as for `parts`. */
+    String replace(String text, String replacement, int limit) {
+        if (replacement.indexOf('$') >= 0 || replacement.indexOf('\\') >= 0) {
+            throw Support.unsupported("the replacement \"" + replacement + "\"");
+        }
+        return String.join(replacement, parts(text, limit, false));
+    }
 
     String[] split(String text, int limit) {
         ArrayList<String> parts = parts(text, limit, true);

@@ -1,6 +1,8 @@
 package java.lang;
 
-public final class Short extends Number implements Comparable<Short> {
+import java.lang.constant.Constable;
+
+public final class Short extends Number implements Constable, Comparable<Short> {
     public static final short MIN_VALUE = -32768;
     public static final short MAX_VALUE = 32767;
     public static final int SIZE = 16;
@@ -44,5 +46,9 @@ public final class Short extends Number implements Comparable<Short> {
 
     public static short parseShort(String text, int radix) {
         return (short) Digits.parseNarrow(text, radix, MIN_VALUE, MAX_VALUE);
+    }
+
+    static final class Fields {
+        public static final Class<?> TYPE = short[].class.getComponentType();
     }
 }

@@ -1,8 +1,11 @@
 package java.lang;
 
 import java.io.Serializable;
+import java.lang.constant.Constable;
+import java.lang.constant.ConstantDesc;
 import java.nio.charset.Charset;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.StringJoiner;
@@ -12,7 +15,7 @@ import unbar.Native;
 import unbar.Support;
 import unbar.Utf8;
 
-public final class String implements Serializable, Comparable<String>, CharSequence {
+public final class String implements Constable, ConstantDesc, Serializable, Comparable<String>, CharSequence {
     /** Never written after construction, so strings may share it. */
     final char[] chars;
     private int hash;
@@ -57,6 +60,14 @@ public final class String implements Serializable, Comparable<String>, CharSeque
         char[] part = new char[to - from];
         Native.arraycopy(chars, from, part, 0, part.length);
         return owning(part);
+    }
+
+    /** What `charAt` gives, which for a program's own class need not be what `toString` does. */
+    static String contentOf(CharSequence text) {
+        if (text == null || text instanceof String || text instanceof AbstractStringBuilder) return valueOf(text);
+        char[] chars = new char[text.length()];
+        for (int i = 0; i < chars.length; i++) chars[i] = text.charAt(i);
+        return owning(chars);
     }
 
     static void checkIndex(int index, int length) {
@@ -172,7 +183,8 @@ public final class String implements Serializable, Comparable<String>, CharSeque
         return other != null && chars.length == other.chars.length && compareToIgnoreCase(other) == 0;
     }
 
-    public boolean contentEquals(CharSequence other) { return equals(other.toString()); }
+    public boolean contentEquals(CharSequence other) { return equals(contentOf(Objects.requireNonNull(other))); }
+    public boolean contentEquals(StringBuffer other) { return equals(other.toString()); }
     public boolean startsWith(String prefix) { return startsWith(prefix, 0); }
     public boolean endsWith(String suffix) { return startsWith(suffix, chars.length - suffix.chars.length); }
     public boolean startsWith(String prefix, int at) { return regionMatches(at, prefix, 0, prefix.chars.length); }
@@ -186,6 +198,7 @@ public final class String implements Serializable, Comparable<String>, CharSeque
     // Search
 
     public boolean contains(CharSequence part) { return indexOf(part.toString()) >= 0; }
+    public boolean matches(String regex) { return new Separator(regex).matches(this); }
     public int indexOf(int c) { return indexOf(c, 0); }
     public int indexOf(String part) { return indexOf(part, 0); }
     public int lastIndexOf(int c) { return lastIndexOf(c, chars.length); }
@@ -203,15 +216,23 @@ public final class String implements Serializable, Comparable<String>, CharSeque
         return -1;
     }
 
-    public int indexOf(String part, int from) {
-        int last = chars.length - part.chars.length;
-        for (int i = Math.min(Math.max(from, 0), chars.length); i <= last; i++) if (startsWith(part, i)) return i;
+    public int indexOf(String part, int from) { return search(chars, chars.length, part.chars, from); }
+    public int lastIndexOf(String part, int from) { return searchBack(chars, chars.length, part.chars, from); }
+
+    static int search(char[] text, int length, char[] part, int from) {
+        int last = length - part.length;
+        for (int i = Math.min(Math.max(from, 0), length); i <= last; i++) if (occursAt(text, i, part)) return i;
         return -1;
     }
 
-    public int lastIndexOf(String part, int from) {
-        for (int i = Math.min(from, chars.length - part.chars.length); i >= 0; i--) if (startsWith(part, i)) return i;
+    static int searchBack(char[] text, int length, char[] part, int from) {
+        for (int i = Math.min(from, length - part.length); i >= 0; i--) if (occursAt(text, i, part)) return i;
         return -1;
+    }
+
+    private static boolean occursAt(char[] text, int at, char[] part) {
+        for (int i = 0; i < part.length; i++) if (text[at + i] != part[i]) return false;
+        return true;
     }
 
     // New strings. As in the JDK, an operation that changes nothing returns this one.
@@ -290,9 +311,18 @@ public final class String implements Serializable, Comparable<String>, CharSeque
     }
 
     public String replaceAll(String regex, String replacement) {
-        if (replacement.indexOf('$') >= 0 || replacement.indexOf('\\') >= 0) {
-            throw Support.unsupported("the replacement \"" + replacement + "\"");
-        }
-        return new Separator(regex).replace(this, replacement);
+        return new Separator(regex).replace(this, replacement, 0);
+    }
+
+    public String replaceFirst(String regex, String replacement) {
+        return new Separator(regex).replace(this, replacement, 2);
+    }
+
+    static final class Fields {
+        public static final Comparator<String> CASE_INSENSITIVE_ORDER = new Caseless();
+    }
+
+    private static final class Caseless implements Comparator<String>, Serializable {
+        public int compare(String a, String b) { return a.compareToIgnoreCase(b); }
     }
 }

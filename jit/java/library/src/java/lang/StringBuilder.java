@@ -1,11 +1,12 @@
 package java.lang;
 
 import java.io.Serializable;
+import java.util.Objects;
 
 public final class StringBuilder extends AbstractStringBuilder implements Serializable, Comparable<StringBuilder> {
     public StringBuilder() { super(16); }
     public StringBuilder(int capacity) { super(capacity); }
-    public StringBuilder(CharSequence text) { this(text.toString()); }
+    public StringBuilder(CharSequence text) { this(String.contentOf(Objects.requireNonNull(text))); }
 
     public StringBuilder(String text) {
         super(text.length() + 16);
@@ -18,7 +19,7 @@ public final class StringBuilder extends AbstractStringBuilder implements Serial
     public StringBuilder append(long value) { add(value); return this; }
     public StringBuilder append(char[] value) { add(value, 0, value.length); return this; }
     public StringBuilder append(Object value) { return append(String.valueOf(value)); }
-    public StringBuilder append(CharSequence value) { return append(String.valueOf(value)); }
+    public StringBuilder append(CharSequence value) { return append(String.contentOf(value)); }
     public StringBuilder append(StringBuffer value) { return append(String.valueOf(value)); }
     public StringBuilder append(boolean value) { return append(String.valueOf(value)); }
     public StringBuilder append(float value) { return append(String.valueOf(value)); }
@@ -29,7 +30,7 @@ public final class StringBuilder extends AbstractStringBuilder implements Serial
 
     public StringBuilder insert(int at, String value) { addAt(at, value); return this; }
     public StringBuilder insert(int at, Object value) { return insert(at, String.valueOf(value)); }
-    public StringBuilder insert(int at, CharSequence value) { return insert(at, String.valueOf(value)); }
+    public StringBuilder insert(int at, CharSequence value) { return insert(at, String.contentOf(value)); }
     public StringBuilder insert(int at, char[] value) { return insert(at, String.valueOf(value)); }
     public StringBuilder insert(int at, boolean value) { return insert(at, String.valueOf(value)); }
     public StringBuilder insert(int at, char value) { return insert(at, String.valueOf(value)); }
@@ -42,7 +43,7 @@ public final class StringBuilder extends AbstractStringBuilder implements Serial
     public StringBuilder delete(int from, int to) { splice(from, to, ""); return this; }
     public StringBuilder deleteCharAt(int index) { removeAt(index); return this; }
     public StringBuilder reverse() { flip(); return this; }
-    public StringBuilder repeat(CharSequence text, int times) { return append(String.valueOf(text).repeat(times)); }
+    public StringBuilder repeat(CharSequence text, int times) { return append(String.contentOf(text).repeat(times)); }
     public StringBuilder repeat(int codePoint, int times) { return append(repeated(codePoint, times)); }
     public int compareTo(StringBuilder other) { return toString().compareTo(other.toString()); }
     public String toString() { return super.toString(); }

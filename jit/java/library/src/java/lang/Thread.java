@@ -129,6 +129,7 @@ public class Thread implements Runnable {
     public final boolean isAlive() { return alive; }
     public final boolean isDaemon() { return false; }
     public String toString() { return "Thread[" + name + "]"; }
+    protected Object clone() throws CloneNotSupportedException { throw new CloneNotSupportedException(); }
     public final String getName() { return name; }
     public final void setName(String name) { this.name = Objects.requireNonNull(name, "name cannot be null"); }
 }

@@ -15,20 +15,22 @@ public class Throwable implements Serializable {
     private boolean ignoresSuppressed;
     private Throwable[] suppressed;
 
-    public Throwable() { message = null; }
-    public Throwable(String message) { this.message = message; }
+    public Throwable() { this(null, true); }
+    public Throwable(String message) { this(message, true); }
     public Throwable(Throwable cause) { this(cause == null ? null : cause.toString(), cause); }
+    public Throwable(String message, Throwable cause) { this(message, cause, true, true); }
 
-    public Throwable(String message, Throwable cause) {
+    private Throwable(String message, boolean trace) {
+        if (trace) fillInStackTrace();
+        else origin = null;
         this.message = message;
-        this.cause = cause;
-        causeIsSet = true;
     }
 
     protected Throwable(String message, Throwable cause, boolean suppression, boolean trace) {
-        this(message, cause);
+        this(message, trace);
+        this.cause = cause;
+        causeIsSet = true;
         ignoresSuppressed = !suppression;
-        if (!trace) origin = null;
     }
 
     /** The message that the constructor was given, whatever a subclass overrides. Not in the JDK. */

@@ -12,11 +12,11 @@ public abstract class AbstractCollection<E> implements Collection<E> {
     public boolean removeAll(Collection<?> elements) { return removeEach(this, among(elements, true)); }
     public boolean retainAll(Collection<?> elements) { return removeEach(this, among(elements, false)); }
     public void clear() { removeEach(this, element -> true); }
-    public Object[] toArray() { return copyTo(new Object[size()]); }
+    public Object[] toArray() { return copyTo(new Object[size()], null); }
 
     public <T> T[] toArray(T[] array) {
         int size = size();
-        return copyTo(array.length < size ? (T[]) Native.newArrayLike(array, size) : array);
+        return copyTo(array.length < size ? (T[]) Native.newArrayLike(array, size) : array, array);
     }
 
     /** Tests for being in the collection, or for not being in it. */
@@ -67,11 +67,17 @@ public abstract class AbstractCollection<E> implements Collection<E> {
         return changed;
     }
 
-    private <T> T[] copyTo(T[] array) {
-        int at = 0;
-        for (E element : this) array[at++] = (T) element;
-        if (at < array.length) array[at] = null;
-        return array;
+    /** The iterator decides how many elements there are, since `size` may be stale. `given` is used if they fit. */
+    private <T> T[] copyTo(T[] array, T[] given) {
+        int count = 0;
+        for (E element : this) {
+            if (count == array.length) array = Arrays.copyOf(array, 2 * count + 1);
+            array[count++] = (T) element;
+        }
+        if (given == null || count > given.length) return count == array.length ? array : Arrays.copyOf(array, count);
+        if (array != given) Native.arraycopy(array, 0, given, 0, count);
+        if (count < given.length) given[count] = null;
+        return given;
     }
 
     public String toString() {

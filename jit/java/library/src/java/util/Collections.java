@@ -1,6 +1,7 @@
 package java.util;
 
 import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
 
 public final class Collections {
     private Collections() {}
@@ -56,6 +57,7 @@ public final class Collections {
     public static <T> void swap(List<T> list, int i, int j) { list.set(i, list.set(j, list.get(i))); }
     public static <T> void fill(List<T> list, T value) { overwrite(list, nCopies(list.size(), value).toArray()); }
     public static void shuffle(List<?> list) { shuffle(list, new Random()); }
+    public static void shuffle(List<?> list, Random random) { shuffle(list, (RandomGenerator) random); }
     public static <T> int binarySearch(List<T> list, T key) { return binarySearch(list, key, null); }
     public static <T> T min(Collection<T> elements) { return min(elements, null); }
     public static <T> T max(Collection<T> elements) { return max(elements, null); }
@@ -85,7 +87,7 @@ public final class Collections {
         });
     }
 
-    public static void shuffle(List<?> list, Random random) {
+    public static void shuffle(List<?> list, RandomGenerator random) {
         rearrange(list, copy -> {
             for (int count = copy.size(); count > 1; count--) swap(copy, count - 1, random.nextInt(count));
         });
@@ -135,6 +137,16 @@ public final class Collections {
         };
     }
 
+    // Collections behind a lock
+
+    public static <T> List<T> synchronizedList(List<T> list) { return LockedCollection.OfList.of(list, null); }
+    public static <T> Set<T> synchronizedSet(Set<T> set) { return new LockedCollection.OfSet<>(set, null); }
+    public static <K, V> Map<K, V> synchronizedMap(Map<K, V> map) { return new LockedMap<>(map); }
+
+    public static <T> Collection<T> synchronizedCollection(Collection<T> source) {
+        return new LockedCollection.Plain<>(source, null);
+    }
+
     // Collections that cannot change
 
     public static <T> List<T> emptyList() { return (List<T>) Empty.OfList.INSTANCE; }
@@ -161,5 +173,11 @@ public final class Collections {
     public static <T> List<T> nCopies(int count, T element) {
         if (count < 0) throw new IllegalArgumentException("List length = " + count);
         return new Copies<>(count, element);
+    }
+
+    static final class Fields {
+        public static final List<?> EMPTY_LIST = emptyList();
+        public static final Set<?> EMPTY_SET = emptySet();
+        public static final Map<?, ?> EMPTY_MAP = emptyMap();
     }
 }

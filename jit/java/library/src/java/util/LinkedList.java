@@ -5,7 +5,7 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import unbar.Native;
 
-public class LinkedList<E> extends AbstractList<E> implements Deque<E>, Cloneable, Serializable {
+public class LinkedList<E> extends AbstractSequentialList<E> implements Deque<E>, Cloneable, Serializable {
     static final class Node<E> {
         E element;
         Node<E> before;
@@ -95,7 +95,6 @@ public class LinkedList<E> extends AbstractList<E> implements Deque<E>, Cloneabl
     public E poll() { return count() == 0 ? null : unlink(end(false)); }
     public boolean removeFirstOccurrence(Object element) { return remove(element); }
     public boolean removeLastOccurrence(Object element) { return removeNext(descendingIterator(), element); }
-    public Iterator<E> iterator() { return listIterator(); }
     public ListIterator<E> listIterator(int index) { return new Cursor(index); }
     public LinkedList<E> reversed() { return new Reversed<>(this); }
 

@@ -10,9 +10,10 @@ class LockedCollection<E> implements Collection<E>, Serializable {
     final Collection<E> source;
     final Object lock;
 
+    /** Without a `lock`, it is its own. */
     LockedCollection(Collection<E> source, Object lock) {
-        this.source = source;
-        this.lock = lock;
+        this.source = Objects.requireNonNull(source);
+        this.lock = lock == null ? this : lock;
     }
 
     public Iterator<E> iterator() { return source.iterator(); }
@@ -39,20 +40,44 @@ class LockedCollection<E> implements Collection<E>, Serializable {
         }
     }
 
-    /** The keys or the entries of a Hashtable. */
+    /** It equals only itself, even around a list or a set. */
+    static final class Plain<E> extends LockedCollection<E> {
+        Plain(Collection<E> source, Object lock) { super(source, lock); }
+
+        public boolean equals(Object other) { return other == this; }
+        public int hashCode() { return System.identityHashCode(this); }
+    }
+
     static final class OfSet<E> extends LockedCollection<E> implements Set<E> {
         OfSet(Set<E> set, Object lock) { super(set, lock); }
     }
 
-    /** Part of a Vector. */
-    static final class OfList<E> extends LockedCollection<E> implements List<E>, RandomAccess {
-        OfList(List<E> list, Object lock) { super(list, lock); }
+    private static final class Indexed<E> extends OfList<E> implements RandomAccess {
+        Indexed(List<E> list, Object lock) { super(list, lock); }
 
+        List<E> part(List<E> list) { return new Indexed<>(list, lock); }
+    }
+
+    static class OfList<E> extends LockedCollection<E> implements List<E> {
+        private OfList<E> mirror;
+
+        private OfList(List<E> list, Object lock) { super(list, lock); }
+
+        static <E> OfList<E> of(List<E> list, Object lock) {
+            return list instanceof RandomAccess ? new Indexed<>(list, lock) : new OfList<>(list, lock);
+        }
+
+        List<E> part(List<E> list) { return new OfList<>(list, lock); }
         private List<E> list() { return (List<E>) source; }
 
-        public List<E> reversed() { return new OfList<>(list().reversed(), lock); }
         public ListIterator<E> listIterator() { return list().listIterator(); }
         public ListIterator<E> listIterator(int index) { return list().listIterator(index); }
+        public E getFirst() { synchronized (lock) { return list().getFirst(); } }
+        public E getLast() { synchronized (lock) { return list().getLast(); } }
+        public void addFirst(E element) { synchronized (lock) { list().addFirst(element); } }
+        public void addLast(E element) { synchronized (lock) { list().addLast(element); } }
+        public E removeFirst() { synchronized (lock) { return list().removeFirst(); } }
+        public E removeLast() { synchronized (lock) { return list().removeLast(); } }
         public E get(int index) { synchronized (lock) { return list().get(index); } }
         public E set(int index, E element) { synchronized (lock) { return list().set(index, element); } }
         public void add(int index, E element) { synchronized (lock) { list().add(index, element); } }
@@ -66,8 +91,18 @@ class LockedCollection<E> implements Collection<E>, Serializable {
             synchronized (lock) { return list().addAll(index, others); }
         }
 
+        public List<E> reversed() {
+            synchronized (lock) {
+                if (mirror == null) {
+                    mirror = of(list().reversed(), lock);
+                    mirror.mirror = this;
+                }
+                return mirror;
+            }
+        }
+
         public List<E> subList(int from, int to) {
-            synchronized (lock) { return new OfList<>(list().subList(from, to), lock); }
+            synchronized (lock) { return part(list().subList(from, to)); }
         }
     }
 }

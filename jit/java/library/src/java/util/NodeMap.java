@@ -20,6 +20,9 @@ abstract class NodeMap<K, V> extends AbstractMap<K, V> {
     /** Notes a use, for maps in the order of access. */
     void used(AbstractEntry<K, V> node) {}
 
+    /** As `entryOf`, before a function that may decline to add the key. */
+    AbstractEntry<K, V> entryToCompute(K key) { return entryOf(key); }
+
     final boolean removeKey(Object key) { return take(key) != null; }
 
     final AbstractEntry<K, V> take(Object key) {
@@ -78,7 +81,7 @@ abstract class NodeMap<K, V> extends AbstractMap<K, V> {
 
     public V computeIfAbsent(K key, Function<? super K, ? extends V> make) {
         Objects.requireNonNull(make);
-        AbstractEntry<K, V> node = entryOf(key);
+        AbstractEntry<K, V> node = entryToCompute(key);
         if (valueOf(node) != null) return overwrite(node, node.value);
         int expected = version();
         V value = make.apply(key);
@@ -94,7 +97,7 @@ abstract class NodeMap<K, V> extends AbstractMap<K, V> {
 
     public V compute(K key, BiFunction<? super K, ? super V, ? extends V> change) {
         Objects.requireNonNull(change);
-        AbstractEntry<K, V> node = entryOf(key);
+        AbstractEntry<K, V> node = entryToCompute(key);
         int expected = version();
         return settle(node, key, change.apply(key, valueOf(node)), expected);
     }

@@ -1,10 +1,11 @@
 package java.util;
 
 import java.io.Serializable;
+import java.util.random.RandomGenerator;
 import unbar.Native;
 
 /** The 48-bit linear congruential generator, and the derived sequences, that the JDK documents. */
-public class Random implements Serializable {
+public class Random implements RandomGenerator, Serializable {
     private static final long MULTIPLIER = 0x5deece66dL;
     private static final long STATE_MASK = (1L << 48) - 1;
 

@@ -48,6 +48,12 @@ class ReadOnlyMap<K, V> extends FixedMap<K, V> {
 
         public Iterator<Entry<K, V>> iterator() { return new MappedIterator<>(super.iterator(), ReadOnlyEntry::new); }
         public Object[] toArray() { return toArray(new Object[0]); }
+        public boolean contains(Object element) { return element instanceof Entry && source.contains(element); }
+
+        public boolean containsAll(Collection<?> elements) {
+            for (Object element : elements) if (!contains(element)) return false;
+            return true;
+        }
 
         public boolean equals(Object other) {
             return other == this || other instanceof Set<?> set && set.size() == size() && containsAll(set);

@@ -10,7 +10,7 @@ public final class StringJoiner {
     public StringJoiner(CharSequence separator) { this(separator, "", ""); }
 
     public StringJoiner(CharSequence separator, CharSequence prefix, CharSequence suffix) {
-        text = new StringBuilder(prefix);
+        text = new StringBuilder(prefix.toString());
         this.separator = separator.toString();
         this.suffix = suffix.toString();
     }
@@ -22,11 +22,11 @@ public final class StringJoiner {
 
     public StringJoiner add(CharSequence part) {
         if (hasParts) text.append(separator);
-        text.append(part);
+        text.append(String.valueOf(part));
         hasParts = true;
         return this;
     }
 
-    public int length() { return toString().length(); }
+    public int length() { return hasParts || ifEmpty == null ? text.length() + suffix.length() : ifEmpty.length(); }
     public String toString() { return hasParts || ifEmpty == null ? text.toString().concat(suffix) : ifEmpty; }
 }

@@ -22,6 +22,7 @@ public class TreeMap<K, V> extends TreeWindow<K, V> implements Cloneable {
     }
 
     Tree.Node<K, V> entryOf(Object key) { return tree.find((K) key); }
+    Tree.Node<K, V> entryToCompute(K key) { return tree.size == 0 ? null : tree.find(key); }
 
     public int size() { return tree.size; }
     public V put(K key, V value) { return tree.put(key, value); }

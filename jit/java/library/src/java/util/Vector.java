@@ -76,7 +76,7 @@ public class Vector<E> extends AbstractList<E> implements RandomAccess, Cloneabl
     }
 
     public synchronized List<E> subList(int from, int to) {
-        return new LockedCollection.OfList<>(super.subList(from, to), this);
+        return LockedCollection.OfList.of(super.subList(from, to), this);
     }
 
     public synchronized int indexOf(Object wanted, int from) {
