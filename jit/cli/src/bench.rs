@@ -155,7 +155,7 @@ impl Bench {
         let mut variants: Vec<_> =
             flags.into_iter().zip(settings).map(compile).collect::<Result<_, _>>()?;
 
-        let samples = self.measure(&mut variants, &arguments)?;
+        let samples = self.measure(&mut variants, arguments)?;
         let report = self.report(&variants, samples);
         match self.format {
             TextOrJson::Json => destination.write_json(&report)?,

@@ -60,7 +60,7 @@ impl Explain {
         let destination = self.output.open(&self.input.files())?;
         let (sites, ending) = match arguments {
             Some(arguments) => {
-                progress::during("running", || self.explain_run(&module, &arguments))?
+                progress::during("running", || self.explain_run(&module, arguments))?
             }
             None => {
                 let optimize = || module.optimize(self.settings.passes.selected());

@@ -206,3 +206,41 @@ fn the_java_programs_pass_as_executables() {
         assert_eq!((built.status, built.stdout), (java.status, java.stdout), "{class}");
     }
 }
+
+/// `.ci/run` installs the emulators, cross-compiles the runner, and then runs these.
+#[cfg(target_arch = "x86_64")]
+mod emulated {
+    use super::*;
+
+    fn run_under(emulator: &str, folder: &Folder, words: &str) -> Ran {
+        let line = format!("{emulator} ./out {words}");
+        let mut words = line.split_whitespace();
+        let mut command = assert_cmd::Command::new(words.next().unwrap());
+        Ran::of(command.args(words).current_dir(folder.path("")).env("UNBAR_OPTIONS", "--verify"))
+    }
+
+    #[test]
+    #[ignore = "it needs qemu, and a runner for aarch64"]
+    fn the_other_architecture_runs_ir_and_java() {
+        const QEMU: &str = "qemu-aarch64 -R 128G -L /usr/aarch64-linux-gnu";
+        let targets = Path::new(RUNNER).ancestors().nth(2).unwrap();
+        let runner = targets.join("aarch64-unknown-linux-gnu/debug/unbar-runner");
+        let for_aarch64 = format!("--target aarch64 --verify --runner {}", runner.display());
+
+        let folder = Folder::new().built(&format!("arrays.ir {for_aarch64}"));
+        let expected = folder.unbar("run arrays.ir -- 3 100").exits(0).stdout;
+        assert_eq!(run_under(QEMU, &folder, "3 100").exits(0).stdout, expected);
+
+        let folder = with_echo().built(&format!("Echo.class {for_aarch64}"));
+        assert_eq!(run_under(QEMU, &folder, "hello").exits(0).stdout, "hello\n");
+        run_under(QEMU, &folder, "").says("at @Echo.main").fails_with(3, "index out of bounds");
+    }
+
+    #[test]
+    #[ignore = "it needs qemu"]
+    fn a_lesser_processor_is_named() {
+        let folder = sum();
+        assert_eq!(run_under("qemu-x86_64 -cpu Nehalem", &folder, "7 0").exits(0).stdout, "7\n");
+        run_under("qemu-x86_64 -cpu core2duo", &folder, "7 0").fails_with(1, "sse4.2");
+    }
+}

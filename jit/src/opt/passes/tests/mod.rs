@@ -1,6 +1,7 @@
 //! What IR test files cannot show: the mandatory stages, the wording, budgets and planted flaws.
 
 mod cleanups;
+mod cores;
 mod explanations;
 mod flaws;
 mod inlining;

@@ -85,7 +85,7 @@ const HELPERS: &str = "
       ret
     }";
 
-fn program(rng: &mut Rng) -> String {
+pub(super) fn program(rng: &mut Rng) -> String {
     let blocks = rng.usize(2..7);
     let mut text = String::from(
         "func @main(%fuel: i64) {\n%o0 = new Node\n%o1 = new Node\n%o2 = new Node\n\
