@@ -1,12 +1,12 @@
 //! Turns what `cafebabe` parsed into a [`Class`].
 
-use std::collections::HashMap;
 use std::ops::Deref;
 use std::rc::Rc;
 
 use cafebabe::attributes::{AttributeData, AttributeInfo, BootstrapMethodEntry, CodeData};
 use cafebabe::constant_pool::{LiteralConstant, NameAndType};
 use cafebabe::{MethodInfo, ParseOptions};
+use rustc_hash::FxHashMap;
 
 use super::{
     Class, ClassFile, Code, Constant, Damage, FieldRef, Handler, Method, MethodRef, Name,
@@ -89,7 +89,7 @@ impl<'f> Decoder<'f> {
         let bootstraps = attributes!(parsed, BootstrapMethods).next().map_or(&[][..], |it| it);
         let mut decoder = Self { class, lambdas: Vec::new(), pool, bootstraps, line: None };
 
-        let mut overloads = HashMap::<&str, usize>::new();
+        let mut overloads = FxHashMap::<&str, usize>::default();
         for method in &parsed.methods {
             *overloads.entry(&method.name).or_default() += 1;
         }

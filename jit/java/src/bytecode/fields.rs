@@ -3,11 +3,11 @@
 //! `javac` gives a constant only to a field that never changes, and writes a `final` only while it
 //! initialises. Other compilers and older class files need not.
 
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use cafebabe::FieldAccessFlags;
 use cafebabe::attributes::{AttributeData, AttributeInfo};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::assembler::Assembler;
 use super::decode::{self, Decoder, attributes};
@@ -22,7 +22,7 @@ impl Decoder<'_> {
         let owner = self.class.name.clone();
         let written = self.written_by(|_| true);
         let written_late = self.written_by(|method| !method.name.starts_with('<'));
-        let mut namesakes = HashMap::<&str, usize>::new();
+        let mut namesakes = FxHashMap::<&str, usize>::default();
         for field in &parsed.fields {
             *namesakes.entry(&field.name).or_default() += 1;
         }
@@ -58,7 +58,7 @@ impl Decoder<'_> {
     }
 
     /// The names and types of the class's own fields that the chosen methods write.
-    fn written_by(&self, is_chosen: impl Fn(&Method) -> bool) -> HashSet<(Name, Type)> {
+    fn written_by(&self, is_chosen: impl Fn(&Method) -> bool) -> FxHashSet<(Name, Type)> {
         let methods = self.class.methods.iter().filter(|it| is_chosen(it));
         let instructions = methods.flat_map(|it| &it.code).flat_map(|code| &code.instructions);
         let own = instructions.filter_map(|instruction| match instruction {

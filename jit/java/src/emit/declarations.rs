@@ -1,9 +1,9 @@
 //! Declares the classes and statics that the functions have used, with only the members that they use.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 use unbar::builder as ir;
 
 use super::types::{SHORT_ARRAY, SHORT_ELEMENTS, storage};
@@ -12,7 +12,7 @@ use crate::bytecode::{ARRAY_INTERFACES, Field, Name, OBJECT, Signature, Type};
 use crate::program::{Dispatch, Linked};
 
 /// The virtual calls through each type.
-type Dispatches<'p> = HashMap<&'p Name, Vec<&'p Dispatch>>;
+type Dispatches<'p> = FxHashMap<&'p Name, Vec<&'p Dispatch>>;
 
 enum Slot {
     Abstract(Vec<ir::Type>, Option<ir::Type>),
@@ -35,7 +35,7 @@ impl Emitter<'_> {
             .implements(&second)
             .field(SHORT_ELEMENTS, ir::Type::I16.array());
 
-        let mut dispatches = Dispatches::new();
+        let mut dispatches = Dispatches::default();
         for dispatch in reach.dispatches.values() {
             dispatches.entry(&dispatch.receiver).or_default().push(dispatch);
         }

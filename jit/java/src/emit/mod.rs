@@ -13,9 +13,8 @@ mod start;
 mod strings;
 mod types;
 
-use std::collections::HashSet;
-
 use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashSet;
 use unbar::builder::{FunctionBuilder, ModuleBuilder, Place, Variable};
 
 use self::helpers::Helper;
@@ -30,7 +29,7 @@ pub fn module(program: &Program, input: &str) -> Result<Import, Error> {
         mentioned: IndexSet::new(),
         strings: IndexSet::new(),
         singletons: IndexSet::new(),
-        widened_arrays: HashSet::new(),
+        widened_arrays: FxHashSet::default(),
         class_ids: IndexSet::new(),
         helpers: IndexMap::new(),
         helper_methods: IndexMap::new(),
@@ -74,7 +73,7 @@ struct Emitter<'p> {
     /// The classes of lambdas that capture nothing, and so need only one instance.
     singletons: IndexSet<Name>,
     /// The types of arrays that the program passes for another type, and the arrays within those.
-    widened_arrays: HashSet<Type>,
+    widened_arrays: FxHashSet<Type>,
     /// A type's index is the id by which the library knows its `Class`.
     class_ids: IndexSet<Type>,
     helpers: IndexMap<String, Helper>,

@@ -1,11 +1,11 @@
 //! Loads classes when they are first asked for, and answers questions about their hierarchy.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::ops::Deref;
 use std::rc::Rc;
 
 use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
 
 use super::{Failure, Link, access};
 use crate::Error;
@@ -64,11 +64,11 @@ impl Linked {
 
 pub struct Classes {
     class_path: RefCell<ClassPath>,
-    loaded: RefCell<HashMap<Name, Result<Rc<Linked>, Failure>>>,
+    loaded: RefCell<FxHashMap<Name, Result<Rc<Linked>, Failure>>>,
     /// What the instructions of each method refer to, by its symbol.
-    pub(super) links: RefCell<HashMap<Name, Rc<[Link]>>>,
+    pub(super) links: RefCell<FxHashMap<Name, Rc<[Link]>>>,
     /// The classes of lambdas, from when their host is read until they are asked for.
-    lambdas: RefCell<HashMap<Name, Class>>,
+    lambdas: RefCell<FxHashMap<Name, Class>>,
     /// The classes whose supertypes are being loaded, outermost first.
     loading: RefCell<Vec<Name>>,
     /// The first file that was refused. Until it is reported, its class counts as missing.

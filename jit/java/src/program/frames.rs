@@ -3,7 +3,9 @@
 //! The class file's own stack maps are not used: they have declared types, and inference finds
 //! narrower ones, which spare casts and make virtual calls direct.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashSet;
 
 use super::{Classes, Link};
 use crate::bytecode::{
@@ -106,7 +108,7 @@ fn result(classes: &Classes, instruction: &Instruction, operands: &[Type]) -> Op
 
 /// The frame at the start of each block that can be reached.
 pub struct Frames {
-    block_starts: HashSet<usize>,
+    block_starts: FxHashSet<usize>,
     frames: BTreeMap<usize, Frame>,
     pending: BTreeSet<usize>,
 }

@@ -7,7 +7,7 @@
 //! A `finally` counts as a handler for everything, since it can print. The handler that leaves a
 //! `synchronized` block does not: if the program is ending, no one sees that the lock stays held.
 
-use std::collections::{HashMap, HashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Classes, Support};
 use crate::bytecode::{Code, Handler, Instruction, Name};
@@ -72,9 +72,9 @@ impl Guards {
 /// what is done to a lazy class.
 #[derive(Default)]
 pub struct CallGraph {
-    callees: HashMap<Name, Vec<Edge>>,
+    callees: FxHashMap<Name, Vec<Edge>>,
     /// What the callers of each node, and theirs, catch.
-    inherited: HashMap<Name, Guards>,
+    inherited: FxHashMap<Name, Guards>,
 }
 
 #[derive(Clone)]
@@ -109,9 +109,9 @@ impl CallGraph {
     }
 
     /// The nodes that `start` leads to.
-    pub fn below(&self, start: &str) -> HashSet<&str> {
+    pub fn below(&self, start: &str) -> FxHashSet<&str> {
         let callees = |node: &str| self.callees.get(node).into_iter().flatten();
-        let (mut pending, mut reached) = (Vec::from_iter(callees(start)), HashSet::new());
+        let (mut pending, mut reached) = (Vec::from_iter(callees(start)), FxHashSet::default());
         while let Some(Edge { callee, .. }) = pending.pop() {
             if reached.insert(&**callee) {
                 pending.extend(callees(callee));

@@ -16,7 +16,6 @@ mod rehearsal;
 mod selection;
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
 
 pub use classes::{Classes, Linked};
 pub use failure::{Failure, LinkageError};
@@ -29,6 +28,8 @@ pub use native::{ClassQuery, Native, Support};
 pub use reach::Reach;
 pub use selection::Dispatch;
 
+use rustc_hash::FxHashMap;
+
 use crate::Error;
 use crate::bytecode::Name;
 use crate::class_path::ClassPath;
@@ -39,7 +40,7 @@ pub struct Program {
     pub launch: Launch,
     pub reach: Reach,
     /// What `readiness` has found so far.
-    exposed: RefCell<HashMap<Name, bool>>,
+    exposed: RefCell<FxHashMap<Name, bool>>,
     starts_alone: OnceCell<bool>,
 }
 

@@ -1,10 +1,11 @@
 //! Finds what `main` can reach, by rapid type analysis: a virtual call leads only to the methods of
 //! classes that reachable code instantiates.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashMap;
 
 use super::guards::{CallGraph, Edge};
 use super::{
@@ -40,7 +41,7 @@ impl Reach {
             classes,
             initializers,
             reach: Self::default(),
-            subtypes: HashMap::new(),
+            subtypes: FxHashMap::default(),
             class_literals: IndexSet::new(),
             enum_lister: None,
             guards: Guards::empty(),
@@ -76,7 +77,7 @@ struct Search<'p> {
     classes: &'p Classes,
     initializers: &'p Initializers,
     reach: Reach,
-    subtypes: HashMap<Name, Subtypes>,
+    subtypes: FxHashMap<Name, Subtypes>,
     class_literals: IndexSet<Name>,
     /// The native method that lists an enum's constants, once it is reached.
     enum_lister: Option<Name>,

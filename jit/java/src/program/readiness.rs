@@ -8,7 +8,7 @@
 //! use too, unless the class is *exposed*: its initialiser can make an instance, a lambda or a finished
 //! subclass, and the program can then go on with it while the initialiser runs elsewhere or has failed.
 
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 use super::{Guards, Linked, Program, Support};
 use crate::bytecode::Method;
@@ -51,7 +51,7 @@ impl Program {
             && *self.exposed.borrow_mut().entry(class.name.clone()).or_insert_with(find)
     }
 
-    fn reached_by(&self, class: &Linked) -> HashSet<&str> {
+    fn reached_by(&self, class: &Linked) -> FxHashSet<&str> {
         self.reach.calls.below(&class.initialize_symbol())
     }
 }

@@ -5,8 +5,7 @@
 //! `int`s and references are computed, and anything unknown or slow ends the rehearsal with a no. The
 //! values are thrown away: the initialiser runs again in the compiled program.
 
-use std::collections::HashMap;
-
+use rustc_hash::FxHashMap;
 use unbar::builder::{BinaryOp, CompareOp};
 
 use super::budget::{Budget, Cost, Reserve};
@@ -22,7 +21,7 @@ const WORD_BYTES: usize = 8;
 /// What all rehearsals so far have made.
 #[derive(Default)]
 pub struct World {
-    statics: HashMap<Name, Value>,
+    statics: FxHashMap<Name, Value>,
     objects: Vec<Object>,
     reserve: Reserve,
 }
@@ -34,7 +33,7 @@ struct Object {
     maker: Name,
     /// An enum's private list of its constants, which `javac` only ever clones.
     is_frozen: bool,
-    fields: HashMap<Name, Value>,
+    fields: FxHashMap<Name, Value>,
     elements: Vec<Value>,
 }
 
@@ -98,7 +97,8 @@ impl Rehearsal<'_> {
         }
         let links = self.classes.links(method);
         let params: Vec<_> = method.parameters().collect();
-        let mut locals: HashMap<_, _> = with_locals(&params, 0).map(|it| it.0).zip(args).collect();
+        let mut locals: FxHashMap<_, _> =
+            with_locals(&params, 0).map(|it| it.0).zip(args).collect();
         let (mut stack, mut next) = (Vec::<Value>::new(), 0);
         loop {
             let (instruction, link) = (code.instructions.get(next)?, &links[next]);
@@ -265,7 +265,7 @@ impl Rehearsal<'_> {
     }
 
     fn allocate(&self, ty: Type, elements: Vec<Value>) -> Value {
-        let (maker, fields) = (self.class.name.clone(), HashMap::new());
+        let (maker, fields) = (self.class.name.clone(), FxHashMap::default());
         let objects = &mut self.initializers.world.borrow_mut().objects;
         objects.push(Object { ty, maker, is_frozen: false, fields, elements });
         Value::Object(objects.len() - 1)

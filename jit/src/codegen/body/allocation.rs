@@ -117,7 +117,7 @@ impl Body<'_, '_> {
             call(body, entry, &args);
             body.runtime_result(Type::OBJECT)
         };
-        match self.lowering.options.allocation {
+        match self.fast_path(self.lowering.options.allocation) {
             FastPath::Call => by_call(self, Self::call_runtime),
             FastPath::Inline => self
                 .with_slow_path(

@@ -32,7 +32,7 @@ impl Body<'_, '_> {
             if !checks.contains(Checks::NULL_VALUE) {
                 self.claim(Claim::ValueNotNull, |body| body.clif.is_zero(value));
             }
-            match self.lowering.options.barriers {
+            match self.fast_path(self.lowering.options.barriers) {
                 FastPath::Inline => self.inline_barrier(slot, value, checks),
                 FastPath::Call => self.call_with_store(Entry::Barrier, slot, value),
             }

@@ -23,6 +23,7 @@ use unbar_runtime::abi::LiveSlots;
 use super::Lowering;
 use super::clif::{Clif, context_field, machine_type};
 use super::code::Marks;
+use crate::FastPath;
 use crate::codegen::probes::ProbeKind;
 use crate::ir::{Block, Checks, Constant, Effects, Few, FuncId, Function, Inst, Op, Origin, Value};
 use crate::opt::analysis::table;
@@ -50,6 +51,7 @@ pub fn lower(clif: &mut Clif, marks: &mut Marks, lowering: &Lowering, id: FuncId
         scratch: None,
         arrivals: FxHashMap::default(),
         merges: FxHashMap::default(),
+        is_failing: false,
         group: None,
         probe: 0,
     };
@@ -86,6 +88,8 @@ struct Body<'a, 'c> {
     /// The edges that wait for their target to be lowered.
     arrivals: FxHashMap<Block, Vec<control::Arrival>>,
     merges: FxHashMap<Block, control::Merge>,
+    /// Whether the current block leads only to a trap or a throw.
+    is_failing: bool,
     /// Where the next folded allocation goes.
     group: Option<clif::Value>,
     /// The index of the next probe.
@@ -97,6 +101,7 @@ impl Body<'_, '_> {
         let data = &self.function.blocks[block];
         let mut deaths = self.lifetimes.deaths(block);
         self.probe = self.lowering.probes.first_in(self.id, block);
+        self.is_failing = self.branches.is_failing(block);
         self.start_block(block);
         for &param in data.params.iter().filter(|param| deaths.unread.contains(param)) {
             self.release(param);
@@ -212,6 +217,11 @@ impl Body<'_, '_> {
                 self.clif.ins().iadd_imm_s(immortals, self.lowering.layout.string_offset(string))
             }
         }
+    }
+
+    /// A failure costs far more than a call does, and a call is far less to compile.
+    fn fast_path(&self, wanted: FastPath) -> FastPath {
+        if self.is_failing { FastPath::Call } else { wanted }
     }
 
     /// Whether the code tests what the passes took for true.

@@ -15,7 +15,7 @@ pub fn table<K: EntityRef, V: Clone + Default>(keys: usize) -> SecondaryMap<K, V
 /// A list for each key, all in one vector.
 #[derive(PartialEq)]
 pub struct Lists<K, V> {
-    /// Where each key's list starts, and where the last one ends.
+    /// Where each key's list starts, and where the last one ends. It is empty if they all are.
     starts: Vec<u32>,
     items: Vec<V>,
     key: PhantomData<K>,
@@ -24,7 +24,7 @@ pub struct Lists<K, V> {
 impl<K: EntityRef, V: Copy> Lists<K, V> {
     /// Each list keeps the order of `pairs`, whose keys are below `keys`.
     pub fn new(keys: usize, pairs: &[(K, V)]) -> Self {
-        let mut starts = vec![0; keys + 1];
+        let mut starts = vec![0; if pairs.is_empty() { 0 } else { keys + 1 }];
         pairs.iter().for_each(|(key, _)| starts[key.index()] += 1);
         let mut total = 0;
         for start in &mut starts {
@@ -46,6 +46,9 @@ impl<K: EntityRef, V> Index<K> for Lists<K, V> {
     type Output = [V];
 
     fn index(&self, key: K) -> &[V] {
-        &self.items[self.starts[key.index()] as usize..self.starts[key.index() + 1] as usize]
+        match self.starts.get(key.index()..=key.index() + 1) {
+            Some(&[start, end]) => &self.items[start as usize..end as usize],
+            _ => &[],
+        }
     }
 }

@@ -9,9 +9,10 @@ mod numbers;
 mod objects;
 mod values;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use unbar::builder::{BinaryOp, Edge, FunctionBuilder, Label, Variable};
 
 use self::exceptions::Unwinding;
@@ -45,14 +46,14 @@ pub fn translate(emitter: &mut Emitter, method: &Method) -> Result<(), Damage> {
             .zip(variables.iter().copied())
             .collect(),
         receiver: variables.first().copied().filter(|_| !method.is_static() && keeps_receiver),
-        blocks: HashMap::new(),
-        reached: HashSet::new(),
+        blocks: FxHashMap::default(),
+        reached: FxHashSet::default(),
         pending: BTreeSet::new(),
         unwinding: Unwinding::default(),
         at: 0,
         frame,
         stack: Vec::new(),
-        present: HashSet::new(),
+        present: FxHashSet::default(),
         guards: Guards::empty(),
     };
     body.translate(variables.first().copied())?;
@@ -70,13 +71,13 @@ struct Body<'b, 'p> {
     code: &'b Code,
     links: &'b [Link],
     frames: &'b Frames,
-    locals: HashMap<(usize, Type), Variable>,
+    locals: FxHashMap<(usize, Type), Variable>,
     /// `this`, which is never null.
     receiver: Option<Variable>,
     /// The IR block for each of the bytecode's, with what its stack starts as.
-    blocks: HashMap<usize, (Label, Vec<Form>)>,
+    blocks: FxHashMap<usize, (Label, Vec<Form>)>,
     /// The blocks that an edge leads to, and those of them that are still empty.
-    reached: HashSet<usize>,
+    reached: FxHashSet<usize>,
     pending: BTreeSet<usize>,
     unwinding: Unwinding,
 
@@ -85,7 +86,7 @@ struct Body<'b, 'p> {
     frame: Frame,
     stack: Vec<Form>,
     /// The variables that this block has shown not to be null.
-    present: HashSet<Variable>,
+    present: FxHashSet<Variable>,
     guards: Guards,
 }
 

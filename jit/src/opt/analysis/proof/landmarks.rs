@@ -1,57 +1,72 @@
 //! An index of the places in one function where a property begins or ends.
 
-use std::collections::BTreeMap;
-
 use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 
 use super::{Landmark, Position, Property};
-use crate::ir::Value;
-use crate::opt::analysis::{Body, CallEffects, Fact, Incoming, Point};
+use crate::ir::{Block, Value};
+use crate::opt::analysis::{Body, CallEffects, Fact, Incoming, Lists, Point};
 
-#[derive(Default)]
 pub struct Landmarks {
     marked: EntitySet<Value>,
-    after: BTreeMap<(Value, Point), Fact>,
+    /// For each value, in rising order. The numbers are indexes into `facts`.
+    after: Lists<Value, (Point, usize)>,
     on_edges: FxHashMap<(Value, Incoming), Fact>,
-    safepoints: BTreeMap<Point, Fact>,
+    /// For each block, in rising order.
+    safepoints: Lists<Block, (Point, usize)>,
+    has_safepoints: bool,
+    facts: Vec<Fact>,
 }
 
 impl Landmarks {
     pub fn new<P: Property>(property: &P, body: &Body, effects: &CallEffects) -> Self {
-        let mut index = Self::default();
+        let (mut marked, mut on_edges) = (EntitySet::new(), FxHashMap::default());
+        let (mut after, mut safepoints, mut facts) = (Vec::new(), Vec::new(), Vec::new());
+        let mut number = |fact| {
+            facts.push(fact);
+            facts.len() - 1
+        };
         for Landmark { value, position, fact } in property.landmarks(body) {
             let value = body.definitions.root(value);
-            index.marked.insert(value);
+            marked.insert(value);
             match position {
-                Position::After(point) => index.after.insert((value, point), fact),
-                Position::Edge(incoming) => index.on_edges.insert((value, incoming), fact),
-            };
+                Position::After(point) => after.push((value, (point, number(fact)))),
+                Position::Edge(incoming) => _ = on_edges.insert((value, incoming), fact),
+            }
         }
+        after.sort_by_key(|&(_, (point, _))| point);
         if P::ENDS_AT_SAFEPOINTS {
             let collecting =
                 Point::all(body.function).filter(|(_, inst)| effects.can_collect(&inst.op));
-            index.safepoints.extend(collecting.map(|(at, inst)| (at, Fact::collects(&inst.op))));
+            safepoints.extend(
+                collecting.map(|(at, inst)| (at.block, (at, number(Fact::collects(&inst.op))))),
+            );
             for (block, data) in body.function.blocks.iter() {
                 let call = data.terminator.exit.call();
                 if call.is_some_and(|call| effects.call_can_collect(call.callee)) {
                     let point = Point::terminator(body.function, block);
-                    index.safepoints.insert(point, Fact::CallCollects);
+                    safepoints.push((block, (point, number(Fact::CallCollects))));
                 }
             }
         }
-        index
+        Self {
+            marked,
+            after: Lists::new(body.function.values.len(), &after),
+            on_edges,
+            has_safepoints: !safepoints.is_empty(),
+            safepoints: Lists::new(body.function.blocks.len(), &safepoints),
+            facts,
+        }
     }
 
     /// Whether anything can make a difference to `value` after its definition.
     pub fn concern(&self, value: Value) -> bool {
-        self.marked.contains(value) || !self.safepoints.is_empty()
+        self.marked.contains(value) || self.has_safepoints
     }
 
     /// The last landmark of `value` before `point`, in the same block.
     pub fn before(&self, value: Value, point: Point) -> Option<(Point, Fact)> {
-        let mut earlier = self.after.range((value, Point::start(point.block))..(value, point));
-        earlier.next_back().map(|(&(_, at), fact)| (at, fact.clone()))
+        self.last_before(&self.after[value], point)
     }
 
     pub fn on_edge(&self, value: Value, incoming: Incoming) -> Option<Fact> {
@@ -60,7 +75,11 @@ impl Landmarks {
 
     /// The last safepoint before `point` in the same block, if safepoints end the property.
     pub fn safepoint_before(&self, point: Point) -> Option<(Point, Fact)> {
-        let mut earlier = self.safepoints.range(Point::start(point.block)..point);
-        earlier.next_back().map(|(&at, fact)| (at, fact.clone()))
+        self.last_before(&self.safepoints[point.block], point)
+    }
+
+    fn last_before(&self, places: &[(Point, usize)], point: Point) -> Option<(Point, Fact)> {
+        let &(at, fact) = places[..places.partition_point(|&(at, _)| at < point)].last()?;
+        (at.block == point.block).then(|| (at, self.facts[fact].clone()))
     }
 }

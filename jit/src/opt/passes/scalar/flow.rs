@@ -3,13 +3,14 @@
 //! A candidate is virtual at a merge if it is so on every edge. A loop is assumed to keep its
 //! objects virtual until one of its latches shows otherwise.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
 
 use cranelift_entity::SecondaryMap;
 
 use super::state::{State, Virtual};
 use super::transfer::{Action, Escape, Transfer};
-use crate::ir::{Block, Constant, Exit, Few, Value};
+use crate::ir::{Block, Constant, Exit, Few, Op, Value};
 use crate::opt::analysis::{ControlFlow, Fact, Liveness, Point, Step, table};
 
 /// How many instructions the analysis may visit, and objects it may carry across edges, for each
@@ -48,13 +49,19 @@ impl Flow<'_> {
         let order = self.control.order();
         let mut entries: Entries = table(order.len());
         entries[order[0]] = Some(State::new());
-        let mut pending = BTreeSet::from([0]);
+        let mut pending = BinaryHeap::from([Reverse(0)]);
         let size = |block: Block| 1 + self.transfer.function.blocks[block].insts.len();
         let mut work_left = order.iter().copied().map(size).sum::<usize>() * WORK_PER_INSTRUCTION;
-        while let Some(rank) = pending.pop_first() {
+        while let Some(Reverse(rank)) = pending.pop() {
+            if pending.peek() == Some(&Reverse(rank)) {
+                continue;
+            }
             let block = order[rank];
             work_left = work_left.checked_sub(size(block))?;
-            let state = self.run(block, &entries, |_, _, _| {}, &mut Vec::new());
+            let state = match self.is_idle(block, &entries) {
+                true => State::new(),
+                false => self.run(block, &entries, |_, _, _| {}, &mut Vec::new()),
+            };
             let exit = self.exit(block);
             for edge in 0..exit.successor_count() {
                 let next = exit.successor(edge);
@@ -70,7 +77,7 @@ impl Flow<'_> {
                 }
                 if entries[next].as_ref() != Some(&arriving) {
                     entries[next] = Some(arriving);
-                    pending.insert(self.control.rank(next));
+                    pending.push(Reverse(self.control.rank(next)));
                 }
             }
         }
@@ -79,6 +86,9 @@ impl Flow<'_> {
 
     pub fn events(&self, block: Block, entries: &Entries) -> Events {
         let mut events = Events::default();
+        if self.is_idle(block, entries) {
+            return events;
+        }
         let mut after_last_use = BTreeMap::<Value, usize>::new();
         let mut escapes = Vec::new();
         let note = |index, name, action| {
@@ -117,6 +127,13 @@ impl Flow<'_> {
             |name: &Value| carried.get(name).is_none_or(|&edges| edges < successors.len());
         events.discarded = state.into_keys().filter(is_left).collect();
         events
+    }
+
+    /// Whether no object is virtual anywhere in `block`, as in most.
+    fn is_idle(&self, block: Block, entries: &Entries) -> bool {
+        let mut insts = self.transfer.function.blocks[block].insts.iter();
+        entries[block].as_ref().is_some_and(State::is_empty)
+            && !insts.any(|inst| matches!(inst.op, Op::New { .. }))
     }
 
     fn exit(&self, block: Block) -> &Exit {
@@ -169,6 +186,9 @@ impl Flow<'_> {
     /// The state that one edge brings to its block.
     fn arrive(&self, state: &State, from: Block, edge: usize) -> State {
         let mut arriving = State::new();
+        if state.is_empty() && self.exit(from).edge(edge).is_none_or(|edge| edge.args.is_empty()) {
+            return arriving;
+        }
         for holders in self.crossings(state, from, edge).chunk_by(same_object) {
             let value = holders[0].0;
             let object = self.on_edge(state, value, from, edge);
