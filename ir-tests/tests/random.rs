@@ -78,7 +78,7 @@ fn programs_use_every_instruction() {
         bitcast new load len store arraycopy is cast call catch spawn join lock unlock atomic_load \
         atomic_store cas print write hash clock blackhole assert minor full mark finish jump br \
         switch ret tailcall throw trap interface extends implements method export at holds_lock wait notify \
-        notify_all yield fence argument argument_count";
+        notify_all yield fence argument argument_count inline cold";
     let missing: Vec<_> = wanted.split(' ').filter(|word| !words.contains(word)).collect();
     assert!(missing.is_empty(), "never generated: {missing:?}");
 }

@@ -161,6 +161,17 @@ fn the_host_boundary_is_declared() {
 }
 
 #[test]
+fn the_last_hint_counts() {
+    let inline = with_main(|_, f| f.inline());
+    assert!(inline.unwrap().source().starts_with("inline func @main()"));
+    let cold = with_main(|_, f| {
+        f.inline();
+        f.cold();
+    });
+    assert!(cold.unwrap().source().starts_with("cold func @main()"));
+}
+
+#[test]
 fn a_backtrace_has_both_positions() {
     let module = with_main(|_, f| {
         f.at("list.ml", 12);

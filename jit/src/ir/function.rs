@@ -59,10 +59,20 @@ pub struct BlockData {
     pub terminator: Terminator,
 }
 
+/// What a front end expects of a function. It never changes what a program does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Hint {
+    /// Asks for it to be inlined at each direct call, whatever its size.
+    Inline,
+    /// It seldom runs.
+    Cold,
+}
+
 #[derive(Clone, Debug)]
 pub struct Function {
     pub name: String,
     pub exported: bool,
+    pub hint: Option<Hint>,
     pub signature: Signature,
     /// The `func` line.
     pub origin: Origin,

@@ -20,7 +20,9 @@ pub mod words;
 
 pub use checks::Checks;
 pub use effects::{Capture, Effects, Gives, Traps, Write};
-pub use function::{Block, BlockData, Constant, Function, Signature, Value, ValueData, ValueKind};
+pub use function::{
+    Block, BlockData, Constant, Function, Hint, Signature, Value, ValueData, ValueKind,
+};
 pub use hierarchy::Hierarchy;
 pub use inst::{
     BinaryOp, Call, Callee, CompareOp, Conversion, Edge, Exit, Inst, Op, Place, Placement,

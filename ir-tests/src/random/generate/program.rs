@@ -185,11 +185,17 @@ impl Generator {
     }
 
     fn ordinary_function(&mut self, index: usize) -> Node {
-        let export = if self.dice.chance(5) { "export " } else { "" };
+        let roll = self.dice.between(0..=99);
+        let export = if roll < 5 { "export " } else { "" };
+        let hint = match roll % 10 {
+            0 => "inline ",
+            1 => "cold ",
+            _ => "",
+        };
         let signature = self.functions[index].signature.clone();
         let most = 1 + 8 / self.functions.len() as u64;
         let frame = Frame::new(Role::Ordinary, self.dice.between(1..=most));
-        let head = |parameters: &str| format!("{export}func @f{index}({parameters})");
+        let head = |parameters: &str| format!("{export}{hint}func @f{index}({parameters})");
         let (node, cost) = self.function(head, &signature, frame, |this| {
             if this.dice.chance(50) {
                 this.dig();

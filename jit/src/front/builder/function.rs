@@ -7,7 +7,7 @@ use smol_str::{SmolStr, ToSmolStr};
 use super::operands::{BuilderId, Local, OperandKind, PlaceKind};
 use super::{Callee, Edge, Label, Operand, Place, Type, Variable};
 use crate::front::syntax::{self, Action, Caller, Name, Statement, Target, Term, UniqueNames};
-use crate::ir::SharedPosition;
+use crate::ir::{Hint, SharedPosition};
 
 /// A function in the making. Instructions go to the end of the current block, which at first is the
 /// entry.
@@ -68,6 +68,7 @@ impl FunctionBuilder {
         let tree = syntax::Function {
             name: Name::built(name),
             exported: false,
+            hint: None,
             params: Vec::new(),
             result: result.map(Type::written),
             position: None,
@@ -94,6 +95,18 @@ impl FunctionBuilder {
     /// Lets the embedder call this function.
     pub fn export(&mut self) {
         self.tree.exported = true;
+    }
+
+    /// Asks for this function to be inlined at each direct call, whatever its size, unless it is
+    /// recursive or the caller's budget is spent. This replaces an earlier [`cold`](Self::cold).
+    pub fn inline(&mut self) {
+        self.tree.hint = Some(Hint::Inline);
+    }
+
+    /// Says that this function seldom runs, so it is never inlined, and the blocks that call it are
+    /// treated as cold. This replaces an earlier [`inline`](Self::inline).
+    pub fn cold(&mut self) {
+        self.tree.hint = Some(Hint::Cold);
     }
 
     /// Gives the instructions from here on a place in the front end's own source, which backtraces and

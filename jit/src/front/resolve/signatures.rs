@@ -50,6 +50,7 @@ fn declare_function<'t>(
     let function = ir::Function {
         name: name.text.to_string(),
         exported: tree.exported,
+        hint: tree.hint,
         signature,
         origin: pools.sites.push(site).into(),
         values: Default::default(),

@@ -7,7 +7,7 @@ use super::{
     Place, Prototype, Statement, Target, Term, TypeName,
 };
 use crate::ir::words::{Sigil, Word};
-use crate::ir::{ClassKind, SharedPosition};
+use crate::ir::{ClassKind, Hint, SharedPosition};
 
 /// The column where remarks start, unless the instruction is longer.
 const REMARK_COLUMN: usize = 44;
@@ -146,10 +146,15 @@ impl Display for Class {
 impl Display for Function {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let export = if self.exported { "export " } else { "" };
+        let hint = match self.hint {
+            Some(Hint::Inline) => "inline ",
+            Some(Hint::Cold) => "cold ",
+            None => "",
+        };
         let (name, params) = (global(&self.name), parameters(&self.params));
         let (result, position) =
             (optional(": ", self.result.as_ref()), position(self.position.as_ref()));
-        writeln!(f, "{export}func {name}{params}{result} {{{position}")?;
+        writeln!(f, "{export}{hint}func {name}{params}{result} {{{position}")?;
         self.blocks.iter().try_for_each(|block| block.fmt(f))?;
         writeln!(f, "}}")
     }

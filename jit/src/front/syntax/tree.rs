@@ -5,7 +5,7 @@ use std::panic::Location;
 use smol_str::SmolStr;
 
 use crate::ir::{
-    BinaryOp, ClassKind, CompareOp, Conversion, Intrinsic, PrintStyle, Query, SharedPosition,
+    BinaryOp, ClassKind, CompareOp, Conversion, Hint, Intrinsic, PrintStyle, Query, SharedPosition,
     UnaryOp,
 };
 
@@ -129,6 +129,7 @@ pub struct Prototype {
 pub struct Function {
     pub name: Name,
     pub exported: bool,
+    pub hint: Option<Hint>,
     pub params: Vec<Binding>,
     pub result: Option<TypeName>,
     pub position: Option<SharedPosition>,

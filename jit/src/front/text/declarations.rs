@@ -6,13 +6,14 @@ use super::lexer::Token;
 use crate::front::syntax::{
     Block, Class, Function, Method, Module, Name, Problem, Problems, Prototype, Span,
 };
-use crate::ir::ClassKind;
 use crate::ir::words::Sigil;
+use crate::ir::{ClassKind, Hint};
 
 /// Keeps every line number and offset within a `Span`.
 pub const MAX_SOURCE_BYTES: usize = 1 << 30;
 
-const DECLARATIONS: &[&str] = &["func", "class", "interface", "static", "extern", "export"];
+const DECLARATIONS: &[&str] =
+    &["func", "class", "interface", "static", "extern", "export", "inline", "cold"];
 
 pub fn parse(source: &str) -> Result<Module, Problems> {
     let mut parser = Parser::default();
@@ -123,11 +124,7 @@ impl Parser {
                 self.module.externs.push(prototype(cursor, name)?);
                 cursor.expect_end()?;
             }
-            "export" => {
-                cursor.keyword(&["func"])?;
-                self.open = Some(function(cursor, true)?);
-            }
-            _ => self.open = Some(function(cursor, false)?),
+            first => self.open = Some(function(cursor, first)?),
         }
         Ok(())
     }
@@ -196,14 +193,39 @@ fn prototype(cursor: &mut Cursor, name: Name) -> Parsed<Prototype> {
     Ok(Prototype { name, params, result: cursor.annotation()? })
 }
 
-fn function(cursor: &mut Cursor, exported: bool) -> Parsed<Body> {
+/// Reads on from `word` to `func`. Gives whether the function is exported, and its hint.
+fn marks<'s>(cursor: &mut Cursor<'s>, mut word: &'s str) -> Parsed<(bool, Option<Hint>)> {
+    let (mut exported, mut hint) = (false, None);
+    while word != "func" {
+        match word {
+            "inline" => hint = Some(Hint::Inline),
+            "cold" => hint = Some(Hint::Cold),
+            _ => exported = true,
+        }
+        if let (Some(Hint::Inline), Some(Token::Word("cold")))
+        | (Some(Hint::Cold), Some(Token::Word("inline"))) = (hint, cursor.peek())
+        {
+            let message = "a function cannot be both `inline` and `cold`";
+            return Err(Problem::new(cursor.span(), message).hint("remove one of the two"));
+        }
+        word = cursor.keyword(match (exported, hint) {
+            (true, Some(_)) => &["func"],
+            (true, None) => &["func", "inline", "cold"],
+            (false, _) => &["func", "export"],
+        })?;
+    }
+    Ok((exported, hint))
+}
+
+fn function<'s>(cursor: &mut Cursor<'s>, first_word: &'s str) -> Parsed<Body> {
+    let (exported, hint) = marks(cursor, first_word)?;
     let name = cursor.name(Sigil::Global, "the function's name")?;
     let params = cursor.parameters()?;
     let result = cursor.annotation()?;
-    let hint = "a function starts like `func @name(%a: i64): i64 {`, on one line";
+    let form = "a function starts like `func @name(%a: i64): i64 {`, on one line";
     let position = cursor.position();
-    open_brace(cursor, hint)?;
-    Ok(Body::Function(Function { name, exported, params, result, position, blocks: vec![] }))
+    open_brace(cursor, form)?;
+    Ok(Body::Function(Function { name, exported, hint, params, result, position, blocks: vec![] }))
 }
 
 fn body_line(cursor: &mut Cursor, function: &mut Function) -> Parsed<()> {

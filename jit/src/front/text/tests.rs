@@ -2,7 +2,7 @@ use std::fmt::Write;
 
 use super::{parse, print, print_annotated};
 use crate::ir::verify;
-use crate::ir::{Checks, Constant, Function, Module, Op, Placement, SiteData, Type};
+use crate::ir::{Checks, Constant, Function, Hint, Module, Op, Placement, SiteData, Type};
 use crate::opt::passes;
 use crate::{PassSet, interp};
 
@@ -46,6 +46,48 @@ fn printing_reaches_a_fixed_point() {
     assert_eq!(print(&reread(&printed)), printed);
     assert!(printed.contains("%s = call %s.scaled(1000.0) catch caught(5)\n"), "{printed}");
     assert!(printed.contains("%r = load %self.radius at \"shapes.ml\":4\n"), "{printed}");
+}
+
+#[test]
+fn hints_are_read_and_printed() {
+    for (written, printed, hint) in [
+        ("", "", None),
+        ("inline ", "inline ", Some(Hint::Inline)),
+        ("cold ", "cold ", Some(Hint::Cold)),
+        ("export cold ", "export cold ", Some(Hint::Cold)),
+        ("inline export ", "export inline ", Some(Hint::Inline)),
+    ] {
+        let module = reread(&format!("{written}func @f() {{ ret }}"));
+        assert_eq!(module.functions.values().next().unwrap().hint, hint);
+        assert!(print(&module).starts_with(&format!("{printed}func @f()")), "{written}");
+    }
+}
+
+#[test]
+fn a_function_has_one_hint() {
+    let error = |marks| first_error(&format!("{marks} func @f() {{ ret }}"));
+    for marks in ["inline cold", "export cold inline", "inline export cold"] {
+        assert_eq!(error(marks), "a function cannot be both `inline` and `cold`");
+    }
+    assert_eq!(error("export cold cold"), "expected `func`, found `cold`");
+    assert_eq!(error("cold extern"), "expected one of `func`, `export`, found `extern`");
+}
+
+#[test]
+fn hints_are_not_reserved_words() {
+    let source = "class inline {
+        cold: i32
+        inline: inline
+        method cold = @cold
+    }
+    func @cold(%inline: inline): i32 {
+    inline:
+        %cold = load %inline.cold
+        jump cold(%cold)
+    cold(%n: i32):
+        ret %n
+    }";
+    assert_eq!(reread(source).functions.values().next().unwrap().hint, None);
 }
 
 #[test]

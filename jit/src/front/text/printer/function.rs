@@ -32,6 +32,7 @@ pub fn tree(module: &Module, function: &Function, annotated: bool) -> syntax::Fu
     syntax::Function {
         name: Name::new(&function.name),
         exported: function.exported,
+        hint: function.hint,
         params,
         result: function.signature.result.map(|ty| type_name(module, ty)),
         position: module.sites[function.origin.site].position.clone(),
