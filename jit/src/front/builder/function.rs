@@ -9,6 +9,9 @@ use super::{Callee, Edge, Label, Operand, Place, Type, Variable};
 use crate::front::syntax::{self, Action, Caller, Name, Statement, Target, Term, UniqueNames};
 use crate::ir::{Hint, SharedPosition};
 
+/// Most functions have fewer, so their tables never grow.
+const USUAL_VARIABLES: usize = 24;
+
 /// A function in the making. Instructions go to the end of the current block, which at first is the
 /// entry.
 ///
@@ -80,8 +83,8 @@ impl FunctionBuilder {
             tree,
             current: 0,
             position: None,
-            variables: Vec::new(),
-            variable_names: UniqueNames::default(),
+            variables: Vec::with_capacity(USUAL_VARIABLES),
+            variable_names: UniqueNames::with_capacity(USUAL_VARIABLES),
             label_names: UniqueNames::default(),
             reached: Vec::new(),
             caller: Location::caller(),

@@ -93,6 +93,9 @@ pub fn resolve(
 impl<'a> Body<'a> {
     /// Makes the variables, and an empty block for each one in the text.
     fn declare(&mut self, tree: &'a syntax::Function) -> Resolved<Vec<Block>> {
+        let statements: usize = tree.blocks.iter().map(|block| block.statements.len()).sum();
+        self.mentions.reserve(2 * statements);
+        self.labels.reserve(tree.blocks.len());
         self.function.values.reserve(self.variables.all.len());
         self.function.blocks.reserve(tree.blocks.len());
         self.values.extend(self.variables.all.values().map(|variable| {

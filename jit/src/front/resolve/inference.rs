@@ -6,11 +6,12 @@
 //! type, and the fault is found when its assignment is resolved.
 
 use indexmap::IndexMap;
+use indexmap::map::Entry;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Scope, literals};
 use crate::front::syntax::{
-    Action, Binding, Call, Function, Name, Op, Operand, Place, Term, TypeName,
+    Action, Call, Function, Name, Op, Operand, Place, Statement, Target, Term, TypeName,
 };
 use crate::ir::verify::typing::{Kind, is_shift};
 use crate::ir::{self, Base, Callee, Module, Type};
@@ -30,7 +31,8 @@ pub struct Variables<'t> {
 
 #[derive(Clone, Copy)]
 struct Assignment<'t> {
-    name: &'t Name,
+    /// Its index in `all`.
+    variable: usize,
     source: Source<'t>,
 }
 
@@ -40,58 +42,63 @@ enum Source<'t> {
     Action(&'t Action),
 }
 
-fn assignments(function: &Function) -> Vec<Assignment<'_>> {
-    fn declared(param: &Binding) -> Assignment<'_> {
-        Assignment { name: &param.name, source: Source::Declared(&param.ty) }
-    }
-    let mut all: Vec<_> = function.params.iter().map(declared).collect();
-    for block in &function.blocks {
-        all.extend(block.params.iter().map(declared));
-        all.extend(block.statements.iter().filter_map(|statement| {
-            let target = statement.target.as_ref()?;
-            let source =
-                target.ty.as_ref().map_or(Source::Action(&statement.action), Source::Declared);
-            Some(Assignment { name: &target.name, source })
-        }));
-    }
-    all
-}
-
 impl<'t> Variables<'t> {
     pub fn infer(scope: &'t Scope<'t>, function: &'t Function) -> Self {
         let mut variables = Self { scope, all: IndexMap::default() };
-        let (first, later): (Vec<_>, Vec<_>) = assignments(function).into_iter().partition(|it| {
-            let is_new = !variables.all.contains_key(it.name.text.as_str());
-            variables.all.entry(&it.name.text).or_insert(Variable { name: it.name, ty: None });
-            is_new
-        });
         let mut waiting = FxHashMap::<&str, Vec<Assignment>>::default();
-        for assignment in first.into_iter().chain(later) {
+        let mut settled = Vec::new();
+        for assignment in variables.declare(function) {
             if !variables.settle(assignment) {
                 for name in deciding_variables(assignment.source) {
                     waiting.entry(name).or_default().push(assignment);
                 }
-                continue;
+            } else if !waiting.is_empty() {
+                settled.push(assignment.variable);
             }
-            let mut settled = vec![assignment.name];
-            while let Some(name) = settled.pop() {
-                let woken = waiting.remove(name.text.as_str()).unwrap_or_default();
-                settled
-                    .extend(woken.into_iter().filter(|&it| variables.settle(it)).map(|it| it.name));
+            while let Some(variable) = settled.pop() {
+                let name = variables.all[variable].name;
+                let woken = waiting.remove(name.text.as_str()).unwrap_or_default().into_iter();
+                settled.extend(woken.filter(|&it| variables.settle(it)).map(|it| it.variable));
             }
         }
         variables
     }
 
+    /// Adds the variables, without types. Gives the first assignment of each, and then the others.
+    fn declare(&mut self, function: &'t Function) -> Vec<Assignment<'t>> {
+        let in_blocks = function.blocks.iter().map(|it| it.params.len() + it.statements.len());
+        let most = function.params.len() + in_blocks.sum::<usize>();
+        self.all.reserve(most);
+        let (mut first, mut later) = (Vec::with_capacity(most), Vec::new());
+        let mut add = |name: &'t Name, source| match self.all.entry(&name.text) {
+            Entry::Occupied(known) => later.push(Assignment { variable: known.index(), source }),
+            Entry::Vacant(new) => {
+                first.push(Assignment { variable: new.index(), source });
+                new.insert(Variable { name, ty: None });
+            }
+        };
+        function.params.iter().for_each(|it| add(&it.name, Source::Declared(&it.ty)));
+        for block in &function.blocks {
+            block.params.iter().for_each(|it| add(&it.name, Source::Declared(&it.ty)));
+            for Statement { target, action, .. } in &block.statements {
+                if let Some(Target { name, ty }) = target {
+                    add(name, ty.as_ref().map_or(Source::Action(action), Source::Declared));
+                }
+            }
+        }
+        first.append(&mut later);
+        first
+    }
+
     /// Whether the assigned variable has a type now.
-    fn settle(&mut self, Assignment { name, source }: Assignment) -> bool {
-        let ty = self.all[name.text.as_str()].ty.or_else(|| match source {
+    fn settle(&mut self, Assignment { variable, source }: Assignment) -> bool {
+        let ty = self.all[variable].ty.or_else(|| match source {
             Source::Declared(ty) => self.scope.get_type(ty, 0),
             Source::Action(Action::Op(op)) => self.result(op, None),
             Source::Action(Action::TryCall { call, .. }) => self.call_result(call),
             Source::Action(Action::Exit(_)) => None,
         });
-        self.all[name.text.as_str()].ty = ty;
+        self.all[variable].ty = ty;
         ty.is_some()
     }
 

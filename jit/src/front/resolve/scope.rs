@@ -22,6 +22,10 @@ impl<'t, T: Copy> Names<'t, T> {
         Self { kind, sigil, entries: FxHashMap::default() }
     }
 
+    pub fn reserve(&mut self, more: usize) {
+        self.entries.reserve(more);
+    }
+
     pub fn declare(&mut self, name: &'t Name, meaning: T) -> Resolved<()> {
         let Some(&(_, line)) = self.entries.get(name.text.as_str()) else {
             self.entries.insert(&name.text, (meaning, Some(name.span.line)));

@@ -2,7 +2,7 @@
 
 use std::collections::hash_map::Entry;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smol_str::{SmolStr, format_smolstr};
 
 /// The names given out so far, each with the last suffix that was tried on it.
@@ -10,6 +10,10 @@ use smol_str::{SmolStr, format_smolstr};
 pub struct UniqueNames(FxHashMap<SmolStr, u32>);
 
 impl UniqueNames {
+    pub fn with_capacity(names: usize) -> Self {
+        Self(FxHashMap::with_capacity_and_hasher(names, FxBuildHasher))
+    }
+
     /// `wanted` itself the first time, then `wanted_2`, `wanted_3` and so on.
     pub fn fresh(&mut self, wanted: impl Into<SmolStr>) -> SmolStr {
         let wanted = wanted.into();
