@@ -1,5 +1,7 @@
 package unbar;
 
+import java.util.Arrays;
+
 public final class Utf8 {
     private Utf8() {}
 
@@ -16,9 +18,10 @@ public final class Utf8 {
         return String.owning(chars);
     }
 
-    /** Decodes standard UTF-8. */
+    /** Decodes standard UTF-8. Every program reaches this, so it calls little else. */
     public static char[] decode(byte[] bytes, int from, int to) {
-        StringBuilder text = new StringBuilder(to - from);
+        char[] chars = new char[to - from];
+        int length = 0;
         while (from < to) {
             int lead = bytes[from++];
             int more = lead >= 0 ? 0 : Integer.numberOfLeadingZeros(~lead) - 25;
@@ -27,9 +30,10 @@ public final class Utf8 {
             for (; seen < more && from < to && isContinuation(bytes[from]); seen++) c = c << 6 | bytes[from++] & 0x3f;
             boolean isScalar = c >= 0 && c <= 0x10ffff && (c < 0xd800 || c > 0xdfff);
             if (!isScalar || seen != more || width(c) != more + 1) throw Support.unsupported("malformed UTF-8");
-            text.appendCodePoint(c);
+            if (c >= 0x10000) chars[length++] = (char) (0xd800 + (c - 0x10000 >> 10));
+            chars[length++] = (char) (c < 0x10000 ? c : 0xdc00 + (c & 0x3ff));
         }
-        return text.toString().toCharArray();
+        return Arrays.copyOf(chars, length);
     }
 
     /** Encodes as standard UTF-8, with `?` for an unpaired surrogate. */
