@@ -17,6 +17,7 @@ mod bytecode;
 mod class_path;
 mod emit;
 mod error;
+mod ordered;
 mod program;
 
 use std::path::PathBuf;

@@ -7,7 +7,8 @@ use unbar::builder::CompareOp;
 
 use super::decode::Decoder;
 use super::{
-    Code, Constant, Damage, Instruction, Invoke, Method, MethodRef, Shuffle, Signature, Test, Type,
+    Code, Constant, Damage, Instruction, Invoke, LazyCode, Method, MethodRef, Shuffle, Signature,
+    Test, Type,
 };
 
 #[derive(Default)]
@@ -75,9 +76,9 @@ impl Assembler {
         self
     }
 
-    pub fn finish(self, line: Option<u32>) -> Code {
+    pub fn finish(self, line: Option<u32>) -> LazyCode {
         let lines = line.map(|line| (0, line)).into_iter().collect();
-        Code { instructions: self.instructions, handlers: Vec::new(), lines }
+        Code { instructions: self.instructions, handlers: Vec::new(), lines }.ready()
     }
 }
 

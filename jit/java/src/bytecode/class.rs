@@ -1,5 +1,6 @@
 //! Classes and their members.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -154,7 +155,7 @@ pub struct Method {
     /// Its name in the IR, which no other method has.
     pub symbol: Name,
     /// None for an abstract or a native method.
-    pub code: Option<Code>,
+    pub code: Option<LazyCode>,
 }
 
 impl Method {
@@ -233,6 +234,9 @@ impl Method {
     }
 }
 
+/// Code that may be decoded only when it is first looked at.
+pub type LazyCode = LazyCell<Code, Box<dyn FnOnce() -> Code>>;
+
 /// A method's body. Places in it are indexes of instructions.
 #[derive(Default)]
 pub struct Code {
@@ -244,6 +248,10 @@ pub struct Code {
 }
 
 impl Code {
+    pub fn ready(self) -> LazyCode {
+        LazyCell::new(Box::new(|| self))
+    }
+
     pub fn handlers_at(&self, at: usize) -> impl Iterator<Item = &Handler> {
         let can_throw = self.instructions[at].can_throw();
         self.handlers.iter().filter(move |handler| can_throw && handler.covers.contains(&at))

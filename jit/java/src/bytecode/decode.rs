@@ -1,151 +1,160 @@
-//! Turns what `cafebabe` parsed into a [`Class`].
+//! Turns the bytes of a class file into a [`Class`].
+//!
+//! A class of the program is checked and decoded whole, so that damage anywhere in it is refused before
+//! anything runs. The library is known to be sound, and programs reach little of it, so it goes
+//! unchecked, and its methods are decoded when they are first used.
 
-use std::ops::Deref;
+use std::cell::LazyCell;
 use std::rc::Rc;
 
-use cafebabe::attributes::{AttributeData, AttributeInfo, BootstrapMethodEntry, CodeData};
+use cafebabe::attributes::BootstrapMethodEntry;
 use cafebabe::constant_pool::{LiteralConstant, NameAndType};
-use cafebabe::{MethodInfo, ParseOptions};
+use cafebabe::{ClassAccessFlags, MethodAccessFlags};
 use rustc_hash::FxHashMap;
 
+use super::layout::{self, Attributes, Layout, Member};
+use super::opcodes::{self, Opcodes};
+use super::pool::Pool;
+use super::reader::Reader;
 use super::{
-    Class, ClassFile, Code, Constant, Damage, FieldRef, Handler, Method, MethodRef, Name,
-    Signature, Text, Type, opcodes, screen,
+    Class, ClassFile, Code, Constant, Damage, FieldRef, Handler, LazyCode, Method, MethodRef, Name,
+    Signature, Text, Type, screen,
 };
 use crate::Error;
 
-/// The contents of each attribute of one kind.
-macro_rules! attributes {
-    ($owner:expr, $kind:ident) => {
-        $owner.attributes.iter().filter_map(|attribute: &AttributeInfo| match &attribute.data {
-            AttributeData::$kind(contents) => Some(contents),
-            _ => None,
-        })
-    };
-}
-pub(super) use attributes;
-
-pub fn decode(file: &str, bytes: &[u8]) -> Result<ClassFile, Error> {
-    screen::version(file, bytes)?;
-    let pool = screen::Pool::new(bytes);
-    let bytes = pool.disguise_dynamic_constants();
-    let class = parse(&bytes).and_then(|parsed| Decoder::class(file, &parsed, &pool));
-    class.map_err(|cause| Error::Damaged { file: file.into(), cause })
-}
-
-fn parse(bytes: &[u8]) -> Result<cafebabe::ClassFile<'_>, Damage> {
-    let outline =
-        cafebabe::parse_class_with_options(bytes, ParseOptions::default().parse_bytecode(false));
-    for method in &outline.map_err(|error| error.to_string())?.methods {
-        if !attributes!(method, Code).all(|code| screen::jumps_are_bounded(code.code)) {
-            return Err(format!("a jump leaves the method `{}`", method.name));
-        }
-    }
-    cafebabe::parse_class(bytes).map_err(|error| error.to_string())
+pub fn decode(file: &str, bytes: Vec<u8>, is_library: bool) -> Result<ClassFile, Error> {
+    screen::version(file, &bytes)?;
+    let damaged = |cause| Error::Damaged { file: file.into(), cause };
+    let pool = Rc::new(Pool::new(bytes));
+    let layout = if is_library { Layout::of(&pool) } else { screen::checked_layout(&pool) };
+    Decoder::class(file, &pool, &layout.map_err(damaged)?, is_library).map_err(damaged)
 }
 
 /// A class in the making. Decoding an instruction may add a method to it, or a lambda beside it.
 pub(super) struct Decoder<'f> {
     pub class: Class,
     pub lambdas: Vec<Class>,
-    pub pool: &'f screen::Pool<'f>,
+    pub pool: &'f Rc<Pool>,
     pub bootstraps: &'f [BootstrapMethodEntry<'f>],
     /// The line of the instruction that is being decoded.
     pub line: Option<u32>,
 }
 
-impl<'f> Decoder<'f> {
+impl Decoder<'_> {
     fn class(
         file: &str,
-        parsed: &'f cafebabe::ClassFile<'_>,
-        pool: &'f screen::Pool,
+        pool: &Rc<Pool>,
+        layout: &Layout,
+        is_library: bool,
     ) -> Result<ClassFile, Damage> {
-        let name = class_name(&parsed.this_class);
+        let (name, attributes) = (pool.class(layout.name)?, layout.attributes);
         let last_part = name.rsplit('.').next().unwrap_or_default();
-        let mut nested = attributes!(parsed, InnerClasses).flatten();
-        let simple_name = match nested.find(|it| *it.inner_class_info == *parsed.this_class) {
-            Some(nested) => nested.inner_name.as_deref().unwrap_or_default(),
-            None => last_part,
-        };
-        let source_file = attributes!(parsed, SourceFile).next();
+        let class_at = |reader: &mut Reader| pool.class(reader.u16()?);
+        let source_file = attributes.first("SourceFile", |it| pool.text(it.u16()?))?;
         let class = Class {
-            simple_name: simple_name.into(),
-            flags: parsed.access_flags,
-            parent: parsed.super_class.as_deref().map(class_name),
-            interfaces: class_names(&parsed.interfaces),
-            fields: Vec::new(),
-            methods: Vec::new(),
-            nest_host: attributes!(parsed, NestHost).next().map(|it| class_name(it)),
-            nest_members: attributes!(parsed, NestMembers).flat_map(|it| class_names(it)).collect(),
-            permitted_subclasses: attributes!(parsed, PermittedSubclasses)
-                .next()
-                .map(|it| class_names(it)),
+            simple_name: nested_name(pool, attributes, &name)?.unwrap_or_else(|| last_part.into()),
+            flags: ClassAccessFlags::from_bits_truncate(layout.flags),
+            parent: layout.parent.map(|it| pool.class(it)).transpose()?,
+            interfaces: layout
+                .interfaces
+                .iter()
+                .map(|&it| pool.class(it))
+                .collect::<Result<_, _>>()?,
+            fields: Vec::with_capacity(layout.fields.len()),
+            methods: Vec::with_capacity(layout.methods.len()),
+            nest_host: attributes.first("NestHost", class_at)?,
+            nest_members: attributes.items("NestMembers", class_at)?,
+            permitted_subclasses: attributes
+                .first("PermittedSubclasses", |it| it.list(class_at))?,
             host: name.clone(),
             file: file.into(),
-            source_file: source_file.map_or(last_part, |it| it).into(),
-            is_library: false,
+            source_file: source_file.as_deref().unwrap_or(last_part).into(),
+            is_library,
             name: name.clone(),
         };
-        let bootstraps = attributes!(parsed, BootstrapMethods).next().map_or(&[][..], |it| it);
-        let mut decoder = Self { class, lambdas: Vec::new(), pool, bootstraps, line: None };
+        let bootstraps =
+            attributes.first("BootstrapMethods", |it| it.list(|it| pool.bootstrap(it)))?;
+        let bootstraps = bootstraps.as_deref().unwrap_or_default();
+        let mut decoder = Decoder { class, lambdas: Vec::new(), pool, bootstraps, line: None };
 
-        let mut overloads = FxHashMap::<&str, usize>::default();
-        for method in &parsed.methods {
-            *overloads.entry(&method.name).or_default() += 1;
-        }
-        for method in &parsed.methods {
+        let overloads = namesakes(&layout.methods);
+        for method in &layout.methods {
             let decoded = decoder.method(method, overloads[&*method.name] > 1);
             let decoded = decoded.map_err(|cause| format!("{cause}, in `{}`", method.name))?;
             decoder.class.methods.push(Rc::new(decoded));
         }
-        decoder.add_fields(parsed)?;
+        decoder.add_fields(layout)?;
         Ok(ClassFile { class: decoder.class, lambdas: decoder.lambdas })
     }
 
-    fn method(&mut self, method: &MethodInfo, is_overloaded: bool) -> Result<Method, Damage> {
-        let descriptor = method.descriptor.to_string();
+    fn method(&mut self, method: &Member, is_overloaded: bool) -> Result<Method, Damage> {
+        let descriptor = self.pool.text(method.descriptor)?;
         let suffix = if is_overloaded { &descriptor } else { "" };
         Ok(Method {
             owner: self.class.name.clone(),
             name: (*method.name).into(),
             signature: signature(&descriptor)?,
-            flags: method.access_flags,
-            symbol: format!("{}.{}{suffix}", self.class.name, method.name).into(),
-            code: attributes!(method, Code).next().map(|code| self.code(code)).transpose()?,
+            flags: MethodAccessFlags::from_bits_truncate(method.flags),
+            symbol: [&self.class.name, ".", &method.name, suffix].concat().into(),
+            code: method.attributes.first("Code", |it| self.lazy_code(*it))?,
         })
     }
 
-    fn code(&mut self, data: &CodeData) -> Result<Code, Damage> {
-        let opcodes = data.bytecode.as_ref().map_or(&[][..], |bytecode| &bytecode.opcodes);
-        let index = |offset: u16| opcodes.partition_point(|&(at, _)| at < offset.into());
-        let lines = attributes!(data, LineNumberTable).flatten();
-        let handlers = data.exception_table.iter().map(|entry| Handler {
-            covers: index(entry.start_pc)..index(entry.end_pc),
-            target: index(entry.handler_pc),
-            class: entry.catch_type.as_deref().map(class_name),
-        });
-        let mut code = Code {
-            instructions: Vec::with_capacity(opcodes.len()),
-            handlers: handlers.collect(),
-            lines: lines.map(|it| (index(it.start_pc), it.line_number.into())).collect(),
-        };
-        code.lines.sort_unstable();
-        for at in 0..opcodes.len() {
-            self.line = code.line_at(at);
-            code.instructions.push(self.instruction(opcodes, at, data.code)?);
+    fn lazy_code(&mut self, attribute: Reader) -> Result<LazyCode, Damage> {
+        if !self.class.is_library
+            || opcodes::may_add_to_class(layout::bytecode(&mut { attribute })?)
+        {
+            return code(self.pool, attribute, Some(self)).map(Code::ready);
         }
-        opcodes::fuse_comparisons(&mut code.instructions);
-        opcodes::disable_assertions(&mut code.instructions);
-        Ok(code)
+        let (pool, at) = (self.pool.clone(), attribute.at);
+        Ok(LazyCell::new(Box::new(move || {
+            code(&pool, Reader::new(pool.bytes(), at), None).expect("the library is sound")
+        })))
     }
 }
 
-pub(super) fn class_name(internal: &str) -> Name {
-    internal.replace('/', ".").into()
+/// How many of `members` have each name.
+pub(super) fn namesakes<'m>(members: &'m [Member]) -> FxHashMap<&'m str, usize> {
+    let mut counts = FxHashMap::with_capacity_and_hasher(members.len(), Default::default());
+    for member in members {
+        *counts.entry(&*member.name).or_default() += 1;
+    }
+    counts
 }
 
-fn class_names(internal: &[impl Deref<Target = str>]) -> Vec<Name> {
-    internal.iter().map(|it| class_name(it)).collect()
+/// The simple name of `class`, if it is nested. An anonymous class has an empty one.
+fn nested_name(pool: &Pool, attributes: Attributes, class: &Name) -> Result<Option<Name>, Damage> {
+    let item = |it: &mut Reader| Ok([it.u16()?, it.u16()?, it.u16()?, it.u16()?]);
+    for [inner, _outer, name, _flags] in attributes.items("InnerClasses", item)? {
+        if pool.class(inner)? == *class {
+            return Ok(Some(if name == 0 { "".into() } else { (*pool.text(name)?).into() }));
+        }
+    }
+    Ok(None)
+}
+
+/// Decodes a `Code` attribute. Without a `decoder`, no instruction may add to the class.
+fn code(pool: &Pool, attribute: Reader, mut decoder: Option<&mut Decoder>) -> Result<Code, Damage> {
+    let mut reader = attribute;
+    let opcodes = Opcodes::new(pool, layout::bytecode(&mut reader)?)?;
+    let index = |reader: &mut Reader| Ok::<_, Damage>(opcodes.index(reader.u16()?.into()));
+    let handlers = reader.list(|it| {
+        let (covers, target, class) = (index(it)?..index(it)?, index(it)?, it.u16()?);
+        Ok(Handler { covers, target, class: (class != 0).then(|| pool.class(class)).transpose()? })
+    })?;
+    let mut lines = Attributes::read(pool, &mut reader)?
+        .items("LineNumberTable", |it| Ok((index(it)?, it.u16()?.into())))?;
+    lines.sort_unstable();
+    let mut code = Code { instructions: Vec::with_capacity(opcodes.count()), handlers, lines };
+    for at in 0..opcodes.count() {
+        if let Some(decoder) = &mut decoder {
+            decoder.line = code.line_at(at);
+        }
+        code.instructions.push(opcodes.instruction(at, decoder.as_deref_mut())?);
+    }
+    opcodes::fuse_comparisons(&mut code.instructions);
+    opcodes::disable_assertions(&mut code.instructions);
+    Ok(code)
 }
 
 pub(super) fn constant(literal: &LiteralConstant) -> Constant {
@@ -159,17 +168,17 @@ pub(super) fn constant(literal: &LiteralConstant) -> Constant {
     }
 }
 
-pub(super) fn field_ref(class: &str, member: &NameAndType) -> Result<Rc<FieldRef>, Damage> {
+pub(super) fn field_ref(class: Name, member: &NameAndType) -> Result<Rc<FieldRef>, Damage> {
     let ty = field_type(&member.descriptor)?;
-    Ok(Rc::new(FieldRef { class: class_name(class), name: (*member.name).into(), ty }))
+    Ok(Rc::new(FieldRef { class, name: (*member.name).into(), ty }))
 }
 
 pub(super) fn method_ref(
-    class: &str,
+    owner: Type,
     member: &NameAndType,
     is_of_interface: bool,
 ) -> Result<Rc<MethodRef>, Damage> {
-    let (owner, signature) = (named_type(class)?, signature(&member.descriptor)?);
+    let signature = signature(&member.descriptor)?;
     Ok(Rc::new(MethodRef { owner, is_of_interface, name: (*member.name).into(), signature }))
 }
 

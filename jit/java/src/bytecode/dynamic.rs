@@ -8,6 +8,7 @@ use unbar::builder::{BinaryOp, CompareOp};
 
 use super::assembler::{Assembler, Skip, with_locals};
 use super::decode::{self, Decoder};
+use super::types::class_name;
 use super::{
     Constant, Damage, FieldRef, Instruction, Invoke, OBJECT, STRING, Shuffle, Test, Text, Type,
     screen,
@@ -36,7 +37,7 @@ impl<'f> Decoder<'f> {
                 ("switch", self.pattern_switch(kind == "enumSwitch", arguments)?)
             }
             (class, name) => {
-                let class = decode::class_name(class);
+                let class = class_name(class);
                 return Ok(Instruction::Unsupported(format!(
                     "the bootstrap method {class}.{name}"
                 )));
@@ -53,7 +54,7 @@ impl<'f> Decoder<'f> {
     fn record_method(&self, name: &str, args: &[BootstrapArgument]) -> Result<Assembler, Damage> {
         let fields = args.iter().skip(2).map(|getter| match getter {
             BootstrapArgument::MethodHandle(it) => {
-                decode::field_ref(&it.class_name, &it.member_ref)
+                decode::field_ref(class_name(&it.class_name), &it.member_ref)
             }
             _ => Err(BAD_ARGUMENTS.into()),
         });

@@ -6,11 +6,12 @@
 use std::rc::Rc;
 
 use cafebabe::FieldAccessFlags;
-use cafebabe::attributes::{AttributeData, AttributeInfo};
-use rustc_hash::{FxHashMap, FxHashSet};
+use cafebabe::constant_pool::BootstrapArgument;
+use rustc_hash::FxHashSet;
 
 use super::assembler::Assembler;
-use super::decode::{self, Decoder, attributes};
+use super::decode::{self, Decoder};
+use super::layout::Layout;
 use super::{Damage, Field, FieldRef, Instruction, Method, Name, Signature, Type};
 
 /// Before this version of class files, any method of a class may write its final fields.
@@ -18,23 +19,28 @@ const STRICT_FINALS: u16 = 53;
 
 impl Decoder<'_> {
     /// The methods must have been decoded.
-    pub fn add_fields(&mut self, parsed: &cafebabe::ClassFile) -> Result<(), Damage> {
+    pub fn add_fields(&mut self, layout: &Layout) -> Result<(), Damage> {
         let owner = self.class.name.clone();
-        let written = self.written_by(|_| true);
-        let written_late = self.written_by(|method| !method.name.starts_with('<'));
-        let mut namesakes = FxHashMap::<&str, usize>::default();
-        for field in &parsed.fields {
-            *namesakes.entry(&field.name).or_default() += 1;
-        }
+        // The library is `javac`'s work, and a search would decode all of its methods.
+        let is_searched = !self.class.is_library && !layout.fields.is_empty();
+        let is_lax = is_searched && layout.major_version < STRICT_FINALS;
+        let written = self.written_by(|_| is_searched);
+        let written_late = self.written_by(|method| is_lax && !method.name.starts_with('<'));
+        let (pool, namesakes) = (self.pool, decode::namesakes(&layout.fields));
         let mut setter = None;
-        for field in &parsed.fields {
-            let (name, descriptor) = (Name::from(&*field.name), field.descriptor.to_string());
+        for field in &layout.fields {
+            let (name, descriptor) = (Name::from(&*field.name), pool.text(field.descriptor)?);
             let key = (name.clone(), decode::field_type(&descriptor)?);
-            let mut flags = field.access_flags;
-            if parsed.major_version < STRICT_FINALS && written_late.contains(&key) {
+            let mut flags = FieldAccessFlags::from_bits_truncate(field.flags);
+            if written_late.contains(&key) {
                 flags.remove(FieldAccessFlags::FINAL);
             }
-            let constant = attributes!(field, ConstantValue).next().map(decode::constant);
+            let constant = field.attributes.first("ConstantValue", |it| {
+                match pool.loadable(it.u16()?)? {
+                    BootstrapArgument::LiteralConstant(literal) => Ok(decode::constant(&literal)),
+                    _ => Err(format!("the value of `{name}` is no number or string")),
+                }
+            })?;
             let mut constant = constant.filter(|_| flags.contains(FieldAccessFlags::STATIC));
             let can_change = !flags.contains(FieldAccessFlags::FINAL) || written.contains(&key);
             let ty = key.1;
@@ -44,7 +50,7 @@ impl Decoder<'_> {
                 a.add(Instruction::Push(first)).add(Instruction::PutStatic(Rc::new(place)));
             }
             let symbol = match namesakes[&*name] {
-                1 => format!("{owner}.{name}").into(),
+                1 => [&owner, ".", &name].concat().into(),
                 _ => format!("{owner}.{name}:{descriptor}").into(),
             };
             let field = Field { owner: owner.clone(), name, ty, flags, symbol, constant };

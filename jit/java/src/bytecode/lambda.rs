@@ -11,6 +11,7 @@ use cafebabe::{ClassAccessFlags, FieldAccessFlags, MethodAccessFlags};
 use super::assembler::{Assembler, with_locals};
 use super::decode::{self, Decoder};
 use super::dynamic::BAD_ARGUMENTS;
+use super::types::class_name;
 use super::{
     Class, Damage, Field, FieldRef, Instruction, Invoke, Method, Name, OBJECT, Signature, Type,
 };
@@ -40,7 +41,7 @@ impl Decoder<'_> {
         // Marker interfaces and the signatures of bridges, each list after its length.
         for argument in more {
             match argument {
-                ClassInfo(marker) => interfaces.push(decode::class_name(marker)),
+                ClassInfo(marker) => interfaces.push(class_name(marker)),
                 MethodType(bridge) if !descriptors.contains(&bridge) => descriptors.push(bridge),
                 _ => {}
             }
@@ -98,7 +99,8 @@ fn forward(
     handle: &MethodHandle,
 ) -> Result<Assembler, Damage> {
     let is_of_interface = matches!(handle.member_kind, MemberKind::InterfaceMethod);
-    let target = decode::method_ref(&handle.class_name, &handle.member_ref, is_of_interface)?;
+    let owner = decode::named_type(&handle.class_name)?;
+    let target = decode::method_ref(owner, &handle.member_ref, is_of_interface)?;
     let (mut params, mut result) = (target.signature.params.clone(), &target.signature.result);
     let mut a = Assembler::default();
     let kind = match handle.kind {
@@ -108,7 +110,7 @@ fn forward(
         _ => return Err(BAD_ARGUMENTS.into()),
     };
     if handle.kind == ReferenceKind::NewInvokeSpecial {
-        a.add(Instruction::New(decode::class_name(&handle.class_name))).duplicate();
+        a.add(Instruction::New(class_name(&handle.class_name))).duplicate();
         result = &target.owner;
     } else if kind != Invoke::Static {
         params.insert(0, target.owner.clone());

@@ -10,12 +10,15 @@ mod dynamic;
 mod fields;
 mod instruction;
 mod lambda;
+mod layout;
 mod opcodes;
+mod pool;
+mod reader;
 mod screen;
 mod types;
 
 pub use assembler::with_locals;
-pub use class::{Class, ClassFile, Code, Field, Handler, Method, Visibility};
+pub use class::{Class, ClassFile, Code, Field, Handler, LazyCode, Method, Visibility};
 pub use decode::decode;
 pub use instruction::{Constant, FieldRef, Instruction, Invoke, MethodRef, Shuffle, Test, Text};
 pub use types::{ARRAY_INTERFACES, Name, OBJECT, STRING, Signature, THROWABLE, Type};

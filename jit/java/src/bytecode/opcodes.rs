@@ -2,162 +2,170 @@
 
 use std::rc::Rc;
 
-use cafebabe::bytecode::{JumpOffset, Opcode, PrimitiveArrayType};
-use cafebabe::constant_pool::{Loadable, MemberRef, ObjectArrayType};
+use cafebabe::constant_pool::BootstrapArgument;
 use unbar::builder::{BinaryOp, CompareOp};
 
 use super::decode::{self, Decoder};
+use super::pool::Pool;
+use super::reader::Reader;
 use super::{Constant, Damage, FieldRef, Instruction, Invoke, OBJECT, Shuffle, Test, Type, screen};
 
-impl Decoder<'_> {
+const INVOKEDYNAMIC: u8 = 0xba;
+const MULTIANEWARRAY: u8 = 0xc5;
+
+/// Whether decoding `bytecode` can need a [`Decoder`]. An operand that looks like such an opcode counts.
+pub fn may_add_to_class(bytecode: &[u8]) -> bool {
+    bytecode.contains(&INVOKEDYNAMIC) || bytecode.contains(&MULTIANEWARRAY)
+}
+
+/// The instructions of one method, as the file has them.
+pub struct Opcodes<'p> {
+    pool: &'p Pool,
+    bytes: &'p [u8],
+    starts: Vec<usize>,
+}
+
+impl<'p> Opcodes<'p> {
+    pub fn new(pool: &'p Pool, bytes: &'p [u8]) -> Result<Self, Damage> {
+        let (mut at, mut starts) = (0, Vec::with_capacity(bytes.len()));
+        while at < bytes.len() {
+            starts.push(at);
+            at = screen::end_of_instruction(bytes, at).ok_or("a jump leaves the method")?;
+        }
+        Ok(Self { pool, bytes, starts })
+    }
+
+    pub fn count(&self) -> usize {
+        self.starts.len()
+    }
+
+    /// Of the instruction that starts at the byte `offset`.
+    pub fn index(&self, offset: usize) -> usize {
+        self.starts.partition_point(|&at| at < offset)
+    }
+
     pub fn instruction(
-        &mut self,
-        opcodes: &[(usize, Opcode)],
+        &self,
         index: usize,
-        bytes: &[u8],
+        decoder: Option<&mut Decoder>,
     ) -> Result<Instruction, Damage> {
         use CompareOp::{Eq, Ge, Gt, Le, Lt, Ne};
         use Instruction as I;
-        use Opcode::*;
+        const TESTS: [CompareOp; 6] = [Eq, Ne, Lt, Ge, Gt, Le];
 
-        let (offset, opcode) = &opcodes[index];
-        let target = |jump: &JumpOffset| {
-            let destination = offset.wrapping_add_signed(*jump as isize);
-            opcodes.partition_point(|&(at, _)| at < destination)
-        };
-        let branch = |test, jump| I::Branch { test, yes: target(jump), no: index + 1 };
-        let duplicate = |words, under| I::Shuffle(Shuffle::Duplicate { words, under });
+        let (pool, r) = (self.pool, &mut Reader::new(self.bytes, self.starts[index]));
+        let opcode = r.u8()?;
+        // The opcode's place in the run that starts with `first`.
+        let nth = |first: u8| usize::from(opcode - first);
+        let near = |r: &mut Reader| r.u16().map(|it| self.target(index, it.cast_signed().into()));
+        let branch = |test, yes| I::Branch { test, yes, no: index + 1 };
         let int = |value| I::Push(Constant::Int(value));
-        let field = |it: &MemberRef| decode::field_ref(&it.class_name, &it.name_and_type);
-        let method = |it: &MemberRef| {
-            let is_of_interface = self.pool.names_interface_method(&bytes[*offset..]);
-            decode::method_ref(&it.class_name, &it.name_and_type, is_of_interface)
-        };
+        let decoder = || decoder.ok_or("an instruction is decoded after its class");
 
         Ok(match opcode {
-            Nop => I::Nop,
-            AconstNull => I::Push(Constant::Null),
-            IconstM1 => int(-1),
-            Iconst0 => int(0),
-            Iconst1 => int(1),
-            Iconst2 => int(2),
-            Iconst3 => int(3),
-            Iconst4 => int(4),
-            Iconst5 => int(5),
-            Bipush(value) => int((*value).into()),
-            Sipush(value) => int((*value).into()),
-            Lconst0 => I::Push(Constant::Long(0)),
-            Lconst1 => I::Push(Constant::Long(1)),
-            Fconst0 => I::Push(Constant::Float(0.0)),
-            Fconst1 => I::Push(Constant::Float(1.0)),
-            Fconst2 => I::Push(Constant::Float(2.0)),
-            Dconst0 => I::Push(Constant::Double(0.0)),
-            Dconst1 => I::Push(Constant::Double(1.0)),
-            Ldc(constant) | LdcW(constant) | Ldc2W(constant) => load_constant(constant)?,
+            0x00 => I::Nop,
+            0x01 => I::Push(Constant::Null),
+            0x02..=0x08 => int(i32::from(opcode) - 3),
+            0x09..=0x0a => I::Push(Constant::Long((opcode - 0x09).into())),
+            0x0b..=0x0d => I::Push(Constant::Float((opcode - 0x0b).into())),
+            0x0e..=0x0f => I::Push(Constant::Double((opcode - 0x0e).into())),
+            0x10 => int(r.u8()?.cast_signed().into()),
+            0x11 => int(r.u16()?.cast_signed().into()),
+            0x12 => load_constant(&pool.loadable(r.u8()?.into())?)?,
+            0x13..=0x14 => load_constant(&pool.loadable(r.u16()?)?)?,
 
-            Aload(n) | Iload(n) | Lload(n) | Fload(n) | Dload(n) => I::Load((*n).into()),
-            Astore(n) | Istore(n) | Lstore(n) | Fstore(n) | Dstore(n) => I::Store((*n).into()),
-            Iinc(local, step) => I::Increment((*local).into(), (*step).into()),
-            Pop => I::Shuffle(Shuffle::Pop { words: 1 }),
-            Pop2 => I::Shuffle(Shuffle::Pop { words: 2 }),
-            Dup => duplicate(1, 0),
-            DupX1 => duplicate(1, 1),
-            DupX2 => duplicate(1, 2),
-            Dup2 => duplicate(2, 0),
-            Dup2X1 => duplicate(2, 1),
-            Dup2X2 => duplicate(2, 2),
-            Swap => I::Shuffle(Shuffle::Swap),
+            0x15..=0x19 => I::Load(r.u8()?.into()),
+            0x1a..=0x2d => I::Load(nth(0x1a) % 4),
+            0x2e..=0x35 => I::LoadElement(element_type(nth(0x2e))),
+            0x36..=0x3a => I::Store(r.u8()?.into()),
+            0x3b..=0x4e => I::Store(nth(0x3b) % 4),
+            0x4f..=0x56 => I::StoreElement(element_type(nth(0x4f))),
+            0x57..=0x58 => I::Shuffle(Shuffle::Pop { words: 1 + nth(0x57) }),
+            0x59..=0x5b => I::Shuffle(Shuffle::Duplicate { words: 1, under: nth(0x59) }),
+            0x5c..=0x5e => I::Shuffle(Shuffle::Duplicate { words: 2, under: nth(0x5c) }),
+            0x5f => I::Shuffle(Shuffle::Swap),
 
-            Iadd | Ladd | Fadd | Dadd => I::Binary(BinaryOp::Add),
-            Isub | Lsub | Fsub | Dsub => I::Binary(BinaryOp::Sub),
-            Imul | Lmul | Fmul | Dmul => I::Binary(BinaryOp::Mul),
-            Idiv | Ldiv | Fdiv | Ddiv => I::Binary(BinaryOp::Div),
-            Irem | Lrem | Frem | Drem => I::Binary(BinaryOp::Rem),
-            Iand | Land => I::Binary(BinaryOp::And),
-            Ior | Lor => I::Binary(BinaryOp::Or),
-            Ixor | Lxor => I::Binary(BinaryOp::Xor),
-            Ishl | Lshl => I::Binary(BinaryOp::Shl),
-            Ishr | Lshr => I::Binary(BinaryOp::Shr),
-            Iushr | Lushr => I::Binary(BinaryOp::Ushr),
-            Ineg | Lneg | Fneg | Dneg => I::Negate,
-            I2b => I::Convert(Type::Byte),
-            I2c => I::Convert(Type::Char),
-            I2s => I::Convert(Type::Short),
-            L2i | F2i | D2i => I::Convert(Type::Int),
-            I2l | F2l | D2l => I::Convert(Type::Long),
-            I2f | L2f | D2f => I::Convert(Type::Float),
-            I2d | L2d | F2d => I::Convert(Type::Double),
-            Lcmp | Fcmpl | Dcmpl => I::Order { unordered: -1 },
-            Fcmpg | Dcmpg => I::Order { unordered: 1 },
+            0x60..=0x63 => I::Binary(BinaryOp::Add),
+            0x64..=0x67 => I::Binary(BinaryOp::Sub),
+            0x68..=0x6b => I::Binary(BinaryOp::Mul),
+            0x6c..=0x6f => I::Binary(BinaryOp::Div),
+            0x70..=0x73 => I::Binary(BinaryOp::Rem),
+            0x74..=0x77 => I::Negate,
+            0x78..=0x79 => I::Binary(BinaryOp::Shl),
+            0x7a..=0x7b => I::Binary(BinaryOp::Shr),
+            0x7c..=0x7d => I::Binary(BinaryOp::Ushr),
+            0x7e..=0x7f => I::Binary(BinaryOp::And),
+            0x80..=0x81 => I::Binary(BinaryOp::Or),
+            0x82..=0x83 => I::Binary(BinaryOp::Xor),
+            0x84 => I::Increment(r.u8()?.into(), r.u8()?.cast_signed().into()),
+            0x88 | 0x8b | 0x8e => I::Convert(Type::Int),
+            0x85 | 0x8c | 0x8f => I::Convert(Type::Long),
+            0x86 | 0x89 | 0x90 => I::Convert(Type::Float),
+            0x87 | 0x8a | 0x8d => I::Convert(Type::Double),
+            0x91 => I::Convert(Type::Byte),
+            0x92 => I::Convert(Type::Char),
+            0x93 => I::Convert(Type::Short),
+            0x94 | 0x95 | 0x97 => I::Order { unordered: -1 },
+            0x96 | 0x98 => I::Order { unordered: 1 },
 
-            Goto(jump) => I::Jump(target(jump)),
-            Ifeq(jump) | Ifnull(jump) => branch(Test::Zero(Eq), jump),
-            Ifne(jump) | Ifnonnull(jump) => branch(Test::Zero(Ne), jump),
-            Iflt(jump) => branch(Test::Zero(Lt), jump),
-            Ifle(jump) => branch(Test::Zero(Le), jump),
-            Ifgt(jump) => branch(Test::Zero(Gt), jump),
-            Ifge(jump) => branch(Test::Zero(Ge), jump),
-            IfIcmpeq(jump) | IfAcmpeq(jump) => branch(Test::Pair(Eq), jump),
-            IfIcmpne(jump) | IfAcmpne(jump) => branch(Test::Pair(Ne), jump),
-            IfIcmplt(jump) => branch(Test::Pair(Lt), jump),
-            IfIcmple(jump) => branch(Test::Pair(Le), jump),
-            IfIcmpgt(jump) => branch(Test::Pair(Gt), jump),
-            IfIcmpge(jump) => branch(Test::Pair(Ge), jump),
-            Tableswitch(table) => I::Switch {
-                cases: (table.low..=table.high).zip(table.jumps.iter().map(target)).collect(),
-                default: target(&table.default),
+            0x99..=0x9e => branch(Test::Zero(TESTS[nth(0x99)]), near(r)?),
+            0x9f..=0xa6 => branch(Test::Pair(TESTS[nth(0x9f) % TESTS.len()]), near(r)?),
+            0xc6..=0xc7 => branch(Test::Zero(TESTS[nth(0xc6)]), near(r)?),
+            0xa7 => I::Jump(near(r)?),
+            0xc8 => I::Jump(self.target(index, r.i32()?)),
+            0xaa..=0xab => self.switch(index, opcode == 0xaa)?,
+            0xac..=0xb0 => I::Return { has_value: true },
+            0xb1 => I::Return { has_value: false },
+            0xbf => I::Throw,
+
+            0xb2 => get_static(pool.field(r.u16()?)?),
+            0xb3 => I::PutStatic(pool.field(r.u16()?)?),
+            0xb4 => I::GetField(pool.field(r.u16()?)?),
+            0xb5 => I::PutField(pool.field(r.u16()?)?),
+            0xb6 | 0xb9 => I::Invoke(Invoke::Virtual, pool.method(r.u16()?)?),
+            0xb7 => I::Invoke(Invoke::Special, pool.method(r.u16()?)?),
+            0xb8 => I::Invoke(Invoke::Static, pool.method(r.u16()?)?),
+            INVOKEDYNAMIC => decoder()?.call_site(&pool.call_site(r.u16()?)?)?,
+            0xbb => I::New(pool.class(r.u16()?)?),
+            0xbc => I::NewArray(primitive_type(r.u8()?)?),
+            0xbd => I::NewArray(pool.ty(r.u16()?)?),
+            MULTIANEWARRAY => decoder()?.nested_arrays(&pool.ty(r.u16()?)?, r.u8()?.into())?,
+            0xbe => I::Length,
+            0xc0 => I::Cast(pool.ty(r.u16()?)?),
+            0xc1 => I::InstanceOf(pool.ty(r.u16()?)?),
+            0xc2 => I::Lock,
+            0xc3 => I::Unlock,
+
+            // `wide`, which doubles the size of another's operands.
+            0xc4 => match r.u8()? {
+                0x15..=0x19 => I::Load(r.u16()?.into()),
+                0x36..=0x3a => I::Store(r.u16()?.into()),
+                0x84 => I::Increment(r.u16()?.into(), r.u16()?.cast_signed().into()),
+                0xa9 => subroutine(),
+                _ => return Err("an opcode has no wide form".into()),
             },
-            Lookupswitch(table) => I::Switch {
-                cases: table.match_offsets.iter().map(|(key, to)| (*key, target(to))).collect(),
-                default: target(&table.default),
-            },
-            Return => I::Return { has_value: false },
-            Areturn | Ireturn | Lreturn | Freturn | Dreturn => I::Return { has_value: true },
-            Athrow => I::Throw,
-
-            Getfield(member) => I::GetField(field(member)?),
-            Putfield(member) => I::PutField(field(member)?),
-            Getstatic(member) => get_static(field(member)?),
-            Putstatic(member) => I::PutStatic(field(member)?),
-            Invokestatic(member) => I::Invoke(Invoke::Static, method(member)?),
-            Invokespecial(member) => I::Invoke(Invoke::Special, method(member)?),
-            Invokevirtual(member) | Invokeinterface(member, _) => {
-                I::Invoke(Invoke::Virtual, method(member)?)
-            }
-            Invokedynamic(site) => self.call_site(site)?,
-            New(class) => I::New(decode::class_name(class)),
-            Checkcast(ty) => I::Cast(reference_type(ty)?),
-            Instanceof(ty) => I::InstanceOf(reference_type(ty)?),
-            Monitorenter => I::Lock,
-            Monitorexit => I::Unlock,
-
-            Newarray(element) => I::NewArray(primitive_type(*element)),
-            Anewarray(element) => I::NewArray(reference_type(element)?),
-            Multianewarray(ty, lengths) => {
-                self.nested_arrays(&reference_type(ty)?, (*lengths).into())?
-            }
-            Arraylength => I::Length,
-            Aaload => I::LoadElement(Type::class(OBJECT)),
-            Baload => I::LoadElement(Type::Byte),
-            Caload => I::LoadElement(Type::Char),
-            Saload => I::LoadElement(Type::Short),
-            Iaload => I::LoadElement(Type::Int),
-            Laload => I::LoadElement(Type::Long),
-            Faload => I::LoadElement(Type::Float),
-            Daload => I::LoadElement(Type::Double),
-            Aastore => I::StoreElement(Type::class(OBJECT)),
-            Bastore => I::StoreElement(Type::Byte),
-            Castore => I::StoreElement(Type::Char),
-            Sastore => I::StoreElement(Type::Short),
-            Iastore => I::StoreElement(Type::Int),
-            Lastore => I::StoreElement(Type::Long),
-            Fastore => I::StoreElement(Type::Float),
-            Dastore => I::StoreElement(Type::Double),
-
-            Jsr(_) | Ret(_) => I::Unsupported("the instruction jsr, from before Java 6".into()),
-            Breakpoint | Impdep1 | Impdep2 => return Err("an opcode is a reserved one".into()),
+            0xa8 | 0xa9 | 0xc9 => subroutine(),
+            0xca.. => return Err("an opcode is a reserved one".into()),
         })
     }
+
+    /// The instruction that is `distance` bytes from the one at `index`.
+    fn target(&self, index: usize, distance: i32) -> usize {
+        self.index(self.starts[index].wrapping_add_signed(distance as isize))
+    }
+
+    /// A table has its first and last keys. The other kind has a count, and a key before each target.
+    fn switch(&self, index: usize, is_table: bool) -> Result<Instruction, Damage> {
+        let r = &mut Reader::new(self.bytes, (self.starts[index] + 1).next_multiple_of(4));
+        let default = self.target(index, r.i32()?);
+        let keys = if is_table { r.i32()?..=r.i32()? } else { 1..=r.i32()? };
+        let case = |key| Ok((if is_table { key } else { r.i32()? }, self.target(index, r.i32()?)));
+        Ok(Instruction::Switch { cases: keys.map(case).collect::<Result<_, Damage>>()?, default })
+    }
+}
+
+fn subroutine() -> Instruction {
+    Instruction::Unsupported("the instruction jsr, from before Java 6".into())
 }
 
 /// Makes one branch of an `Order` and the test of its result. The test stays, for any jump to it.
@@ -204,11 +212,11 @@ fn get_static(field: Rc<FieldRef>) -> Instruction {
     }
 }
 
-fn load_constant(loadable: &Loadable) -> Result<Instruction, Damage> {
+fn load_constant(loadable: &BootstrapArgument) -> Result<Instruction, Damage> {
     let constant = match loadable {
-        Loadable::LiteralConstant(literal) => Some(decode::constant(literal)),
-        Loadable::ClassInfo(name) => Some(Constant::Class(decode::named_type(name)?)),
-        Loadable::MethodHandle(_) | Loadable::MethodType(_) | Loadable::Dynamic(_) => None,
+        BootstrapArgument::LiteralConstant(literal) => Some(decode::constant(literal)),
+        BootstrapArgument::ClassInfo(name) => Some(Constant::Class(decode::named_type(name)?)),
+        BootstrapArgument::MethodHandle(_) | BootstrapArgument::MethodType(_) => None,
     };
     let is_dynamic = |constant: &Constant| matches!(constant, Constant::Float(it) if screen::dynamic_constant(*it).is_some());
     Ok(match constant.filter(|constant| !is_dynamic(constant)) {
@@ -217,22 +225,31 @@ fn load_constant(loadable: &Loadable) -> Result<Instruction, Damage> {
     })
 }
 
-fn reference_type(ty: &ObjectArrayType) -> Result<Type, Damage> {
-    match ty {
-        ObjectArrayType::ArrayType(descriptor) => decode::field_type(&descriptor.to_string()),
-        ObjectArrayType::BinaryName(name) => Ok(Type::class(name)),
+/// In the order of the opcodes that load or store an element.
+fn element_type(nth: usize) -> Type {
+    match nth {
+        0 => Type::Int,
+        1 => Type::Long,
+        2 => Type::Float,
+        3 => Type::Double,
+        4 => Type::class(OBJECT),
+        5 => Type::Byte,
+        6 => Type::Char,
+        _ => Type::Short,
     }
 }
 
-fn primitive_type(ty: PrimitiveArrayType) -> Type {
-    match ty {
-        PrimitiveArrayType::Boolean => Type::Boolean,
-        PrimitiveArrayType::Byte => Type::Byte,
-        PrimitiveArrayType::Char => Type::Char,
-        PrimitiveArrayType::Short => Type::Short,
-        PrimitiveArrayType::Int => Type::Int,
-        PrimitiveArrayType::Long => Type::Long,
-        PrimitiveArrayType::Float => Type::Float,
-        PrimitiveArrayType::Double => Type::Double,
-    }
+/// By the operand of `newarray`.
+fn primitive_type(code: u8) -> Result<Type, Damage> {
+    Ok(match code {
+        4 => Type::Boolean,
+        5 => Type::Char,
+        6 => Type::Float,
+        7 => Type::Double,
+        8 => Type::Byte,
+        9 => Type::Short,
+        10 => Type::Int,
+        11 => Type::Long,
+        _ => return Err("an array is made of no known type".into()),
+    })
 }

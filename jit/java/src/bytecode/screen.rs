@@ -1,7 +1,11 @@
-//! Looks at a class file before `cafebabe` does, for what that library ignores or cannot survive.
+//! Checks the format of a class file. `cafebabe` does most of that, and the rest is what it ignores or
+//! cannot survive.
 
-use std::borrow::Cow;
+use cafebabe::ParseOptions;
 
+use super::Damage;
+use super::layout::{self, Layout};
+use super::pool::Pool;
 use crate::Error;
 use crate::error::NEWEST_RELEASE;
 
@@ -26,59 +30,38 @@ pub fn version(file: &str, bytes: &[u8]) -> Result<(), Error> {
     }
 }
 
+pub fn checked_layout(pool: &Pool) -> Result<Layout<'_>, Damage> {
+    let parse = |with_bytecode| {
+        let mut options = ParseOptions::default();
+        cafebabe::parse_class_with_options(pool.bytes(), options.parse_bytecode(with_bytecode))
+            .map(drop)
+            .map_err(|error| error.to_string())
+    };
+    let screened = Layout::of(pool).and_then(|layout| check_jumps(&layout).map(|()| layout));
+    // Where both find a fault, `cafebabe` says more about it.
+    parse(screened.is_ok())?;
+    screened
+}
+
+fn check_jumps(layout: &Layout) -> Result<(), Damage> {
+    for method in &layout.methods {
+        for mut attribute in method.attributes.all("Code") {
+            if !jumps_are_bounded(layout::bytecode(&mut attribute)?) {
+                return Err(format!("a jump leaves the method `{}`", method.name));
+            }
+        }
+    }
+    Ok(())
+}
+
 /// The upper half of a NaN that no compiler writes.
 const DISGUISE: [u8; 2] = [0x7f, 0xe5];
 
-/// Where each entry of a constant pool starts, by its index. It ends at the first damaged entry.
-pub struct Pool<'b> {
-    bytes: &'b [u8],
-    starts: Vec<usize>,
-}
-
-impl<'b> Pool<'b> {
-    pub fn new(bytes: &'b [u8]) -> Self {
-        // No entry has the index 0, or the one after a `long` or a `double`. The file's first byte
-        // is no tag.
-        const UNUSED: usize = 0;
-        let (mut at, mut starts) = (10, vec![UNUSED]);
-        while starts.len() < u16_at(bytes, 8).map_or(0, usize::from) {
-            let size = match bytes.get(at..) {
-                Some([1, high, low, ..]) => 3 + usize::from(u16::from_be_bytes([*high, *low])),
-                Some([7 | 8 | 16 | 19 | 20, ..]) => 3,
-                Some([15, ..]) => 4,
-                Some([3 | 4 | 9..=12 | 17 | 18, ..]) => 5,
-                Some([5 | 6, ..]) => 9,
-                _ => break,
-            };
-            starts.push(at);
-            starts.extend(matches!(bytes[at], 5 | 6).then_some(UNUSED));
-            at += size;
-        }
-        Self { bytes, starts }
-    }
-
-    /// `cafebabe` refuses a dynamic constant as an argument of a bootstrap method, which is how a
-    /// pattern switch names an enum constant. So each becomes a float, of the same size, that holds
-    /// the index of its own bootstrap method.
-    pub fn disguise_dynamic_constants(&self) -> Cow<'b, [u8]> {
-        const FLOAT: u8 = 4;
-        const DYNAMIC: u8 = 17;
-        let mut result = Cow::Borrowed(self.bytes);
-        for &at in &self.starts {
-            if let [DYNAMIC, high, low, _, _, ..] = self.bytes[at..] {
-                let float = [FLOAT, DISGUISE[0], DISGUISE[1], high, low];
-                result.to_mut()[at..at + 5].copy_from_slice(&float);
-            }
-        }
-        result
-    }
-
-    /// Whether the call that `code` starts with names an interface's method. `cafebabe` does not say.
-    pub fn names_interface_method(&self, code: &[u8]) -> bool {
-        const INTERFACE_METHOD: u8 = 11;
-        let start = u16_at(code, 1).and_then(|index| self.starts.get(usize::from(index)));
-        start.is_some_and(|&at| self.bytes[at] == INTERFACE_METHOD)
-    }
+/// `cafebabe` refuses a dynamic constant as an argument of a bootstrap method, which is how a pattern
+/// switch names an enum constant. So each becomes a float, of the same size, that holds the index of
+/// its own bootstrap method.
+pub fn disguise([high, low]: [u8; 2]) -> [u8; 4] {
+    [DISGUISE[0], DISGUISE[1], high, low]
 }
 
 /// The index of the bootstrap method, if `float` is a disguised dynamic constant.
@@ -89,7 +72,7 @@ pub fn dynamic_constant(float: f32) -> Option<u16> {
 
 /// Whether every switch and wide jump stays within `code`. `cafebabe` adds their offsets unchecked,
 /// and reserves memory for as many cases as a switch claims.
-pub fn jumps_are_bounded(code: &[u8]) -> bool {
+fn jumps_are_bounded(code: &[u8]) -> bool {
     let mut at = 0;
     while at < code.len() {
         match end_of_instruction(code, at) {
@@ -100,7 +83,7 @@ pub fn jumps_are_bounded(code: &[u8]) -> bool {
     true
 }
 
-fn end_of_instruction(code: &[u8], at: usize) -> Option<usize> {
+pub fn end_of_instruction(code: &[u8], at: usize) -> Option<usize> {
     let word = |at: usize| Some(i32::from_be_bytes(*code.get(at..)?.first_chunk()?));
     let is_near = |at: usize| word(at).is_some_and(|it| it.unsigned_abs() as usize <= code.len());
     let default = (at + 4) & !3;

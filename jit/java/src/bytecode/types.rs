@@ -43,18 +43,18 @@ const PRIMITIVES: [(Type, char, &str, &str); 9] = [
 
 const MOST_DIMENSIONS: usize = 255;
 
+/// `name` may have slashes, as in a class file.
+pub fn class_name(name: &str) -> Name {
+    if name.contains('/') { name.replace('/', ".").into() } else { name.into() }
+}
+
 impl Type {
     pub fn class(name: &str) -> Self {
-        Self::Class(name.replace('/', ".").into())
+        Self::Class(class_name(name))
     }
 
     pub fn array(self) -> Self {
         Self::Array(Rc::new(self))
-    }
-
-    /// Each primitive type, with its descriptor.
-    fn primitives() -> impl Iterator<Item = (Self, char)> {
-        PRIMITIVES.into_iter().map(|(ty, letter, ..)| (ty, letter))
     }
 
     pub fn parse(mut descriptor: &str) -> Option<Self> {
@@ -72,17 +72,29 @@ impl Type {
         let dimensions = Some(text.len() - rest.len()).filter(|&it| it <= MOST_DIMENSIONS)?;
         let (base, rest) = match rest.strip_prefix('L') {
             Some(rest) => rest.split_once(';').map(|(name, rest)| (Self::class(name), rest))?,
-            None => Self::primitives().find_map(|(ty, it)| Some((ty, rest.strip_prefix(it)?)))?,
+            None => {
+                let (ty, ..) = PRIMITIVES.iter().find(|it| rest.starts_with(it.1))?;
+                (ty.clone(), &rest[1..])
+            }
         };
         *text = rest;
         Some((0..dimensions).fold(base, |ty, _| ty.array()))
     }
 
     pub fn descriptor(&self) -> String {
+        let mut text = String::new();
+        self.push_descriptor(&mut text);
+        text
+    }
+
+    fn push_descriptor(&self, text: &mut String) {
         match self {
-            Self::Class(name) => format!("L{};", name.replace('.', "/")),
-            Self::Array(element) => format!("[{}", element.descriptor()),
-            _ => Self::primitives().filter(|(ty, _)| ty == self).map(|(_, it)| it).collect(),
+            Self::Class(name) => text.extend(["L", &name.replace('.', "/"), ";"]),
+            Self::Array(element) => {
+                text.push('[');
+                element.push_descriptor(text);
+            }
+            _ => text.extend(PRIMITIVES.iter().find(|it| it.0 == *self).map(|it| it.1)),
         }
     }
 
@@ -140,7 +152,7 @@ impl Type {
     }
 
     pub fn unboxed(&self) -> Option<Self> {
-        PRIMITIVES.into_iter().find(|(.., class)| self.is_class(class)).map(|(ty, ..)| ty)
+        PRIMITIVES.iter().find(|(.., class)| self.is_class(class)).map(|(ty, ..)| ty.clone())
     }
 }
 
@@ -181,8 +193,12 @@ impl Signature {
     }
 
     pub fn descriptor(&self) -> String {
-        let params: String = self.params.iter().map(Type::descriptor).collect();
-        format!("({params}){}", self.result.descriptor())
+        let mut text = String::with_capacity(64);
+        text.push('(');
+        self.params.iter().for_each(|ty| ty.push_descriptor(&mut text));
+        text.push(')');
+        self.result.push_descriptor(&mut text);
+        text
     }
 }
 

@@ -18,7 +18,8 @@ pub struct Contents {
 
 impl Contents {
     pub fn read(file: String, reader: io::Result<impl Read>) -> Result<Self, Error> {
-        let mut bytes = Vec::new();
+        // Most class files then take one read.
+        let mut bytes = Vec::with_capacity(4 << 10);
         match reader.and_then(|reader| reader.take(MOST_FILE_BYTES + 1).read_to_end(&mut bytes)) {
             Err(cause) => Err(Error::Unreadable { file, cause }),
             Ok(length) if length as u64 > MOST_FILE_BYTES => {
@@ -33,7 +34,11 @@ impl Contents {
         Self::read(path.display().to_string(), File::open(path))
     }
 
-    pub fn decode(&self) -> Result<ClassFile, Error> {
-        bytecode::decode(&self.file, &self.bytes)
+    pub fn decode(self) -> Result<ClassFile, Error> {
+        bytecode::decode(&self.file, self.bytes, false)
+    }
+
+    pub fn decode_as_library(self) -> Result<ClassFile, Error> {
+        bytecode::decode(&self.file, self.bytes, true)
     }
 }

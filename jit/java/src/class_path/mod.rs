@@ -68,14 +68,11 @@ impl ClassPath {
 
     pub fn find(&mut self, class: &str) -> Result<Option<ClassFile>, Error> {
         let entry = class.replace('.', "/") + ".class";
-        let from_library = self.library.read(&entry)?;
-        let is_library = from_library.is_some();
-        let Some(found) = from_library.map_or_else(|| self.read(&entry), |it| Ok(Some(it)))? else {
-            return Ok(None);
+        let decoded = match self.library.read(&entry)? {
+            Some(found) => Some(found.decode_as_library()?),
+            None => self.read(&entry)?.map(Contents::decode).transpose()?,
         };
-        let mut decoded = found.decode()?;
-        decoded.class.is_library = is_library;
-        Ok((*decoded.class.name == *class).then_some(decoded))
+        Ok(decoded.filter(|it| *it.class.name == *class))
     }
 
     /// Fails unless `class` is there. A jar that was left out is then the likely cause.
@@ -228,5 +225,30 @@ fn describe(input: Option<&Path>, entries: &[PathBuf]) -> String {
         Some(input) if list.is_empty() => input.display().to_string(),
         Some(input) => format!("{} with the class path `{}`", input.display(), list.join(":")),
         None => format!("the class path `{}`", list.join(":")),
+    }
+}
+
+/// An import trusts the library, and decodes its methods late. That rests on this test.
+#[test]
+fn the_library_passes_every_check_and_decodes_the_same_without_them() {
+    let describe = |file: ClassFile| {
+        let mut lines = Vec::new();
+        for class in file.lambdas.iter().chain([&file.class]) {
+            for it in &class.fields {
+                lines.push(format!("{} {:?} {:?}", it.symbol, it.flags, it.constant));
+            }
+            for it in &class.methods {
+                let code = it.code.as_ref().map(|code| (&code.instructions, &code.lines));
+                lines.push(format!("{} {code:?}", it.symbol));
+            }
+        }
+        lines
+    };
+    let mut library = Jar::in_memory("the class library", LIBRARY).unwrap();
+    assert!(library.entries().len() > 100);
+    for entry in library.entries() {
+        let [checked, trusted] = [(); 2].map(|()| library.read(&entry).unwrap().unwrap());
+        let (checked, trusted) = (checked.decode(), trusted.decode_as_library());
+        assert_eq!(describe(checked.unwrap()), describe(trusted.unwrap()), "{entry}");
     }
 }

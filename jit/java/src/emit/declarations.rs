@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use unbar::builder as ir;
 
 use super::types::{SHORT_ARRAY, SHORT_ELEMENTS, storage};
 use super::{Emitter, singleton_static};
 use crate::bytecode::{ARRAY_INTERFACES, Field, Name, OBJECT, Signature, Type};
+use crate::ordered::IndexMap;
 use crate::program::{Dispatch, Linked};
 
 /// The virtual calls through each type.
@@ -98,9 +98,9 @@ impl Emitter<'_> {
     /// the methods that are called through it.
     fn methods(&mut self, class: &Linked, dispatches: &Dispatches) -> IndexMap<String, Slot> {
         let through = |ty| dispatches.get(ty).into_iter().flatten();
-        let mut methods = IndexMap::new();
+        let mut methods = IndexMap::default();
         if self.program.reach.instantiated.contains_key(&class.name) {
-            let mut calls = IndexMap::<_, Vec<_>>::new();
+            let mut calls = IndexMap::<_, Vec<_>>::default();
             for &dispatch in class.supertypes.iter().flat_map(through) {
                 calls.entry(dispatch.selector()).or_default().push(dispatch);
             }

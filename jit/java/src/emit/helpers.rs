@@ -4,11 +4,11 @@
 use std::cmp::Reverse;
 use std::rc::Rc;
 
-use indexmap::IndexMap;
 use unbar::builder::{self as ir, Callee, FunctionBuilder, Operand, Variable};
 
 use super::Emitter;
 use crate::bytecode::{Method, OBJECT, Type};
+use crate::ordered::IndexMap;
 use crate::program::{ClassQuery, Dispatch, Linked};
 
 #[derive(Clone)]
@@ -172,7 +172,7 @@ impl Emitter<'_> {
         f.trap(&format!("this class has no {selector}"));
         self.module.define(f);
 
-        let mut functions = IndexMap::new();
+        let mut functions = IndexMap::default();
         for class in self.program.reach.instantiated.values() {
             let mut name = format!("{}.<{selector}>", class.name);
             let (mut f, params) = self.function(&name, [class.ty()], result);

@@ -13,12 +13,12 @@ mod start;
 mod strings;
 mod types;
 
-use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashSet;
 use unbar::builder::{FunctionBuilder, ModuleBuilder, Place, Variable};
 
 use self::helpers::Helper;
 use crate::bytecode::{Name, Text, Type};
+use crate::ordered::{IndexMap, IndexSet};
 use crate::program::{Program, Support};
 use crate::{Error, Import, Unresolved};
 
@@ -26,13 +26,13 @@ pub fn module(program: &Program, input: &str) -> Result<Import, Error> {
     let mut emitter = Emitter {
         program,
         module: ModuleBuilder::new(input),
-        mentioned: IndexSet::new(),
-        strings: IndexSet::new(),
-        singletons: IndexSet::new(),
+        mentioned: IndexSet::default(),
+        strings: IndexSet::default(),
+        singletons: IndexSet::default(),
         widened_arrays: FxHashSet::default(),
-        class_ids: IndexSet::new(),
-        helpers: IndexMap::new(),
-        helper_methods: IndexMap::new(),
+        class_ids: IndexSet::default(),
+        helpers: IndexMap::default(),
+        helper_methods: IndexMap::default(),
     };
     for method in program.reach.methods.values() {
         body::translate(&mut emitter, method).map_err(|cause| Error::Damaged {

@@ -4,13 +4,13 @@ use std::cell::RefCell;
 use std::ops::Deref;
 use std::rc::Rc;
 
-use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use super::{Failure, Link, access};
 use crate::Error;
 use crate::bytecode::{Class, Name, OBJECT, Type};
 use crate::class_path::ClassPath;
+use crate::ordered::IndexSet;
 
 /// Bounds the recursion of loading, which follows supertypes. It also ends a cycle of them.
 const MOST_DEPTH: usize = 256;

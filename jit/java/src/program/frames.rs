@@ -4,6 +4,7 @@
 //! narrower ones, which spare casts and make virtual calls direct.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
@@ -12,26 +13,30 @@ use crate::bytecode::{
     Code, Damage, Handler, Instruction, Name, OBJECT, THROWABLE, Type, with_locals,
 };
 
+/// One is copied for each instruction, so copies share what few instructions change.
 #[derive(Clone, PartialEq)]
 pub struct Frame {
     /// None for a local that some path has not set.
-    pub locals: Vec<Option<Type>>,
+    pub locals: Rc<Vec<Option<Type>>>,
     pub stack: Vec<Type>,
     /// The classes that every path has tested, and so found ready.
-    pub initialized: BTreeSet<Name>,
+    pub initialized: Rc<BTreeSet<Name>>,
 }
 
 impl Frame {
     pub fn on_entry(params: &[Type]) -> Self {
         let mut frame =
-            Self { locals: Vec::new(), stack: Vec::new(), initialized: BTreeSet::new() };
+            Self { locals: Rc::default(), stack: Vec::new(), initialized: Rc::default() };
         with_locals(params, 0).for_each(|(local, ty)| frame.set_local(local, ty.widened()));
         frame
     }
 
     fn set_local(&mut self, local: usize, ty: Type) {
-        self.locals.resize(self.locals.len().max(local + 1), None);
-        self.locals[local] = Some(ty);
+        if self.locals.get(local).and_then(Option::as_ref) != Some(&ty) {
+            let locals = Rc::make_mut(&mut self.locals);
+            locals.resize(locals.len().max(local + 1), None);
+            locals[local] = Some(ty);
+        }
     }
 
     pub fn local(&self, local: usize) -> Result<&Type, Damage> {
@@ -48,31 +53,39 @@ impl Frame {
     ) -> Result<(), Damage> {
         const SHORT: &str = "the stack lacks an operand";
         let start = self.stack.len().checked_sub(instruction.operand_count()).ok_or(SHORT)?;
-        let operands = self.stack.split_off(start);
+        let pushed = match instruction {
+            Instruction::Load(local) => Some(self.local(*local)?.clone()),
+            _ => result(classes, instruction, &self.stack[start..]).map(|ty| ty.widened()),
+        };
+        if let Instruction::Store(local) = instruction {
+            self.set_local(*local, self.stack[start].clone());
+        }
+        self.stack.truncate(start);
+        self.stack.extend(pushed);
         match instruction {
             Instruction::Shuffle(shuffle) => {
                 shuffle.apply(&mut self.stack, Type::words).ok_or(SHORT)?
             }
-            Instruction::Store(local) => self.set_local(*local, operands[0].clone()),
             Instruction::Increment(local, _) => _ = self.local(*local)?,
-            Instruction::Load(local) => self.stack.push(self.local(*local)?.clone()),
-            _ => self.stack.extend(result(classes, instruction, &operands).map(|ty| ty.widened())),
+            _ => {}
         }
         let used = link.initializes().filter(|it| !classes.known(it).initializers.is_empty());
-        self.initialized.extend(used.cloned());
+        if let Some(class) = used.filter(|it| !self.initialized.contains(*it)) {
+            Rc::make_mut(&mut self.initialized).insert(class.clone());
+        }
         Ok(())
     }
 
     fn merged(&self, classes: &Classes, other: &Self) -> Result<Self, Damage> {
-        let locals = self.locals.iter().zip(&other.locals);
+        let locals = self.locals.iter().zip(other.locals.iter());
         let locals = locals.map(|(own, other)| classes.common_type(own.as_ref()?, other.as_ref()?));
         let stack = self.stack.iter().zip(&other.stack);
         let stack: Option<_> = stack.map(|(own, other)| classes.common_type(own, other)).collect();
         let stack = stack.filter(|_| self.stack.len() == other.stack.len());
         Ok(Self {
-            locals: locals.collect(),
+            locals: Rc::new(locals.collect()),
             stack: stack.ok_or("two paths meet with different stacks")?,
-            initialized: &self.initialized & &other.initialized,
+            initialized: Rc::new(&*self.initialized & &*other.initialized),
         })
     }
 
@@ -170,6 +183,9 @@ impl Frames {
 
     fn flow(&mut self, classes: &Classes, frame: &Frame, to: usize) -> Result<(), Damage> {
         let known = self.frames.get(&to);
+        if known == Some(frame) {
+            return Ok(());
+        }
         let merged = known.map_or_else(|| Ok(frame.clone()), |it| it.merged(classes, frame))?;
         if known != Some(&merged) {
             self.frames.insert(to, merged);

@@ -7,11 +7,10 @@
 
 use std::cell::{Cell, RefCell};
 
-use indexmap::IndexMap;
-
 use super::rehearsal::{self, World};
 use super::{Classes, Linked};
 use crate::bytecode::Name;
+use crate::ordered::IndexMap;
 
 /// How many rehearsals may wait for one another.
 const MOST_NESTING: usize = 8;

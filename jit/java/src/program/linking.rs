@@ -68,7 +68,7 @@ impl Classes {
         }
         let user = self.known(&self.known(&method.owner).host);
         let linker = Linker { classes: self, method, user: &user };
-        let instructions = method.code.iter().flat_map(|code| &code.instructions);
+        let instructions = method.code.as_ref().map_or(&[][..], |code| &code.instructions).iter();
         let links: Rc<[_]> =
             instructions.map(|it| linker.link(it).unwrap_or_else(Link::Failed)).collect();
         self.links.borrow_mut().insert(method.symbol.clone(), links.clone());

@@ -4,7 +4,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
 use super::guards::{CallGraph, Edge};
@@ -13,6 +12,7 @@ use super::{
     Native, Support,
 };
 use crate::bytecode::{Constant, Field, Instruction, Method, Name, STRING, Type};
+use crate::ordered::{IndexMap, IndexSet};
 
 #[derive(Default)]
 pub struct Reach {
@@ -42,7 +42,7 @@ impl Reach {
             initializers,
             reach: Self::default(),
             subtypes: FxHashMap::default(),
-            class_literals: IndexSet::new(),
+            class_literals: IndexSet::default(),
             enum_lister: None,
             guards: Guards::empty(),
             can_fail_to_link: false,

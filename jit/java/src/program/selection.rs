@@ -20,15 +20,15 @@ impl Dispatch {
         let Method { name, signature, .. } = &*self.method;
         let descriptor = signature.descriptor();
         match self.method.is_package_private() {
-            true => format!("{name}{descriptor} in {}", self.method.package()),
-            false if self.method.is_public() => format!("{name}{descriptor}"),
-            false => format!("protected {name}{descriptor}"),
+            true => [name, &*descriptor, " in ", self.method.package()].concat(),
+            false if self.method.is_public() => [name, &*descriptor].concat(),
+            false => ["protected ", name, &descriptor].concat(),
         }
     }
 
     /// A name that no other dispatch, and no method, has.
     pub fn symbol(&self) -> Name {
-        format!("{}.<virtual {}>", self.receiver, self.selector()).into()
+        [&self.receiver, ".<virtual ", &self.selector(), ">"].concat().into()
     }
 
     pub fn admits_arrays(&self) -> bool {

@@ -1,12 +1,12 @@
 //! Throwing and catching. The IR catches everything at a call, so a *catcher* block tries the method's
 //! handlers in turn, and throws again if none fits.
 
-use indexmap::IndexMap;
 use unbar::builder::{self as ir, Callee, CompareOp, Label, Operand, Variable};
 
 use super::{Body, Form, Value};
 use crate::bytecode::{Handler, THROWABLE, Type};
 use crate::emit::start::handler;
+use crate::ordered::IndexMap;
 use crate::program::{Failure, Guards, Support};
 
 /// The blocks that all of a method's instructions share. They are filled in last.

@@ -50,6 +50,7 @@ pub fn translate(emitter: &mut Emitter, method: &Method) -> Result<(), Damage> {
         reached: FxHashSet::default(),
         pending: BTreeSet::new(),
         unwinding: Unwinding::default(),
+        inherited_guards: program.reach.inherited_guards(&method.symbol),
         at: 0,
         frame,
         stack: Vec::new(),
@@ -80,6 +81,7 @@ struct Body<'b, 'p> {
     reached: FxHashSet<usize>,
     pending: BTreeSet<usize>,
     unwinding: Unwinding,
+    inherited_guards: Guards,
 
     /// The instruction that is being translated. The rest is the state before it.
     at: usize,
@@ -149,8 +151,7 @@ impl Body<'_, '_> {
 
     fn step(&mut self, instruction: &Instruction, link: &Link) -> Result<(), Damage> {
         let classes = &self.program.classes;
-        self.guards = self.program.reach.inherited_guards(&self.method.symbol)
-            | Guards::within(classes, self.code, self.at);
+        self.guards = self.inherited_guards | Guards::within(classes, self.code, self.at);
         if let Link::Failed(failure) = link {
             self.fail(failure);
             return Ok(());
@@ -158,15 +159,17 @@ impl Body<'_, '_> {
         if let Some(class) = link.initializes() {
             self.initialize(&classes.known(class));
         }
-        let mut stack = self.values();
-        let operands = stack.split_off(stack.len().saturating_sub(instruction.operand_count()));
         let mut after = self.frame.clone();
         after.step(classes, instruction, link)?;
+        let kept = self.stack.len() - instruction.operand_count();
+        let operands = self.frame.stack.drain(kept..).zip(self.stack.drain(kept..));
+        let operands: Vec<_> = operands.map(|(ty, form)| Value { ty, form }).collect();
         if let Instruction::Shuffle(shuffle) = instruction {
+            let mut stack = self.values();
             shuffle.apply(&mut stack, |value| value.ty.words());
+            self.frame.stack.truncate(stack.len());
+            self.stack = stack.into_iter().map(|value| value.form).collect();
         }
-        self.frame.stack.truncate(stack.len());
-        self.stack = stack.into_iter().map(|value| value.form).collect();
 
         let result = self.instruction(instruction, link, &operands)?;
         self.stack.extend(result);
