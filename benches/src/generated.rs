@@ -114,6 +114,19 @@ after{n}:
 
 /// A module of `functions` functions, each of `steps` steps. It is made to be compiled, not run.
 pub fn program(functions: usize, steps: usize) -> String {
+    let main = "func @main(%seed: i64) {\n  %item = new Item\n";
+    chain(functions, steps) + main + &format!("  call @f{functions}(%item, %seed)\n  ret\n}}\n")
+}
+
+/// One in which all the functions are reachable, but `@main` with 0 only prints a line.
+pub fn mostly_unrun(functions: usize) -> String {
+    let main = "func @main(%seed: i64) {\n  %item = new Item\n  %score = call %item.score()\n";
+    let choice = "  print %score\n  %more = ne %seed, 0\n  br %more, rest, done\nrest:\n";
+    let rest = format!("  call @f{functions}(%item, %seed)\n  jump done\ndone:\n  ret\n}}\n");
+    chain(functions, 8) + main + choice + &rest
+}
+
+fn chain(functions: usize, steps: usize) -> String {
     let mut random = Rng::with_seed(1);
     let mut text = DECLARATIONS.to_owned();
     // Dealing from a shuffled pack gives programs of every length the same mix.
@@ -133,8 +146,7 @@ pub fn program(functions: usize, steps: usize) -> String {
         // Each function calls the one before it, so that all are reachable.
         text += &format!("  %list = call @f{}(%list, %sum)\n  ret %list\n}}\n", function - 1);
     }
-    text += "func @main(%seed: i64) {\n  %item = new Item\n";
-    text + &format!("  call @f{functions}(%item, %seed)\n  ret\n}}\n")
+    text
 }
 
 /// One function that makes `count` objects, each before a branch, and uses them all at its end.

@@ -45,7 +45,7 @@ struct Options {
     /// Makes `instructions` print the instructions that it counts, on standard error
     #[arg(long)]
     listing: bool,
-    /// The Java program for `classes` and `hotspot`: a folder of classes, or a jar
+    /// The Java program for `classes`, `hotspot` and `tiers`: a folder of classes, or a jar
     #[arg(long, value_name = "PATH", required_if_eq("suites", "classes"))]
     classes: Option<PathBuf>,
     /// Its main class, if it has several

@@ -4,10 +4,11 @@ mod case;
 mod judge;
 mod mode;
 mod outcome;
+mod profile;
 pub mod random;
 mod settings;
 
 pub use case::{Case, ExpectedEnding};
 pub use mode::Mode;
 pub use outcome::{Ending, Outcome};
-pub use settings::{Path, Settings};
+pub use settings::{Compile, Path, Settings};

@@ -6,7 +6,7 @@ use unbar::{Module, PassSet, Program, Stage, Target};
 
 use crate::case::{Case, ExpectedRun};
 use crate::judge::{self, Backtraces, Verdict};
-use crate::{Path, Settings};
+use crate::{Compile, Path, Settings};
 
 /// Unless a file says otherwise, the stress modes collect at every allocation.
 const DEFAULT_STRESS: u64 = 1;
@@ -27,6 +27,12 @@ pub enum Mode {
     Saved,
     /// Under `--gc-stress` and `--verify`.
     Stress(PassSet),
+    /// Compiled as it runs.
+    Lazy(Compile),
+    /// With so many runs making anything hot, under `--gc-stress` and `--verify`.
+    TierStress(u64),
+    /// With a profile that this seed scrambles, under `--verify`.
+    Profiled(u64),
     /// Compiled for the architecture that this is not.
     Cross,
     Counts,
@@ -43,6 +49,11 @@ impl fmt::Display for Mode {
             Self::Calls(passes) => write!(f, "calls-{passes}"),
             Self::Stress(passes) => write!(f, "stress-{passes}"),
             Self::Saved => write!(f, "stress-saved"),
+            Self::Lazy(Compile::Baseline) => write!(f, "native-baseline"),
+            Self::Lazy(_) => write!(f, "native-tiered"),
+            Self::TierStress(count) => write!(f, "stress-tiers-{count}"),
+            Self::Profiled(0) => write!(f, "native-profiled"),
+            Self::Profiled(_) => write!(f, "native-misprofiled"),
             Self::Cross => write!(f, "cross"),
             Self::Counts => write!(f, "counts"),
         }
@@ -82,6 +93,9 @@ impl Case {
             modes.extend(extremes.map(Mode::Calls));
             modes.extend(all_sets.map(Mode::Stress));
             modes.push(Mode::Saved);
+            modes.extend([Compile::Baseline, Compile::Tiered].map(Mode::Lazy));
+            modes.extend([1, 3].map(Mode::TierStress));
+            modes.extend([0, 1].map(Mode::Profiled));
         }
         if !self.static_counts.is_empty() || self.runs.iter().any(|run| !run.counts.is_empty()) {
             modes.push(Mode::Counts);
@@ -117,6 +131,18 @@ impl Case {
             Mode::Stress(passes) => {
                 self.check_native(&module()?, passes, &Settings { gc_stress, verify: true, ..calm })
             }
+            Mode::Lazy(compile) => {
+                self.check_native(&module()?, PassSet::all(), &Settings { compile, ..calm })
+            }
+            Mode::TierStress(count) => {
+                let settings =
+                    Settings { tier_stress: Some(count), gc_stress, verify: true, ..calm };
+                self.check_native(&module()?, PassSet::all(), &settings)
+            }
+            Mode::Profiled(seed) => {
+                let settings = Settings { profile_seed: Some(seed), verify: true, ..calm };
+                self.check_native(&module()?, PassSet::all(), &settings)
+            }
             Mode::Cross => {
                 let on_x86 = Target::host() == Target::X86_64;
                 let other = if on_x86 { Target::Aarch64 } else { Target::X86_64 };
@@ -138,7 +164,8 @@ impl Case {
     }
 
     fn check_native(&self, module: &Module, passes: PassSet, settings: &Settings) -> Verdict {
-        self.check_program(&module.compile(&settings.compile_options(passes))?, settings)
+        let words = self.runs[0].args.as_deref().unwrap_or_default();
+        self.check_program(&settings.compile(module, passes, words)?, settings)
     }
 
     fn check_program(&self, program: &Program, settings: &Settings) -> Verdict {
@@ -155,9 +182,9 @@ impl Case {
         self.each_run(|run, args| {
             run.counts.iter().try_for_each(|expected| {
                 let options = settings.compile_options(expected.passes).count(true);
-                let (outcome, counts) = settings.execute(&module.compile(&options)?, args)?;
+                let (outcome, vm) = settings.execute(&module.compile(&options)?, args)?;
                 judge::outcome(run, &outcome, Backtraces::Compared)?;
-                judge::counts("executed", expected, &counts)
+                judge::counts("executed", expected, &vm.counts())
             })
         })
     }

@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use unbar::report::Counts;
 use unbar::{
     Capture, CompileOptions, Error, Limits, Module, PassSet, Program, Trap, Vm, VmBuilder,
 };
@@ -51,6 +50,19 @@ impl Settings {
             .barriers(self.barriers.into())
             .allocation(self.allocation.into())
             .check_claims(self.verify)
+            .compile(self.compile.into())
+            .tier_stress(self.tier_stress)
+    }
+
+    /// `words` are for the run that a profile needs.
+    pub fn compile(
+        &self,
+        module: &Module,
+        passes: PassSet,
+        words: &[String],
+    ) -> Result<Program, Error> {
+        let profile = self.profile_seed.map(|seed| crate::profile::of(module, self, words, seed));
+        module.compile(&self.compile_options(passes).profile(profile.transpose()?))
     }
 
     /// Only the heap's and the stack's limits mean anything here.
@@ -63,12 +75,12 @@ impl Settings {
         Outcome { output, ending }
     }
 
-    /// Runs `@main` in a new VM. The counts are zero unless the program was compiled to count.
-    pub fn execute(&self, program: &Program, words: &[String]) -> Result<(Outcome, Counts), Error> {
+    /// Runs `@main` in a new VM, and gives that too.
+    pub fn execute(&self, program: &Program, words: &[String]) -> Result<(Outcome, Vm), Error> {
         let output = Capture::default();
         let mut vm = self.vm(program, words, output.clone())?;
         let ending = vm.run_main(&program.main_arguments(words)?).into();
-        Ok((Outcome { output: output.bytes(), ending }, vm.counts()))
+        Ok((Outcome { output: output.bytes(), ending }, vm))
     }
 
     fn vm(&self, program: &Program, words: &[String], output: Capture) -> Result<Vm, Error> {

@@ -29,6 +29,31 @@ pub struct Settings {
     pub barriers: Path,
     #[arg(long, value_enum, default_value_t)]
     pub allocation: Path,
+    #[arg(long, value_enum, default_value_t)]
+    pub compile: Compile,
+    #[arg(long)]
+    pub tier_stress: Option<u64>,
+    /// Compiles with the profile of a first run. Any seed but 0 scrambles that.
+    #[arg(long)]
+    pub profile_seed: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Compile {
+    #[default]
+    Eager,
+    Baseline,
+    Tiered,
+}
+
+impl From<Compile> for unbar::CompileMode {
+    fn from(compile: Compile) -> Self {
+        match compile {
+            Compile::Eager => Self::Eager,
+            Compile::Baseline => Self::Baseline,
+            Compile::Tiered => Self::Tiered,
+        }
+    }
 }
 
 /// Where a fast path is.
@@ -68,6 +93,8 @@ impl fmt::Display for Settings {
             ("--stack", self.stack),
             ("--tlab-size", self.tlab_size),
             ("--gc-stress", self.gc_stress),
+            ("--tier-stress", self.tier_stress),
+            ("--profile-seed", self.profile_seed),
         ];
         let flags = [
             ("--no-tlab-resize", self.no_tlab_resize),
@@ -75,6 +102,8 @@ impl fmt::Display for Settings {
             ("--verify", self.verify),
             ("--barriers call", self.barriers == Path::Call),
             ("--allocation call", self.allocation == Path::Call),
+            ("--compile baseline", self.compile == Compile::Baseline),
+            ("--compile tiered", self.compile == Compile::Tiered),
         ];
         let numbers = numbers.iter().filter_map(|&(name, n)| Some(format!("{name} {}", n?)));
         let flags = flags.iter().filter(|(_, on)| *on).map(|(name, _)| name.to_string());

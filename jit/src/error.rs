@@ -1,5 +1,7 @@
 //! Everything that can go wrong, as one type.
 
+use unbar_runtime::Exit;
+
 use crate::{Diagnostics, Handle, Trap, TrapKind};
 
 /// Why an operation failed. After any of these but [`Error::Fault`], a VM is still usable.
@@ -49,7 +51,7 @@ pub enum Error {
     /// A fault of Unbar's own, such as a heap that fails verification.
     #[error("internal fault: {0}")]
     Fault(String),
-    /// Bytes that are no saved program, or one that is damaged.
+    /// Bytes that are no saved program or profile, or one that is damaged.
     #[error("{0}")]
     Unreadable(String),
 }
@@ -60,5 +62,10 @@ impl Error {
         let trap =
             Trap { kind: TrapKind::UncaughtException, backtrace: Vec::new(), truncated: false };
         Self::Exception { trap, object }
+    }
+
+    /// It ends the host's call, which gives it back.
+    pub(crate) fn into_exit(self) -> Exit {
+        Exit::Host { carried: Box::new(self), backtrace: Vec::new() }
     }
 }

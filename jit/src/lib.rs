@@ -39,7 +39,9 @@ pub mod memory;
 mod opt;
 mod options;
 mod parallel;
+mod profile;
 pub mod report;
+mod tiers;
 mod trap;
 
 #[doc(hidden)]
@@ -53,6 +55,7 @@ pub use handle::Handle;
 pub use interp::Limits;
 pub use ir::Position;
 pub use opt::passes::{Pass, PassSet};
-pub use options::{CompileOptions, FastPath};
+pub use options::{CompileMode, CompileOptions, FastPath};
+pub use profile::Profile;
 pub use trap::{Location, Trap, TrapKind};
 pub use unbar_runtime::Blocking;

@@ -1,6 +1,6 @@
 //! How a module is compiled.
 
-use crate::PassSet;
+use crate::{PassSet, Profile};
 
 /// Where the common case of an allocation or a barrier runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -10,6 +10,19 @@ pub enum FastPath {
     Inline,
     /// In the runtime, to measure what inlining is worth.
     Call,
+}
+
+/// When functions are compiled.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CompileMode {
+    /// All of them at once, before anything runs. The code is the same every time.
+    #[default]
+    Eager,
+    /// Each at its first call, with no passes. It counts for a [`Profile`], and never optimises.
+    Baseline,
+    /// As `Baseline`, and then again with the passes, on another thread, if it is hot.
+    Tiered,
 }
 
 /// How a module is compiled. The default is all passes, and the fastest code.
@@ -29,6 +42,13 @@ pub struct CompileOptions {
     /// Adds the generated functions' names to `/tmp/perf-PID.map`, where `perf` finds them.
     /// The first program of a process to do so replaces whatever has that name.
     pub perf_map: bool,
+    /// Only `Eager` can [`count`](field@Self::count).
+    pub compile: CompileMode,
+    /// Makes any mode `Tiered`, and optimises whatever has run so many times, on the thread that ran
+    /// it. A run then repeats exactly.
+    pub tier_stress: Option<u64>,
+    /// What an earlier run counted. Its stale parts are skipped.
+    pub profile: Option<Profile>,
 }
 
 impl Default for CompileOptions {
@@ -40,6 +60,9 @@ impl Default for CompileOptions {
             check_claims: false,
             count: false,
             perf_map: false,
+            compile: CompileMode::Eager,
+            tier_stress: None,
+            profile: None,
         }
     }
 }
@@ -56,4 +79,7 @@ macro_rules! setters {
     };
 }
 
-setters!(passes: PassSet, barriers: FastPath, allocation: FastPath, check_claims: bool, count: bool, perf_map: bool);
+setters!(
+    passes: PassSet, barriers: FastPath, allocation: FastPath, check_claims: bool, count: bool,
+    perf_map: bool, compile: CompileMode, tier_stress: Option<u64>, profile: Option<Profile>
+);

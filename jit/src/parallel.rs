@@ -45,7 +45,6 @@ pub fn map<P: Send, W: Default, R: Send>(
 }
 
 fn threads_for(instructions: usize) -> usize {
-    #[cfg(test)]
     if let Some(threads) = FORCED_THREADS.get() {
         return threads;
     }
@@ -55,13 +54,11 @@ fn threads_for(instructions: usize) -> usize {
     }
 }
 
-#[cfg(test)]
 thread_local! {
     static FORCED_THREADS: std::cell::Cell<Option<usize>> = const { std::cell::Cell::new(None) };
 }
 
 /// Runs `compile` with so many threads, whatever the work and the machine.
-#[cfg(test)]
 pub fn with_threads<T>(threads: usize, compile: impl FnOnce() -> T) -> T {
     let before = FORCED_THREADS.replace(Some(threads));
     let result = compile();

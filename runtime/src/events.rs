@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use serde::Serialize;
 
+use crate::compiler::{Compilation, Tier};
 use crate::nmt::{self, Category, Snapshot};
 use crate::output::Output;
 use crate::stats::{Allocated, HeapStats};
@@ -36,6 +37,16 @@ pub enum Event {
         from: usize,
         to: usize,
     },
+    Compilation {
+        tier: Tier,
+        function: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        loop_line: Option<u32>,
+        functions: usize,
+        code_bytes: usize,
+        started_ms: f64,
+        duration_ms: f64,
+    },
     Memory {
         #[serde(flatten)]
         heap: HeapStats,
@@ -45,6 +56,24 @@ pub enum Event {
         #[serde(flatten)]
         native: Option<Native>,
     },
+}
+
+impl Event {
+    /// What was compiled before the VM `began` counts as started at 0.
+    pub fn compilation(compilation: Compilation, began: Instant) -> Self {
+        let Compilation { tier, function, loop_line, functions, code_bytes, .. } = compilation;
+        let started_ms = milliseconds(compilation.started.saturating_duration_since(began));
+        let duration_ms = milliseconds(compilation.duration);
+        Self::Compilation {
+            tier,
+            function,
+            loop_line,
+            functions,
+            code_bytes,
+            started_ms,
+            duration_ms,
+        }
+    }
 }
 
 /// Why a pause happened.

@@ -9,6 +9,7 @@ pub mod abi;
 pub mod nmt;
 
 mod background;
+mod compiler;
 mod config;
 mod entries;
 mod events;
@@ -29,10 +30,13 @@ mod sync;
 mod tests;
 mod thread;
 
+pub use compiler::{Compilation, Compiler, Tier};
 pub use config::{Config, SetupError};
+pub use entries::first_call;
 pub use exit::Exit;
 pub use heap::TLAB_WASTE_FRACTION;
 pub use host::{Host, Mutator, Runtime, Width};
+pub use mapping::check_room_for_thread;
 pub use root::{Root, Word};
 pub use stats::{
     FoldedThreads, GcStats, HeapStats, OutsideReason, OutsideSite, Pauses, Stats, ThreadStats,

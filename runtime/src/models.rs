@@ -1,10 +1,11 @@
-//! loom models of the safepoint handshake and of the queues that it guards. They run the real
-//! [`Safepoint`] and [`Background`]. loom fails a model on any data race or deadlock.
+//! loom models of the safepoint handshake, of the queues that it guards, and of installing code.
+//! They run the real [`Safepoint`], [`Background`] and [`CallSites`]. loom fails a model on any data race or deadlock.
 
 use std::sync::Arc;
 
 use loom::cell::UnsafeCell;
 
+use crate::abi::{CallSite, CallSites, Tables};
 use crate::background::{Background, Work};
 use crate::sync::atomic::AtomicBool;
 use crate::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -194,5 +195,30 @@ fn the_marker_can_be_closed_at_any_moment() {
         drop(marker);
         let done: Vec<_> = std::iter::from_fn(|| scanned.try_recv().ok()).collect();
         assert!([2, 1].starts_with(&done));
+    });
+}
+
+/// One thread installs two versions of a function. Two others call through its word, with the plain
+/// load that generated code uses, and then walk their frames.
+#[test]
+fn whoever_enters_new_code_finds_its_stack_maps() {
+    const VERSIONS: [usize; 2] = [0x1000, 0x2000];
+    model(3, || {
+        let image = Arc::new((CallSites::default(), Tables::from(vec![0])));
+        let call = || {
+            let image = image.clone();
+            thread::spawn(move || match image.1.get(0) as usize {
+                0 => {}
+                entered => assert_eq!(image.0.find(entered).unwrap().return_address, entered),
+            })
+        };
+        let callers = [call(), call()];
+        for return_address in VERSIONS {
+            let (slot_offsets, slots) = Default::default();
+            let site =
+                CallSite { return_address, slot_offsets, slots, handler: None, frame_size: 0 };
+            image.0.install(vec![site], &image.1, [(0, return_address as u64)]);
+        }
+        callers.into_iter().for_each(|caller| caller.join().unwrap());
     });
 }

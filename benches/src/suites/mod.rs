@@ -9,6 +9,7 @@ mod passes;
 mod pauses;
 mod survivors;
 mod threads;
+mod tiers;
 mod tracking;
 
 use std::fmt;
@@ -33,6 +34,8 @@ pub enum Suite {
     Workloads,
     /// How compile time grows with the code
     Compile,
+    /// Warm time with tiers over that without, and how soon a large module starts
+    Tiers,
     /// What native memory tracking costs. It needs valgrind
     Tracking,
     /// Time, memory and pauses against HotSpot. It needs a JDK, and about 20 minutes
@@ -50,6 +53,7 @@ impl Suite {
             Self::Pauses => pauses::run(harness),
             Self::Workloads => passes::run(harness),
             Self::Compile => compile::run(harness),
+            Self::Tiers => tiers::run(harness),
             Self::Tracking => tracking::run(harness),
             Self::Hotspot => hotspot::run(harness),
             Self::Classes => classes::run(harness),

@@ -7,7 +7,7 @@ use super::generate::generate;
 use super::shrink::shrink;
 use super::tree::Body;
 use super::trial::Trial;
-use crate::{Path, Settings};
+use crate::{Compile, Path, Settings};
 
 const KIB: u64 = 1 << 10;
 
@@ -71,6 +71,9 @@ impl Subject {
         }
         let edits: [fn(&mut Settings); _] = [
             |settings| settings.gc_stress = None,
+            |settings| settings.tier_stress = None,
+            |settings| settings.compile = Compile::Eager,
+            |settings| settings.profile_seed = None,
             |settings| settings.young = None,
             |settings| (settings.tlab_size, settings.no_tlab) = (None, false),
             |settings| settings.barriers = Path::Inline,
@@ -97,6 +100,13 @@ fn any_settings(dice: &Dice) -> Settings {
         verify: dice.chance(80),
         barriers: path(),
         allocation: path(),
+        compile: if dice.chance(80) {
+            Compile::Eager
+        } else {
+            dice.one_of([Compile::Baseline, Compile::Tiered])
+        },
+        tier_stress: Some(dice.one_of([1, 1, 2, 3, 5, 17])),
+        profile_seed: dice.chance(20).then(|| dice.one_of([0, 1, 2, 3])),
         ..Settings::default()
     }
 }

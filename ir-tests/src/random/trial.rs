@@ -104,12 +104,18 @@ impl Trial {
         judge::outcome(&expected, &actual, Backtraces::Ignored)
             .map_err(|e| Symptom::Printed.with(e))?;
 
-        let options = self.settings.compile_options(self.passes);
-        let program = module.compile(&options).map_err(compilation)?;
-        let (actual, _) =
-            self.settings.execute(&program, &arguments).map_err(|e| Symptom::Native.with(e))?;
-        judge::outcome(&expected, &actual, Backtraces::Compared)
-            .map_err(|e| Symptom::Native.with(e))?;
+        let calm = self
+            .settings
+            .tier_stress
+            .map(|_| Settings { tier_stress: None, ..self.settings.clone() });
+        for settings in calm.iter().chain([&self.settings]) {
+            let program =
+                settings.compile(&module, self.passes, &arguments).map_err(compilation)?;
+            let (actual, _) =
+                settings.execute(&program, &arguments).map_err(|e| Symptom::Native.with(e))?;
+            judge::outcome(&expected, &actual, Backtraces::Compared)
+                .map_err(|e| Symptom::Native.with(e))?;
+        }
 
         let fewer = self.probed.iter().fold(self.passes, PassSet::without);
         let probe_fired = fewer != self.passes

@@ -11,7 +11,7 @@ use serde::Serialize;
 use unbar::{Module, Pass, PassSet, Program, Vm};
 
 use crate::input::{Arguments, Input};
-use crate::options::{FAST_PATHS, Settings, VmOptions};
+use crate::options::{COMPILE_MODES, FAST_PATHS, Settings, VmOptions};
 use crate::outcome::{Ending, Failure};
 use crate::output::{OutputOption, TextOrJson};
 use crate::progress::{self, Progress};
@@ -45,6 +45,9 @@ pub struct Bench {
     /// Name the generated functions for `perf`, in /tmp/perf-PID.map
     #[arg(long)]
     perf_map: bool,
+    /// Let the passes use what `run --profile-out` counted, in each variant that names no other
+    #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    profile: Option<std::path::PathBuf>,
     /// The form of the report
     #[arg(long, value_enum, default_value_t = TextOrJson::Text)]
     format: TextOrJson,
@@ -71,6 +74,9 @@ struct Choices {
     /// Allocation in line, or by call
     #[arg(long, value_name = "HOW", value_parser = FAST_PATHS)]
     allocation: Vec<String>,
+    /// When to compile. With tiers, the runs of a variant share its code, so they warm it up
+    #[arg(long, value_name = "WHEN", value_parser = COMPILE_MODES)]
+    compile: Vec<String>,
     /// Any compiler and memory options of `run`, as one argument. '' is the defaults
     #[arg(long, value_name = "FLAGS", allow_hyphen_values = true)]
     variant: Vec<String>,
@@ -87,6 +93,7 @@ impl Choices {
             flags("skip", &self.skip),
             flags("barriers", &self.barriers),
             flags("allocation", &self.allocation),
+            flags("compile", &self.compile),
             self.variant.clone(),
         ];
         axes.iter().filter(|axis| !axis.is_empty()).fold(vec![String::new()], |so_far, axis| {
@@ -150,7 +157,9 @@ impl Bench {
         let settings: Vec<_> = flags.iter().map(|f| parse_variant(f)).collect::<Result<_, _>>()?;
         let module = self.input.load()?;
         let arguments = self.arguments.check(&module)?;
-        let destination = self.output.open(&self.input.files())?;
+        let destination = self
+            .output
+            .open(&[self.input.files(), Vec::from_iter(self.profile.clone())].concat())?;
         let compile = |(flags, settings)| self.compile(&module, flags, settings);
         let mut variants: Vec<_> =
             flags.into_iter().zip(settings).map(compile).collect::<Result<_, _>>()?;
@@ -172,8 +181,10 @@ impl Bench {
         flags: String,
         mut settings: Settings,
     ) -> Result<Variant, Failure> {
+        settings.passes.profile = settings.passes.profile.or(self.profile.clone());
         settings.vm.verify |= self.vm.verify;
-        let options = settings.compile_options().perf_map(self.perf_map);
+        let options =
+            settings.compile_options(module, unbar::CompileMode::Eager)?.perf_map(self.perf_map);
         let (program, compile_ms) =
             progress::during("compiling", || timed(|| module.compile(&options)));
         let name = if flags.is_empty() { "default".into() } else { flags };
@@ -217,7 +228,9 @@ impl Bench {
         let baseline = summary(&samples[0]).median;
         let timing = |(variant, samples_ms): (&Variant, Vec<f64>)| {
             let time_ms = summary(&samples_ms);
-            let stages = variant.program.optimization().timings();
+            let is_eager = variant.program.options().compile == unbar::CompileMode::Eager;
+            let stages =
+                is_eager.then(|| variant.program.optimization().timings()).into_iter().flatten();
             Timing {
                 name: variant.name.clone(),
                 passes: variant.settings.passes.selected().iter().collect(),

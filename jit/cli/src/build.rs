@@ -7,8 +7,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum, ValueHint};
+use unbar::Target;
 use unbar::executable::Runner;
-use unbar::{CompileOptions, Target};
 
 use crate::input::{self, Input};
 use crate::options::{FastPathOptions, PassOptions};
@@ -63,8 +63,9 @@ impl Build {
         let (runner, runner_path) = self.runner()?;
         let module = self.input.load()?;
         input::check_runnable(&module)?;
-        let draft = self.draft([self.input.files(), vec![runner_path]].concat())?;
-        let options = CompileOptions::default().passes(self.passes.selected());
+        let draft =
+            self.draft([self.passes.files_with(&self.input), vec![runner_path]].concat())?;
+        let options = self.passes.eager_options(&module)?;
         let options = self.fast_paths.apply(options).check_claims(self.verify);
         let build = || runner.with_program(&module, &options, self.cpu == Cpu::Native);
         let executable = progress::during("compiling", build)?;

@@ -1,7 +1,7 @@
 //! `unbar emit`.
 
 use clap::{Args, ValueEnum};
-use unbar::{CompileOptions, Target};
+use unbar::Target;
 
 use crate::input::Input;
 use crate::options::{FastPathOptions, PassOptions};
@@ -59,8 +59,8 @@ impl Emit {
             Stage::Asm => unbar::Stage::Asm,
         };
         let module = self.input.load()?;
-        let destination = self.output.open(&self.input.files())?;
-        let options = CompileOptions::default().passes(self.passes.selected());
+        let destination = self.output.open(&self.passes.files_with(&self.input))?;
+        let options = self.passes.eager_options(&module)?;
         let options = self.fast_paths.apply(options).check_claims(self.verify);
         let target = self.target.unwrap_or_else(Target::host);
         let code = progress::during("compiling", || module.emit(&options, stage, target))?;

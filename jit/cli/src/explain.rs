@@ -57,13 +57,14 @@ impl Explain {
         let module = self.input.load()?;
         let runs = self.run || !self.arguments.words.is_empty();
         let arguments = runs.then(|| self.arguments.check(&module)).transpose()?;
-        let destination = self.output.open(&self.input.files())?;
+        let options = self.settings.eager_options(&module)?;
+        let destination = self.output.open(&self.settings.passes.files_with(&self.input))?;
         let (sites, ending) = match arguments {
             Some(arguments) => {
-                progress::during("running", || self.explain_run(&module, arguments))?
+                progress::during("running", || self.explain_run(&module, options, arguments))?
             }
             None => {
-                let optimize = || module.optimize(self.settings.passes.selected());
+                let optimize = || module.optimize_with(&options);
                 (progress::during("compiling", optimize)?.explain(), Ending::SUCCESS)
             }
         };
@@ -80,9 +81,10 @@ impl Explain {
     fn explain_run(
         &self,
         module: &Module,
+        options: unbar::CompileOptions,
         arguments: &[String],
     ) -> Result<(Vec<Explanation>, Ending), Failure> {
-        let program = module.compile(&self.settings.compile_options().count(true))?;
+        let program = module.compile(&options.count(true))?;
         let mut vm = self.settings.vm.builder(&program, arguments).output(io::sink()).build()?;
         let ending = Ending::of(vm.run_main(&program.main_arguments(arguments)?))?;
         let mut sites = vm.explain();

@@ -1,8 +1,17 @@
 //! The options that several commands share.
 
+use std::fs::File;
+use std::path::PathBuf;
+
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, value_parser};
-use unbar::{CompileOptions, FastPath, Pass, PassSet, Program, Vm, VmBuilder};
+use clap::{Args, ValueHint, value_parser};
+use unbar::{
+    CompileMode, CompileOptions, FastPath, Module, Pass, PassSet, Profile, Program, Vm, VmBuilder,
+};
+
+use crate::input::Input;
+use crate::outcome::Failure;
+use crate::{messages, text};
 
 /// Everything that decides how a program is compiled and run.
 #[derive(Args)]
@@ -33,8 +42,28 @@ impl Settings {
         Self::NATIVE_ONLY.into_iter().chain(["heap", "stack"])
     }
 
-    pub fn compile_options(&self) -> CompileOptions {
-        let options = CompileOptions::default().passes(self.passes.selected());
+    /// Whether an option was given that means something only of the whole, optimised program.
+    pub fn asks_for_eager(&self) -> bool {
+        self.passes.passes.is_some()
+            || !self.passes.skip.is_empty()
+            || self.fast_paths.any_given()
+            || self.vm.gc_stress.is_some()
+            || self.vm.verify
+    }
+
+    pub fn compile_options(
+        &self,
+        module: &Module,
+        default: CompileMode,
+    ) -> Result<CompileOptions, Failure> {
+        Ok(self.complete(self.passes.options(module, default)?))
+    }
+
+    pub fn eager_options(&self, module: &Module) -> Result<CompileOptions, Failure> {
+        Ok(self.complete(self.passes.eager_options(module)?))
+    }
+
+    fn complete(&self, options: CompileOptions) -> CompileOptions {
         self.fast_paths.apply(options).check_claims(self.vm.verify)
     }
 }
@@ -47,6 +76,26 @@ pub struct PassOptions {
     /// Passes to leave out
     #[arg(long, value_name = "LIST")]
     skip: Vec<PassSet>,
+    /// Compile as the program runs, all of it first, or as it runs and with no passes
+    /// [default: tiered for a plain `run`, else eager]
+    #[arg(long, value_name = "WHEN", value_parser = compile_mode())]
+    pub compile: Option<CompileMode>,
+    /// With tiers, optimise whatever has run N times, on the thread that ran it
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=i64::MAX as u64))]
+    pub tier_stress: Option<u64>,
+    /// Let the passes use what `run --profile-out` counted
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub profile: Option<PathBuf>,
+}
+
+pub const COMPILE_MODES: [&str; 3] = ["tiered", "eager", "baseline"];
+
+fn compile_mode() -> impl TypedValueParser<Value = CompileMode> {
+    PossibleValuesParser::new(COMPILE_MODES).map(|word| match word.as_str() {
+        "tiered" => CompileMode::Tiered,
+        "baseline" => CompileMode::Baseline,
+        _ => CompileMode::Eager,
+    })
 }
 
 fn passes_help() -> String {
@@ -58,6 +107,50 @@ impl PassOptions {
     pub fn selected(&self) -> PassSet {
         let skipped = self.skip.iter().flat_map(|set| set.iter());
         skipped.fold(self.passes.unwrap_or_else(PassSet::all), PassSet::without)
+    }
+
+    /// The files that the command reads, which no report may replace.
+    pub fn files_with(&self, input: &Input) -> Vec<PathBuf> {
+        input.files().into_iter().chain(self.profile.clone()).collect()
+    }
+
+    /// For a command whose results must repeat exactly.
+    pub fn eager_options(&self, module: &Module) -> Result<CompileOptions, Failure> {
+        if self.tier_stress.is_some() || self.compile.is_some_and(|it| it != CompileMode::Eager) {
+            return Err(Failure::Usage(
+                "only `run` and `bench` can compile as the program runs".into(),
+            ));
+        }
+        self.options(module, CompileMode::Eager)
+    }
+
+    fn options(&self, module: &Module, default: CompileMode) -> Result<CompileOptions, Failure> {
+        let mode = match (self.compile, self.tier_stress) {
+            (None | Some(CompileMode::Tiered), Some(_)) => CompileMode::Tiered,
+            (Some(_), Some(_)) => {
+                return Err(Failure::Usage("--tier-stress needs --compile tiered".into()));
+            }
+            (mode, None) => mode.unwrap_or(default),
+        };
+        let options = CompileOptions::default().passes(self.selected()).compile(mode);
+        Ok(options.tier_stress(self.tier_stress).profile(self.read_profile(module)?))
+    }
+
+    fn read_profile(&self, module: &Module) -> Result<Option<Profile>, Failure> {
+        let Some(path) = &self.profile else { return Ok(None) };
+        let name = path.display();
+        let file = File::open(path)
+            .map_err(|cause| Failure::Refused(format!("cannot read {name}: {cause}")))?;
+        let profile =
+            Profile::read(file).map_err(|error| Failure::Refused(format!("{name}: {error}")))?;
+        if let stale @ [first, ..] = &module.stale_functions(&profile)[..] {
+            let (count, first) =
+                (text::amount(stale.len() as u64, "function"), text::printable(first));
+            messages::warning(format_args!(
+                "{name}: skipping {count} that the program has changed or dropped, such as @{first}"
+            ));
+        }
+        Ok(Some(profile))
     }
 }
 

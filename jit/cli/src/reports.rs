@@ -15,13 +15,13 @@ use crate::{messages, stats};
 #[derive(Args)]
 #[command(next_help_heading = "Reports")]
 pub struct Reports {
-    /// Print collector and TLAB figures on standard error at exit
+    /// Print compiler, collector and TLAB figures on standard error at exit
     #[arg(long)]
     stats: bool,
     /// Write those figures as JSON
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     stats_json: Option<PathBuf>,
-    /// Write collections, TLAB resizes and memory samples as JSON Lines
+    /// Write collections, TLAB resizes, compilations and memory samples as JSON Lines
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     event_log: Option<PathBuf>,
     /// Name the generated functions for `perf`, in /tmp/perf-PID.map

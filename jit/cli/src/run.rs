@@ -1,13 +1,15 @@
 //! `unbar run`.
 
 use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::{Path, PathBuf};
 
-use clap::Args;
-use unbar::{Blocking, Limits, Module};
+use clap::{Args, ValueHint};
+use unbar::{Blocking, CompileMode, Limits, Module};
 
 use crate::input::{Arguments, Input};
 use crate::options::Settings;
 use crate::outcome::{Ending, Failure};
+use crate::output;
 use crate::progress;
 use crate::reports::Reports;
 
@@ -15,6 +17,7 @@ const EXAMPLES: &str = "\
 Examples:
   unbar run trees.ir -- 16 2000
   unbar run trees.ir --heap 64m --stats -- 16 2000
+  unbar run trees.ir --profile-out trees.json -- 16 2000
   unbar run trees.ir --gc-stress 1 --verify -- 4 2
   my-compiler list.ml | unbar run -";
 
@@ -29,7 +32,11 @@ pub struct Run {
     /// Use the reference interpreter. Of the other options it takes --heap, --stack and --nmt
     #[arg(long, conflicts_with_all = Settings::NATIVE_ONLY)]
     #[arg(conflicts_with_all = ["passes", "skip", "stats", "stats_json", "event_log", "perf_map"])]
+    #[arg(conflicts_with_all = ["compile", "tier_stress", "profile", "profile_out"])]
     interpret: bool,
+    /// Write how often each block ran, and which classes it met, for --profile
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    profile_out: Option<PathBuf>,
     #[command(flatten)]
     settings: Settings,
     #[command(flatten)]
@@ -44,9 +51,39 @@ impl Run {
         if self.interpret {
             return self.reports.around(&self.input.files(), || self.interpret(&module));
         }
-        let options = self.settings.compile_options().perf_map(self.reports.perf_map);
+        let is_eager = self.settings.asks_for_eager() && self.profile_out.is_none();
+        let default = if is_eager { CompileMode::Eager } else { CompileMode::Tiered };
+        let options =
+            self.settings.compile_options(&module, default)?.perf_map(self.reports.perf_map);
+        let profile_out =
+            self.profile_out.as_deref().map(|path| self.open_profile(path, options.compile));
+        let profile_out = profile_out.transpose()?;
         let program = progress::during("compiling", || module.compile(&options))?;
-        self.reports.run(&program, &self.settings.vm, &self.arguments.words, &self.input.files())
+
+        let mut files = self.settings.passes.files_with(&self.input);
+        files.extend(self.profile_out.clone());
+        let ending = self.reports.run(&program, &self.settings.vm, &self.arguments.words, &files);
+        if let Some(((file, path), profile)) = profile_out.zip(program.profile()) {
+            let written = profile.write(BufWriter::new(file));
+            written.map_err(|error| Failure::Write { to: path.display().to_string(), error })?;
+        }
+        ending
+    }
+
+    fn open_profile<'p>(
+        &self,
+        path: &'p Path,
+        mode: CompileMode,
+    ) -> Result<(std::fs::File, &'p Path), Failure> {
+        let refuse = |message: &str| Err(Failure::Usage(message.into()));
+        if mode == CompileMode::Eager {
+            return refuse(
+                "--profile-out needs --compile tiered or baseline: eager code counts nothing",
+            );
+        } else if path == Path::new("-") {
+            return refuse("a profile cannot go to `-`, since standard output is the program's");
+        }
+        Ok((output::create_file(path, &self.input.files())?, path))
     }
 
     fn interpret(&self, module: &Module) -> Result<i32, unbar::Error> {

@@ -61,7 +61,7 @@ impl Runner {
             return Err(Error::Usage(format!("this machine's processor is not one for {target}")));
         }
         module.main()?;
-        let artifact = module.optimize(options.passes)?.artifact(options, &processor)?;
+        let artifact = module.optimize_with(options)?.artifact(options, &processor)?;
         let recipe = Recipe::new((module.file_name(), None), options, processor);
         let (start, mut bytes) = (self.bytes.len() as u64, self.bytes);
         SavedProgram::write(&recipe, &artifact, &mut bytes)

@@ -12,18 +12,11 @@ use crate::{Error, Handle, Trap, TrapKind};
 // A trap learns that it is truncated from a frame beyond those that it shows.
 const _: () = assert!(Exit::MAX_BACKTRACE > Trap::MAX_FRAMES);
 
-/// How a host function failed, on its way across generated frames.
-enum Carried {
-    Error(Error),
-    Panic(Box<dyn Any + Send>),
-}
-
-pub(super) fn carry_error(error: Error) -> Exit {
-    Exit::Host { carried: Box::new(Carried::Error(error)), backtrace: Vec::new() }
-}
+/// A host function's panic, on its way across generated frames.
+struct Panic(Box<dyn Any + Send>);
 
 pub(super) fn carry_panic(payload: Box<dyn Any + Send>) -> Exit {
-    Exit::Host { carried: Box::new(Carried::Panic(payload)), backtrace: Vec::new() }
+    Exit::Host { carried: Box::new(Panic(payload)), backtrace: Vec::new() }
 }
 
 /// `trap` has the frames that the exception has already left, if it comes from a callback.
@@ -52,11 +45,13 @@ impl Program {
                 Error::Fault(locations.fold(message, |text, at| format!("{text}\n  at {at}")))
             }
             Exit::Host { carried, backtrace } => match carried.downcast().map(|carried| *carried) {
-                Ok(Carried::Error(Error::Trap(trap))) => {
+                Ok(Error::Trap(trap)) => {
                     trap.called_from(self.loaded().backtrace(&backtrace)).into()
                 }
-                Ok(Carried::Error(error)) => error,
-                Ok(Carried::Panic(payload)) | Err(payload) => resume_unwind(payload),
+                Ok(error) => error,
+                Err(other) => {
+                    resume_unwind(other.downcast::<Panic>().map_or_else(|it| it, |it| it.0))
+                }
             },
             Exit::Halted => Error::Halted,
         }

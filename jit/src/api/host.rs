@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use unbar_runtime::{Exit, Host, Mutator, Word};
 
-use super::exits::{carry_error, carry_exception, carry_panic};
+use super::exits::{carry_exception, carry_panic};
 use super::{Context, Program, Value};
 use crate::Error;
 
@@ -70,10 +70,10 @@ impl Host for HostFunctions {
         outcome.map_err(carry_panic)?.map_err(|error| match error {
             Error::Exception { object, trap } => match context.type_of(&object) {
                 Ok(_) => carry_exception(object, trap),
-                Err(foreign) => carry_error(foreign),
+                Err(foreign) => Error::into_exit(foreign),
             },
             Error::Halted if context.mutator.is_halting() => Exit::Halted,
-            other => carry_error(other),
+            other => Error::into_exit(other),
         })
     }
 }

@@ -10,13 +10,13 @@ use unbar_runtime::nmt::{self, Category};
 use super::arguments::no_main;
 use super::{Program, Value};
 use crate::artifact::{Artifact, EntryPoint, Processor};
-use crate::codegen::layout::Layout;
 use crate::codegen::probes::Probes;
-use crate::codegen::{Listing, Lowering};
+use crate::codegen::{Backend, Linker, Listing, Lowering};
 use crate::front::text;
 use crate::ir::{self, FuncId};
+use crate::opt::Unit;
 use crate::opt::passes::{self, Optimized};
-use crate::{CompileOptions, Error, Limits, PassSet, Target, interp};
+use crate::{CompileMode, CompileOptions, Error, Limits, PassSet, Profile, Target, interp};
 
 /// A verified module. It is cheap to clone, and prints as IR.
 #[derive(Clone)]
@@ -25,7 +25,7 @@ pub struct Module(Arc<Verified>);
 struct Verified {
     file_name: String,
     source: LazyLock<String, Box<dyn FnOnce() -> String + Send + UnwindSafe>>,
-    ir: ir::Module,
+    ir: Arc<ir::Module>,
 }
 
 /// How far [`Module::emit`] takes the code.
@@ -59,7 +59,7 @@ impl Module {
         source: impl FnOnce() -> String + Send + UnwindSafe + 'static,
     ) -> Self {
         let source = LazyLock::new(Box::new(source) as _);
-        Self(Arc::new(Verified { file_name: file_name.into(), source, ir }))
+        Self(Arc::new(Verified { file_name: file_name.into(), source, ir: Arc::new(ir) }))
     }
 
     /// The name that messages use for it.
@@ -78,7 +78,7 @@ impl Module {
         self.ir().externs.values().map(|declared| declared.name.as_str())
     }
 
-    pub(crate) fn ir(&self) -> &ir::Module {
+    pub(crate) fn ir(&self) -> &Arc<ir::Module> {
         &self.0.ir
     }
 
@@ -137,18 +137,34 @@ impl Module {
 
     /// Runs the passes, and generates no code.
     pub fn optimize(&self, passes: PassSet) -> Result<Optimization, Error> {
+        self.optimize_with(&CompileOptions::default().passes(passes))
+    }
+
+    /// As [`Module::optimize`], with the passes and the profile of `options`.
+    pub fn optimize_with(&self, options: &CompileOptions) -> Result<Optimization, Error> {
         let _scope = nmt::scope(Category::Compiler);
-        let optimized = passes::run(self.ir(), passes)?;
-        let probes = Probes::new(&optimized.module, &optimized.reachable);
+        let profile = options.profile.as_ref().map(|it| it.applied_to(self.ir()));
+        let optimized =
+            passes::run(Unit::whole(self.ir(), profile.unwrap_or_default()), options.passes)?;
+        let probes = Probes::new(&optimized.functions());
         Ok(Optimization { module: self.clone(), optimized, probes })
     }
 
-    /// Compiles to native code for this machine.
+    /// Compiles to native code for this machine, now or as the program runs.
     pub fn compile(&self, options: &CompileOptions) -> Result<Program, Error> {
-        Program::compile(self.optimize(options.passes)?, options)
+        match (options.compile, options.tier_stress) {
+            (CompileMode::Eager, None) => Program::compile(self.optimize_with(options)?, options),
+            _ => Program::with_tiers(self, options),
+        }
     }
 
-    /// The code after the passes, as text. Any target works on any machine.
+    /// The functions whose counts in `profile` are skipped, since this module lacks them or has
+    /// changed them.
+    pub fn stale_functions<'p>(&self, profile: &'p Profile) -> Vec<&'p str> {
+        profile.stale_in(self.ir())
+    }
+
+    /// The code after the passes, as text, as it would be compiled eagerly. Any target works on any machine.
     pub fn emit(
         &self,
         options: &CompileOptions,
@@ -156,14 +172,13 @@ impl Module {
         target: Target,
     ) -> Result<String, Error> {
         let _scope = nmt::scope(Category::Compiler);
-        let optimization = self.optimize(options.passes)?;
+        let optimization = self.optimize_with(options)?;
         let list = |write: &dyn Fn(Listing) -> Result<String, Error>| {
-            let layout = Layout::new(self.ir())?;
             let Optimization { optimized, probes, .. } = &optimization;
             let is_host = target == Target::host();
             let processor = if is_host { Processor::host() } else { Processor::baseline(target) };
-            let lowering = Lowering::new(optimized, &layout, probes, options, &processor)?;
-            write(Listing::new(&lowering, self.source()))
+            let backend = Backend::eager(self.ir(), optimized, options, &processor)?;
+            write(Listing::new(&Lowering::of_unit(&backend, optimized, probes), self.source()))
         };
         match stage {
             Stage::Ir => Ok(text::print_annotated(&optimization.optimized.module)),
@@ -208,9 +223,9 @@ impl Optimization {
         processor: &Processor,
     ) -> Result<Artifact, Error> {
         let _scope = nmt::scope(Category::Compiler);
-        let layout = Layout::new(self.source())?;
-        let lowering = Lowering::new(&self.optimized, &layout, &self.probes, options, processor)?;
-        lowering.artifact(self.source(), self.module.file_name())
+        let backend = Backend::eager(self.source(), &self.optimized, options, processor)?;
+        let lowering = Lowering::of_unit(&backend, &self.optimized, &self.probes);
+        Ok(lowering.artifact(&mut Linker::default(), self.source(), self.module.file_name())?.0)
     }
 
     pub(crate) fn source(&self) -> &ir::Module {

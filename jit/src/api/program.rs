@@ -12,14 +12,15 @@ use super::{Module, Optimization, Value};
 use crate::artifact::{Artifact, Declarations, EntryPoint, Processor, Recipe, SavedProgram};
 use crate::ir::Type;
 use crate::load::Loaded;
-use crate::{CompileOptions, Error};
+use crate::tiers::{Profiler, Tiers};
+use crate::{CompileMode, CompileOptions, Error, Profile};
 
 /// A compiled module. It is cheap to clone, and any number of VMs on any threads can share it.
 #[derive(Clone)]
 pub struct Program(Arc<Compiled>);
 
 struct Compiled {
-    loaded: Loaded,
+    loaded: Arc<Loaded>,
     options: CompileOptions,
     processor: Processor,
     provenance: Provenance,
@@ -34,6 +35,12 @@ pub(super) enum Provenance {
     Saved {
         source: String,
         module: OnceLock<Module>,
+        optimization: OnceLock<Optimization>,
+    },
+    /// The whole module is optimised only if a report asks what the passes would make of it.
+    Tiered {
+        module: Module,
+        tiers: Arc<dyn Profiler>,
         optimization: OnceLock<Optimization>,
     },
     Executable,
@@ -55,11 +62,23 @@ impl Program {
         processor: Processor,
         provenance: Provenance,
     ) -> Result<Self, Error> {
-        let loaded = Loaded::new(artifact)?;
-        if options.perf_map {
-            loaded.add_to_perf_map()?;
-        }
+        let capacity = artifact.code.bytes.len();
+        let loaded = Loaded::new(artifact, capacity, options.perf_map)?;
         let _scope = nmt::scope(Category::Symbol);
+        let (loaded, types) = (Arc::new(loaded), OnceLock::new());
+        Ok(Self(Arc::new(Compiled { loaded, options, processor, provenance, types })))
+    }
+
+    pub(super) fn with_tiers(module: &Module, options: &CompileOptions) -> Result<Self, Error> {
+        if options.count {
+            return Err(Error::Usage("only code that is compiled eagerly can count".into()));
+        } else if options.tier_stress.is_some_and(|count| count == 0 || count > i64::MAX as u64) {
+            return Err(Error::Usage(format!("the tiers' stress must be from 1 to {}", i64::MAX)));
+        }
+        let tiers = Arc::new(Tiers::new(module.ir().clone(), module.file_name(), options)?);
+        let (loaded, processor) = (tiers.loaded().clone(), Processor::host());
+        let (module, options, optimization) = (module.clone(), options.clone(), OnceLock::new());
+        let provenance = Provenance::Tiered { module, tiers, optimization };
         Ok(Self(Arc::new(Compiled {
             loaded,
             options,
@@ -69,8 +88,25 @@ impl Program {
         })))
     }
 
-    /// Writes the machine code, with its options and its IR, for [`Program::load`].
+    /// What its baseline code has counted so far, in all its VMs. `None` if it was compiled eagerly.
+    pub fn profile(&self) -> Option<Profile> {
+        self.tiers().map(|tiers| tiers.profile())
+    }
+
+    pub(crate) fn tiers(&self) -> Option<&Arc<dyn Profiler>> {
+        match &self.0.provenance {
+            Provenance::Tiered { tiers, .. } => Some(tiers),
+            Provenance::Compiled(_) | Provenance::Saved { .. } | Provenance::Executable => None,
+        }
+    }
+
+    /// Writes the machine code, with its options and its IR, for [`Program::load`]. One that is
+    /// compiled as it runs is first compiled eagerly.
     pub fn save(&self, to: impl Write) -> Result<(), Error> {
+        if self.tiers().is_some() {
+            let eager = self.options().clone().compile(CompileMode::Eager).tier_stress(None);
+            return self.module().compile(&eager)?.save(to);
+        }
         let source = match &self.0.provenance {
             Provenance::Saved { source, .. } => source,
             _ => self.module().source(),
@@ -110,13 +146,14 @@ impl Program {
     /// Whether this process generated the code. If that is so of one that was [loaded](Self::load),
     /// saving it again makes the next load quick.
     pub fn was_compiled_here(&self) -> bool {
-        matches!(self.0.provenance, Provenance::Compiled(_))
+        matches!(self.0.provenance, Provenance::Compiled(_) | Provenance::Tiered { .. })
     }
 
     /// The module that it was compiled from. A program that was loaded reads it at the first call.
     pub fn module(&self) -> &Module {
         match &self.0.provenance {
             Provenance::Compiled(optimization) => optimization.module(),
+            Provenance::Tiered { module, .. } => module,
             Provenance::Saved { source, module, .. } => module.get_or_init(|| {
                 Module::parse(&self.declarations().file_name, source)
                     .expect("this build compiled it")
@@ -125,13 +162,18 @@ impl Program {
         }
     }
 
-    /// What the passes made of that module. A program that was loaded runs them at the first call.
+    /// What the passes made of that module. A program that was loaded, or that is compiled as it
+    /// runs, runs them on the whole module at the first call.
     pub fn optimization(&self) -> &Optimization {
         match &self.0.provenance {
             Provenance::Compiled(optimization) => optimization,
-            Provenance::Saved { optimization, .. } => optimization.get_or_init(|| {
-                self.module().optimize(self.options().passes).expect("this build compiled it")
-            }),
+            Provenance::Saved { optimization, .. } | Provenance::Tiered { optimization, .. } => {
+                optimization.get_or_init(|| {
+                    self.module()
+                        .optimize_with(self.options())
+                        .expect("the passes take any valid module")
+                })
+            }
             Provenance::Executable => unreachable!("a runner never asks for IR"),
         }
     }
@@ -152,7 +194,7 @@ impl Program {
     }
 
     pub(crate) fn declarations(&self) -> &Declarations {
-        &self.0.loaded.metadata.declarations
+        &self.0.loaded.declarations
     }
 
     pub(super) fn main(&self) -> Result<&(EntryPoint, usize), Error> {
@@ -166,7 +208,7 @@ impl Program {
         let name =
             name.strip_prefix('@').filter(|_| !entry_points.contains_key(name)).unwrap_or(name);
         entry_points.get(name).ok_or_else(|| {
-            Error::Usage(match self.0.loaded.metadata.lines.functions.iter().any(|it| it == name) {
+            Error::Usage(match self.declarations().functions.iter().any(|it| it == name) {
                 true => format!("@{name} is not exported: declare it with `export func`"),
                 false => format!("the module has no function @{name}"),
             })

@@ -152,7 +152,7 @@ impl VmBuilder {
         self
     }
 
-    /// Logs collections, TLAB resizes and memory samples there, as JSON Lines. A failure to write
+    /// Logs collections, TLAB resizes, compilations and memory samples there, as JSON Lines. A failure to write
     /// stops nothing; [`Vm::run_main`] reports it at the end.
     pub fn event_log(mut self, log: impl Write + Send + 'static) -> Self {
         self.config.event_log = Some(Box::new(log));
@@ -180,10 +180,12 @@ impl VmBuilder {
     /// Reserves the heap. Fails if a setting makes no sense, or if an `extern` has no function.
     pub fn build(self) -> Result<Vm, Error> {
         let host = HostFunctions::new(&self.program, self.host)?;
+        let compiler = self.program.tiers().map(|tiers| tiers.clone() as _);
         // SAFETY: the image was made from this program's code, which the host holds. The host
         // checks each result against its declared type, and makes only what the passes allow for.
-        let runtime =
-            unsafe { Runtime::new(self.program.loaded().image.clone(), self.config, host) };
+        let runtime = unsafe {
+            Runtime::new(self.program.loaded().image.clone(), self.config, host, compiler)
+        };
         let runtime = runtime.map_err(|error| match error {
             SetupError::BadOption(problem) => Error::Usage(problem),
             SetupError::System(cause) => Error::System(format!("cannot set up the VM: {cause}")),

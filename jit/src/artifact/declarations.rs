@@ -9,6 +9,8 @@ use crate::ir::{self, Extern, FuncId, Hierarchy, Module, Signature, Type};
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Declarations {
     pub file_name: String,
+    /// The name of each function of the module, compiled or not.
+    pub functions: Vec<String>,
     pub classes: Hierarchy,
     /// By their ids.
     pub fields: Vec<Field>,

@@ -14,7 +14,7 @@ use std::io::{self, Read, Write};
 use serde::{Deserialize, Serialize};
 
 use super::{Artifact, Processor};
-use crate::{CompileOptions, Error, FastPath};
+use crate::{CompileOptions, Error, FastPath, Profile};
 
 /// Tells builds of Unbar apart, by the source of the compiler and of the runtime.
 pub const BUILD: u64 =
@@ -42,6 +42,9 @@ pub struct Recipe<'a> {
     check_claims: bool,
     count: bool,
     perf_map: bool,
+    /// The passes must make the same code again, if a report asks what they did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    profile: Option<Profile>,
 }
 
 impl<'a> Recipe<'a> {
@@ -50,7 +53,7 @@ impl<'a> Recipe<'a> {
         options: &CompileOptions,
         processor: Processor,
     ) -> Self {
-        let &CompileOptions { passes, barriers, allocation, check_claims, count, perf_map } =
+        let &CompileOptions { passes, barriers, allocation, check_claims, count, perf_map, .. } =
             options;
         Self {
             schema: SCHEMA,
@@ -64,6 +67,7 @@ impl<'a> Recipe<'a> {
             check_claims,
             count,
             perf_map,
+            profile: source.and(options.profile.clone()),
         }
     }
 
@@ -79,6 +83,8 @@ impl<'a> Recipe<'a> {
             check_claims: self.check_claims,
             count: self.count,
             perf_map: self.perf_map,
+            profile: self.profile.clone(),
+            ..CompileOptions::default()
         }
     }
 

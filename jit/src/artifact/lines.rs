@@ -24,23 +24,26 @@ pub struct Frame {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Lines {
-    /// The name of each function of the module, compiled or not.
-    pub functions: Vec<String>,
     pub files: Vec<String>,
     pub frames: Vec<Frame>,
 }
 
 impl Lines {
-    pub fn location(&self, id: FrameId) -> Location {
+    /// `functions` has the name of each.
+    pub fn location(&self, id: FrameId, functions: &[String]) -> Location {
         let Frame { function, line, position, .. } = self.frames[id.index()];
         let position =
             position.map(|(file, line)| Position { file: self.files[file as usize].clone(), line });
-        Location { function: self.functions[function.index()].clone(), line, position }
+        Location { function: functions[function.index()].clone(), line, position }
     }
 
     /// That frame, and then those that it was inlined into.
-    pub fn backtrace(&self, innermost: FrameId) -> impl Iterator<Item = Location> {
+    pub fn backtrace(
+        &self,
+        innermost: FrameId,
+        functions: &[String],
+    ) -> impl Iterator<Item = Location> {
         let frames = std::iter::successors(Some(innermost), |id| self.frames[id.index()].caller);
-        frames.map(|id| self.location(id))
+        frames.map(|id| self.location(id, functions))
     }
 }

@@ -11,7 +11,7 @@ mod processor;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use unbar_runtime::abi::{Entry, Image};
+use unbar_runtime::abi::{CallSite, Entry, Image, saved_calls};
 
 pub use declarations::{Declarations, EntryPoint, Field};
 pub use file::{BUILD, Recipe, SavedProgram};
@@ -20,37 +20,49 @@ pub use processor::{Processor, Target};
 
 use crate::ir::{Site, Type};
 
+/// A program as it starts.
 #[derive(Serialize, Deserialize)]
 pub struct Artifact {
-    /// Every function. The calls between them are relative, and already filled in.
-    #[serde(with = "serde_bytes")]
-    pub code: Vec<u8>,
-    /// Each of its addresses is an offset into `code`.
+    pub code: Code,
+    /// Each of its addresses is an offset into the program's code.
     pub image: Image,
-    pub metadata: Metadata,
+    /// The words of the image's tables that are such offsets.
+    pub address_words: Vec<u32>,
+    pub declarations: Declarations,
 }
 
-/// The part of an artifact that stays the same wherever its code is put.
+/// Some functions. Their offsets count from the start of all the program's code, and their calls of
+/// generated code are relative, and already filled in.
+#[derive(Serialize, Deserialize)]
+pub struct Code {
+    #[serde(with = "serde_bytes")]
+    pub bytes: Vec<u8>,
+    /// In rising order.
+    #[serde(with = "saved_calls")]
+    pub call_sites: Vec<CallSite>,
+    pub description: Description,
+}
+
+/// What is kept of some code once it is loaded.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Metadata {
-    /// Where in the code each word is that must hold the address of something outside it.
+pub struct Description {
+    pub range: Range<usize>,
+    /// Where in these bytes each word is that must hold the address of something in the process.
     pub imports: Vec<(u32, Import)>,
-    /// The words of the image's tables that are addresses in the code.
-    pub method_words: Vec<u32>,
     /// Where each function is, and what a profiler is to call it.
     pub symbols: Vec<(Range<u32>, String)>,
     pub lines: Lines,
-    /// The innermost frame of each of the image's call sites.
-    pub call_frames: Vec<FrameId>,
+    /// Where each call returns to, with its innermost frame.
+    pub call_frames: Vec<(u32, FrameId)>,
     /// In the order of their probes.
     pub allocations: Vec<Allocation>,
-    pub declarations: Declarations,
 }
 
 /// A function of the process that generated code calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Import {
     Runtime(Entry),
+    FirstCall,
     Math(Math),
 }
 

@@ -4,16 +4,18 @@ use std::ops::{Deref, DerefMut};
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{
-    AliasRegionData, Block, ExtFuncData, ExternalName, FuncRef, Function, InstBuilder,
-    InstructionData, MemFlagsData, Type, UserExternalName, Value, types,
+    AliasRegionData, Block, ExtFuncData, ExternalName, FuncRef, Function, Inst, InstBuilder,
+    InstructionData, MemFlagsData, Signature, Type, UserExternalName, Value, types,
 };
 use cranelift_entity::SecondaryMap;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
+use unbar_runtime::abi::WORD;
 
+use super::symbol::signature;
 use super::{Lowering, Symbol};
-use crate::ir::{self, Base};
+use crate::ir::{self, Base, FuncId};
 
 /// The offset of a field of the thread context.
 macro_rules! context_field {
@@ -58,6 +60,11 @@ pub fn machine_type(ty: ir::Type) -> Type {
         Base::F64 => types::F64,
         _ => Type::int_with_byte_size(ty.size() as u16).expect("integers take 1 to 8 bytes"),
     }
+}
+
+pub enum Destination {
+    Direct(Symbol),
+    Indirect(Signature, Value),
 }
 
 pub struct Clif<'a> {
@@ -121,6 +128,35 @@ impl<'a> Clif<'a> {
         });
         self.imports.insert(symbol, callee);
         callee
+    }
+
+    /// A function of other code is called through its slot.
+    pub fn destination(&mut self, function: FuncId) -> Destination {
+        let symbol = Symbol::Function(function);
+        let words = self.lowering.layout.tables.tier_words();
+        let Some(words) = words.filter(|_| !self.lowering.calls_directly(function)) else {
+            return Destination::Direct(symbol);
+        };
+        let tables = self.read_once(context_field!(tables));
+        let offset = (words.slot(function) * WORD as usize) as i32;
+        let code = self.load(types::I64, Region::Tables, tables, offset);
+        Destination::Indirect(
+            signature(&self.lowering.module().functions[function].signature),
+            code,
+        )
+    }
+
+    pub fn call(&mut self, to: Destination, args: &[Value]) -> Inst {
+        match to {
+            Destination::Direct(symbol) => {
+                let callee = self.callee(symbol);
+                self.ins().call(callee, args)
+            }
+            Destination::Indirect(signature, code) => {
+                let signature = self.import_signature(signature);
+                self.ins().call_indirect(signature, code, args)
+            }
+        }
     }
 
     pub fn flags(&mut self, region: Region) -> MemFlagsData {

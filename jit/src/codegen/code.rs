@@ -9,7 +9,7 @@ use std::sync::Arc;
 use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::ir::{self as clif, ExternalName, LibCall, SourceLoc};
 use cranelift_codegen::{Context, FinalizedMachExceptionHandler, FinalizedRelocTarget};
-use unbar_runtime::abi::{CallSite, LiveSlots};
+use unbar_runtime::abi::{CallSite, LiveSlots, WORD};
 
 use super::Symbol;
 use super::exits::{CHECK_FAILED, FailedCheck};
@@ -179,6 +179,21 @@ impl MachineCode {
         }
         code.call_sites.sort_by_key(|(site, _)| site.return_address);
         Some(code)
+    }
+
+    /// For code that Cranelift did not make, and that has no frame.
+    pub(super) fn of_bytes(symbol: Symbol, bytes: Vec<u8>, relocation: Relocation) -> Self {
+        Self {
+            symbol,
+            bytes,
+            alignment: WORD,
+            imports: Vec::new(),
+            relocations: vec![relocation],
+            call_sites: Vec::new(),
+            frame_size: 0,
+            marks: Marks::default(),
+            locations: Vec::new(),
+        }
     }
 
     pub(super) fn callees(&self) -> impl Iterator<Item = Symbol> {

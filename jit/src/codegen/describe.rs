@@ -3,11 +3,14 @@
 use cranelift_entity::EntityRef;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use unbar_runtime::abi::{Adapter, CallSites, Extern, Image};
+use unbar_runtime::nmt::{self, Category};
 
-use super::Lowering;
+use super::link::Placed;
+use super::{Lowering, Symbol};
 use crate::artifact::{Allocation, Declarations, EntryPoint, Field, Frame, FrameId, Lines};
 use crate::codegen::probes::ProbeKind;
-use crate::ir::{Module, Origin, Placement};
+use crate::ir::{Module, Origin, Placement, Signature, Type};
 use crate::opt::analysis::host_has_access;
 
 /// Gathers the frames that are asked for, each once.
@@ -46,15 +49,14 @@ impl<'m> LineWriter<'m> {
     }
 
     pub fn finish(self) -> Lines {
-        let names = self.module.functions.values().map(|function| function.name.clone());
         let files = self.files.into_iter().map(String::from).collect();
-        Lines { functions: names.collect(), files, frames: self.frames }
+        Lines { files, frames: self.frames }
     }
 }
 
 pub fn allocations(lowering: &Lowering, lines: &mut LineWriter) -> Vec<Allocation> {
     let (mut allocations, mut head) = (Vec::new(), 0);
-    for (probe, found) in (0..).zip(&lowering.probes.list) {
+    for (probe, found) in (lowering.first_probe as u32..).zip(&lowering.probes.list) {
         if let ProbeKind::Allocation(ty, placement) = found.kind
             && placement != Placement::Stack
         {
@@ -74,8 +76,40 @@ pub fn allocations(lowering: &Lowering, lines: &mut LineWriter) -> Vec<Allocatio
     allocations
 }
 
+pub fn image(lowering: &Lowering, placed: &Placed, tables: Vec<u64>) -> Image {
+    let (module, layout) = (lowering.module, &lowering.layout);
+    let references =
+        |signature: &Signature| signature.params.iter().map(|ty| ty.is_reference()).collect();
+    let returns_reference =
+        |signature: &Signature| signature.result.is_some_and(Type::is_reference);
+    let externs = module.externs.values().map(|declared| Extern {
+        references: references(&declared.signature),
+        returns_reference: returns_reference(&declared.signature),
+    });
+    let adapters = lowering.adapters.iter().map(|&id| {
+        let signature = &module.functions[id].signature;
+        Adapter {
+            address: placed.find(Symbol::Adapter(id)).expect("a program starts with its adapters"),
+            references: references(signature),
+            returns_reference: returns_reference(signature),
+        }
+    });
+    Image {
+        classes: nmt::within(Category::Class, || layout.class_infos(module)),
+        thread_class: layout.classes.id(Type::THREAD),
+        immortals: nmt::within(Category::Module, || layout.immortals.clone()),
+        tables: tables.into(),
+        call_sites: CallSites::default(),
+        adapters: adapters.collect(),
+        externs: externs.collect(),
+        largest_frame: placed.largest_frame,
+        extra_stack: 0,
+        counters: if lowering.options.count { lowering.probes.counters() } else { 0 },
+    }
+}
+
 pub fn declarations(lowering: &Lowering, source: &Module, file_name: &str) -> Declarations {
-    let layout = lowering.layout;
+    let layout = &lowering.layout;
     let fields = source.fields.iter().map(|(id, field)| Field {
         name: field.name.clone(),
         ty: field.ty,
@@ -87,6 +121,7 @@ pub fn declarations(lowering: &Lowering, source: &Module, file_name: &str) -> De
     });
     Declarations {
         file_name: file_name.into(),
+        functions: source.functions.values().map(|function| function.name.clone()).collect(),
         classes: source.classes.clone(),
         fields: fields.collect(),
         numbered_types: layout.classes.types().map(|(_, ty)| ty).collect(),

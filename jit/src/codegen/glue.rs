@@ -6,6 +6,7 @@ use unbar_runtime::abi::{Entry, WORD, ZEROING_STEP};
 
 use super::Symbol;
 use super::clif::{Clif, Region, context_field, machine_type};
+use super::layout::CLASSES_PER_ROW;
 use crate::ir::{FuncId, Module};
 
 /// Records where a stack walk starts, so that the runtime needs no frame pointers of its own. It passes
@@ -52,6 +53,40 @@ pub fn zero(clif: &mut Clif) {
     clif.ins().return_(&[]);
 }
 
+/// Takes where a row is in the tables, in bytes, and a class. Threads that race may give it two pairs.
+pub fn count_class(clif: &mut Clif) {
+    let [offset, class] = clif.current_params()[..] else { unreachable!("it has two parameters") };
+    let tables = clif.read_once(context_field!(tables));
+    let (row, key) = (clif.ins().iadd(tables, offset), clif.ins().iadd_imm_s(class, 1));
+    let [search, inspect, claim, found] = [(); 4].map(|()| clif.create_block());
+    clif.ins().jump(search, &[row.into()]);
+
+    clif.enter(search, false);
+    let pair = clif.append_block_param(search, types::I64);
+    let others = clif.ins().iadd_imm_s(row, (2 * CLASSES_PER_ROW) as i64 * i64::from(WORD));
+    let is_full = clif.ins().icmp(IntCC::Equal, pair, others);
+    clif.ins().brif(is_full, found, &[others.into()], inspect, &[]);
+
+    clif.enter(inspect, false);
+    let held = clif.load(types::I64, Region::Tables, pair, 0);
+    let (is_free, is_own) = (clif.is_zero(held), clif.ins().icmp(IntCC::Equal, held, key));
+    let (fits, next) =
+        (clif.ins().bor(is_free, is_own), clif.ins().iadd_imm_s(pair, 2 * i64::from(WORD)));
+    clif.ins().brif(fits, claim, &[], search, &[next.into()]);
+
+    clif.enter(claim, false);
+    clif.store(Region::Tables, key, pair, 0);
+    let counter = clif.ins().iadd_imm_s(pair, i64::from(WORD));
+    clif.ins().jump(found, &[counter.into()]);
+
+    clif.enter(found, false);
+    let counter = clif.append_block_param(found, types::I64);
+    let count = clif.load(types::I64, Region::Tables, counter, 0);
+    let count = clif.ins().iadd_imm_s(count, 1);
+    clif.store(Region::Tables, count, counter, 0);
+    clif.ins().return_(&[]);
+}
+
 /// Calls a function with arguments from a buffer of words, and puts its result there.
 pub fn adapter(clif: &mut Clif, module: &Module, function: FuncId) {
     let words = clif.current_params()[0];
@@ -62,8 +97,8 @@ pub fn adapter(clif: &mut Clif, module: &Module, function: FuncId) {
             clif.unpack(word, machine_type(ty))
         })
         .collect();
-    let callee = clif.callee(Symbol::Function(function));
-    let call = clif.ins().call(callee, &args);
+    let callee = clif.destination(function);
+    let call = clif.call(callee, &args);
     if let Some(&result) = clif.inst_results(call).first() {
         let word = clif.pack(result);
         clif.store(Region::Frame, word, words, 0);

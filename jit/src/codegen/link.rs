@@ -1,136 +1,174 @@
-//! Joins the compiled functions into an artifact.
+//! Joins compiled functions into code that can be loaded, after any that is loaded already.
+
+use std::collections::BTreeSet;
 
 use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::ir::LibCall;
 use rustc_hash::FxHashMap;
-use unbar_runtime::abi::{Adapter, CallSite, Extern, Image};
+use unbar_runtime::abi::CallSite;
 use unbar_runtime::nmt::{self, Category};
 
 use super::code::Relocation;
 use super::describe::{self, LineWriter};
-use super::{Lowering, MachineCode, RelocationTarget, Symbol};
-use crate::Error;
-use crate::artifact::{Artifact, Import, Math, MathFunction, Metadata};
-use crate::ir::{Module, Signature, Type};
+use super::{Lowering, MachineCode, RelocationTarget, Symbol, Workspace, first_calls};
+use crate::artifact::{Artifact, Code, Description, Import, Math, MathFunction};
+use crate::ir::{FuncId, Module, Type};
+use crate::{Error, Target};
 
 /// Where each symbol starts.
 type Offsets = FxHashMap<Symbol, usize>;
 
+/// What later code needs to know of a program's code so far.
+#[derive(Default)]
+pub struct Linker {
+    end: usize,
+    helpers: Offsets,
+}
+
+/// Where some code is to go.
+pub struct Placed {
+    end: usize,
+    /// Of its own symbols, and of the earlier helpers.
+    offsets: Offsets,
+    pub largest_frame: usize,
+}
+
+impl Placed {
+    pub fn function(&self, id: FuncId) -> usize {
+        self.offsets[&Symbol::Function(id)]
+    }
+
+    pub(super) fn find(&self, symbol: Symbol) -> Option<usize> {
+        self.offsets.get(&symbol).copied()
+    }
+}
+
+impl Linker {
+    /// Notes that the code has been loaded.
+    pub fn extend(&mut self, placed: &Placed) {
+        self.end = placed.end;
+        self.helpers.extend(placed.offsets.iter().filter(|(symbol, _)| symbol.is_helper()));
+    }
+}
+
 impl Lowering<'_> {
-    /// `source` is the module before the passes.
-    pub fn artifact(&self, source: &Module, file_name: &str) -> Result<Artifact, Error> {
-        let functions = self.compile_all()?;
-        let (mut code, offsets) = self.concatenate(&functions)?;
+    /// A program that starts with these functions, and the words of its tables that lead to each
+    /// function. `source` is the module before the passes.
+    pub fn artifact(
+        &self,
+        linker: &mut Linker,
+        source: &Module,
+        file_name: &str,
+    ) -> Result<(Artifact, Vec<(FuncId, u32)>), Error> {
+        let (mut functions, mut workspace) = (self.compile_functions()?, Workspace::default());
+        for &id in &self.adapters {
+            functions.push(self.compile(Symbol::Adapter(id), &mut workspace)?);
+        }
+        if self.layout.tables.tier_words().is_some() {
+            functions.push(first_calls::code(self.target, source.functions.len()));
+        }
+        let (code, placed) = self.link(functions, linker)?;
+        linker.extend(&placed);
 
         let _scope = nmt::scope(Category::CompilerRuntime);
-        let mut lines = LineWriter::new(self.module());
+        let offset = |id| {
+            let uncompiled = || Some(placed.find(Symbol::Uncompiled)? + first_calls::offset(id));
+            placed.find(Symbol::Function(id)).or_else(uncompiled)
+        };
+        let fill = || self.layout.tables.fill(self.module, &self.layout.classes, offset);
+        let (tables, words) = nmt::within(Category::Class, fill);
+        let image = describe::image(self, &placed, tables);
+        let _scope = nmt::scope(Category::Symbol);
+        let address_words = words.iter().map(|&(_, word)| word).collect();
+        let declarations = describe::declarations(self, source, file_name);
+        Ok((Artifact { code, image, address_words, declarations }, words))
+    }
+
+    /// It adds the helpers that `functions` call and the program lacks.
+    pub fn link(
+        &self,
+        mut functions: Vec<MachineCode>,
+        linker: &Linker,
+    ) -> Result<(Code, Placed), Error> {
+        let called = functions.iter().flat_map(MachineCode::callees);
+        let lacking: BTreeSet<_> =
+            called.filter(|it| it.is_helper() && !linker.helpers.contains_key(it)).collect();
+        for symbol in lacking {
+            functions.push(self.compile(symbol, &mut Workspace::default())?);
+        }
+        let (mut bytes, placed) = self.concatenate(&functions, linker)?;
+
+        let _scope = nmt::scope(Category::CompilerRuntime);
+        let mut lines = LineWriter::new(self.module);
         let (mut imports, mut call_sites, mut call_frames) = (Vec::new(), Vec::new(), Vec::new());
         for function in &functions {
-            let start = offsets[&function.symbol];
+            let start = placed.offsets[&function.symbol];
             for relocation in &function.relocations {
-                imports.extend(resolve(&mut code, start, relocation, &offsets)?);
+                let index = start - linker.end + relocation.offset as usize;
+                let import = resolve(&mut bytes[index..], start, relocation, &placed.offsets)?;
+                imports.extend(import.map(|import| (index as u32, import)));
             }
             for (site, origin) in &function.call_sites {
                 let return_address = start + site.return_address;
                 let handler = site.handler.map(|offset| start + offset);
                 call_sites.push(CallSite { return_address, handler, ..site.clone() });
-                call_frames.push(lines.frame(*origin));
+                call_frames.push((return_address as u32, lines.frame(*origin)));
             }
         }
-        let largest_frame = functions.iter().map(|it| it.frame_size as usize).max().unwrap_or(0);
-        let (image, method_words) = self.image(&offsets, call_sites, largest_frame);
         let allocations = describe::allocations(self, &mut lines);
 
         let _scope = nmt::scope(Category::Symbol);
         let symbols = functions.iter().map(|function| {
-            let start = offsets[&function.symbol] as u32;
-            (start..start + function.bytes.len() as u32, function.symbol.name(self.module()))
+            let start = placed.offsets[&function.symbol] as u32;
+            (start..start + function.bytes.len() as u32, function.symbol.name(self.module))
         });
-        let metadata = Metadata {
+        let description = Description {
+            range: linker.end..placed.end,
             imports,
-            method_words,
             symbols: symbols.collect(),
             lines: lines.finish(),
             call_frames,
             allocations,
-            declarations: describe::declarations(self, source, file_name),
         };
-        Ok(Artifact { code, image, metadata })
+        Ok((Code { bytes, call_sites, description }, placed))
     }
 
-    fn concatenate(&self, functions: &[MachineCode]) -> Result<(Vec<u8>, Offsets), Error> {
-        let (mut code, mut offsets) = (Vec::new(), Offsets::default());
+    fn concatenate(
+        &self,
+        functions: &[MachineCode],
+        linker: &Linker,
+    ) -> Result<(Vec<u8>, Placed), Error> {
+        let (mut bytes, mut offsets) = (Vec::new(), linker.helpers.clone());
         for function in functions {
             let alignment = function.alignment.max(self.isa.function_alignment().preferred);
-            code.resize(code.len().next_multiple_of(alignment as usize), 0);
-            offsets.insert(function.symbol, code.len());
-            code.extend(&function.bytes);
+            let start = (linker.end + bytes.len()).next_multiple_of(alignment as usize);
+            bytes.resize(start - linker.end, 0);
+            offsets.insert(function.symbol, start);
+            bytes.extend(&function.bytes);
         }
         // Every call is a near one.
-        let reach: usize = match self.processor.target {
-            crate::Target::X86_64 => 2 << 30,
-            crate::Target::Aarch64 => 128 << 20,
+        let reach: usize = match self.target {
+            Target::X86_64 => 2 << 30,
+            Target::Aarch64 => 128 << 20,
         };
-        if code.len() >= reach {
-            return Err(Error::Unsupported(format!(
-                "the machine code exceeds {} MiB",
-                reach >> 20
-            )));
+        let end = linker.end + bytes.len();
+        if end >= reach {
+            let limit = reach >> 20;
+            return Err(Error::Unsupported(format!("the machine code exceeds {limit} MiB")));
         }
-        Ok((code, offsets))
-    }
-
-    /// Also gives the words of the tables that are offsets into the code.
-    fn image(
-        &self,
-        offsets: &Offsets,
-        call_sites: Vec<CallSite>,
-        largest_frame: usize,
-    ) -> (Image, Vec<u32>) {
-        let (module, layout) = (self.module(), self.layout);
-        let references =
-            |signature: &Signature| signature.params.iter().map(|ty| ty.is_reference()).collect();
-        let returns_reference =
-            |signature: &Signature| signature.result.is_some_and(Type::is_reference);
-        let externs = module.externs.values().map(|declared| Extern {
-            references: references(&declared.signature),
-            returns_reference: returns_reference(&declared.signature),
-        });
-        let adapters = self.adapters.iter().map(|&id| {
-            let signature = &module.functions[id].signature;
-            Adapter {
-                address: offsets[&Symbol::Adapter(id)],
-                references: references(signature),
-                returns_reference: returns_reference(signature),
-            }
-        });
-        let offset = |id| offsets.get(&Symbol::Function(id)).copied();
-        let (tables, method_words) =
-            nmt::within(Category::Class, || layout.tables.fill(module, &layout.classes, offset));
-        let image = Image {
-            classes: nmt::within(Category::Class, || layout.class_infos(module)),
-            thread_class: layout.classes.id(Type::THREAD),
-            immortals: nmt::within(Category::Module, || layout.immortals.clone()),
-            tables,
-            call_sites,
-            adapters: adapters.collect(),
-            externs: externs.collect(),
-            largest_frame,
-            counters: if self.options.count { self.probes.counters() } else { 0 },
-        };
-        (image, method_words)
+        let largest_frame = functions.iter().map(|it| it.frame_size as usize).max().unwrap_or(0);
+        Ok((bytes, Placed { end, offsets, largest_frame }))
     }
 }
 
-/// Fills in a reference to other generated code, or else gives what is left to the loader. The
-/// relocation is one of the function at `start`.
+/// Fills in a reference to other generated code, at the start of `bytes`, or else gives what is left
+/// to the loader. The relocation is one of the function at `start`.
 fn resolve(
-    code: &mut [u8],
+    bytes: &mut [u8],
     start: usize,
     &Relocation { offset, kind, addend, target }: &Relocation,
     offsets: &Offsets,
-) -> Result<Option<(u32, Import)>, Error> {
-    let at = start + offset as usize;
+) -> Result<Option<Import>, Error> {
     let unknown = || Error::Fault(format!("cannot link a relocation {kind} to {target:?}"));
     let destination = match target {
         RelocationTarget::Own(offset) => Ok(start + offset as usize),
@@ -139,10 +177,10 @@ fn resolve(
         }
         RelocationTarget::Library(call) => Err(Import::Math(stand_in(call).ok_or_else(unknown)?)),
     };
-    let distance = destination.map(|to| to as i64 + addend - at as i64);
-    let word: &mut [u8; 4] = code[at..].first_chunk_mut().ok_or_else(unknown)?;
+    let distance = destination.map(|to| to as i64 + addend - (start + offset as usize) as i64);
+    let word: &mut [u8; 4] = bytes.first_chunk_mut().ok_or_else(unknown)?;
     match (kind, distance) {
-        (Reloc::Abs8, Err(import)) if addend == 0 => return Ok(Some((at as u32, import))),
+        (Reloc::Abs8, Err(import)) if addend == 0 => return Ok(Some(import)),
         (Reloc::X86CallPCRel4 | Reloc::X86PCRel4, Ok(bytes)) => {
             *word = (bytes as i32).to_le_bytes()
         }

@@ -41,7 +41,7 @@ impl<'a> Listing<'a> {
         write: impl Fn(&mut String, &MachineCode, &Function) -> fmt::Result,
     ) -> Result<String, Error> {
         let mut workspace = Workspace::default();
-        let listings = self.lowering.optimized.reachable.iter().map(|&id| {
+        let listings = self.lowering.functions.iter().map(|&(id, _)| {
             let code = self.lowering.compile(Symbol::Function(id), &mut workspace)?;
             let mut out = String::new();
             write(&mut out, &code, &workspace.context.func).map_err(|_| {

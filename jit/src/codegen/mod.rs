@@ -9,6 +9,7 @@ mod clif;
 mod code;
 mod describe;
 mod exits;
+mod first_calls;
 mod glue;
 pub mod layout;
 mod link;
@@ -17,49 +18,104 @@ pub mod probes;
 mod symbol;
 mod target;
 
-use std::collections::BTreeSet;
+use std::ops::Deref;
+use std::sync::Arc;
 
 use cranelift_codegen::Context;
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_frontend::FunctionBuilderContext;
 use indexmap::IndexSet;
 
-use code::{MachineCode, RelocationTarget};
+pub use body::Profiling;
+pub use code::MachineCode;
+use code::RelocationTarget;
+pub use link::Linker;
 pub use listing::Listing;
 use symbol::Symbol;
+pub use target::Effort;
 
-use crate::Error;
 use crate::artifact::Processor;
 use crate::codegen::layout::Layout;
 use crate::codegen::probes::Probes;
-use crate::ir::{FuncId, Module};
+use crate::ir::{FuncId, Function, Module};
+use crate::opt::analysis::CallEffects;
 use crate::opt::passes::Optimized;
 use crate::options::CompileOptions;
-use crate::parallel;
+use crate::{Error, Target, parallel};
 
-/// A module that is ready to be lowered, and how.
-pub struct Lowering<'a> {
-    pub optimized: &'a Optimized,
-    pub layout: &'a Layout,
-    pub probes: &'a Probes,
-    pub options: &'a CompileOptions,
-    pub processor: &'a Processor,
-    pub isa: OwnedTargetIsa,
+/// How one program's code is generated, and what all of it agrees on.
+pub struct Backend {
+    pub layout: Arc<Layout>,
+    pub options: CompileOptions,
+    target: Target,
+    isa: OwnedTargetIsa,
     /// The functions that the host can call or a thread can start with. Its index here is an
     /// adapter's number.
-    pub adapters: IndexSet<FuncId>,
+    adapters: IndexSet<FuncId>,
 }
 
-/// The functions that need an adapter.
-fn adapted_functions(optimized: &Optimized) -> IndexSet<FuncId> {
-    let module = &optimized.module;
-    let insts = optimized.reachable.iter().flat_map(|&id| module.functions[id].insts());
-    let spawned = insts.filter_map(|inst| inst.op.effects().spawns);
-    optimized.entries.iter().copied().chain(spawned).collect()
+impl Backend {
+    pub fn new(
+        layout: Arc<Layout>,
+        options: CompileOptions,
+        processor: &Processor,
+        adapters: impl IntoIterator<Item = FuncId>,
+        effort: Effort,
+    ) -> Result<Self, Error> {
+        let (isa, adapters) = (target::isa(processor, effort)?, adapters.into_iter().collect());
+        Ok(Self { layout, options, target: processor.target, isa, adapters })
+    }
+
+    /// For a whole module, which was `source` before the passes.
+    pub fn eager(
+        source: &Module,
+        optimized: &Optimized,
+        options: &CompileOptions,
+        processor: &Processor,
+    ) -> Result<Self, Error> {
+        let Optimized { module, entries, reachable, .. } = optimized;
+        let adapters = entries.iter().copied().chain(spawned_by(module, reachable.iter().copied()));
+        Self::new(
+            Arc::new(Layout::new(source)?),
+            options.clone(),
+            processor,
+            adapters,
+            Effort::Full,
+        )
+    }
+}
+
+/// The functions that these start threads with.
+pub fn spawned_by(module: &Module, functions: impl Iterator<Item = FuncId>) -> Vec<FuncId> {
+    let insts = functions.flat_map(|id| module.functions[id].insts());
+    insts.filter_map(|inst| inst.op.effects().spawns).collect()
+}
+
+/// Some functions that are ready to be lowered together.
+pub struct Lowering<'a> {
+    pub backend: &'a Backend,
+    /// For its declarations and its sites.
+    pub module: &'a Module,
+    pub effects: &'a CallEffects,
+    /// In SSA form, and in the order of their ids.
+    pub functions: Vec<(FuncId, &'a Function)>,
+    pub probes: &'a Probes,
+    /// What the runtime is to call the first of the probes.
+    pub first_probe: usize,
+    /// Only for baseline code, which is one function.
+    pub profiling: Option<&'a Profiling>,
+}
+
+impl Deref for Lowering<'_> {
+    type Target = Backend;
+
+    fn deref(&self) -> &Backend {
+        self.backend
+    }
 }
 
 /// What Cranelift reuses from one function to the next.
-struct Workspace {
+pub struct Workspace {
     context: Context,
     builder: FunctionBuilderContext,
 }
@@ -72,47 +128,50 @@ impl Default for Workspace {
 
 impl<'a> Lowering<'a> {
     pub fn new(
-        optimized: &'a Optimized,
-        layout: &'a Layout,
+        backend: &'a Backend,
+        module: &'a Module,
+        effects: &'a CallEffects,
+        functions: Vec<(FuncId, &'a Function)>,
         probes: &'a Probes,
-        options: &'a CompileOptions,
-        processor: &'a Processor,
-    ) -> Result<Self, Error> {
-        let adapters = adapted_functions(optimized);
-        Ok(Self {
-            optimized,
-            layout,
-            probes,
-            options,
-            processor,
-            isa: target::isa(processor)?,
-            adapters,
-        })
+    ) -> Self {
+        Self { backend, module, effects, functions, probes, first_probe: 0, profiling: None }
     }
 
-    pub fn module(&self) -> &Module {
-        &self.optimized.module
+    pub fn of_unit(backend: &'a Backend, unit: &'a Optimized, probes: &'a Probes) -> Self {
+        Self::new(backend, &unit.module, &unit.effects, unit.functions(), probes)
     }
 
-    /// Every reachable function, the adapters, and the stubs that those call.
-    fn compile_all(&self) -> Result<Vec<MachineCode>, Error> {
-        let mut code = self.compile_functions()?;
-        let called = code.iter().flat_map(MachineCode::callees);
-        let stubs: BTreeSet<_> = called
-            .filter(|s| matches!(s, Symbol::Stub(..) | Symbol::Failure(_) | Symbol::Zero))
-            .collect();
-        let mut workspace = Workspace::default();
-        for symbol in self.adapters.iter().map(|&id| Symbol::Adapter(id)).chain(stubs) {
-            code.push(self.compile(symbol, &mut workspace)?);
-        }
-        Ok(code)
+    fn module(&self) -> &'a Module {
+        self.module
     }
 
-    /// The reachable functions in their order, on as many cores as the work is worth.
-    fn compile_functions(&self) -> Result<Vec<MachineCode>, Error> {
-        let size = |&id: &FuncId| self.module().functions[id].inst_count();
-        let compile = |id, workspace: &mut Workspace| self.compile(Symbol::Function(id), workspace);
-        parallel::map(self.optimized.reachable.clone(), size, compile).into_iter().collect()
+    fn find(&self, id: FuncId) -> Option<&'a Function> {
+        let index = self.functions.binary_search_by_key(&id, |&(id, _)| id).ok()?;
+        Some(self.functions[index].1)
+    }
+
+    fn function(&self, id: FuncId) -> &'a Function {
+        self.find(id).expect("it is one of those to lower")
+    }
+
+    /// Baseline code calls even itself through its slot, since it is to be replaced.
+    fn calls_directly(&self, callee: FuncId) -> bool {
+        self.profiling.is_none() && self.find(callee).is_some()
+    }
+
+    /// The functions in their order, on as many cores as the work is worth.
+    pub fn compile_functions(&self) -> Result<Vec<MachineCode>, Error> {
+        let size = |(_, function): &(FuncId, &Function)| function.inst_count();
+        let compile = |(id, _), workspace: &mut Workspace| self.compile_function(id, workspace);
+        parallel::map(self.functions.clone(), size, compile).into_iter().collect()
+    }
+
+    pub fn compile_function(
+        &self,
+        id: FuncId,
+        workspace: &mut Workspace,
+    ) -> Result<MachineCode, Error> {
+        self.compile(Symbol::Function(id), workspace)
     }
 
     /// Leaves the optimised CLIF in the workspace.
@@ -130,7 +189,10 @@ impl<'a> Lowering<'a> {
                 glue::stub(&mut clif, entry, Some(argument));
             }
             Symbol::Zero => glue::zero(&mut clif),
-            Symbol::Runtime(_) | Symbol::Math(_) => unreachable!("the runtime defines {symbol:?}"),
+            Symbol::CountClass => glue::count_class(&mut clif),
+            Symbol::Uncompiled | Symbol::FirstCall | Symbol::Runtime(_) | Symbol::Math(_) => {
+                unreachable!("{symbol:?} has no CLIF")
+            }
         }
         let imports = clif.finish();
         let compiled = workspace.context.compile(&*self.isa, &mut Default::default());
@@ -144,8 +206,7 @@ impl<'a> Lowering<'a> {
                 inner => Error::Fault(format!("Cranelift refused {name}: {inner:?}")),
             });
         }
-        let code =
-            MachineCode::new(symbol, &workspace.context, imports, marks, self.processor.target);
+        let code = MachineCode::new(symbol, &workspace.context, imports, marks, self.target);
         code.ok_or_else(|| {
             Error::Fault(format!("cannot find a check's jump in {}", symbol.name(self.module())))
         })

@@ -4,7 +4,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Block, Checks, FuncId, Function, Inst, Module, Op, Origin, Placement, Type};
+use crate::ir::{Block, Checks, FuncId, Function, Inst, Op, Origin, Placement, Type};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Probe {
@@ -62,11 +62,10 @@ pub struct Probes {
 }
 
 impl Probes {
-    pub fn new(module: &Module, reachable: &[FuncId]) -> Self {
+    pub fn new(functions: &[(FuncId, &Function)]) -> Self {
         let mut list = Vec::new();
         let mut first_in_block = FxHashMap::default();
-        for &id in reachable {
-            let function = &module.functions[id];
+        for &(id, function) in functions {
             for block in function.reverse_postorder() {
                 first_in_block.insert((id, block), list.len());
                 list.extend(function.blocks[block].insts.iter().filter_map(|inst| {

@@ -19,6 +19,11 @@ pub enum Symbol {
     Failure(Failure),
     /// Zeroes more of the TLAB. It preserves every register, and cannot collect.
     Zero,
+    /// Counts a class in a row of the profile.
+    CountClass,
+    /// Where [the callers of functions with no code](super::first_calls) go, and where that goes.
+    Uncompiled,
+    FirstCall,
     Runtime(Entry),
     Math(Math),
 }
@@ -52,13 +57,21 @@ impl Symbol {
     pub fn import(self) -> Option<Import> {
         match self {
             Self::Runtime(entry) => Some(Import::Runtime(entry)),
+            Self::FirstCall => Some(Import::FirstCall),
             Self::Math(math) => Some(Import::Math(math)),
             Self::Function(_)
             | Self::Adapter(_)
             | Self::Stub(..)
             | Self::Failure(_)
-            | Self::Zero => None,
+            | Self::Zero
+            | Self::CountClass
+            | Self::Uncompiled => None,
         }
+    }
+
+    /// Whether all of a program's code shares one copy of it, which is made when it is first needed.
+    pub fn is_helper(self) -> bool {
+        matches!(self, Self::Stub(..) | Self::Failure(_) | Self::Zero | Self::CountClass)
     }
 
     /// No two symbols have the same one.
@@ -70,6 +83,9 @@ impl Symbol {
             Self::Stub(entry, Registers::Clobbered) => format!("call::{entry:?}"),
             Self::Failure(Failure::Trap(code)) => format!("trap::{code:?}"),
             Self::Failure(Failure::Claim(claim)) => format!("broken::{claim:?}"),
+            Self::CountClass => "profile::CountClass".into(),
+            Self::Uncompiled => "uncompiled functions".into(),
+            Self::FirstCall => "runtime::FirstCall".into(),
             Self::Zero => "slow::Zero".into(),
             Self::Runtime(entry) => format!("runtime::{entry:?}"),
             Self::Math(Math { function, ty }) => format!("{}::{function:?}", module.type_name(ty)),
@@ -91,6 +107,8 @@ impl Symbol {
             // `tail`, but expects a C function to have kept its callee-saved ones.
             Self::Stub(entry, Registers::Clobbered) => words(entry.arity(), CallConv::Tail),
             Self::Failure(_) => words(0, CallConv::Tail),
+            Self::CountClass => words(2, CallConv::Tail),
+            Self::Uncompiled | Self::FirstCall => unreachable!("{self:?} takes any arguments"),
             Self::Zero => words(0, CallConv::PreserveAll),
             Self::Runtime(entry) => words(1 + entry.arity(), native),
             Self::Math(math) => {

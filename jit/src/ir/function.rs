@@ -92,6 +92,23 @@ impl Function {
         self.name == "main"
     }
 
+    /// False of one that is outside the unit that is being compiled.
+    pub fn has_body(&self) -> bool {
+        !self.blocks.is_empty()
+    }
+
+    /// A copy with no body.
+    pub fn declaration(&self) -> Self {
+        Self {
+            name: self.name.clone(),
+            signature: self.signature.clone(),
+            values: PrimaryMap::new(),
+            blocks: PrimaryMap::new(),
+            kept_remembered: BTreeSet::new(),
+            ..*self
+        }
+    }
+
     pub fn params(&self) -> &[Value] {
         &self.blocks[Self::ENTRY].params
     }

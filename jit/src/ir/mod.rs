@@ -13,6 +13,7 @@ mod intrinsic;
 mod module;
 mod operands;
 mod origin;
+mod profile;
 mod sizes;
 mod types;
 pub mod verify;
@@ -35,5 +36,6 @@ pub use module::{
 };
 pub use operands::Few;
 pub use origin::{Inlined, InlinedCall, Origin, Position, SharedPosition, Site, SiteData};
+pub use profile::{Classes, Counted, Heat, Profile};
 pub use sizes::ObjectSizes;
 pub use types::{Base, Type};

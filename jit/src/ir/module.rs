@@ -6,8 +6,8 @@ use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Callee, Function, Hierarchy, Inlined, InlinedCall, Intrinsic, Op, Signature, Site, SiteData,
-    Type,
+    Callee, Function, Hierarchy, Inlined, InlinedCall, Intrinsic, Op, Profile, Signature, Site,
+    SiteData, Type,
 };
 
 /// A class or an interface.
@@ -58,6 +58,8 @@ pub struct Module {
     pub sites: PrimaryMap<Site, SiteData>,
     /// The calls that `inline` replaced.
     pub inlined_calls: PrimaryMap<InlinedCall, Inlined>,
+    /// It is empty but in a unit.
+    pub profile: Profile,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -110,6 +112,33 @@ pub struct Extern {
 }
 
 impl Module {
+    /// A copy in which no function has a body.
+    pub fn declarations(&self) -> Self {
+        Self {
+            classes: self.classes.clone(),
+            fields: self.fields.clone(),
+            selectors: self.selectors.clone(),
+            statics: self.statics.clone(),
+            strings: self.strings.clone(),
+            externs: self.externs.clone(),
+            functions: self.functions.values().map(Function::declaration).collect(),
+            sites: self.sites.clone(),
+            inlined_calls: PrimaryMap::new(),
+            profile: Profile::default(),
+        }
+    }
+
+    /// Undoes what a unit did to its copy of the [declarations](Self::declarations) of `source`.
+    pub fn reset_to(&mut self, source: &Self) {
+        let mut functions = Vec::from(std::mem::take(&mut self.functions));
+        functions.truncate(source.functions.len());
+        for function in functions.iter_mut().filter(|function| function.has_body()) {
+            *function = function.declaration();
+        }
+        self.functions = functions.into();
+        (self.inlined_calls, self.profile) = Default::default();
+    }
+
     pub fn main(&self) -> Option<FuncId> {
         self.functions.keys().find(|&id| self.functions[id].is_main())
     }

@@ -1,34 +1,65 @@
-//! Memory for generated code: first writable, then executable, and never both.
+//! Memory for generated code. No page is ever both writable and executable.
+//!
+//! Code is added while other threads run what is there. So it is written to scratch pages, after a
+//! copy of the last page's contents, and the kernel then swaps those in at once. Small functions
+//! share a page that way, and no thread ever finds its page missing or writable.
 
 use std::io;
+use std::mem::ManuallyDrop;
 
-use memmap2::{Mmap, MmapMut};
+use memmap2::{Mmap, MmapMut, MmapOptions};
+use unbar_runtime::nmt::{Category, Region};
 
 use crate::Error;
 
 /// One range, so that every call is a near one.
-pub struct CodeSpace(MmapMut);
+pub struct CodeSpace {
+    /// Before the memory, so that it is dropped while the pages are still there.
+    _region: Region,
+    memory: Mmap,
+}
+
+fn unmapped(cause: io::Error) -> Error {
+    Error::System(format!("cannot map memory for generated code: {cause}"))
+}
+
+fn page_size() -> usize {
+    // SAFETY: it takes any name.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}
 
 impl CodeSpace {
-    pub fn new(len: usize) -> Result<Self, Error> {
-        MmapMut::map_anon(len).map(Self).map_err(|cause| {
-            Error::System(format!("cannot map memory for generated code: {cause}"))
-        })
+    /// It takes memory only as it is filled.
+    pub fn new(capacity: usize) -> Result<Self, Error> {
+        let length = capacity.max(1).next_multiple_of(page_size());
+        let memory = MmapOptions::new().len(length).no_reserve_swap().map_anon();
+        let memory = memory.and_then(MmapMut::make_read_only).map_err(unmapped)?;
+        let start = memory.as_ptr() as usize;
+        Ok(Self { _region: Region::new(start, length, Category::Code, "generated code"), memory })
     }
 
-    pub fn bytes(&mut self) -> &mut [u8] {
-        &mut self.0
+    pub fn start(&self) -> usize {
+        self.memory.as_ptr() as usize
     }
 
-    /// Makes the code ready for any thread to run.
-    pub fn seal(self) -> Result<Mmap, Error> {
-        let seal = || {
-            // SAFETY: the range is mapped.
-            unsafe { icache::clear_cache(self.0.as_ptr().cast(), self.0.len()) }?;
-            let code = self.0.make_exec()?;
-            icache::pipeline_flush_mt().map(|()| code)
-        };
-        seal().map_err(|cause| {
+    /// Those from `offset` on, which must not be appended to meanwhile.
+    pub fn read(&self, offset: usize, length: usize) -> Vec<u8> {
+        self.memory[offset..][..length].to_vec()
+    }
+
+    /// Makes `code` ready for any thread to run. Nothing may have been put at `offset` or beyond.
+    pub fn append(&mut self, offset: usize, code: &[u8]) -> Result<(), Error> {
+        if offset + code.len() > self.memory.len() {
+            let limit = self.memory.len() >> 20;
+            return Err(Error::Unsupported(format!("the machine code exceeds {limit} MiB")));
+        }
+        let first_page = offset - offset % page_size();
+        let earlier = &self.memory[first_page..offset];
+        let length = (earlier.len() + code.len()).max(1).next_multiple_of(page_size());
+        let mut pages = MmapMut::map_anon(length).map_err(unmapped)?;
+        pages[..earlier.len()].copy_from_slice(earlier);
+        pages[earlier.len()..][..code.len()].copy_from_slice(code);
+        self.swap_in(pages, first_page).map_err(|cause| {
             let advice = match cause.kind() {
                 io::ErrorKind::PermissionDenied => {
                     "\nthis process is forbidden to, as by systemd's MemoryDenyWriteExecute, \
@@ -39,10 +70,44 @@ impl CodeSpace {
             Error::System(format!("cannot make generated code executable: {cause}{advice}"))
         })
     }
+
+    fn swap_in(&mut self, pages: MmapMut, offset: usize) -> io::Result<()> {
+        let (length, destination) = (pages.len(), self.memory[offset..].as_ptr());
+        let pages = pages.make_exec()?;
+        let flags = libc::MREMAP_MAYMOVE | libc::MREMAP_FIXED;
+        // SAFETY: both ranges are ours. The bytes that any thread may be running stay the same.
+        let moved =
+            unsafe { libc::mremap(pages.as_ptr() as _, length, length, flags, destination) };
+        if moved == libc::MAP_FAILED {
+            return Err(io::Error::last_os_error());
+        }
+        let _part_of_the_space = ManuallyDrop::new(pages);
+        // SAFETY: the range is mapped.
+        unsafe { icache::clear_cache(destination.cast(), length) }?;
+        // Other cores may have fetched what was there before.
+        icache::pipeline_flush_mt()
+    }
 }
 
-#[test]
-fn a_refused_mapping_is_the_systems_doing() {
-    let Err(Error::System(message)) = CodeSpace::new(1 << 62) else { panic!() };
-    assert!(message.starts_with("cannot map memory for generated code: "), "{message}");
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_refused_mapping_is_the_systems_doing() {
+        let Err(Error::System(message)) = CodeSpace::new(1 << 62) else { panic!() };
+        assert!(message.starts_with("cannot map memory for generated code: "), "{message}");
+    }
+
+    #[test]
+    fn pieces_share_pages_until_the_space_is_full() {
+        let (capacity, piece) = (4 * page_size(), page_size() / 3);
+        let mut space = CodeSpace::new(capacity).unwrap();
+        let expected: Vec<_> = (0..12 * piece).map(|offset| (offset / piece) as u8).collect();
+        for (index, code) in expected.chunks(piece).enumerate() {
+            space.append(index * piece, code).unwrap();
+        }
+        assert_eq!(space.read(0, expected.len()), expected);
+        assert!(matches!(space.append(capacity - 1, &[0; 2]), Err(Error::Unsupported(_))));
+    }
 }

@@ -6,6 +6,7 @@ use crate::ir::Type;
 pub fn address(import: Import) -> usize {
     match import {
         Import::Runtime(entry) => entry.address() as usize,
+        Import::FirstCall => unbar_runtime::first_call as *const u8 as usize,
         Import::Math(math) => math_address(math) as usize,
     }
 }

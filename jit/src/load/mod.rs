@@ -1,100 +1,147 @@
-//! Puts an artifact's code into executable memory, and gives the runtime its addresses.
+//! Puts code into executable memory, and gives the runtime its addresses.
 
 mod code_space;
 mod imports;
 mod perf_map;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use memmap2::Mmap;
-use unbar_runtime::abi::Image;
-use unbar_runtime::nmt::{self, Category, ClassCount, Region};
+use unbar_runtime::abi::{CallSite, Image, SiteId};
+use unbar_runtime::nmt::{self, Category, ClassCount};
 
-use crate::artifact::{Artifact, Metadata};
+use crate::artifact::{Allocation, Artifact, Code, Declarations, Description, Import};
 use crate::{Error, Location};
 use code_space::CodeSpace;
 
-/// The code space is whole pages, of at most this size.
-const LARGEST_PAGE: usize = 64 << 10;
-
-/// A program's code, which is freed when this is dropped.
+/// A program's code. More can be added, and all is freed when this is dropped.
 pub struct Loaded {
     pub image: Arc<Image>,
-    pub metadata: Metadata,
-    length: usize,
+    pub declarations: Declarations,
+    address_words: Vec<u32>,
+    perf_map: bool,
     _classes: Option<ClassCount>,
-    /// Before the memory, so that it is dropped while the pages are still there.
-    _region: Region,
-    memory: Mmap,
+    contents: Mutex<Contents>,
+}
+
+struct Contents {
+    space: CodeSpace,
+    /// In rising order of addresses.
+    pieces: Vec<Description>,
 }
 
 impl Loaded {
-    pub fn new(Artifact { code, mut image, metadata }: Artifact) -> Result<Self, Error> {
-        let _scope = nmt::scope(Category::Code);
-        let reserved = code.len().max(1).next_multiple_of(LARGEST_PAGE);
-        let mut space = CodeSpace::new(reserved)?;
-        space.bytes()[..code.len()].copy_from_slice(&code);
-        set_imports(space.bytes(), &metadata, imports::address);
-        let memory = space.seal()?;
-        let start = memory.as_ptr() as usize;
-        let _region = Region::new(start, reserved, Category::Code, "generated code");
-
+    /// `capacity` is the most that the artifact's code and all later code may take.
+    pub fn new(artifact: Artifact, capacity: usize, perf_map: bool) -> Result<Self, Error> {
+        let Artifact { code, mut image, address_words, declarations } = artifact;
+        let space = nmt::within(Category::Code, || CodeSpace::new(capacity))?;
         let _scope = nmt::scope(Category::CompilerRuntime);
-        relocate(&mut image, &metadata, |offset| start + offset);
-        let _classes = ClassCount::new(&image.classes);
-        Ok(Self { image: Arc::new(image), metadata, length: code.len(), _classes, _region, memory })
+        image = relocated(image, &address_words, |offset| space.start() + offset);
+        let loaded = Self {
+            _classes: ClassCount::new(&image.classes),
+            image: Arc::new(image),
+            declarations,
+            address_words,
+            perf_map,
+            contents: Mutex::new(Contents { space, pieces: Vec::new() }),
+        };
+        loaded.add(code, []).map(|_| loaded)
     }
 
-    /// The artifact that was loaded, made anew so that no program has to keep a second copy.
+    /// Appends code, and points these words of the tables to these offsets. Gives the address that
+    /// offsets count from.
+    pub fn add(
+        &self,
+        Code { mut bytes, mut call_sites, description }: Code,
+        words: impl IntoIterator<Item = (usize, usize)>,
+    ) -> Result<usize, Error> {
+        let _scope = nmt::scope(Category::CompilerRuntime);
+        let mut contents = self.contents();
+        let base = contents.space.start();
+        if self.perf_map {
+            let lines = description.symbols.iter().map(|(range, name)| {
+                format!("{:x} {:x} {name}\n", base + range.start as usize, range.len())
+            });
+            perf_map::append(&lines.collect::<String>())?;
+        }
+        set_imports(&mut bytes, &description, imports::address);
+        contents.space.append(description.range.start, &bytes)?;
+        contents.pieces.push(description);
+        move_sites(&mut call_sites, |offset| base + offset);
+        let words = words.into_iter().map(|(word, offset)| (word, (base + offset) as u64));
+        self.image.call_sites.install(call_sites, &self.image.tables, words);
+        Ok(base)
+    }
+
+    /// The artifact that was loaded, if nothing was added to it. It is made anew, so that no program
+    /// has to keep a second copy.
     pub fn artifact(&self) -> Artifact {
-        let (mut code, mut image) =
-            (self.memory[..self.length].to_vec(), Image::clone(&self.image));
-        set_imports(&mut code, &self.metadata, |_| 0);
-        relocate(&mut image, &self.metadata, |address| address - self.memory.as_ptr() as usize);
-        Artifact { code, image, metadata: self.metadata.clone() }
-    }
-
-    /// Tells `perf` the names of the functions.
-    pub fn add_to_perf_map(&self) -> Result<(), Error> {
-        let lines = self.metadata.symbols.iter().map(|(range, name)| {
-            let address = self.memory.as_ptr() as usize + range.start as usize;
-            format!("{address:x} {:x} {name}\n", range.len())
-        });
-        perf_map::append(&lines.collect::<String>())
+        let Contents { space, pieces } = &*self.contents();
+        let (description, offset) = (pieces[0].clone(), |address| address - space.start());
+        let mut bytes = space.read(0, description.range.end);
+        set_imports(&mut bytes, &description, |_| 0);
+        let mut call_sites = self.image.call_sites.to_vec();
+        move_sites(&mut call_sites, offset);
+        Artifact {
+            code: Code { bytes, call_sites, description },
+            image: relocated(Image::clone(&self.image), &self.address_words, offset),
+            address_words: self.address_words.clone(),
+            declarations: self.declarations.clone(),
+        }
     }
 
     /// The frames behind these return addresses, with the calls that were inlined.
-    pub fn backtrace(&self, return_addresses: &[usize]) -> impl Iterator<Item = Location> {
-        let sites = &self.image.call_sites;
-        let indexes = return_addresses
-            .iter()
-            .filter_map(|address| sites.binary_search_by_key(address, |it| it.return_address).ok());
-        indexes.flat_map(|index| self.metadata.lines.backtrace(self.metadata.call_frames[index]))
+    pub fn backtrace(&self, return_addresses: &[usize]) -> impl Iterator<Item = Location> + use<> {
+        let Contents { space, pieces } = &*self.contents();
+        let frames = return_addresses.iter().filter_map(|address| {
+            let offset = address.checked_sub(space.start())?;
+            let piece = pieces.get(pieces.partition_point(|piece| piece.range.end < offset))?;
+            let calls = &piece.call_frames;
+            let index = calls.binary_search_by_key(&offset, |&(end, _)| end as usize).ok()?;
+            Some(piece.lines.backtrace(calls[index].1, &self.declarations.functions))
+        });
+        frames.flatten().collect::<Vec<_>>().into_iter()
+    }
+
+    /// The allocation that the runtime names so, and then those that are folded into it.
+    pub fn allocations(&self, SiteId(probe): SiteId) -> Vec<(Allocation, Location)> {
+        let contents = self.contents();
+        let found =
+            contents.pieces.iter().find_map(|Description { allocations, lines, .. }| {
+                let first = allocations.binary_search_by_key(&probe, |it| it.probe).ok()?;
+                let group = allocations[first..].iter().take_while(|it| it.head == probe);
+                let names = &self.declarations.functions;
+                Some(group.map(|&it| (it, lines.location(it.frame, names))).collect())
+            });
+        found.unwrap_or_default()
+    }
+
+    fn contents(&self) -> MutexGuard<'_, Contents> {
+        self.contents.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-fn set_imports(
-    code: &mut [u8],
-    metadata: &Metadata,
-    address: fn(crate::artifact::Import) -> usize,
-) {
-    for &(offset, import) in &metadata.imports {
+fn set_imports(bytes: &mut [u8], description: &Description, address: fn(Import) -> usize) {
+    for &(offset, import) in &description.imports {
         let word = address(import).to_le_bytes();
-        code[offset as usize..][..word.len()].copy_from_slice(&word);
+        bytes[offset as usize..][..word.len()].copy_from_slice(&word);
+    }
+}
+
+fn move_sites(sites: &mut [CallSite], moved: impl Fn(usize) -> usize) {
+    for site in sites {
+        site.return_address = moved(site.return_address);
+        site.handler = site.handler.map(&moved);
     }
 }
 
 /// Replaces each address in the code that the image holds.
-fn relocate(image: &mut Image, metadata: &Metadata, moved: impl Fn(usize) -> usize) {
-    for site in &mut image.call_sites {
-        site.return_address = moved(site.return_address);
-        site.handler = site.handler.map(&moved);
-    }
+fn relocated(mut image: Image, address_words: &[u32], moved: impl Fn(usize) -> usize) -> Image {
     for adapter in &mut image.adapters {
         adapter.address = moved(adapter.address);
     }
-    for &index in &metadata.method_words {
-        let word = &mut image.tables[index as usize];
-        *word = moved(*word as usize) as u64;
+    let mut words = Vec::from(image.tables);
+    for &index in address_words {
+        words[index as usize] = moved(words[index as usize] as usize) as u64;
     }
+    Image { tables: words.into(), ..image }
 }

@@ -4,16 +4,18 @@
 //! that its arguments are in the heap. Inside the unit, facts travel along calls.
 //!
 //! What fields and statics can hold, which types are instantiated and whether anything spawns are
-//! facts of a whole module and its host. The passes read them off the unit, so no other code of the
-//! module may run beside it, and the only unit that can be made is the whole one.
+//! facts of a whole module and its host. A unit that is only a [`Part`] of one takes the last two
+//! from the [`World`], and assumes nothing of the first. No stack object leaves it, since all that
+//! it passes to other code escapes.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use cranelift_entity::PrimaryMap;
 
-use super::analysis::{CallEffects, CallGraph, Outline, Overview, Point};
-use crate::ir::{Checks, FuncId, Function, Module};
+use super::analysis::{CallEffects, CallGraph, Outline, Overview, Part, Point, World};
+use crate::ir::{Checks, FuncId, Function, Module, Profile};
 
 /// Each analysis is made when it is first asked for. Code can change only through this type, which
 /// forgets what the change may outdate.
@@ -21,6 +23,7 @@ pub struct Unit {
     /// The module's declarations, and this unit's own copy of the functions.
     module: Module,
     entries: Vec<FuncId>,
+    part: Option<Part>,
     calls: OnceCell<Rc<CallGraph>>,
     effects: OnceCell<CallEffects>,
     outlines: PrimaryMap<FuncId, OnceCell<Outline>>,
@@ -28,14 +31,18 @@ pub struct Unit {
 
 impl Unit {
     /// Its entries are the functions that the host can call.
-    pub fn whole(module: &Module) -> Self {
-        Self {
-            module: module.clone(),
-            entries: module.entry_points().collect(),
-            calls: OnceCell::new(),
-            effects: OnceCell::new(),
-            outlines: module.functions.keys().map(|_| OnceCell::new()).collect(),
-        }
+    pub fn whole(module: &Module, profile: Profile) -> Self {
+        Self::new(Module { profile, ..module.clone() }, module.entry_points().collect(), None)
+    }
+
+    /// Of `root` and the other functions that have bodies in `module`.
+    pub fn part(module: Module, root: FuncId, world: Arc<World>) -> Self {
+        Self::new(module, vec![root], Some(Part { world, is_inlining: true }))
+    }
+
+    fn new(module: Module, entries: Vec<FuncId>, part: Option<Part>) -> Self {
+        let outlines = module.functions.keys().map(|_| OnceCell::new()).collect();
+        Self { module, entries, part, calls: OnceCell::new(), effects: OnceCell::new(), outlines }
     }
 
     pub fn module(&self) -> &Module {
@@ -52,7 +59,8 @@ impl Unit {
     }
 
     fn kept_calls(&self) -> &Rc<CallGraph> {
-        self.calls.get_or_init(|| Rc::new(CallGraph::new(&self.module, &self.entries)))
+        self.calls
+            .get_or_init(|| Rc::new(CallGraph::new(&self.module, &self.entries, self.part.clone())))
     }
 
     pub fn effects(&self) -> &CallEffects {
@@ -88,6 +96,14 @@ impl Unit {
         self.forget_calls();
         self.outlines.values_mut().for_each(|outline| _ = outline.take());
         &mut self.module
+    }
+
+    /// No dispatch becomes a direct call after this.
+    pub fn end_inlining(&mut self) {
+        if let Some(part) = self.part.as_mut().filter(|part| part.is_inlining) {
+            part.is_inlining = false;
+            self.forget_calls();
+        }
     }
 
     pub fn into_module(self) -> Module {

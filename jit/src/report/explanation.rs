@@ -169,7 +169,9 @@ fn copies(
 }
 
 fn explain(optimization: &Optimization, run: Option<&Counters>) -> Vec<Explanation> {
-    let explained = passes::run_explained(optimization.source(), optimization.optimized().passes);
+    let before = optimization.optimized();
+    let unit = crate::opt::Unit::whole(optimization.source(), before.module.profile.clone());
+    let explained = passes::run_explained(unit, before.passes);
     let passes::Optimized { module, decisions, .. } = &explained.expect("they have run before");
     let subjects = subjects(optimization.source());
     let explain_copy = |(origin, indexes): (Origin, Vec<usize>)| {

@@ -4,11 +4,13 @@
 //! figures of a run, from a [`Vm`](crate::Vm), which also gives [`Stats`]. All of them serialise
 //! with the keys that the `unbar` command prints.
 
+mod compilations;
 mod counts;
 mod explanation;
 mod outside;
 mod stats;
 
+pub use compilations::{Compilation, Tier};
 pub use counts::Counts;
 pub use explanation::{Decision, Explanation, Outcome, Step, Subject};
 pub use outside::{OutsideReason, OutsideSite};

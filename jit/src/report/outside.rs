@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use unbar_runtime as runtime;
-use unbar_runtime::abi::SiteId;
 
-use crate::artifact::{Allocation, Metadata};
+use crate::artifact::Allocation;
 use crate::ir::Type;
 use crate::{Location, Position, Program};
 
@@ -53,23 +52,19 @@ pub struct OutsideSite {
 
 /// The runtime counts by probe, and takes a folded group for one allocation.
 pub(super) fn resolve(program: &Program, found: &[runtime::OutsideSite]) -> Vec<OutsideSite> {
-    let Metadata { allocations, lines, .. } = &program.loaded().metadata;
     let mut sites = BTreeMap::new();
     for entry in found {
-        let mut add = |allocation: Option<&Allocation>, ty: Type, bytes: u64| {
-            let key = (allocation.map(|it| it.site), ty, OutsideReason::of(entry.reason));
-            let location = || allocation.map(|it| lines.location(it.frame));
-            let empty = || OutsideSite::empty(location(), program.type_name(ty), key.2);
+        let mut add = |allocation: Option<&(Allocation, Location)>, ty: Type, bytes: u64| {
+            let key = (allocation.map(|(it, _)| it.site), ty, OutsideReason::of(entry.reason));
+            let location = allocation.map(|(_, location)| location.clone());
+            let empty = || OutsideSite::empty(location, program.type_name(ty), key.2);
             sites.entry(key).or_insert_with(empty).add(entry, bytes);
         };
-        let index = |site: SiteId| allocations.binary_search_by_key(&site.0, |it| it.probe).ok();
-        let from_probe = entry.site.and_then(index).map_or(&[][..], |index| &allocations[index..]);
+        let group = entry.site.map(|site| program.loaded().allocations(site)).unwrap_or_default();
         if let Some(ty) = entry.class.and_then(|class| program.numbered_type(class)) {
-            add(from_probe.first(), ty, entry.bytes);
+            add(group.first(), ty, entry.bytes);
         } else {
-            for member in from_probe.iter().take_while(|it| it.head == from_probe[0].probe) {
-                add(Some(member), member.ty, member.size * entry.allocations);
-            }
+            group.iter().for_each(|it| add(Some(it), it.0.ty, it.0.size * entry.allocations));
         }
     }
     let mut sites: Vec<_> = sites.into_values().collect();

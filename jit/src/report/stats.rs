@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::Serialize;
 use unbar_runtime as runtime;
 
+use super::Compilation;
 use super::outside::{self, OutsideSite};
 use crate::Vm;
 
@@ -20,6 +21,8 @@ pub struct Stats {
     pub heap: HeapStats,
     /// Allocation inside and outside TLABs.
     pub tlab: TlabStats,
+    /// What was compiled as the program ran, in the order in which that ended.
+    pub compilations: Vec<Compilation>,
 }
 
 /// Collections, and how long they stopped the program.
@@ -126,7 +129,7 @@ pub struct FoldedThreads {
     pub waste_bytes: u64,
 }
 
-fn milliseconds(duration: Duration) -> f64 {
+pub(super) fn milliseconds(duration: Duration) -> f64 {
     duration.as_nanos() as f64 / 1e6
 }
 
@@ -214,11 +217,15 @@ impl Vm {
         let stats = self.runtime().stats();
         let threads = stats.threads.iter().map(ThreadStats::new).collect();
         let sites = outside::resolve(self.program(), &stats.outside_sites);
+        let compilations = self.program().tiers().into_iter().flat_map(|it| it.compilations(0));
         Stats {
             elapsed_ms: milliseconds(stats.elapsed),
             gc: GcStats::new(stats.gc, stats.pauses),
             heap: HeapStats::new(stats.heap),
             tlab: TlabStats::new(threads, stats.folded, sites),
+            compilations: compilations
+                .map(|it| Compilation::new(it, self.runtime().started()))
+                .collect(),
         }
     }
 }

@@ -5,8 +5,10 @@ mod host_functions;
 mod objects;
 mod own_threads;
 mod passes;
+mod profiles;
 mod saving;
 mod threads;
+mod tiers;
 mod writers;
 
 use unbar::{CompileOptions, Error, Module, PassSet, Program, Trap, Value, Vm, VmBuilder};

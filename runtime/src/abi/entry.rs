@@ -86,6 +86,9 @@ pub enum Entry {
     /// `(index, words)`: calls the host with the arguments in `words`, and gives what it returns,
     /// or throws what it throws. `Image::externs` says which of the words are references.
     CallHost,
+    /// `(function, block)`: tells the [compiler](crate::Compiler::grew_hot), and gives its answer
+    /// or 0.
+    Hot,
     /// `(target, slot, value)`: after a store and what is left of its barrier, faults unless the
     /// barrier rule holds, the target is alive, and the value lives at least as long as the target.
     CheckStore,
@@ -100,7 +103,7 @@ pub enum Entry {
 
 impl Entry {
     /// Every entry, each at the index `entry as usize`.
-    pub const ALL: [Self; 38] = [
+    pub const ALL: [Self; 39] = [
         Self::Allocate,
         Self::Reserve,
         Self::Remember,
@@ -135,6 +138,7 @@ impl Entry {
         Self::NotifyAll,
         Self::Yield,
         Self::CallHost,
+        Self::Hot,
         Self::CheckStore,
         Self::CheckRange,
         Self::CheckStackSlot,
@@ -148,7 +152,7 @@ impl Entry {
             Poll | Clock | ArgumentCount | CollectMinor | CollectFull | FinishMarking | Yield => 0,
             Remember | Trap | Throw | Hash | Mark | Join | Lock | Unlock | CheckStackSlot
             | BrokenClaim | Exit | Query | HoldsLock | Wait | Notify | NotifyAll => 1,
-            Reserve | Argument | Print | PrintError | Spawn | CallHost | WaitFor => 2,
+            Reserve | Argument | Print | PrintError | Spawn | CallHost | WaitFor | Hot => 2,
             Allocate | Barrier | RememberRange | CopyBytes | CheckStore | CheckRange => 3,
             CopyReferences | CopyReferencesChecked => 5,
         }
@@ -179,6 +183,7 @@ impl Entry {
             | HoldsLock
             | Notify
             | NotifyAll
+            | Hot
             | CheckStore
             | CheckRange
             | CheckStackSlot

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use fixedbitset::FixedBitSet;
 use serde::{Deserialize, Serialize};
 
-use super::{WORD, header};
+use super::{CallSites, Tables, WORD, header};
 
 /// An index into [`Image::classes`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -110,21 +110,21 @@ impl Immortals {
 }
 
 /// A compiled program. Any number of heaps can share one.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Image {
     pub classes: Vec<ClassInfo>,
     /// The class of what `Entry::Spawn` gives: an instance of two words, the second the runtime's.
     pub thread_class: ClassId,
     pub immortals: Immortals,
-    /// Class sets and method addresses, as generated code wants them.
-    pub tables: Box<[u64]>,
-    /// Every call in a compiled function, sorted by return address.
-    #[serde(with = "super::saved_calls")]
-    pub call_sites: Vec<CallSite>,
+    pub tables: Tables,
+    #[serde(skip)]
+    pub call_sites: CallSites,
     pub adapters: Vec<Adapter>,
     pub externs: Vec<Extern>,
-    /// The size of the largest frame, in bytes.
+    /// No frame has more bytes than this.
     pub largest_frame: usize,
+    /// The most that a stack gets beyond its size, since frames are larger until they are optimised.
+    pub extra_stack: usize,
     /// How many counters each thread needs.
     pub counters: usize,
 }

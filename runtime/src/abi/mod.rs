@@ -38,13 +38,15 @@ mod context;
 mod entry;
 pub mod header;
 mod image;
-mod saved_calls;
+mod installed;
+pub mod saved_calls;
 
 pub use context::{ThreadContext, ZEROING_STEP};
 pub use entry::{Claim, Entry, PrintKind, Query, TrapCode};
 pub use image::{
     Adapter, CallSite, ClassId, ClassInfo, Extern, Image, Immortals, LiveSlots, Shape, SiteId,
 };
+pub use installed::{CallSites, Tables};
 
 /// The size of a reference, and the alignment of every object.
 pub const WORD: u32 = 8;

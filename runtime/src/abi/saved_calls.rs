@@ -1,4 +1,4 @@
-//! How an image's call sites are saved: a function at a time, since its calls share their slots.
+//! How call sites are saved: a function at a time, since its calls share their slots.
 
 use std::sync::Arc;
 

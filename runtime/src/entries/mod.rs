@@ -3,11 +3,14 @@
 
 pub mod claims;
 mod copy;
+mod first_call;
 mod print;
 mod query;
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
+
+pub use first_call::first_call;
 
 use crate::Exit;
 use crate::abi::{ClassId, Entry, Query, SiteId, ThreadContext, TrapCode};
@@ -32,7 +35,7 @@ macro_rules! entries {
                         // SAFETY: only generated code calls this, as the contract says.
                         unsafe {
                             $(let $name = <$type as Argument>::decode($name);)*
-                            serve(context, Entry::$entry, |$thread| $body);
+                            serve(context, Entry::$entry.can_collect(true), |$thread| $body);
                         }
                     }
                     $entry as *const u8
@@ -98,6 +101,11 @@ entries! {
     NotifyAll => |thread, object: Object| thread.notify(object, usize::MAX),
     Yield => |thread| done(|| thread.blocked(std::thread::yield_now)),
     CallHost => |thread, index: usize, words: usize| thread.call_host(index, words as _),
+    Hot => |thread, function: usize, block: usize| {
+        let is_deep = thread.thread.is_deep();
+        let better = thread.vm.compiler().and_then(|it| it.grew_hot(function, block, is_deep));
+        better.map(|address| address.unwrap_or(0))
+    },
     CheckStore => |thread, target: Object, slot: Slot, value: Option<Object>| {
         claims::check_store(thread, target, slot, value)
     },
@@ -124,7 +132,7 @@ fn done<T>(work: impl FnOnce() -> T) -> Result<T, Exit> {
 #[inline(always)]
 unsafe fn serve<T: Reply, E>(
     context: *const ThreadContext,
-    entry: Entry,
+    can_collect: bool,
     body: impl FnOnce(&mut Running) -> Result<T, E>,
 ) where
     Unwind: From<E>,
@@ -133,7 +141,7 @@ unsafe fn serve<T: Reply, E>(
     let mut running = unsafe { Running::from_context(context) };
     let outcome = catch_panic::<_, Unwind>(|| {
         let reply = body(&mut running)?;
-        if entry.can_collect(true) {
+        if can_collect {
             running.vm.check_not_halting().map_err(Unwind::Exit)?;
         }
         if let Some(word) = reply.encode() {

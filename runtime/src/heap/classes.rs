@@ -118,7 +118,8 @@ impl Classes {
     pub fn accepts(&self, array: ClassId, element: ClassId) -> bool {
         match self.image.classes[array.0 as usize].shape {
             Shape::ReferenceArray { accepts } => {
-                self.image.tables[(accepts + element.0 / 64) as usize] >> (element.0 % 64) & 1 != 0
+                self.image.tables.get((accepts + element.0 / 64) as usize) >> (element.0 % 64) & 1
+                    != 0
             }
             _ => false,
         }

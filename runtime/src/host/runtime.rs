@@ -12,7 +12,7 @@ use crate::abi::Image;
 use crate::mapping::check_room_for_thread;
 use crate::nmt::{self, Category};
 use crate::thread::{Running, Thread, Vm};
-use crate::{Config, Exit, SetupError, Stats, Word};
+use crate::{Compiler, Config, Exit, SetupError, Stats, Word};
 
 /// A heap, its collectors, and the threads that run one program on it.
 ///
@@ -38,6 +38,7 @@ impl Runtime {
     /// # Safety
     ///
     /// - The image must be true to its code, which must keep the contract of [`abi`](crate::abi).
+    /// - So must the code that `compiler` gives.
     /// - The code must stay mapped until the host has been dropped, which may be later than the
     ///   runtime. A host that owns the code ensures that.
     /// - Each result of a host function must be a value of the type that the code expects, and each
@@ -47,9 +48,10 @@ impl Runtime {
         image: Arc<Image>,
         config: Config,
         host: impl Host + 'static,
+        compiler: Option<Arc<dyn Compiler>>,
     ) -> Result<Self, SetupError> {
         let _scope = nmt::scope(Category::Internal);
-        let vm = Arc::new(Vm::new(image, config, Box::new(host))?);
+        let vm = Arc::new(Vm::new(image, config, Box::new(host), compiler)?);
         let sampler = vm.events.is_on().then(|| Sampler::start(&vm)).transpose()?;
         let parts = Parts { thread: Thread::attach(&vm, false)?, _sampler: sampler };
         Ok(Self { parts: ManuallyDrop::new(parts), one_user: PhantomData })
@@ -87,6 +89,8 @@ impl Runtime {
     /// Writes out what the program has printed, and the event log.
     pub fn flush(&self) -> Result<(), Exit> {
         let vm = self.vm();
+        vm.record_compilations();
+        vm.events.write();
         let unlogged = |cause| Exit::System(format!("cannot write the event log: {cause}"));
         vm.output.flush().map_err(Exit::Output).and(vm.events.flush().map_err(unlogged))
     }
@@ -94,6 +98,11 @@ impl Runtime {
     /// The figures so far. Spawned threads are stopped while they are read.
     pub fn stats(&self) -> Stats {
         self.parts.run(|thread| thread.stats())
+    }
+
+    /// When it was set up.
+    pub fn started(&self) -> std::time::Instant {
+        self.vm().started
     }
 
     /// The generated code's counters, summed over all threads.

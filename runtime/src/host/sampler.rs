@@ -46,6 +46,7 @@ impl Drop for Sampler {
 }
 
 fn sample(vm: &Vm) {
+    vm.record_compilations();
     vm.collector.with_heap_stats(|heap| vm.events.record_memory(heap));
     vm.events.write();
 }

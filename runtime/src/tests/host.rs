@@ -22,7 +22,7 @@ fn fault_of(
     let declare = |returns_reference| Extern { references: Box::new([]), returns_reference };
     let image = Arc::new(Image { externs: [false, true].map(declare).into(), ..image() });
     // SAFETY: the image has no code.
-    let mut runtime = unsafe { Runtime::new(image, verified(), Giving(host)) }.unwrap();
+    let mut runtime = unsafe { Runtime::new(image, verified(), Giving(host), None) }.unwrap();
     // SAFETY: the function has no parameters.
     match runtime.mutator().run(|thread| unsafe { thread.call_host(index, [].as_ptr()) }) {
         Err(Exit::Fault { message, .. }) => Some(message),

@@ -56,17 +56,20 @@ fn image() -> Image {
         ("Wide", instance(800, &[LEFT, RIGHT, FAR])),
         ("Thread", instance(16, &[])),
     ];
-    Image {
+    let image = Image {
         classes: classes.map(|(name, shape)| ClassInfo { name: name.into(), shape }).into(),
         thread_class: THREAD,
         immortals: Immortals { statics: STATICS, byte_array: BYTES, strings: Vec::new() },
-        tables: Box::new([u64::MAX]),
-        call_sites: vec![frames::call_site()],
+        tables: vec![u64::MAX].into(),
+        call_sites: Default::default(),
         adapters: Vec::new(),
         externs: Vec::new(),
         largest_frame: 0,
+        extra_stack: 0,
         counters: 0,
-    }
+    };
+    image.call_sites.install(vec![frames::call_site()], &image.tables, []);
+    image
 }
 
 struct NoHost;
@@ -79,7 +82,7 @@ impl Host for NoHost {
 
 fn try_runtime(config: Config) -> Result<Runtime, crate::SetupError> {
     // SAFETY: the image has no code.
-    unsafe { Runtime::new(Arc::new(image()), config, NoHost) }
+    unsafe { Runtime::new(Arc::new(image()), config, NoHost, None) }
 }
 
 fn runtime(config: Config) -> Runtime {

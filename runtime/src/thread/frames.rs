@@ -1,29 +1,40 @@
 //! Walks generated frames by their frame pointers.
 
+use std::sync::atomic::AtomicPtr;
+use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::{Arc, OnceLock};
-
-use rustc_hash::FxHashMap;
 
 use super::{Local, Thread};
 use crate::abi::{CallSite, Image};
 use crate::heap::Slot;
 
-/// Finds call sites by return address. The table is built by the first walk.
-pub struct CallSites {
+const CACHE_BITS: u32 = 12;
+
+/// The call sites that walks met lately, so that most frames need no lock and no search.
+pub struct SiteCache {
     image: Arc<Image>,
-    indexes: OnceLock<FxHashMap<usize, usize>>,
+    /// By the hash of the return address. The first walk makes it.
+    recent: OnceLock<Box<[AtomicPtr<CallSite>]>>,
 }
 
-impl CallSites {
+impl SiteCache {
     pub fn new(image: Arc<Image>) -> Self {
-        Self { image, indexes: OnceLock::new() }
+        Self { image, recent: OnceLock::new() }
     }
 
     #[inline]
     fn find(&self, return_address: usize) -> Option<&CallSite> {
-        let sites = &self.image.call_sites;
-        let build = || sites.iter().map(|site| site.return_address).zip(0..).collect();
-        self.indexes.get_or_init(build).get(&return_address).map(|&index| &sites[index])
+        let empty = || (0..1 << CACHE_BITS).map(|_| AtomicPtr::default()).collect();
+        let hash = return_address.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (usize::BITS - CACHE_BITS);
+        let entry = &self.recent.get_or_init(empty)[hash];
+        // SAFETY: an entry is null or a site of the image, which keeps them all. Acquire: this
+        // thread may never have taken the lock under which that site was written.
+        let recent = unsafe { entry.load(Acquire).as_ref() };
+        recent.filter(|site| site.return_address == return_address).or_else(|| {
+            let site = self.image.call_sites.find(return_address)?;
+            entry.store(std::ptr::from_ref(site).cast_mut(), Release);
+            Some(site)
+        })
     }
 }
 
@@ -55,7 +66,7 @@ struct FrameRecord {
 
 /// The frames of one call from the host, innermost first.
 struct Activation<'a> {
-    sites: &'a CallSites,
+    sites: &'a SiteCache,
     /// The frame pointer of the next frame's callee, or 0 at the end.
     callee: usize,
     /// In a recursion the next site is often the same.
@@ -95,6 +106,11 @@ impl Thread {
     pub fn all_frames<'a>(&'a self, local: &'a Local) -> impl Iterator<Item = Frame<'a>> {
         let outer = local.outer_frames.iter().rev();
         self.frames().chain(outer.flat_map(|&exit_frame| self.activation(exit_frame)))
+    }
+
+    /// Whether frames have taken a quarter of the room that the stack has for their being unoptimised.
+    pub fn is_deep(&self) -> bool {
+        self.stack.top() - self.exit_frame() > self.vm.extra_stack() / 4
     }
 
     fn activation(&self, exit_frame: usize) -> Activation<'_> {

@@ -77,7 +77,7 @@ impl Thread {
     pub fn attach(vm: &Arc<Vm>, marking: bool) -> io::Result<Arc<Self>> {
         let _scope = nmt::scope(Category::Thread);
         let settings = &vm.heap.settings;
-        let stack = Stack::new(settings.stack, vm.image.largest_frame)?;
+        let stack = Stack::new(settings.stack + vm.extra_stack(), vm.image.largest_frame)?;
         let counters: Box<[_]> = nmt::within(Category::CompilerRuntime, || {
             (0..vm.image.counters).map(|_| AtomicU64::new(0)).collect()
         });
@@ -89,7 +89,7 @@ impl Thread {
             stack_limit: stack.limit().into(),
             poll_limit: stack.limit().into(),
             immortals: vm.heap.immortals.start.into(),
-            tables: (vm.image.tables.as_ptr() as usize).into(),
+            tables: vm.image.tables.address().into(),
             counters: (counters.as_ptr() as usize).into(),
             ..ThreadContext::default()
         })?;

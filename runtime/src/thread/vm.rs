@@ -9,14 +9,14 @@ use parking_lot::Mutex;
 
 use super::Externs;
 use super::context::Contexts;
-use super::frames::CallSites;
+use super::frames::SiteCache;
 use super::locks::LockQueue;
 use super::registry::Registry;
 use super::safepoint::Safepoint;
 use super::spawn::Spawned;
 use crate::abi::Image;
 use crate::config::{DEFAULT_HEAPS, Settings};
-use crate::events::EventLog;
+use crate::events::{Event, EventLog};
 use crate::gc::Collector;
 use crate::heap::Heap;
 use crate::mapping::check_room;
@@ -25,14 +25,17 @@ use crate::nmt::{self, Category};
 use crate::output::Output;
 use crate::owner::Owner;
 use crate::root::RootTable;
-use crate::{Config, Exit, SetupError};
+use crate::{Compiler, Config, Exit, SetupError};
 
 /// A default heap leaves so many addresses beside the first stack, for threads and the host.
 const SPARE_ADDRESSES: usize = 512 * MIB;
 
 pub struct Vm {
     pub image: Arc<Image>,
-    pub call_sites: CallSites,
+    pub call_sites: SiteCache,
+    compiler: Option<Arc<dyn Compiler>>,
+    /// How many of its compilations the event log has.
+    logged_compilations: Mutex<usize>,
     pub externs: Box<dyn Externs>,
     pub heap: Arc<Heap>,
     pub collector: Collector,
@@ -58,11 +61,14 @@ impl Vm {
         image: Arc<Image>,
         config: Config,
         externs: Box<dyn Externs>,
+        compiler: Option<Arc<dyn Compiler>>,
     ) -> Result<Self, SetupError> {
         let (heap, collector) = reserve_heap(&image, &config)?;
         let (started, owner) = (Instant::now(), Owner::unique());
         Ok(Self {
-            call_sites: nmt::within(Category::CompilerRuntime, || CallSites::new(image.clone())),
+            call_sites: SiteCache::new(image.clone()),
+            compiler,
+            logged_compilations: Mutex::new(0),
             externs,
             collector,
             // SAFETY: the heap keeps the gap for this, and each thread holds on to the heap.
@@ -82,6 +88,27 @@ impl Vm {
             fault: OnceLock::new(),
             image,
         })
+    }
+
+    /// A small stack is at most doubled, so that it is still a limit.
+    pub fn extra_stack(&self) -> usize {
+        self.image.extra_stack.min(self.heap.settings.stack)
+    }
+
+    pub fn compiler(&self) -> Result<&dyn Compiler, Exit> {
+        self.compiler.as_deref().ok_or_else(|| Exit::fault("the program has no compiler"))
+    }
+
+    /// Records what has been compiled since the last call. The compiler serves many heaps, and so
+    /// writes to no log itself.
+    pub fn record_compilations(&self) {
+        let mut logged = self.logged_compilations.lock();
+        for compilation in
+            self.compiler.iter().flat_map(|it| it.compilations(*logged)).collect::<Vec<_>>()
+        {
+            self.events.record(Event::compilation(compilation, self.started));
+            *logged += 1;
+        }
     }
 
     /// Makes every thread leave generated code at its next poll, and wakes those that wait.

@@ -22,12 +22,14 @@ const MAX_WARM: f64 = 0.9;
 const MAX_WARM_OF_ANY: f64 = 1.5;
 const MAX_WHOLE_PROCESS: f64 = 0.7;
 const MAX_WARM_OF_CLASSES: f64 = 1.3;
+const MAX_WHOLE_OF_CLASSES: f64 = 1.5;
 const MAX_MEMORY: f64 = 0.6;
 const MAX_BUILT: f64 = 0.5;
 const MAX_BUILT_MEMORY: f64 = 0.4;
 const MAX_LIVE_MEMORY: f64 = 1.0;
 const MAX_LIVE_PAUSE: f64 = 1.0;
 const MAX_START_UP: f64 = 0.25;
+const MAX_START_UP_OF_CLASS: f64 = 0.7;
 
 /// In a shorter process, start-up would decide the ratio.
 const SHORTEST_PROCESS_MS: f64 = 2000.0;
@@ -179,6 +181,8 @@ pub fn classes(arena: &Arena, classes: &Path, lines: &[&String]) -> Result<Vec<T
     let title = "Unbar over HotSpot: the same class files";
     let mut ratios = report::ratios("hotspot-classes", title, &outcomes);
     judge(&mut ratios, "warm, a mean of", mean(&outcomes, Column::Warm), MAX_WARM_OF_CLASSES);
+    let whole = mean(&outcomes, Column::WholeProcess);
+    judge(&mut ratios, "whole process, a mean of", whole, MAX_WHOLE_OF_CLASSES);
     judge(&mut ratios, "peak memory, a mean of", mean(&outcomes, Column::PeakMemory), MAX_MEMORY);
     if brief > 0 {
         ratios.note(format_args!(
@@ -225,7 +229,11 @@ pub fn live(arena: &Arena) -> Result<Table> {
     ];
     let outcome = Outcome { name, figures };
     outcome.announce();
-    let mut table = report::single("hotspot-live", "Unbar over HotSpot: a large heap", &outcome);
+    let mut table = report::with_ratios(
+        "hotspot-live",
+        "Unbar over HotSpot: a large heap",
+        std::slice::from_ref(&outcome),
+    );
     judge(&mut table, "peak memory", outcome.ratio(Column::PeakMemory), MAX_LIVE_MEMORY);
     judge(&mut table, "the 99th-percentile pause", outcome.ratio(Column::Pause), MAX_LIVE_PAUSE);
     arena.describe(&mut table, subject.heap);
@@ -233,19 +241,27 @@ pub fn live(arena: &Arena) -> Result<Table> {
 }
 
 pub fn start_up(arena: &Arena) -> Result<Table> {
-    let subject = arena.subject("hello", "micro/hello.ir", "Hello", &[]);
-    let mut race = Race::new(arena, &subject).without_logs();
-    for _ in 0..arena.harness.scaled(START_UP_SERIES, 1) {
-        race.pair(&Collector::CANDIDATES)?;
-    }
-    let figures = vec![(Column::WholeProcess, race.against_best(Measure::Time))];
-    let outcome = Outcome { name: subject.name.clone(), figures };
-    outcome.announce();
-    let mut table = report::single("hotspot-start-up", "Unbar over HotSpot: start-up", &outcome);
-    judge(&mut table, "start to exit", outcome.ratio(Column::WholeProcess), MAX_START_UP);
+    let as_text = arena.subject("hello, as IR text", "micro/hello.ir", "Hello", &[]);
+    let as_class = Subject { ir: None, ..arena.subject("hello, as a class", "", "Hello", &[]) };
+    let measure = |subject: &Subject| -> Result<Outcome> {
+        let mut race = Race::new(arena, subject).without_logs();
+        for _ in 0..arena.harness.scaled(START_UP_SERIES, 1) {
+            race.pair(&Collector::CANDIDATES)?;
+        }
+        let figures = vec![(Column::WholeProcess, race.against_best(Measure::Time))];
+        let outcome = Outcome { name: subject.name.clone(), figures };
+        outcome.announce();
+        Ok(outcome)
+    };
+    let outcomes = [measure(&as_text)?, measure(&as_class)?];
+    let mut table =
+        report::with_ratios("hotspot-start-up", "Unbar over HotSpot: start-up", &outcomes);
+    let [of_text, of_class] = outcomes.each_ref().map(|it| it.ratio(Column::WholeProcess));
+    judge(&mut table, "start to exit, as IR text", of_text, MAX_START_UP);
+    judge(&mut table, "start to exit, as a class", of_class, MAX_START_UP_OF_CLASS);
     table.note(format_args!(
         "The repeats are run {START_UP_SERIES} times over, and the medians are of them all."
     ));
-    arena.describe(&mut table, subject.heap);
+    arena.describe(&mut table, as_text.heap);
     Ok(table)
 }

@@ -52,6 +52,8 @@ fn parse_size(text: &str) -> Result<u64, parse_size::Error> {
     parse_size::Config::new().with_binary().parse_size(text)
 }
 
+pub use comparison::geometric_mean;
+
 const WORKLOADS: &str = "workloads";
 const CLASSES: &str = "classes";
 const BUILT: &str = "built";

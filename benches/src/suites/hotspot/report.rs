@@ -101,15 +101,14 @@ pub fn figures(id: &str, title: &str, outcomes: &[Outcome]) -> Table {
     table
 }
 
-/// Figures and ratios together, for one program.
-pub fn single(id: &str, title: &str, outcome: &Outcome) -> Table {
+/// Figures and ratios together.
+pub fn with_ratios(id: &str, title: &str, outcomes: &[Outcome]) -> Table {
     let columns = ["program", "measure", "Unbar", "HotSpot", "collector", "ratio"];
     let mut table = Table::new(id, title, &columns);
-    for (column, comparison) in &outcome.figures {
-        table.row(
-            &outcome.name,
-            sides(*column, comparison).chain([ratio_cell(&comparison.ratio())]),
-        );
+    for Outcome { name, figures } in outcomes {
+        for (column, comparison) in figures {
+            table.row(name, sides(*column, comparison).chain([ratio_cell(&comparison.ratio())]));
+        }
     }
     table
 }

@@ -3,16 +3,17 @@
 use std::collections::BTreeMap;
 
 use unbar::report::Counts;
-use unbar::{Capture, Location, Module, Optimization, PassSet, Vm};
+use unbar::{Capture, CompileOptions, Location, Module, Optimization, PassSet, Vm};
 
 use super::rows::{Comparison, Figures, Place, Row, Step};
-use crate::options::Settings;
+use crate::options::VmOptions;
 use crate::outcome::{Ending, Failure};
 use crate::progress::Progress;
 
 pub struct Experiment<'a> {
     pub module: &'a Module,
-    pub settings: &'a Settings,
+    pub options: &'a CompileOptions,
+    pub vm: &'a VmOptions,
     /// `None` if the program is not to run.
     pub arguments: Option<&'a [String]>,
 }
@@ -58,14 +59,13 @@ impl Experiment<'_> {
     }
 
     fn measure_row(&self, passes: PassSet) -> Result<Measurement, Failure> {
+        let options = self.options.clone().passes(passes);
         let Some(arguments) = self.arguments else {
-            return Ok(Measurement::new(&self.module.optimize(passes)?, None));
+            return Ok(Measurement::new(&self.module.optimize_with(&options)?, None));
         };
-        let program =
-            self.module.compile(&self.settings.compile_options().passes(passes).count(true))?;
+        let program = self.module.compile(&options.count(true))?;
         let output = Capture::default();
-        let mut vm =
-            self.settings.vm.builder(&program, arguments).output(output.clone()).build()?;
+        let mut vm = self.vm.builder(&program, arguments).output(output.clone()).build()?;
         let ending = Ending::of(vm.run_main(&program.main_arguments(arguments)?))?;
         let behaviour = Some(Behaviour { output: output.bytes(), ending });
         Ok(Measurement { behaviour, ..Measurement::new(program.optimization(), Some(&vm)) })

@@ -71,8 +71,10 @@ impl Compare {
         if self.static_only && !self.arguments.words.is_empty() {
             messages::warning("--static does not run the program, so its arguments are not used");
         }
-        let destination = self.output.open(&self.input.files())?;
-        let experiment = Experiment { module: &module, settings: &self.settings, arguments };
+        let options = self.settings.eager_options(&module)?;
+        let destination = self.output.open(&self.settings.passes.files_with(&self.input))?;
+        let experiment =
+            Experiment { module: &module, options: &options, vm: &self.settings.vm, arguments };
         let selected = self.settings.passes.selected();
         let comparison = experiment.measure(rows::steps(selected, self.each))?;
         comparison.warnings.iter().for_each(messages::warning);
@@ -85,7 +87,7 @@ impl Compare {
             Format::Json => destination.write_json(&data::json(&comparison, self.by)),
             Format::Csv => destination.write(&data::csv(&comparison, self.by)),
             Format::Html => {
-                let explanations = module.optimize(selected)?.explain();
+                let explanations = module.optimize_with(&options)?.explain();
                 let page = html::Page { title, comparison: &comparison, source, explanations };
                 destination.write(page.render(self.by).into_string().as_bytes())
             }

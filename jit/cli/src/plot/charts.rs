@@ -99,23 +99,33 @@ pub fn heap_occupancy(log: &Log) -> Option<Timeline> {
 }
 
 pub fn pauses(log: &Log) -> Option<Timeline> {
-    let lengths = || log.pauses.iter().map(|pause| pause.event.pause_ms);
+    let pauses = log.pauses.iter().map(|it| (&it.event.kind, it.time_ms, it.event.pause_ms));
+    durations("Pauses", "pause", pauses.collect())
+}
+
+pub fn compilations(log: &Log) -> Option<Timeline> {
+    let all = log.compilations.iter().map(|it| (&it.event.tier, it.time_ms, it.event.duration_ms));
+    durations("Compiling", "compilation", all.collect())
+}
+
+/// Each event has a kind, a time and a length.
+fn durations(name: &'static str, noun: &str, events: Vec<(&String, f64, f64)>) -> Option<Timeline> {
+    let lengths = || events.iter().map(|&(_, _, length)| length);
     let longest = lengths().reduce(f64::max)?;
     let mut kinds = BTreeMap::<_, Vec<_>>::new();
-    for Timed { time_ms, event } in &log.pauses {
-        kinds.entry(&event.kind).or_default().push((*time_ms, event.pause_ms));
+    for &(kind, time_ms, length) in &events {
+        kinds.entry(kind).or_default().push((time_ms, length));
     }
     let of_kind = |(kind, points): (&String, Vec<_>)| {
-        let note = text::amount(points.len() as u64, "pause");
+        let note = text::amount(points.len() as u64, noun);
         Series { name: kind.replace('_', " "), note, muted: false, points }
     };
     let mut series: Vec<_> = kinds.into_iter().map(of_kind).collect();
     // The rare kinds are drawn last, and so on top.
     series.sort_by_key(|series| std::cmp::Reverse(series.points.len()));
-    let (unit, count) = (Unit::Milliseconds, text::amount(log.pauses.len() as u64, "pause"));
+    let (unit, count) = (Unit::Milliseconds, text::amount(events.len() as u64, noun));
     let note = format!("at most, and {} in all for {count}.", unit.show(lengths().sum()));
-    let headline = unit.show(longest);
-    Some(Timeline { name: "Pauses", headline, note, unit, style: Style::Spikes, series })
+    Some(Timeline { name, headline: unit.show(longest), note, unit, style: Style::Spikes, series })
 }
 
 pub fn allocation(log: &Log) -> Option<Timeline> {

@@ -15,9 +15,11 @@ const MAX_TIME_MS: f64 = 1e12;
 
 #[derive(Default)]
 pub struct Log {
-    /// These two are in order of time.
+    /// These three are in order of time.
     pub samples: Vec<Timed<Sample>>,
     pub pauses: Vec<Timed<Pause>>,
+    /// Each at the time when it ended.
+    pub compilations: Vec<Timed<Compilation>>,
     pub end_ms: f64,
     /// The lines that were read, including events that are not drawn.
     pub events: u64,
@@ -56,6 +58,14 @@ pub struct Pause {
     pub tenured_after: u64,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Compilation {
+    pub tier: String,
+    started_ms: f64,
+    pub duration_ms: f64,
+}
+
 #[derive(Deserialize)]
 struct Line {
     schema: u32,
@@ -69,6 +79,7 @@ struct Line {
 enum Event {
     Memory(Sample),
     Collection(Pause),
+    Compilation(Compilation),
     #[serde(other)]
     Other,
 }
@@ -76,8 +87,12 @@ enum Event {
 impl Line {
     fn is_sound(&self) -> bool {
         let is_time = |ms| (0.0..MAX_TIME_MS).contains(&ms);
-        let pause = if let Event::Collection(pause) = &self.event { pause.pause_ms } else { 0.0 };
-        self.schema == SCHEMA && is_time(self.time_ms) && is_time(pause)
+        let has_times = match &self.event {
+            Event::Collection(pause) => is_time(pause.pause_ms),
+            Event::Compilation(it) => is_time(it.started_ms) && is_time(it.duration_ms),
+            Event::Memory(_) | Event::Other => true,
+        };
+        self.schema == SCHEMA && is_time(self.time_ms) && has_times
     }
 }
 
@@ -97,6 +112,7 @@ impl Log {
         }
         log.samples.sort_by(|a, b| a.time_ms.total_cmp(&b.time_ms));
         log.pauses.sort_by(|a, b| a.time_ms.total_cmp(&b.time_ms));
+        log.compilations.sort_by(|a, b| a.time_ms.total_cmp(&b.time_ms));
         Ok(log)
     }
 
@@ -111,6 +127,10 @@ impl Log {
         match event {
             Event::Memory(event) => self.samples.push(Timed { time_ms, event }),
             Event::Collection(event) => self.pauses.push(Timed { time_ms, event }),
+            Event::Compilation(event) => {
+                let time_ms = time_ms.min(event.started_ms + event.duration_ms);
+                self.compilations.push(Timed { time_ms, event });
+            }
             Event::Other => {}
         }
     }

@@ -23,7 +23,7 @@ Example:
   unbar run trees.ir --nmt summary --event-log trees.jsonl -- 16 2000
   unbar plot trees.jsonl -o trees.html";
 
-/// Draw an event log as one HTML page: memory, heap, pauses and allocation over time
+/// Draw an event log as one HTML page: memory, heap, pauses, allocation and compiling over time
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Plot {
@@ -70,6 +70,7 @@ fn page(name: &str, log: &Log) -> Markup {
         charts::heap_occupancy(log).ok_or("The log has nothing on the heap."),
         charts::pauses(log).ok_or("The log has no pauses."),
         charts::allocation(log).ok_or("The log has no allocation inside or outside TLABs."),
+        charts::compilations(log).ok_or("Nothing was compiled while the program ran."),
     ];
     let body = html! {
         p.note {

@@ -1,5 +1,6 @@
 //! The report of `--stats`.
 
+mod compiler;
 mod diagnosis;
 
 use crate::timing::Milliseconds;
@@ -12,7 +13,8 @@ use crate::text::{self, Table, amount, bytes, figure, heading, printable};
 const MAX_LINES: usize = 16;
 
 pub fn render(stats: &Stats) -> String {
-    let mut sections = vec![collector(stats), threads(&stats.tlab)];
+    let mut sections = compiler::sections(&stats.compilations);
+    sections.extend([collector(stats), threads(&stats.tlab)]);
     sections.extend((!stats.tlab.outside_sites.is_empty()).then(|| outside_sites(&stats.tlab)));
     sections.extend(diagnosis::diagnose(stats));
     sections.join("\n")

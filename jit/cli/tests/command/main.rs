@@ -16,6 +16,7 @@ mod preload;
 mod run;
 mod running;
 mod stats;
+mod tiers;
 
 use std::fmt::Display;
 use std::fs;

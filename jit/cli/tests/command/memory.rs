@@ -30,7 +30,8 @@ fn assert_adds_up(report: &Value) {
 #[test]
 fn the_report_comes_at_exit_even_after_a_trap() {
     let folder = Folder::new();
-    let ran = folder.unbar("run trap.ir --nmt summary --nmt-json memory.json").exits(3);
+    let ran =
+        folder.unbar("run trap.ir --compile eager --nmt summary --nmt-json memory.json").exits(3);
     let ran = ran.says("Native memory").says("Compiler Runtime").says("-p unbar-preload");
     assert_eq!(ran.stdout, "before\n");
     assert_fits_a_terminal(&ran.stderr);
@@ -72,7 +73,7 @@ fn a_diff_of_a_running_process_finds_its_new_heap_and_threads() {
     let diff = &report["diff"];
     assert!((40 * MIB..100 * MIB).contains(&figure(diff, "Heap", "committed")), "{diff}");
     assert_eq!(figure(diff, "Heap", "reserved"), 0);
-    // Each has its 8 MiB and the runtime's one. The marker, and an output thread, may have started.
+    // Each has its 8 MiB, one for the runtime and one for baseline frames. The marker, and an output thread, may have started.
     assert!((45 * MIB..55 * MIB).contains(&figure(diff, "Thread", "reserved")), "{diff}");
     assert!((1..2 * MIB).contains(&figure(diff, "Thread", "committed")), "{diff}");
     assert!((5..=7).contains(&number(&diff["threads"])), "{diff}");
@@ -162,7 +163,7 @@ fn a_process_in_another_network_namespace_is_said_to_be_there() {
 
 #[test]
 fn samples_keep_coming_while_nothing_collects() {
-    let mut process = Running::start("--nmt summary --event-log log -- 3 0");
+    let mut process = Running::start("--compile eager --nmt summary --event-log log -- 3 0");
     let log = process.folder.path("log");
     let lines = || std::fs::read_to_string(&log).unwrap().lines().count();
     while lines() < 3 {

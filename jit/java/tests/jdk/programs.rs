@@ -18,9 +18,11 @@ pub fn add(suite: &mut Suite) -> io::Result<()> {
             let class = source.file_stem().unwrap_or_default().display().to_string();
             // Compiling to native code takes most of the time, so two runs share the two axes.
             let first = if needed == OLDEST_RELEASE { needed } else { NEWEST_RELEASE };
-            for (variant, release, mode) in
-                [("plain", first, Mode::Plain), ("stress", NEWEST_RELEASE, Mode::Stress)]
-            {
+            for (variant, release, mode) in [
+                ("plain", first, Mode::Plain),
+                ("stress", NEWEST_RELEASE, Mode::Stress),
+                ("tiered", NEWEST_RELEASE, Mode::Tiered),
+            ] {
                 let class = class.clone();
                 suite.add(format!("programs::{class}::{variant}"), needed, move |jdk| {
                     check(jdk, &class, release.min(jdk.release), mode)

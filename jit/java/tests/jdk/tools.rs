@@ -87,13 +87,15 @@ impl Jdk {
     }
 }
 
-/// How Unbar runs a module. Both use all passes.
+/// How Unbar runs a module. All use all passes.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
     /// Saved and loaded again, as an executable's program is.
     Plain,
     /// Under `--verify`, with frequent collections.
     Stress,
+    /// Compiled as it runs, as by a plain `unbar run`.
+    Tiered,
 }
 
 /// A prime, so that collections do not keep in step with a program's loops.
@@ -101,8 +103,10 @@ const ALLOCATIONS_BETWEEN_COLLECTIONS: u64 = 31;
 
 pub fn run_unbar(module: Module, mode: Mode) -> Result<Outcome, Failed> {
     let run = move || {
-        let mut program =
-            module.compile(&CompileOptions::default().check_claims(mode == Mode::Stress))?;
+        let when =
+            if mode == Mode::Tiered { unbar::CompileMode::Tiered } else { Default::default() };
+        let options = CompileOptions::default().compile(when).check_claims(mode == Mode::Stress);
+        let mut program = module.compile(&options)?;
         if mode == Mode::Plain {
             let mut saved = Vec::new();
             program.save(&mut saved)?;

@@ -9,6 +9,7 @@ use unbar_runtime::abi::{Entry, MAX_INLINE_LENGTH, WORD, header};
 
 use super::Body;
 use crate::FastPath;
+use crate::codegen::Symbol;
 use crate::codegen::clif::{Region, context_field};
 use crate::codegen::probes::Counter;
 use crate::ir::{Inst, Op, Placement, Type, Value};
@@ -113,7 +114,7 @@ impl Body<'_, '_> {
     ) -> clif::Value {
         let by_call = |body: &mut Self, call: fn(&mut Self, Entry, &[clif::Value])| {
             let mut args = args(body);
-            args.push(body.clif.word(body.probe as i64));
+            args.push(body.clif.word((body.lowering.first_probe + body.probe) as i64));
             call(body, entry, &args);
             body.runtime_result(Type::OBJECT)
         };
@@ -141,7 +142,7 @@ impl Body<'_, '_> {
         self.clif.ins().brif(full, refill, &[], fits, &[]);
 
         self.clif.enter(refill, true);
-        self.zero_more_of_tlab();
+        self.call_helper(Symbol::Zero, &[]);
         let context = self.clif.context();
         let [end, limit] = [context_field!(top), context_field!(limit)]
             .map(|field| self.clif.read(context, field));
@@ -189,7 +190,7 @@ impl Body<'_, '_> {
 
     /// A thread that finds the object through a data race must still see its header and zeroes.
     fn publish(&mut self) {
-        if self.reorders_stores() && self.lowering.optimized.effects.threaded() {
+        if self.reorders_stores() && self.lowering.effects.threaded() {
             self.clif.ins().fence();
         }
     }
@@ -197,7 +198,7 @@ impl Body<'_, '_> {
     /// No other thread can get a stack object, so that needs nothing.
     pub(super) fn fence(&mut self, object: Value) {
         let is_on_stack = self.stack_objects.contains_key(&self.lifetimes.first_name(object));
-        if is_on_stack || !self.lowering.optimized.effects.threaded() {
+        if is_on_stack || !self.lowering.effects.threaded() {
             return;
         }
         if self.reorders_stores() {

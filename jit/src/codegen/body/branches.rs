@@ -7,19 +7,23 @@ use cranelift_codegen::ir::InstBuilder;
 use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::Body;
+use crate::codegen::Lowering;
 use crate::ir::{Block, Checks, Edge, Exit, Function, Inst, Op, Type, Value};
-use crate::opt::analysis::{ControlFlow, Loops, failing_blocks, table};
+use crate::opt::analysis::{ControlFlow, Loops, Point, cold_blocks, failing_blocks, table};
 
 pub struct Branches {
     loops: Loops,
     failing: EntitySet<Block>,
+    cold: EntitySet<Block>,
+    /// How often the profile says that each block began.
+    runs: SecondaryMap<Block, u64>,
     /// The `is` that ends a block, if its object may be null and only the branch reads its answer.
     /// That object stays live into the branch, whose targets then drop it.
     class_tests: SecondaryMap<Block, Option<(Value, Type)>>,
 }
 
 impl Branches {
-    pub fn new(function: &Function, flow: &ControlFlow) -> Self {
+    pub fn new(lowering: &Lowering, function: &Function, flow: &ControlFlow) -> Self {
         let mut reads = table::<Value, u32>(function.values.len());
         for data in function.blocks.values() {
             let operands = data.insts.iter().flat_map(|inst| inst.op.operands());
@@ -32,16 +36,27 @@ impl Branches {
                 && checks.contains(Checks::NULL_SOURCE)
                 && *result == Some(condition)
                 && reads[condition] == 1
+                && lowering.profiling.is_none()
             {
                 class_tests[block] = Some((*object, *ty));
             }
         }
         let loops = Loops::find(function, flow);
-        Self { loops, failing: failing_blocks(function, flow), class_tests }
+        let (module, mut runs) = (lowering.module(), SecondaryMap::new());
+        for block in function.blocks.keys().filter(|_| !module.profile.is_empty()) {
+            runs[block] =
+                module.profile.runs(Point::start(block).origin(function).site).unwrap_or(0);
+        }
+        let (failing, cold) = (failing_blocks(function, flow), cold_blocks(module, function, flow));
+        Self { loops, failing, cold, runs, class_tests }
     }
 
     pub fn is_failing(&self, block: Block) -> bool {
         self.failing.contains(block)
+    }
+
+    pub fn is_cold(&self, block: Block) -> bool {
+        self.is_failing(block) || self.cold.contains(block)
     }
 
     pub fn tests_class(&self, block: Block) -> bool {
@@ -51,7 +66,7 @@ impl Branches {
     /// Whether `block` more likely goes on to `one` than to `other`. Loops mostly go round.
     fn prefers(&self, block: Block, one: Block, other: Block) -> bool {
         let stays = |next| self.loops.depth(next).min(self.loops.depth(block));
-        let likelihood = |next| (!self.is_failing(next), stays(next));
+        let likelihood = |next| (!self.is_cold(next), stays(next), self.runs[next]);
         likelihood(one) > likelihood(other)
     }
 }

@@ -3,7 +3,7 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{
     self as clif, BlockArg, BlockCall, ExceptionTableData, ExceptionTableItem, InstBuilder,
-    Signature, TrapCode as MachineTrap, types,
+    TrapCode as MachineTrap, types,
 };
 use cranelift_entity::EntityRef;
 use unbar_runtime::abi::{Entry, LiveSlots, WORD};
@@ -11,22 +11,17 @@ use unbar_runtime::abi::{Entry, LiveSlots, WORD};
 use super::Body;
 use super::control::Arguments;
 use crate::codegen::Symbol;
-use crate::codegen::clif::{Region, context_field, machine_type};
+use crate::codegen::clif::{Destination, Region, context_field, machine_type};
 use crate::codegen::symbol::{Registers, signature};
 use crate::ir::{self, Block, Call, Callee, Checks, Exit, Type};
 
 /// Ends a block after a call that does not return.
 const UNREACHABLE: MachineTrap = MachineTrap::unwrap_user(1);
 
-enum Destination {
-    Direct(Symbol),
-    Indirect(Signature, clif::Value),
-}
-
 impl Body<'_, '_> {
     pub(super) fn call(&mut self, call: &Call, checks: Checks) -> Option<clif::Value> {
         let (destination, args) = self.prepare(call, checks);
-        let collects = self.lowering.optimized.effects.call_can_collect(call.callee);
+        let collects = self.lowering.effects.call_can_collect(call.callee);
         let live = if collects { self.safepoint() } else { LiveSlots::default() };
         let inst = self.emit_call(destination, &args, live);
         match call.callee {
@@ -109,7 +104,7 @@ impl Body<'_, '_> {
     fn prepare(&mut self, call: &Call, checks: Checks) -> (Destination, Vec<clif::Value>) {
         let args: Vec<_> = call.args.iter().map(|&arg| self.get(arg)).collect();
         match call.callee {
-            Callee::Function(id) => (Destination::Direct(Symbol::Function(id)), args),
+            Callee::Function(id) => (self.clif.destination(id), args),
             Callee::Extern(id) => {
                 let args = vec![self.clif.word(id.index() as i64), self.pass_in_memory(&args)];
                 (self.stub(Entry::CallHost, Registers::Clobbered), args)
@@ -117,6 +112,7 @@ impl Body<'_, '_> {
             Callee::Method(selector) => {
                 self.check_not_null(args[0], checks.contains(Checks::NULL_TARGET));
                 let class = self.class_of(args[0]);
+                self.count_class(|_| class);
                 let code = self.table_word(self.lowering.layout.tables.method_row(selector), class);
                 let declared = &self.lowering.module().selectors[selector].signature;
                 let params = [Type::OBJECT].iter().chain(&declared.params).copied().collect();
@@ -127,16 +123,7 @@ impl Body<'_, '_> {
     }
 
     fn emit_call(&mut self, to: Destination, args: &[clif::Value], live: LiveSlots) -> clif::Inst {
-        self.at_call_site(live, |body| match to {
-            Destination::Direct(symbol) => {
-                let callee = body.clif.callee(symbol);
-                body.clif.ins().call(callee, args)
-            }
-            Destination::Indirect(signature, code) => {
-                let signature = body.clif.import_signature(signature);
-                body.clif.ins().call_indirect(signature, code, args)
-            }
-        })
+        self.at_call_site(live, |body| body.clif.call(to, args))
     }
 
     fn at_call_site(
@@ -160,13 +147,14 @@ impl Body<'_, '_> {
         self.call_stub(entry, Registers::Preserved, args);
     }
 
-    pub(super) fn zero_more_of_tlab(&mut self) {
-        self.emit_call(Destination::Direct(Symbol::Zero), &[], LiveSlots::default());
+    /// For generated code that never enters the runtime.
+    pub(super) fn call_helper(&mut self, helper: Symbol, args: &[clif::Value]) {
+        self.emit_call(Destination::Direct(helper), args, LiveSlots::default());
     }
 
     fn call_stub(&mut self, entry: Entry, registers: Registers, args: &[clif::Value]) {
-        let reads_stack = entry == Entry::CheckStackSlot
-            || entry.can_collect(self.lowering.optimized.effects.threaded());
+        let reads_stack =
+            entry == Entry::CheckStackSlot || entry.can_collect(self.lowering.effects.threaded());
         let live = if reads_stack { self.safepoint() } else { LiveSlots::default() };
         self.emit_call(self.stub(entry, registers), args, live);
     }
@@ -180,6 +168,7 @@ impl Body<'_, '_> {
     /// collect, or trap, where they took that for impossible.
     pub(super) fn assert_named(&self, entry: Entry) {
         let is_named = match entry {
+            Entry::Hot => self.lowering.profiling.is_some(),
             Entry::Trap => self.effects.can_trap(),
             Entry::CheckStore | Entry::CheckRange | Entry::CheckStackSlot | Entry::BrokenClaim => {
                 self.checks_claims()

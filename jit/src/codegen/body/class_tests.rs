@@ -42,7 +42,7 @@ impl Body<'_, '_> {
         value: clif::Value,
         kept: bool,
     ) {
-        let layout = self.lowering.layout;
+        let layout = &self.lowering.layout;
         self.check_class(value, kept, TrapCode::BadArrayStore, |body, done| {
             let array_class = body.class_of(array);
             let expected = i64::from(layout.classes.id(static_type).0);
@@ -100,7 +100,8 @@ impl Body<'_, '_> {
     }
 
     pub(super) fn has_type(&mut self, object: clif::Value, ty: Type) -> clif::Value {
-        let layout = self.lowering.layout;
+        let layout = &self.lowering.layout;
+        self.count_class(|body| body.class_of(object));
         let Some(family) = layout.classes.family(ty) else {
             let set = layout.tables.class_set(ty).into();
             return self.is_in_set(object, |body, word| body.table_word(set, word));

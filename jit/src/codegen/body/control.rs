@@ -55,8 +55,7 @@ impl Body<'_, '_> {
         } else {
             let arrivals =
                 self.arrivals.remove(&block).expect("a forward edge leads to each block");
-            let cold =
-                self.branches.is_failing(block) || arrivals.iter().all(|arrival| arrival.cold);
+            let cold = self.branches.is_cold(block) || arrivals.iter().all(|arrival| arrival.cold);
             match (<[_; 1]>::try_from(arrivals), self.lifetimes.wanted_by_loop(block)) {
                 (Ok([only]), None) => {
                     let values = self.arrive(only, block, cold);

@@ -154,7 +154,7 @@ fn collects(function: &Function, block: Block, lowering: &Lowering) -> bool {
         Op::New { .. } => lowering.options.allocation == FastPath::Inline,
         op => matches!(op, Op::Poll),
     };
-    let effects = &lowering.optimized.effects;
+    let effects = lowering.effects;
     matches!(data.terminator.exit, Exit::TryCall { .. })
         || data.insts.iter().any(|inst| effects.can_collect(&inst.op) && !in_slow_path(&inst.op))
 }

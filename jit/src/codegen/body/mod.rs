@@ -12,6 +12,7 @@ mod guards;
 mod lifetimes;
 mod memory;
 mod numeric;
+mod profiling;
 mod roots;
 mod services;
 
@@ -19,6 +20,8 @@ use cranelift_codegen::ir::{self as clif, InstBuilder, types};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use unbar_runtime::abi::LiveSlots;
+
+pub use profiling::Profiling;
 
 use super::Lowering;
 use super::clif::{Clif, context_field, machine_type};
@@ -29,7 +32,7 @@ use crate::ir::{Block, Checks, Constant, Effects, Few, FuncId, Function, Inst, O
 use crate::opt::analysis::table;
 
 pub fn lower(clif: &mut Clif, marks: &mut Marks, lowering: &Lowering, id: FuncId) {
-    let function = &lowering.module().functions[id];
+    let function = lowering.function(id);
     let lifetimes = lifetimes::Lifetimes::new(function, lowering);
     let mut body = Body {
         clif,
@@ -38,7 +41,7 @@ pub fn lower(clif: &mut Clif, marks: &mut Marks, lowering: &Lowering, id: FuncId
         id,
         function,
         lifetimes: &lifetimes,
-        branches: branches::Branches::new(function, lifetimes.flow()),
+        branches: branches::Branches::new(lowering, function, lifetimes.flow()),
         origin: function.origin,
         // The stack check at the entry does no more than a poll.
         effects: Op::Poll.effects(),
@@ -103,6 +106,9 @@ impl Body<'_, '_> {
         self.probe = self.lowering.probes.first_in(self.id, block);
         self.is_failing = self.branches.is_failing(block);
         self.start_block(block);
+        if block != Function::ENTRY {
+            self.count_block(block);
+        }
         for &param in data.params.iter().filter(|param| deaths.unread.contains(param)) {
             self.release(param);
         }
@@ -111,6 +117,7 @@ impl Body<'_, '_> {
         if block == Function::ENTRY {
             let polls = data.insts.first().is_some_and(|inst| matches!(inst.op, Op::Poll));
             self.check_stack(polls);
+            self.count_block(block);
             start = usize::from(polls);
         }
         let end = data.insts.len() - usize::from(self.branches.tests_class(block));

@@ -63,9 +63,11 @@ impl Classes {
     }
 
     pub fn get(&self, id: abi::ClassId) -> RuntimeClass {
-        self.types
-            .get_index(id.0 as usize)
-            .map_or(RuntimeClass::Statics, |&ty| RuntimeClass::Of(ty))
+        self.type_of(id).map_or(RuntimeClass::Statics, RuntimeClass::Of)
+    }
+
+    pub fn type_of(&self, id: abi::ClassId) -> Option<Type> {
+        self.types.get_index(id.0 as usize).copied()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (abi::ClassId, RuntimeClass)> {

@@ -2,6 +2,7 @@
 
 mod classes;
 mod tables;
+mod tiers;
 
 use cranelift_entity::EntityRef;
 use unbar_runtime::abi::{ClassInfo, Immortals, Shape};
@@ -9,6 +10,7 @@ use unbar_runtime::abi::{ClassInfo, Immortals, Shape};
 pub use classes::Classes;
 use classes::RuntimeClass;
 pub use tables::Tables;
+pub use tiers::{CLASSES_PER_ROW, TierWords};
 
 use crate::Error;
 use crate::ir::{Module, ObjectSizes, StringId, Type};
@@ -27,9 +29,18 @@ pub struct Layout {
 impl Layout {
     /// `module` is as its author wrote it, so that the layout is the same under any passes.
     pub fn new(module: &Module) -> Result<Self, Error> {
+        Self::with(module, false)
+    }
+
+    /// For a program that is compiled while it runs.
+    pub fn for_tiers(module: &Module) -> Result<Self, Error> {
+        Self::with(module, true)
+    }
+
+    fn with(module: &Module, has_tiers: bool) -> Result<Self, Error> {
         let objects = ObjectSizes::new(module);
         let classes = Classes::new(module)?;
-        let tables = Tables::new(module, &classes)?;
+        let tables = Tables::new(module, &classes, has_tiers)?;
         let immortals = Immortals {
             statics: classes.statics(),
             byte_array: classes.id(Type::STRING),

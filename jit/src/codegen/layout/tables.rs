@@ -10,10 +10,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
-use fixedbitset::FixedBitSet;
 use unbar_runtime::abi::WORD;
 
-use super::{Classes, MAX_DISPLACEMENT};
+use super::{Classes, MAX_DISPLACEMENT, TierWords};
 use crate::Error;
 use crate::ir::{FuncId, Function, Module, Op, SelectorId, Type};
 
@@ -25,10 +24,11 @@ pub struct Tables {
     class_sets: BTreeMap<Type, u32>,
     element_row: RowOrigin,
     method_rows: SecondaryMap<SelectorId, RowOrigin>,
+    tier_words: Option<TierWords>,
 }
 
 impl Tables {
-    pub(super) fn new(module: &Module, classes: &Classes) -> Result<Self, Error> {
+    pub(super) fn new(module: &Module, classes: &Classes, has_tiers: bool) -> Result<Self, Error> {
         let mut length = 0;
         let mut reserve = |words: u32| {
             length += u64::from(words);
@@ -44,15 +44,21 @@ impl Tables {
             let start = reserve(range.end - range.start) as RowOrigin;
             method_rows[selector] = start - RowOrigin::from(range.start);
         }
+        let tier_words =
+            has_tiers.then(|| TierWords::new(module, |words| reserve(words as u32) as usize));
         if length * u64::from(WORD) > MAX_DISPLACEMENT {
             return Err(Error::Unsupported("the class and method tables exceed 2 GiB".into()));
         }
-        Ok(Self { length, class_sets, element_row, method_rows })
+        Ok(Self { length, class_sets, element_row, method_rows, tier_words })
     }
 
     /// The word at which the set of `ty`'s subtypes starts.
     pub fn class_set(&self, ty: Type) -> u32 {
         self.class_sets[&ty]
+    }
+
+    pub fn tier_words(&self) -> Option<&TierWords> {
+        self.tier_words.as_ref()
     }
 
     pub fn element_row(&self) -> RowOrigin {
@@ -63,16 +69,16 @@ impl Tables {
         self.method_rows[selector]
     }
 
-    /// The words themselves, and which of them are addresses. `address` gives `None` for a function
+    /// The words themselves, and which of them lead to each function. `address` gives `None` for one
     /// that no call can reach.
     pub fn fill(
         &self,
         module: &Module,
         classes: &Classes,
         address: impl Fn(FuncId) -> Option<usize>,
-    ) -> (Box<[u64]>, Vec<u32>) {
-        let mut is_address = FixedBitSet::with_capacity(self.length as usize);
-        let mut words = vec![0; self.length as usize].into_boxed_slice();
+    ) -> (Vec<u64>, Vec<(FuncId, u32)>) {
+        let mut targets = Vec::new();
+        let mut words = vec![0; self.length as usize];
         for (id, ty) in classes.types() {
             for (_, &set) in self.class_sets.iter().filter(|(sup, _)| module.is_subtype(ty, **sup))
             {
@@ -83,17 +89,22 @@ impl Tables {
                 words[at(self.element_row)] = self.class_set(element).into();
             }
             let Some(class) = ty.as_class() else { continue };
-            // Superclasses first, so that an override has the last word.
-            let chain: Vec<_> = module.ancestors(class).collect();
-            for (&selector, &function) in
-                chain.iter().rev().flat_map(|&c| &module.classes[c].methods)
-            {
-                let (word, code) = (at(self.method_row(selector)), function.and_then(&address));
-                words[word] = code.unwrap_or(0) as u64;
-                is_address.set(word, code.is_some());
-            }
+            // Subclasses first, so that an override hides what it overrides.
+            let mut methods: Vec<_> =
+                module.ancestors(class).flat_map(|c| &module.classes[c].methods).collect();
+            methods.sort_by_key(|&(&selector, _)| selector);
+            methods.dedup_by_key(|&mut (&selector, _)| selector);
+            targets.extend(methods.into_iter().filter_map(|(&selector, &function)| {
+                Some((function?, at(self.method_row(selector)) as u32))
+            }));
         }
-        (words, is_address.ones().map(|word| word as u32).collect())
+        if let Some(tier_words) = &self.tier_words {
+            targets.extend(module.functions.keys().map(|id| (id, tier_words.slot(id) as u32)));
+        }
+        targets.retain(|&(function, word)| {
+            address(function).map(|code| words[word as usize] = code as u64).is_some()
+        });
+        (words, targets)
     }
 }
 

@@ -94,7 +94,9 @@ fn hints_are_not_reserved_words() {
 fn optimised_modules_read_back() {
     let module = reread(&runnable());
     for selected in [PassSet::none(), PassSet::all()] {
-        let optimized = passes::run(&module, selected).unwrap().module;
+        let optimized = passes::run(crate::opt::Unit::whole(&module, Default::default()), selected)
+            .unwrap()
+            .module;
         for text in [print(&optimized), print_annotated(&optimized)] {
             assert_eq!(run(&reread(&text)), run(&module), "{text}");
         }

@@ -42,7 +42,7 @@ fn each_function(
     module: &Module,
     check: impl Fn(&Function) -> Result<(), Finding>,
 ) -> Result<(), Invalid> {
-    module.functions.values().try_for_each(|function| {
+    module.functions.values().filter(|function| function.has_body()).try_for_each(|function| {
         check(function).map_err(|(site, violation)| Invalid {
             function: function.name.clone(),
             line: module.sites[site].line,

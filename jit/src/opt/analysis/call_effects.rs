@@ -15,27 +15,32 @@ pub struct CallEffects {
 
 impl CallEffects {
     pub fn new(module: &Module, calls: &CallGraph) -> Self {
-        // While no function is known to collect, `can_collect` finds those that do so themselves.
-        let local = Self { threaded: calls.is_threaded(), ..Self::default() };
+        let threaded = calls.is_threaded();
+        let collects_itself =
+            |op: &Op| op.effects().entries.iter().any(|it| it.can_collect(threaded));
         let (mut collecting, mut throwing) = (Vec::new(), Vec::new());
         for &id in calls.reachable() {
             let function = &module.functions[id];
-            // The host may have any effect.
-            let calls_host =
-                CallSite::all(function).any(|(_, call)| matches!(call.callee, Callee::Extern(_)));
-            if calls_host || function.insts().any(|inst| local.can_collect(&inst.op)) {
+            // What is outside the unit may have any effect.
+            let leaves = CallSite::all(function).any(|(_, call)| calls.leaves_unit(call.callee));
+            if leaves || function.insts().any(|inst| collects_itself(&inst.op)) {
                 collecting.push(id.into());
             }
             let mut exits = function.blocks.values().map(|data| &data.terminator.exit);
-            if calls_host || exits.any(|exit| matches!(exit, Exit::Throw(_))) {
+            if leaves || exits.any(|exit| matches!(exit, Exit::Throw(_))) {
                 throwing.push(id.into());
             }
         }
         Self {
-            threaded: local.threaded,
+            threaded,
             collecting: Callees::leading_to(collecting, calls),
             throwing: Callees::leading_to(throwing, calls),
         }
+    }
+
+    /// For code that knows none of its callees.
+    pub fn unknown(threaded: bool) -> Self {
+        Self { threaded, ..Self::default() }
     }
 
     /// Whether the program can spawn a thread.
@@ -59,32 +64,36 @@ impl CallEffects {
     }
 }
 
-/// The callees that may have some effect. The host may have any.
+/// The callees that may have some effect: all but those that are known not to.
 #[derive(Clone, Debug, Default)]
 struct Callees {
-    functions: EntitySet<FuncId>,
-    methods: EntitySet<SelectorId>,
+    functions_without: EntitySet<FuncId>,
+    /// `None` if dispatches leave the unit.
+    methods_with: Option<EntitySet<SelectorId>>,
 }
 
 impl Callees {
     /// Those that can reach one of `sources`, which have the effect themselves.
     fn leading_to(sources: Vec<Routine>, calls: &CallGraph) -> Self {
         let mut pending = sources;
-        let mut seen = EntitySet::new();
+        let (mut seen, mut methods) = (EntitySet::new(), EntitySet::new());
         seen.extend(pending.iter().copied());
-        let mut found = Self::default();
         while let Some(routine) = pending.pop() {
-            found.functions.extend(calls.function(routine));
-            found.methods.extend(calls.selector(routine));
+            methods.extend(calls.selector(routine));
             pending.extend(calls.callers(routine).iter().filter(|&&caller| seen.insert(caller)));
         }
-        found
+        let mut functions_without = EntitySet::new();
+        functions_without
+            .extend(calls.reachable().iter().copied().filter(|&id| !seen.contains(id.into())));
+        Self { functions_without, methods_with: calls.world().is_none().then_some(methods) }
     }
 
     fn contains(&self, callee: Callee) -> bool {
         match callee {
-            Callee::Function(function) => self.functions.contains(function),
-            Callee::Method(selector) => self.methods.contains(selector),
+            Callee::Function(function) => !self.functions_without.contains(function),
+            Callee::Method(selector) => {
+                self.methods_with.as_ref().is_none_or(|it| it.contains(selector))
+            }
             Callee::Extern(_) => true,
         }
     }

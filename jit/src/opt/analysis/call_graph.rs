@@ -4,13 +4,15 @@
 //! instantiate. It is a node of its own between the calls and the methods, so that many calls with
 //! many targets make a sum of edges and not a product.
 
+use std::sync::Arc;
+
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap, entity_impl};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::Point;
 use super::control_flow::components;
 use super::instances::{allocated_types, host_has_access};
+use super::{Point, World};
 use crate::ir::{Call, Callee, ClassId, ClassKind, FuncId, Function, Module, SelectorId};
 
 /// What a call enters: a function, or a dispatch that passes its arguments on to one.
@@ -65,6 +67,17 @@ impl Dispatch {
     }
 }
 
+/// What makes a unit only a part of its module. Its functions are those that have bodies.
+///
+/// A dispatch goes to whatever code each method has by then, so it always leaves such a unit.
+#[derive(Clone)]
+pub struct Part {
+    pub world: Arc<World>,
+    /// Whether dispatches may yet become direct calls. Until then they keep their targets reachable.
+    /// Afterwards each function that is left is an entry, since all its callers will get its code.
+    pub is_inlining: bool,
+}
+
 /// Covers reachable code only. A `spawn` makes its function reachable, but is no call.
 #[derive(Default)]
 pub struct CallGraph {
@@ -72,6 +85,8 @@ pub struct CallGraph {
     function_count: usize,
     dispatches: IndexSet<Dispatch, FxBuildHasher>,
     reachable: Vec<FuncId>,
+    part: Option<Part>,
+    outside: EntitySet<FuncId>,
     entries: EntitySet<FuncId>,
     spawned: EntitySet<FuncId>,
     instances: SecondaryMap<ClassId, Vec<ClassId>>,
@@ -83,8 +98,8 @@ pub struct CallGraph {
 }
 
 impl CallGraph {
-    pub fn new(module: &Module, entries: &[FuncId]) -> Self {
-        let mut graph = Search::run(module, entries);
+    pub fn new(module: &Module, entries: &[FuncId], part: Option<Part>) -> Self {
+        let mut graph = Search::run(module, entries, part);
         graph.reachable.sort_unstable();
 
         let count = graph.function_count + graph.dispatches.len();
@@ -109,12 +124,30 @@ impl CallGraph {
 
     /// Whether code outside the unit can call it.
     pub fn is_entry(&self, function: FuncId) -> bool {
-        self.entries.contains(function)
+        self.entries.contains(function) || !self.follows_dispatches()
+    }
+
+    /// `None` unless the unit is only a part of it.
+    pub fn world(&self) -> Option<&World> {
+        self.part.as_ref().map(|part| &*part.world)
+    }
+
+    /// Whether the call may run code of which the unit knows nothing.
+    pub fn leaves_unit(&self, callee: Callee) -> bool {
+        match callee {
+            Callee::Function(function) => self.outside.contains(function),
+            Callee::Extern(_) => true,
+            Callee::Method(_) => self.part.is_some(),
+        }
+    }
+
+    fn follows_dispatches(&self) -> bool {
+        self.part.as_ref().is_none_or(|part| part.is_inlining)
     }
 
     /// Whether a second thread can exist.
     pub fn is_threaded(&self) -> bool {
-        !self.spawned.is_empty()
+        self.world().map_or(!self.spawned.is_empty(), |world| world.is_threaded)
     }
 
     pub fn is_spawned(&self, function: FuncId) -> bool {
@@ -123,14 +156,20 @@ impl CallGraph {
 
     /// The instantiated classes that convert to the class or interface `class`.
     pub fn instances(&self, class: ClassId) -> &[ClassId] {
-        &self.instances[class]
+        &self.world().map_or(self, |world| &world.calls).instances[class]
     }
 
-    /// What `call`, which is in the reachable `function`, enters. `None` for an `extern`.
+    /// What `call`, which is in the reachable `function`, enters. `None` if it leaves the unit.
     pub fn routine(&self, function: &Function, call: &Call) -> Option<Routine> {
+        self.possible_routine(function, call).filter(|_| !self.leaves_unit(call.callee))
+    }
+
+    /// As [`Self::routine`], but also for a dispatch that inlining may yet keep within the unit.
+    pub fn possible_routine(&self, function: &Function, call: &Call) -> Option<Routine> {
         match call.callee {
-            Callee::Function(callee) => Some(callee.into()),
+            Callee::Function(callee) => (!self.outside.contains(callee)).then(|| callee.into()),
             Callee::Extern(_) => None,
+            Callee::Method(_) if !self.follows_dispatches() => None,
             Callee::Method(selector) => {
                 let index = self.dispatches.get_index_of(&Dispatch::of(function, selector, call));
                 Some(Routine::new(self.function_count + index.expect("the call is reachable")))
@@ -173,9 +212,13 @@ impl CallGraph {
         &self.components
     }
 
-    /// Whether `routine` is on a cycle of calls, tail calls included.
-    pub fn is_recursive(&self, routine: impl Into<Routine>) -> bool {
-        self.recursive.contains(routine.into())
+    /// Whether `function` is on a cycle of calls, tail calls included, which may leave the unit.
+    pub fn is_recursive(&self, function: FuncId) -> bool {
+        let in_world = |calls: &Self| {
+            calls.function(function.into()).is_some() && calls.is_recursive(function)
+        };
+        self.recursive.contains(function.into())
+            || self.world().is_some_and(|it| in_world(&it.calls))
     }
 }
 
@@ -191,18 +234,24 @@ struct Search<'m> {
 }
 
 impl<'m> Search<'m> {
-    fn run(module: &'m Module, entries: &[FuncId]) -> CallGraph {
+    fn run(module: &'m Module, entries: &[FuncId], part: Option<Part>) -> CallGraph {
         let mut search = Self {
             module,
-            graph: CallGraph { function_count: module.functions.len(), ..CallGraph::default() },
+            graph: CallGraph {
+                function_count: module.functions.len(),
+                part,
+                ..CallGraph::default()
+            },
             reached: EntitySet::new(),
             edges: FxHashSet::default(),
             instantiated: EntitySet::new(),
             dispatches: SecondaryMap::new(),
         };
+        let outside = module.functions.iter().filter(|(_, function)| !function.has_body());
+        search.graph.outside.extend(outside.map(|(id, _)| id));
         search.graph.entries.extend(entries.iter().copied());
         entries.iter().for_each(|&function| search.reach(function));
-        if host_has_access(module) {
+        if search.graph.part.is_none() && host_has_access(module) {
             let classes = module.classes.iter().filter(|(_, class)| class.kind == ClassKind::Class);
             classes.for_each(|(class, _)| search.instantiate(class));
         }
@@ -222,20 +271,23 @@ impl<'m> Search<'m> {
 
     fn scan(&mut self, caller: FuncId) {
         let function = &self.module.functions[caller];
-        for class in allocated_types(function).filter_map(|ty| ty.as_class()) {
-            self.instantiate(class);
-        }
-        for inst in function.insts() {
-            if let Some(function) = inst.op.effects().spawns {
+        // A part takes its classes from the world, and its threads start through slots.
+        if self.graph.part.is_none() {
+            for class in allocated_types(function).filter_map(|ty| ty.as_class()) {
+                self.instantiate(class);
+            }
+            for function in function.insts().filter_map(|inst| inst.op.effects().spawns) {
                 self.graph.spawned.insert(function);
                 self.reach(function);
             }
         }
         for (point, call) in CallSite::all(function) {
-            if let Callee::Method(selector) = call.callee {
+            if let Callee::Method(selector) = call.callee
+                && self.graph.follows_dispatches()
+            {
                 self.add_dispatch(Dispatch::of(function, selector, call));
             }
-            if let Some(callee) = self.graph.routine(function, call) {
+            if let Some(callee) = self.graph.possible_routine(function, call) {
                 self.graph.sites[callee].push(CallSite { caller, point });
                 self.connect(caller.into(), callee);
             }
@@ -270,14 +322,16 @@ impl<'m> Search<'m> {
         if is_new {
             let routine = Routine::new(self.graph.function_count + index);
             self.dispatches[dispatch.receiver].push((routine, dispatch.selector));
-            for class in self.graph.instances[dispatch.receiver].clone() {
+            for class in self.graph.instances(dispatch.receiver).to_vec() {
                 self.add_target(routine, dispatch.selector, class);
             }
         }
     }
 
     fn add_target(&mut self, dispatch: Routine, selector: SelectorId, class: ClassId) {
-        if let Some(method) = self.module.implementation(class, selector) {
+        if let Some(method) = self.module.implementation(class, selector)
+            && !self.graph.outside.contains(method)
+        {
             self.connect(dispatch, method.into());
         }
     }

@@ -114,6 +114,13 @@ pub enum Fact {
 
     // What is true of a call.
     CallInlined,
+    /// It would not have been without the profile.
+    HotCallInlined,
+    /// Its block never ran, or calls a `cold` function.
+    ColdBlock,
+    SeldomRan,
+    CalleeOutsideUnit,
+    CalleeCold,
     CalleeRecursive,
     CalleeTooLarge {
         size: usize,

@@ -18,6 +18,9 @@ pub(super) fn allocated_types(function: &Function) -> impl Iterator<Item = Type>
 
 /// The exact types that arrays other than strings can have.
 pub fn array_types(module: &Module, calls: &CallGraph) -> BTreeSet<Type> {
+    if let Some(world) = calls.world() {
+        return world.array_types.clone();
+    }
     if host_has_access(module) {
         return module.array_types();
     }

@@ -17,9 +17,10 @@ mod rarity;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod world;
 
 pub use call_effects::CallEffects;
-pub use call_graph::{CallGraph, CallSite, Routine};
+pub use call_graph::{CallGraph, CallSite, Part, Routine};
 pub use control_flow::{ControlFlow, Incoming, Point};
 pub use definitions::{Definition, Definitions};
 pub use dominators::Dominators;
@@ -29,5 +30,6 @@ pub use kept::KeptFlow;
 pub use liveness::Liveness;
 pub use loops::Loops;
 pub use overview::{Body, Outline, Overview, Store, Use};
-pub use rarity::{failing_blocks, rare_blocks};
+pub use rarity::{cold_blocks, failing_blocks, rare_blocks};
 pub use tables::{Lists, table};
+pub use world::World;

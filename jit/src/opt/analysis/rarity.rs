@@ -1,11 +1,12 @@
-//! Which blocks seldom run. There is no profile, so this takes failure to be rare.
+//! Which blocks seldom run. Without a profile, this takes failure to be rare, and what a front end
+//! calls cold.
 //!
 //! It steers only inlining and the layout of code, so a wrong guess costs time and nothing else.
 
 use cranelift_entity::EntitySet;
 
-use super::ControlFlow;
-use crate::ir::{Block, Exit, Function};
+use super::{ControlFlow, Point};
+use crate::ir::{Block, Call, Callee, Exit, Function, Heat, Hint, Module};
 
 /// The blocks from which every path ends in a `trap` or a `throw`, without going round a loop.
 pub fn failing_blocks(function: &Function, flow: &ControlFlow) -> EntitySet<Block> {
@@ -24,9 +25,51 @@ pub fn failing_blocks(function: &Function, flow: &ControlFlow) -> EntitySet<Bloc
     failing
 }
 
-/// The failing blocks, and those that only a caught exception leads to.
-pub fn rare_blocks(function: &Function, flow: &ControlFlow) -> EntitySet<Block> {
+/// The blocks that call a `cold` function, and those that the profile says never ran.
+pub fn cold_blocks(module: &Module, function: &Function, flow: &ControlFlow) -> EntitySet<Block> {
+    let mut cold = if module.profile.is_empty() {
+        EntitySet::new()
+    } else {
+        unrun_blocks(module, function, flow)
+    };
+    let is_cold = |call: &Call| matches!(call.callee, Callee::Function(id) if module.functions[id].hint == Some(Hint::Cold));
+    for (block, data) in function.blocks.iter().skip(1) {
+        let calls = data.insts.iter().filter_map(|inst| inst.op.effects().calls);
+        if calls.chain(data.terminator.exit.call()).any(is_cold) {
+            cold.insert(block);
+        }
+    }
+    cold
+}
+
+/// It leaves out the loops that never ran, and the ways to those. Optimised code is never replaced,
+/// and a loop that has not begun may be the program's next phase.
+fn unrun_blocks(module: &Module, function: &Function, flow: &ControlFlow) -> EntitySet<Block> {
+    let never_ran = |&block: &Block| {
+        let ends = [Point::start(block), Point::terminator(function, block)];
+        ends.iter().any(|point| module.heat(point.origin(function)) == Heat::Never)
+    };
+    let mut unrun = EntitySet::new();
+    unrun.extend(flow.order()[1..].iter().copied().filter(never_ran));
+    let mut pending: Vec<_> =
+        unrun.iter().filter(|&it| flow.latches(it).next().is_some()).collect();
+    while let Some(block) = pending.pop() {
+        if unrun.contains(block) {
+            unrun.remove(block);
+            pending.extend(flow.predecessors(block));
+        }
+    }
+    unrun
+}
+
+/// The failing blocks, the `cold` ones, and those that only these or a caught exception lead to.
+pub fn rare_blocks(
+    function: &Function,
+    flow: &ControlFlow,
+    cold: &EntitySet<Block>,
+) -> EntitySet<Block> {
     let mut rare = failing_blocks(function, flow);
+    rare.extend(cold.iter());
     for &block in &flow.order()[1..] {
         let is_rare = |from: Block| {
             let exit = &function.blocks[from].terminator.exit;

@@ -26,7 +26,12 @@ fn random_functions() -> impl Iterator<Item = Function> {
         }
         let module =
             crate::front::text::parse("test.ir", &format!("{source}b{blocks}:\nret\n}}")).unwrap();
-        let module = crate::opt::passes::run(&module, PassSet::none()).unwrap().module;
+        let module = crate::opt::passes::run(
+            crate::opt::Unit::whole(&module, Default::default()),
+            PassSet::none(),
+        )
+        .unwrap()
+        .module;
         module.functions.values().next().unwrap().clone()
     })
 }

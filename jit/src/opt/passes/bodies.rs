@@ -40,8 +40,6 @@ pub fn with_each_body(
 }
 
 fn take_body(module: &mut Module, id: FuncId) -> Function {
-    let declared = &mut module.functions[id];
-    let blocks = std::mem::take(&mut declared.blocks);
-    let values = std::mem::take(&mut declared.values);
-    Function { blocks, values, ..declared.clone() }
+    let declaration = module.functions[id].declaration();
+    std::mem::replace(&mut module.functions[id], declaration)
 }

@@ -12,12 +12,12 @@ mod inline;
 mod nullness;
 #[cfg(test)]
 mod planted;
-mod polls;
+pub mod polls;
 mod remembered;
 mod scalar;
 mod selection;
 mod selects;
-mod ssa;
+pub mod ssa;
 mod stack;
 #[cfg(test)]
 mod tests;
@@ -29,12 +29,13 @@ pub use decisions::{Decision, Decisions, Verdict};
 pub use selection::{Pass, PassSet};
 
 use crate::Error;
-use crate::ir::{FuncId, Module};
+use crate::ir::{FuncId, Function, Module};
 use crate::opt::Unit;
 use crate::opt::analysis::CallEffects;
 
 /// One step of the pipeline. It leaves the module in SSA form, with no unreachable blocks.
 enum Stage {
+    EndOfInlining,
     /// Lowering needs it, so it runs whatever passes are chosen.
     Always(&'static str, fn(&mut Unit)),
     Chosen(Pass, fn(&mut Unit, &mut Decisions)),
@@ -48,6 +49,7 @@ const PIPELINE: &[Stage] = &[
     Stage::Always("ssa", ssa::run),
     Stage::Always("element-class", element_class::run),
     Stage::Chosen(Pass::Inline, inline::run),
+    Stage::EndOfInlining,
     // Polls are safepoints: they come after inlining, and before anything asks what can collect.
     Stage::Always("polls", polls::run),
     Stage::Chosen(Pass::Nullness, nullness::run),
@@ -76,26 +78,31 @@ pub struct Optimized {
     pub timings: Vec<(&'static str, Duration)>,
 }
 
-/// Runs the mandatory stages and the chosen passes on a verified module.
-pub fn run(module: &Module, passes: PassSet) -> Result<Optimized, Error> {
-    run_with(module, passes, Decisions::ignored())
+impl Optimized {
+    pub fn functions(&self) -> Vec<(FuncId, &Function)> {
+        self.reachable.iter().map(|&id| (id, &self.module.functions[id])).collect()
+    }
+}
+
+/// Runs the mandatory stages and the chosen passes on a unit of a verified module.
+pub fn run(unit: Unit, passes: PassSet) -> Result<Optimized, Error> {
+    run_with(unit, passes, Decisions::ignored())
 }
 
 /// [`run`], with the record of its decisions. The passes are repeatable, so the code is the same.
-pub fn run_explained(module: &Module, passes: PassSet) -> Result<Optimized, Error> {
-    run_with(module, passes, Decisions::recorded())
+pub fn run_explained(unit: Unit, passes: PassSet) -> Result<Optimized, Error> {
+    run_with(unit, passes, Decisions::recorded())
 }
 
-fn run_with(
-    module: &Module,
-    passes: PassSet,
-    mut decisions: Decisions,
-) -> Result<Optimized, Error> {
-    let mut unit = Unit::whole(module);
+fn run_with(mut unit: Unit, passes: PassSet, mut decisions: Decisions) -> Result<Optimized, Error> {
     let mut timings = Vec::new();
     for stage in PIPELINE {
         let started = Instant::now();
         let name = match *stage {
+            Stage::EndOfInlining => {
+                unit.end_inlining();
+                continue;
+            }
             Stage::Always(name, run) => {
                 run(&mut unit);
                 name

@@ -13,18 +13,21 @@ pub fn run(unit: &mut Unit) {
         return;
     }
     for &id in calls.reachable() {
-        let function = unit.function_mut(id);
-        let flow = ControlFlow::new(function);
-        for &block in flow.order() {
-            let origin = if block == Function::ENTRY && calls.is_recursive(id) {
-                function.origin
-            } else if flow.latches(block).next().is_some() {
-                Point::start(block).origin(function)
-            } else {
-                continue;
-            };
-            let poll = Inst::new(None, Op::Poll, origin, function);
-            function.blocks[block].insts.insert(0, poll);
-        }
+        insert(unit.function_mut(id), calls.is_recursive(id));
+    }
+}
+
+pub fn insert(function: &mut Function, may_recurse: bool) {
+    let flow = ControlFlow::new(function);
+    for &block in flow.order() {
+        let origin = if block == Function::ENTRY && may_recurse {
+            function.origin
+        } else if flow.latches(block).next().is_some() {
+            Point::start(block).origin(function)
+        } else {
+            continue;
+        };
+        let poll = Inst::new(None, Op::Poll, origin, function);
+        function.blocks[block].insts.insert(0, poll);
     }
 }

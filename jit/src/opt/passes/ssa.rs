@@ -23,7 +23,7 @@ use crate::opt::analysis::{ControlFlow, Dominators, table};
 use crate::parallel;
 
 pub fn run(unit: &mut Unit) {
-    let functions = unit.module_mut().functions.values_mut().collect();
+    let functions = unit.module_mut().functions.values_mut().filter(|it| it.has_body()).collect();
     parallel::map(
         functions,
         |function| function.inst_count(),

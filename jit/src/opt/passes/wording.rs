@@ -1,7 +1,7 @@
 //! The words for every verdict and reason.
 
 use super::{Decision, Verdict};
-use crate::ir::{Callee, Module};
+use crate::ir::{Callee, Heat, Module};
 use crate::opt::analysis::{Fact, Step};
 
 impl Decision {
@@ -128,6 +128,14 @@ impl Step {
             Fact::AlreadyNull => format!("the field of the new object is still null {at}"),
             Fact::NeverLeadsHere => format!("no path from the code {at} can lead to it"),
             Fact::CallInlined => format!("inlined {at}"),
+            Fact::HotCallInlined => format!("inlined {at}, where the profile says that it is hot"),
+            Fact::ColdBlock if module.heat(self.origin) == Heat::Never => {
+                format!("the profile says that the code {at} never ran")
+            }
+            Fact::ColdBlock => format!("the code {at} is on a cold path"),
+            Fact::CalleeCold => "the callee is marked cold".to_owned(),
+            Fact::SeldomRan => format!("the profile says that the code {at} seldom ran"),
+            Fact::CalleeOutsideUnit => "the callee is compiled apart".to_owned(),
             Fact::CalleeRecursive => "the callee calls itself".to_owned(),
             Fact::CalleeTooLarge { size, limit } => {
                 format!("the callee has {size} instructions, over the limit of {limit} there")

@@ -103,10 +103,10 @@ struct Reuse<'b> {
 
 impl<'b> Reuse<'b> {
     fn new(body: &'b Body) -> Self {
-        let dominators = Dominators::new(body.function, &body.flow);
+        let dominators = Dominators::new(body.function, body.flow);
         Self {
             body,
-            loops: Loops::new(body.function, &body.flow, &dominators),
+            loops: Loops::new(body.function, body.flow, &dominators),
             liveness: None,
             at_headers: FxHashMap::default(),
             budget: STEPS_PER_INSTRUCTION * body.size(),

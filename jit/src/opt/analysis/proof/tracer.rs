@@ -366,7 +366,9 @@ impl<'a, P: Property> Tracer<'a, P> {
             inputs.push(self.labelled(value, origin, Fact::Stored));
         }
         let host_can_write = self.host_writes && !matches!(cell, Cell::Static(_));
-        if host_can_write && !self.property.of_outsider(Outsider::Host) {
+        // The rest of the module is to a part what the host is to the whole, and has the statics too.
+        let others_write = host_can_write || overview.calls.world().is_some();
+        if others_write && !self.property.of_outsider(Outsider::Host) {
             inputs.push(self.node(Needs::Any, Inputs::new(), None));
         }
         inputs

@@ -10,7 +10,7 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use crate::ir::{
     Base, Block, Callee, FuncId, Function, Module, Op, Place, SelectorId, Type, Write,
 };
-use crate::opt::analysis::{CallGraph, ControlFlow, Routine, table};
+use crate::opt::analysis::{CallGraph, CallSite, ControlFlow, Routine, table};
 
 const REGIONS: usize = u64::BITS as usize;
 const ELEMENT_REGIONS: usize = 8;
@@ -82,11 +82,18 @@ impl Writes {
         // It knows no callees, so it finds what a function writes itself.
         let local = Self::default();
         let mut writes = Self { threaded: calls.is_threaded(), ..Self::default() };
+        if calls.world().is_some() {
+            writes.functions = SecondaryMap::with_default(Regions::ALL);
+            writes.methods = SecondaryMap::with_default(Regions::ALL);
+        }
         let mut routines = SecondaryMap::<Routine, Regions>::new();
         for members in calls.components() {
             let bodies = members.iter().filter_map(|&member| calls.function(member));
             let own = bodies.map(|id| &module.functions[id]).flat_map(|function| {
-                function.blocks.keys().map(|block| local.of_block(function, block))
+                let leaving =
+                    CallSite::all(function).filter(|(_, call)| calls.leaves_unit(call.callee));
+                let blocks = function.blocks.keys().map(|block| local.of_block(function, block));
+                blocks.chain(leaving.map(|_| Regions::ALL))
             });
             let callees = members.iter().flat_map(|&member| calls.callees(member));
             let all = own.chain(callees.map(|&c| routines[c])).fold(Regions::NONE, BitOr::bitor);

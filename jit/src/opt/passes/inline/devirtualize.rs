@@ -2,7 +2,8 @@
 //!
 //! The world is closed, so the last target needs no test and there is no fallback. A recursive
 //! dispatch with many targets stays, behind tests for its base cases: most nodes of a tree are leaves,
-//! and a leaf's method often costs less than the call.
+//! and a leaf's method often costs less than the call. With a profile, any such dispatch stays behind
+//! tests for its commonest receivers instead.
 
 use super::continuation::{DetachedCall, add_block};
 use super::hierarchy::{Hierarchy, Target};
@@ -19,14 +20,15 @@ pub fn run(
     id: FuncId,
     function: &mut Function,
     hierarchy: &mut Hierarchy,
-    policy: &Policy,
+    policy: &mut Policy,
 ) -> bool {
     let is_dispatch = |(_, call): &(Point, &Call)| matches!(call.callee, Callee::Method(_));
     let dispatches: Vec<_> = CallSite::all(function).filter(is_dispatch).collect();
     if dispatches.is_empty() {
         return false;
     }
-    let around = Surroundings::new(function);
+    let around = Surroundings::new(module, function);
+    let mut guessed = Vec::new();
     let plan = |(point, call): (Point, &Call)| {
         let receiver = function.ty(call.args[0]);
         let is_inlined =
@@ -42,14 +44,22 @@ pub fn run(
             return fits.then_some(Plan { point, targets, is_complete: true });
         }
         let Callee::Method(selector) = call.callee else { return None };
-        let recurses = |target| policy.share_cycle(target, id);
-        let mut targets = hierarchy.base_cases(module, selector, receiver.as_class()?, recurses)?;
+        let (receiver, site) = (receiver.as_class()?, point.origin(function).site);
+        let mut targets = hierarchy.commonest(module, selector, receiver, site);
         targets.retain(|target| is_inlined(target) && is_typed(target));
-        targets.sort_by_key(|target| policy.summary(target.function).size);
-        let is_new = !targets.is_empty() && hierarchy.peeled.insert(point.origin(function).site);
+        if targets.is_empty() {
+            let recurses = |target| policy.share_cycle(target, id);
+            targets = hierarchy.base_cases(module, selector, receiver, recurses)?;
+            targets.retain(|target| is_inlined(target) && is_typed(target));
+            targets.sort_by_key(|target| policy.summary(target.function).size);
+        } else {
+            guessed.push(site);
+        }
+        let is_new = !targets.is_empty() && hierarchy.peeled.insert(site);
         is_new.then_some(Plan { point, targets, is_complete: false })
     };
     let mut plans: Vec<_> = dispatches.into_iter().filter_map(plan).collect();
+    policy.hot_calls.extend(guessed);
     plans.sort_unstable_by_key(|plan| std::cmp::Reverse(plan.point));
     for plan in &plans {
         bind(module, function, plan);

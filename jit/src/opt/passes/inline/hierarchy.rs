@@ -13,6 +13,9 @@ const MAX_TARGETS: usize = 3;
 /// Beyond this many classes, a dispatch is not searched for base cases.
 const MAX_CLASSES: usize = 64;
 
+/// A test for a receiver pays if at least one in so many passes it.
+const MIN_SHARE: u64 = 5;
+
 #[derive(Clone, Copy)]
 pub struct Target {
     pub function: FuncId,
@@ -23,7 +26,7 @@ pub struct Target {
 pub struct Hierarchy<'a> {
     calls: &'a CallGraph,
     known: FxHashMap<(SelectorId, ClassId), Option<Vec<Target>>>,
-    /// The dispatches that stand behind tests for their base cases already.
+    /// The dispatches that stand behind tests for some of their targets already.
     pub peeled: FxHashSet<Site>,
 }
 
@@ -42,6 +45,30 @@ impl<'a> Hierarchy<'a> {
     ) -> Option<Vec<Target>> {
         let find = || ordered_targets(module, selector, self.calls.instances(receiver));
         self.known.entry((selector, receiver)).or_insert_with(find).clone()
+    }
+
+    /// The targets that most calls at `site` have run, the commonest first. Every instance of a
+    /// target's class runs that target, whatever the profile says.
+    pub fn commonest(
+        &self,
+        module: &Module,
+        selector: SelectorId,
+        receiver: ClassId,
+        site: Site,
+    ) -> Vec<Target> {
+        let Some(met) = module.profile.classes(site) else { return Vec::new() };
+        let mut common = met.named.clone();
+        common.retain(|&(class, runs)| {
+            runs > met.total() / MIN_SHARE && self.calls.instances(receiver).contains(&class)
+        });
+        common.sort_by_key(|&(_, runs)| std::cmp::Reverse(runs));
+        let targets = common.into_iter().filter_map(|(class, _)| {
+            let function = module.implementation(class, selector)?;
+            let inherits =
+                |&below: &ClassId| module.implementation(below, selector) == Some(function);
+            self.calls.instances(class).iter().all(inherits).then_some(Target { function, class })
+        });
+        targets.take(MAX_TARGETS).collect()
     }
 
     /// The targets that end the recursion of a dispatch whose other targets `recurse`, if they are

@@ -23,7 +23,7 @@ mod splice;
 use super::bodies::{with_body, with_each_body};
 use super::cleanup::Cleaner;
 use super::{Decisions, Pass, ssa};
-use crate::ir::{Callee, FuncId, Function, Module};
+use crate::ir::{Callee, FuncId, Function, Hint, Module};
 use crate::opt::Unit;
 use crate::opt::analysis::{CallEffects, CallSite, Point};
 use hierarchy::Hierarchy;
@@ -89,7 +89,8 @@ impl Inliner<'_> {
     fn optimize(&mut self, module: &mut Module, id: FuncId, function: &mut Function) {
         self.policy.begin(id);
         for _ in 0..MAX_ROUNDS {
-            let bound = devirtualize::run(module, id, function, &mut self.hierarchy, &self.policy);
+            let bound =
+                devirtualize::run(module, id, function, &mut self.hierarchy, &mut self.policy);
             let chosen = self.policy.choose(module, id, function);
             if !bound && chosen.is_empty() {
                 break;
@@ -105,7 +106,7 @@ impl Inliner<'_> {
 
     /// Inlines a small recursive function into itself.
     fn unroll(&mut self, module: &mut Module, id: FuncId, function: &mut Function) {
-        if calls_to(id, function).is_empty() {
+        if function.hint == Some(Hint::Cold) || calls_to(id, function).is_empty() {
             return;
         }
         self.policy.summarize(module, id, function);

@@ -1,20 +1,21 @@
 //! Which calls are worth inlining, and how much code that may add.
 //!
-//! A size is a count of instructions and terminators. There is no profile, so the shape of the code
+//! A size is a count of instructions and terminators. Where no profile tells, the shape of the code
 //! stands in for one: loops are hot, and what leads to a trap or a throw, or follows a catch, is cold.
 
 use std::cmp::Reverse;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::heat::warm_routines;
 use crate::ir::{
-    Block, Call, Callee, Exit, FuncId, Function, Inst, Intrinsic, Module, Op, Origin, Value,
+    Block, Call, Callee, Exit, FuncId, Function, Heat, Hint, Inst, Intrinsic, Module, Op, Origin,
+    Site, Value,
 };
 use crate::opt::analysis::{
     CallGraph, CallSite, ControlFlow, Definition, Definitions, Fact, Lists, Loops, Point, Routine,
-    rare_blocks,
+    cold_blocks, rare_blocks,
 };
 
 /// The largest callee that is inlined ...
@@ -25,7 +26,7 @@ mod limit {
     pub const SMALL: usize = 40;
     /// ... within a cycle of calls, or into itself at the first and at the second level.
     pub const RECURSIVE: [usize; 2] = [60, 24];
-    /// ... in a loop.
+    /// ... in a loop, or where the profile says that the call is hot.
     pub const IN_LOOP: usize = 120;
     /// ... if it returns or receives a new object, which later passes can then see whole.
     pub const HIDES_ALLOCATION: usize = 240;
@@ -62,16 +63,18 @@ pub struct Surroundings<'f> {
     flow: ControlFlow,
     definitions: Definitions,
     loops: Loops,
+    cold: EntitySet<Block>,
     rare: EntitySet<Block>,
 }
 
 impl<'f> Surroundings<'f> {
-    pub fn new(function: &'f Function) -> Self {
+    pub fn new(module: &Module, function: &'f Function) -> Self {
         let flow = ControlFlow::new(function);
         let definitions = Definitions::new(function, &flow);
         let loops = Loops::find(function, &flow);
-        let rare = rare_blocks(function, &flow);
-        Self { function, flow, definitions, loops, rare }
+        let cold = cold_blocks(module, function, &flow);
+        let rare = rare_blocks(function, &flow, &cold);
+        Self { function, flow, definitions, loops, cold, rare }
     }
 
     pub fn is_rare(&self, block: Block) -> bool {
@@ -116,6 +119,13 @@ impl<'f> Surroundings<'f> {
     }
 }
 
+/// What makes a call worth inlining.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ground {
+    Shape,
+    Profile,
+}
+
 pub struct Policy<'a> {
     calls: &'a CallGraph,
     summaries: SecondaryMap<FuncId, Summary>,
@@ -128,6 +138,8 @@ pub struct Policy<'a> {
     room: usize,
     /// Why each direct call was last left alone, by its origin and callee.
     refusals: FxHashMap<(Origin, FuncId), Fact>,
+    /// The calls that only the profile made worth inlining, or worth a test for their receivers.
+    pub hot_calls: FxHashSet<Site>,
 }
 
 impl<'a> Policy<'a> {
@@ -141,10 +153,11 @@ impl<'a> Policy<'a> {
             budget: INITIAL_BUDGET,
             room: 0,
             refusals: FxHashMap::default(),
+            hot_calls: FxHashSet::default(),
         };
         for (number, members) in calls.components().iter().enumerate() {
             for id in members.iter().filter_map(|&member| calls.function(member)) {
-                policy.components[id] = number;
+                policy.components[id] = number + 1;
                 policy.summarize(module, id, &module.functions[id]);
                 if is_called_once(calls, id) {
                     policy.called_once.insert(id);
@@ -176,7 +189,7 @@ impl<'a> Policy<'a> {
             size: size(function),
             depth: origins.map(|origin| module.inlined_through(origin).count()).max().unwrap_or(0),
             calls_itself: CallSite::all(function).any(|(_, c)| c.callee == Callee::Function(id)),
-            returned_allocation: (returns_object.then(|| Surroundings::new(function)))
+            returned_allocation: (returns_object.then(|| Surroundings::new(module, function)))
                 .and_then(|around| around.returned_allocation()),
         };
     }
@@ -199,17 +212,25 @@ impl<'a> Policy<'a> {
         if !CallSite::all(function).any(|(_, call)| matches!(call.callee, Callee::Function(_))) {
             return Vec::new();
         }
-        let around = Surroundings::new(function);
+        let around = Surroundings::new(module, function);
         let mut wanted = Vec::new();
         for (point, call) in CallSite::all(function) {
             let Callee::Function(callee) = call.callee else { continue };
             match self.judge(module, id, &around, point, call, callee) {
-                Ok(()) => wanted.push((point, callee)),
+                Ok(ground) => {
+                    wanted.push((point, callee));
+                    self.hot_calls
+                        .extend((ground == Ground::Profile).then(|| point.origin(function).site));
+                }
                 Err(why) => _ = self.refusals.insert((point.origin(function), callee), why),
             }
         }
         wanted.sort_by_key(|&(point, callee)| {
-            (Reverse(around.loops.depth(point.block)), self.summaries[callee].size)
+            let runs = module.profile.runs(point.origin(function).site).unwrap_or(0);
+            (
+                Reverse((runs.checked_ilog2(), around.loops.depth(point.block))),
+                self.summaries[callee].size,
+            )
         });
         wanted.retain(|&(point, callee)| {
             let fits = self.spend(self.summaries[callee].size.saturating_sub(limit::TRIVIAL));
@@ -231,7 +252,10 @@ impl<'a> Policy<'a> {
         point: Point,
         call: &Call,
         callee: FuncId,
-    ) -> Result<(), Fact> {
+    ) -> Result<Ground, Fact> {
+        if self.calls.leaves_unit(Callee::Function(callee)) {
+            return Err(Fact::CalleeOutsideUnit);
+        }
         let summary = &self.summaries[callee];
         if callee == id || summary.calls_itself {
             return Err(Fact::CalleeRecursive);
@@ -239,6 +263,17 @@ impl<'a> Policy<'a> {
         let depth = module.inlined_through(point.origin(around.function)).count();
         if depth + summary.depth >= MAX_DEPTH {
             return Err(Fact::OutOfBudget);
+        }
+        let heat = module.heat(point.origin(around.function));
+        let hint = module.functions[callee].hint;
+        if hint == Some(Hint::Cold) {
+            return Err(Fact::CalleeCold);
+        } else if hint == Some(Hint::Inline) && !self.share_cycle(callee, id) {
+            return Ok(Ground::Shape);
+        } else if summary.size > limit::TRIVIAL && around.cold.contains(point.block) {
+            return Err(Fact::ColdBlock);
+        } else if summary.size > limit::TRIVIAL && heat == Heat::Seldom {
+            return Err(Fact::SeldomRan);
         }
         let is_warm = self.warm.contains(id.into()) || around.repeats(point.block);
         let limit = if !is_warm || around.is_rare(point.block) {
@@ -256,10 +291,12 @@ impl<'a> Policy<'a> {
         } else {
             limit::SMALL
         };
-        if summary.size > limit {
-            return Err(Fact::CalleeTooLarge { size: summary.size, limit });
+        let is_hot = heat == Heat::Hot && !self.share_cycle(callee, id);
+        match summary.size {
+            size if size <= limit => Ok(Ground::Shape),
+            ..=limit::IN_LOOP if is_hot => Ok(Ground::Profile),
+            size => Err(Fact::CalleeTooLarge { size, limit }),
         }
-        Ok(())
     }
 
     /// Whether the function `id` may replace its `count` calls to itself, at `level` from 0.

@@ -13,8 +13,8 @@ pub fn record(unit: &Unit, policy: &Policy, decisions: &mut Decisions) {
     let mut explained = FxHashSet::default();
     for &id in unit.calls().reachable() {
         let function = &module.functions[id];
-        record_copies(module, function, decisions);
-        for (allocation, reason) in hidden_allocations(function, policy) {
+        record_copies(module, function, policy, decisions);
+        for (allocation, reason) in hidden_allocations(module, function, policy) {
             if explained.insert(allocation) {
                 decisions.record(allocation, Pass::Inline, Verdict::BehindCall, reason);
             }
@@ -22,18 +22,30 @@ pub fn record(unit: &Unit, policy: &Policy, decisions: &mut Decisions) {
     }
 }
 
-fn record_copies(module: &Module, function: &Function, decisions: &mut Decisions) {
+fn record_copies(module: &Module, function: &Function, policy: &Policy, decisions: &mut Decisions) {
     for inst in function.insts().filter(|inst| inst.origin.inlined_at.is_some()) {
         if matches!(inst.op, Op::New { .. }) || inst.op.stores_references(function) {
             let calls = module.inlined_through(inst.origin).take(Step::MAX_CHAIN);
-            let reason = calls.map(|inlined| Step::new(inlined.call, Fact::CallInlined)).collect();
+            let reason = calls
+                .map(|inlined| {
+                    let is_hot = policy.hot_calls.contains(&inlined.call.site);
+                    Step::new(
+                        inlined.call,
+                        if is_hot { Fact::HotCallInlined } else { Fact::CallInlined },
+                    )
+                })
+                .collect();
             decisions.record(inst.origin, Pass::Inline, Verdict::Inlined, reason);
         }
     }
 }
 
 /// The allocations whose objects go into, or come out of, a call that was refused.
-fn hidden_allocations(function: &Function, policy: &Policy) -> Vec<(Origin, Vec<Step>)> {
+fn hidden_allocations(
+    module: &Module,
+    function: &Function,
+    policy: &Policy,
+) -> Vec<(Origin, Vec<Step>)> {
     let mut around = None;
     let mut hidden = Vec::new();
     for (point, call) in CallSite::all(function) {
@@ -41,7 +53,7 @@ fn hidden_allocations(function: &Function, policy: &Policy) -> Vec<(Origin, Vec<
         let Callee::Function(callee) = call.callee else { continue };
         let Some(why) = policy.refusal(origin, callee) else { continue };
         let because = |fact| vec![Step::new(origin, fact), Step::new(origin, why.clone())];
-        let around = around.get_or_insert_with(|| Surroundings::new(function));
+        let around = around.get_or_insert_with(|| Surroundings::new(module, function));
         let passed = call.args.iter().filter_map(|&arg| around.allocation(arg));
         hidden.extend(passed.map(|inst| (inst.origin, because(Fact::PassedIn))));
         let returned = policy.summary(callee).returned_allocation;

@@ -37,8 +37,8 @@ impl<'b> Lookahead<'b> {
                 unwinds[point.block] = point.index.min(unwinds[point.block]);
             }
         }
-        let dominators = Dominators::new(body.function, &body.flow);
-        let loops = Loops::new(body.function, &body.flow, &dominators);
+        let dominators = Dominators::new(body.function, body.flow);
+        let loops = Loops::new(body.function, body.flow, &dominators);
         Self { body, dominators, loops, first, unwinds }
     }
 

@@ -70,7 +70,7 @@ impl<'a> Planner<'a> {
     fn lookahead(&mut self, id: FuncId) -> &Lookahead<'a> {
         self.lookaheads.entry(id).or_insert_with(|| {
             let barriers = self.barriers.get(&id).map_or(&[][..], Vec::as_slice);
-            Lookahead::new(self.overview.body(id), barriers, &self.overview.effects)
+            Lookahead::new(self.overview.body(id), barriers, self.overview.effects)
         })
     }
 

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use petgraph::unionfind::UnionFind;
 
 use super::flow::{Entries, Events, Flow};
@@ -13,13 +13,17 @@ use super::report::Report;
 use super::shapes::{self, Candidates};
 use super::transfer::{Action, Escape, Transfer};
 use crate::ir::{Block, Function, Module, Origin, Value};
-use crate::opt::analysis::{Chain, ControlFlow, Definitions, Fact, Liveness, Loops, Step, table};
+use crate::opt::analysis::{
+    Chain, ControlFlow, Definitions, Fact, Liveness, Loops, Step, cold_blocks, table,
+};
 
 const MAX_ATTEMPTS: usize = 6;
 /// After these, an object that cannot be built takes its whole web with it.
 const PATIENT_ATTEMPTS: usize = 2;
 /// Each build is a copy of the allocation and its stores.
 const MAX_BUILDS_PER_ALLOCATION: usize = 4;
+/// In cold blocks they cost little but their bytes.
+const MAX_COLD_BUILDS_PER_ALLOCATION: usize = 16;
 
 pub struct Plan {
     /// Each is virtual where it is defined.
@@ -59,6 +63,7 @@ impl Plan {
             Some(definitions.root(value)).filter(|&name| is_candidate[name])
         });
         let loops = Loops::find(function, &control);
+        let cold = cold_blocks(module, function, &control);
         for attempt in 0..MAX_ATTEMPTS {
             candidates.first_key_value()?;
             let transfer =
@@ -69,7 +74,7 @@ impl Plan {
             control.order().iter().for_each(|&block| events[block] = flow.events(block, &entries));
             drop_ordinary_parameters(function, &entries, &mut candidates);
 
-            let webs = webs(function, &events, &candidates, &loops);
+            let webs = webs(function, &events, &candidates, &loops, &cold);
             let refused: Vec<_> = webs.iter().flat_map(|web| web.judge(attempt, report)).collect();
             if refused.is_empty() {
                 return (!candidates.is_empty()).then_some(Self {
@@ -100,6 +105,8 @@ struct Web {
     names: Vec<Value>,
     allocations: Vec<Origin>,
     builds: Vec<Step>,
+    /// How many of those are in cold blocks.
+    cold_builds: usize,
     /// The builds that are impossible.
     failures: Vec<(Value, Chain)>,
     /// Whether some path builds nothing.
@@ -129,11 +136,19 @@ impl Web {
                 ..PATIENT_ATTEMPTS => self.failures.iter().map(|&(name, _)| name).collect(),
                 _ => self.names.clone(),
             };
+        } else if !self.pays() && self.pays_if_cold() {
+            reason.extend(reason.first().map(|build| Step::new(build.origin, Fact::ColdBlock)));
         } else if !self.pays() {
             refused = self.names.clone();
         }
         self.allocations.iter().for_each(|&origin| report.explain(origin, reason.clone()));
         refused
+    }
+
+    fn pays_if_cold(&self) -> bool {
+        self.cold_builds == self.builds.len()
+            && self.cold_builds <= self.allocations.len() * MAX_COLD_BUILDS_PER_ALLOCATION
+            && self.saves_allocation
     }
 
     fn pays(&self) -> bool {
@@ -148,6 +163,7 @@ fn webs(
     events: &SecondaryMap<Block, Events>,
     candidates: &Candidates,
     loops: &Loops,
+    cold: &EntitySet<Block>,
 ) -> Vec<Web> {
     let mut sets = UnionFind::new(function.values.len());
     for &(from, to) in events.values().flat_map(|events| &events.moves) {
@@ -169,7 +185,9 @@ fn webs(
             }
         }
         for (_, escape) in events.builds.iter().chain(&events.edge_builds) {
-            webs.entry(key(escape.name)).or_default().add_build(escape, candidates, depth);
+            let web = webs.entry(key(escape.name)).or_default();
+            web.add_build(escape, candidates, depth);
+            web.cold_builds += usize::from(cold.contains(block));
         }
         for &name in &events.discarded {
             webs.entry(key(name)).or_default().saves_allocation = true;

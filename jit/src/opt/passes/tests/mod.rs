@@ -20,8 +20,8 @@ fn optimize(source: &str, passes: &str) -> Optimized {
     let module = crate::front::text::parse("test.ir", &format!("{source}\n{NODE}"));
     let (module, passes) =
         (module.unwrap_or_else(|error| panic!("{error}")), passes.parse().unwrap());
-    let [explained, plain] =
-        [super::run_explained, super::run].map(|run| run(&module, passes).unwrap());
+    let [explained, plain] = [super::run_explained, super::run]
+        .map(|run| run(crate::opt::Unit::whole(&module, Default::default()), passes).unwrap());
     // `explain` describes code that another run of the passes made.
     assert_eq!(print_annotated(&explained.module), print_annotated(&plain.module));
     explained

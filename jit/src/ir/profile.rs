@@ -1,0 +1,136 @@
+//! How often the code ran, and on what. It steers guesses only, so a wrong one costs just time.
+
+use rustc_hash::FxHashMap;
+
+use super::{Callee, ClassId, Function, Module, Op, Origin, Site};
+
+/// What was counted in one function, as its author wrote that.
+#[derive(Clone, Debug, Default)]
+pub struct Counted {
+    /// How often each block began.
+    pub blocks: Vec<u64>,
+    /// For each of [`Function::class_sites`].
+    pub classes: Vec<Classes>,
+}
+
+/// The objects that one dispatch or `is` has met.
+#[derive(Clone, Debug, Default)]
+pub struct Classes {
+    pub named: Vec<(ClassId, u64)>,
+    /// Arrays, and instances of the classes that came after those.
+    pub others: u64,
+}
+
+impl Classes {
+    pub fn total(&self) -> u64 {
+        self.named.iter().map(|&(_, count)| count).fold(self.others, u64::saturating_add)
+    }
+}
+
+/// By site, so that it holds for the copies that passes make. It knows only functions that ran.
+#[derive(Clone, Debug, Default)]
+pub struct Profile {
+    runs: FxHashMap<Site, u64>,
+    classes: FxHashMap<Site, Classes>,
+}
+
+impl Profile {
+    /// `function` is as its author wrote it. Of two counts for one site, the greater stays.
+    pub fn add(&mut self, function: &Function, counted: &Counted) {
+        if counted.blocks.iter().all(|&count| count == 0) {
+            return;
+        }
+        let mut note = |origin: Origin, count: u64| {
+            let runs = self.runs.entry(origin.site).or_default();
+            *runs = count.max(*runs);
+        };
+        note(function.origin, counted.blocks[0]);
+        for (data, &count) in function.blocks.values().zip(&counted.blocks) {
+            data.insts.iter().for_each(|inst| note(inst.origin, count));
+            note(data.terminator.origin, count);
+        }
+        for (site, classes) in function.class_sites().zip(&counted.classes) {
+            let known = self.classes.entry(site).or_default();
+            if classes.total() > known.total() {
+                *known = classes.clone();
+            }
+        }
+    }
+
+    /// Takes the parts of `function` that never ran for unknown, if they are most of it. That is for
+    /// a run that goes on, and may have only just begun.
+    pub fn doubt(&mut self, function: &Function) {
+        let terminators = function.blocks.values().map(|data| data.terminator.origin.site);
+        let sites: Vec<_> =
+            function.insts().map(|inst| inst.origin.site).chain(terminators).collect();
+        let unrun: Vec<_> = sites.iter().filter(|&&site| self.runs(site) == Some(0)).collect();
+        if unrun.len() > sites.len() / 2 {
+            unrun.into_iter().for_each(|site| _ = self.runs.remove(site));
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.runs.is_empty()
+    }
+
+    /// `None` if nothing is known of its function.
+    pub fn runs(&self, site: Site) -> Option<u64> {
+        self.runs.get(&site).copied()
+    }
+
+    pub fn classes(&self, site: Site) -> Option<&Classes> {
+        self.classes.get(&site)
+    }
+}
+
+impl Function {
+    /// The dispatches and class tests, at which a profile has classes.
+    pub fn class_sites(&self) -> impl Iterator<Item = Site> {
+        self.blocks.values().flat_map(|data| {
+            let insts = data.insts.iter().filter(|inst| match &inst.op {
+                Op::Call(call) => matches!(call.callee, Callee::Method(_)),
+                op => matches!(op, Op::Is(..)),
+            });
+            let last =
+                data.terminator.exit.call().filter(|it| matches!(it.callee, Callee::Method(_)));
+            insts.map(|inst| inst.origin.site).chain(last.map(|_| data.terminator.origin.site))
+        })
+    }
+}
+
+/// How often an instruction ran, beside the calls of the function that it was written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Heat {
+    Unknown,
+    Never,
+    Seldom,
+    Warm,
+    Hot,
+}
+
+/// Below one run in so many calls is seldom.
+const SELDOM: u64 = 100;
+/// At least one run in so many calls is hot, if there are enough to tell.
+const OFTEN: u64 = 4;
+const ENOUGH_RUNS: u64 = 100;
+
+impl Module {
+    /// A copy never ran if a call that it was inlined at never did.
+    pub fn heat(&self, origin: Origin) -> Heat {
+        if self.profile.is_empty() {
+            return Heat::Unknown;
+        }
+        let mut calls = self.inlined_through(origin).map(|inlined| inlined.call.site);
+        if calls.any(|call| self.profile.runs(call) == Some(0)) {
+            return Heat::Never;
+        }
+        let entry = self.functions[self.sites[origin.site].function].origin.site;
+        match self.profile.runs(origin.site).zip(self.profile.runs(entry)) {
+            None => Heat::Unknown,
+            Some((0, _)) => Heat::Never,
+            Some((runs, calls)) if runs < calls / SELDOM => Heat::Seldom,
+            Some((runs, calls)) if runs >= ENOUGH_RUNS.max(calls / OFTEN) => Heat::Hot,
+            Some(_) => Heat::Warm,
+        }
+    }
+}

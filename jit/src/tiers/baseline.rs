@@ -1,0 +1,64 @@
+//! The first code of a function: no passes, every check, and counters.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
+
+use unbar_runtime::Tier;
+
+use super::installer::Piece;
+use super::{Shared, Start, lock, loops};
+use crate::Error;
+use crate::codegen::probes::Probes;
+use crate::codegen::{Lowering, Profiling};
+use crate::ir::{FuncId, Function};
+use crate::opt::passes::{polls, ssa};
+
+impl Shared {
+    /// Gives the address of the function's code, which another thread may have made meanwhile.
+    pub(super) fn compile_baseline(&self, id: FuncId) -> Result<usize, Error> {
+        let (mut installer, start) = (lock(&self.installer), Start::of(id));
+        if let Some(address) = installer.address(start, Tier::Baseline) {
+            return Ok(address);
+        }
+        let began = Instant::now();
+        let mut function = self.in_ssa_form(id);
+        let profiling = self.profiling(id, &function);
+        if self.any_effects.threaded() {
+            polls::insert(&mut function, true);
+        }
+        let functions = vec![(id, &function)];
+        let probes = Probes::new(&functions);
+        let lowering = Lowering {
+            first_probe: self.next_probe.fetch_add(probes.list.len(), Relaxed),
+            profiling: Some(&profiling),
+            ..Lowering::new(&self.baseline, &self.module, &self.any_effects, functions, &probes)
+        };
+        let code = vec![lowering.compile_function(id, &mut installer.workspace)?];
+        let piece = Piece {
+            tier: Tier::Baseline,
+            start,
+            starts: vec![(id, start)],
+            began,
+            loop_line: None,
+        };
+        installer.install(self, &lowering, code, piece)?;
+        Ok(installer.address(start, Tier::Baseline).expect("it was just installed"))
+    }
+
+    /// It is the same each time, so both tiers mean the same by a block or a variable.
+    pub(super) fn in_ssa_form(&self, id: FuncId) -> Function {
+        let mut function = self.module.functions[id].clone();
+        ssa::construct(&mut function);
+        function
+    }
+
+    fn profiling(&self, id: FuncId, function: &Function) -> Profiling {
+        // SSA form keeps the reachable blocks, in their order.
+        let mut written = self.module.functions[id].reverse_postorder();
+        written.sort_unstable();
+        let counters = written.into_iter().map(|block| self.counts().words.counter(id, block));
+        let period = self.period();
+        let loops = period.map(|_| loops::live_variables(function)).unwrap_or_default();
+        Profiling { counters: counters.collect(), period, loops }
+    }
+}

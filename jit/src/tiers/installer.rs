@@ -1,0 +1,134 @@
+//! Adds code to the running program, and knows the best that there is for each start.
+
+use std::time::Instant;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use unbar_runtime::{Compilation, Tier};
+
+use super::{Shared, Start};
+use crate::Error;
+use crate::codegen::probes::Probes;
+use crate::codegen::{Backend, Linker, Lowering, MachineCode, Workspace};
+use crate::ir::{FuncId, Function, Module};
+use crate::load::Loaded;
+use crate::opt::analysis::{CallEffects, Lists};
+
+/// A call on aarch64 reaches no further.
+const CODE_CAPACITY: usize = 128 << 20;
+/// For the baseline frames that a recursion leaves before it is optimised.
+const EXTRA_STACK: usize = 1 << 20;
+
+pub struct Installer {
+    linker: Linker,
+    /// The words of the tables that lead to each function: its slot, and its places in dispatches.
+    words: Lists<FuncId, u32>,
+    best: FxHashMap<Start, (Tier, usize)>,
+    /// Optimising them is past a limit, so they stay in baseline code.
+    pub refused: FxHashSet<Start>,
+    reports: FxHashMap<Start, u64>,
+    pub history: Vec<Compilation>,
+    pub workspace: Workspace,
+}
+
+/// What one compilation made.
+pub struct Piece {
+    pub tier: Tier,
+    /// What it was made for.
+    pub start: Start,
+    pub loop_line: Option<u32>,
+    /// What each of its functions is the code of.
+    pub starts: Vec<(FuncId, Start)>,
+    pub began: Instant,
+}
+
+/// Stacks are made before the code is, and need room for the largest frame. A frame holds a few words
+/// for each value and for each operand of one call, and what inlining and stack objects add.
+fn frame_bound(module: &Module) -> usize {
+    const BYTES_PER_VALUE: usize = 32;
+    const FOR_THE_PASSES: usize = 64 << 10;
+    let values = |function: &Function| {
+        let exits = function.blocks.values().map(|data| data.terminator.exit.operands().count());
+        let operands = function.insts().map(|inst| inst.op.operands().count()).chain(exits);
+        function.values.len() + operands.max().unwrap_or(0)
+    };
+    FOR_THE_PASSES + BYTES_PER_VALUE * module.functions.values().map(values).max().unwrap_or(0)
+}
+
+impl Installer {
+    /// Loads a program in which no function has code yet.
+    pub fn start(
+        module: &Module,
+        file_name: &str,
+        backend: &Backend,
+        effects: &CallEffects,
+    ) -> Result<(Self, Loaded), Error> {
+        let (mut linker, probes) = (Linker::default(), Probes::new(&[]));
+        let lowering = Lowering::new(backend, module, effects, Vec::new(), &probes);
+        let (mut artifact, words) = lowering.artifact(&mut linker, module, file_name)?;
+        (artifact.image.largest_frame, artifact.image.extra_stack) =
+            (frame_bound(module), EXTRA_STACK);
+        let installer = Self {
+            linker,
+            words: Lists::new(module.functions.len(), &words),
+            best: FxHashMap::default(),
+            refused: FxHashSet::default(),
+            reports: FxHashMap::default(),
+            history: Vec::new(),
+            workspace: Workspace::default(),
+        };
+        Ok((installer, Loaded::new(artifact, CODE_CAPACITY, backend.options.perf_map)?))
+    }
+
+    /// Of code that is at least as good as `tier`.
+    pub fn address(&self, start: Start, tier: Tier) -> Option<usize> {
+        self.best.get(&start).filter(|best| best.0 >= tier).map(|best| best.1)
+    }
+
+    /// Whether it will never have better code.
+    pub fn is_settled(&self, start: Start) -> bool {
+        self.address(start, Tier::Optimized).is_some() || self.refused.contains(&start)
+    }
+
+    /// Gives how often it has now reported.
+    pub fn note_report(&mut self, start: Start) -> u64 {
+        *self.reports.entry(start).and_modify(|reports| *reports += 1).or_insert(1)
+    }
+
+    pub fn install(
+        &mut self,
+        shared: &Shared,
+        lowering: &Lowering,
+        functions: Vec<MachineCode>,
+        Piece { tier, start, loop_line, starts, began }: Piece,
+    ) -> Result<(), Error> {
+        let function = shared.module.functions[start.function].name.clone();
+        let (code, placed) = lowering.link(functions, &self.linker)?;
+        let limit = shared.loaded.image.largest_frame;
+        if placed.largest_frame > limit {
+            return Err(Error::Unsupported(format!(
+                "@{function} needs a frame of over {limit} bytes, so it must be compiled eagerly"
+            )));
+        }
+        let (functions, code_bytes) = (starts.len(), code.bytes.len());
+        let better = starts.into_iter().filter(|&(_, start)| self.address(start, tier).is_none());
+        let better: Vec<_> = better.map(|(id, start)| (start, placed.function(id))).collect();
+        let entries = better.iter().filter(|(start, _)| !start.is_loop());
+        let words = entries.flat_map(|&(start, offset)| {
+            self.words[start.function].iter().map(move |&word| (word as usize, offset))
+        });
+        let base = shared.loaded.add(code, words)?;
+        self.linker.extend(&placed);
+        self.best.extend(better.into_iter().map(|(start, offset)| (start, (tier, base + offset))));
+        let duration = began.elapsed();
+        self.history.push(Compilation {
+            tier,
+            function,
+            loop_line,
+            functions,
+            code_bytes,
+            started: began,
+            duration,
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,68 @@
+//! Optimises something hot, together with the functions that it has called.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
+
+use unbar_runtime::Tier;
+
+use super::installer::Piece;
+use super::selection::Selection;
+use super::{Shared, Start, lock, loops};
+use crate::codegen::Lowering;
+use crate::codegen::probes::Probes;
+use crate::ir::{FuncId, Function, Module};
+use crate::opt::analysis::{Point, World};
+use crate::opt::{Unit, passes};
+use crate::{Error, parallel};
+
+impl Shared {
+    pub(super) fn optimize(&self, start: Start) -> Result<(), Error> {
+        let mut declarations = lock(&self.optimizer);
+        if lock(&self.installer).is_settled(start) {
+            return Ok(());
+        }
+        // The other cores are the program's.
+        match parallel::with_threads(1, || self.compile_unit(start, &mut declarations)) {
+            Err(Error::Unsupported(_) | Error::System(_)) => {
+                lock(&self.installer).refused.insert(start);
+                Ok(())
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn compile_unit(&self, start: Start, kept: &mut Option<Module>) -> Result<(), Error> {
+        let began = Instant::now();
+        let whole = || Arc::new(World::new(&self.module, self.any_effects.threaded()));
+        let world = self.world.get_or_init(whole);
+        let mut selection =
+            Selection::new(self, world, kept.take().unwrap_or_else(|| self.module.declarations()));
+        let from_loop = start.is_loop().then(|| self.starting_at_loop(start));
+        let loop_line = from_loop.as_ref().map(|&(_, line)| line);
+        let root = selection.add_root(start.function, from_loop.map(|(function, _)| function));
+        let unit = Unit::part(selection.finish(), root, world.clone());
+        let optimized = passes::run(unit, self.options().passes)?;
+
+        let probes = Probes::new(&optimized.functions());
+        let lowering = Lowering {
+            first_probe: self.next_probe.fetch_add(probes.list.len(), Relaxed),
+            ..Lowering::of_unit(&self.optimizing, &optimized, &probes)
+        };
+        let code = lowering.compile_functions()?;
+        let start_of = |&id: &FuncId| (id, if id == root { start } else { Start::of(id) });
+        let starts = optimized.reachable.iter().map(start_of).collect();
+        let piece = Piece { tier: Tier::Optimized, start, loop_line, starts, began };
+        lock(&self.installer).install(self, &lowering, code, piece)?;
+        kept.insert(optimized.module).reset_to(&self.module);
+        Ok(())
+    }
+
+    /// With the line of that loop.
+    fn starting_at_loop(&self, start: Start) -> (Function, u32) {
+        let function = self.in_ssa_form(start.function);
+        let line = self.module.sites[Point::start(start.block).origin(&function).site].line;
+        let name = format!("{} from line {line}", function.name);
+        (Function { name, ..loops::starting_at(function, start.block) }, line)
+    }
+}

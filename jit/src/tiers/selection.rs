@@ -1,0 +1,128 @@
+//! Chooses the functions of a unit: a hot one, and those that may be worth inlining into it.
+//!
+//! The others stay outside, and are called through their slots. Each has a unit of its own once it is
+//! hot. The likeliest callees come first, until the unit has had its share of instructions.
+
+use std::collections::BinaryHeap;
+
+use super::{Shared, Start, lock};
+use crate::ir::{Call, Callee, FuncId, Function, Heat, Hint, Module, Origin};
+use crate::opt::analysis::{CallSite, ControlFlow, World, cold_blocks};
+
+/// In instructions, besides those of the hot function.
+const BUDGET: usize = 3000;
+
+/// The largest callee that joins ...
+mod limit {
+    /// ... from code that is cold.
+    pub const COLD: usize = 12;
+    /// ... if it has optimised code already, which the unit would mostly make again.
+    pub const OPTIMIZED: usize = 150;
+    pub const ANY: usize = 500;
+}
+
+/// A dispatch that has met nothing is followed only if it has at most so many targets.
+const MAX_UNSEEN_TARGETS: usize = 3;
+
+pub struct Selection<'a> {
+    shared: &'a Shared,
+    world: &'a World,
+    /// Only the chosen functions have bodies in it.
+    module: Module,
+    /// How often a call ran, the largest callee that it is worth, and its callee.
+    candidates: BinaryHeap<(u64, usize, FuncId)>,
+}
+
+impl<'a> Selection<'a> {
+    pub fn new(shared: &'a Shared, world: &'a World, declarations: Module) -> Self {
+        Self { shared, world, module: declarations, candidates: BinaryHeap::new() }
+    }
+
+    /// Starts from the function `id`, or from a new one that is made of a part of it.
+    pub fn add_root(&mut self, id: FuncId, part: Option<Function>) -> FuncId {
+        let Some(part) = part else {
+            self.add(id);
+            return id;
+        };
+        self.add_counts(id);
+        let root = self.module.functions.push(part);
+        self.follow_calls(root);
+        root
+    }
+
+    pub fn finish(mut self) -> Module {
+        let mut budget = BUDGET;
+        while let Some((_, limit, id)) = self.candidates.pop() {
+            let written = &self.shared.module.functions[id];
+            let size = written.inst_count() + written.blocks.len();
+            let is_settled = || lock(&self.shared.installer).is_settled(Start::of(id));
+            let is_worth_it = match written.hint {
+                Some(hint) => hint == Hint::Inline,
+                None => size <= limit && (size <= limit::OPTIMIZED || !is_settled()),
+            };
+            if !self.module.functions[id].has_body() && size <= budget && is_worth_it {
+                budget -= size;
+                self.add(id);
+            }
+        }
+        self.module
+    }
+
+    fn add(&mut self, id: FuncId) {
+        self.module.functions[id] = self.shared.module.functions[id].clone();
+        self.add_counts(id);
+        self.follow_calls(id);
+    }
+
+    fn add_counts(&mut self, id: FuncId) {
+        let (written, counted) = (&self.shared.module.functions[id], self.shared.counts().of(id));
+        for counted in self.shared.saved_counts.get(&id).into_iter().chain([&counted]) {
+            self.module.profile.add(written, counted);
+        }
+        if !self.shared.saved_counts.contains_key(&id) {
+            self.module.profile.doubt(written);
+        }
+    }
+
+    fn follow_calls(&mut self, id: FuncId) {
+        let function = &self.module.functions[id];
+        let cold = cold_blocks(&self.module, function, &ControlFlow::new(function));
+        let mut found = Vec::new();
+        for (point, call) in CallSite::all(function) {
+            let origin = point.origin(function);
+            let is_cold = cold.contains(point.block) || self.module.heat(origin) == Heat::Seldom;
+            let limit = if is_cold { limit::COLD } else { limit::ANY };
+            let callees = self.callees(function, call, origin).into_iter();
+            found.extend(callees.map(|(runs, callee)| (runs, limit, callee)));
+        }
+        self.candidates.extend(found);
+    }
+
+    /// Each with about how often this call has entered it.
+    fn callees(&self, function: &Function, call: &Call, origin: Origin) -> Vec<(u64, FuncId)> {
+        let selector = match call.callee {
+            Callee::Function(id) => {
+                return vec![(self.module.profile.runs(origin.site).unwrap_or(0), id)];
+            }
+            Callee::Extern(_) => return Vec::new(),
+            Callee::Method(selector) => selector,
+        };
+        let target = |class| self.module.implementation(class, selector);
+        let met = self.module.profile.classes(origin.site).cloned().unwrap_or_default();
+        let named = met.named.iter().filter_map(|&(class, runs)| Some((runs, target(class)?)));
+        let mut callees: Vec<_> = named.collect();
+        if met.others > 0 || callees.is_empty() {
+            // Inlining may yet tell which of them it is.
+            let receiver = function.ty(call.args[0]).as_class();
+            let instances = receiver.map_or(&[][..], |class| self.world.calls.instances(class));
+            let mut targets: Vec<_> = instances.iter().copied().filter_map(target).collect();
+            targets.sort_unstable();
+            targets.dedup();
+            if targets.len() > MAX_UNSEEN_TARGETS {
+                targets.retain(|&id| met.others > 0 && self.shared.counts().calls(id) > 0);
+            }
+            callees.extend(targets.iter().map(|&id| (met.others / targets.len() as u64, id)));
+        }
+        callees
+    }
+}

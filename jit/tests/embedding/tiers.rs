@@ -1,0 +1,153 @@
+//! Programs that are compiled while they run.
+
+use std::time::{Duration, Instant};
+
+use unbar::report::Tier;
+use unbar::{CompileMode, CompileOptions, Error, Module, Program, Vm};
+
+const SOURCE: &str = "
+class Cell {
+  rest: Cell
+  value: i64
+}
+func @push(%list: Cell, %value: i64): Cell {
+  %cell = new Cell
+  store %cell.rest, %list
+  store %cell.value, %value
+  ret %cell
+}
+func @total(%list: Cell): i64 {
+  %end = eq %list, null
+  br %end, none, some
+none:
+  ret 0
+some:
+  %rest = load %list.rest
+  %sum = call @total(%rest)
+  %value = load %list.value
+  %sum = add %sum, %value
+  ret %sum
+}
+export func @sum(%n: i64): i64 {
+  %list: Cell = null
+  jump loop
+loop:
+  %list = call @push(%list, %n)
+  %n = sub %n, 1
+  %more = gt %n, 0
+  br %more, loop, done
+done:
+  tailcall @total(%list)
+}
+func @work(%cell: Cell) {
+  %sum = call @sum(300)
+  store %cell.value, %sum
+  ret
+}
+export func @race(): i64 {
+  %one = new Cell
+  %other = new Cell
+  %thread = spawn @work(%one)
+  call @work(%other)
+  join %thread
+  %list = load %one.value
+  %sum = load %other.value
+  %sum = add %sum, %list
+  ret %sum
+}
+export func @unused() {
+  ret
+}";
+
+fn compile(options: CompileOptions) -> Program {
+    Module::parse("cells.ir", SOURCE).unwrap().compile(&options).unwrap()
+}
+
+fn in_mode(mode: CompileMode) -> Program {
+    compile(CompileOptions::default().compile(mode))
+}
+
+fn call(vm: &mut Vm, function: &str, args: &[i64]) -> Result<i64, Error> {
+    let args: Vec<_> = args.iter().map(|&arg| arg.into()).collect();
+    vm.call(function, &args)?.unwrap().try_into()
+}
+
+fn compiled(vm: &Vm, tier: Tier) -> Vec<(String, Option<u32>)> {
+    let all = vm.stats().compilations.into_iter().filter(|it| it.tier == tier);
+    all.map(|it| (it.function, it.loop_line)).collect()
+}
+
+#[test]
+fn baseline_compiles_only_what_is_called_and_never_optimises() {
+    let mut vm = Vm::new(&in_mode(CompileMode::Baseline)).unwrap();
+    assert_eq!(compiled(&vm, Tier::Baseline), []);
+    assert_eq!(call(&mut vm, "sum", &[100_000]).unwrap(), 5_000_050_000);
+    assert_eq!(compiled(&vm, Tier::Baseline), ["sum", "push", "total"].map(|it| (it.into(), None)));
+    assert_eq!(compiled(&vm, Tier::Optimized), []);
+}
+
+#[test]
+fn stress_optimises_at_the_same_points_every_time() {
+    let mut vm = Vm::new(&compile(CompileOptions::default().tier_stress(Some(5)))).unwrap();
+    assert_eq!(call(&mut vm, "sum", &[4]).unwrap(), 10);
+    assert_eq!(compiled(&vm, Tier::Optimized), [("total".into(), None)]);
+    assert_eq!(call(&mut vm, "sum", &[9]).unwrap(), 45);
+    assert_eq!(compiled(&vm, Tier::Optimized)[1..], [("sum".into(), Some(28))]);
+}
+
+#[test]
+fn what_stays_hot_is_optimised_on_another_thread() {
+    let (mut vm, began) = (Vm::new(&in_mode(CompileMode::Tiered)).unwrap(), Instant::now());
+    while !compiled(&vm, Tier::Optimized).contains(&("sum".into(), None)) {
+        assert_eq!(call(&mut vm, "sum", &[1000]).unwrap(), 500_500);
+        assert!(began.elapsed() < Duration::from_secs(300), "nothing was optimised");
+    }
+    assert_eq!(call(&mut vm, "sum", &[1000]).unwrap(), 500_500);
+}
+
+/// Code arrives while other heaps collect, and while their threads are in the old code.
+#[test]
+fn vms_with_threads_share_a_program_as_it_is_compiled() {
+    let tiered = CompileOptions::default().compile(CompileMode::Tiered).check_claims(true);
+    for stress in [None, Some(2), Some(100), Some(1000)] {
+        let program = compile(tiered.clone().tier_stress(stress));
+        let run = || {
+            let builder = Vm::builder(&program).heap(8 << 20).gc_stress(37).verify_heap(true);
+            let mut vm = builder.build().unwrap();
+            (0..5).for_each(|_| assert_eq!(call(&mut vm, "race", &[]).unwrap(), 90_300));
+        };
+        std::thread::scope(|scope| (0..3).for_each(|_| _ = scope.spawn(run)));
+        let mut functions = compiled(&Vm::new(&program).unwrap(), Tier::Baseline);
+        let count = functions.len();
+        functions.sort();
+        functions.dedup();
+        assert!(count >= 3 && functions.len() == count, "{functions:?}");
+    }
+}
+
+#[test]
+fn a_recursion_that_fits_when_compiled_eagerly_fits_with_tiers() {
+    let depth = |mode, n| {
+        let mut vm = Vm::builder(&in_mode(mode)).stack(4 << 20).build().unwrap();
+        call(&mut vm, "sum", &[n])
+    };
+    let fitting = (1..).map(|n| n * 50_000).take_while(|&n| depth(CompileMode::Eager, n).is_ok());
+    let deepest = fitting.last().unwrap();
+    assert_eq!(depth(CompileMode::Tiered, deepest).unwrap(), deepest * (deepest + 1) / 2);
+    assert!(matches!(depth(CompileMode::Baseline, deepest), Err(Error::Trap(_))));
+}
+
+#[test]
+fn it_is_saved_as_an_eager_program_and_cannot_count() {
+    let mut bytes = Vec::new();
+    in_mode(CompileMode::Tiered).save(&mut bytes).unwrap();
+    // SAFETY: these are the bytes that were just saved.
+    let loaded = unsafe { Program::load(&bytes[..]) }.unwrap();
+    assert_eq!(call(&mut Vm::new(&loaded).unwrap(), "sum", &[3]).unwrap(), 6);
+    assert!(loaded.profile().is_none());
+
+    let tiered = CompileOptions::default().compile(CompileMode::Tiered);
+    for wrong in [tiered.clone().count(true), tiered.tier_stress(Some(0))] {
+        assert!(matches!(loaded.module().compile(&wrong), Err(Error::Usage(_))));
+    }
+}
