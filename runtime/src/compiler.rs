@@ -12,8 +12,8 @@ pub trait Compiler: Send + Sync {
     /// Gives the address of a function that had no code when it was called.
     fn first_call(&self, function: usize) -> Result<usize, Exit>;
 
-    /// Hears that a block of baseline code, the entry or a loop's header, has run many more times.
-    /// `is_deep` says that much of the stack is in use. For a loop it may give the address of better
+    /// Hears that a block of baseline code, the entry or a loop's header, has run many more times,
+    /// or was entered when much of the stack was in use: `is_deep`. For a loop it may give the address of better
     /// code, which goes on from there.
     fn grew_hot(&self, function: usize, block: usize, is_deep: bool)
     -> Result<Option<usize>, Exit>;

@@ -18,6 +18,14 @@ pub enum Target {
 }
 
 impl Target {
+    /// How far a call reaches, in bytes. All of a program's code must lie within that.
+    pub(crate) fn reach(self) -> usize {
+        match self {
+            Self::X86_64 => 2 << 30,
+            Self::Aarch64 => 128 << 20,
+        }
+    }
+
     /// The architecture of this process.
     pub const fn host() -> Self {
         if cfg!(target_arch = "aarch64") { Self::Aarch64 } else { Self::X86_64 }

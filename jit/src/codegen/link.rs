@@ -11,9 +11,9 @@ use unbar_runtime::nmt::{self, Category};
 use super::code::Relocation;
 use super::describe::{self, LineWriter};
 use super::{Lowering, MachineCode, RelocationTarget, Symbol, Workspace, first_calls};
+use crate::Error;
 use crate::artifact::{Artifact, Code, Description, Import, Math, MathFunction};
 use crate::ir::{FuncId, Module, Type};
-use crate::{Error, Target};
 
 /// Where each symbol starts.
 type Offsets = FxHashMap<Symbol, usize>;
@@ -146,12 +146,7 @@ impl Lowering<'_> {
             offsets.insert(function.symbol, start);
             bytes.extend(&function.bytes);
         }
-        // Every call is a near one.
-        let reach: usize = match self.target {
-            Target::X86_64 => 2 << 30,
-            Target::Aarch64 => 128 << 20,
-        };
-        let end = linker.end + bytes.len();
+        let (end, reach) = (linker.end + bytes.len(), self.target.reach());
         if end >= reach {
             let limit = reach >> 20;
             return Err(Error::Unsupported(format!("the machine code exceeds {limit} MiB")));

@@ -6,8 +6,9 @@
 
 use std::io;
 use std::mem::ManuallyDrop;
+use std::ops::Deref;
 
-use memmap2::{Mmap, MmapMut, MmapOptions};
+use memmap2::MmapMut;
 use unbar_runtime::nmt::{Category, Region};
 
 use crate::Error;
@@ -16,7 +17,44 @@ use crate::Error;
 pub struct CodeSpace {
     /// Before the memory, so that it is dropped while the pages are still there.
     _region: Region,
-    memory: Mmap,
+    memory: Reservation,
+}
+
+/// Each swap makes a mapping, and a process may have only so many. So a stretch of this size is
+/// swapped in once more when it is full, as one.
+const STRETCH: usize = 256 << 10;
+
+/// Zeros that cannot be written, and so count against no limit but that on addresses.
+struct Reservation {
+    start: usize,
+    length: usize,
+}
+
+impl Reservation {
+    fn new(length: usize) -> io::Result<Self> {
+        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
+        // SAFETY: a new anonymous mapping disturbs nothing.
+        match unsafe { libc::mmap(std::ptr::null_mut(), length, libc::PROT_READ, flags, -1, 0) } {
+            libc::MAP_FAILED => Err(io::Error::last_os_error()),
+            start => Ok(Self { start: start as usize, length }),
+        }
+    }
+}
+
+impl Deref for Reservation {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        // SAFETY: it is readable, and its bytes change only while the space is borrowed mutably.
+        unsafe { std::slice::from_raw_parts(self.start as *const u8, self.length) }
+    }
+}
+
+impl Drop for Reservation {
+    fn drop(&mut self) {
+        // SAFETY: the range is this value's alone.
+        unsafe { libc::munmap(self.start as _, self.length) };
+    }
 }
 
 fn unmapped(cause: io::Error) -> Error {
@@ -32,8 +70,7 @@ impl CodeSpace {
     /// It takes memory only as it is filled.
     pub fn new(capacity: usize) -> Result<Self, Error> {
         let length = capacity.max(1).next_multiple_of(page_size());
-        let memory = MmapOptions::new().len(length).no_reserve_swap().map_anon();
-        let memory = memory.and_then(MmapMut::make_read_only).map_err(unmapped)?;
+        let memory = Reservation::new(length).map_err(unmapped)?;
         let start = memory.as_ptr() as usize;
         Ok(Self { _region: Region::new(start, length, Category::Code, "generated code"), memory })
     }
@@ -53,7 +90,8 @@ impl CodeSpace {
             let limit = self.memory.len() >> 20;
             return Err(Error::Unsupported(format!("the machine code exceeds {limit} MiB")));
         }
-        let first_page = offset - offset % page_size();
+        let fills_stretch = offset % STRETCH + code.len() >= STRETCH;
+        let first_page = offset - offset % if fills_stretch { STRETCH } else { page_size() };
         let earlier = &self.memory[first_page..offset];
         let length = (earlier.len() + code.len()).max(1).next_multiple_of(page_size());
         let mut pages = MmapMut::map_anon(length).map_err(unmapped)?;
@@ -101,9 +139,9 @@ mod tests {
 
     #[test]
     fn pieces_share_pages_until_the_space_is_full() {
-        let (capacity, piece) = (4 * page_size(), page_size() / 3);
+        let (capacity, piece) = (2 * STRETCH, 2 * STRETCH / 250);
         let mut space = CodeSpace::new(capacity).unwrap();
-        let expected: Vec<_> = (0..12 * piece).map(|offset| (offset / piece) as u8).collect();
+        let expected: Vec<_> = (0..250 * piece).map(|offset| (offset / piece) as u8).collect();
         for (index, code) in expected.chunks(piece).enumerate() {
             space.append(index * piece, code).unwrap();
         }

@@ -5,21 +5,22 @@ use std::time::Instant;
 use rustc_hash::{FxHashMap, FxHashSet};
 use unbar_runtime::{Compilation, Tier};
 
+use super::bounds::Bounds;
 use super::{Shared, Start};
 use crate::Error;
 use crate::codegen::probes::Probes;
 use crate::codegen::{Backend, Linker, Lowering, MachineCode, Workspace};
-use crate::ir::{FuncId, Function, Module};
+use crate::ir::{FuncId, Module};
 use crate::load::Loaded;
 use crate::opt::analysis::{CallEffects, Lists};
 
-/// A call on aarch64 reaches no further.
-const CODE_CAPACITY: usize = 128 << 20;
 /// For the baseline frames that a recursion leaves before it is optimised.
 const EXTRA_STACK: usize = 1 << 20;
 
 pub struct Installer {
     linker: Linker,
+    /// The bytes that optimised code may still take. A first call must never find the space full.
+    room_to_optimize: usize,
     /// The words of the tables that lead to each function: its slot, and its places in dispatches.
     words: Lists<FuncId, u32>,
     best: FxHashMap<Start, (Tier, usize)>,
@@ -41,19 +42,6 @@ pub struct Piece {
     pub began: Instant,
 }
 
-/// Stacks are made before the code is, and need room for the largest frame. A frame holds a few words
-/// for each value and for each operand of one call, and what inlining and stack objects add.
-fn frame_bound(module: &Module) -> usize {
-    const BYTES_PER_VALUE: usize = 32;
-    const FOR_THE_PASSES: usize = 64 << 10;
-    let values = |function: &Function| {
-        let exits = function.blocks.values().map(|data| data.terminator.exit.operands().count());
-        let operands = function.insts().map(|inst| inst.op.operands().count()).chain(exits);
-        function.values.len() + operands.max().unwrap_or(0)
-    };
-    FOR_THE_PASSES + BYTES_PER_VALUE * module.functions.values().map(values).max().unwrap_or(0)
-}
-
 impl Installer {
     /// Loads a program in which no function has code yet.
     pub fn start(
@@ -65,10 +53,11 @@ impl Installer {
         let (mut linker, probes) = (Linker::default(), Probes::new(&[]));
         let lowering = Lowering::new(backend, module, effects, Vec::new(), &probes);
         let (mut artifact, words) = lowering.artifact(&mut linker, module, file_name)?;
-        (artifact.image.largest_frame, artifact.image.extra_stack) =
-            (frame_bound(module), EXTRA_STACK);
+        let bounds = Bounds::of(module);
+        (artifact.image.largest_frame, artifact.image.extra_stack) = (bounds.frame, EXTRA_STACK);
         let installer = Self {
             linker,
+            room_to_optimize: bounds.code / 2,
             words: Lists::new(module.functions.len(), &words),
             best: FxHashMap::default(),
             refused: FxHashSet::default(),
@@ -76,7 +65,7 @@ impl Installer {
             history: Vec::new(),
             workspace: Workspace::default(),
         };
-        Ok((installer, Loaded::new(artifact, CODE_CAPACITY, backend.options.perf_map)?))
+        Ok((installer, Loaded::new(artifact, bounds.code, backend.options.perf_map)?))
     }
 
     /// Of code that is at least as good as `tier`.
@@ -110,6 +99,11 @@ impl Installer {
             )));
         }
         let (functions, code_bytes) = (starts.len(), code.bytes.len());
+        if tier == Tier::Optimized {
+            let full = || Error::Unsupported("there is no room for more optimised code".into());
+            self.room_to_optimize =
+                self.room_to_optimize.checked_sub(code_bytes).ok_or_else(full)?;
+        }
         let better = starts.into_iter().filter(|&(_, start)| self.address(start, tier).is_none());
         let better: Vec<_> = better.map(|(id, start)| (start, placed.function(id))).collect();
         let entries = better.iter().filter(|(start, _)| !start.is_loop());

@@ -5,6 +5,7 @@
 //! the ordinary code, so code that guessed wrong is only slower.
 
 mod baseline;
+mod bounds;
 mod counts;
 mod installer;
 mod loops;
@@ -167,6 +168,10 @@ impl Shared {
         &self.optimizing.options
     }
 
+    fn world(&self) -> &Arc<World> {
+        self.world.get_or_init(|| Arc::new(World::new(&self.module, self.any_effects.threaded())))
+    }
+
     fn period(&self) -> Option<u64> {
         let optimizes = self.options().compile == CompileMode::Tiered;
         self.options().tier_stress.or(optimizes.then_some(PERIOD))
@@ -174,7 +179,9 @@ impl Shared {
 
     fn respond_to_heat(self: &Arc<Self>, start: Start, is_deep: bool) -> Result<(), Error> {
         // Baseline frames are larger, so a recursion that waited could overflow where it must not.
-        if self.options().tier_stress.is_some() || is_deep && !start.is_loop() {
+        let recurses =
+            is_deep && !start.is_loop() && self.world().calls.is_recursive(start.function);
+        if self.options().tier_stress.is_some() || recurses {
             return self.optimize(start);
         }
         let (entry, calls) = (Start::of(start.function), self.counts().calls(start.function));

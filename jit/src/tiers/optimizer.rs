@@ -1,6 +1,5 @@
 //! Optimises something hot, together with the functions that it has called.
 
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
@@ -12,7 +11,7 @@ use super::{Shared, Start, lock, loops};
 use crate::codegen::Lowering;
 use crate::codegen::probes::Probes;
 use crate::ir::{FuncId, Function, Module};
-use crate::opt::analysis::{Point, World};
+use crate::opt::analysis::Point;
 use crate::opt::{Unit, passes};
 use crate::{Error, parallel};
 
@@ -34,8 +33,7 @@ impl Shared {
 
     fn compile_unit(&self, start: Start, kept: &mut Option<Module>) -> Result<(), Error> {
         let began = Instant::now();
-        let whole = || Arc::new(World::new(&self.module, self.any_effects.threaded()));
-        let world = self.world.get_or_init(whole);
+        let world = self.world();
         let mut selection =
             Selection::new(self, world, kept.take().unwrap_or_else(|| self.module.declarations()));
         let from_loop = start.is_loop().then(|| self.starting_at_loop(start));

@@ -137,6 +137,24 @@ fn a_recursion_that_fits_when_compiled_eagerly_fits_with_tiers() {
     assert!(matches!(depth(CompileMode::Baseline, deepest), Err(Error::Trap(_))));
 }
 
+/// No function of it is called often before the stack is deep.
+#[test]
+fn so_does_a_recursion_through_many_functions() {
+    let link = |i: usize| {
+        format!(
+            "export func @f{i}(%n: i64): i64 {{\n%end = eq %n, 0\nbr %end, last, more\nlast:\nret 0\n\
+             more:\n%n = sub %n, 1\n%n = call @f{}(%n)\n%n = add %n, 1\nret %n\n}}\n",
+            (i + 1) % 40
+        )
+    };
+    let module = Module::parse("ring.ir", &String::from_iter((0..40).map(link))).unwrap();
+    for mode in [CompileMode::Eager, CompileMode::Tiered] {
+        let program = module.compile(&CompileOptions::default().compile(mode)).unwrap();
+        let mut vm = Vm::builder(&program).stack(64 << 10).build().unwrap();
+        assert_eq!(call(&mut vm, "f0", &[8000]).unwrap(), 8000, "{mode:?}");
+    }
+}
+
 #[test]
 fn it_is_saved_as_an_eager_program_and_cannot_count() {
     let mut bytes = Vec::new();

@@ -45,4 +45,6 @@ pub struct ThreadContext {
     /// The TLAB reaches at least this far. Generated code may zero it up to here and move `limit`
     /// along, [`ZEROING_STEP`] bytes at a time.
     pub zeroing_end: AtomicUsize,
+    /// Below this, a quarter of the room that the stack has for unoptimised frames is in use.
+    pub deep_mark: AtomicUsize,
 }

@@ -1,7 +1,7 @@
 //! Walks generated frames by their frame pointers.
 
 use std::sync::atomic::AtomicPtr;
-use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::{Arc, OnceLock};
 
 use super::{Local, Thread};
@@ -108,9 +108,8 @@ impl Thread {
         self.frames().chain(outer.flat_map(|&exit_frame| self.activation(exit_frame)))
     }
 
-    /// Whether frames have taken a quarter of the room that the stack has for their being unoptimised.
     pub fn is_deep(&self) -> bool {
-        self.stack.top() - self.exit_frame() > self.vm.extra_stack() / 4
+        self.exit_frame() < self.context.deep_mark.load(Relaxed)
     }
 
     fn activation(&self, exit_frame: usize) -> Activation<'_> {

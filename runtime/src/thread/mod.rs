@@ -88,6 +88,7 @@ impl Thread {
             cards: vm.heap.cards.biased_address().into(),
             stack_limit: stack.limit().into(),
             poll_limit: stack.limit().into(),
+            deep_mark: (stack.top() - vm.extra_stack() / 4).into(),
             immortals: vm.heap.immortals.start.into(),
             tables: vm.image.tables.address().into(),
             counters: (counters.as_ptr() as usize).into(),

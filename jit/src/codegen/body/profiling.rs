@@ -3,6 +3,7 @@
 //! A baseline frame holds no stack object and relies on no elision. So it can end at a loop's header,
 //! in a tail call of a function that starts there and takes the live variables as its parameters.
 
+use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder, types};
 use cranelift_entity::{EntityRef, PrimaryMap};
 use rustc_hash::FxHashMap;
@@ -18,7 +19,8 @@ use crate::ir::{Block, Function, Signature, Type, Value};
 pub struct Profiling {
     /// Each block's word in the tables.
     pub counters: PrimaryMap<Block, usize>,
-    /// The entry and the loops tell the runtime each time that they have run so often.
+    /// The entry and the loops tell the runtime each time that they have run so often, and the
+    /// entry also whenever the stack is deep.
     pub period: Option<u64>,
     /// For each header that better code may start at, the arguments of that code.
     pub loops: FxHashMap<Block, Vec<Value>>,
@@ -51,7 +53,13 @@ impl Body<'_, '_> {
             false => self.clif.ins().urem_imm_s(count, period as i64),
         };
         let ([due, next], cold) = ([(); 2].map(|()| self.clif.create_block()), self.clif.is_cold());
-        let is_due = self.clif.is_zero(beyond);
+        let mut is_due = self.clif.is_zero(beyond);
+        if block == Function::ENTRY {
+            let pointer = self.clif.ins().get_stack_pointer(types::I64);
+            let mark = self.clif.read_once(context_field!(deep_mark));
+            let is_deep = self.clif.ins().icmp(IntCC::UnsignedLessThan, pointer, mark);
+            is_due = self.clif.ins().bor(is_due, is_deep);
+        }
         self.clif.ins().brif(is_due, due, &[], next, &[]);
 
         self.clif.enter(due, true);

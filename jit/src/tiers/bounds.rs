@@ -1,0 +1,44 @@
+//! Upper bounds on code that has not been compiled yet. Its space and the stacks are made first.
+
+use crate::Target;
+use crate::ir::{Function, Module};
+
+/// Baseline code takes well under half of this for each instruction, operand and edge.
+const CODE_PER_ITEM: usize = 512;
+const LEAST_CODE: usize = 4 << 20;
+
+/// A frame holds a few words for each value, and for each operand of one call.
+const FRAME_PER_VALUE: usize = 32;
+/// For what inlining and stack objects add.
+const LEAST_FRAME: usize = 64 << 10;
+
+/// In bytes.
+pub struct Bounds {
+    pub code: usize,
+    pub frame: usize,
+}
+
+impl Bounds {
+    pub fn of(module: &Module) -> Self {
+        let (mut items, mut most_values) = (0, 0);
+        for function in module.functions.values() {
+            let mut most_operands = 0;
+            for operands in operand_counts(function) {
+                items += 1 + operands;
+                most_operands = operands.max(most_operands);
+            }
+            most_values = most_values.max(function.values.len() + most_operands);
+        }
+        Self {
+            code: (LEAST_CODE + CODE_PER_ITEM * items).min(Target::host().reach()),
+            frame: LEAST_FRAME + FRAME_PER_VALUE * most_values,
+        }
+    }
+}
+
+/// Of each instruction and terminator. A successor counts as an operand.
+fn operand_counts(function: &Function) -> impl Iterator<Item = usize> {
+    let exits = function.blocks.values().map(|data| &data.terminator.exit);
+    let insts = function.insts().map(|inst| inst.op.operands().count());
+    insts.chain(exits.map(|exit| exit.operands().count() + exit.successor_count()))
+}
