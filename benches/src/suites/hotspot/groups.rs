@@ -129,6 +129,7 @@ fn subjects(arena: &Arena, classes: &Path, lines: &[&String]) -> Result<Vec<Subj
         name: if line.trim().is_empty() { main_class.clone() } else { line.trim().into() },
         ir: None,
         executable: None,
+        is_eager: false,
         classes: classes.into(),
         main_class: main_class.clone(),
         arguments: line.split_whitespace().map(String::from).collect(),
@@ -241,8 +242,10 @@ pub fn live(arena: &Arena) -> Result<Table> {
 }
 
 pub fn start_up(arena: &Arena) -> Result<Table> {
-    let as_text = arena.subject("hello, as IR text", "micro/hello.ir", "Hello", &[]);
-    let as_class = Subject { ir: None, ..arena.subject("hello, as a class", "", "Hello", &[]) };
+    let hello =
+        |name| Subject { is_eager: false, ..arena.subject(name, "micro/hello.ir", "Hello", &[]) };
+    let (as_text, as_class) =
+        (hello("hello, as IR text"), Subject { ir: None, ..hello("hello, as a class") });
     let measure = |subject: &Subject| -> Result<Outcome> {
         let mut race = Race::new(arena, subject).without_logs();
         for _ in 0..arena.harness.scaled(START_UP_SERIES, 1) {

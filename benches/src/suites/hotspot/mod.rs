@@ -141,12 +141,13 @@ impl Arena<'_> {
         self.scratch.path().join("classes")
     }
 
-    /// A program of this crate.
+    /// A program of this crate. These measure the passes and the heap, and not the tiers.
     fn subject(&self, name: &str, ir: &str, java_class: &str, arguments: &[u64]) -> Subject {
         Subject {
             name: name.into(),
             ir: Some(Path::new(env!("CARGO_MANIFEST_DIR")).join(ir)),
             executable: None,
+            is_eager: true,
             classes: self.classes(),
             main_class: java_class.into(),
             arguments: arguments.iter().map(u64::to_string).collect(),

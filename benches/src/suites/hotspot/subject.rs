@@ -17,6 +17,8 @@ pub struct Subject {
     pub ir: Option<PathBuf>,
     /// What `unbar build` made of the classes, which then runs in place of `unbar run`.
     pub executable: Option<PathBuf>,
+    /// Whether `unbar run` is to compile it all first.
+    pub is_eager: bool,
     pub classes: PathBuf,
     pub main_class: String,
     pub arguments: Vec<String>,
@@ -49,7 +51,8 @@ impl Subject {
             let quoted: Vec<_> = options.map(|option| format!("'{option}'")).collect();
             command.env("UNBAR_OPTIONS", quoted.join(" "));
         } else {
-            self.add_input(command.arg("run").args(options)).arg("--");
+            let mode = self.is_eager.then_some("--compile=eager");
+            self.add_input(command.arg("run").args(options).args(mode)).arg("--");
         }
         command
     }
