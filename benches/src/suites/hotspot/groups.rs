@@ -157,7 +157,7 @@ pub fn built(arena: &Arena, classes: &Path, lines: &[&String]) -> Result<Table> 
             .announce();
     }
     let title = "Unbar over HotSpot: a built executable";
-    let mut table = report::ratios("hotspot-built", title, &outcomes);
+    let mut table = report::ratios("hotspot-classes-built", title, &outcomes);
     table.chart = None;
     judge(&mut table, "whole process, a mean of", mean(&outcomes, Column::WholeProcess), MAX_BUILT);
     judge(
