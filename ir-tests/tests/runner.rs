@@ -108,7 +108,10 @@ fn a_file_that_cannot_be_understood_fails() {
 #[test]
 fn skipping_takes_a_mode_or_its_family() {
     let case = case(PROGRAM, "exit: 0;skip interpret,calls,stress,native-none: why").unwrap();
-    assert_eq!(case.modes().unwrap(), [Mode::Cross, Mode::Native(PassSet::all())]);
+    let names: Vec<_> = case.modes().unwrap().iter().map(Mode::to_string).collect();
+    let native = ["all", "baseline", "tiered", "profiled", "misprofiled"];
+    assert_eq!(names[0], "cross");
+    assert_eq!(names[1..], native.map(|name| format!("native-{name}")));
 }
 
 #[test]
