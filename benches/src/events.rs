@@ -10,6 +10,7 @@ pub struct Pause {
     pub pause_ms: f64,
     survived_bytes: u64,
     promoted_bytes: u64,
+    pub pretenured_bytes: u64,
 }
 
 impl Pause {

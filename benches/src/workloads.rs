@@ -42,6 +42,13 @@ pub const ALL: [Workload; 9] = [
     workload!("red-black-tree", "RedBlackTree", 450_000, 600),
 ];
 
+/// These lean on the collector and not on the passes, so they are measured only against HotSpot.
+pub const FOR_THE_COLLECTOR: [Workload; 3] = [
+    workload!("large-arrays", "LargeArrays", 200_000_000, 600),
+    workload!("large-tree", "LargeTree", 4_000_000, 600),
+    workload!("many-threads", "ManyThreads", 6_000_000, 600),
+];
+
 impl Workload {
     pub fn module(&self) -> Result<Module> {
         Ok(Module::parse(&format!("{}.ir", self.name), self.source)?)

@@ -95,6 +95,7 @@ impl Settings {
             (self.young, VmBuilder::young),
             (self.stack, VmBuilder::stack),
             (self.tlab_size, VmBuilder::tlab_size),
+            (self.gc_threads, |vm, threads| vm.gc_threads(threads as usize)),
             (self.gc_stress, VmBuilder::gc_stress),
         ];
         for (number, set) in numbers {

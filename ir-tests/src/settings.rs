@@ -22,6 +22,8 @@ pub struct Settings {
     #[arg(long)]
     pub no_tlab: bool,
     #[arg(long)]
+    pub gc_threads: Option<u64>,
+    #[arg(long)]
     pub gc_stress: Option<u64>,
     #[arg(long)]
     pub verify: bool,
@@ -92,6 +94,7 @@ impl fmt::Display for Settings {
             ("--young", self.young),
             ("--stack", self.stack),
             ("--tlab-size", self.tlab_size),
+            ("--gc-threads", self.gc_threads),
             ("--gc-stress", self.gc_stress),
             ("--tier-stress", self.tier_stress),
             ("--profile-seed", self.profile_seed),

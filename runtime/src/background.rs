@@ -16,6 +16,11 @@ pub trait Work: Send + 'static {
 
     /// Does a little, so that the lock is never held for long.
     fn step(&mut self);
+
+    /// Something for the background thread to do first, without the lock.
+    fn errand(&mut self) -> Option<impl FnOnce() + use<Self>> {
+        None::<fn()>
+    }
 }
 
 pub struct Background<W>(Arc<Shared<W>>);
@@ -69,7 +74,9 @@ impl<W: Work> Shared<W> {
         let _thread = OwnThread::new(Category::Gc, "the marker's stack");
         let mut state = self.state.lock();
         while !state.closed {
-            if state.work.is_ready() {
+            if let Some(errand) = state.work.errand() {
+                MutexGuard::unlocked(&mut state, errand);
+            } else if state.work.is_ready() {
                 state.work.step();
                 MutexGuard::bump(&mut state);
             } else {

@@ -2,13 +2,18 @@
 
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
+use std::time::Duration;
 
 use unbar_ledger::Blocking;
 
+use crate::machine;
 use crate::memory::{GIB, KIB, MIB, WORD, show_size};
 
-/// The first of these that can be reserved is the default. A process's addresses may be capped.
-pub(crate) const DEFAULT_HEAPS: [usize; 4] = [4 * GIB, GIB, 256 * MIB, 64 * MIB];
+const DEFAULT_HEAPS: RangeInclusive<usize> = 16 * MIB..=4 * GIB;
+/// A default heap leaves the rest of the process at least this much, or a quarter of the memory.
+const MIN_SPARE_MEMORY: usize = 48 * MIB;
+const DEFAULT_PAUSE_GOAL: Duration = Duration::from_millis(10);
+const GC_THREADS: RangeInclusive<usize> = 1..=256;
 const MAX_DEFAULT_YOUNG: usize = 96 * MIB;
 const HEAP_SIZES: RangeInclusive<usize> = 128 * KIB..=4096 * GIB;
 const STACK_SIZES: RangeInclusive<usize> = 4 * KIB..=64 * GIB;
@@ -16,7 +21,8 @@ const MIN_YOUNG: usize = 4 * KIB;
 
 /// How to set up a [`Runtime`](crate::Runtime). Sizes are in bytes.
 pub struct Config {
-    /// The limit for all spaces together: by default 4 GiB, committed only as needed.
+    /// The limit for all spaces together: by default 4 GiB or what the machine allows, committed
+    /// only as needed.
     pub heap: Option<u64>,
     /// The limit for eden and the survivor spaces: by default a third of `heap`, at most 96 MiB.
     pub young: Option<u64>,
@@ -28,6 +34,10 @@ pub struct Config {
     pub tlab_resize: bool,
     /// Without TLABs, everything is allocated in shared eden.
     pub tlab: bool,
+    /// How many threads may share a collection: by default one for each core, at most 16.
+    pub gc_threads: Option<usize>,
+    /// How long a minor collection should take at most: by default 10 ms.
+    pub pause_goal: Option<Duration>,
     /// Collects at every so many allocations of each thread.
     pub gc_stress: Option<u64>,
     /// Checks the heap around each collection, and poisons freed memory.
@@ -49,6 +59,8 @@ impl Default for Config {
             tlab_size: None,
             tlab_resize: true,
             tlab: true,
+            gc_threads: None,
+            pause_goal: None,
             gc_stress: None,
             verify: false,
             arguments: Vec::new(),
@@ -78,6 +90,8 @@ pub(crate) struct Settings {
     pub tlab_size: Option<usize>,
     pub tlab_resize: bool,
     pub tlab: bool,
+    pub gc_threads: Option<usize>,
+    pub pause_goal: Duration,
     pub stress: Option<u64>,
     pub verify: bool,
 }
@@ -94,6 +108,14 @@ impl Settings {
             let message = "the number of allocations between stress collections must be at least 1";
             return Err(SetupError::BadOption(message.into()));
         }
+        if config.gc_threads.is_some_and(|threads| !GC_THREADS.contains(&threads)) {
+            let (least, most) = GC_THREADS.into_inner();
+            let message =
+                format!("the number of collecting threads must be from {least} to {most}");
+            return Err(SetupError::BadOption(message));
+        } else if config.pause_goal == Some(Duration::ZERO) {
+            return Err(SetupError::BadOption("the pause goal must be longer than 0".into()));
+        }
         Ok(Self {
             heap,
             young,
@@ -101,6 +123,8 @@ impl Settings {
             tlab_size: tlab_size.transpose()?,
             tlab_resize: config.tlab_resize,
             tlab: config.tlab,
+            gc_threads: config.gc_threads,
+            pause_goal: config.pause_goal.unwrap_or(DEFAULT_PAUSE_GOAL),
             stress: config.gc_stress,
             verify: config.verify,
         })
@@ -111,6 +135,18 @@ impl Settings {
     pub fn young_reserve(&self) -> usize {
         (self.heap / 32).min(self.young)
     }
+}
+
+/// The heaps to try if none is asked for, largest first, since a process's addresses may be capped.
+pub(crate) fn default_heaps() -> impl Iterator<Item = usize> {
+    let smaller = |&size: &usize| Some(size / 8 * 7 / MIB * MIB);
+    let heaps = std::iter::successors(Some(default_heap_within(*machine::MEMORY)), smaller);
+    heaps.take_while(|size| DEFAULT_HEAPS.contains(size))
+}
+
+fn default_heap_within(memory: usize) -> usize {
+    let heap = memory.saturating_sub(MIN_SPARE_MEMORY.max(memory / 4)) / MIB * MIB;
+    heap.clamp(*DEFAULT_HEAPS.start(), *DEFAULT_HEAPS.end())
 }
 
 fn within(what: &str, size: u64, allowed: RangeInclusive<usize>) -> Result<usize, SetupError> {
@@ -126,4 +162,15 @@ fn within(what: &str, size: u64, allowed: RangeInclusive<usize>) -> Result<usize
     Err(SetupError::BadOption(format!(
         "a {what} of {size} is too {problem}: it must be at {bound} {limit}"
     )))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_default_heap_leaves_memory_for_the_rest_of_the_process() {
+        let heaps = [32, 128, 400, 4096, 65_536].map(|size| default_heap_within(size * MIB) / MIB);
+        assert_eq!(heaps, [16, 80, 300, 3072, 4096]);
+    }
 }

@@ -11,12 +11,14 @@ pub mod nmt;
 mod background;
 mod compiler;
 mod config;
+mod crew;
 mod entries;
 mod events;
 mod exit;
 mod gc;
 mod heap;
 mod host;
+mod machine;
 mod mapping;
 mod memory;
 #[cfg(all(test, loom))]

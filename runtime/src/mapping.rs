@@ -4,10 +4,15 @@ use std::io;
 
 use memmap2::{Advice, MmapOptions, MmapRaw, UncheckedAdvice};
 
+use crate::machine::HUGE_PAGE;
 use crate::memory::{MIB, Span, page_size, show_size};
 use crate::nmt::{Category, Region};
 
 const SMALL_PAGE_PREFIX: usize = 2 * MIB;
+
+/// Some aarch64 kernels have huge pages of 32 or 512 MiB, which would cost far more memory than
+/// they save time.
+pub const MAX_HUGE_PAGE: usize = 2 * MIB;
 
 /// Zeroed address space, whose pages are committed when they are first written.
 pub struct Mapping {
@@ -37,18 +42,59 @@ impl Mapping {
     }
 
     /// Asks for huge pages in all but the start of the span, so that a small program stays small.
-    /// A kernel without them refuses, which costs only speed.
     pub fn prefer_huge_pages(&self, span: Span) {
-        let span = Span::new(span.start + SMALL_PAGE_PREFIX, span.end);
-        if !span.is_empty() {
-            let offset = span.start - self.span().start;
-            drop(self.map.advise_range(Advice::HugePage, offset, span.len()));
-        }
+        let rest = Span::new(span.start + SMALL_PAGE_PREFIX, span.end).within(span);
+        self.advise_huge_pages(Span::new(span.start, rest.start), false);
+        self.advise_huge_pages(rest, true);
     }
 
-    /// For memory of which little is touched. A refusal means that there are no huge pages.
+    /// For memory of which little is touched.
     pub fn avoid_huge_pages(&self) {
-        drop(self.map.advise(Advice::NoHugePage));
+        self.advise_huge_pages(self.span(), false);
+    }
+
+    /// A kernel without huge pages refuses, which costs only speed.
+    pub fn advise_huge_pages(&self, pages: Span, wanted: bool) {
+        let wanted = wanted && HUGE_PAGE.is_some_and(|size| size <= MAX_HUGE_PAGE);
+        drop(self.advise(pages, if wanted { Advice::HugePage } else { Advice::NoHugePage }));
+    }
+
+    /// Commits pages without changing them, so other threads may be using them. A kernel before
+    /// 5.14 refuses, and then they are committed at their first use.
+    pub fn populate(&self, pages: Span) {
+        drop(self.advise(pages, Advice::PopulateWrite));
+    }
+
+    fn advise(&self, pages: Span, advice: Advice) -> io::Result<()> {
+        if pages.is_empty() {
+            return Ok(());
+        }
+        self.map.advise_range(advice, pages.start - self.span().start, pages.len())
+    }
+
+    /// Moves the contents of whole pages, which read as zero afterwards. The kernel does so by
+    /// changing its tables. If it is older than 5.7, or is short of mappings, they are copied.
+    ///
+    /// # Safety
+    ///
+    /// Both places must be part of this mapping, and nothing may be using either. All the pages
+    /// must have the same advice.
+    pub unsafe fn move_pages(&self, pages: Span, to: usize) {
+        let flags = libc::MREMAP_MAYMOVE | libc::MREMAP_FIXED | libc::MREMAP_DONTUNMAP;
+        let (from, len) = (pages.start as *mut libc::c_void, pages.len());
+        let mut moved = libc::MAP_FAILED;
+        // SAFETY: as the caller promises. Both places stay mapped.
+        self.region.release(pages, || moved = unsafe { libc::mremap(from, len, len, flags, to) });
+        if moved == libc::MAP_FAILED {
+            // The kernel unmaps the target first, and can run out of memory of its own after that.
+            let is_mapped = self.advise(Span::sized(to, len), Advice::Normal).is_ok();
+            assert!(is_mapped, "the system took away a part of the heap");
+            // SAFETY: as the caller promises.
+            unsafe {
+                (to as *mut u8).copy_from_nonoverlapping(from.cast(), len);
+                self.release(pages);
+            }
+        }
     }
 
     /// Gives whole pages back to the operating system. They read as zero afterwards.

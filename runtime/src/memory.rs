@@ -49,6 +49,47 @@ impl Span {
         })
     }
 
+    /// Splits off the front, up to the next multiple of `unit`.
+    #[inline(always)]
+    pub fn take_to_multiple(&mut self, unit: usize) -> Span {
+        let taken = Self::new(self.start, self.end.min((self.start / unit + 1) * unit));
+        self.start = taken.end;
+        taken
+    }
+
+    /// Splits off about the upper half, at a multiple of `unit`, if there are two units.
+    pub fn take_upper_half(&mut self, unit: usize) -> Option<Span> {
+        let middle = self.start.midpoint(self.end) / unit * unit;
+        (self.len() >= 2 * unit)
+            .then(|| Self::new(middle, std::mem::replace(&mut self.end, middle)))
+    }
+
+    /// Splits off the front, up to the end of the first `UNIT` that is not all zero, and gives what
+    /// it had of that unit. A part of a unit at either end is given unread.
+    ///
+    /// # Safety
+    ///
+    /// The span must be mapped, and no other thread may be writing it.
+    #[inline]
+    pub unsafe fn take_nonzero<const UNIT: usize>(&mut self) -> Option<Span> {
+        while !self.is_empty() {
+            let part = self.take_to_multiple(UNIT);
+            // SAFETY: as the caller promises.
+            let words =
+                || unsafe { std::slice::from_raw_parts(part.start as *const usize, UNIT / WORD) };
+            if part.len() < UNIT || words().iter().fold(0, |all, word| all | word) != 0 {
+                return Some(part);
+            }
+        }
+        None
+    }
+
+    /// What it has in common with `bounds`, or else an empty span within those.
+    pub fn within(self, bounds: Span) -> Self {
+        let start = self.start.clamp(bounds.start, bounds.end);
+        Self::new(start, self.end.clamp(start, bounds.end))
+    }
+
     /// The largest span inside this one whose ends are multiples of `unit`.
     pub fn aligned_within(self, unit: usize) -> Self {
         let start = self.start.next_multiple_of(unit);

@@ -33,6 +33,8 @@ pub struct GcStats {
     pub concurrent_cycles: u64,
     pub full: u64,
     pub promoted_bytes: u64,
+    /// What was allocated while eden was in tenured space.
+    pub pretenured_bytes: u64,
 }
 
 /// How long the program was stopped, from each request to stop until the threads were let go.
@@ -62,6 +64,9 @@ pub struct HeapStats {
     /// Anything larger is born tenured.
     pub largest_young_object: u64,
     pub survivor_used: u64,
+    /// The young objects that are too large for eden, and the memory that their space holds.
+    pub large_used: u64,
+    pub large_committed: u64,
     /// What the last cycle found alive, and all that was promoted or born tenured since.
     pub tenured_used: u64,
     pub tenured_committed: u64,
@@ -152,7 +157,7 @@ pub struct OutsideSite {
     pub max_size: u64,
     /// The largest size that the allocating thread's TLAB had at the time.
     pub tlab_size: u64,
-    /// How many of the allocations were too large for eden.
+    /// How many of the allocations were too large for the young spaces.
     pub born_tenured: u64,
 }
 

@@ -1,7 +1,7 @@
 //! What a minor collection costs for each byte that survives it.
 
 use anyhow::{Result, ensure};
-use unbar::{CompileOptions, Module, Program, Vm};
+use unbar::{CompileOptions, Module, Vm, VmBuilder};
 
 use crate::events::{Pause, PauseLog};
 use crate::harness::{Harness, KIB, MIB, call};
@@ -17,17 +17,28 @@ const CASES: [(&str, &str, u64); 4] = [
     ("`i64` arrays of 1 KiB, 4 MiB", "keep_arrays", 4 * MIB),
 ];
 
+/// The bytes of a tree that one collection copies, alone and then with all cores.
+const LARGE: u64 = 64 * MIB;
+
 pub fn table(harness: &Harness) -> Result<Table> {
     let program = Module::parse("survivors.ir", SOURCE)?.compile(&CompileOptions::default())?;
-    let start = |&(_, function, bytes)| Survivors::new(harness, &program, function, bytes);
+    let start =
+        |&(_, function, bytes)| Survivors::new(harness, Vm::builder(&program), function, bytes);
     let mut cases: Vec<_> = CASES.iter().map(start).collect::<Result<_>>()?;
+    let large = harness.scaled(LARGE, MIB);
+    // Eden has room for at least four TLABs, so this one holds the whole tree.
+    let roomy = || Vm::builder(&program).young(4 * large).tlab_size(large / 3);
+    for vm in [roomy().gc_threads(1), roomy()] {
+        cases.push(Survivors::new(harness, vm, "keep_tree", large)?);
+    }
     let title = "A minor collection";
     let samples = harness.alternate(title, 1, &mut cases, Survivors::nanoseconds_a_byte)?;
-    let mut nothing = [Survivors::new(harness, &program, "keep_tree", 0)?];
+    let mut nothing = [Survivors::new(harness, Vm::builder(&program), "keep_tree", 0)?];
     let idle = harness.alternate(title, 1, &mut nothing, Survivors::microseconds_a_pause)?;
 
     let mut table = Table::new("minor", title, &["survivors", "for each byte copied"]);
-    for ((name, ..), samples) in CASES.iter().zip(&samples) {
+    let large_names = ["tree, 64 MiB at once, one thread", "tree, 64 MiB at once, all cores"];
+    for (name, samples) in CASES.iter().map(|case| case.0).chain(large_names).zip(&samples) {
         table.row(name, [Cell::measured(samples, Unit::Nanoseconds)]);
     }
     let idle = Cell::measured(&idle[0], Unit::Microseconds);
@@ -45,15 +56,10 @@ struct Survivors {
 }
 
 impl Survivors {
-    fn new(
-        harness: &Harness,
-        program: &Program,
-        function: &'static str,
-        bytes: u64,
-    ) -> Result<Self> {
+    fn new(harness: &Harness, vm: VmBuilder, function: &'static str, bytes: u64) -> Result<Self> {
         let log = PauseLog::default();
-        let vm = log.attach(Vm::builder(program)).build()?;
-        let rounds = harness.scaled(32 * MIB / bytes.max(128 * KIB), 1);
+        let vm = log.attach(vm).build()?;
+        let rounds = harness.scaled((32 * MIB / bytes.max(128 * KIB)).max(4), 1);
         Ok(Self { vm, log, function, bytes, rounds })
     }
 
@@ -68,7 +74,8 @@ impl Survivors {
         let pauses = self.pauses()?;
         let copied: u64 = pauses.iter().map(Pause::copied_bytes).sum();
         let built = self.rounds * self.bytes;
-        ensure!(copied >= built, "only {copied} of {built} bytes were copied");
+        let kept = copied + pauses.iter().map(|pause| pause.pretenured_bytes).sum::<u64>();
+        ensure!(kept >= built, "only {kept} of {built} bytes survived");
         Ok(total_milliseconds(&pauses) * 1e6 / copied as f64)
     }
 

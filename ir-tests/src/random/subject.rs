@@ -70,6 +70,7 @@ impl Subject {
             attempt(&|subject| subject.passes = subject.passes.without(pass));
         }
         let edits: [fn(&mut Settings); _] = [
+            |settings| settings.gc_threads = None,
             |settings| settings.gc_stress = None,
             |settings| settings.tier_stress = None,
             |settings| settings.compile = Compile::Eager,
@@ -107,6 +108,7 @@ fn any_settings(dice: &Dice) -> Settings {
         },
         tier_stress: Some(dice.one_of([1, 1, 2, 3, 5, 17])),
         profile_seed: dice.chance(20).then(|| dice.one_of([0, 1, 2, 3])),
+        gc_threads: dice.chance(10).then(|| dice.one_of([2, 3])),
         ..Settings::default()
     }
 }

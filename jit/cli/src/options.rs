@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint, value_parser};
@@ -26,13 +27,15 @@ pub struct Settings {
 
 impl Settings {
     /// The ids of the options that mean something only to a run of native code.
-    pub const NATIVE_ONLY: [&str; 8] = [
+    pub const NATIVE_ONLY: [&str; 10] = [
         "barriers",
         "allocation",
         "young",
         "tlab_size",
         "no_tlab_resize",
         "no_tlab",
+        "gc_threads",
+        "pause_goal",
         "gc_stress",
         "verify",
     ];
@@ -204,6 +207,12 @@ pub struct VmOptions {
     /// Allocate everything in shared eden
     #[arg(long, conflicts_with_all = ["tlab_size", "no_tlab_resize"])]
     no_tlab: bool,
+    /// How many threads may share a large collection [default: one for each core, at most 16]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=256))]
+    gc_threads: Option<u16>,
+    /// How long a minor collection should take at most, in milliseconds or with a unit [default: 10ms]
+    #[arg(long, value_name = "TIME", value_parser = time)]
+    pause_goal: Option<Duration>,
     /// Collect at every Nth allocation
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     gc_stress: Option<u64>,
@@ -226,6 +235,8 @@ impl VmOptions {
         let vm = set(vm, self.tlab_size, VmBuilder::tlab_size);
         let vm = set(vm, self.no_tlab_resize.then_some(false), VmBuilder::tlab_resize);
         let vm = set(vm, self.no_tlab.then_some(false), VmBuilder::tlab);
+        let vm = set(vm, self.gc_threads.map(usize::from), VmBuilder::gc_threads);
+        let vm = set(vm, self.pause_goal, VmBuilder::pause_goal);
         let vm = set(vm, self.gc_stress, VmBuilder::gc_stress);
         set(vm, self.verify.then_some(true), VmBuilder::verify_heap)
     }
@@ -244,6 +255,24 @@ fn size(text: &str) -> Result<u64, &'static str> {
         Ok(bytes) => Ok(bytes),
         Err(parse_size::Error::PosOverflow) => Err("the size is too large"),
         Err(_) => Err("expected a size such as 4096, 512k, 64m or 2g"),
+    }
+}
+
+fn time(text: &str) -> Result<Duration, &'static str> {
+    let milliseconds = |count: f64| Duration::try_from_secs_f64(count / 1000.0).ok();
+    match text.parse().map_or_else(|_| humantime::parse_duration(text).ok(), milliseconds) {
+        Some(Duration::ZERO) => Err("a time must be more than 0"),
+        time => time.ok_or("expected a time such as 10, 2.5ms, 500us or 1s"),
+    }
+}
+
+#[test]
+fn a_time_without_a_unit_is_in_milliseconds() {
+    for spelling in ["2.5", "2.5ms", "2500us", "2500µs", "0.0025s", "2.5 ms"] {
+        assert_eq!(time(spelling), Ok(Duration::from_micros(2500)), "{spelling}");
+    }
+    for wrong in ["", "ms", "0", "0ms", "-1", "nan", "inf", "1e300", "5q"] {
+        assert!(time(wrong).is_err(), "{wrong}");
     }
 }
 

@@ -1,6 +1,7 @@
 //! One heap and its threads, running one program.
 
 use std::io::Write;
+use std::time::Duration;
 
 use unbar_runtime::{Config, Exit, Runtime, SetupError, Word};
 
@@ -89,7 +90,8 @@ pub struct VmBuilder {
 }
 
 impl VmBuilder {
-    /// The limit for the whole heap, which is committed only as needed. The default is 4 GiB.
+    /// The limit for the whole heap, which is committed only as needed. The default is 4 GiB,
+    /// or less if the machine, a cgroup or a limit on addresses allows less.
     pub fn heap(mut self, bytes: u64) -> Self {
         self.config.heap = Some(bytes);
         self
@@ -123,6 +125,18 @@ impl VmBuilder {
     /// Whether threads have TLABs, as by default, or allocate everything in shared eden.
     pub fn tlab(mut self, enabled: bool) -> Self {
         self.config.tlab = enabled;
+        self
+    }
+
+    /// How many threads may share a large collection. The default is one for each core, at most 16.
+    pub fn gc_threads(mut self, threads: usize) -> Self {
+        self.config.gc_threads = Some(threads);
+        self
+    }
+
+    /// How long a minor collection should take at most. Eden is sized to that. The default is 10 ms.
+    pub fn pause_goal(mut self, goal: Duration) -> Self {
+        self.config.pause_goal = Some(goal);
         self
     }
 

@@ -46,7 +46,7 @@ pub struct OutsideSite {
     pub largest_request: u64,
     /// The largest size that the TLAB had at those times.
     pub tlab_size: u64,
-    /// How many of the objects were too large for eden.
+    /// How many of the objects were too large for the young spaces.
     pub born_tenured: u64,
 }
 

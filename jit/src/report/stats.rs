@@ -49,6 +49,8 @@ pub struct GcStats {
     pub pause_total_ms: f64,
     /// What was copied into tenured space.
     pub promoted_bytes: u64,
+    /// What was allocated straight in tenured space, because nearly everything was surviving.
+    pub pretenured_bytes: u64,
 }
 
 /// The sizes of the spaces.
@@ -63,6 +65,10 @@ pub struct HeapStats {
     pub eden_limit: u64,
     /// What the last minor collection kept young.
     pub survivor_used: u64,
+    /// Young objects that are too large for eden, and are not yet known to be dead.
+    pub large_used: u64,
+    /// The memory that their space holds.
+    pub large_committed: u64,
     /// Tenured objects that are not yet known to be dead.
     pub tenured_used: u64,
     /// The memory that tenured space holds.
@@ -81,7 +87,7 @@ pub struct TlabStats {
     pub refills: u64,
     /// Allocated in TLABs.
     pub inside_bytes: u64,
-    /// Allocated in shared eden, or born tenured.
+    /// Allocated in shared eden or the large space, or born tenured.
     pub outside_bytes: u64,
     /// The objects among `outside_bytes`.
     pub outside_allocations: u64,
@@ -146,6 +152,7 @@ impl GcStats {
             pause_max_ms: milliseconds(pauses.max),
             pause_total_ms: milliseconds(pauses.total),
             promoted_bytes: gc.promoted_bytes,
+            pretenured_bytes: gc.pretenured_bytes,
         }
     }
 }
@@ -157,6 +164,8 @@ impl HeapStats {
             eden_size: heap.eden_size,
             eden_limit: heap.eden_limit,
             survivor_used: heap.survivor_used,
+            large_used: heap.large_used,
+            large_committed: heap.large_committed,
             tenured_used: heap.tenured_used,
             tenured_committed: heap.tenured_committed,
             released_bytes: heap.released_bytes,

@@ -14,7 +14,7 @@ pub const ZEROING_STEP: usize = 512;
 #[repr(C)]
 #[derive(Debug, Default)]
 pub struct ThreadContext {
-    /// The next free byte of the TLAB. Memory from here to `limit` is young and already zero.
+    /// The next free byte of the TLAB. Memory from here to `limit` is already zero.
     pub top: AtomicUsize,
     /// An allocation succeeds inline if it ends at or before this address.
     pub limit: AtomicUsize,
@@ -47,4 +47,6 @@ pub struct ThreadContext {
     pub zeroing_end: AtomicUsize,
     /// Below this, a quarter of the room that the stack has for unoptimised frames is in use.
     pub deep_mark: AtomicUsize,
+    /// The address of the table of card bundles, less `heap_start >> BUNDLE_SHIFT`.
+    pub bundles: AtomicUsize,
 }

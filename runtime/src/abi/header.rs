@@ -29,7 +29,8 @@ pub const CLASS_SHIFT: u32 = 8;
 /// How many classes a header can tell apart.
 pub const MAX_CLASSES: u32 = 1 << 23;
 
-/// The header of a new object.
+/// The header of a new object. Class 0 must have no fields, so that zeroed words pass for objects:
+/// a thread that is halted may leave a part of its TLAB taken and unwritten.
 pub const fn fresh(class: ClassId) -> u64 {
     (class.0 as u64) << CLASS_SHIFT
 }

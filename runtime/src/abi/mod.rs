@@ -19,15 +19,16 @@
 //! if marking is running and the value is neither null nor immortal (`concurrent`). To remember it:
 //!
 //! 1. for an element store, set the byte at `cards + (slot >> CARD_SHIFT)` to [`CARD_DIRTY`];
-//! 2. unless the header has [`header::REMEMBERED`], call [`Entry::Remember`].
+//! 2. likewise set the byte at `bundles + (slot >> BUNDLE_SHIFT)` to [`BUNDLE_DIRTY`], unless it is;
+//! 3. unless the header has [`header::REMEMBERED`], call [`Entry::Remember`].
 //!
 //! Only pauses clear that state, and only pauses rescan, so the barrier needs no fence. It never
 //! reads a mark bit: that test would race with the marker.
 //!
 //! # Promises that the passes rest on
 //!
-//! - **Fresh.** Until its thread's next safepoint, a new object is young, or else remembered with
-//!   all its cards dirty.
+//! - **Fresh.** Until its thread's next safepoint, a new object is young, or else the next pause
+//!   scans all of it: it is remembered with all its cards dirty, or lies in a tenured eden.
 //! - **Kept.** When a pause ends, a tenured object in a slot of [`LiveSlots::keep_remembered`]
 //!   is remembered. Its cards are not, so this says nothing of an array that has more than
 //!   [`MAX_UNCARDED_LENGTH`] references.
@@ -56,6 +57,12 @@ pub const CARD_SHIFT: u32 = 7;
 
 /// What the barrier writes into a card.
 pub const CARD_DIRTY: u8 = 1;
+
+/// A bundle of cards covers `1 << BUNDLE_SHIFT` bytes.
+pub const BUNDLE_SHIFT: u32 = 15;
+
+/// What the barrier writes into a bundle. It is the header's flag, so that one test serves both.
+pub const BUNDLE_DIRTY: u8 = header::REMEMBERED;
 
 /// A remembered array of at most this many references is scanned whole, whatever its cards say.
 pub const MAX_UNCARDED_LENGTH: u64 = 128;

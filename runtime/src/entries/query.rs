@@ -14,11 +14,14 @@ pub fn answer(thread: &mut Running, query: Query) -> u64 {
         Query::WallClock => UNIX_EPOCH.elapsed().map_or(0, |time| time.as_nanos() as u64),
         Query::HeapUsed => {
             let heap = stats();
-            vm.heap.eden.claimed() as u64 + heap.survivor_used + heap.tenured_used
+            vm.heap.eden.claimed() as u64 + heap.survivor_used + heap.large_used + heap.tenured_used
         }
         Query::HeapSize => {
             let heap = stats();
-            heap.eden_size + heap.survivor_used + heap.tenured_committed.max(heap.tenured_used)
+            heap.eden_size
+                + heap.survivor_used
+                + heap.large_committed
+                + heap.tenured_committed.max(heap.tenured_used)
         }
         Query::HeapLimit => vm.heap.settings.heap as u64,
         Query::Processors => available_parallelism().map_or(1, |count| count.get() as u64),

@@ -1,17 +1,22 @@
 //! The full collection: marks tenured space, and slides what is alive to its start.
 //!
 //! Each word of a live object has a mark bit, so an object's new address is the number of bits
-//! before it. No header is disturbed, and one pass both updates and moves.
+//! before it, and no header is disturbed. Marking and the updating of references wait for memory at
+//! random, and are shared by a crew. Moving is then a copy of each run of bits.
 
 use super::old::Old;
 use super::roots::{Roots, for_each_root};
-use crate::heap::{Bitmap, Heap, Object, Slot};
+use crate::crew::Worker;
+use crate::heap::{Bitmap, Classes, Heap, Object, Slot};
 use crate::memory::{Span, WORD};
+use crate::sync::Access;
 
 /// The young spaces and the remembered set must be empty, and no cycle under way.
 pub fn compact(heap: &Heap, roots: &mut impl Roots, old: &mut Old) {
-    old.marker.seed(|marker| for_each_root(heap, roots, |slot| marker.shade(slot)));
-    old.marker.scan(usize::MAX);
+    old.marker.seed(|marker| {
+        marker.trace(|tracer| for_each_root(heap, roots, |slot| tracer.shade(slot)))
+    });
+    let samples = old.marker.scan_with(&old.crew, usize::MAX);
     let extent = old.space.extent();
     let live = Span::sized(extent.start, old.marker.traced());
 
@@ -20,29 +25,35 @@ pub fn compact(heap: &Heap, roots: &mut impl Roots, old: &mut Old) {
         let forwarding = Forwarding::new(marks, extent);
         for_each_root(heap, roots, |slot| forwarding.update(slot));
         heap.classes.for_each_slot(heap.statics(), |slot| forwarding.update(slot));
-        let (mut from, mut to) = (marks.find(extent, true), extent.start);
-        while from < extent.end {
-            // SAFETY: the first mark after an object is the start of the next. It has not been
-            // overwritten, since objects only move down.
-            let object = unsafe { Object::at(from) };
-            let source = heap.classes.extent(object);
-            heap.classes.for_each_slot(object, |slot| forwarding.update(slot));
-            if from != to {
-                // SAFETY: the target holds only what is dead or has moved, and this object.
-                unsafe { (from as *const u8).copy_to(to as *mut u8, source.len()) };
-            }
-            to += source.len();
-            from = marks.find(Span::new(source.end, extent.end), true);
-        }
+        // The marks do not show where an object starts within a run, so the samples divide the work.
+        let mut starts: Vec<_> = samples.into_iter().map(Object::address).collect();
+        starts.sort_unstable();
+        let updater = |part| Updater { classes: &heap.classes, forwarding: &forwarding, part };
+        old.crew
+            .run(&mut updater(Part { rest: extent, starts: &starts }), || updater(Part::default()));
+        slide(marks, forwarding.moving);
     }
 
     old.marker.reset();
-    old.marker.marks.clear(extent);
+    old.marker.marks.clear(extent, Access::Alone);
     let keep = old.pacer.plan(old.space.used(), live.len(), live.len());
     old.space.set_compacted(live);
     old.space.trim(keep);
     // SAFETY: all live objects now lie below this, and there are no holes.
     unsafe { old.space.poison(Span::new(live.end, extent.end)) };
+}
+
+/// Closes the gaps in `moving`, which starts with one.
+fn slide(marks: &Bitmap, moving: Span) {
+    let (mut to, mut rest) = (moving.start, moving);
+    while !rest.is_empty() {
+        rest.start = marks.find(rest, true);
+        let run = Span::new(rest.start, marks.find(rest, false));
+        // SAFETY: the target holds only what is dead or has moved, and this run.
+        unsafe { (run.start as *const u8).copy_to(to as *mut u8, run.len()) };
+        to += run.len();
+        rest.start = run.end;
+    }
 }
 
 struct Forwarding<'a> {
@@ -56,10 +67,9 @@ struct Forwarding<'a> {
 impl<'a> Forwarding<'a> {
     fn new(marks: &'a Bitmap, extent: Span) -> Self {
         let mut next = extent.start;
-        let blocks = &marks.blocks()[..extent.len().div_ceil(Bitmap::BLOCK)];
-        let targets = blocks.iter().map(|block| {
+        let targets = (0..extent.len().div_ceil(Bitmap::BLOCK)).map(|block| {
             let target = next;
-            next += block.count_ones() as usize * WORD;
+            next += marks.block(block).count_ones() as usize * WORD;
             target
         });
         let moving = Span::new(marks.find(extent, false), extent.end);
@@ -70,10 +80,57 @@ impl<'a> Forwarding<'a> {
     fn update(&self, slot: Slot) {
         if let Some(object) = slot.load_within(self.moving) {
             let (block, bit) = self.marks.position(object.address());
-            let live_before = (self.marks.blocks()[block] & ((1 << bit) - 1)).count_ones();
+            let live_before = (self.marks.block(block) & ((1 << bit) - 1)).count_ones();
             let target = self.block_targets[block] + live_before as usize * WORD;
             // SAFETY: the object will be there before anything follows the slot.
             slot.store(Some(unsafe { Object::at(target) }));
         }
+    }
+}
+
+/// Memory that cuts through no live object.
+#[derive(Default)]
+struct Part<'a> {
+    rest: Span,
+    /// Where some of its objects start, in order.
+    starts: &'a [usize],
+}
+
+/// Points the slots of one part at where their referents will be.
+struct Updater<'a> {
+    classes: &'a Classes,
+    forwarding: &'a Forwarding<'a>,
+    part: Part<'a>,
+}
+
+impl<'a> Worker for Updater<'a> {
+    type Batch = Part<'a>;
+
+    fn work(&mut self, objects: usize, _: Access) -> bool {
+        let rest = &mut self.part.rest;
+        for _ in 0..objects {
+            rest.start = self.forwarding.marks.find(*rest, true);
+            if rest.is_empty() {
+                return false;
+            }
+            // SAFETY: the first mark after an object is the start of the next.
+            let object = unsafe { Object::at(rest.start) };
+            self.classes.for_each_slot(object, |slot| self.forwarding.update(slot));
+            rest.start = self.classes.extent(object).end;
+        }
+        true
+    }
+
+    fn split(&mut self) -> Option<Part<'a>> {
+        let Part { rest, starts } = &mut self.part;
+        let ahead = &starts[starts.partition_point(|&start| start <= rest.start)..];
+        let (kept, given) = ahead.split_at(ahead.len() / 2);
+        let upper = Span::new(*given.first()?, rest.end);
+        (rest.end, *starts) = (upper.start, kept);
+        Some(Part { rest: upper, starts: given })
+    }
+
+    fn adopt(&mut self, batch: Part<'a>) {
+        self.part = batch;
     }
 }

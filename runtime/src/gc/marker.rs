@@ -1,6 +1,6 @@
 //! Marking of tenured objects, in steps of any size.
 //!
-//! A grey object has the bit of its first word set, and is on the stack. A black one has the bit of
+//! A grey object has the bit of its first word set, and is on a stack. A black one has the bit of
 //! each of its words set, so that free memory is a run of clear bits. References to anything but
 //! tenured space are passed over: the immortals are always marked, and young objects are roots.
 //!
@@ -9,169 +9,115 @@
 
 use std::io;
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
-use crate::heap::{Bitmap, Classes, Heap, Object, References, Slot};
-use crate::memory::{KIB, Span, prefetch};
+use super::tracer::{Grey, Tracer};
+use crate::crew::{Crew, Splitter, Worker};
+use crate::heap::{Bitmap, Heap, Object};
+use crate::memory::WORD;
+use crate::sync::Access;
 
-/// A larger array is marked this much at a time.
-const SLICE: usize = 16 * KIB;
-
-/// How many objects are being fetched into the cache while one is scanned.
-const PREFETCH_DEPTH: usize = 8;
-
-/// What is left to mark of a large array.
-struct Slice {
-    rest: Span,
-    has_references: bool,
-}
+/// What a [`Crew`] counts as one object.
+const TYPICAL_OBJECT: usize = 4 * WORD;
 
 pub struct Marker {
     pub marks: Bitmap,
+    pub grey: Grey,
     heap: Arc<Heap>,
-    space: Span,
-    grey: Vec<Object>,
-    slices: Vec<Slice>,
-    traced: usize,
 }
 
 impl Marker {
     pub fn new(heap: Arc<Heap>) -> io::Result<Self> {
-        let (space, grey, slices) = (heap.tenured, Vec::new(), Vec::new());
-        Ok(Self { marks: Bitmap::new(space)?, heap, space, grey, slices, traced: 0 })
+        Ok(Self { marks: Bitmap::new(heap.tenured)?, grey: Grey::default(), heap })
     }
 
     /// Drops all work in hand. The bitmap is left as it is.
     pub fn reset(&mut self) {
-        (self.grey, self.slices, self.traced) = (Vec::new(), Vec::new(), 0);
+        self.grey = Grey::default();
     }
 
     /// The bytes that have been scanned since the last reset.
     pub fn traced(&self) -> usize {
-        self.traced
+        self.grey.traced
     }
 
     pub fn is_drained(&self) -> bool {
-        self.grey.is_empty() && self.slices.is_empty()
+        self.grey.is_empty()
     }
 
     /// For a tenured or immortal object.
     pub fn is_marked(&self, object: Object) -> bool {
-        !self.space.contains(object.address()) || self.marks.get(object.address())
+        !self.heap.tenured.contains(object.address()) || self.marks.get(object.address())
     }
 
-    /// Makes a slot's referent grey if it is tenured and white.
-    #[inline(always)]
-    pub fn shade(&mut self, slot: Slot) {
-        if let Some(object) = slot.load_within(self.space)
-            && self.marks.insert(object.address())
-        {
-            self.grey.push(object);
-        }
-    }
-
-    /// Starts to fetch what [`Marker::shade`] will read.
-    #[inline(always)]
-    pub fn prefetch_mark(&self, slot: Slot) {
-        if let Some(object) = slot.load_within(self.space) {
-            self.marks.prefetch(object.address());
-        }
+    /// Lends the grey objects to a tracer on this thread.
+    pub fn trace<T>(&mut self, body: impl FnOnce(&mut Tracer) -> T) -> T {
+        let mut tracer = Tracer::new(&self.heap, &self.marks, std::mem::take(&mut self.grey));
+        let result = body(&mut tracer);
+        self.grey = tracer.grey;
+        result
     }
 
     /// Shades what the statics refer to, and then whatever `shade_roots` does. The statics'
     /// referents end up on top, the first one uppermost.
     pub fn seed<T>(&mut self, shade_roots: impl FnOnce(&mut Self) -> T) -> T {
-        let heap = self.heap.clone();
-        self.shade_in_order(&heap.classes, heap.statics());
-        let from_statics = self.grey.len();
+        let statics = self.heap.statics();
+        self.trace(|tracer| tracer.shade_in_order(statics));
+        let from_statics = self.grey.objects.len();
         let result = shade_roots(self);
-        self.grey.rotate_left(from_statics);
+        self.grey.objects.rotate_left(from_statics);
         result
     }
 
-    fn shade_in_order(&mut self, classes: &Classes, object: Object) {
-        let before = self.grey.len();
-        classes.for_each_slot(object, |slot| self.shade(slot));
-        self.grey[before..].reverse();
-    }
-
-    /// Scans exactly `count` whole objects if there are that many: depth first, and lower fields
-    /// first. This is the order that `gc mark` promises.
-    pub fn scan_in_order(&mut self, count: usize) {
-        let heap = self.heap.clone();
-        for _ in 0..count {
-            if let Some(object) = self.grey.pop() {
-                self.blacken(heap.classes.extent(object));
-                self.shade_in_order(&heap.classes, object);
-            } else if !self.scan_slice() {
-                return;
-            }
-        }
-    }
-
-    /// Scans about `budget` bytes, in whatever order is fastest.
-    pub fn scan(&mut self, budget: usize) {
-        let heap = self.heap.clone();
-        let goal = self.traced.saturating_add(budget);
-        let mut fetching = [None; PREFETCH_DEPTH];
-        let (mut oldest, mut count) = (0, 0);
-        while self.traced < goal {
-            while count < PREFETCH_DEPTH
-                && let Some(object) = self.grey.pop()
-            {
-                prefetch(object.address());
-                fetching[(oldest + count) % PREFETCH_DEPTH] = Some(object);
-                count += 1;
-            }
-            if let Some(object) = fetching[oldest].take() {
-                (oldest, count) = ((oldest + 1) % PREFETCH_DEPTH, count - 1);
-                self.scan_object(&heap.classes, object);
-            } else if !self.scan_slice() {
-                break;
-            }
-        }
-        self.grey.extend(fetching.into_iter().flatten());
-    }
-
-    #[inline(always)]
-    fn scan_object(&mut self, classes: &Classes, object: Object) {
-        let layout = classes.layout(object.class());
-        let extent = Span::sized(object.address(), layout.size_of(object));
-        if extent.len() > SLICE && layout.is_array() {
-            let rest = Span::new(object.elements_start(), extent.end);
-            self.blacken(Span::new(extent.start, rest.start));
-            let has_references = layout.references == References::Elements;
-            self.slices.push(Slice { rest, has_references });
-        } else {
-            self.blacken(extent);
-            classes.for_each_slot(
-                object,
-                #[inline(always)]
-                |slot| self.shade(slot),
-            );
-        }
-    }
-
-    /// Says whether there was a slice to scan.
-    fn scan_slice(&mut self) -> bool {
-        let Some(Slice { mut rest, has_references }) = self.slices.pop() else { return false };
-        let part = match rest.take(SLICE) {
-            Some(part) => {
-                self.slices.push(Slice { rest, has_references });
-                part
-            }
-            None => rest,
+    /// Scans about `budget` bytes with a crew. Gives some of the objects that were marked, in no
+    /// order, about one for each slice of work.
+    pub fn scan_with(&mut self, crew: &Crew, budget: usize) -> Vec<Object> {
+        let spent = AtomicUsize::new(0);
+        let worker = |grey| Marking {
+            tracer: Tracer::new(&self.heap, &self.marks, grey),
+            budget,
+            spent: &spent,
+            splitter: Splitter::default(),
+            samples: Vec::new(),
         };
-        self.blacken(part);
-        if has_references {
-            // SAFETY: these are elements of a reference array, which stays put during a cycle.
-            unsafe { Slot::all_in(part) }.for_each(|slot| self.shade(slot));
+        let mut leader = worker(std::mem::take(&mut self.grey));
+        for helper in crew.run(&mut leader, || worker(Grey::default())) {
+            leader.tracer.grey.merge(helper.tracer.grey);
+            leader.samples.extend(helper.samples);
         }
-        true
+        self.grey = leader.tracer.grey;
+        leader.samples
+    }
+}
+
+/// One thread's part in [`Marker::scan_with`].
+struct Marking<'a> {
+    tracer: Tracer<'a>,
+    budget: usize,
+    /// By all threads together. It only ends the step, so relaxed access will do.
+    spent: &'a AtomicUsize,
+    splitter: Splitter<Object>,
+    samples: Vec<Object>,
+}
+
+impl Worker for Marking<'_> {
+    type Batch = Grey;
+
+    fn work(&mut self, objects: usize, access: Access) -> bool {
+        let before = self.tracer.grey.traced;
+        self.tracer.access = access;
+        self.tracer.scan(objects * TYPICAL_OBJECT);
+        self.samples.extend(self.tracer.grey.objects.last());
+        let traced = self.tracer.grey.traced - before;
+        self.spent.fetch_add(traced, Relaxed) + traced < self.budget && !self.tracer.grey.is_empty()
     }
 
-    #[inline(always)]
-    fn blacken(&mut self, span: Span) {
-        self.marks.set(span);
-        self.traced += span.len();
+    fn split(&mut self) -> Option<Grey> {
+        self.tracer.grey.split(&mut self.splitter)
+    }
+
+    fn adopt(&mut self, batch: Grey) {
+        self.tracer.grey.merge(batch);
     }
 }

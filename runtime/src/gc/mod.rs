@@ -6,6 +6,7 @@
 //! They know no threads, frames or locks. A thread comes to them as a [`Caller`], and a pause sees
 //! all threads as a [`World`], which has the [`Roots`].
 
+mod buffers;
 mod compact;
 mod marker;
 mod minor;
@@ -14,10 +15,13 @@ mod pacer;
 mod pause;
 mod requests;
 mod roots;
+mod scavenger;
 mod sizing;
 mod stress;
 mod sweep;
+mod tasks;
 mod threads;
+mod tracer;
 mod verify;
 
 use std::io;
@@ -74,8 +78,18 @@ impl Collector {
 pub struct Request {
     pub goal: Goal,
     pub cause: Cause,
-    /// In place of the adaptive one.
-    pub promotion_age: Option<u8>,
+    /// In place of the adaptive ones.
+    pub choices: Option<Choices>,
+}
+
+/// What a pause is free to choose.
+#[derive(Clone, Copy, Debug)]
+pub struct Choices {
+    pub promotion_age: u8,
+    /// Whether the next eden is opened in tenured space, if there is room.
+    pub pretenures: bool,
+    /// Whether a cycle that starts does all its marking in this pause.
+    pub traces_whole: bool,
 }
 
 impl Request {
@@ -83,7 +97,7 @@ impl Request {
     pub const FULL: Self = Self::new(Goal::Full, Cause::Requested);
 
     pub const fn new(goal: Goal, cause: Cause) -> Self {
-        Self { goal, cause, promotion_age: None }
+        Self { goal, cause, choices: None }
     }
 }
 

@@ -1,4 +1,5 @@
-//! Tenured space with the state of its collection: idle, marking or sweeping.
+//! Tenured space with the state of its collection: idle, marking or sweeping. The large space is
+//! here too, because what it holds must fit beside tenured space, and later in it.
 
 use std::io;
 use std::sync::Arc;
@@ -7,11 +8,20 @@ use super::marker::Marker;
 use super::pacer::{Pacer, Schedule};
 use super::sweep::Sweep;
 use crate::background::Work;
-use crate::heap::{Heap, Tenured};
-use crate::memory::{KIB, Span};
+use crate::crew::Crew;
+use crate::heap::{Heap, LargeSpace, Tenured, Unzeroed, YoungNeeds};
+use crate::machine::CORES;
+use crate::memory::{KIB, MIB, Span};
+use crate::sync::Access;
 
 /// How many bytes are marked under the lock at a time. A pause may have to wait for that long.
 pub const STEP: usize = 32 * KIB;
+
+/// When a crew marks, each of its threads does this much at a time, to be worth waking.
+const SHARED_STEP: usize = 512 * KIB;
+
+/// A smaller tenured space is marked by one thread.
+const MIN_SHARED: usize = 32 * MIB;
 
 /// Sweeping this many bytes costs about as much as marking one.
 const SWEEP_SPEED: usize = 8;
@@ -24,14 +34,19 @@ enum Phase {
 
 pub struct Old {
     pub space: Tenured,
+    pub large: LargeSpace,
     pub marker: Marker,
     pub pacer: Pacer,
-    /// What the young spaces take of the heap's limit.
+    /// What eden and the survivor spaces take of the heap's limit.
     pub young_footprint: usize,
+    /// How many threads allocated before the last pause.
+    pub active_threads: usize,
+    pub crew: Crew,
     phase: Phase,
     /// How many cycles have started.
     cycles: u64,
-    /// Stress collections must repeat exactly, so they get no background thread.
+    /// Stress collections must repeat exactly, so they get no background thread, and a crew of one
+    /// unless they are told otherwise.
     concurrent: bool,
     /// Stays set if a step panics, after which the marks cannot be trusted.
     stepping: bool,
@@ -40,9 +55,16 @@ pub struct Old {
 impl Old {
     pub fn new(heap: Arc<Heap>) -> io::Result<Self> {
         Ok(Self {
-            pacer: Pacer::new(heap.limit() - heap.settings.young_reserve()),
+            pacer: Pacer::new(heap.limit() - heap.settings.young_reserve(), heap.eden.space.len()),
             concurrent: heap.settings.stress.is_none(),
             marker: Marker::new(heap.clone())?,
+            active_threads: 1,
+            crew: match (heap.settings.stress, heap.settings.gc_threads) {
+                (None, threads) => Crew::new(threads),
+                (Some(_), None | Some(1)) => Crew::new(Some(1)),
+                (Some(_), Some(threads)) => Crew::stressed(threads),
+            },
+            large: LargeSpace::new(heap.clone()),
             space: Tenured::new(heap),
             young_footprint: 0,
             phase: Phase::Idle,
@@ -114,9 +136,9 @@ impl Old {
     pub fn advance(&mut self, budget: usize) {
         let interrupted = std::mem::replace(&mut self.stepping, true);
         match &mut self.phase {
-            Phase::Marking { held: false, .. } => self.marker.scan(budget),
+            Phase::Marking { held: false, .. } => self.marker.trace(|tracer| tracer.scan(budget)),
             Phase::Sweeping(sweep) => {
-                if sweep.step(budget * SWEEP_SPEED, &mut self.space, &mut self.marker.marks) {
+                if sweep.step(budget * SWEEP_SPEED, &mut self.space, &self.marker.marks) {
                     self.phase = Phase::Idle;
                 }
             }
@@ -125,15 +147,84 @@ impl Old {
         self.stepping = interrupted;
     }
 
-    /// Zeroed memory for an object that is born tenured. During marking it is born black: the
-    /// caller remembers it, so the next pause scans it.
-    pub fn allocate(&mut self, size: usize) -> Option<Span> {
-        let span = self.space.allocate(size, self.young_footprint)?;
+    /// The cores that the program leaves, which counts only if there is much to mark.
+    pub fn spare_cores(&self) -> usize {
+        let is_large = self.concurrent && self.space.used() >= MIN_SHARED;
+        if is_large { CORES.saturating_sub(self.active_threads.max(1)) } else { 0 }
+    }
+
+    /// Does one step on at most so many cores, and says how many bytes of marking it was worth.
+    pub fn step_with(&mut self, cores: usize) -> usize {
+        let threads = if cores > 1 { cores.min(self.crew.threads()) } else { 1 };
+        if threads == 1 || !matches!(self.phase, Phase::Marking { held: false, .. }) {
+            self.advance(STEP);
+            return STEP;
+        }
+        let interrupted = std::mem::replace(&mut self.stepping, true);
+        self.marker.scan_with(&self.crew.eager(threads), threads * SHARED_STEP);
+        self.stepping = interrupted;
+        threads * SHARED_STEP
+    }
+
+    fn young_needs(&self) -> YoungNeeds {
+        YoungNeeds {
+            memory: self.young_footprint + self.large.committed(),
+            large: self.large.used(),
+        }
+    }
+
+    /// What the heap's limit leaves for eden and the survivor spaces, once an object of `size` bytes,
+    /// if not 0, has been born tenured.
+    pub fn room_beside(&self, size: usize) -> usize {
+        let large = YoungNeeds { memory: self.large.committed(), ..self.young_needs() };
+        self.space.room_beside(size, large).unwrap_or(0)
+    }
+
+    /// Memory in the large space. It takes at most half of the room that is left, since a survivor
+    /// may have to be copied, and dead tenured objects are freed only while there is room to wait.
+    pub fn allocate_large(&mut self, size: usize) -> Option<Unzeroed> {
+        let needs = YoungNeeds { large: self.large.used() + size, ..self.young_needs() };
+        self.large.allocate(size, self.space.room_beside(0, needs)? / 2)
+    }
+
+    /// Memory for an eden in tenured space, unless that would leave many smaller holes unused, or
+    /// little room.
+    pub fn allocate_eden(&mut self, size: usize) -> Option<Span> {
+        self.space.room_beside(4 * size, self.young_needs())?;
+        Some(self.allocate(size, self.space.bytes_in_holes() > 4 * size)?.span)
+    }
+
+    /// Takes back what the threads did not claim of such an eden.
+    ///
+    /// # Safety
+    ///
+    /// The span must be that, and be given once.
+    pub unsafe fn give_back(&mut self, unclaimed: Span) {
         if self.is_marking() {
-            self.marker.marks.set(span);
+            self.marker.marks.clear(unclaimed, Access::Alone);
+        }
+        // SAFETY: as the caller promises.
+        unsafe { self.space.give_back(unclaimed) };
+    }
+
+    /// Has the background thread fault in what the next pause will promote, and any tenured eden.
+    pub fn expect(&mut self, eden: Option<Span>, bytes: usize) {
+        let frontier = self.space.extent().end;
+        let start = eden.filter(|eden| eden.end == frontier).map_or(frontier, |eden| eden.start);
+        let has_room =
+            bytes != 0 && self.space.room_beside(4 * bytes, self.young_needs()).is_some();
+        self.space.expect(start, if has_room { bytes } else { 0 });
+    }
+
+    /// Memory for what is born tenured. During marking it is born black, and the caller sees to it
+    /// that the next pause scans it.
+    pub fn allocate(&mut self, size: usize, reuse_only: bool) -> Option<Unzeroed> {
+        let memory = self.space.allocate(size, self.young_needs(), reuse_only)?;
+        if self.is_marking() {
+            self.marker.marks.set(memory.span, Access::Alone);
         }
         self.release_hold_if_pressed();
-        Some(span)
+        Some(memory)
     }
 
     pub fn set_held(&mut self, hold: bool) {
@@ -169,7 +260,7 @@ impl Old {
     pub fn abandon_cycle(&mut self) {
         if !self.is_idle() {
             self.marker.reset();
-            self.marker.marks.clear(self.space.extent());
+            self.marker.marks.clear(self.space.extent(), Access::Alone);
             self.phase = Phase::Idle;
         }
     }
@@ -177,10 +268,14 @@ impl Old {
 
 impl Work for Old {
     fn is_ready(&self) -> bool {
-        self.concurrent && self.can_advance()
+        self.concurrent && (self.space.wants_prefault() || self.can_advance())
     }
 
     fn step(&mut self) {
-        self.advance(STEP);
+        self.step_with(self.spare_cores());
+    }
+
+    fn errand(&mut self) -> Option<impl FnOnce() + use<>> {
+        self.space.wants_prefault().then(|| self.space.prefault())
     }
 }

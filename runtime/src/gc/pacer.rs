@@ -8,6 +8,13 @@ const MIN_HEADROOM: usize = 8 * MIB;
 /// Likewise during a cycle.
 const MIN_RUNWAY: usize = 32 * MIB;
 
+/// Up to this size, tenured space may peak at twice what is alive. Beyond it memory counts for more
+/// than time, and the program helps to mark sooner.
+const ROOMY: usize = 256 * MIB;
+
+/// Less growth than this is never worth a cycle.
+const MIN_GROWTH: usize = MIB / 4;
+
 /// A program that promotes nothing may still drop tenured data. Its heap is marked again once it
 /// has allocated this many times its size, which makes the cost slight.
 const IDLE_CYCLE_RATIO: usize = 256;
@@ -16,10 +23,12 @@ const IDLE_CYCLE_RATIO: usize = 256;
 #[derive(Clone, Copy, Default)]
 pub struct Turnover {
     /// Decaying sums.
-    pub grown: usize,
-    pub freed: usize,
+    grown: usize,
+    freed: usize,
     /// In the last cycle.
     pub alive: usize,
+    /// Whether what is promoted soon dies, and all that lives would fit in eden.
+    pub promotes_too_soon: bool,
 }
 
 pub struct Pacer {
@@ -28,16 +37,18 @@ pub struct Pacer {
     left: usize,
     /// The most that tenured space can hold.
     ceiling: usize,
+    eden_limit: usize,
     trigger: usize,
     allocated_young: usize,
 }
 
 impl Pacer {
-    pub fn new(ceiling: usize) -> Self {
+    pub fn new(ceiling: usize, eden_limit: usize) -> Self {
         let mut pacer = Self {
             turnover: Turnover::default(),
             left: 0,
             ceiling,
+            eden_limit,
             trigger: 0,
             allocated_young: 0,
         };
@@ -48,16 +59,16 @@ impl Pacer {
     /// Sets the start of the next cycle, after one that left `used` bytes of `before`, and traced
     /// `traced` of them. Gives how much will probably be allocated until that next cycle has freed any.
     pub fn plan(&mut self, before: usize, used: usize, traced: usize) -> usize {
-        self.turnover = Turnover {
-            grown: self.turnover.grown / 4 * 3 + before.saturating_sub(self.left),
-            freed: self.turnover.freed / 4 * 3 + before.saturating_sub(used),
-            alive: traced,
-        };
+        let grown = self.turnover.grown / 4 * 3 + before.saturating_sub(self.left);
+        let freed = self.turnover.freed / 4 * 3 + before.saturating_sub(used);
+        let promotes_too_soon = freed > grown / 2 && traced < self.eden_limit;
+        self.turnover = Turnover { grown, freed, alive: traced, promotes_too_soon };
         self.left = used;
         // What was allocated during this cycle has survived it, and as much will be during the
-        // next. The aim is that all of this together stays within twice what is alive.
+        // next. The aim is that all of this together stays within the slack.
         let during = used - traced;
-        let headroom = traced.saturating_sub(2 * during).clamp(traced / 4, traced - traced / 4);
+        let slack = traced.min(ROOMY).max(traced / 3 * 2);
+        let headroom = slack.saturating_sub(2 * during).clamp(slack / 4, slack - slack / 4);
         let headroom = headroom.max(MIN_HEADROOM).min(self.room(used) / 2);
         self.trigger = used + headroom;
         self.allocated_young = 0;
@@ -68,13 +79,19 @@ impl Pacer {
         self.allocated_young += bytes;
     }
 
+    /// Whether a good part of tenured space has come since the last cycle.
+    pub fn has_grown(&self, used: usize) -> bool {
+        used.saturating_sub(self.left) >= MIN_GROWTH.max(used / 4)
+    }
+
     pub fn is_due(&self, used: usize) -> bool {
         used >= self.trigger
             || (used >= MIN_HEADROOM && self.allocated_young / IDLE_CYCLE_RATIO >= used)
     }
 
     pub fn schedule(&self, used: usize) -> Schedule {
-        Schedule { start: used, runway: used.max(MIN_RUNWAY).min(self.room(used) / 4 * 3) }
+        let runway = used.clamp(MIN_RUNWAY, ROOMY).max(used / 5);
+        Schedule { start: used, runway: runway.min(self.room(used) / 4 * 3) }
     }
 
     fn room(&self, used: usize) -> usize {

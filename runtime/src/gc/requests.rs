@@ -7,7 +7,7 @@ use super::{Caller, Collector, Goal, Request};
 use crate::Exit;
 use crate::abi::TrapCode;
 use crate::events::Cause;
-use crate::memory::Span;
+use crate::heap::Unzeroed;
 use crate::nmt::{self, Category};
 
 /// While marking is behind, a mutator marks this many bytes for each that it allocates.
@@ -39,28 +39,55 @@ impl Collector {
     #[cold]
     fn help(&self, caller: &mut impl Caller, bytes: usize, tenured: usize) {
         let is_pause_requested = caller.pause_watch();
-        for _ in 0..(bytes * HELP_RATIO).div_ceil(STEP) {
-            let behind = self.with_old(caller, |old| {
+        let mut debt = bytes * HELP_RATIO;
+        while debt > 0 {
+            debt = self.with_old(caller, |old| {
                 let behind = old.is_behind(tenured);
                 self.wants_help.store(behind, Relaxed);
-                // A pause that is waiting for the lock must not queue behind every helper's step.
-                if behind && !is_pause_requested() {
-                    old.advance(STEP);
+                match behind {
+                    // A pause that is waiting for the lock must not queue behind every helper's step.
+                    true if is_pause_requested() => debt.saturating_sub(STEP),
+                    true => debt.saturating_sub(old.step_with(old.spare_cores() + 1)),
+                    false => 0,
                 }
-                behind
             });
-            if !behind {
-                break;
-            }
         }
     }
 
-    /// Zeroed memory in tenured space. No pause falls between taking it and returning.
-    pub fn allocate_tenured(&self, caller: &mut impl Caller, size: usize) -> Result<Span, Exit> {
+    /// Memory in the large space, unless that has no room even after a collection. No pause falls
+    /// between taking it and returning.
+    pub fn allocate_large(
+        &self,
+        caller: &mut impl Caller,
+        size: usize,
+    ) -> Result<Option<Unzeroed>, Exit> {
+        if size > self.heap.largest_young_object() {
+            return Ok(None);
+        }
+        self.help_if_wanted(caller, size);
+        let mut has_collected = false;
+        loop {
+            let mut old = self.old.lock();
+            let is_due = !has_collected && old.large.is_full_for(size);
+            let memory = if is_due { None } else { old.allocate_large(size) };
+            if memory.is_some() || has_collected || old.large.used() == 0 {
+                return Ok(memory);
+            }
+            drop(old);
+            has_collected = caller.try_collect(Request::new(Goal::Minor, Cause::LargeObject))?;
+        }
+    }
+
+    /// Memory in tenured space. No pause falls between taking it and returning.
+    pub fn allocate_tenured(
+        &self,
+        caller: &mut impl Caller,
+        size: usize,
+    ) -> Result<Unzeroed, Exit> {
         if size > self.heap.limit() {
             return Err(Exit::trap(TrapCode::OutOfMemory));
         }
-        // A program that allocates only large objects has no minor collections to drive marking.
+        // A program that allocates only such objects has no minor collections to drive marking.
         self.help(caller, size, size);
         if self.with_old(caller, |old| old.should_start_marking() || old.should_end_marking()) {
             caller.try_collect(Request::new(Goal::Minor, Cause::LargeObject))?;
@@ -77,9 +104,9 @@ impl Collector {
         }
     }
 
-    fn try_allocate_tenured(&self, size: usize) -> Option<Span> {
+    fn try_allocate_tenured(&self, size: usize) -> Option<Unzeroed> {
         let mut old = self.old.lock();
-        let span = old.allocate(size);
+        let span = old.allocate(size, false);
         old.hand_over();
         span
     }
@@ -94,7 +121,7 @@ impl Collector {
                 }
                 let step = count.min(OBJECTS_PER_STEP);
                 old.set_held(true);
-                old.marker.scan_in_order(step);
+                old.marker.trace(|tracer| tracer.scan_in_order(step));
                 count -= step;
                 (false, count == 0 || old.marker.is_drained())
             });
@@ -113,7 +140,7 @@ impl Collector {
         let step = |old: &mut Old| {
             (old.cycle() == Some(cycle)).then(|| {
                 old.set_held(false);
-                old.advance(STEP);
+                old.step_with(old.spare_cores() + 1);
                 old.should_end_marking()
             })
         };

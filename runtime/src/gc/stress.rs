@@ -1,6 +1,6 @@
 //! Collections at every Nth allocation, in a seeded mix.
 
-use super::{Caller, Collector, Goal, Request};
+use super::{Caller, Choices, Collector, Goal, Request};
 use crate::Exit;
 use crate::events::Cause;
 
@@ -22,6 +22,11 @@ impl Stress {
         self.allocations += 1;
         self.allocations.is_multiple_of(self.interval).then(|| self.random.fork())
     }
+
+    /// For a choice that the program must not notice.
+    pub fn toss(&mut self) -> bool {
+        self.random.bool()
+    }
 }
 
 impl Collector {
@@ -42,6 +47,11 @@ impl Collector {
             1..=16 => Goal::StartMarking { held: false },
             _ => Goal::Minor,
         };
-        caller.collect(Request { goal, cause: Cause::Stress, promotion_age: Some(random.u8(..3)) })
+        let choices = Choices {
+            promotion_age: random.u8(..3),
+            pretenures: random.u8(..4) == 0,
+            traces_whole: random.u8(..4) == 0,
+        };
+        caller.collect(Request { goal, cause: Cause::Stress, choices: Some(choices) })
     }
 }

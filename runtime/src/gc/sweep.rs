@@ -3,6 +3,7 @@
 
 use crate::heap::{Bitmap, Tenured};
 use crate::memory::{KIB, Span, WORD};
+use crate::sync::Access;
 
 /// Less dead memory than this in one piece is not worth a system call.
 const MIN_RELEASE: usize = 32 * KIB;
@@ -26,7 +27,7 @@ impl Sweep {
     }
 
     /// Sweeps about so many bytes, and says whether that was the last of them.
-    pub fn step(&mut self, bytes: usize, space: &mut Tenured, marks: &mut Bitmap) -> bool {
+    pub fn step(&mut self, bytes: usize, space: &mut Tenured, marks: &Bitmap) -> bool {
         let Span { start, end } = self.unswept;
         let stop = end.min((start + WORD).next_multiple_of(bytes.next_power_of_two()));
         let mut cursor = start;
@@ -41,7 +42,7 @@ impl Sweep {
             cursor = marks.find(Span::new(live, stop), false);
             self.dead_from = cursor;
         }
-        marks.clear(Span::new(start, stop));
+        marks.clear(Span::new(start, stop), Access::Alone);
         self.unswept.start = stop;
         if stop == end {
             space.trim(self.keep);

@@ -9,6 +9,7 @@ use super::roots::{Holder, Roots};
 use crate::abi::header::{DEAD_STACK_OBJECT, ELEMENTS_OFFSET};
 use crate::heap::{Bitmap, Heap, Object, Slot, Unremembered, Young};
 use crate::memory::{Span, WORD};
+use crate::sync::Access;
 
 /// Both bitmaps are clear between checks.
 pub struct Verifier {
@@ -30,15 +31,33 @@ impl Verifier {
         roots: &mut impl Roots,
         young: &Young,
         old: &Old,
+        remembered: &[Object],
     ) -> Result<(), String> {
+        let listed: FxHashSet<_> = remembered.iter().copied().collect();
+        if listed.len() != remembered.len() {
+            return Err("the remembered set lists an object twice".into());
+        }
+        let mut filled = heap.eden.filled().clone();
+        filled.sort_unstable_by_key(|run| run.start);
         let spaces = [old.space.extent(), heap.eden.used(), young.survivors(), heap.immortals];
+        let spaces = &[&spaces, old.large.objects()].concat();
         let stacks = roots.stacks();
         let (stack_objects, pending) = Default::default();
-        let mut trace = Trace { verifier: self, heap, old, spaces, stacks, stack_objects, pending };
+        let mut trace = Trace {
+            verifier: self,
+            heap,
+            old,
+            spaces,
+            stacks,
+            listed,
+            filled,
+            stack_objects,
+            pending,
+        };
         let checked = trace.run(roots);
-        for space in spaces {
-            self.starts.clear(space);
-            self.covered.clear(space);
+        for &space in spaces {
+            self.starts.clear(space, Access::Alone);
+            self.covered.clear(space, Access::Alone);
         }
         checked
     }
@@ -49,8 +68,11 @@ struct Trace<'a> {
     heap: &'a Heap,
     old: &'a Old,
     /// The parts of the heap, and of the stacks, where objects can be.
-    spaces: [Span; 4],
+    spaces: &'a [Span],
     stacks: Vec<Span>,
+    /// What the next collection scans: the remembered set, and the runs of a tenured eden, in order.
+    listed: FxHashSet<Object>,
+    filled: Vec<Span>,
     stack_objects: FxHashSet<Object>,
     pending: Vec<Object>,
 }
@@ -121,7 +143,7 @@ impl Trace<'_> {
         }
         let in_heap = self.in_heap(object);
         let is_new = match in_heap {
-            true => self.verifier.starts.insert(address),
+            true => self.verifier.starts.insert(address, Access::Alone),
             false => self.stack_objects.insert(object),
         };
         if is_new {
@@ -143,6 +165,8 @@ impl Trace<'_> {
             return Err("refers to memory with no valid header");
         } else if object.is_remembered() && !self.heap.old().contains(object.address()) {
             return Err("refers to an object that is remembered but not tenured");
+        } else if object.is_remembered() != self.listed.contains(&object) {
+            return Err("refers to an object whose header and the remembered set disagree");
         }
         let layout = self.heap.classes.layout(header.class());
         let length_is_sane = !layout.is_array()
@@ -157,7 +181,13 @@ impl Trace<'_> {
         if self.verifier.covered.find(extent, true) != extent.end {
             return Err("refers to an object that overlaps another");
         }
-        self.verifier.covered.set(extent);
+        self.verifier.covered.set(extent, Access::Alone);
+        if self.heap.eden.is_tenured() && self.heap.eden.area().contains(extent.start) {
+            let run = self.filled.get(self.filled.partition_point(|run| run.end < extent.end));
+            if !run.is_some_and(|run| run.contains(extent.start)) {
+                return Err("refers to a part of a tenured eden that will not be scanned");
+            }
+        }
         let is_unswept = self.old.unswept().contains(extent.start);
         if is_unswept && self.old.marker.marks.find(extent, false) != extent.end {
             return Err("refers to a tenured object that marking missed");

@@ -1,10 +1,13 @@
 //! One bit for each word of a space.
 
 use std::io;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use crate::mapping::Mapping;
 use crate::memory::{Span, WORD, prefetch};
 use crate::nmt::Category;
+use crate::sync::Access;
 
 const BITS: usize = u64::BITS as usize;
 
@@ -26,17 +29,15 @@ impl Bitmap {
     }
 
     #[inline(always)]
-    pub fn blocks(&self) -> &[u64] {
+    fn blocks(&self) -> &[AtomicU64] {
         let span = self.memory.span();
         // SAFETY: the mapping is aligned and starts as zeros, and only this bitmap uses it.
         unsafe { std::slice::from_raw_parts(span.start as _, span.len() / size_of::<u64>()) }
     }
 
     #[inline(always)]
-    fn blocks_mut(&mut self) -> &mut [u64] {
-        let span = self.memory.span();
-        // SAFETY: as in `blocks`.
-        unsafe { std::slice::from_raw_parts_mut(span.start as _, span.len() / size_of::<u64>()) }
+    pub fn block(&self, index: usize) -> u64 {
+        self.blocks()[index].load(Relaxed)
     }
 
     /// The block that holds an address's bit, and that bit's place in it.
@@ -49,7 +50,7 @@ impl Bitmap {
     #[inline(always)]
     pub fn get(&self, address: usize) -> bool {
         let (block, bit) = self.position(address);
-        self.blocks()[block] >> bit & 1 != 0
+        self.block(block) >> bit & 1 != 0
     }
 
     #[inline(always)]
@@ -57,47 +58,41 @@ impl Bitmap {
         prefetch(self.memory.span().start + self.position(address).0 * size_of::<u64>());
     }
 
-    /// Sets a bit, and says whether it was clear.
+    /// Sets a bit. Of several racing threads, exactly one is told that it was clear.
     #[inline(always)]
-    pub fn insert(&mut self, address: usize) -> bool {
+    pub fn insert(&self, address: usize, access: Access) -> bool {
         let (block, bit) = self.position(address);
-        let block = &mut self.blocks_mut()[block];
-        let was_clear = *block >> bit & 1 == 0;
-        if was_clear {
-            *block |= 1 << bit;
-        }
-        was_clear
+        access.update(&self.blocks()[block], |block| block | 1 << bit)
+    }
+
+    /// Other threads may be changing the bits around the span, but not those within it.
+    #[inline(always)]
+    pub fn set(&self, span: Span, access: Access) {
+        self.update(span, access, |block, mask| block | mask);
+    }
+
+    /// As [`Bitmap::set`]. It writes no block that is clear, and so commits no page of the bitmap.
+    #[inline]
+    pub fn clear(&self, span: Span, access: Access) {
+        self.update(span, access, |block, mask| block & !mask);
     }
 
     #[inline(always)]
-    pub fn set(&mut self, span: Span) {
-        self.update(span, |block, mask| *block |= mask);
-    }
-
-    pub fn clear(&mut self, span: Span) {
-        // The test keeps pages of the bitmap that were never written from being committed.
-        self.update(span, |block, mask| {
-            if *block & mask != 0 {
-                *block &= !mask;
-            }
-        });
-    }
-
-    #[inline(always)]
-    fn update(&mut self, span: Span, change: impl Fn(&mut u64, u64)) {
+    fn update(&self, span: Span, access: Access, change: impl Fn(u64, u64) -> u64) {
         if span.is_empty() {
             return;
         }
         let (first, low) = self.position(span.start);
         let (last, high) = self.position(span.end - WORD);
         let (from_low, up_to_high) = (u64::MAX << low, u64::MAX >> (BITS - 1 - high));
-        let blocks = self.blocks_mut();
+        let blocks = self.blocks();
+        let update = |access: Access, block, mask| _ = access.update(block, |it| change(it, mask));
         if first == last {
-            return change(&mut blocks[first], from_low & up_to_high);
+            return update(access, &blocks[first], from_low & up_to_high);
         }
-        change(&mut blocks[first], from_low);
-        blocks[first + 1..last].iter_mut().for_each(|block| change(block, u64::MAX));
-        change(&mut blocks[last], up_to_high);
+        update(access, &blocks[first], from_low);
+        blocks[first + 1..last].iter().for_each(|block| update(Access::Alone, block, u64::MAX));
+        update(access, &blocks[last], up_to_high);
     }
 
     /// The first address in the span whose bit has that value, or else the span's end.
@@ -107,7 +102,7 @@ impl Bitmap {
         let mut address = span.start;
         while address < span.end {
             let (block, bit) = self.position(address);
-            let matches = (self.blocks()[block] ^ flip) >> bit;
+            let matches = (self.block(block) ^ flip) >> bit;
             if matches != 0 {
                 return span.end.min(address + matches.trailing_zeros() as usize * WORD);
             }
@@ -125,7 +120,7 @@ mod tests {
     fn agrees_with_a_vector_of_bools() {
         const WORDS: usize = 300;
         let address = |word: usize| 4096 + word * WORD;
-        let mut bitmap = Bitmap::new(Span::new(address(0), address(WORDS))).unwrap();
+        let bitmap = Bitmap::new(Span::new(address(0), address(WORDS))).unwrap();
         let mut model = [false; WORDS];
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..2000 {
@@ -136,9 +131,9 @@ mod tests {
             assert_eq!(bitmap.find(span, value), address(first));
             model[from..to].fill(value);
             if value {
-                bitmap.set(span)
+                bitmap.set(span, Access::Shared)
             } else {
-                bitmap.clear(span)
+                bitmap.clear(span, Access::Alone)
             }
             assert!((0..WORDS).all(|word| bitmap.get(address(word)) == model[word]));
         }

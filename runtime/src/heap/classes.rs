@@ -16,11 +16,20 @@ pub enum References {
     Elements,
 }
 
+/// Bit `n` is set if word `n` of an object is a reference.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mask(u64);
+
+impl Mask {
+    pub const EMPTY: Self = Self(0);
+    /// Only the class can say where the references are.
+    pub const UNKNOWN: Self = Self(u64::MAX);
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
-    /// Bit `n` is set if word `n` is a reference. It is all ones unless `references` is `Masked`,
-    /// so that 0 always means that there is nothing to scan.
-    mask: u64,
+    /// It is unknown unless `references` is `Masked`.
+    pub mask: Mask,
     /// All of an instance, or what precedes an array's elements.
     fixed_size: u32,
     /// 0 for an instance.
@@ -38,14 +47,14 @@ impl Layout {
         };
         match shape {
             Shape::PrimitiveArray { element_size } => {
-                array(*element_size as u8, 0, References::Masked)
+                array(*element_size as u8, Mask::EMPTY, References::Masked)
             }
-            Shape::ReferenceArray { .. } => array(WORD as u8, u64::MAX, References::Elements),
+            Shape::ReferenceArray { .. } => array(WORD as u8, Mask::UNKNOWN, References::Elements),
             Shape::Instance { size, references: offsets } => {
                 let bit = |offset: &u32| 1u64.checked_shl(offset / WORD as u32);
                 let (mask, references) = match offsets.iter().map(bit).sum() {
-                    Some(mask) => (mask, References::Masked),
-                    None => (u64::MAX, References::Listed),
+                    Some(mask) => (Mask(mask), References::Masked),
+                    None => (Mask::UNKNOWN, References::Listed),
                 };
                 Self { mask, fixed_size: *size, element_size: 0, references }
             }
@@ -59,7 +68,7 @@ impl Layout {
 
     #[inline(always)]
     pub fn has_references(&self) -> bool {
-        self.mask != 0
+        self.mask != Mask::EMPTY
     }
 
     /// The length must be small enough not to overflow, as that of any real object is.
@@ -89,10 +98,9 @@ pub struct Classes {
 
 impl Classes {
     pub fn new(image: Arc<Image>) -> Self {
-        Self {
-            layouts: image.classes.iter().map(|class| Layout::new(&class.shape)).collect(),
-            image,
-        }
+        let layouts: Box<[_]> = image.classes.iter().map(|it| Layout::new(&it.shape)).collect();
+        assert_eq!(layouts[0].size(0), WORD, "zeroed words must pass for objects");
+        Self { layouts, image }
     }
 
     pub fn contains(&self, class: ClassId) -> bool {
@@ -127,27 +135,28 @@ impl Classes {
 
     /// Visits an object's reference slots, lowest first.
     #[inline(always)]
-    pub fn for_each_slot(&self, object: Object, mut visit: impl FnMut(Slot)) {
-        let layout = self.layout(object.class());
+    pub fn for_each_slot(&self, object: Object, visit: impl FnMut(Slot)) {
+        self.for_each_slot_of(object, self.layout(object.class()).mask, visit);
+    }
+
+    /// As [`Classes::for_each_slot`], for a caller that has the object's mask.
+    #[inline(always)]
+    pub fn for_each_slot_of(&self, object: Object, mask: Mask, mut visit: impl FnMut(Slot)) {
         // SAFETY: the image says that the object has a reference at each of these offsets.
         let slot = |offset: usize| unsafe { object.slot(offset) };
-        match layout.references {
-            References::Masked => {
-                let mut mask = layout.mask;
-                while mask != 0 {
-                    visit(slot(mask.trailing_zeros() as usize * WORD));
-                    mask &= mask - 1;
-                }
+        if mask != Mask::UNKNOWN {
+            let mut words = mask.0;
+            while words != 0 {
+                visit(slot(words.trailing_zeros() as usize * WORD));
+                words &= words - 1;
             }
-            References::Elements => {
-                for index in 0..object.length() {
-                    visit(slot(header::ELEMENTS_OFFSET as usize + index * WORD));
-                }
+        } else if self.layout(object.class()).references == References::Elements {
+            for index in 0..object.length() {
+                visit(slot(header::ELEMENTS_OFFSET as usize + index * WORD));
             }
-            References::Listed => {
-                for &offset in self.listed_offsets(object.class()) {
-                    visit(slot(offset as usize));
-                }
+        } else {
+            for &offset in self.listed_offsets(object.class()) {
+                visit(slot(offset as usize));
             }
         }
     }

@@ -3,9 +3,14 @@
 //! When several threads allocate, eden is split into lanes, and each thread empties its own before
 //! it takes from the others. So after a collection it gets the same addresses again, which are
 //! still in its own core's cache and not in another's.
+//!
+//! While all that a program allocates survives, eden is opened in tenured space instead, so that
+//! nothing is copied. The next pause scans what was allocated there, which keeps the promise Fresh.
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+
+use parking_lot::{Mutex, MutexGuard};
 
 use crate::memory::{KIB, Span, WORD};
 
@@ -17,10 +22,13 @@ const MIN_LANE: usize = 256 * KIB;
 /// Relaxed access is enough: the compare-and-swap alone keeps two threads' claims apart, and the
 /// bounds change only in a pause.
 pub struct Eden {
-    /// The addresses that eden has at its largest.
+    /// The young addresses that eden has at its largest.
     pub space: Span,
     lanes: [Lane; MAX_LANES],
     open_lanes: AtomicUsize,
+    start: AtomicUsize,
+    /// The runs of objects that threads have left in a tenured eden.
+    filled: Mutex<Vec<Span>>,
 }
 
 /// Aligned so that no two lanes' tops share a cache line, or a pair that is fetched together.
@@ -51,7 +59,13 @@ impl Eden {
             let [bottom, top, end] = [space.start; 3].map(AtomicUsize::new);
             Lane { bottom, top, end }
         });
-        Self { space, lanes, open_lanes: AtomicUsize::new(1) }
+        Self {
+            space,
+            lanes,
+            open_lanes: 1.into(),
+            start: space.start.into(),
+            filled: Mutex::default(),
+        }
     }
 
     /// How many lanes so many threads get in `size` bytes, if one must take `needed` bytes at once.
@@ -76,7 +90,40 @@ impl Eden {
     }
 
     pub fn size(&self) -> usize {
-        self.last_lane().end.load(Relaxed) - self.space.start
+        self.area().len()
+    }
+
+    /// Where it is open now.
+    pub fn area(&self) -> Span {
+        Span::new(self.start.load(Relaxed), self.last_lane().end.load(Relaxed))
+    }
+
+    pub fn is_tenured(&self) -> bool {
+        self.start.load(Relaxed) != self.space.start
+    }
+
+    /// Each thread reports here what it has filled with objects, before the next pause ends.
+    #[inline]
+    pub fn note_filled(&self, objects: Span) {
+        if self.is_tenured() && !objects.is_empty() {
+            let mut filled = self.filled.lock();
+            match filled.last_mut() {
+                Some(last) if last.end == objects.start && last.len() < MIN_LANE => {
+                    last.end = objects.end
+                }
+                _ => filled.push(objects),
+            }
+        }
+    }
+
+    /// In a pause, those runs.
+    pub fn filled(&self) -> MutexGuard<'_, Vec<Span>> {
+        self.filled.lock()
+    }
+
+    /// What no thread has claimed.
+    pub fn unclaimed(&self) -> impl Iterator<Item = Span> {
+        self.lanes().iter().map(|lane| Span::new(lane.used().end, lane.end.load(Relaxed)))
     }
 
     /// How many bytes have been claimed since the last collection.
@@ -89,17 +136,18 @@ impl Eden {
         Span::new(self.lanes[0].used().start, self.last_lane().used().end)
     }
 
-    /// In a pause, makes eden empty and `size` bytes large. Allocation starts `skip` bytes in.
-    pub fn reset(&self, size: usize, skip: usize, lanes: usize) {
-        let width = (size - skip) / lanes / WORD * WORD;
+    /// In a pause, opens an empty eden. Allocation starts `skip` bytes in.
+    pub fn reset(&self, area: Span, skip: usize, lanes: usize) {
+        let width = (area.len() - skip) / lanes / WORD * WORD;
+        self.start.store(area.start, Relaxed);
         self.open_lanes.store(lanes, Relaxed);
         for (index, lane) in self.lanes().iter().enumerate() {
-            let start = self.space.start + skip + index * width;
+            let start = area.start + skip + index * width;
             lane.bottom.store(start, Relaxed);
             lane.top.store(start, Relaxed);
             lane.end.store(start + width, Relaxed);
         }
-        self.last_lane().end.store(self.space.start + size, Relaxed);
+        self.last_lane().end.store(area.end, Relaxed);
     }
 }
 
@@ -111,7 +159,7 @@ mod tests {
     #[test]
     fn a_thread_empties_its_own_lane_and_then_the_others() {
         let eden = Eden::new(Span::sized(MIB, 4 * MIB));
-        eden.reset(3 * MIB, 0, 3);
+        eden.reset(Span::sized(MIB, 3 * MIB), 0, 3);
         let claims = std::iter::from_fn(|| eden.claim(4, WORD, 3 * MIB / 4));
         let starts: Vec<_> = claims.map(|span| span.start / (MIB / 4)).collect();
         assert_eq!(starts, [8, 11, 12, 15, 4, 7]);

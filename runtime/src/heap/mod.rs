@@ -1,13 +1,14 @@
 //! Objects, and the spaces that they live in.
 //!
-//! One reservation holds `immortals | tenured | contexts | survivor | eden | survivor`. With eden
-//! between the survivor spaces, what a minor collection evacuates is always one range.
+//! One reservation holds `immortals | tenured | contexts | survivor | eden | large | survivor`. With the
+//! others between the survivor spaces, what a minor collection evacuates is always one range.
 
 mod bitmap;
 mod cards;
 mod classes;
 mod eden;
 mod holes;
+mod large;
 mod object;
 mod pages;
 mod racy;
@@ -19,18 +20,21 @@ use std::sync::Arc;
 
 pub use bitmap::Bitmap;
 pub use cards::Cards;
-pub use classes::{Classes, References};
+pub use classes::{Classes, Layout, Mask, References};
 pub use eden::Eden;
+pub use holes::{Hand, Holes};
+pub use large::LargeSpace;
 pub use object::{Header, Object, Slot};
+pub use pages::Unzeroed;
 pub use racy::copy_bytes;
-pub use tenured::Tenured;
+pub use tenured::{Tenured, YoungNeeds};
 pub use tlab::{Miss, TLAB_WASTE_FRACTION, Tlab};
 pub use young::Young;
 
 use crate::SetupError;
 use crate::abi::{Image, header};
 use crate::config::Settings;
-use crate::mapping::Mapping;
+use crate::mapping::{MAX_HUGE_PAGE, Mapping, check_room};
 use crate::memory::{MIB, Span, WORD, page_size, show_size};
 use crate::nmt::{self, Category};
 
@@ -38,10 +42,19 @@ use crate::nmt::{self, Category};
 pub const SURVIVOR_RATIO: usize = 4;
 
 /// The gap that holds the threads' contexts.
-pub const CONTEXTS_SIZE: usize = 2 * MIB;
+pub const CONTEXTS_SIZE: usize = 3 * MIB;
 
-/// Larger objects are born tenured even if eden could hold them, which spares copying them.
-const MAX_YOUNG_OBJECT: usize = 4 * MIB;
+/// Larger objects go to the large space even if eden could hold them, which spares copying them.
+const MAX_EDEN_OBJECT: usize = 4 * MIB;
+
+/// The large space has addresses for this many of its largest objects.
+const LARGE_OBJECTS: usize = 4;
+
+/// The kernel may need a mapping for each block, and allows a process only 65,530.
+const MAX_BLOCKS: usize = 8192;
+
+/// Where a process's addresses are capped, the large space is left out unless this many remain.
+pub const SPARE_ADDRESSES: usize = 512 * MIB;
 
 /// The parts of a heap that any thread may use without a lock.
 pub struct Heap {
@@ -54,6 +67,9 @@ pub struct Heap {
     pub tenured: Span,
     pub contexts: Span,
     pub survivors: [Span; 2],
+    pub large: Span,
+    /// The unit in which pages are moved and advised. It is whole huge pages.
+    block_size: usize,
     memory: Mapping,
 }
 
@@ -74,16 +90,29 @@ impl Heap {
         let survivor_size = eden_size / SURVIVOR_RATIO;
         // The limit is on committed memory. Spare addresses make up for holes.
         let tenured_size = settings.heap + settings.heap / 4 + promotion_slack(&settings);
-        let sizes =
-            [immortals_size, tenured_size, CONTEXTS_SIZE, survivor_size, eden_size, survivor_size]
-                .map(|size| size.next_multiple_of(page_size()));
+        let others = immortals_size + tenured_size + CONTEXTS_SIZE + settings.young;
+        let large_size = settings.heap / 2;
+        let has_room =
+            check_room(others + 2 * large_size + settings.stack + SPARE_ADDRESSES).is_ok();
+        let large_size = if has_room { large_size } else { 0 };
+        let sizes = [
+            immortals_size,
+            tenured_size,
+            CONTEXTS_SIZE,
+            survivor_size,
+            eden_size,
+            large_size,
+            survivor_size,
+        ];
+        let sizes = sizes.map(|size| size.next_multiple_of(page_size()));
         let memory = Mapping::reserve(sizes.iter().sum(), Category::Heap, "the heap")?;
         let mut rest = memory.span();
-        let [immortals, tenured, contexts, low, eden, high] =
+        let [immortals, tenured, contexts, low, eden, large, high] =
             sizes.map(|size| rest.take(size).expect("the mapping is the sum of the spaces"));
         for space in [tenured, low, eden, high] {
             memory.prefer_huge_pages(space);
         }
+        memory.advise_huge_pages(large, true);
 
         let heap = Self {
             settings,
@@ -94,6 +123,8 @@ impl Heap {
             tenured,
             contexts,
             survivors: [low, high],
+            large,
+            block_size: (tenured_size / MAX_BLOCKS).next_power_of_two().max(MAX_HUGE_PAGE),
             memory,
         };
         heap.create_immortals(image, &string_offsets);
@@ -138,15 +169,52 @@ impl Heap {
         self.settings.heap - self.immortals.len()
     }
 
+    /// Anything larger goes to the large space.
+    pub fn largest_eden_object(&self) -> usize {
+        (self.eden.space.len() / 2).min(MAX_EDEN_OBJECT)
+    }
+
     /// Anything larger is born tenured.
     pub fn largest_young_object(&self) -> usize {
-        (self.eden.space.len() / 2).min(MAX_YOUNG_OBJECT)
+        self.largest_eden_object().max(self.large.len() / LARGE_OBJECTS)
+    }
+
+    /// The blocks that promotion moves and does not copy. An array's header and length stay
+    /// behind, where other collecting threads may be reading them.
+    fn movable_blocks(&self, object: Span) -> Span {
+        let contents = Span::new(object.start + header::ELEMENTS_OFFSET as usize, object.end);
+        contents.within(self.large).aligned_within(self.block_size)
+    }
+
+    /// Moves all but the header of an object in the large space.
+    ///
+    /// # Safety
+    ///
+    /// Only for a pause. The place must be free, as large as the object, and from
+    /// [`Tenured::take_for`] if it is larger than a block.
+    pub unsafe fn move_contents(&self, object: Span, place: Span) {
+        let (blocks, mut rest) = (self.movable_blocks(object), object);
+        rest.start += WORD;
+        while !rest.is_empty() {
+            let part = rest.take_to_multiple(self.block_size);
+            let to = place.start + (part.start - object.start);
+            // SAFETY: as the caller promises.
+            unsafe {
+                if blocks.contains(part.start) {
+                    self.memory.move_pages(part, to);
+                } else {
+                    (to as *mut u8).copy_from_nonoverlapping(part.start as _, part.len());
+                }
+            }
+        }
     }
 
     /// Whether the next pause will scan this slot of a tenured object.
     pub fn check_remembered(&self, object: Object, slot: Slot) -> Result<(), Unremembered> {
         let is_carded = self.classes.layout(object.class()).carded_elements(object).is_some();
-        if !object.is_remembered() {
+        if self.eden.area().contains(object.address()) {
+            Ok(())
+        } else if !object.is_remembered() {
             Err(Unremembered::Object)
         } else if is_carded && !self.cards.is_dirty(slot.address()) {
             Err(Unremembered::Card)
@@ -180,5 +248,6 @@ pub fn eden_within(young: usize) -> usize {
 
 /// Addresses at the end of tenured space that only promotion may use, so that it never fails.
 fn promotion_slack(settings: &Settings) -> usize {
-    2 * settings.young + MIB
+    // The mebibyte covers the buffers of as many collecting threads as there are by default.
+    2 * settings.young + MIB + settings.gc_threads.unwrap_or(0) * 2 * Tenured::BUFFER
 }

@@ -5,11 +5,13 @@
 //! programs may race and the marker reads beside them. It is relaxed unless a comment says
 //! otherwise, since pauses order everything that the collectors rely on.
 
+use std::num::NonZeroUsize;
 use std::sync::atomic::Ordering::{Relaxed, Release};
 use std::sync::atomic::{AtomicU64, AtomicUsize, fence};
 
 use crate::abi::{ClassId, header};
 use crate::memory::{Span, WORD, prefetch};
+use crate::sync::Access;
 
 /// The first word of an object.
 ///
@@ -17,7 +19,7 @@ use crate::memory::{Span, WORD, prefetch};
 /// |---|---|
 /// | 0 | Forwarded: the other bits are the new address. Only in a pause |
 /// | 1 | Remembered |
-/// | 2 | Visited: a stack object that this pause has reached |
+/// | 2 | Visited: a stack object or a large one, which this pause has reached and does not move |
 /// | 4 to 7 | Age |
 /// | 8 to 30 | Class |
 /// | 32 to 61 | Identity hash, or 0 before the first use |
@@ -55,6 +57,17 @@ impl Header {
         ((self.0 & Self::AGE) >> Self::AGE_SHIFT) as u8
     }
 
+    /// Compares the age where it lies, which saves a shift in the collector's inner loop.
+    #[inline(always)]
+    pub fn is_younger_than(self, other: Self) -> bool {
+        self.0 & Self::AGE < other.0
+    }
+
+    /// A header with nothing but an age, for [`Header::is_younger_than`].
+    pub fn of_age(age: u8) -> Self {
+        Self(u64::from(age) << Self::AGE_SHIFT)
+    }
+
     pub fn older(self) -> Self {
         Self(self.0 + (1 << Self::AGE_SHIFT))
     }
@@ -67,7 +80,7 @@ impl Header {
 /// A heap or stack object.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Object(usize);
+pub struct Object(NonZeroUsize);
 
 impl Object {
     /// # Safety
@@ -75,14 +88,15 @@ impl Object {
     /// An object must be at the address for as long as the result is used.
     #[inline(always)]
     pub unsafe fn at(address: usize) -> Self {
-        Self(address)
+        // SAFETY: no object is at 0.
+        Self(unsafe { NonZeroUsize::new_unchecked(address) })
     }
 
     /// # Safety
     ///
     /// As for [`Object::at`], unless the address is 0.
     pub unsafe fn or_null(address: usize) -> Option<Self> {
-        (address != 0).then_some(Self(address))
+        NonZeroUsize::new(address).map(Self)
     }
 
     /// Gives zeroed memory a header, and a length if it is to be an array.
@@ -91,7 +105,8 @@ impl Object {
     ///
     /// The caller must own enough memory at the address.
     pub unsafe fn create(address: usize, class: ClassId, length: Option<usize>) -> Self {
-        let object = Self(address);
+        // SAFETY: it is about to be one.
+        let object = unsafe { Self::at(address) };
         object.set_header(Header(header::fresh(class)));
         if let Some(length) = length {
             object.second_word().store(length, Relaxed);
@@ -103,13 +118,13 @@ impl Object {
 
     #[inline(always)]
     pub fn address(self) -> usize {
-        self.0
+        self.0.get()
     }
 
     #[inline(always)]
     pub fn header_word<'a>(self) -> &'a AtomicU64 {
         // SAFETY: every object starts with an aligned header.
-        unsafe { AtomicU64::from_ptr(self.0 as *mut u64) }
+        unsafe { AtomicU64::from_ptr(self.address() as *mut u64) }
     }
 
     #[inline(always)]
@@ -132,6 +147,51 @@ impl Object {
     #[inline(always)]
     pub fn class(self) -> ClassId {
         self.header().class()
+    }
+
+    /// Where it is after this minor collection, if a thread has dealt with it and left that header.
+    #[inline(always)]
+    pub fn destination(self, header: Header) -> Option<Self> {
+        header.has(Header::FORWARDED | Header::VISITED).then(|| {
+            match header.has(Header::FORWARDED) {
+                // SAFETY: the thread that claimed it left the address of its copy there.
+                true => unsafe { Self::at((header.0 - Header::FORWARDED) as usize) },
+                false => self,
+            }
+        })
+    }
+
+    /// Gives it a header that has a [destination](Self::destination), or else says which one another
+    /// thread has given it since `seen`.
+    #[inline(always)]
+    pub fn claim(self, seen: Header, new: Header, access: Access) -> Result<(), Self> {
+        let claimed = access.replace(self.header_word(), seen.0, new.0);
+        claimed.map_err(|theirs| self.destination(Header(theirs)).expect("only claims change it"))
+    }
+
+    /// Copies all but the header. Most objects are a few words, which two overlapping moves copy
+    /// faster than a call would.
+    ///
+    /// # Safety
+    ///
+    /// Only for a pause. The place must be free, elsewhere, and as large as the object.
+    #[inline(always)]
+    pub unsafe fn copy_contents(self, place: Span) {
+        let (from, to, size) = (self.address() as *const u8, place.start as *mut u8, place.len());
+        // SAFETY: each part lies within the `size` bytes that the caller vouches for.
+        let copy = |offset: usize, len: usize| unsafe {
+            from.add(offset).copy_to_nonoverlapping(to.add(offset), len);
+        };
+        let copy_both_ends = |len: usize| {
+            copy(WORD, len);
+            copy(size - len, len);
+        };
+        match size / WORD {
+            3..=5 => copy_both_ends(2 * WORD),
+            2 => copy(WORD, WORD),
+            6..=9 => copy_both_ends(4 * WORD),
+            _ => copy(WORD, size - WORD),
+        }
     }
 
     pub fn is_remembered(self) -> bool {
@@ -157,8 +217,9 @@ impl Object {
     /// An array's length, or a `Thread`'s id. Only for those.
     #[inline(always)]
     pub fn second_word<'a>(self) -> &'a AtomicUsize {
+        let address = self.address() + header::LENGTH_OFFSET as usize;
         // SAFETY: both kinds of object have at least two words.
-        unsafe { AtomicUsize::from_ptr((self.0 + header::LENGTH_OFFSET as usize) as *mut usize) }
+        unsafe { AtomicUsize::from_ptr(address as *mut usize) }
     }
 
     /// Only for an array.
@@ -170,7 +231,7 @@ impl Object {
     /// Where an array's elements start.
     #[inline(always)]
     pub fn elements_start(self) -> usize {
-        self.0 + header::ELEMENTS_OFFSET as usize
+        self.address() + header::ELEMENTS_OFFSET as usize
     }
 
     /// Where some elements of a reference array are.
@@ -183,7 +244,7 @@ impl Object {
     /// The object must have a reference at that offset.
     #[inline(always)]
     pub unsafe fn slot(self, offset: usize) -> Slot {
-        Slot(self.0 + offset)
+        Slot(self.address() + offset)
     }
 }
 
@@ -215,9 +276,9 @@ impl Slot {
 
     /// Lets `visit` see, and perhaps move, an object that the runtime holds by value.
     pub fn visit_object(object: Object, visit: impl FnOnce(Self)) -> Object {
-        let reference = AtomicUsize::new(object.0);
+        let reference = AtomicUsize::new(object.address());
         visit(Self::of(&reference));
-        Object(reference.into_inner())
+        Self::of(&reference).load().expect("a visit moves an object, and never drops it")
     }
 
     pub fn address(self) -> usize {
@@ -232,15 +293,18 @@ impl Slot {
 
     #[inline(always)]
     pub fn load(self) -> Option<Object> {
-        let address = self.word().load(Relaxed);
-        (address != 0).then_some(Object(address))
+        NonZeroUsize::new(self.word().load(Relaxed)).map(Object)
     }
 
-    /// The referent, if it lies in the span. That takes one test, which null fails too.
+    /// The referent, if it lies in a span of the heap. Null fails the first of the two tests.
     #[inline(always)]
     pub fn load_within(self, span: Span) -> Option<Object> {
         let address = self.word().load(Relaxed);
-        span.contains(address).then_some(Object(address))
+        if address < span.start || address >= span.end {
+            return None;
+        }
+        // SAFETY: the slot holds a reference, and the heap does not start at 0.
+        Some(unsafe { Object::at(address) })
     }
 
     /// Starts to fetch the referent if it lies in the span, with no branch to mispredict.

@@ -4,13 +4,13 @@
 
 use std::sync::Arc;
 
-use super::holes::Holes;
-use super::pages::Pages;
+use super::holes::{Hand, Holes};
+use super::pages::{Pages, Unzeroed};
 use super::{Heap, promotion_slack};
-use crate::memory::{KIB, Span, page_size};
+use crate::memory::{KIB, MIB, Span, page_size};
 
-/// How much promotion takes at a time to bump through.
-const BUFFER: usize = 16 * KIB;
+/// How much is faulted in at a time.
+const PREFAULT_STEP: usize = 2 * MIB;
 
 pub struct Tenured {
     heap: Arc<Heap>,
@@ -18,15 +18,28 @@ pub struct Tenured {
     frontier: usize,
     holes: Holes,
     pages: Pages,
+    /// What will soon be written, and is yet to be faulted in.
+    expected: Span,
     used: usize,
     released: usize,
 }
 
+/// What the young spaces need of the heap's limit, and of tenured space's addresses.
+#[derive(Clone, Copy)]
+pub struct YoungNeeds {
+    pub memory: usize,
+    /// The large objects, which promotion must be able to place.
+    pub large: usize,
+}
+
 impl Tenured {
+    /// How much promotion takes at a time to bump through.
+    pub const BUFFER: usize = 32 * KIB;
+
     pub fn new(heap: Arc<Heap>) -> Self {
-        let start = heap.tenured.start;
-        let (holes, pages) = (Holes::new(), Pages::new(start));
-        Self { heap, frontier: start, holes, pages, used: 0, released: 0 }
+        let (frontier, expected) = (heap.tenured.start, Span::default());
+        let (holes, pages) = (Holes::new(), Pages::new(heap.clone(), heap.tenured));
+        Self { heap, frontier, holes, pages, expected, used: 0, released: 0 }
     }
 
     /// All objects lie in here.
@@ -51,50 +64,56 @@ impl Tenured {
         self.holes.bytes()
     }
 
-    /// What the heap's limit leaves for the young spaces once an object of `size` bytes, if not 0,
-    /// has been put beyond the frontier.
-    pub fn room_beside(&self, size: usize) -> usize {
-        if self.frontier + size > self.heap.tenured.end - promotion_slack(&self.heap.settings) {
-            return 0;
+    /// What the heap's limit leaves beside the young spaces' needs, once an object of `size` bytes,
+    /// if not 0, has been put beyond the frontier.
+    pub fn room_beside(&self, size: usize, young: YoungNeeds) -> Option<usize> {
+        // Placing a large object can waste nearly its size.
+        let slack = promotion_slack(&self.heap.settings) + 2 * young.large;
+        let memory = self.committed() + self.pages.round_up(size) + young.memory;
+        let has_addresses = self.frontier + size + slack <= self.heap.tenured.end;
+        self.heap.limit().checked_sub(memory).filter(|_| has_addresses)
+    }
+
+    /// Memory for promoted objects, at least `size` bytes of it, for a hand that has none so large.
+    /// Promotion ignores the heap's limit, which the pause checks afterwards, and reports what it
+    /// has used through [`Tenured::end_promotion`].
+    pub fn take_buffer(&mut self, hand: &mut Hand, size: usize) -> Span {
+        self.holes.deal(hand, size);
+        hand.take(size).unwrap_or_else(|| self.take(size, size.max(Self::BUFFER)))
+    }
+
+    /// Memory for one promoted object. If its pages can move, it is placed so that they do.
+    pub fn take_for(&mut self, object: Span) -> Span {
+        if self.heap.movable_blocks(object).is_empty() {
+            return self.take(object.len(), object.len());
         }
-        self.heap.limit().saturating_sub(self.committed() + size.next_multiple_of(page_size()))
+        let block = self.heap.block_size;
+        let room = self.find(object.len() + block, object.len() + block);
+        let offset = object.start.wrapping_sub(room.start) % block;
+        let place = Span::sized(room.start + offset, object.len());
+        self.pages.commit(place);
+        // SAFETY: both ends were free a moment ago.
+        unsafe {
+            self.add_hole(Span::new(place.end, room.end));
+            self.add_hole(Span::new(room.start, place.start));
+        }
+        place
     }
 
-    /// Memory for promoted objects, at least `size` bytes of it. This ignores the heap's limit,
-    /// which the pause checks afterwards.
-    pub fn take_buffer(&mut self, size: usize) -> Span {
-        self.take(size, size.max(BUFFER))
-    }
-
-    /// Memory for one promoted object, likewise.
-    pub fn take_exactly(&mut self, size: usize) -> Span {
-        self.take(size, size)
-    }
-
-    /// Takes back the unused end of a buffer.
-    ///
-    /// # Safety
-    ///
-    /// The span must come from this space, and hold no object.
-    pub unsafe fn give_back(&mut self, rest: Span) {
-        self.used -= rest.len();
-        // SAFETY: as the caller promises.
-        unsafe { self.add_hole(rest) };
+    /// Takes back a collecting thread's holes, and counts what it promoted.
+    pub fn end_promotion(&mut self, hand: &mut Hand, promoted: usize) {
+        self.holes.gather(hand);
+        self.used += promoted;
     }
 
     fn take(&mut self, needed: usize, wanted: usize) -> Span {
         let span = self.find(needed, wanted);
-        self.occupy(span);
+        self.pages.commit(span);
         span
     }
 
-    fn occupy(&mut self, span: Span) {
-        self.pages.set(span, true);
-        self.used += span.len();
-    }
-
     fn find(&mut self, needed: usize, wanted: usize) -> Span {
-        match self.holes.take(needed) {
+        match self.holes.take_large(needed) {
             Some(hole) => self.split(hole, wanted),
             None => self.advance_frontier(wanted),
         }
@@ -114,27 +133,40 @@ impl Tenured {
         span
     }
 
-    /// Zeroed memory for an object that is born tenured, if the heap's limit allows it beside
-    /// young spaces of `young` bytes.
-    pub fn allocate(&mut self, size: usize, young: usize) -> Option<Span> {
-        let span = match self.holes.take(size) {
+    /// Memory for what is born tenured, if the heap's limit allows it. With `reuse_only`, the space
+    /// does not grow for it.
+    pub fn allocate(
+        &mut self,
+        size: usize,
+        young: YoungNeeds,
+        reuse_only: bool,
+    ) -> Option<Unzeroed> {
+        let span = match self.holes.take_large(size) {
             Some(hole) => {
-                let parts = self.pages.committed_parts(Span::sized(hole.start, size));
-                let to_commit = size - parts.map(Span::len).sum::<usize>();
-                if to_commit > self.room_beside(0).saturating_sub(young) {
+                let to_commit = self.pages.missing_bytes(Span::sized(hole.start, size));
+                if to_commit > self.room_beside(0, young).unwrap_or(0) {
                     // SAFETY: it was a hole a moment ago.
                     unsafe { self.add_hole(hole) };
                     return None;
                 }
                 self.split(hole, size)
             }
-            None if self.room_beside(size) >= young.max(1) => self.advance_frontier(size),
-            None => return None,
+            None if reuse_only => return None,
+            None => self.room_beside(size, young).map(|_| self.advance_frontier(size))?,
         };
-        // SAFETY: the span was free, and is not yet anybody's.
-        self.pages.committed_parts(span).for_each(|part| unsafe { part.zero() });
-        self.occupy(span);
-        Some(span)
+        self.used += size;
+        Some(self.pages.claim(span))
+    }
+
+    /// Takes back what was not needed of [`Tenured::allocate`].
+    ///
+    /// # Safety
+    ///
+    /// As for [`Tenured::add_hole`].
+    pub unsafe fn give_back(&mut self, rest: Span) {
+        self.used -= rest.len();
+        // SAFETY: as the caller promises.
+        unsafe { self.add_hole(rest) };
     }
 
     /// Makes free memory available again.
@@ -146,7 +178,8 @@ impl Tenured {
         if hole.end == self.frontier {
             self.frontier = hole.start;
         } else if hole.len() >= Holes::MIN {
-            self.pages.set(Span::sized(hole.start, Holes::MIN), true);
+            // A small hole is used without a further word to this space.
+            self.pages.commit(Span::sized(hole.start, hole.len().min(Holes::MAX_SMALL)));
             // SAFETY: as the caller promises.
             unsafe { self.holes.add(hole) };
         }
@@ -162,7 +195,29 @@ impl Tenured {
     pub fn set_compacted(&mut self, live: Span) {
         self.start_over(live.len());
         self.frontier = live.end;
-        self.pages.set(live, true);
+        self.pages.commit(live);
+    }
+
+    /// Says that the space is about to be written from `start` on, and to need `bytes` more.
+    pub fn expect(&mut self, start: usize, bytes: usize) {
+        let end = self.frontier + bytes.saturating_sub(self.holes.bytes());
+        let is_worthwhile = end - start >= PREFAULT_STEP;
+        self.expected = Span::new(start, if is_worthwhile { end } else { start });
+    }
+
+    pub fn wants_prefault(&self) -> bool {
+        !self.expected.is_empty()
+    }
+
+    /// Gives the task of faulting in some of what is expected, so that the program and its pauses need
+    /// not. It can take milliseconds, and may run beside anything.
+    pub fn prefault(&mut self) -> impl FnOnce() + use<> {
+        let end = (self.expected.start + 1).next_multiple_of(PREFAULT_STEP);
+        let step = Span::new(self.expected.start, end).within(self.heap.tenured);
+        self.expected.start = end;
+        self.pages.commit(step);
+        let heap = self.heap.clone();
+        move || heap.memory.populate(step.aligned_within(page_size()))
     }
 
     /// Poisons dead memory, if the heap is being verified.
@@ -171,10 +226,8 @@ impl Tenured {
     ///
     /// The span must hold no live object and no listed hole.
     pub unsafe fn poison(&self, dead: Span) {
-        if self.heap.settings.verify {
-            // SAFETY: as the caller promises.
-            self.pages.committed_parts(dead).for_each(|part| unsafe { part.poison() });
-        }
+        // SAFETY: as the caller promises.
+        unsafe { self.pages.poison(dead) };
     }
 
     /// Gives the whole pages in dead memory back to the operating system.
@@ -183,19 +236,15 @@ impl Tenured {
     ///
     /// As for [`Tenured::poison`].
     pub unsafe fn release(&mut self, dead: Span) {
-        let parts: Vec<_> = self.pages.committed_parts(dead.aligned_within(page_size())).collect();
-        for pages in parts {
-            // SAFETY: as the caller promises.
-            unsafe { self.heap.memory.release(pages) };
-            self.pages.set(pages, false);
-            self.released += pages.len();
-        }
+        // SAFETY: as the caller promises.
+        self.released += unsafe { self.pages.release(dead) };
     }
 
     /// Releases what lies more than `keep` bytes beyond the frontier.
     pub fn trim(&mut self, keep: usize) {
-        let end = self.heap.tenured.end;
+        let beyond = Span::new(self.frontier + keep, usize::MAX).within(self.heap.tenured);
+        self.expected = Span::default();
         // SAFETY: nothing lies beyond the frontier.
-        unsafe { self.release(Span::new(end.min(self.frontier + keep), end)) };
+        unsafe { self.release(beyond) };
     }
 }

@@ -128,7 +128,7 @@ impl Tlab {
     /// Replaces the buffer with one of at least `needed` bytes, unless eden is full.
     pub fn refill(&mut self, context: &ThreadContext, eden: &Eden, needed: usize) -> Option<()> {
         let buffer = eden.claim(self.lane, needed, self.size)?;
-        self.retire(context);
+        self.retire(context, eden);
         self.install(context, buffer);
         self.waste_limit = self.size / TLAB_WASTE_FRACTION;
         self.claimed += buffer.len();
@@ -141,6 +141,7 @@ impl Tlab {
         let span = eden.claim(self.lane, size, size)?;
         // SAFETY: the thread has just claimed it.
         unsafe { span.zero() };
+        eden.note_filled(span);
         self.claimed += size;
         Some(span.start)
     }
@@ -156,8 +157,9 @@ impl Tlab {
         }
     }
 
-    pub fn retire(&mut self, context: &ThreadContext) {
+    pub fn retire(&mut self, context: &ThreadContext, eden: &Eden) {
         let top = context.top.load(Relaxed);
+        eden.note_filled(Span::new(self.buffer.start, top));
         let used = (top - self.buffer.start) as u64;
         self.stats.inside_bytes += used;
         if let Some(totals) = &self.totals {

@@ -41,10 +41,10 @@ impl Young {
         self.survivors
     }
 
-    /// A range that holds eden and the survivors, and not [`Young::to_space`].
+    /// A range that holds eden, the large space and the survivors, and not [`Young::to_space`].
     pub fn condemned(&self) -> Span {
         let (eden, from) = (self.heap.eden.space, self.heap.survivors[self.occupied]);
-        Span::new(eden.start.min(from.start), eden.end.max(from.end))
+        Span::new(eden.start.min(from.start), self.heap.large.end.max(from.end))
     }
 
     /// Where the next survivors go.
@@ -52,7 +52,7 @@ impl Young {
         Span::sized(self.heap.survivors[1 - self.occupied].start, self.survivor_capacity())
     }
 
-    pub fn survivor_capacity(&self) -> usize {
+    fn survivor_capacity(&self) -> usize {
         self.heap.eden.size() / SURVIVOR_RATIO
     }
 
@@ -64,7 +64,7 @@ impl Young {
     /// Ends a minor collection, which copied so many bytes to [`Young::to_space`].
     pub fn flip(&mut self, survived: usize) {
         let eden = &self.heap.eden;
-        let used = eden.used();
+        let used = if eden.is_tenured() { Span::sized(eden.space.start, 0) } else { eden.used() };
         if self.heap.settings.verify {
             // SAFETY: everything alive has been copied out of both, and the world is stopped.
             unsafe {
@@ -79,7 +79,7 @@ impl Young {
         let reached = used.end - eden.space.start;
         self.touched_eden = reached.max(self.touched_eden);
         self.allocated_since += eden.claimed();
-        eden.reset(eden.size(), reached, 1);
+        eden.reset(Span::sized(eden.space.start, eden.size()), reached, 1);
     }
 
     /// Opens the empty eden at a new size, and releases what the spaces no longer need. They keep
@@ -93,9 +93,13 @@ impl Young {
         // Carrying on from where allocation stopped leaves the poison for stale references to hit.
         let reached = heap.eden.used().end - heap.eden.space.start;
         let keep_poison = heap.settings.verify && reached < size / 4;
-        heap.eden.reset(size, if keep_poison { reached } else { 0 }, lanes);
+        let skip = if keep_poison { reached } else { 0 };
+        heap.eden.reset(Span::sized(heap.eden.space.start, size), skip, lanes);
 
         let trim = |space: Span, touched: &mut usize, keep: usize| {
+            if keep >= *touched {
+                return;
+            }
             let [kept, end] = [keep, *touched].map(|size| size.next_multiple_of(page_size()));
             if kept < end {
                 // SAFETY: these pages lie beyond all that the space holds or will hand out.

@@ -1,10 +1,7 @@
-//! Minor and full collections, the heap's limit, and sizing.
-
-use std::collections::VecDeque;
+//! Minor and full collections, and the heap's limit.
 
 use super::*;
 use crate::abi::TrapCode;
-use crate::nmt::kernel::resident_bytes;
 
 fn trap_of<T: std::fmt::Debug>(result: Result<T, Exit>) -> TrapCode {
     match result {
@@ -195,73 +192,33 @@ fn a_hash_survives_moves() {
 }
 
 #[test]
-fn eden_grows_while_much_survives_and_shrinks_afterwards() {
-    let mut runtime = runtime(Config { young: Some(3 * MIB as u64), ..Config::default() });
-    let start = runtime.stats().heap;
-    runtime.mutator().garbage(2 * MIB);
-    let idle = runtime.stats().heap;
-    assert_eq!(idle.eden_size, start.eden_size);
-    assert!(idle.promotion_age > start.promotion_age);
-
-    let list = runtime.mutator().list(6 * MIB / NODE_SIZE);
-    let busy = runtime.stats().heap;
-    assert_eq!((busy.eden_size, busy.promotion_age), (busy.eden_limit, 1));
-
-    drop(list);
-    (0..100 * MIB / (4 * KIB)).for_each(|_| drop(runtime.mutator().array(BYTES, 4 * KIB)));
-    assert_eq!(runtime.stats().heap.eden_size, start.eden_size);
-}
-
-#[test]
-fn a_shrunken_eden_gives_its_memory_back_later_or_on_a_full_collection() {
-    let garbage = |runtime: &mut Runtime, bytes: usize| {
-        (0..bytes / (4 * KIB)).for_each(|_| drop(runtime.mutator().array(BYTES, 4 * KIB)));
-    };
-    for full in [false, true] {
-        let mut runtime = runtime(Config { young: Some(3 * MIB as u64), ..Config::default() });
-        let eden = runtime.mutator().vm().heap.eden.space;
-        drop(runtime.mutator().list(6 * MIB / NODE_SIZE));
-        garbage(&mut runtime, 60 * MIB);
-        assert_eq!(runtime.stats().heap.eden_size, 512 * KIB as u64);
-        assert!(resident_bytes(eden) > MIB);
-        if full {
-            runtime.mutator().collect().unwrap()
-        } else {
-            garbage(&mut runtime, 200 * MIB)
+fn several_threads_collect_what_one_would() {
+    const HEIGHT: u32 = 15;
+    for (threads, marks) in [(2, false), (4, true), (7, true)] {
+        let mut runtime = runtime(Config { gc_threads: Some(threads), ..verified() });
+        let mutator = runtime.mutator();
+        let (dead, table) = (mutator.tree(HEIGHT, 0), mutator.array(NODES, 100_000));
+        mutator.collect().unwrap();
+        if marks {
+            mutator.mark(0);
         }
-        assert!(resident_bytes(eden) <= 512 * KIB);
+        // The threads race for what many elements share.
+        let trees: Vec<_> = (0..64).map(|first| mutator.tree(9, first)).collect();
+        (0..100_000).for_each(|at| mutator.set(&table, element(at), Some(&trees[at % 64])));
+        let large = mutator.tree(HEIGHT, 0);
+        drop((dead, trees));
+        (0..3).for_each(|_| mutator.minor());
+        mutator.finish().unwrap();
+        mutator.collect().unwrap();
+
+        mutator.assert_tree(&large, HEIGHT);
+        let tree = |at| mutator.get(&table, element(at)).unwrap();
+        (0..64).for_each(|at| mutator.assert_tree(&tree(at), 9));
+        assert!((0..100_000).all(|at| mutator.same(&tree(at), &tree(at % 64))));
+        let nodes = (2 << HEIGHT) - 1 + 64 * 1023;
+        assert_eq!(
+            runtime.stats().heap.tenured_used as usize,
+            nodes * NODE_SIZE + element(100_000)
+        );
     }
-}
-
-#[test]
-fn ageing_stops_while_everything_survives_it_and_then_resumes() {
-    let mut runtime = runtime(Config { young: Some(3 * MIB as u64), ..Config::default() });
-    let list = runtime.mutator().list(12 * MIB / NODE_SIZE);
-    let heap = runtime.stats().heap;
-    assert_eq!(heap.eden_size, heap.eden_limit);
-    assert!((1..=heap.eden_size / 64).contains(&heap.survivor_used), "{heap:?}");
-
-    drop(list);
-    let short_list = |runtime: &mut Runtime| runtime.mutator().list(200 * KIB / NODE_SIZE);
-    (0..30).for_each(|_| drop(short_list(&mut runtime)));
-    let (_kept, before) = (short_list(&mut runtime), runtime.stats().gc.promoted_bytes);
-    runtime.mutator().minor();
-    assert!(runtime.stats().gc.promoted_bytes - before < 100 * KIB as u64);
-    assert!(runtime.stats().heap.survivor_used > 100 * KIB as u64);
-}
-
-#[test]
-fn eden_outgrows_the_pause_goal_only_if_what_is_promoted_dies() {
-    let eden_after = |keep: usize| {
-        let mut runtime = runtime(Config::default());
-        let mut kept = VecDeque::new();
-        for _ in 0..12 {
-            kept.extend((0..4096).map(|_| runtime.mutator().array(BYTES, 4 * KIB)));
-            kept.drain(..kept.len().saturating_sub(keep));
-            runtime.mutator().finish().unwrap();
-        }
-        runtime.stats().heap.eden_size as usize
-    };
-    assert!(eden_after(usize::MAX) <= 16 * MIB);
-    assert!(eden_after(4096) >= 32 * MIB);
 }

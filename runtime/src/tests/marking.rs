@@ -3,6 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::*;
+use crate::nmt::kernel::resident_bytes;
 
 /// With the first object scanned and the second not, moves the last reference to a third from the
 /// second to the first, and finishes the cycle.
@@ -84,7 +85,7 @@ fn a_held_cycle_waits_until_it_is_told_to_finish() {
 fn a_held_cycle_is_let_go_before_memory_runs_short() {
     let mut runtime = runtime(limited(2 * MIB));
     runtime.mutator().mark(0);
-    (0..100).for_each(|_| drop(runtime.mutator().array(BYTES, 240 * KIB)));
+    (0..100).for_each(|_| drop(runtime.mutator().array(BYTES, 260 * KIB)));
     let gc = runtime.stats().gc;
     assert!(gc.concurrent_cycles > 0 && gc.full == 0, "{gc:?}");
 }
@@ -98,7 +99,7 @@ fn what_is_promoted_or_born_tenured_during_a_cycle_is_marked_and_scanned() {
     mutator.mark(0);
     let middle = mutator.get(&holder, LEFT).unwrap();
     let last = mutator.get(&middle, LEFT).unwrap();
-    let (promoted, born) = (mutator.node(9), mutator.array(NODES, 30_000));
+    let (promoted, born) = (mutator.node(9), mutator.array(NODES, 40_000));
     assert!(mutator.is_tenured(&born));
     mutator.set_without_barrier(&promoted, LEFT, &middle);
     mutator.set_without_barrier(&born, element(20_000), &last);
@@ -184,4 +185,28 @@ fn a_cycle_can_be_held_in_a_heap_that_is_full() {
     drop(nodes);
     let list = mutator.list(1000);
     mutator.assert_list(&list, 1000);
+}
+
+/// The kernel would do this by itself in time, wherever it may.
+#[test]
+fn released_memory_is_not_filled_in_with_huge_pages() {
+    const MADV_COLLAPSE: libc::c_int = 25;
+    let mut runtime = runtime(Config::default());
+    let mutator = runtime.mutator();
+    let mut arrays: Vec<_> = (0..160).map(|_| mutator.array(BYTES, 256 * KIB)).collect();
+    mutator.collect().unwrap();
+    arrays.sort_by_key(|array| mutator.address(array));
+    let kept: Vec<_> = arrays.into_iter().step_by(8).collect();
+    mutator.mark(0);
+    mutator.finish().unwrap();
+
+    let released = runtime.stats().heap.released_bytes as usize;
+    let tenured = runtime.mutator().vm().heap.tenured;
+    let before = resident_bytes(tenured);
+    for block in (tenured.start.next_multiple_of(2 * MIB)..).step_by(2 * MIB).take(20) {
+        // SAFETY: it changes no contents.
+        unsafe { libc::madvise(block as _, 2 * MIB, MADV_COLLAPSE) };
+    }
+    assert!(released > 8 * MIB && kept.len() == 20);
+    assert!(resident_bytes(tenured) < before + 3 * MIB);
 }

@@ -3,28 +3,32 @@
 mod collection;
 mod frames;
 mod host;
+mod large;
+mod layout;
 mod marking;
 mod random_graph;
 mod setup;
+mod sizing;
 mod threads;
 mod tlab;
 mod verifier;
 
 use std::io::{self, Write};
 use std::sync::Arc;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 
 use crate::abi::{ClassId, ClassInfo, Image, Immortals, Shape};
 use crate::events::Cause;
-use crate::gc::{Caller, Request};
+use crate::gc::{Caller, Choices, Request};
 use crate::heap::Object;
 use crate::memory::{KIB, MIB};
 use crate::thread::{Running, Thread};
 use crate::{Config, Exit, Host, Mutator, Root, Runtime, Width, Word};
 
 /// Two references, at `LEFT` and `RIGHT`.
-const STATICS: ClassId = ClassId(0);
+const STATICS: ClassId = ClassId(6);
 const BYTES: ClassId = ClassId(1);
 /// Two references, and a number at `VALUE`.
 const NODE: ClassId = ClassId(2);
@@ -49,12 +53,13 @@ fn image() -> Image {
         references: references.iter().map(|&offset| offset as u32).collect(),
     };
     let classes = [
-        ("Statics", instance(24, &[LEFT, RIGHT])),
+        ("Object", instance(8, &[])),
         ("i8[]", Shape::PrimitiveArray { element_size: 1 }),
         ("Node", instance(32, &[LEFT, RIGHT])),
         ("Node[]", Shape::ReferenceArray { accepts: 0 }),
         ("Wide", instance(800, &[LEFT, RIGHT, FAR])),
         ("Thread", instance(16, &[])),
+        ("Statics", instance(24, &[LEFT, RIGHT])),
     ];
     let image = Image {
         classes: classes.map(|(name, shape)| ClassInfo { name: name.into(), shape }).into(),
@@ -81,6 +86,8 @@ impl Host for NoHost {
 }
 
 fn try_runtime(config: Config) -> Result<Runtime, crate::SetupError> {
+    // No test may depend on how fast the machine is.
+    let config = Config { pause_goal: config.pause_goal.or(Some(Duration::MAX)), ..config };
     // SAFETY: the image has no code.
     unsafe { Runtime::new(Arc::new(image()), config, NoHost, None) }
 }
@@ -122,6 +129,37 @@ impl Mutator {
     fn assert_list(&self, head: &Root, length: usize) {
         let nodes = std::iter::successors(Some(head.clone()), |node| self.get(node, LEFT));
         assert!(nodes.map(|node| self.value(&node)).eq((0..length as u64).rev()));
+    }
+
+    /// A full tree, made from the leaves up and right first, which is not the order of a walk. The
+    /// values count up from `first` in that of a walk: a node, its left tree, its right tree.
+    fn tree(&mut self, height: u32, first: u64) -> Root {
+        let starts = [(RIGHT, first + (1 << height)), (LEFT, first + 1)];
+        let below =
+            starts.map(|(side, first)| (side, (height > 0).then(|| self.tree(height - 1, first))));
+        let node = self.node(first);
+        below.iter().for_each(|(side, child)| self.set(&node, *side, child.as_ref()));
+        node
+    }
+
+    fn assert_tree(&self, root: &Root, height: u32) {
+        let (mut pending, mut count) = (vec![root.clone()], self.value(root));
+        while let Some(node) = pending.pop() {
+            assert_eq!(self.value(&node), count);
+            pending.extend([RIGHT, LEFT].into_iter().filter_map(|side| self.get(&node, side)));
+            count += 1;
+        }
+        assert_eq!(count - self.value(root), (2 << height) - 1);
+    }
+
+    fn address(&self, root: &Root) -> usize {
+        self.object(root).address()
+    }
+
+    /// A collection that makes these choices.
+    fn minor_with(&mut self, promotion_age: u8, pretenures: bool) -> Result<(), Exit> {
+        let choices = Some(Choices { promotion_age, pretenures, traces_whole: false });
+        self.try_run(|thread| thread.collect(Request { choices, ..Request::MINOR }))
     }
 
     fn garbage(&mut self, bytes: usize) {

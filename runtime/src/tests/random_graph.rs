@@ -77,7 +77,8 @@ fn the_graph_survives_every_mix_of_collections() {
     for seed in 0..12 {
         let gc_stress = [None, Some(1), Some(7)][seed as usize % 3];
         let young = Some([8 * KIB, 64 * KIB][seed as usize % 2] as u64);
-        let mut runtime = runtime(Config { gc_stress, young, ..limited(MIB) });
+        let gc_threads = (seed >= 6).then_some(3);
+        let mut runtime = runtime(Config { gc_stress, gc_threads, young, ..limited(MIB) });
         exercise(runtime.mutator(), seed, 20_000);
         let gc = runtime.stats().gc;
         assert!(gc.concurrent_cycles > 0 && gc.full > 0 && gc.promoted_bytes > 0, "{gc:?}");

@@ -17,6 +17,8 @@ fn nonsense_settings_are_refused_with_their_cause() {
         (Config { stack: 0, ..base() }, "a stack of 0 bytes is too small"),
         (Config { tlab_size: Some(u64::MAX), ..base() }, "is too large: it must be at most 96 MiB"),
         (Config { gc_stress: Some(0), ..base() }, "must be at least 1"),
+        (Config { gc_threads: Some(0), ..base() }, "threads must be from 1 to 256"),
+        (Config { pause_goal: Some(Duration::ZERO), ..base() }, "must be longer than 0"),
     ];
     for (config, expected) in cases {
         let Err(SetupError::BadOption(message)) = try_runtime(config) else { panic!("{expected}") };

@@ -52,15 +52,16 @@ fn a_buffer_with_more_left_is_kept_until_the_rising_limit_passes_that() {
 }
 
 #[test]
-fn what_no_buffer_could_hold_goes_to_shared_eden_or_is_born_tenured() {
+fn what_no_buffer_could_hold_goes_to_shared_eden_or_the_large_space_or_is_born_tenured() {
     let mut runtime = fixed();
     take(&mut runtime, SIZE + 8);
     take(&mut runtime, 8 * MIB);
+    take(&mut runtime, 600 * MIB);
     let stats = runtime.stats();
     let [site] = stats.outside_sites[..] else { panic!("{stats:?}") };
     assert_eq!((site.reason, site.class), (OutsideReason::TooLarge, Some(BYTES)));
-    assert_eq!((site.min_size, site.max_size), (SIZE as u64 + 8, 8 * MIB as u64));
-    assert_eq!((site.allocations, site.born_tenured, stats.threads[0].refills), (2, 1, 0));
+    assert_eq!((site.min_size, site.max_size), (SIZE as u64 + 8, 600 * MIB as u64));
+    assert_eq!((site.allocations, site.born_tenured, stats.threads[0].refills), (3, 1, 0));
 }
 
 #[test]

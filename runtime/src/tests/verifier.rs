@@ -91,3 +91,33 @@ fn a_damaged_header_or_length() {
     });
     assert!(fault.ends_with("runs past the end of its space"), "{fault}");
 }
+
+#[test]
+fn a_remembered_object_that_is_not_listed() {
+    let fault =
+        fault_after(|mutator, old, _| mutator.object(old).set_flag(Header::REMEMBERED, true));
+    assert!(fault.ends_with("whose header and the remembered set disagree"), "{fault}");
+}
+
+#[test]
+fn an_object_that_is_listed_twice() {
+    let fault = fault_after(|mutator, old, young| {
+        mutator.set(old, LEFT, Some(young));
+        mutator.object(old).set_flag(Header::REMEMBERED, false);
+        mutator.set(old, RIGHT, Some(young));
+    });
+    assert_eq!(fault, "the remembered set lists an object twice");
+}
+
+#[test]
+fn an_object_that_a_tenured_eden_has_no_record_of() {
+    let fault = fault_after(|mutator, old, _| {
+        mutator.minor_with(0, true).unwrap();
+        let last = mutator.node(3);
+        let beyond = mutator.address(&last) + KIB;
+        // SAFETY: the TLAB has that memory, and nothing more is allocated.
+        let stray = unsafe { Object::create(beyond, NODE, None) };
+        plant_address(mutator, old, stray.address());
+    });
+    assert!(fault.ends_with("of a tenured eden that will not be scanned"), "{fault}");
+}

@@ -5,7 +5,7 @@ use crate::Exit;
 use crate::abi::{ClassId, SiteId, TrapCode};
 use crate::events::Cause;
 use crate::gc::{Caller, Goal, Request, Stress};
-use crate::heap::{Miss, Object, Tlab};
+use crate::heap::{Miss, Object, Tlab, Unzeroed};
 use crate::nmt::{self, Category};
 use crate::stats::{OutsideReason, OutsideSite};
 
@@ -41,14 +41,27 @@ impl Running<'_> {
             return Ok(create(address));
         }
 
-        let object = create(self.vm.collector.allocate_tenured(self, size)?.start);
-        self.count_outside(size, origin, OutsideReason::TooLarge, true);
-        // The promise Fresh.
-        if let Some(elements) = layout.carded_elements(object) {
-            heap.cards.dirty(elements);
+        let memory = self.allocate_large(size)?;
+        let object = create(memory.zero().start);
+        let is_tenured = heap.tenured.contains(object.address());
+        self.count_outside(size, origin, OutsideReason::TooLarge, is_tenured);
+        if is_tenured {
+            // The promise Fresh.
+            if let Some(elements) = layout.carded_elements(object) {
+                heap.cards.dirty(elements);
+            }
+            self.remember(object);
         }
-        self.remember(object);
         Ok(object)
+    }
+
+    fn allocate_large(&mut self, size: usize) -> Result<Unzeroed, Exit> {
+        let collector = &self.vm.collector;
+        let may_be_young = self.local().stress.as_mut().is_none_or(Stress::toss);
+        if may_be_young && let Some(memory) = collector.allocate_large(self, size)? {
+            return Ok(memory);
+        }
+        collector.allocate_tenured(self, size)
     }
 
     /// `Entry::Reserve`.
@@ -71,7 +84,7 @@ impl Running<'_> {
         if let Some(random) = self.local().stress.as_mut().and_then(Stress::count) {
             collector.collect_at_random(self, random)?;
         }
-        if size > heap.largest_young_object() {
+        if size > heap.largest_eden_object() {
             return Ok(None);
         }
         // The next slow path is a stride away, and this pays for all of that.

@@ -81,11 +81,13 @@ impl Thread {
         let counters: Box<[_]> = nmt::within(Category::CompilerRuntime, || {
             (0..vm.image.counters).map(|_| AtomicU64::new(0)).collect()
         });
+        let (cards, bundles) = vm.heap.cards.biased_addresses();
         let context = vm.contexts.place(ThreadContext {
             heap_start: vm.heap.span().start.into(),
             heap_end: vm.heap.span().end.into(),
             marking: usize::from(marking).into(),
-            cards: vm.heap.cards.biased_address().into(),
+            cards: cards.into(),
+            bundles: bundles.into(),
             stack_limit: stack.limit().into(),
             poll_limit: stack.limit().into(),
             deep_mark: (stack.top() - vm.extra_stack() / 4).into(),

@@ -1,6 +1,5 @@
 //! The threads of a runtime, what ended ones left behind, and access to them all in a pause.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -12,7 +11,8 @@ use crate::stats::{EndedThreads, OutsideSites, Stats};
 
 #[derive(Default)]
 pub struct Registry {
-    attached: BTreeMap<u64, Arc<Thread>>,
+    /// In order of id.
+    attached: Vec<Arc<Thread>>,
     next_id: u64,
     ended: EndedThreads,
     /// These three are from the threads that have ended.
@@ -31,7 +31,7 @@ impl Registry {
         let id = self.next_id;
         self.next_id += 1;
         let thread = Arc::new(make(id, self.attached.len() + 1));
-        self.attached.insert(id, thread.clone());
+        self.attached.push(thread.clone());
         thread
     }
 
@@ -41,16 +41,18 @@ impl Registry {
     pub(super) unsafe fn remove(&mut self, thread: &Thread) {
         // SAFETY: as the caller promises. A pause would hold the lock on this registry.
         let local = unsafe { &mut *thread.local.get() };
-        local.tlab.retire(&thread.context);
+        local.tlab.retire(&thread.context, &thread.vm.heap.eden);
         self.ended.add(local.tlab.stats(&thread.context));
         self.remembered.append(&mut local.remembered);
         self.outside_sites.add_all(&local.outside_sites);
         add_counters(&mut self.counters, thread);
-        self.attached.remove(&thread.id);
+        if let Ok(index) = self.attached.binary_search_by_key(&thread.id, |other| other.id) {
+            self.attached.remove(index);
+        }
     }
 
     pub fn threads(&self) -> impl Iterator<Item = &Thread> {
-        self.attached.values().map(Arc::as_ref)
+        self.attached.iter().map(Arc::as_ref)
     }
 
     pub fn counters(&self) -> Vec<u64> {

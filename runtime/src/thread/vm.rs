@@ -15,20 +15,16 @@ use super::registry::Registry;
 use super::safepoint::Safepoint;
 use super::spawn::Spawned;
 use crate::abi::Image;
-use crate::config::{DEFAULT_HEAPS, Settings};
+use crate::config::{Settings, default_heaps};
 use crate::events::{Event, EventLog};
 use crate::gc::Collector;
-use crate::heap::Heap;
+use crate::heap::{Heap, SPARE_ADDRESSES};
 use crate::mapping::check_room;
-use crate::memory::MIB;
 use crate::nmt::{self, Category};
 use crate::output::Output;
 use crate::owner::Owner;
 use crate::root::RootTable;
 use crate::{Compiler, Config, Exit, SetupError};
-
-/// A default heap leaves so many addresses beside the first stack, for threads and the host.
-const SPARE_ADDRESSES: usize = 512 * MIB;
 
 pub struct Vm {
     pub image: Arc<Image>,
@@ -163,13 +159,18 @@ fn reserve_heap(image: &Arc<Image>, config: &Config) -> Result<(Arc<Heap>, Colle
         let collector = nmt::within(Category::Gc, || Collector::new(&heap))?;
         Ok((heap, collector))
     };
-    let room = (config.stack as usize).saturating_add(SPARE_ADDRESSES);
-    let leaves_room = |size| reserve(size).ok().filter(|_| check_room(room).is_ok());
-    if let Some(reserved) = DEFAULT_HEAPS.into_iter().find_map(leaves_room) {
+    if let Some(size) = config.heap {
+        return reserve(size as usize);
+    }
+    // The addresses beside the first stack are for further threads, and for the host.
+    let room = |size: usize| (config.stack as usize).saturating_add(SPARE_ADDRESSES.min(size / 2));
+    let leaves_room = |size| reserve(size).ok().filter(|_| check_room(room(size)).is_ok());
+    if let Some(reserved) = default_heaps().find_map(leaves_room) {
         return Ok(reserved);
     }
     // The smallest that suits the other settings has the best chance, or else the aptest error.
-    let mut attempts = DEFAULT_HEAPS.into_iter().rev().map(reserve);
+    let heaps: Vec<_> = default_heaps().collect();
+    let mut attempts = heaps.iter().rev().copied().map(reserve);
     let suitable = attempts.find(|attempt| !matches!(attempt, Err(SetupError::BadOption(_))));
-    suitable.unwrap_or_else(|| reserve(DEFAULT_HEAPS[0]))
+    suitable.unwrap_or_else(|| reserve(heaps[0]))
 }

@@ -10,11 +10,10 @@ use unbar_java::Importer;
 use super::comparison::Comparison;
 use super::jdk::Collector;
 use super::process::{Measure, Race};
-use super::report::{self, Column, Outcome, judge, mean};
+use super::report::{self, Column, Outcome, judge, mean, worst};
 use super::subject::Subject;
 use super::{Arena, warm};
-use crate::harness::{GIB, MIB, Samples};
-use crate::suites::pauses::{CHAIN_BYTES, HEAP_OVER_LIVE};
+use crate::harness::Samples;
 use crate::table::{Cell, Table, Unit};
 use crate::workloads::{BINARY_TREES, Workload};
 
@@ -26,8 +25,7 @@ const MAX_WHOLE_OF_CLASSES: f64 = 1.5;
 const MAX_MEMORY: f64 = 0.6;
 const MAX_BUILT: f64 = 0.5;
 const MAX_BUILT_MEMORY: f64 = 0.4;
-const MAX_LIVE_MEMORY: f64 = 1.0;
-const MAX_LIVE_PAUSE: f64 = 1.0;
+pub const MAX_PAUSE_OF_ANY: f64 = 1.5;
 const MAX_START_UP: f64 = 0.25;
 const MAX_START_UP_OF_CLASS: f64 = 0.7;
 
@@ -39,23 +37,15 @@ const MARGIN: f64 = 1.2;
 const START_UP_SERIES: u32 = 5;
 
 pub fn workloads(arena: &Arena, workloads: &[&Workload]) -> Result<Vec<Table>> {
-    let (mut outcomes, mut sizes, mut serial) = (Vec::new(), Vec::new(), None);
-    for workload in workloads {
-        let measured = measure_workload(arena, workload).context(workload.name)?;
-        measured.outcome.announce();
-        outcomes.push(measured.outcome);
-        sizes.extend(measured.size.map(|size| format!("{} {}", workload.name, HumanCount(size))));
-        serial = serial.or(measured.against_serial);
-    }
+    let Measured { outcomes, sizes, serial } = measure_all(arena, workloads)?;
     let title = "Unbar over HotSpot: the workloads";
     let mut ratios = report::ratios("hotspot-workloads", title, &outcomes);
-    let warm = outcomes.iter().filter_map(|outcome| outcome.ratio(Column::Warm));
-    let worst = warm.max_by(|a, b| a.summary().median.total_cmp(&b.summary().median));
     judge(&mut ratios, "warm, a mean of", mean(&outcomes, Column::Warm), MAX_WARM);
-    judge(&mut ratios, "warm, each workload", worst, MAX_WARM_OF_ANY);
+    judge(&mut ratios, "warm, each workload", worst(&outcomes, Column::Warm), MAX_WARM_OF_ANY);
     let whole = mean(&outcomes, Column::WholeProcess);
     judge(&mut ratios, "whole process, a mean of", whole, MAX_WHOLE_PROCESS);
     judge(&mut ratios, "peak memory, a mean of", mean(&outcomes, Column::PeakMemory), MAX_MEMORY);
+    judge(&mut ratios, "each p99 pause", worst(&outcomes, Column::Pause), MAX_PAUSE_OF_ANY);
     if let Some(serial) = serial {
         let shown = Cell::measured(&serial, Unit::Ratio);
         let what = format!("binary-trees, warm, which is {shown} against Serial,");
@@ -65,10 +55,35 @@ pub fn workloads(arena: &Arena, workloads: &[&Workload]) -> Result<Vec<Table>> {
 
     let title = "The workloads' figures";
     let mut figures = report::figures("hotspot-workloads-figures", title, &outcomes);
-    if !sizes.is_empty() {
-        figures.note(format_args!("The sizes of the whole processes: {}.", sizes.join("; ")));
-    }
+    note_sizes(&mut figures, &sizes);
     Ok(vec![ratios, figures])
+}
+
+pub fn note_sizes(table: &mut Table, sizes: &[String]) {
+    if !sizes.is_empty() {
+        table.note(format_args!("The sizes of the whole processes: {}.", sizes.join("; ")));
+    }
+}
+
+#[derive(Default)]
+pub struct Measured {
+    pub outcomes: Vec<Outcome>,
+    /// Each workload's name, with the size of its whole processes.
+    pub sizes: Vec<String>,
+    /// The warm ratio of binary-trees against Serial.
+    pub serial: Option<Samples>,
+}
+
+pub fn measure_all(arena: &Arena, workloads: &[&Workload]) -> Result<Measured> {
+    let mut all = Measured::default();
+    for workload in workloads {
+        let measured = measure_workload(arena, workload).context(workload.name)?;
+        all.outcomes.push_mut(measured.outcome).announce();
+        all.sizes
+            .extend(measured.size.map(|size| format!("{} {}", workload.name, HumanCount(size))));
+        all.serial = all.serial.or(measured.against_serial);
+    }
+    Ok(all)
 }
 
 struct MeasuredWorkload {
@@ -112,7 +127,7 @@ fn measure_workload(arena: &Arena, workload: &Workload) -> Result<MeasuredWorklo
 }
 
 /// Time and memory each have their own best collector. Pauses are those of the fastest.
-fn pair_processes(race: &mut Race) -> Result<[(Column, Comparison); 3]> {
+pub fn pair_processes(race: &mut Race) -> Result<[(Column, Comparison); 3]> {
     let leanest = race.trials(Measure::PeakMemory).winner();
     race.pair(&race.trials(Measure::Time).shortlist(Some(leanest)))?;
     let time = race.against_best(Measure::Time);
@@ -210,35 +225,6 @@ fn measure_classes(arena: &Arena, subject: &Subject) -> Result<(Outcome, bool)> 
     race.hold_trials()?;
     outcome.figures.extend(pair_processes(&mut race)?);
     Ok((outcome, race.shortest() < SHORTEST_PROCESS_MS))
-}
-
-pub fn live(arena: &Arena) -> Result<Table> {
-    let live = arena.harness.scaled(GIB, 8 * MIB);
-    let (chains, name) = (live / CHAIN_BYTES, format!("churn, {} live", HumanBytes(live)));
-    let subject = arena.subject(&name, "micro/churn.ir", "Churn", &[chains, 2 * chains]);
-    let subject = Subject { heap: HEAP_OVER_LIVE * live, ..subject };
-    let mut race = Race::new(arena, &subject);
-    race.hold_trials()?;
-    race.pair(&race.trials(Measure::PeakMemory).shortlist(Some(Collector::HurriedG1)))?;
-    let pause = race.against(Collector::HurriedG1, Measure::SettledPause);
-    ensure!(pause.ratio().is_some(), "{name}: a log shows no pause");
-    let figures = vec![
-        (Column::PeakMemory, race.against_best(Measure::PeakMemory)),
-        (Column::Pause, pause),
-        // Short pauses are easily bought with time.
-        (Column::WholeProcess, race.against(Collector::HurriedG1, Measure::Time)),
-    ];
-    let outcome = Outcome { name, figures };
-    outcome.announce();
-    let mut table = report::with_ratios(
-        "hotspot-live",
-        "Unbar over HotSpot: a large heap",
-        std::slice::from_ref(&outcome),
-    );
-    judge(&mut table, "peak memory", outcome.ratio(Column::PeakMemory), MAX_LIVE_MEMORY);
-    judge(&mut table, "the 99th-percentile pause", outcome.ratio(Column::Pause), MAX_LIVE_PAUSE);
-    arena.describe(&mut table, subject.heap);
-    Ok(table)
 }
 
 pub fn start_up(arena: &Arena) -> Result<Table> {

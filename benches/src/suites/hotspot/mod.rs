@@ -1,5 +1,6 @@
 //! Unbar against HotSpot, on the same programs and by turns.
 
+mod collector;
 mod comparison;
 mod groups;
 mod jdk;
@@ -40,7 +41,7 @@ pub struct Options {
     /// A regular expression for text that may differ in what --classes prints, such as times
     #[arg(long, value_name = "PATTERN", requires = "classes")]
     ignore: Option<Regex>,
-    /// Only these: workloads, classes, built, live, start-up, a workload, or a word of --arguments
+    /// Only these: workloads, collector, cliffs, classes, built, live, start-up, a workload, or a word of --arguments
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     only: Vec<String>,
     /// Only warm times, from short samples: a rough guide while tuning
@@ -55,6 +56,8 @@ fn parse_size(text: &str) -> Result<u64, parse_size::Error> {
 pub use comparison::geometric_mean;
 
 const WORKLOADS: &str = "workloads";
+const COLLECTOR: &str = "collector";
+const CLIFFS: &str = "cliffs";
 const CLASSES: &str = "classes";
 const BUILT: &str = "built";
 const LIVE: &str = "live";
@@ -65,12 +68,12 @@ pub fn run(harness: &Harness) -> Result<Vec<Table>> {
     let classes = harness.options.classes.as_deref();
     let lines = classes.map_or(&[][..], |_| &harness.options.arguments);
     for word in &options.only {
-        let known = [WORKLOADS, LIVE, START_UP].contains(&word.as_str())
-            || workloads::ALL.iter().any(|workload| workload.name == word)
+        let known = [WORKLOADS, COLLECTOR, CLIFFS, LIVE, START_UP].contains(&word.as_str())
+            || workloads::ALL.iter().chain(&workloads::FOR_THE_COLLECTOR).any(|it| it.name == word)
             || word == BUILT && classes.is_some()
             || lines.iter().any(|line| names_of(line).any(|name| name == word));
         ensure!(known, "--only names `{word}`, which is no group, workload or word of --arguments");
-        let whole_process = [BUILT, LIVE, START_UP].contains(&word.as_str());
+        let whole_process = [BUILT, CLIFFS, LIVE, START_UP].contains(&word.as_str());
         ensure!(!(options.short && whole_process), "`{word}` has no warm time for --short to take");
     }
     let Some(jdk) = Jdk::find(options.java.as_deref())? else {
@@ -97,8 +100,17 @@ pub fn run(harness: &Harness) -> Result<Vec<Table>> {
     if !chosen.is_empty() {
         tables.extend(groups::workloads(&arena, &chosen)?);
     }
+    let chosen =
+        workloads::FOR_THE_COLLECTOR.iter().filter(|it| wanted(COLLECTOR) || wanted(it.name));
+    let chosen: Vec<_> = chosen.collect();
+    if !chosen.is_empty() {
+        tables.extend(collector::workloads(&arena, &chosen)?);
+    }
+    if wanted(CLIFFS) && !options.short {
+        tables.push(collector::cliffs(&arena)?);
+    }
     if wanted(LIVE) && !options.short {
-        tables.push(groups::live(&arena)?);
+        tables.push(collector::live(&arena)?);
     }
     if wanted(START_UP) && !options.short {
         tables.push(groups::start_up(&arena)?);

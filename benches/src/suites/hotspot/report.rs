@@ -53,6 +53,11 @@ pub fn mean(outcomes: &[Outcome], column: Column) -> Option<Samples> {
     geometric_mean(&outcomes.iter().filter_map(|it| it.ratio(column)).collect::<Vec<_>>())
 }
 
+pub fn worst(outcomes: &[Outcome], column: Column) -> Option<Samples> {
+    let ratios = outcomes.iter().filter_map(|outcome| outcome.ratio(column));
+    ratios.max_by(|a, b| a.summary().median.total_cmp(&b.summary().median))
+}
+
 /// Marks a goal, unless nothing was measured for it.
 pub fn judge(table: &mut Table, what: &str, ratio: Option<Samples>, most: f64) {
     if let Some(ratio) = ratio {

@@ -67,18 +67,21 @@ pub fn native_memory(log: &Log) -> Option<Timeline> {
 
 const SPACES: [&str; 3] = ["tenured", "survivors", "eden"];
 
-/// What each of the spaces holds, at each sample and on both sides of each pause.
+/// What each of the spaces holds, at each sample and on both sides of each pause. Large objects
+/// count as eden.
 fn occupancy(log: &Log) -> Vec<(f64, [u64; SPACES.len()])> {
     let mut moments = Vec::new();
     let mut survivors = 0;
     for Timed { time_ms, event } in &log.pauses {
         let started = (time_ms - event.pause_ms).max(0.0);
-        moments.push((started, [event.tenured_before, survivors, event.eden_bytes]));
+        let eden = event.eden_bytes.saturating_add(event.large_before);
+        moments.push((started, [event.tenured_before, survivors, eden]));
         survivors = event.survived_bytes;
-        moments.push((*time_ms, [event.tenured_after, survivors, 0]));
+        moments.push((*time_ms, [event.tenured_after, survivors, event.large_after]));
     }
     for Timed { time_ms, event } in &log.samples {
-        moments.push((*time_ms, [event.tenured_used, event.survivor_used, event.eden_used]));
+        let eden = event.eden_used.saturating_add(event.large_used);
+        moments.push((*time_ms, [event.tenured_used, event.survivor_used, eden]));
     }
     moments.sort_by(|a, b| a.0.total_cmp(&b.0));
     moments

@@ -38,6 +38,7 @@ pub struct Timed<T> {
 pub struct Sample {
     pub eden_used: u64,
     pub survivor_used: u64,
+    pub large_used: u64,
     pub tenured_used: u64,
     pub inside_bytes: u64,
     pub outside_bytes: u64,
@@ -54,6 +55,10 @@ pub struct Pause {
     pub pause_ms: f64,
     pub eden_bytes: u64,
     pub survived_bytes: u64,
+    #[serde(default)]
+    pub large_before: u64,
+    #[serde(default)]
+    pub large_after: u64,
     pub tenured_before: u64,
     pub tenured_after: u64,
 }

@@ -14,7 +14,7 @@ const NOTABLE_PERCENT: u64 = 10;
 /// Lines are named until they make up this share of what went outside.
 const EXPLAINED_PERCENT: u64 = 90;
 const MAX_NAMED: usize = 5;
-/// Objects that need a larger TLAB than this are born tenured under any options.
+/// Objects that need a larger TLAB than this are too large for eden under any options.
 const LARGEST_USEFUL_TLAB: u64 = 256 * MIB;
 /// With fewer TLABs for each thread in eden, threads would collect just to get one.
 const TLABS_IN_EDEN: u64 = 2;
@@ -52,7 +52,7 @@ fn cause(site: &OutsideSite, tlab: &TlabStats) -> String {
         OutsideReason::TlabKept => {
             format!("up to {largest} did not fit in what was left of a TLAB of {size}")
         }
-        _ if site.born_tenured > 0 => format!("up to {largest} is too large for eden"),
+        _ if site.born_tenured > 0 => format!("up to {largest} is too large for the young spaces"),
         _ => format!("up to {largest} is more than a whole TLAB of {size}"),
     };
     format!(
@@ -80,7 +80,7 @@ fn remedies(culprits: &[OutsideSite], stats: &Stats) -> Vec<String> {
     remedies.extend(helpful.map(|size| format!("or run with {}", options_for(size, stats))));
     if culprits.iter().any(|site| needed(site) > LARGEST_USEFUL_TLAB) {
         let limit = bytes(LARGEST_USEFUL_TLAB / TlabStats::WASTE_FRACTION);
-        remedies.push(format!("no --tlab-size helps objects over {limit}: they are born tenured"));
+        remedies.push(format!("no --tlab-size helps objects over {limit}: eden never takes them"));
     }
     remedies
 }

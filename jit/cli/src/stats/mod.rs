@@ -36,6 +36,9 @@ fn collector(stats: &Stats) -> String {
     table.push(["collections", &format!("{} minor, {cycles}, {} full", gc.minor, gc.full)]);
     table.push(["pauses", &pauses]);
     table.push(["promoted", &bytes(gc.promoted_bytes)]);
+    if gc.pretenured_bytes != 0 {
+        table.push(["pretenured", &bytes(gc.pretenured_bytes)]);
+    }
     table.push(["heap", &format!("eden {eden} of {eden_limit}, tenured {tenured}, limit {limit}")]);
     heading("Collector") + &table.render()
 }

@@ -55,6 +55,17 @@ fn the_default_heap_leaves_room_for_threads() {
 }
 
 #[test]
+fn the_default_heap_takes_most_of_the_addresses_that_there_are() {
+    let keep = "func @main(%bytes: i64) {\n %array = new i8[%bytes]\n blackhole %array\n ret\n}";
+    within(1200, keep, "run - -- 380000000").exits(0);
+}
+
+#[test]
+fn the_large_space_gives_way_to_the_stack() {
+    within(4000, "func @main() {\n ret\n}", "run - --heap 1g --stack 2g").exits(0);
+}
+
+#[test]
 fn the_interpreter_keeps_to_the_limit_on_threads() {
     within(2000, THREADS, "run - --interpret -- 10000").exits(0);
     within(2000, THREADS, "run - --interpret -- 10001").fails_with(1, "at most 10000 threads");

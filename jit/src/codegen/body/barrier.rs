@@ -7,7 +7,8 @@
 //! if value >= context: remember               generational
 //! if marking: remember                        concurrent
 //! done
-//! remember: dirty the card of an element; unless the header says so already, call the runtime
+//! remember: dirty the card of an element; unless the header and the card's bundle both say so
+//!           already, dirty the bundle and call the runtime
 //! ```
 //!
 //! The thread context lies between tenured and young addresses, so the first test loads nothing. A
@@ -15,7 +16,9 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder, types};
-use unbar_runtime::abi::{CARD_DIRTY, CARD_SHIFT, Claim, Entry, header};
+use unbar_runtime::abi::{
+    BUNDLE_DIRTY, BUNDLE_SHIFT, CARD_DIRTY, CARD_SHIFT, Claim, Entry, header,
+};
 
 use super::Body;
 use super::memory::{Holder, Slot};
@@ -67,10 +70,8 @@ impl Body<'_, '_> {
             body.clif.ins().jump(done, &[]);
 
             body.clif.enter(remember, cold);
-            if slot.holder == Holder::Array {
-                body.dirty_card(context, slot);
-            }
-            body.add_to_remembered_set(slot.object, done);
+            let bundle = (slot.holder == Holder::Array).then(|| body.dirty_card(context, slot));
+            body.add_to_remembered_set(slot.object, bundle, done);
         });
     }
 
@@ -86,7 +87,7 @@ impl Body<'_, '_> {
                 body.clif.leave_if(null, done);
                 body.claim_in_heap(object, checks);
             }
-            body.add_to_remembered_set(object, done);
+            body.add_to_remembered_set(object, None, done);
         });
     }
 
@@ -142,22 +143,42 @@ impl Body<'_, '_> {
         self.clif.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, object, context.0)
     }
 
-    fn dirty_card(&mut self, context: Context, slot: Slot) {
+    /// Gives the address of the card's bundle.
+    fn dirty_card(&mut self, context: Context, slot: Slot) -> clif::Value {
         let address = self.address(slot);
         let index = self.clif.ins().ushr_imm_u(address, i64::from(CARD_SHIFT));
         let cards = self.clif.read(context, context_field!(cards));
         let card = self.clif.ins().iadd(cards, index);
         let dirty = self.clif.ins().iconst(types::I8, i64::from(CARD_DIRTY));
         self.clif.store(Region::Tables, dirty, card, 0);
+        let index = self.clif.ins().ushr_imm_u(address, i64::from(BUNDLE_SHIFT));
+        let bundles = self.clif.read(context, context_field!(bundles));
+        self.clif.ins().iadd(bundles, index)
     }
 
-    /// Leaves the cold block open, for the caller to end.
-    fn add_to_remembered_set(&mut self, target: clif::Value, done: clif::Block) {
+    /// Leaves the cold block open, for the caller to end. A bundle is only read while it is dirty, so
+    /// that threads which store into one array do not take its line from each other.
+    fn add_to_remembered_set(
+        &mut self,
+        target: clif::Value,
+        bundle: Option<clif::Value>,
+        done: clif::Block,
+    ) {
         let flags = self.clif.load(types::I8, Region::Headers, target, 0);
-        let remembered = self.clif.ins().band_imm_u(flags, i64::from(header::REMEMBERED));
+        let remembered = match bundle {
+            Some(bundle) => {
+                let dirty = self.clif.load(types::I8, Region::Tables, bundle, 0);
+                self.clif.ins().band(flags, dirty)
+            }
+            None => self.clif.ins().band_imm_u(flags, i64::from(header::REMEMBERED)),
+        };
         let slow = self.clif.create_block();
         self.clif.ins().brif(remembered, done, &[], slow, &[]);
         self.clif.enter(slow, true);
+        if let Some(bundle) = bundle {
+            let dirty = self.clif.ins().iconst(types::I8, i64::from(BUNDLE_DIRTY));
+            self.clif.store(Region::Tables, dirty, bundle, 0);
+        }
         self.call_slow_path(Entry::Remember, &[target]);
     }
 }

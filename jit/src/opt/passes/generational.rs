@@ -1,7 +1,7 @@
 //! Removes the barriers of fresh targets, and of values that the collector never looks for.
 //!
 //! It rests on two promises of the runtime. *Fresh:* until its thread's next safepoint a new object
-//! is young, or else remembered with all its cards. One remembered set serves both collectors, so a
+//! is young, or else the next pause scans all of it. That one scan serves both collectors, so a
 //! store into it needs neither `generational` nor `concurrent`. *Immortal:* strings are tenured and
 //! always marked, so a store of one needs neither as well.
 //!

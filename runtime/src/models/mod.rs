@@ -1,5 +1,8 @@
-//! loom models of the safepoint handshake, of the queues that it guards, and of installing code.
-//! They run the real [`Safepoint`], [`Background`] and [`CallSites`]. loom fails a model on any data race or deadlock.
+//! loom models of the safepoint handshake, of the queues that it guards, of sharing a collection, and
+//! of installing code. They run the real [`Safepoint`], [`Background`], crew and [`CallSites`].
+//! loom fails a model on any data race or deadlock.
+
+mod crew;
 
 use std::sync::Arc;
 
