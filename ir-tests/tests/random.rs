@@ -19,7 +19,7 @@ const ENOUGH_FOR_EVERY_PASS: u64 = 100;
 const PATIENCE: Duration = Duration::from_secs(120);
 
 fn subjects() -> impl Iterator<Item = Subject> {
-    (0..1000).map(Subject::new)
+    (0..2000).map(Subject::new)
 }
 
 #[test]

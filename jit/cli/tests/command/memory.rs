@@ -62,7 +62,8 @@ fn wrong_uses_are_refused() {
 
 #[test]
 fn a_diff_of_a_running_process_finds_its_new_heap_and_threads() {
-    let mut process = Running::start("--nmt summary --stack 8m --nmt-json out -- 40 5");
+    let mut process =
+        Running::start("--nmt summary --stack 8m --gc-threads 2 --nmt-json out -- 40 5");
     process.inspect("summary.diff").fails_with(1, "has no baseline");
     assert_contains(&process.inspect("baseline").report(), "Baseline taken");
     assert!(process.json("summary.diff")["diff"]["categories"].get("Heap").is_none());
@@ -73,10 +74,11 @@ fn a_diff_of_a_running_process_finds_its_new_heap_and_threads() {
     let diff = &report["diff"];
     assert!((40 * MIB..100 * MIB).contains(&figure(diff, "Heap", "committed")), "{diff}");
     assert_eq!(figure(diff, "Heap", "reserved"), 0);
-    // Each has its 8 MiB, one for the runtime and one for baseline frames. The marker, and an output thread, may have started.
-    assert!((45 * MIB..55 * MIB).contains(&figure(diff, "Thread", "reserved")), "{diff}");
+    // Each has its 8 MiB, one for the runtime and one for baseline frames. The marker, a collecting
+    // thread and an output thread may have started, with 2 MiB each.
+    assert!((50 * MIB..60 * MIB).contains(&figure(diff, "Thread", "reserved")), "{diff}");
     assert!((1..2 * MIB).contains(&figure(diff, "Thread", "committed")), "{diff}");
-    assert!((5..=7).contains(&number(&diff["threads"])), "{diff}");
+    assert!((5..=8).contains(&number(&diff["threads"])), "{diff}");
     let text = process.inspect("summary.diff --scale mb").report();
     let growth = (figure(diff, "Heap", "committed") + MIB / 2) / MIB;
     assert_contains(text.split_once("since the baseline").unwrap().1, &format!("+{growth}MB"));
@@ -85,7 +87,7 @@ fn a_diff_of_a_running_process_finds_its_new_heap_and_threads() {
     let last = parse_report(&process.folder.read("out"));
     assert!(figure(&last, "Heap", "peak") >= figure(&report, "Heap", "committed"));
     assert!(
-        figure(&last, "Thread", "reserved") + 45 * MIB <= figure(&report, "Thread", "reserved")
+        figure(&last, "Thread", "reserved") + 50 * MIB <= figure(&report, "Thread", "reserved")
     );
 }
 
