@@ -1,12 +1,16 @@
 //! One run of one program, in the interpreter or as native code.
 
-use std::fmt;
+use std::{env, fmt};
 
 use unbar::{
     Capture, CompileOptions, Error, Limits, Module, PassSet, Program, Trap, Vm, VmBuilder,
 };
 
 use crate::Settings;
+
+/// The heap of an emulated run that names none. qemu takes time for each page that a VM reserves,
+/// under one lock, and for the default heap that is far more than most tests take to run.
+const EMULATED_HEAP: u64 = 128 << 20;
 
 /// All that can be seen of a run.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -90,8 +94,9 @@ impl Settings {
             .verify_heap(self.verify)
             .tlab(!self.no_tlab)
             .tlab_resize(!self.no_tlab_resize);
+        let emulated_heap = env::var_os("UNBAR_EMULATED").map(|_| EMULATED_HEAP);
         let numbers: [(_, fn(_, _) -> _); _] = [
-            (self.heap, VmBuilder::heap),
+            (self.heap.or(emulated_heap), VmBuilder::heap),
             (self.young, VmBuilder::young),
             (self.stack, VmBuilder::stack),
             (self.tlab_size, VmBuilder::tlab_size),
