@@ -78,7 +78,7 @@ fn programs_use_every_instruction() {
         bitcast new load len store arraycopy is cast call catch spawn join lock unlock atomic_load \
         atomic_store cas print write hash clock blackhole assert minor full mark finish jump br \
         switch ret tailcall throw trap interface extends implements method export at holds_lock wait notify \
-        notify_all yield fence argument argument_count inline cold";
+        notify_all yield fence argument argument_count inline cold new_immortal";
     let missing: Vec<_> = wanted.split(' ').filter(|word| !words.contains(word)).collect();
     assert!(missing.is_empty(), "never generated: {missing:?}");
 }
@@ -93,7 +93,9 @@ fn symptom_of_planted(trial: &Trial, right: &str, wrong: &str) -> Option<Symptom
 fn a_planted_fault_is_found_and_shrunk_to_a_test_file() {
     let fails =
         |trial: &Trial| symptom_of_planted(trial, "= xor", "= or") == Some(Symptom::Printed);
-    let subject = subjects().find(|subject| fails(&subject.trial())).unwrap();
+    // A kernel and its helpers are kept or dropped whole, and are longer than that.
+    let mut candidates = subjects().filter(|subject| !subject.trial().source.contains("@kernel"));
+    let subject = candidates.find(|subject| fails(&subject.trial())).unwrap();
     let shrunk = subject.shrink(fails).trial();
     assert!(fails(&shrunk));
     assert!(shrunk.source.lines().count() <= 25, "still long:\n{}", shrunk.source);

@@ -90,6 +90,26 @@ impl Span {
         Self::new(start, self.end.clamp(start, bounds.end))
     }
 
+    pub fn offset_by(self, bytes: usize) -> Self {
+        Self::new(self.start + bytes, self.end + bytes)
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Self::zero`].
+    #[inline]
+    pub unsafe fn zero_except(self, spared: Span) {
+        let spared = spared.within(self);
+        // SAFETY: as the caller promises.
+        unsafe {
+            if spared.is_empty() {
+                return self.zero();
+            }
+            Self::new(self.start, spared.start).zero();
+            Self::new(spared.end, self.end).zero();
+        }
+    }
+
     /// The largest span inside this one whose ends are multiples of `unit`.
     pub fn aligned_within(self, unit: usize) -> Self {
         let start = self.start.next_multiple_of(unit);

@@ -6,8 +6,8 @@ use std::io::{self, IsTerminal};
 use clap::{ArgGroup, Args};
 use comfy_table::{Cell, Color};
 use serde::Serialize;
-use unbar::Module;
-use unbar::report::{Explanation, Outcome, Subject};
+use unbar::report::{Decision, Explanation, LoopExplanation, Outcome, Subject};
+use unbar::{Location, Module};
 
 use crate::input::{Arguments, Input, Source};
 use crate::options::Settings;
@@ -23,7 +23,7 @@ Examples:
   unbar explain trees.ir -- 10 20        Also run it, and put the costliest first
   unbar explain trees.ir --passes stack --format json";
 
-/// Say what became of each allocation and reference store, which pass did that, and why
+/// Say what became of each allocation, reference store and loop, which pass did that, and why
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 #[command(group = ArgGroup::new("running").args(["run", "words"]).multiple(true))]
@@ -48,6 +48,7 @@ pub struct Explain {
 #[derive(Serialize)]
 struct Report {
     sites: Vec<Explanation>,
+    loops: Vec<LoopExplanation>,
     #[serde(skip_serializing_if = "Option::is_none")]
     trap: Option<String>,
 }
@@ -59,20 +60,23 @@ impl Explain {
         let arguments = runs.then(|| self.arguments.check(&module)).transpose()?;
         let options = self.settings.eager_options(&module)?;
         let destination = self.output.open(&self.settings.passes.files_with(&self.input))?;
-        let (sites, ending) = match arguments {
+        let (sites, loops, ending) = match arguments {
             Some(arguments) => {
                 progress::during("running", || self.explain_run(&module, options, arguments))?
             }
             None => {
                 let optimize = || module.optimize_with(&options);
-                (progress::during("compiling", optimize)?.explain(), Ending::SUCCESS)
+                let optimization = progress::during("compiling", optimize)?;
+                (optimization.explain(), optimization.explain_loops(), Ending::SUCCESS)
             }
         };
         match self.format {
-            TextOrJson::Json => destination.write_json(&Report { sites, trap: ending.trap() })?,
+            TextOrJson::Json => {
+                destination.write_json(&Report { sites, loops, trap: ending.trap() })?
+            }
             TextOrJson::Text => {
                 let title = self.arguments.title(&module);
-                destination.write_styled(&render(&title, &sites, &Source::of(&module)))?;
+                destination.write_styled(&render(&title, &sites, &loops, &Source::of(&module)))?;
             }
         }
         Ok(ending)
@@ -83,13 +87,13 @@ impl Explain {
         module: &Module,
         options: unbar::CompileOptions,
         arguments: &[String],
-    ) -> Result<(Vec<Explanation>, Ending), Failure> {
+    ) -> Result<(Vec<Explanation>, Vec<LoopExplanation>, Ending), Failure> {
         let program = module.compile(&options.count(true))?;
         let mut vm = self.settings.vm.builder(&program, arguments).output(io::sink()).build()?;
         let ending = Ending::of(vm.run_main(&program.main_arguments(arguments)?))?;
         let mut sites = vm.explain();
         sites.sort_by_key(|site| Reverse((site.executed.as_ref().map(cost), is_left(site))));
-        Ok((sites, ending))
+        Ok((sites, program.optimization().explain_loops(), ending))
     }
 }
 
@@ -97,7 +101,12 @@ fn is_left(site: &Explanation) -> bool {
     cost(&site.in_code) > 0
 }
 
-fn render(title: &str, sites: &[Explanation], source: &Source) -> String {
+fn render(
+    title: &str,
+    sites: &[Explanation],
+    loops: &[LoopExplanation],
+    source: &Source,
+) -> String {
     let (left, gone): (Vec<_>, Vec<_>) = sites.iter().partition(|site| is_left(site));
     let ranked = sites.iter().any(|site| site.executed.is_some());
     let left_title = if ranked { "What is left, most executed first" } else { "What is left" };
@@ -106,6 +115,11 @@ fn render(title: &str, sites: &[Explanation], source: &Source) -> String {
         sections.extend((!sites.is_empty()).then(|| heading(&format!("== {title} =="))));
         sections.extend(sites.iter().map(|site| story(site, source)));
     }
+    sections.extend((!loops.is_empty()).then(|| heading("== Loops ==")));
+    sections.extend(loops.iter().map(|it| {
+        let facts = Vec::from_iter(inlining(&it.inlined_at).map(|calls| ("copy", calls)));
+        entry(&it.location, &facts, &it.decisions, source)
+    }));
     sections.join("\n")
 }
 
@@ -123,20 +137,34 @@ fn overview(sites: &[Explanation]) -> String {
 }
 
 fn story(site: &Explanation, source: &Source) -> String {
+    let facts = [
+        ("outcome", Some(fate(site))),
+        ("copy", inlining(&site.inlined_at)),
+        ("run", execution(site)),
+    ];
+    let facts: Vec<_> =
+        facts.into_iter().filter_map(|(label, words)| Some((label, words?))).collect();
+    entry(&site.location, &facts, &site.decisions, source)
+}
+
+fn entry(
+    location: &Location,
+    facts: &[(&str, String)],
+    decisions: &[Decision],
+    source: &Source,
+) -> String {
     let table = Table::headless().indented();
     // In a file or a pipe, `grep` should find each decision whole.
     let mut table = if io::stdout().is_terminal() { table } else { table.unwrapped() };
     let mut say = |label: Cell, words: &str| table.push([label, Cell::new(printable(words))]);
     let label = |label: &str| Cell::new(format!("{label:12}"));
-    say(label("outcome"), &fate(site));
-    inlining(site).inspect(|calls| say(label("copy"), calls));
-    execution(site).inspect(|figures| say(label("run"), figures));
-    for decision in &site.decisions {
+    facts.iter().for_each(|(name, words)| say(label(name), words));
+    for decision in decisions {
         let colour = if decision.changed { Color::DarkGreen } else { Color::DarkYellow };
         say(label(decision.pass.name()).fg(colour), &decision.text);
     }
-    let code = source.line(site.location.line);
-    heading(&printable(&format!("{}: {code}", site.location))) + &table.render()
+    let code = source.line(location.line);
+    heading(&printable(&format!("{location}: {code}"))) + &table.render()
 }
 
 fn execution(site: &Explanation) -> Option<String> {

@@ -1,5 +1,6 @@
 //! What `explain` and `compare` both say of an allocation or a store.
 
+use unbar::Location;
 use unbar::report::{Counts, Explanation, Outcome};
 
 /// What the passes try to be rid of.
@@ -38,7 +39,7 @@ pub fn fate(site: &Explanation) -> String {
 }
 
 /// Which copy it is, if it was inlined.
-pub fn inlining(site: &Explanation) -> Option<String> {
-    let calls: Vec<_> = site.inlined_at.iter().map(ToString::to_string).collect();
+pub fn inlining(calls: &[Location]) -> Option<String> {
+    let calls: Vec<_> = calls.iter().map(ToString::to_string).collect();
     (!calls.is_empty()).then(|| format!("inlined into {}", calls.join(", and that into ")))
 }

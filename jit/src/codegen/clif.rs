@@ -208,6 +208,14 @@ impl<'a> Clif<'a> {
         self.ins().icmp_imm_s(IntCC::Equal, value, 0)
     }
 
+    /// The same value, at no cost, which Cranelift's optimiser cannot see through. That makes each
+    /// constant, and each sum with one, again in every block that uses it. So it would build a float in each
+    /// turn of a loop, and keep a counter's old value alive beside its new one.
+    pub fn opaque(&mut self, value: Value) -> Value {
+        let ty = self.type_of(value);
+        self.ins().bitcast(ty, MemFlagsData::new(), value)
+    }
+
     pub fn type_of(&self, value: Value) -> Type {
         self.func.dfg.value_type(value)
     }

@@ -60,7 +60,7 @@ pub fn allocations(lowering: &Lowering, lines: &mut LineWriter) -> Vec<Allocatio
         if let ProbeKind::Allocation(ty, placement) = found.kind
             && placement != Placement::Stack
         {
-            head = if placement == Placement::Heap { probe } else { head };
+            head = if placement == Placement::Folded { head } else { probe };
             let size = lowering.layout.objects.of(ty, found.constant_length).unwrap_or(0);
             let site = found.origin.site;
             allocations.push(Allocation {

@@ -29,6 +29,9 @@ impl ProbeKind {
                 Some(Self::Allocation(function.ty(inst.result?), placement))
             }
             Op::Remember(_) => Some(Self::Barrier(inst.checks)),
+            Op::RememberRange { .. } => {
+                inst.checks.has_barrier().then_some(Self::Barrier(inst.checks))
+            }
             ref op => op.stores_references(function).then_some(Self::Store(inst.checks)),
         }
     }

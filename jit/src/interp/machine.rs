@@ -180,7 +180,7 @@ impl<'m> Machine<'m> {
                 return Ok(flow);
             }
             // No program can tell whether a collection took place.
-            Op::Poll | Op::Remember(_) => NOTHING,
+            Op::Poll | Op::Remember(_) | Op::RememberRange { .. } => NOTHING,
         };
         stack.complete(inst, result);
         Ok(Flow::Continue)

@@ -29,6 +29,8 @@ pub struct Effects<'a> {
     pub writes: Option<Write>,
     /// Any place may hold another value afterwards, as when it lets other threads' stores in.
     pub synchronizes: bool,
+    /// What it does depends on which locks its thread holds, other than by releasing one.
+    pub observes_locks: bool,
     /// It is a write barrier with no store.
     pub remembers: bool,
     /// The operands that must be in the heap although it does not store them, and why.
@@ -96,6 +98,7 @@ const PURE: Effects = Effects {
     reads: None,
     writes: None,
     synchronizes: false,
+    observes_locks: false,
     remembers: false,
     captures: None,
     gives: Gives::NoReference,
@@ -131,7 +134,12 @@ impl Op {
             Self::New { placement: Placement::Heap, .. } => Effects {
                 traps: Traps::Maybe,
                 gives: Gives::New,
-                ..runtime(&[Entry::Allocate, Entry::Reserve])
+                ..runtime(&[Entry::Allocate, Entry::AllocateUnzeroed, Entry::Reserve])
+            },
+            Self::New { placement: Placement::Immortal, .. } => Effects {
+                traps: Traps::Maybe,
+                gives: Gives::New,
+                ..runtime(&[Entry::AllocateImmortal])
             },
             Self::New { placement: Placement::Stack | Placement::Folded, .. } => {
                 Effects { gives: Gives::New, ..KEPT }
@@ -176,6 +184,9 @@ impl Op {
             Self::Intrinsic(ref intrinsic) => intrinsic.effects(),
             Self::Poll => Effects { traps: Traps::Maybe, ..runtime(&[Entry::Poll]) },
             Self::Remember(_) => Effects { remembers: true, ..runtime(&[Entry::Remember]) },
+            Self::RememberRange { .. } => {
+                Effects { remembers: true, ..runtime(&[Entry::RememberRange]) }
+            }
         }
     }
 
@@ -199,8 +210,12 @@ impl Intrinsic {
                 Effects { dereferences: Some(thread), ..synchronizing(&[Entry::Join]) }
             }
             Self::Lock { object } => on_lock(object, synchronizing(&[Entry::Lock])),
-            Self::Unlock { object } => on_held_lock(object, synchronizing(&[Entry::Unlock])),
-            Self::HoldsLock { object } => on_lock(object, runtime(&[Entry::HoldsLock])),
+            Self::Unlock { object } => {
+                Effects { traps: Traps::Maybe, ..on_lock(object, synchronizing(&[Entry::Unlock])) }
+            }
+            Self::HoldsLock { object } => {
+                Effects { observes_locks: true, ..on_lock(object, runtime(&[Entry::HoldsLock])) }
+            }
             Self::Wait { object } => on_held_lock(object, synchronizing(&[Entry::Wait])),
             Self::WaitFor { object, .. } => on_held_lock(object, synchronizing(&[Entry::WaitFor])),
             Self::Notify { object } => on_held_lock(object, runtime(&[Entry::Notify])),
@@ -281,7 +296,7 @@ fn on_lock<'a>(object: &'a Value, rest: Effects<'a>) -> Effects<'a> {
 
 #[inline(always)]
 fn on_held_lock<'a>(object: &'a Value, rest: Effects<'a>) -> Effects<'a> {
-    Effects { traps: Traps::Maybe, ..on_lock(object, rest) }
+    Effects { traps: Traps::Maybe, observes_locks: true, ..on_lock(object, rest) }
 }
 
 impl Effects<'_> {
@@ -307,6 +322,14 @@ impl Write {
         match self {
             Self::One { place, .. } => Some(place),
             Self::Range { .. } => None,
+        }
+    }
+
+    /// `None` for a static.
+    pub fn object(self) -> Option<Value> {
+        match self {
+            Self::One { place, .. } => place.object(),
+            Self::Range { target, .. } => Some(target),
         }
     }
 

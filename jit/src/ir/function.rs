@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Inst, Origin, StringId, Terminator, Type};
+use super::{Exit, Inst, Op, Origin, StringId, Terminator, Type};
 
 /// A variable or a constant of one function.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -145,6 +145,30 @@ impl Function {
 
     pub fn add_constant(&mut self, constant: Constant, ty: Type) -> Value {
         self.values.push(ValueData { ty, kind: ValueKind::Constant(constant) })
+    }
+
+    /// A new variable with the name and the type of `value`.
+    pub fn add_variable_like(&mut self, value: Value) -> Value {
+        self.values.push(self.values[value].clone())
+    }
+
+    /// A block with no parameters and no instructions.
+    pub fn add_block(&mut self, label: &str, exit: Exit, origin: Origin) -> Block {
+        let terminator = Terminator::new(exit, origin);
+        self.blocks.push(BlockData {
+            label: label.into(),
+            params: vec![],
+            insts: vec![],
+            terminator,
+        })
+    }
+
+    /// Adds an instruction with all its checks to the end of `block`, and gives its result.
+    pub fn append(&mut self, block: Block, name: &str, ty: Type, op: Op, origin: Origin) -> Value {
+        let result = self.add_variable(name, ty);
+        let inst = Inst::new(Some(result), op, origin, self);
+        self.blocks[block].insts.push(inst);
+        result
     }
 
     /// The instructions of every block, reachable or not.

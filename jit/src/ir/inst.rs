@@ -39,6 +39,9 @@ pub enum Op {
     New {
         length: Option<Value>,
         placement: Placement,
+        /// So many of a primitive array's first elements are written before any can be read, and
+        /// need no zeroes. It may be wrong only where a trap comes first.
+        overwritten: Option<Value>,
     },
     Load {
         place: Place,
@@ -84,6 +87,14 @@ pub enum Op {
     /// `Checks::HEAP` skips a stack object, and null is always skipped. Only the compiler adds it,
     /// and it prints as a comment.
     Remember(Value),
+    /// The same for `count` elements of a reference array, from the index `from`. The array is not
+    /// null, and the range is neither empty nor out of bounds. It covers the stores into that range
+    /// until the next safepoint, and does nothing once it has lost its barrier.
+    RememberRange {
+        array: Value,
+        from: Value,
+        count: Value,
+    },
 }
 
 impl Op {
@@ -91,6 +102,11 @@ impl Op {
     pub const TEST_RESULT: Type = Type::BOOL;
     pub const SPAWN_RESULT: Type = Type::THREAD;
     pub const QUERY_RESULT: Type = Type::I64;
+
+    /// A `new` as a program writes it.
+    pub fn allocation(length: Option<Value>, placement: Placement) -> Self {
+        Self::New { length, placement, overwritten: None }
+    }
 
     /// Whether its instruction may lack a result although it gives a value.
     pub fn may_drop_result(&self) -> bool {
@@ -102,11 +118,19 @@ impl Op {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Placement {
     Heap,
-    /// In a frame slot that belongs to this instruction alone. Its size is constant.
+    /// In a frame slot that belongs to this instruction alone. Its size is constant, or else it is a
+    /// primitive array whose elements are known to take at most `Self::SMALL_ARRAY_BYTES`.
     Stack,
     /// In the heap, straight after the object of the instruction before it, which is a `Heap` or
     /// `Folded` allocation too. The group has a constant size, and takes one limit check.
     Folded,
+    /// In tenured space, where each marking cycle starts from it. It is the one placement that a
+    /// program asks for, and no pass changes it. It is never an array.
+    Immortal,
+}
+
+impl Placement {
+    pub const SMALL_ARRAY_BYTES: u32 = 256;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -197,6 +221,41 @@ pub enum CompareOp {
     Uge,
 }
 
+impl CompareOp {
+    /// The comparison of two integers or references that holds when this one does not.
+    pub(crate) fn negated(self) -> Self {
+        use CompareOp::*;
+        match self {
+            Eq => Ne,
+            Ne => Eq,
+            Lt => Ge,
+            Ge => Lt,
+            Le => Gt,
+            Gt => Le,
+            Ult => Uge,
+            Uge => Ult,
+            Ule => Ugt,
+            Ugt => Ule,
+        }
+    }
+
+    /// The same comparison with its operands the other way round.
+    pub(crate) fn swapped(self) -> Self {
+        use CompareOp::*;
+        match self {
+            Eq | Ne => self,
+            Lt => Gt,
+            Gt => Lt,
+            Le => Ge,
+            Ge => Le,
+            Ult => Ugt,
+            Ugt => Ult,
+            Ule => Uge,
+            Uge => Ule,
+        }
+    }
+}
+
 /// How a number changes its type: by value, by adding zero bits, or by keeping its bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -212,6 +271,13 @@ pub struct Edge {
     pub block: Block,
     /// One for each of the block's parameters, of that type or a subtype.
     pub args: Vec<Value>,
+}
+
+impl Edge {
+    /// To a block without parameters.
+    pub fn to(block: Block) -> Self {
+        Self { block, args: Vec::new() }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -25,10 +25,14 @@ macro_rules! op_operands {
             Op::Copy(value)
             | Op::Unary(_, value)
             | Op::Convert(_, value)
-            | Op::New { length: Some(value), .. }
+            | Op::New { length: Some(value), overwritten: None, .. }
             | Op::Is(value, _)
             | Op::Cast { value, .. }
             | Op::Remember(value) => smallvec![value],
+            Op::New { length: Some(length), overwritten: Some(count), .. } => {
+                smallvec![length, count]
+            }
+            Op::RememberRange { array, from, count } => smallvec![array, from, count],
             Op::Binary(_, left, right) | Op::Compare(_, left, right) => smallvec![left, right],
             Op::Select { condition, yes, no } => smallvec![condition, yes, no],
             Op::Load { place, .. } => of_place!(place),
@@ -104,6 +108,16 @@ impl Op {
 
     pub fn operands_mut(&mut self) -> Few<&mut Value> {
         op_operands!(self, iter_mut, operands_mut)
+    }
+
+    /// The one place that it reads or writes.
+    pub fn place_mut(&mut self) -> Option<&mut Place> {
+        match self {
+            Self::Load { place, .. } | Self::Store { place, .. } | Self::Cas { place, .. } => {
+                Some(place)
+            }
+            _ => None,
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Callee, ClassId, Function, Module, Op, Origin, Site};
+use super::{Callee, ClassId, Function, Inlined, Module, Op, Origin, Site};
 
 /// What was counted in one function, as its author wrote that.
 #[derive(Clone, Debug, Default)]
@@ -115,6 +115,19 @@ const OFTEN: u64 = 4;
 const ENOUGH_RUNS: u64 = 100;
 
 impl Module {
+    /// About how often this copy of an instruction ran. It gets each inlined call's share of the runs.
+    pub fn frequency(&self, origin: Origin) -> Option<f64> {
+        let mut frequency = self.profile.runs(origin.site)? as f64;
+        let mut site = origin.site;
+        for Inlined { call, .. } in self.inlined_through(origin) {
+            let entry = self.functions[self.sites[site].function].origin.site;
+            let share =
+                self.profile.runs(call.site)? as f64 / self.profile.runs(entry)?.max(1) as f64;
+            (frequency, site) = (frequency * share.min(1.0), call.site);
+        }
+        Some(frequency)
+    }
+
     /// A copy never ran if a call that it was inlined at never did.
     pub fn heat(&self, origin: Origin) -> Heat {
         if self.profile.is_empty() {

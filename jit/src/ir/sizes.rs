@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use unbar_runtime::abi::{MAX_INLINE_LENGTH, Shape, WORD, header};
 
-use super::{ClassId, FieldId, Function, Inst, Module, Op, StaticId, Type};
+use super::{ClassId, FieldId, Function, Inst, Module, Op, Placement, StaticId, Type};
 
 pub struct ObjectSizes {
     fields: SecondaryMap<FieldId, u32>,
@@ -16,6 +16,9 @@ pub struct ObjectSizes {
 }
 
 impl ObjectSizes {
+    /// The slot of a stack array whose length is not constant.
+    pub const SMALL_ARRAY: u64 = (header::ELEMENTS_OFFSET + Placement::SMALL_ARRAY_BYTES) as u64;
+
     pub fn new(module: &Module) -> Self {
         let mut fields = SecondaryMap::new();
         let mut ends = SecondaryMap::new();

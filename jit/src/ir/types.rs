@@ -61,6 +61,10 @@ impl Type {
         self.dimensions > 0 || matches!(self.base, Base::Class(_))
     }
 
+    pub fn is_primitive_array(self) -> bool {
+        self.element().is_some_and(|element| !element.is_reference())
+    }
+
     pub fn is_integer(self) -> bool {
         matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
     }

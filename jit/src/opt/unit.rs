@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use cranelift_entity::PrimaryMap;
 
-use super::analysis::{CallEffects, CallGraph, Outline, Overview, Part, Point, World};
+use super::analysis::{CallEffects, CallGraph, Outline, Overview, Part, Point, World, Writes};
 use crate::ir::{Checks, FuncId, Function, Module, Profile};
 
 /// Each analysis is made when it is first asked for. Code can change only through this type, which
@@ -37,7 +37,8 @@ impl Unit {
 
     /// Of `root` and the other functions that have bodies in `module`.
     pub fn part(module: Module, root: FuncId, world: Arc<World>) -> Self {
-        Self::new(module, vec![root], Some(Part { world, is_inlining: true }))
+        let first_added = module.functions.next_key();
+        Self::new(module, vec![root], Some(Part { world, is_inlining: true, first_added }))
     }
 
     fn new(module: Module, entries: Vec<FuncId>, part: Option<Part>) -> Self {
@@ -65,6 +66,13 @@ impl Unit {
 
     pub fn effects(&self) -> &CallEffects {
         self.effects.get_or_init(|| CallEffects::new(&self.module, self.kept_calls()))
+    }
+
+    /// It stays true of the functions that are there now, however they are rewritten.
+    pub fn writes(&self) -> Arc<Writes> {
+        let calls = self.kept_calls();
+        let own = || Arc::new(Writes::new(&self.module, calls));
+        calls.world().map_or_else(own, |world| world.writes.clone())
     }
 
     pub fn outline(&self, id: FuncId) -> &Outline {
@@ -96,6 +104,17 @@ impl Unit {
         self.forget_calls();
         self.outlines.values_mut().for_each(|outline| _ = outline.take());
         &mut self.module
+    }
+
+    /// Adds a function that a pass has made of another. `purpose` goes into its name.
+    pub fn add_function(&mut self, function: Function, purpose: &str) -> FuncId {
+        let is_taken = |name: &String| self.module.functions.values().any(|it| it.name == *name);
+        let first = format!("{}, {purpose}", function.name);
+        let mut names = std::iter::successors(Some(first), |name| Some(format!("{name}'")));
+        let name = names.find(|name| !is_taken(name)).expect("the names never end");
+        self.forget_calls();
+        self.outlines.push(OnceCell::new());
+        self.module.functions.push(Function { name, exported: false, ..function })
     }
 
     /// No dispatch becomes a direct call after this.

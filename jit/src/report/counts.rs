@@ -107,7 +107,7 @@ impl Counts {
             ProbeKind::Allocation(_, placement) => Self {
                 heap_allocations: when(placement != Placement::Stack),
                 stack_allocations: when(placement == Placement::Stack),
-                tlab_checks: when(placement == Placement::Heap),
+                tlab_checks: when(matches!(placement, Placement::Heap | Placement::Immortal)),
                 ..Self::default()
             },
         }

@@ -41,6 +41,19 @@ pub struct Explanation {
     pub decisions: Vec<Decision>,
 }
 
+/// The story of one loop. Each inlined copy has its own.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct LoopExplanation {
+    /// Where the first block of the loop ends, which is mostly its test.
+    #[serde(flatten)]
+    pub location: Location,
+    /// The inlined calls that this copy came through, innermost first.
+    pub inlined_at: Vec<Location>,
+    /// What [`Pass::Loops`] made of it.
+    pub decisions: Vec<Decision>,
+}
+
 /// The kind of instruction that is explained.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -168,28 +181,41 @@ fn copies(
     copies
 }
 
-fn explain(optimization: &Optimization, run: Option<&Counters>) -> Vec<Explanation> {
+/// Runs the passes again, with the record of their decisions.
+fn rerun(optimization: &Optimization) -> passes::Optimized {
     let before = optimization.optimized();
     let unit = crate::opt::Unit::whole(optimization.source(), before.module.profile.clone());
-    let explained = passes::run_explained(unit, before.passes);
-    let passes::Optimized { module, decisions, .. } = &explained.expect("they have run before");
+    passes::run_explained(unit, before.passes).expect("they have run before")
+}
+
+/// Those of loops, or all the others.
+fn told(decisions: &[passes::Decision], of_loop: bool, module: &ir::Module) -> Vec<Decision> {
+    let chosen = decisions.iter().filter(|decision| decision.verdict.is_of_loop() == of_loop);
+    chosen.map(|decision| Decision::new(decision, module)).collect()
+}
+
+fn callers(module: &ir::Module, origin: Origin) -> Vec<Location> {
+    module.frames(origin).skip(1).map(|site| Location::of(module, site)).collect()
+}
+
+fn explain(optimization: &Optimization, run: Option<&Counters>) -> Vec<Explanation> {
+    let passes::Optimized { module, decisions, .. } = &rerun(optimization);
     let subjects = subjects(optimization.source());
     let explain_copy = |(origin, indexes): (Origin, Vec<usize>)| {
         let probes =
             || indexes.iter().map(|&index| (index, optimization.probes().list[index].kind));
         let in_code = Counts::total(None, probes());
         let work = |run: &Counters| indexes.iter().map(|&i| run.get(i, Counter::Work)).sum();
-        let callers = module.frames(origin).skip(1);
         Explanation {
             location: Location::of(module, origin.site),
-            inlined_at: callers.map(|site| Location::of(module, site)).collect(),
+            inlined_at: callers(module, origin),
             subject: subjects.get(&origin.site).cloned().unwrap_or(Subject::Barrier),
             outcome: Outcome::of(&in_code),
             barrier_moved: probes().any(|(_, kind)| matches!(kind, ProbeKind::Barrier(_))),
             in_code,
             executed: run.map(|run| Counts::total(Some(run), probes())),
             barrier_work: run.map(work),
-            decisions: decisions.at(origin).iter().map(|d| Decision::new(d, module)).collect(),
+            decisions: told(decisions.at(origin), false, module),
         }
     };
     let mut all: Vec<_> =
@@ -205,6 +231,19 @@ impl Optimization {
     /// It runs the passes again, since they keep no reasons unless they are asked.
     pub fn explain(&self) -> Vec<Explanation> {
         explain(self, None)
+    }
+
+    /// What became of each loop, in the order of their lines. It too runs the passes again.
+    pub fn explain_loops(&self) -> Vec<LoopExplanation> {
+        let passes::Optimized { module, decisions, .. } = &rerun(self);
+        let stories = decisions.iter().map(|(origin, decisions)| LoopExplanation {
+            location: Location::of(module, origin.site),
+            inlined_at: callers(module, origin),
+            decisions: told(decisions, true, module),
+        });
+        let mut stories: Vec<_> = stories.filter(|story| !story.decisions.is_empty()).collect();
+        stories.sort_by_key(|story| story.location.line);
+        stories
     }
 }
 

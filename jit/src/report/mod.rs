@@ -12,7 +12,7 @@ mod stats;
 
 pub use compilations::{Compilation, Tier};
 pub use counts::Counts;
-pub use explanation::{Decision, Explanation, Outcome, Step, Subject};
+pub use explanation::{Decision, Explanation, LoopExplanation, Outcome, Step, Subject};
 pub use outside::{OutsideReason, OutsideSite};
 pub use stats::{FoldedThreads, GcStats, HeapStats, Stats, ThreadStats, TlabStats};
 

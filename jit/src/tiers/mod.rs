@@ -26,6 +26,7 @@ use crate::codegen::{Backend, Effort, spawned_by};
 use crate::ir::{Block, FuncId, Function, Module};
 use crate::load::Loaded;
 use crate::opt::analysis::{CallEffects, World};
+use crate::opt::passes::locks;
 use crate::profile::CountsByFunction;
 use crate::{CompileMode, CompileOptions, Error, FastPath, Profile};
 use installer::Installer;
@@ -169,7 +170,8 @@ impl Shared {
     }
 
     fn world(&self) -> &Arc<World> {
-        self.world.get_or_init(|| Arc::new(World::new(&self.module, self.any_effects.threaded())))
+        let (module, threaded) = (&self.module, self.any_effects.threaded());
+        self.world.get_or_init(|| Arc::new(World::new(module, threaded, locks::are_idle)))
     }
 
     fn period(&self) -> Option<u64> {

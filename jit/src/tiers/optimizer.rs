@@ -7,11 +7,12 @@ use unbar_runtime::Tier;
 
 use super::installer::Piece;
 use super::selection::Selection;
-use super::{Shared, Start, lock, loops};
+use super::{Shared, Start, lock};
 use crate::codegen::Lowering;
 use crate::codegen::probes::Probes;
 use crate::ir::{FuncId, Function, Module};
 use crate::opt::analysis::Point;
+use crate::opt::passes::tails;
 use crate::opt::{Unit, passes};
 use crate::{Error, parallel};
 
@@ -49,7 +50,8 @@ impl Shared {
         };
         let code = lowering.compile_functions()?;
         let start_of = |&id: &FuncId| (id, if id == root { start } else { Start::of(id) });
-        let starts = optimized.reachable.iter().map(start_of).collect();
+        let is_written = |&id: &&FuncId| *id == root || self.module.functions.is_valid(*id);
+        let starts = optimized.reachable.iter().filter(is_written).map(start_of).collect();
         let piece = Piece { tier: Tier::Optimized, start, loop_line, starts, began };
         lock(&self.installer).install(self, &lowering, code, piece)?;
         kept.insert(optimized.module).reset_to(&self.module);
@@ -61,6 +63,7 @@ impl Shared {
         let function = self.in_ssa_form(start.function);
         let line = self.module.sites[Point::start(start.block).origin(&function).site].line;
         let name = format!("{} from line {line}", function.name);
-        (Function { name, ..loops::starting_at(function, start.block) }, line)
+        let live = tails::live_into(&function, start.block);
+        (Function { name, ..tails::starting_at(function, start.block, &live) }, line)
     }
 }

@@ -16,6 +16,11 @@ pub enum Entry {
     /// `(class, length, site)`: gives a zeroed object with its header and length. The length is
     /// signed, and 0 for an instance. Traps on a negative length, and when out of memory.
     Allocate,
+    /// `(class, length, count, site)`: as `Allocate`, for a primitive array whose first `count` elements
+    /// need no zeroes. The count is signed, and may exceed the length.
+    AllocateUnzeroed,
+    /// `(class)`: as `Allocate`, for an instance under the promise Immortal.
+    AllocateImmortal,
     /// `(bytes, site)`: gives that much zeroed young memory for a folded group, with no headers.
     Reserve,
     /// `(target)`: adds a tenured object to the remembered set, unless a racing thread just did.
@@ -103,8 +108,10 @@ pub enum Entry {
 
 impl Entry {
     /// Every entry, each at the index `entry as usize`.
-    pub const ALL: [Self; 39] = [
+    pub const ALL: [Self; 41] = [
         Self::Allocate,
+        Self::AllocateUnzeroed,
+        Self::AllocateImmortal,
         Self::Reserve,
         Self::Remember,
         Self::Barrier,
@@ -151,9 +158,11 @@ impl Entry {
         match self {
             Poll | Clock | ArgumentCount | CollectMinor | CollectFull | FinishMarking | Yield => 0,
             Remember | Trap | Throw | Hash | Mark | Join | Lock | Unlock | CheckStackSlot
-            | BrokenClaim | Exit | Query | HoldsLock | Wait | Notify | NotifyAll => 1,
+            | BrokenClaim | Exit | Query | HoldsLock | Wait | Notify | NotifyAll
+            | AllocateImmortal => 1,
             Reserve | Argument | Print | PrintError | Spawn | CallHost | WaitFor | Hot => 2,
             Allocate | Barrier | RememberRange | CopyBytes | CheckStore | CheckRange => 3,
+            AllocateUnzeroed => 4,
             CopyReferences | CopyReferencesChecked => 5,
         }
     }
@@ -162,8 +171,8 @@ impl Entry {
     pub const fn can_collect(self, threaded: bool) -> bool {
         use Entry::*;
         match self {
-            Allocate | Reserve | Poll | CollectMinor | CollectFull | Mark | FinishMarking
-            | Spawn | Join | CallHost => true,
+            Allocate | AllocateUnzeroed | AllocateImmortal | Reserve | Poll | CollectMinor
+            | CollectFull | Mark | FinishMarking | Spawn | Join | CallHost => true,
             // These can block, and a blocked thread must not hold up the others.
             Print | PrintError | Query | Lock | Wait | WaitFor | Yield => threaded,
             Remember
@@ -299,4 +308,6 @@ pub enum Claim {
     StaysInFrame,
     /// A dereferenced object is not a stack object that has died.
     TargetAlive,
+    /// A stack array of variable length fits its slot.
+    FitsSlot,
 }

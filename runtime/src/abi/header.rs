@@ -26,6 +26,13 @@ pub const REMEMBERED: u8 = 1 << 1;
 /// The class is the header's low 32 bits, shifted right by this.
 pub const CLASS_SHIFT: u32 = 8;
 
+/// The identity hash is the header shifted right by this, and masked by [`MAX_HASH`]. It is 0 until its
+/// first use, and then never changes.
+pub const HASH_SHIFT: u32 = 32;
+
+/// All the bits of a hash.
+pub const MAX_HASH: u32 = (1 << 30) - 1;
+
 /// How many classes a header can tell apart.
 pub const MAX_CLASSES: u32 = 1 << 23;
 

@@ -32,7 +32,10 @@
 //! - **Kept.** When a pause ends, a tenured object in a slot of [`LiveSlots::keep_remembered`]
 //!   is remembered. Its cards are not, so this says nothing of an array that has more than
 //!   [`MAX_UNCARDED_LENGTH`] references.
-//! - **Immortal.** The statics and the strings are tenured, never move and are always marked.
+//! - **Immortal.** The statics and the strings are tenured, never move and are always marked. So is
+//!   what [`Entry::AllocateImmortal`] gives, as far as a barrier can tell: it is born tenured, and each
+//!   concurrent cycle shades it in its first pause. It may move, and a pause that traces the whole
+//!   heap frees it if nothing leads to it.
 //! - **Traced.** A stack object is scanned only if a live reference leads to it, once in a pause.
 
 mod context;

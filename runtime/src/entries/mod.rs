@@ -49,6 +49,10 @@ entries! {
     Allocate => |thread, class: ClassId, length: i64, site: SiteId| {
         thread.allocate(class, length, Some(site))
     },
+    AllocateUnzeroed => |thread, class: ClassId, length: i64, count: i64, site: SiteId| {
+        thread.allocate_unzeroed(class, length, count, Some(site))
+    },
+    AllocateImmortal => |thread, class: ClassId| thread.allocate_immortal(class),
     Reserve => |thread, bytes: usize, site: SiteId| thread.reserve(bytes, site),
     Remember => |thread, target: Object| done(|| thread.remember(target)),
     Barrier => |thread, target: Object, slot: Slot, value: Option<Object>| {

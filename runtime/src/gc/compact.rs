@@ -17,6 +17,7 @@ pub fn compact(heap: &Heap, roots: &mut impl Roots, old: &mut Old) {
         marker.trace(|tracer| for_each_root(heap, roots, |slot| tracer.shade(slot)))
     });
     let samples = old.marker.scan_with(&old.crew, usize::MAX);
+    old.marker.forget_dead_immortals();
     let extent = old.space.extent();
     let live = Span::sized(extent.start, old.marker.traced());
 
@@ -25,6 +26,9 @@ pub fn compact(heap: &Heap, roots: &mut impl Roots, old: &mut Old) {
         let forwarding = Forwarding::new(marks, extent);
         for_each_root(heap, roots, |slot| forwarding.update(slot));
         heap.classes.for_each_slot(heap.statics(), |slot| forwarding.update(slot));
+        for object in &mut old.marker.immortals {
+            *object = Slot::visit_object(*object, |slot| forwarding.update(slot));
+        }
         // The marks do not show where an object starts within a run, so the samples divide the work.
         let mut starts: Vec<_> = samples.into_iter().map(Object::address).collect();
         starts.sort_unstable();

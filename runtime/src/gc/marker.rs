@@ -14,7 +14,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::tracer::{Grey, Tracer};
 use crate::crew::{Crew, Splitter, Worker};
-use crate::heap::{Bitmap, Heap, Object};
+use crate::heap::{Bitmap, Heap, Object, Slot};
 use crate::memory::WORD;
 use crate::sync::Access;
 
@@ -24,12 +24,19 @@ const TYPICAL_OBJECT: usize = 4 * WORD;
 pub struct Marker {
     pub marks: Bitmap,
     pub grey: Grey,
+    /// The tenured objects whose stores go without barriers, so that a cycle must start from them.
+    pub immortals: Vec<Object>,
     heap: Arc<Heap>,
 }
 
 impl Marker {
     pub fn new(heap: Arc<Heap>) -> io::Result<Self> {
-        Ok(Self { marks: Bitmap::new(heap.tenured)?, grey: Grey::default(), heap })
+        Ok(Self {
+            marks: Bitmap::new(heap.tenured)?,
+            grey: Grey::default(),
+            immortals: Vec::new(),
+            heap,
+        })
     }
 
     /// Drops all work in hand. The bitmap is left as it is.
@@ -68,6 +75,19 @@ impl Marker {
         let result = shade_roots(self);
         self.grey.objects.rotate_left(from_statics);
         result
+    }
+
+    pub fn shade_immortals(&mut self) {
+        let immortals = std::mem::take(&mut self.immortals);
+        self.trace(|tracer| {
+            immortals.iter().for_each(|it| _ = Slot::visit_object(*it, |slot| tracer.shade(slot)))
+        });
+        self.immortals = immortals;
+    }
+
+    /// Once marking has ended. Only one that needed no barriers can have left any white.
+    pub fn forget_dead_immortals(&mut self) {
+        self.immortals.retain(|object| self.marks.get(object.address()));
     }
 
     /// Scans about `budget` bytes with a crew. Gives some of the objects that were marked, in no

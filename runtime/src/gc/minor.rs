@@ -78,7 +78,10 @@ impl Minor {
             false => self.scavenge::<false>(roots, young, space, marker, promotion, whole),
         };
         let scavenged = match marking {
-            Marking::Starts => old.marker.seed(run),
+            Marking::Starts => old.marker.seed(|marker| {
+                marker.shade_immortals();
+                run(marker)
+            }),
             Marking::GoesOn | Marking::Whole => run(&mut old.marker),
         };
         old.large.sweep(self.heap.eden.claimed());

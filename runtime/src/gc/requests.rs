@@ -7,7 +7,7 @@ use super::{Caller, Collector, Goal, Request};
 use crate::Exit;
 use crate::abi::TrapCode;
 use crate::events::Cause;
-use crate::heap::Unzeroed;
+use crate::heap::{Object, Unzeroed};
 use crate::nmt::{self, Category};
 
 /// While marking is behind, a mutator marks this many bytes for each that it allocates.
@@ -102,6 +102,12 @@ impl Collector {
             }
             caller.try_collect(Request::new(Goal::TenuredRoom(size), Cause::LargeObject))?;
         }
+    }
+
+    /// No pause may have fallen since the object was allocated.
+    pub fn add_immortal(&self, object: Object) {
+        let _scope = nmt::scope(Category::Gc);
+        self.old.lock().marker.immortals.push(object);
     }
 
     fn try_allocate_tenured(&self, size: usize) -> Option<Unzeroed> {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::old::Old;
 use super::roots::{Holder, Roots};
 use crate::abi::header::{DEAD_STACK_OBJECT, ELEMENTS_OFFSET};
-use crate::heap::{Bitmap, Heap, Object, Slot, Unremembered, Young};
+use crate::heap::{Bitmap, Header, Heap, Object, Slot, Unremembered, Young};
 use crate::memory::{Span, WORD};
 use crate::sync::Access;
 
@@ -163,6 +163,8 @@ impl Trace<'_> {
             return Err("refers to a stack object that has died");
         } else if !header.is_at_rest() || !self.heap.classes.contains(header.class()) {
             return Err("refers to memory with no valid header");
+        } else if header.has(Header::IMMORTAL) && !self.heap.tenured.contains(object.address()) {
+            return Err("refers to an object that is immortal but not tenured");
         } else if object.is_remembered() && !self.heap.old().contains(object.address()) {
             return Err("refers to an object that is remembered but not tenured");
         } else if object.is_remembered() != self.listed.contains(&object) {

@@ -20,6 +20,7 @@ use crate::sync::Access;
 /// | 0 | Forwarded: the other bits are the new address. Only in a pause |
 /// | 1 | Remembered |
 /// | 2 | Visited: a stack object or a large one, which this pause has reached and does not move |
+/// | 3 | Immortal |
 /// | 4 to 7 | Age |
 /// | 8 to 30 | Class |
 /// | 32 to 61 | Identity hash, or 0 before the first use |
@@ -33,11 +34,9 @@ impl Header {
     pub const VISITED: u64 = 1 << 2;
     pub const LOCKED: u64 = 1 << 62;
     pub const CONTENDED: u64 = 1 << 63;
-    const UNUSED: u64 = 1 << 3;
+    pub const IMMORTAL: u64 = 1 << 3;
     const AGE_SHIFT: u32 = 4;
     const AGE: u64 = 0xf << Self::AGE_SHIFT;
-    const HASH_SHIFT: u32 = 32;
-    const MAX_HASH: u32 = (1 << 30) - 1;
 
     pub fn has(self, flag: u64) -> bool {
         self.0 & flag != 0
@@ -45,7 +44,7 @@ impl Header {
 
     /// Whether an object may have these flags outside a collection.
     pub fn is_at_rest(self) -> bool {
-        !self.has(Self::FORWARDED | Self::VISITED | Self::UNUSED)
+        !self.has(Self::FORWARDED | Self::VISITED)
     }
 
     pub fn class(self) -> ClassId {
@@ -73,7 +72,7 @@ impl Header {
     }
 
     fn hash(self) -> u32 {
-        (self.0 >> Self::HASH_SHIFT) as u32 & Self::MAX_HASH
+        (self.0 >> header::HASH_SHIFT) as u32 & header::MAX_HASH
     }
 }
 
@@ -209,7 +208,7 @@ impl Object {
     pub fn hash(self, random: &mut fastrand::Rng) -> u32 {
         let _ = self.header_word().fetch_update(Relaxed, Relaxed, |word| {
             (Header(word).hash() == 0)
-                .then(|| word | u64::from(random.u32(1..=Header::MAX_HASH)) << Header::HASH_SHIFT)
+                .then(|| word | u64::from(random.u32(1..=header::MAX_HASH)) << header::HASH_SHIFT)
         });
         self.header().hash()
     }

@@ -142,9 +142,11 @@ pub struct Unzeroed {
 }
 
 impl Unzeroed {
-    pub fn zero(self) -> Span {
+    /// It leaves out the offsets that are `overwritten`.
+    pub fn zero_except(self, overwritten: Span) -> Span {
+        let overwritten = overwritten.offset_by(self.span.start);
         // SAFETY: `Pages::claim` is given only free memory, which then belongs to this value.
-        self.stale.into_iter().for_each(|part| unsafe { part.zero() });
+        self.stale.into_iter().for_each(|part| unsafe { part.zero_except(overwritten) });
         self.span
     }
 }

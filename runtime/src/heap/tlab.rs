@@ -97,15 +97,21 @@ impl Tlab {
         })
     }
 
-    /// Allocates in the present buffer if it has room, zeroing more of it as needed.
-    pub fn allocate(&mut self, context: &ThreadContext, size: usize) -> Option<usize> {
+    /// Allocates in the present buffer if it has room, zeroing more of it as needed. The object needs no zeroes
+    /// at the offsets that are `overwritten`.
+    pub fn allocate(
+        &mut self,
+        context: &ThreadContext,
+        size: usize,
+        overwritten: Span,
+    ) -> Option<usize> {
         let (top, limit) = (context.top.load(Relaxed), context.limit.load(Relaxed));
         if (limit + 1..=self.buffer.end).contains(&(top + size)) {
             let stride_end = self.buffer.end.min(top + size + self.stride);
             let step = if self.buffer.len() > MAX_CACHED_SIZE { ZEROING_STEP } else { STRIDE };
             let zeroed = Span::new(limit, stride_end.min(top + size + step));
             // SAFETY: this part of the thread's own buffer has not been handed out.
-            unsafe { zeroed.zero() };
+            unsafe { zeroed.zero_except(overwritten.offset_by(top)) };
             context.limit.store(zeroed.end, Relaxed);
             context.zeroing_end.store(stride_end, Relaxed);
         }
@@ -137,10 +143,15 @@ impl Tlab {
     }
 
     /// Takes zeroed memory for one object straight from eden, unless that is full.
-    pub fn allocate_outside(&mut self, eden: &Eden, size: usize) -> Option<usize> {
+    pub fn allocate_outside(
+        &mut self,
+        eden: &Eden,
+        size: usize,
+        overwritten: Span,
+    ) -> Option<usize> {
         let span = eden.claim(self.lane, size, size)?;
         // SAFETY: the thread has just claimed it.
-        unsafe { span.zero() };
+        unsafe { span.zero_except(overwritten.offset_by(span.start)) };
         eden.note_filled(span);
         self.claimed += size;
         Some(span.start)

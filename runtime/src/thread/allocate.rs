@@ -5,7 +5,8 @@ use crate::Exit;
 use crate::abi::{ClassId, SiteId, TrapCode};
 use crate::events::Cause;
 use crate::gc::{Caller, Goal, Request, Stress};
-use crate::heap::{Miss, Object, Tlab, Unzeroed};
+use crate::heap::{Header, Miss, Object, Tlab, Unzeroed};
+use crate::memory::{Span, WORD};
 use crate::nmt::{self, Category};
 use crate::stats::{OutsideReason, OutsideSite};
 
@@ -16,6 +17,14 @@ struct Origin {
     class: Option<ClassId>,
 }
 
+/// The memory that an allocation asks for.
+#[derive(Clone, Copy)]
+struct Wanted {
+    size: usize,
+    /// The offsets that need no zeroes.
+    overwritten: Span,
+}
+
 impl Running<'_> {
     /// `Entry::Allocate`.
     #[inline]
@@ -23,6 +32,18 @@ impl Running<'_> {
         &mut self,
         class: ClassId,
         length: i64,
+        site: Option<SiteId>,
+    ) -> Result<Object, Exit> {
+        self.allocate_unzeroed(class, length, 0, site)
+    }
+
+    /// `Entry::AllocateUnzeroed`.
+    #[inline]
+    pub fn allocate_unzeroed(
+        &mut self,
+        class: ClassId,
+        length: i64,
+        count: i64,
         site: Option<SiteId>,
     ) -> Result<Object, Exit> {
         let heap = &self.vm.heap;
@@ -35,14 +56,24 @@ impl Running<'_> {
         }
         let layout = heap.classes.layout(class);
         let (size, origin) = (layout.size(length), Origin { site, class: Some(class) });
-        // SAFETY: it is called once, on zeroed memory of that size which this thread has just got.
-        let create = |at| unsafe { Object::create(at, class, layout.is_array().then_some(length)) };
-        if let Some(address) = self.allocate_young(size, origin)? {
+        // A size is rounded up to a word, so the last word may hold elements beyond the count.
+        let end = layout.size(count.clamp(0, length as i64) as usize) - WORD;
+        let overwritten = Span::new(layout.size(0), end.max(layout.size(0)));
+        // SAFETY: it is called once, on memory of that size which this thread has just got. All but
+        // primitive elements are zeroed.
+        let create = |at: usize| unsafe {
+            if heap.settings.verify {
+                // An element that is read before it is written must not pass for a zero.
+                Span::new(at + overwritten.start, at + overwritten.end).poison();
+            }
+            Object::create(at, class, layout.is_array().then_some(length))
+        };
+        if let Some(address) = self.allocate_young(Wanted { size, overwritten }, origin)? {
             return Ok(create(address));
         }
 
         let memory = self.allocate_large(size)?;
-        let object = create(memory.zero().start);
+        let object = create(memory.zero_except(overwritten).start);
         let is_tenured = heap.tenured.contains(object.address());
         self.count_outside(size, origin, OutsideReason::TooLarge, is_tenured);
         if is_tenured {
@@ -52,6 +83,20 @@ impl Running<'_> {
             }
             self.remember(object);
         }
+        Ok(object)
+    }
+
+    /// `Entry::AllocateImmortal`.
+    pub fn allocate_immortal(&mut self, class: ClassId) -> Result<Object, Exit> {
+        let vm = self.vm;
+        let memory = vm.collector.allocate_tenured(self, vm.heap.classes.layout(class).size(0))?;
+        // SAFETY: this thread has just got that much memory, and zeroes it.
+        let object =
+            unsafe { Object::create(memory.zero_except(Span::default()).start, class, None) };
+        object.set_flag(Header::IMMORTAL, true);
+        vm.collector.add_immortal(object);
+        // The promise Fresh.
+        self.remember(object);
         Ok(object)
     }
 
@@ -66,21 +111,28 @@ impl Running<'_> {
 
     /// `Entry::Reserve`.
     pub fn reserve(&mut self, size: usize, site: SiteId) -> Result<usize, Exit> {
-        let address = self.allocate_young(size, Origin { site: Some(site), class: None })?;
+        let address = self.allocate_young(
+            Wanted { size, overwritten: Span::default() },
+            Origin { site: Some(site), class: None },
+        )?;
         address.ok_or_else(|| Exit::trap(TrapCode::OutOfMemory))
     }
 
     /// Gives zeroed memory, or `None` if eden is too small for it.
     #[inline]
-    fn allocate_young(&mut self, size: usize, origin: Origin) -> Result<Option<usize>, Exit> {
-        match Tlab::bump(&self.thread.context, size) {
+    fn allocate_young(&mut self, wanted: Wanted, origin: Origin) -> Result<Option<usize>, Exit> {
+        match Tlab::bump(&self.thread.context, wanted.size) {
             Some(address) => Ok(Some(address)),
-            None => self.allocate_past_limit(size, origin),
+            None => self.allocate_past_limit(wanted, origin),
         }
     }
 
-    fn allocate_past_limit(&mut self, size: usize, origin: Origin) -> Result<Option<usize>, Exit> {
-        let (heap, collector) = (&self.vm.heap, &self.vm.collector);
+    fn allocate_past_limit(
+        &mut self,
+        wanted: Wanted,
+        origin: Origin,
+    ) -> Result<Option<usize>, Exit> {
+        let (heap, collector, size) = (&self.vm.heap, &self.vm.collector, wanted.size);
         if let Some(random) = self.local().stress.as_mut().and_then(Stress::count) {
             collector.collect_at_random(self, random)?;
         }
@@ -91,7 +143,7 @@ impl Running<'_> {
         let stride = size + self.local().tlab.stride();
         collector.help_if_wanted(self, stride);
         loop {
-            if let Some(address) = self.allocate_in_eden(size, origin) {
+            if let Some(address) = self.allocate_in_eden(wanted, origin) {
                 return Ok(Some(address));
             }
             let collected =
@@ -103,19 +155,23 @@ impl Running<'_> {
     }
 
     /// Gives `None` if eden is full.
-    fn allocate_in_eden(&mut self, size: usize, origin: Origin) -> Option<usize> {
+    fn allocate_in_eden(
+        &mut self,
+        Wanted { size, overwritten }: Wanted,
+        origin: Origin,
+    ) -> Option<usize> {
         let (context, eden) = (&self.thread.context, &self.vm.heap.eden);
         let tlab = &mut self.local().tlab;
-        if let Some(address) = tlab.allocate(context, size) {
+        if let Some(address) = tlab.allocate(context, size, overwritten) {
             return Some(address);
         }
         match tlab.on_miss(context, size) {
             Miss::Refill => {
                 tlab.refill(context, eden, size)?;
-                tlab.allocate(context, size)
+                tlab.allocate(context, size, overwritten)
             }
             Miss::Outside(reason) => {
-                let address = tlab.allocate_outside(eden, size)?;
+                let address = tlab.allocate_outside(eden, size, overwritten)?;
                 self.count_outside(size, origin, reason, false);
                 Some(address)
             }

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::Running;
-use crate::heap::{Object, Slot};
+use crate::heap::{Header, Object, Slot};
 use crate::memory::{Span, WORD};
 
 impl Running<'_> {
@@ -23,7 +23,9 @@ impl Running<'_> {
         let is_marking = || self.thread.context.marking.load(Relaxed) != 0;
         heap.old().contains(target.address())
             && (heap.young().contains(value.address())
-                || (is_marking() && heap.tenured.contains(value.address())))
+                || (is_marking()
+                    && heap.tenured.contains(value.address())
+                    && !value.header().has(Header::IMMORTAL)))
     }
 
     /// `Entry::Barrier`.

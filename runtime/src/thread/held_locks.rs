@@ -21,8 +21,10 @@ impl HeldLocks {
         self.next_serial
     }
 
+    #[inline]
     pub fn contains(&self, object: Object) -> bool {
-        self.recent.iter().any(|&(held, _)| held == object) || self.older.contains_key(&object)
+        self.recent.iter().any(|&(held, _)| held == object)
+            || !self.older.is_empty() && self.older.contains_key(&object)
     }
 
     pub fn push(&mut self, object: Object) {
@@ -47,7 +49,16 @@ impl HeldLocks {
     }
 
     /// Drops the latest acquisition of the object, if there is one.
+    #[inline]
     pub fn pop(&mut self, object: Object) -> Option<()> {
+        self.recent
+            .pop_if(|(held, _)| *held == object)
+            .map(drop)
+            .or_else(|| self.pop_earlier(object))
+    }
+
+    #[cold]
+    fn pop_earlier(&mut self, object: Object) -> Option<()> {
         if let Some(index) = self.recent.iter().rposition(|&(held, _)| held == object) {
             self.recent.remove(index);
         } else {

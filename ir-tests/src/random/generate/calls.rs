@@ -95,6 +95,50 @@ impl Generator {
         )
     }
 
+    /// Calls a recursion with a base case, which stores into what it is given: an object that is new at
+    /// one call, and old at the other.
+    pub fn descend(&mut self) -> Option<()> {
+        let (old, n) = (
+            self.static_where(|held| !held.nullable && matches!(held.ty, Type::Class(_)))?,
+            self.serial(),
+        );
+        let class = self.world.any_concrete(&old.holds.ty, &self.dice);
+        let fields =
+            self.world.fields_of(&old.holds.ty).filter(|it| self.world.is_subtype(&class, &it.ty));
+        let (field, ty) = (self.dice.pick(fields)?.name.clone(), old.holds.ty.clone());
+        let name = format!("@descend{}", self.helpers.len());
+        let store = format!("%other = new {class}\nstore %node.{field}, %other");
+        let [first, base] = [(); 2].map(|()| self.dice.one_of(["", "", &store]));
+        let pause = self.dice.one_of(["", "gc minor", "gc full"]);
+        let passed = self.dice.one_of(["%child", "%node"]);
+        let text = format!(
+            "func {name}(%depth: i64, %node: {ty}): i64 {{
+            {first}
+            %ends = le %depth, 0
+            br %ends, base, deeper
+            base:
+            {base}
+            ret %depth
+            deeper:
+            %depth = sub %depth, 1
+            %child = new {class}
+            %left = call {name}(%depth, {passed})
+            {pause}
+            store %node.{field}, %child
+            %depth = sub %depth, 2
+            %right = call {name}(%depth, %child)
+            %total = add %left, %right
+            ret %total
+            }}"
+        );
+        self.helper(&name, Node::leaf(text));
+        self.frame.charge(300);
+        let (loaded, depth) = (self.load(&old), self.dice.between(0..=5));
+        self.emit(format!("%total{n} = call {name}({depth}, {loaded})\nprint %total{n}"));
+        self.show(&loaded);
+        Some(())
+    }
+
     pub fn call_statement(&mut self) -> Option<()> {
         let callee = self.callee(|_, _| true)?;
         self.call(callee);

@@ -9,6 +9,7 @@ mod control;
 mod frame;
 mod helpers;
 mod indexes;
+mod kernels;
 mod memory;
 mod numbers;
 mod objects;
@@ -24,7 +25,7 @@ use super::dice::Dice;
 use super::tree::{Body, Node};
 use frame::Frame;
 use program::{Function, Method};
-use world::World;
+use world::{Type, World};
 
 /// It gives `None` where it does not apply.
 type Statement = fn(&mut Generator) -> Option<()>;
@@ -52,6 +53,9 @@ const STATEMENTS: &[(u64, Statement)] = &[
     (4, Generator::store_covariantly),
     (1, Generator::short_array),
     (3, Generator::sweep),
+    (5, Generator::run_kernel),
+    (2, Generator::store_immortal),
+    (2, Generator::descend),
     (3, Generator::read_in_range),
     (3, Generator::share_by_merge),
     (3, Generator::observe_any),
@@ -97,6 +101,8 @@ struct Generator {
     helper_share: u64,
     throws: bool,
     locks: bool,
+    /// A class whose instances are mostly or all made by `new_immortal`, with their percentage.
+    immortals: Option<(Type, u64)>,
     spawns: bool,
     functions: Vec<Function>,
     methods: Vec<Method>,
@@ -111,8 +117,10 @@ pub fn generate(dice: Dice) -> Body {
         STATEMENTS.iter().map(|(weight, _)| weight * dice.one_of([0, 0, 0, 1, 1, 2, 8])).collect();
     // The first kind applies everywhere, so some statement always does.
     weights[0] = weights[0].max(STATEMENTS[0].0);
+    let world = World::new(&dice);
     let generator = Generator {
-        world: World::new(&dice),
+        immortals: dice.chance(20).then(|| (world.any_class(&dice), dice.one_of([100, 100, 60]))),
+        world,
         weights,
         carelessness: dice.one_of([0, 0, 0, 2, 8]),
         helper_share: dice.one_of([0, 0, 15, 50]),

@@ -61,10 +61,14 @@ impl Generator {
         if class.element().is_some() {
             return self.allocate_array(class);
         }
-        if class != Type::Object && self.dice.chance(self.helper_share) {
+        let lasts = |(root, share): &(Type, u64)| {
+            self.world.is_subtype(&class, root) && self.dice.chance(*share)
+        };
+        let new = if self.immortals.as_ref().is_some_and(lasts) { "new_immortal" } else { "new" };
+        if new == "new" && class != Type::Object && self.dice.chance(self.helper_share) {
             return self.construct(&class);
         }
-        let object = self.define(Kind::present(class.clone()), &format!("new {class}"));
+        let object = self.define(Kind::present(class.clone()), &format!("{new} {class}"));
         for field in self.world.fields_of(&class).cloned().collect::<Vec<_>>() {
             if self.dice.chance(if field.ty.is_reference() { 25 } else { 60 }) {
                 let value = self.value_at_hand(&field.ty);
@@ -72,6 +76,26 @@ impl Generator {
             }
         }
         object
+    }
+
+    /// Leaves the only reference to an immortal in an object that a held cycle has scanned.
+    pub fn store_immortal(&mut self) -> Option<()> {
+        let place = self.static_where(|held| held.ty.is_reference())?;
+        let class = self.world.any_concrete(place.accepted_reference()?, &self.dice);
+        matches!(class, Type::Class(_) | Type::Object).then_some(())?;
+        let n = self.serial();
+        let [before, after] = [["gc full", "gc minor", ""], ["gc finish", "gc minor", "gc full"]]
+            .map(|it| self.dice.one_of(it));
+        self.emit(format!(
+            "%immortal{n} = new_immortal {class}
+            {before}
+            gc mark 1000
+            store {place}, %immortal{n}
+            {after}"
+        ));
+        let loaded = self.load(&place);
+        self.show(&loaded);
+        Some(())
     }
 
     /// It allocates nothing, so that one `new` does not lead to another without end.

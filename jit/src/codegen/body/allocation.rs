@@ -3,16 +3,20 @@
 //! A TLAB is zeroed a step ahead of its top, so the fast path writes only the header and an array's length.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{self as clif, InstBuilder};
+use cranelift_codegen::ir::{self as clif, InstBuilder, types};
 use target_lexicon::Architecture;
-use unbar_runtime::abi::{Entry, MAX_INLINE_LENGTH, WORD, header};
+use unbar_runtime::abi::{Claim, Entry, MAX_INLINE_LENGTH, WORD, header};
 
 use super::Body;
 use crate::FastPath;
 use crate::codegen::Symbol;
 use crate::codegen::clif::{Region, context_field};
 use crate::codegen::probes::Counter;
-use crate::ir::{Inst, Op, Placement, Type, Value};
+use crate::ir::{Inst, ObjectSizes, Op, Placement, Type, Value};
+
+/// A larger stack object is a primitive array, and a loop zeroes it.
+const MAX_ZEROED_IN_LINE: u64 = 528;
+const ZEROED_IN_A_STEP: u64 = 64;
 
 /// What a `new` makes.
 #[derive(Clone, Copy)]
@@ -21,32 +25,39 @@ struct Request {
     ty: Type,
     length: Option<Value>,
     placement: Placement,
+    overwritten: Option<Value>,
     /// `None` unless the length is a constant of an ordinary size.
     size: Option<u64>,
 }
 
 impl Request {
     fn fixed_size(self) -> u64 {
-        self.size.expect("stack and folded objects have constant sizes")
+        self.size.expect("folded objects and instances have constant sizes")
     }
 }
 
 impl Body<'_, '_> {
     fn request(&self, inst: &Inst) -> Option<Request> {
-        let (&Op::New { length, placement }, Some(variable)) = (&inst.op, inst.result) else {
+        let (&Op::New { length, placement, overwritten }, Some(variable)) = (&inst.op, inst.result)
+        else {
             return None;
         };
         let ty = self.function.ty(variable);
         let constant_length = length.and_then(|length| self.function.integer(length));
         let size = self.lowering.layout.objects.of(ty, constant_length);
-        Some(Request { variable, ty, length, placement, size })
+        Some(Request { variable, ty, length, placement, overwritten, size })
     }
 
     pub(super) fn reserve_stack_objects(&mut self) {
         let function = self.function;
         for inst in self.lifetimes.order().iter().flat_map(|&block| &function.blocks[block].insts) {
             if let Some(request) = self.request(inst).filter(|r| r.placement == Placement::Stack) {
-                let slot = self.frame_slot(request.fixed_size() as u32);
+                let elements = u64::from(header::ELEMENTS_OFFSET);
+                let bytes = match request.size.unwrap_or(ObjectSizes::SMALL_ARRAY) {
+                    size @ ..=MAX_ZEROED_IN_LINE if request.size.is_some() => size,
+                    size => elements + (size - elements).next_multiple_of(ZEROED_IN_A_STEP),
+                };
+                let slot = self.frame_slot(bytes as u32);
                 self.stack_objects.insert(request.variable, slot);
             }
         }
@@ -65,6 +76,11 @@ impl Body<'_, '_> {
         let folded_bytes: u64 = folded.map(Request::fixed_size).sum();
         let object = match request.placement {
             Placement::Folded => self.carve(request, length),
+            Placement::Immortal => {
+                let class = self.clif.word(self.lowering.layout.classes.id(request.ty).0.into());
+                self.call_runtime(Entry::AllocateImmortal, &[class]);
+                self.runtime_result(Type::OBJECT)
+            }
             _ if folded_bytes > 0 => {
                 self.group = Some(self.reserve_group(request.fixed_size() + folded_bytes));
                 self.carve(request, length)
@@ -92,8 +108,14 @@ impl Body<'_, '_> {
             body.write_header(object, request.ty, length);
             object
         };
-        self.take_from_heap(fast, Entry::Allocate, |body| {
-            vec![body.clif.word(class.0.into()), length.unwrap_or_else(|| body.clif.word(0))]
+        // The fence after an allocation is too early to hide stale elements from a racing thread.
+        let overwritten = request.overwritten.filter(|_| !self.needs_fences());
+        let entry = if overwritten.is_some() { Entry::AllocateUnzeroed } else { Entry::Allocate };
+        self.take_from_heap(fast, entry, |body| {
+            let mut args =
+                vec![body.clif.word(class.0.into()), length.unwrap_or_else(|| body.clif.word(0))];
+            args.extend(overwritten.map(|count| body.get_word(count)));
+            args
         })
     }
 
@@ -173,11 +195,47 @@ impl Body<'_, '_> {
             Some(_) => (Region::Elements, header::ELEMENTS_OFFSET),
             None => (Region::Fields, header::FIELDS_OFFSET),
         };
-        let zero = self.clif.word(0);
-        for offset in (start as i32..request.fixed_size() as i32).step_by(WORD as usize) {
-            self.clif.store(region, zero, object, offset);
+        match (request.size, length) {
+            (Some(size @ ..=MAX_ZEROED_IN_LINE), _) => {
+                let zero = self.clif.word(0);
+                for offset in (start as i32..size as i32).step_by(WORD as usize) {
+                    self.clif.store(region, zero, object, offset);
+                }
+            }
+            (size, length) => {
+                let bytes = self.size(request, length);
+                if size.is_none() {
+                    self.claim(Claim::FitsSlot, |body| {
+                        let slot = ObjectSizes::SMALL_ARRAY as i64;
+                        body.clif.ins().icmp_imm_s(IntCC::UnsignedGreaterThan, bytes, slot)
+                    });
+                }
+                self.zero_elements(object, bytes);
+            }
         }
         object
+    }
+
+    /// Of a stack array of that size. It goes by whole steps, which the array's slot has room for.
+    fn zero_elements(&mut self, array: clif::Value, size: clif::Value) {
+        let ([step, done], cold) =
+            ([(); 2].map(|()| self.clif.create_block()), self.clif.is_cold());
+        let first = self.clif.word(header::ELEMENTS_OFFSET.into());
+        self.clif.ins().jump(step, &[first.into()]);
+        let offset = self.clif.append_block_param(step, types::I64);
+        self.clif.enter(step, cold);
+        let (address, word) = (self.clif.ins().iadd(array, offset), self.clif.word(0));
+        let (zeros, flags) = (
+            self.clif.ins().splat(types::I64X2, word),
+            self.clif.unaligned_flags(Region::Elements),
+        );
+        for offset in (0..ZEROED_IN_A_STEP as i32).step_by(types::I64X2.bytes() as usize) {
+            self.clif.ins().store(flags, zeros, address, offset);
+        }
+        let next = self.clif.ins().iadd_imm_s(offset, ZEROED_IN_A_STEP as i64);
+        let more = self.clif.ins().icmp(IntCC::UnsignedLessThan, next, size);
+        self.clif.ins().brif(more, step, &[next.into()], done, &[]);
+        self.clif.enter(done, cold);
     }
 
     fn write_header(&mut self, object: clif::Value, ty: Type, length: Option<clif::Value>) {
@@ -190,7 +248,7 @@ impl Body<'_, '_> {
 
     /// A thread that finds the object through a data race must still see its header and zeroes.
     fn publish(&mut self) {
-        if self.reorders_stores() && self.lowering.effects.threaded() {
+        if self.needs_fences() {
             self.clif.ins().fence();
         }
     }
@@ -207,6 +265,10 @@ impl Body<'_, '_> {
             // This takes no bytes, and keeps Cranelift from dropping a store that a later one replaces.
             self.clif.ins().sequence_point();
         }
+    }
+
+    fn needs_fences(&self) -> bool {
+        self.reorders_stores() && self.lowering.effects.threaded()
     }
 
     fn reorders_stores(&self) -> bool {

@@ -5,7 +5,11 @@ use cranelift_codegen::ir::{self as clif, InstBuilder};
 use unbar_runtime::abi::{Claim, Entry, TrapCode, header};
 
 use super::Body;
+use crate::codegen::clif::{Region, machine_type};
 use crate::ir::{Checks, Type, Value};
+
+/// A constant number of primitives up to this needs no call.
+const MAX_COPIED_IN_LINE: i64 = 4;
 
 impl Body<'_, '_> {
     pub(super) fn arraycopy(&mut self, arrays: [Value; 2], range: [Value; 3], checks: Checks) {
@@ -35,9 +39,26 @@ impl Body<'_, '_> {
         } else {
             let from = self.element_address(source, from, element);
             let to = self.element_address(target, to, element);
-            let bytes = self.scale(count, element);
-            self.call_runtime(Entry::CopyBytes, &[from, to, bytes]);
+            match self.function.integer(range[2]) {
+                Some(count @ 0..=MAX_COPIED_IN_LINE) => {
+                    self.copy_in_line(from, to, count as u32, element)
+                }
+                _ => {
+                    let bytes = self.scale(count, element);
+                    self.call_runtime(Entry::CopyBytes, &[from, to, bytes]);
+                }
+            }
         }
+    }
+
+    /// It loads all the elements first, since the ranges may overlap.
+    fn copy_in_line(&mut self, from: clif::Value, to: clif::Value, count: u32, element: Type) {
+        let offsets = || (0..count).map(|index| (index * element.size()) as i32);
+        let load = |offset| self.clif.load(machine_type(element), Region::Elements, from, offset);
+        let values: Vec<_> = offsets().map(load).collect();
+        offsets()
+            .zip(values)
+            .for_each(|(offset, value)| self.clif.store(Region::Elements, value, to, offset));
     }
 
     fn copy_references(&mut self, args: [clif::Value; 5], checks: Checks) {
@@ -52,6 +73,9 @@ impl Body<'_, '_> {
         };
         // Before the trap, since the heap outlives that, and holds what was copied.
         self.range_barrier([target, to, copied], checks);
+        if self.checks_claims() {
+            self.call_runtime(Entry::CheckRange, &[target, to, copied]);
+        }
         self.guard(kept, (TrapCode::BadArrayStore, Claim::ClassMatches), |body| {
             body.clif.ins().icmp(IntCC::NotEqual, copied, count)
         });

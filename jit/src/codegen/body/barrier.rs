@@ -91,7 +91,7 @@ impl Body<'_, '_> {
         });
     }
 
-    /// Follows a copy of `count` references into `array`, whatever they were.
+    /// Of `count` elements of `array`, whatever is stored in them.
     pub(super) fn range_barrier(&mut self, range: [clif::Value; 3], checks: Checks) {
         let [array, _, count] = range;
         if checks.has_barrier() {
@@ -104,9 +104,6 @@ impl Body<'_, '_> {
                 }
                 body.call_runtime(Entry::RememberRange, &range);
             });
-        }
-        if self.checks_claims() {
-            self.call_runtime(Entry::CheckRange, &range);
         }
     }
 

@@ -15,6 +15,8 @@ pub struct Branches {
     loops: Loops,
     failing: EntitySet<Block>,
     cold: EntitySet<Block>,
+    /// What is passed back to the header of a loop.
+    carried: EntitySet<Value>,
     /// How often the profile says that each block began.
     runs: SecondaryMap<Block, u64>,
     /// The `is` that ends a block, if its object may be null and only the branch reads its answer.
@@ -48,7 +50,12 @@ impl Branches {
                 module.profile.runs(Point::start(block).origin(function).site).unwrap_or(0);
         }
         let (failing, cold) = (failing_blocks(function, flow), cold_blocks(module, function, flow));
-        Self { loops, failing, cold, runs, class_tests }
+        let mut carried = EntitySet::new();
+        for &header in flow.order().iter().filter(|_| lowering.profiling.is_none()) {
+            let back = flow.incoming(header).iter().filter(|it| flow.retreats(it.from, header));
+            carried.extend(back.flat_map(|edge| edge.args(function)).copied());
+        }
+        Self { loops, failing, cold, carried, runs, class_tests }
     }
 
     pub fn is_failing(&self, block: Block) -> bool {
@@ -57,6 +64,14 @@ impl Branches {
 
     pub fn is_cold(&self, block: Block) -> bool {
         self.is_failing(block) || self.cold.contains(block)
+    }
+
+    pub fn is_carried(&self, value: Value) -> bool {
+        self.carried.contains(value)
+    }
+
+    pub fn loop_depth(&self, block: Block) -> u32 {
+        self.loops.depth(block)
     }
 
     pub fn tests_class(&self, block: Block) -> bool {

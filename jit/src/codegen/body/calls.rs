@@ -13,7 +13,7 @@ use super::control::Arguments;
 use crate::codegen::Symbol;
 use crate::codegen::clif::{Destination, Region, context_field, machine_type};
 use crate::codegen::symbol::{Registers, signature};
-use crate::ir::{self, Block, Call, Callee, Checks, Exit, Type};
+use crate::ir::{self, Block, Call, Callee, Checks, Type};
 
 /// Ends a block after a call that does not return.
 const UNREACHABLE: MachineTrap = MachineTrap::unwrap_user(1);
@@ -208,29 +208,6 @@ impl Body<'_, '_> {
         address
     }
 
-    /// The test at a function's entry. With `polls`, the same comparison is the poll too.
-    pub(super) fn check_stack(&mut self, polls: bool) {
-        let calls = |block: &Block| {
-            let data = &self.function.blocks[*block];
-            matches!(
-                data.terminator.exit,
-                Exit::TryCall { .. } | Exit::TailCall(Call { callee: Callee::Extern(_), .. })
-            ) || data.insts.iter().any(|inst| inst.op.effects().calls.is_some())
-        };
-        let below = |body: &mut Self, limit| {
-            let (pointer, limit) =
-                (body.clif.ins().get_stack_pointer(types::I64), body.clif.read_once(limit));
-            body.clif.ins().icmp(IntCC::UnsignedLessThan, pointer, limit)
-        };
-        if polls {
-            self.poll_if(|body| below(body, context_field!(poll_limit)));
-        } else if self.lifetimes.order().iter().any(calls) {
-            // There is room below the limit for a frame that calls no further.
-            let overflowed = below(self, context_field!(stack_limit));
-            self.trap_if(overflowed, unbar_runtime::abi::TrapCode::StackOverflow);
-        }
-    }
-
     pub(super) fn poll(&mut self) {
         self.poll_if(|body| {
             let limit = body.clif.read_once(context_field!(poll_limit));
@@ -239,7 +216,7 @@ impl Body<'_, '_> {
         });
     }
 
-    fn poll_if(&mut self, requested: impl FnOnce(&mut Self) -> clif::Value) {
+    pub(super) fn poll_if(&mut self, requested: impl FnOnce(&mut Self) -> clif::Value) {
         self.with_slow_path(
             |body, slow| {
                 let requested = requested(body);

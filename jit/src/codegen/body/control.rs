@@ -56,7 +56,8 @@ impl Body<'_, '_> {
             let arrivals =
                 self.arrivals.remove(&block).expect("a forward edge leads to each block");
             let cold = self.branches.is_cold(block) || arrivals.iter().all(|arrival| arrival.cold);
-            match (<[_; 1]>::try_from(arrivals), self.lifetimes.wanted_by_loop(block)) {
+            let wanted = self.lifetimes.wanted_by_loop(block, |it| self.branches.is_cold(it));
+            match (<[_; 1]>::try_from(arrivals), wanted) {
                 (Ok([only]), None) => {
                     let values = self.arrive(only, block, cold);
                     self.narrow_roots(block);
@@ -156,6 +157,7 @@ impl Body<'_, '_> {
 
     fn join(&mut self, arrival: Arrival, target: Block, merge: &Merge, cold: bool) {
         let args = self.arrive(arrival, target, cold);
+        let args = self.run_in_vectors(target, args);
         let args = self.conform(target, merge, args);
         self.clif.ins().jump(merge.block, &args);
     }

@@ -5,12 +5,16 @@
 use std::collections::BTreeSet;
 
 use cranelift_entity::EntitySet;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::FastPath;
 use crate::codegen::Lowering;
-use crate::ir::{Block, Exit, Few, Function, Op, Value};
-use crate::opt::analysis::{ControlFlow, Definitions, Liveness};
+use crate::ir::{BinaryOp, Block, Exit, Few, Function, Op, Placement, Type, Value};
+use crate::opt::analysis::lanes::Lanes;
+use crate::opt::analysis::{ControlFlow, CountedLoop, Definition, Definitions, Liveness};
+use crate::{FastPath, Pass};
+
+/// Any access can add so many elements to its address for nothing.
+const MAX_INDEX_OFFSET: i64 = 16;
 
 pub struct Lifetimes<'a> {
     function: &'a Function,
@@ -21,6 +25,8 @@ pub struct Lifetimes<'a> {
     kept_remembered: BTreeSet<Value>,
     /// The blocks that call something that can collect, outside any slow path.
     collecting: EntitySet<Block>,
+    /// The loops that have a vector form, by their headers.
+    lanes: FxHashMap<Block, (CountedLoop, Lanes)>,
 }
 
 /// Where the references of one block stop being live.
@@ -42,7 +48,15 @@ impl<'a> Lifetimes<'a> {
         let mut collecting = EntitySet::new();
         collecting
             .extend(flow.order().iter().copied().filter(|&b| collects(function, b, lowering)));
+        let has_vectors =
+            lowering.options.passes.contains(Pass::Loops) && lowering.profiling.is_none();
+        let lanes = flow.order().iter().filter(|_| has_vectors).filter_map(|&header| {
+            let counted = CountedLoop::at(function, &flow, &definitions, header)?;
+            let lanes = Lanes::of(function, &definitions, &counted)?;
+            Some((header, (counted, lanes)))
+        });
         Self {
+            lanes: lanes.collect(),
             liveness,
             kept_remembered: function.kept_remembered.iter().copied().map(object).collect(),
             function,
@@ -72,6 +86,34 @@ impl<'a> Lifetimes<'a> {
             Op::New { length, .. } => self.function.integer(self.first_name(length?)),
             _ => None,
         }
+    }
+
+    /// `index` as a variable plus a constant.
+    pub fn split_index(&self, mut index: Value) -> (Value, i64) {
+        let mut offset = 0;
+        while let Some(&Op::Binary(BinaryOp::Add, rest, addend)) =
+            self.definitions.op(self.function, index)
+            && let Some(addend) = self.function.integer(addend)
+            && (-MAX_INDEX_OFFSET - offset..=MAX_INDEX_OFFSET - offset).contains(&addend)
+            && self.function.ty(index) == Type::I64
+        {
+            (index, offset) = (rest, offset + addend);
+        }
+        (index, offset)
+    }
+
+    /// The block that computes `value`, if that adds or subtracts an integer constant.
+    pub fn sum_with_constant(&self, value: Value) -> Option<Block> {
+        let &Op::Binary(BinaryOp::Add | BinaryOp::Sub, _, addend) =
+            self.definitions.op(self.function, value)?
+        else {
+            return None;
+        };
+        self.function.integer(addend).and(self.definitions.of(value)).map(Definition::block)
+    }
+
+    pub fn lanes(&self, header: Block) -> Option<&(CountedLoop, Lanes)> {
+        self.lanes.get(&header)
     }
 
     pub fn is_kept_remembered(&self, value: Value) -> bool {
@@ -119,7 +161,12 @@ impl<'a> Lifetimes<'a> {
 
     /// `None` unless a later block jumps back to `header`. Otherwise the references that are worth
     /// a register all round the loop: those that it reads, unless it has a call that would spill them.
-    pub fn wanted_by_loop(&self, header: Block) -> Option<FxHashSet<Value>> {
+    /// Its cold blocks count for neither.
+    pub fn wanted_by_loop(
+        &self,
+        header: Block,
+        is_cold: impl Fn(Block) -> bool,
+    ) -> Option<FxHashSet<Value>> {
         let inside = |&block: &Block| self.flow.retreats(block, header);
         let predecessors = |block| self.flow.predecessors(block).filter(inside);
         let mut pending: Vec<_> = predecessors(header).collect();
@@ -129,7 +176,9 @@ impl<'a> Lifetimes<'a> {
         let mut seen = FxHashSet::default();
         let mut read = FxHashSet::default();
         while let Some(block) = pending.pop() {
-            if self.collecting.contains(block) {
+            if is_cold(block) {
+                continue;
+            } else if self.collecting.contains(block) {
                 return Some(FxHashSet::default());
             }
             if seen.insert(block) {
@@ -151,6 +200,7 @@ impl<'a> Lifetimes<'a> {
 fn collects(function: &Function, block: Block, lowering: &Lowering) -> bool {
     let data = &function.blocks[block];
     let in_slow_path = |op: &Op| match op {
+        Op::New { placement: Placement::Immortal, .. } => false,
         Op::New { .. } => lowering.options.allocation == FastPath::Inline,
         op => matches!(op, Op::Poll),
     };

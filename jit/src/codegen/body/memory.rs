@@ -117,6 +117,10 @@ impl Body<'_, '_> {
             }
             Place::Element { array, index } => {
                 let ty = self.element_type(array);
+                let (variable, addend) = match checks.contains(Checks::BOUNDS) {
+                    true => (index, 0),
+                    false => self.lifetimes.split_index(index),
+                };
                 let (object, index) = (self.target(array, checks), self.get_word(index));
                 self.check_bounds(checks, |body| {
                     // A negative index is a huge one here.
@@ -126,9 +130,10 @@ impl Body<'_, '_> {
                     };
                     body.clif.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index, length)
                 });
-                let bytes = self.scale(index, ty);
+                let variable = self.get_word(variable);
+                let bytes = self.scale(variable, ty);
                 let base = self.clif.ins().iadd(object, bytes);
-                let offset = header::ELEMENTS_OFFSET as i32;
+                let offset = header::ELEMENTS_OFFSET as i32 + addend as i32 * ty.size() as i32;
                 Slot { object, holder: Holder::Array, ty, base, offset }
             }
         }

@@ -15,9 +15,11 @@ mod numeric;
 mod profiling;
 mod roots;
 mod services;
+mod stack_check;
+mod vectors;
 
 use cranelift_codegen::ir::{self as clif, InstBuilder, types};
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 use unbar_runtime::abi::LiveSlots;
 
@@ -28,7 +30,9 @@ use super::clif::{Clif, context_field, machine_type};
 use super::code::Marks;
 use crate::FastPath;
 use crate::codegen::probes::ProbeKind;
-use crate::ir::{Block, Checks, Constant, Effects, Few, FuncId, Function, Inst, Op, Origin, Value};
+use crate::ir::{
+    BinaryOp, Block, Checks, Constant, Effects, Few, FuncId, Function, Inst, Op, Origin, Value,
+};
 use crate::opt::analysis::table;
 
 pub fn lower(clif: &mut Clif, marks: &mut Marks, lowering: &Lowering, id: FuncId) {
@@ -42,6 +46,7 @@ pub fn lower(clif: &mut Clif, marks: &mut Marks, lowering: &Lowering, id: FuncId
         function,
         lifetimes: &lifetimes,
         branches: branches::Branches::new(lowering, function, lifetimes.flow()),
+        checking_stack: stack_check::blocks_that_check(function, lifetimes.flow()),
         origin: function.origin,
         // The stack check at the entry does no more than a poll.
         effects: Op::Poll.effects(),
@@ -55,6 +60,7 @@ pub fn lower(clif: &mut Clif, marks: &mut Marks, lowering: &Lowering, id: FuncId
         arrivals: FxHashMap::default(),
         merges: FxHashMap::default(),
         is_failing: false,
+        loop_depth: 0,
         group: None,
         probe: 0,
     };
@@ -72,6 +78,8 @@ struct Body<'a, 'c> {
     function: &'a Function,
     lifetimes: &'a lifetimes::Lifetimes<'a>,
     branches: branches::Branches,
+    /// The blocks that start with the stack check.
+    checking_stack: EntitySet<Block>,
     /// Of the instruction that is being lowered.
     origin: Origin,
     effects: Effects<'a>,
@@ -93,6 +101,8 @@ struct Body<'a, 'c> {
     merges: FxHashMap<Block, control::Merge>,
     /// Whether the current block leads only to a trap or a throw.
     is_failing: bool,
+    /// How many loops hold it.
+    loop_depth: u32,
     /// Where the next folded allocation goes.
     group: Option<clif::Value>,
     /// The index of the next probe.
@@ -105,6 +115,7 @@ impl Body<'_, '_> {
         let mut deaths = self.lifetimes.deaths(block);
         self.probe = self.lowering.probes.first_in(self.id, block);
         self.is_failing = self.branches.is_failing(block);
+        self.loop_depth = self.branches.loop_depth(block);
         self.start_block(block);
         if block != Function::ENTRY {
             self.count_block(block);
@@ -113,15 +124,19 @@ impl Body<'_, '_> {
             self.release(param);
         }
         self.evict_surplus();
-        let mut start = 0;
+        let polls = block == Function::ENTRY
+            && data.insts.first().is_some_and(|inst| matches!(inst.op, Op::Poll));
+        if polls {
+            self.checking_stack.clear();
+            self.check_stack_and_poll();
+        } else if self.checking_stack.contains(block) {
+            self.check_stack();
+        }
         if block == Function::ENTRY {
-            let polls = data.insts.first().is_some_and(|inst| matches!(inst.op, Op::Poll));
-            self.check_stack(polls);
             self.count_block(block);
-            start = usize::from(polls);
         }
         let end = data.insts.len() - usize::from(self.branches.tests_class(block));
-        for (index, inst) in data.insts[..end].iter().enumerate().skip(start) {
+        for (index, inst) in data.insts[..end].iter().enumerate().skip(usize::from(polls)) {
             self.effects = inst.op.effects();
             self.begin(inst.origin, inst.op.operands());
             self.dying = std::mem::take(&mut deaths.last_reads[index]);
@@ -154,6 +169,13 @@ impl Body<'_, '_> {
         match inst.op {
             Op::Copy(_) => {}
             Op::Unary(op, value) => return Some(self.unary(op, value)),
+            Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub), left, right)
+                if inst.result.is_some_and(|next| self.branches.is_carried(next))
+                    && function.integer(right).is_some() =>
+            {
+                let next = self.binary(op, left, right);
+                return Some(self.clif.opaque(next));
+            }
             Op::Binary(op, left, right) => return Some(self.binary(op, left, right)),
             Op::Compare(op, left, right) => return Some(self.compare(op, left, right)),
             Op::Select { condition, yes, no } => {
@@ -179,6 +201,12 @@ impl Body<'_, '_> {
             Op::Intrinsic(intrinsic) => return self.intrinsic(intrinsic, checks),
             Op::Poll => self.poll(),
             Op::Remember(object) => self.remember(object, checks),
+            Op::RememberRange { array, from, count } if checks.has_barrier() => {
+                self.count_execution();
+                let range = [self.get(array), self.get_word(from), self.get_word(count)];
+                self.range_barrier(range, checks);
+            }
+            Op::RememberRange { .. } => {}
         }
         None
     }
@@ -191,6 +219,12 @@ impl Body<'_, '_> {
     fn get(&mut self, value: Value) -> clif::Value {
         let value = self.lifetimes.first_name(value);
         match self.function.constant(value) {
+            Some(constant @ Constant::Float(1..))
+                if self.loop_depth > 0 && !self.clif.is_cold() =>
+            {
+                let float = self.constant(constant, machine_type(self.function.ty(value)));
+                self.clif.opaque(float)
+            }
             Some(constant) => self.constant(constant, machine_type(self.function.ty(value))),
             None if self.is_reference(value) => self.reference(value),
             None => self.numbers[value].expect("a definition dominates its uses"),

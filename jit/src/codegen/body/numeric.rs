@@ -13,36 +13,63 @@ use crate::ir::{BinaryOp, CompareOp, Conversion, Type, UnaryOp, Value};
 impl Body<'_, '_> {
     pub(super) fn unary(&mut self, op: UnaryOp, operand: Value) -> clif::Value {
         let (ty, x) = (self.function.ty(operand), self.get(operand));
-        let ins = self.clif.ins();
         match op {
-            UnaryOp::Neg if ty.is_float() => ins.fneg(x),
-            UnaryOp::Neg => ins.ineg(x),
             UnaryOp::Not if ty == Type::BOOL => self.clif.is_zero(x),
-            UnaryOp::Not => ins.bnot(x),
-            UnaryOp::Abs if ty.is_float() => ins.fabs(x),
-            UnaryOp::Abs => ins.iabs(x),
-            UnaryOp::Sqrt => ins.sqrt(x),
-            UnaryOp::Floor => ins.floor(x),
-            UnaryOp::Ceil => ins.ceil(x),
             UnaryOp::Sin => self.math(MathFunction::Sin, ty, &[x]),
             UnaryOp::Cos => self.math(MathFunction::Cos, ty, &[x]),
             UnaryOp::Exp => self.math(MathFunction::Exp, ty, &[x]),
             UnaryOp::Log => self.math(MathFunction::Log, ty, &[x]),
+            _ => self.lanewise_unary(op, x),
+        }
+    }
+
+    /// Of a number or a vector. The operation needs no library.
+    pub(super) fn lanewise_unary(&mut self, op: UnaryOp, x: clif::Value) -> clif::Value {
+        let is_float = self.clif.type_of(x).lane_type().is_float();
+        let ins = self.clif.ins();
+        match op {
+            UnaryOp::Neg if is_float => ins.fneg(x),
+            UnaryOp::Neg => ins.ineg(x),
+            UnaryOp::Not => ins.bnot(x),
+            UnaryOp::Abs if is_float => ins.fabs(x),
+            UnaryOp::Abs => ins.iabs(x),
+            UnaryOp::Sqrt => ins.sqrt(x),
+            UnaryOp::Floor => ins.floor(x),
+            UnaryOp::Ceil => ins.ceil(x),
+            UnaryOp::Sin | UnaryOp::Cos | UnaryOp::Exp | UnaryOp::Log => {
+                unreachable!("{op:?} is a call")
+            }
         }
     }
 
     pub(super) fn binary(&mut self, op: BinaryOp, left: Value, right: Value) -> clif::Value {
         let (ty, x, y) = (self.function.ty(left), self.get(left), self.get(right));
-        let ins = self.clif.ins();
         match (op, ty.is_float()) {
+            (BinaryOp::Rem, true) => self.math(MathFunction::Rem, ty, &[x, y]),
+            (BinaryOp::Pow, _) => self.math(MathFunction::Pow, ty, &[x, y]),
+            (BinaryOp::Div | BinaryOp::Rem | BinaryOp::Udiv | BinaryOp::Urem, false) => {
+                self.divide(op, x, y, self.function.integer(right))
+            }
+            _ => self.arithmetic(op, x, y),
+        }
+    }
+
+    /// Of numbers or vectors. The operation needs no library, and cannot trap.
+    pub(super) fn arithmetic(
+        &mut self,
+        op: BinaryOp,
+        x: clif::Value,
+        y: clif::Value,
+    ) -> clif::Value {
+        let is_float = self.clif.type_of(x).lane_type().is_float();
+        let ins = self.clif.ins();
+        match (op, is_float) {
             (BinaryOp::Add, true) => ins.fadd(x, y),
             (BinaryOp::Sub, true) => ins.fsub(x, y),
             (BinaryOp::Mul, true) => ins.fmul(x, y),
             (BinaryOp::Div, true) => ins.fdiv(x, y),
             (BinaryOp::Min, true) => ins.fmin(x, y),
             (BinaryOp::Max, true) => ins.fmax(x, y),
-            (BinaryOp::Rem, true) => self.math(MathFunction::Rem, ty, &[x, y]),
-            (BinaryOp::Pow, _) => self.math(MathFunction::Pow, ty, &[x, y]),
             (BinaryOp::Add, false) => ins.iadd(x, y),
             (BinaryOp::Sub, false) => ins.isub(x, y),
             (BinaryOp::Mul, false) => ins.imul(x, y),
@@ -55,8 +82,11 @@ impl Body<'_, '_> {
             (BinaryOp::Shl, _) => ins.ishl(x, y),
             (BinaryOp::Shr, _) => ins.sshr(x, y),
             (BinaryOp::Ushr, _) => ins.ushr(x, y),
-            (BinaryOp::Div | BinaryOp::Rem | BinaryOp::Udiv | BinaryOp::Urem, _) => {
-                self.divide(op, x, y, self.function.integer(right))
+            (
+                BinaryOp::Div | BinaryOp::Rem | BinaryOp::Udiv | BinaryOp::Urem | BinaryOp::Pow,
+                _,
+            ) => {
+                unreachable!("{op:?} is a call, or can trap")
             }
         }
     }
@@ -96,7 +126,22 @@ impl Body<'_, '_> {
     }
 
     pub(super) fn compare(&mut self, op: CompareOp, left: Value, right: Value) -> clif::Value {
-        let (x, y) = (self.get(left), self.get(right));
+        let [x, y] = [left, right].map(|operand| {
+            let (value, sum) = (self.get(operand), self.lifetimes.sum_with_constant(operand));
+            let is_invariant =
+                sum.is_some_and(|block| self.branches.loop_depth(block) < self.loop_depth);
+            if is_invariant { self.clif.opaque(value) } else { value }
+        });
+        self.comparison(op, x, y)
+    }
+
+    /// Of numbers, references or vectors.
+    pub(super) fn comparison(
+        &mut self,
+        op: CompareOp,
+        x: clif::Value,
+        y: clif::Value,
+    ) -> clif::Value {
         let (integer, float) = match op {
             CompareOp::Eq => (IntCC::Equal, FloatCC::Equal),
             CompareOp::Ne => (IntCC::NotEqual, FloatCC::NotEqual),
@@ -109,7 +154,7 @@ impl Body<'_, '_> {
             CompareOp::Ugt => return self.clif.ins().icmp(IntCC::UnsignedGreaterThan, x, y),
             CompareOp::Uge => return self.clif.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, x, y),
         };
-        if self.function.ty(left).is_float() {
+        if self.clif.type_of(x).lane_type().is_float() {
             self.clif.ins().fcmp(float, x, y)
         } else {
             self.clif.ins().icmp(integer, x, y)

@@ -1,10 +1,11 @@
 //! The intrinsics, and the other instructions that are little more than a call into the runtime.
 
-use cranelift_codegen::ir as clif;
-use unbar_runtime::abi::{self, Entry, PrintKind, TrapCode};
+use cranelift_codegen::ir::{self as clif, InstBuilder, types};
+use unbar_runtime::abi::{self, Entry, PrintKind, TrapCode, header};
 
 use super::Body;
-use crate::codegen::clif::context_field;
+use crate::FastPath;
+use crate::codegen::clif::{Region, context_field};
 use crate::ir::{Checks, Effects, Few, FuncId, Intrinsic, Op, PrintStyle, Query, Type, Value};
 
 impl Body<'_, '_> {
@@ -19,6 +20,12 @@ impl Body<'_, '_> {
                 return Some(self.length(array));
             }
             Intrinsic::NonNull { object } => _ = self.target(object, checks),
+            Intrinsic::Hash { object }
+                if self.fast_path(self.lowering.options.barriers) == FastPath::Inline =>
+            {
+                let object = self.target(object, checks);
+                return Some(self.hash(object));
+            }
             Intrinsic::Fence { object } => self.fence(object),
             Intrinsic::Assert { condition } => {
                 let condition = self.get(condition);
@@ -28,6 +35,23 @@ impl Body<'_, '_> {
             _ => return self.call_entry_of(intrinsic, checks),
         }
         None
+    }
+
+    /// Only an object's first use calls the runtime, which chooses its hash.
+    fn hash(&mut self, object: clif::Value) -> clif::Value {
+        let ([first_use, done], cold) =
+            ([(); 2].map(|()| self.clif.create_block()), self.clif.is_cold());
+        let word = self.clif.load(types::I64, Region::Headers, object, 0);
+        let high = self.clif.ins().ushr_imm_u(word, i64::from(header::HASH_SHIFT));
+        let high = self.clif.ins().ireduce(types::I32, high);
+        let known = self.clif.ins().band_imm_u(high, i64::from(header::MAX_HASH));
+        self.clif.ins().brif(known, done, &[known.into()], first_use, &[]);
+        self.clif.enter(first_use, true);
+        self.call_slow_path(Entry::Hash, &[object]);
+        let chosen = self.runtime_result(Type::I32);
+        self.clif.ins().jump(done, &[chosen.into()]);
+        self.clif.enter(done, cold);
+        self.clif.append_block_param(done, types::I32)
     }
 
     /// An intrinsic with no code of its own passes its operands to the one entry that it names.

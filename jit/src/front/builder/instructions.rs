@@ -80,6 +80,13 @@ impl FunctionBuilder {
         self.value(|_| Op::New { ty: Type::class(class).written(), length: None })
     }
 
+    /// As [`Self::new_object`], for an object that is meant to last, such as an enum's constant. It is
+    /// slow to make, and storing it needs no barrier.
+    #[track_caller]
+    pub fn new_immortal(&mut self, class: &str) -> Variable {
+        self.value(|_| Op::NewImmortal(Type::class(class).written()))
+    }
+
     /// An array of `length` zeroed elements of the type `element`.
     #[track_caller]
     pub fn new_array(&mut self, element: Type, length: impl Into<Operand>) -> Variable {

@@ -122,6 +122,7 @@ impl<'t> Variables<'t> {
             },
             Op::Compare(..) | Op::Cas { .. } | Op::Is(..) => Some(ir::Op::TEST_RESULT),
             Op::Convert(_, _, ty) | Op::Cast(_, ty) => self.scope.get_type(ty, 0),
+            Op::NewImmortal(ty) => self.scope.get_type(ty, 0),
             Op::New { ty, length } => self.scope.get_type(ty, length.iter().len()),
             Op::Load { place: Place::Field(object, name), .. } => {
                 let field = self.scope.fields.get(module, self.own_type(object)?, &name.text)?;

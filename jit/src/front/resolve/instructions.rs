@@ -45,7 +45,11 @@ impl Body<'_> {
             Written::New { ty, length } => {
                 self.scope.array_type(ty, length.iter().len())?;
                 let length = length.as_ref().map(|length| self.integer(length)).transpose()?;
-                Op::New { length, placement: Placement::Heap }
+                Op::allocation(length, Placement::Heap)
+            }
+            Written::NewImmortal(ty) => {
+                self.scope.ty(ty)?;
+                Op::allocation(None, Placement::Immortal)
             }
             Written::Load { place, atomic } => {
                 Op::Load { place: self.place(place)?.0, atomic: *atomic }

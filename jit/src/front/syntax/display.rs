@@ -214,6 +214,7 @@ impl Display for Op {
             Self::Compare(op, left, right) => write!(f, "{} {left}, {right}", op.word()),
             Self::Select { condition, yes, no } => write!(f, "select {condition}, {yes}, {no}"),
             Self::Convert(how, value, ty) => write!(f, "{} {value} to {ty}", how.word()),
+            Self::NewImmortal(ty) => write!(f, "new_immortal {ty}"),
             Self::New { ty, length: None } => write!(f, "new {ty}"),
             Self::New { ty, length: Some(length) } => write!(f, "new {ty}[{length}]"),
             Self::Load { place, atomic } => write!(f, "{}load {place}", prefix(atomic)),

@@ -260,6 +260,7 @@ pub enum Op {
         ty: TypeName,
         length: Option<Operand>,
     },
+    NewImmortal(TypeName),
     Load {
         place: Place,
         atomic: bool,

@@ -18,6 +18,11 @@ const FORMS: &[(&str, Form, &str)] = &[
     ("atomic_store", |cursor| store(cursor, true), "atomic_store %o.field, %v"),
     ("cas", cas, "%ok = cas %o.field, %expected, %new"),
     ("new", new, "%a = new i64[%length]"),
+    (
+        "new_immortal",
+        |cursor| Ok(Action::Op(Op::NewImmortal(cursor.type_name()?))),
+        "%o = new_immortal Class",
+    ),
     ("select", select, "%z = select %condition, %x, %y"),
     ("arraycopy", array_copy, "arraycopy %source, %from, %target, %to, %count"),
     ("is", |cursor| type_test(cursor, Op::Is), "%b = is %o, Class"),

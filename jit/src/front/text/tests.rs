@@ -129,7 +129,7 @@ fn only_annotated_text_shows_what_passes_decided() {
     let mut module = reread("func @f() {\n%a = new Object[1]\nstore %a[0], %a\nret\n}");
     let insts = &mut module.functions.values_mut().next().unwrap().blocks[Function::ENTRY].insts;
     let length = insts[0].op.operands().next();
-    insts[0].op = Op::New { length, placement: Placement::Stack };
+    insts[0].op = Op::allocation(length, Placement::Stack);
     insts[1].checks.elide(Checks::REMEMBERING);
     let annotated = print_annotated(&module);
     assert!(annotated.contains("// on the stack\n"), "{annotated}");

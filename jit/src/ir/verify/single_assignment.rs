@@ -43,13 +43,15 @@ fn placement(function: &Function, previous: Option<&Inst>, inst: &Inst) -> Check
     let constant_size = |length: Option<Value>| {
         length.is_none_or(|length| function.integer(length).is_some_and(|length| length >= 0))
     };
-    let Op::New { length, placement } = inst.op else { return Ok(()) };
-    if placement != Placement::Heap {
+    let Op::New { length, placement, overwritten } = inst.op else { return Ok(()) };
+    let is_primitive = inst.result.is_some_and(|array| function.ty(array).is_primitive_array());
+    require(overwritten.is_none() || is_primitive, "an object with references is not zeroed")?;
+    if placement == Placement::Folded || placement == Placement::Stack && !is_primitive {
         require(constant_size(length), "a stack or folded allocation has no constant size")?;
     }
     if placement == Placement::Folded {
         let continues_group = previous.is_some_and(|previous| {
-            matches!(previous.op, Op::New { length, placement: Placement::Heap | Placement::Folded }
+            matches!(previous.op, Op::New { length, placement: Placement::Heap | Placement::Folded, .. }
                 if constant_size(length))
         });
         require(

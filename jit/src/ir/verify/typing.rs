@@ -192,6 +192,10 @@ impl Typing<'_> {
             }
             Op::Poll => Ok(None),
             Op::Remember(object) => self.is(object, Kind::Reference).map(nothing),
+            Op::RememberRange { array, from, count } => {
+                self.accepted(array, Accepts::Array)?;
+                self.all(&[from, count], Kind::Integer).map(nothing)
+            }
         }
     }
 

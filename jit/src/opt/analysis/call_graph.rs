@@ -76,6 +76,8 @@ pub struct Part {
     /// Whether dispatches may yet become direct calls. Until then they keep their targets reachable.
     /// Afterwards each function that is left is an entry, since all its callers will get its code.
     pub is_inlining: bool,
+    /// The functions from this one on were added by a pass, and have no callers outside.
+    pub first_added: FuncId,
 }
 
 /// Covers reachable code only. A `spawn` makes its function reachable, but is no call.
@@ -114,6 +116,13 @@ impl CallGraph {
             }
         }
         graph.components = components;
+        if let Some(world) = graph.part.as_ref().map(|part| part.world.clone()) {
+            let written_as = |id: FuncId| module.sites[module.functions[id].origin.site].function;
+            let ids = graph.reachable.iter().copied();
+            graph.recursive.extend(
+                ids.filter(|&id| world.calls.is_recursive(written_as(id))).map(Routine::from),
+            );
+        }
         graph
     }
 
@@ -124,7 +133,8 @@ impl CallGraph {
 
     /// Whether code outside the unit can call it.
     pub fn is_entry(&self, function: FuncId) -> bool {
-        self.entries.contains(function) || !self.follows_dispatches()
+        let is_written = |part: &Part| !part.is_inlining && function < part.first_added;
+        self.entries.contains(function) || self.part.as_ref().is_some_and(is_written)
     }
 
     /// `None` unless the unit is only a part of it.
@@ -214,11 +224,7 @@ impl CallGraph {
 
     /// Whether `function` is on a cycle of calls, tail calls included, which may leave the unit.
     pub fn is_recursive(&self, function: FuncId) -> bool {
-        let in_world = |calls: &Self| {
-            calls.function(function.into()).is_some() && calls.is_recursive(function)
-        };
         self.recursive.contains(function.into())
-            || self.world().is_some_and(|it| in_world(&it.calls))
     }
 }
 

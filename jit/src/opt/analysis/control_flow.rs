@@ -4,7 +4,7 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::{Lists, table};
-use crate::ir::{Block, Function, Inst, Origin, Value};
+use crate::ir::{Block, Edge, Function, Inst, Origin, Value};
 
 /// The moment before an instruction. The index after a block's last one is its terminator's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -57,6 +57,12 @@ impl Incoming {
     /// Empty for the edges of a catching call.
     pub fn args(self, function: &Function) -> &[Value] {
         function.blocks[self.from].terminator.exit.edge(self.edge).map_or(&[], |edge| &edge.args)
+    }
+
+    /// The edge must not be one of a catching call, which never leads to a merge.
+    pub fn edge_mut(self, function: &mut Function) -> &mut Edge {
+        let exit = &mut function.blocks[self.from].terminator.exit;
+        exit.edge_mut(self.edge).expect("the edge can carry arguments")
     }
 }
 

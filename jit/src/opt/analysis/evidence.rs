@@ -26,6 +26,9 @@ pub enum Fact {
     // Where a reference comes from.
     Allocated,
     AllocatedOnStack,
+    AllocatedImmortal,
+    OfImmortalClass,
+    FromImmortalTable,
     NeverInHeap,
     Loaded,
     /// The result of an instruction that says nothing about it.
@@ -94,6 +97,9 @@ pub enum Fact {
     SharesCheck,
     FirstInBlock,
     GroupFull,
+    /// It goes in the frame whenever it is short.
+    ShortInFrame,
+    Overwritten,
 
     FieldsSuffice,
     TooManySlots {
@@ -127,6 +133,33 @@ pub enum Fact {
         limit: usize,
     },
 
+    // What a loop's fast copy does without.
+    NullCheck,
+    BoundsCheck,
+    ClassTest,
+    LengthRead,
+    PlaceRead,
+    InvariantTest,
+    CounterTest,
+    FollowsCounter,
+    StoredEachTurn,
+    ShortStretch,
+    /// The instruction there may write what this one loads.
+    ReadButWritten(Origin),
+
+    // What is true of a loop.
+    TestsAtBottom,
+    TurnsAtOnce(usize),
+    LaneBytes(u32),
+    HoldsLoop,
+    LoopCatches,
+    LoopTooLarge {
+        limit: usize,
+    },
+    SeldomGoesRound,
+    LittleToGain,
+    Tangled,
+
     OutOfBudget,
 }
 
@@ -135,6 +168,7 @@ impl Fact {
     pub fn gives(op: &Op) -> Self {
         match op {
             Op::New { placement: Placement::Stack, .. } => Self::AllocatedOnStack,
+            Op::New { placement: Placement::Immortal, .. } => Self::AllocatedImmortal,
             Op::New { .. } => Self::Allocated,
             Op::Load { .. } => Self::Loaded,
             _ => Self::Computed,

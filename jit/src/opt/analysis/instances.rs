@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use cranelift_entity::EntitySet;
+
 use super::CallGraph;
-use crate::ir::{Function, Gives, Module, Type};
+use crate::ir::{ClassId, Function, Gives, Module, Op, Placement, Type};
 
 /// Whether the embedder can get hold of objects. If so, it can also make and change them.
 pub fn host_has_access(module: &Module) -> bool {
@@ -26,4 +28,29 @@ pub fn array_types(module: &Module, calls: &CallGraph) -> BTreeSet<Type> {
     }
     let functions = calls.reachable().iter().map(|&id| &module.functions[id]);
     functions.flat_map(allocated_types).filter(|ty| ty.dimensions > 0).collect()
+}
+
+/// The classes and interfaces that may have an instance which is not immortal. `None` if there is no
+/// immortal instance to tell from those, or if the host can make any.
+pub fn mortal_classes(module: &Module, calls: &CallGraph) -> Option<EntitySet<ClassId>> {
+    if let Some(world) = calls.world() {
+        return world.mortal_classes.clone();
+    }
+    let (mut made, mut has_immortals) = (EntitySet::new(), false);
+    made.insert(ClassId::THREAD);
+    made.extend(module.classes.iter().filter(|(_, it)| it.admits_arrays).map(|(id, _)| id));
+    for function in calls.reachable().iter().map(|&id| &module.functions[id]) {
+        for inst in function.insts() {
+            match inst.op {
+                Op::New { placement: Placement::Immortal, .. } => has_immortals = true,
+                Op::New { .. } => {
+                    made.extend(inst.result.and_then(|it| function.ty(it).as_class()))
+                }
+                _ => {}
+            }
+        }
+    }
+    let mut mortal = EntitySet::new();
+    mortal.extend(made.iter().flat_map(|class| module.classes.supertypes(class)));
+    (has_immortals && !host_has_access(module)).then_some(mortal)
 }

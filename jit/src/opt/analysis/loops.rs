@@ -62,6 +62,11 @@ impl Loops {
         self.innermost[block]
     }
 
+    /// The headers of the natural loops, outer ones first.
+    pub fn headers(&self, flow: &ControlFlow) -> impl Iterator<Item = Block> {
+        flow.order().iter().copied().filter(|&block| self.innermost[block] == Some(block))
+    }
+
     /// How many natural loops hold `block`.
     pub fn depth(&self, block: Block) -> u32 {
         self.depth[block]

@@ -3,12 +3,14 @@
 mod call_effects;
 mod call_graph;
 mod control_flow;
+mod counted;
 mod definitions;
 mod dominators;
 pub mod escape;
 mod evidence;
 mod instances;
 mod kept;
+pub mod lanes;
 mod liveness;
 mod loops;
 mod overview;
@@ -18,14 +20,16 @@ mod tables;
 #[cfg(test)]
 mod tests;
 mod world;
+mod writes;
 
 pub use call_effects::CallEffects;
 pub use call_graph::{CallGraph, CallSite, Part, Routine};
 pub use control_flow::{ControlFlow, Incoming, Point};
+pub use counted::CountedLoop;
 pub use definitions::{Definition, Definitions};
 pub use dominators::Dominators;
 pub use evidence::{Chain, Fact, Step};
-pub use instances::{array_types, host_has_access};
+pub use instances::{array_types, host_has_access, mortal_classes};
 pub use kept::KeptFlow;
 pub use liveness::Liveness;
 pub use loops::Loops;
@@ -33,3 +37,4 @@ pub use overview::{Body, Outline, Overview, Store, Use};
 pub use rarity::{cold_blocks, failing_blocks, rare_blocks};
 pub use tables::{Lists, table};
 pub use world::World;
+pub use writes::{Region, Regions, Writes};

@@ -3,7 +3,7 @@
 use cranelift_entity::PrimaryMap;
 
 use super::{CallEffects, CallGraph, ControlFlow, Definitions, Point};
-use crate::ir::{Checks, FuncId, Function, Inst, Module, Origin, Value, Write};
+use crate::ir::{Checks, FuncId, Function, Inst, Module, Op, Origin, Value, Write};
 
 pub struct Overview<'m> {
     pub module: &'m Module,
@@ -73,7 +73,11 @@ pub struct Store {
 
 impl Store {
     fn new(body: &Body, point: Point, inst: &Inst) -> Option<Self> {
-        let write = inst.op.effects().writes?;
+        let write = match inst.op {
+            // Its barrier is that of a copy of the range onto itself.
+            Op::RememberRange { array, .. } => Write::Range { source: array, target: array },
+            ref op => op.effects().writes?,
+        };
         let (target, value) = match write {
             Write::One { place, value } => (place.object(), Some(value)),
             Write::Range { target, .. } => (Some(target), None),

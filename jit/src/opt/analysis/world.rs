@@ -4,21 +4,39 @@
 //! it. But it makes no object that the module as a whole cannot.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use super::{CallGraph, array_types};
-use crate::ir::{Module, Type};
+use cranelift_entity::EntitySet;
+
+use super::{CallGraph, Writes, array_types, mortal_classes};
+use crate::ir::{ClassId, Module, Type};
 
 pub struct World {
     /// Of the module as it was written.
     pub calls: CallGraph,
     pub array_types: BTreeSet<Type>,
+    pub mortal_classes: Option<EntitySet<ClassId>>,
+    pub writes: Arc<Writes>,
+    /// Whether no `lock` or `unlock` can make a difference.
+    pub has_idle_locks: bool,
     /// It is given, since all the code of a program must agree on it.
     pub is_threaded: bool,
 }
 
 impl World {
-    pub fn new(module: &Module, is_threaded: bool) -> Self {
+    pub fn new(
+        module: &Module,
+        is_threaded: bool,
+        locks_are_idle: fn(&Module, &CallGraph) -> bool,
+    ) -> Self {
         let calls = CallGraph::new(module, &Vec::from_iter(module.entry_points()), None);
-        Self { array_types: array_types(module, &calls), calls, is_threaded }
+        Self {
+            array_types: array_types(module, &calls),
+            mortal_classes: mortal_classes(module, &calls),
+            writes: Arc::new(Writes::new(module, &calls)),
+            has_idle_locks: !is_threaded && locks_are_idle(module, &calls),
+            calls,
+            is_threaded,
+        }
     }
 }

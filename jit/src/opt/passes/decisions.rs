@@ -7,7 +7,7 @@ use crate::ir::{Checks, Origin};
 use crate::opt::analysis::Chain;
 
 /// What a pass concluded. It serialises as a stable name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     // Of either.
@@ -23,6 +23,7 @@ pub enum Verdict {
     StaysOnHeap,
     Folded,
     NotFolded,
+    NotZeroed,
 
     // Of a reference store.
     StoreRemoved,
@@ -42,6 +43,21 @@ pub enum Verdict {
     /// Its barrier has become an `Op::Remember`, on which later stores rely.
     CoversLaterStores,
     TargetNotKept,
+    RangeRemembered,
+
+    // Of a loop.
+    LoopCopied,
+    LoopNotCopied,
+    InvariantsMoved,
+    ValuesCarried,
+    LoadsStay,
+    RangesTested,
+    IndexesWidened,
+    BarriersJoined,
+    PollRemoved,
+    LoopRotated,
+    LoopUnrolled,
+    LoopVectorized,
 }
 
 impl Verdict {
@@ -74,7 +90,13 @@ impl Verdict {
                 | Self::TargetAnywhere
                 | Self::TargetNotFresh
                 | Self::TargetNotKept
+                | Self::LoopNotCopied
+                | Self::LoadsStay
         )
+    }
+
+    pub fn is_of_loop(self) -> bool {
+        self >= Self::LoopCopied
     }
 }
 
@@ -112,7 +134,7 @@ impl Decisions {
     /// Adds decisions that are later than all of these.
     pub fn append(&mut self, later: Self) {
         for (origin, decisions) in later.by_origin {
-            self.by_origin.entry(origin).or_default().extend(decisions);
+            decisions.into_iter().for_each(|decision| self.add(origin, decision));
         }
     }
 
@@ -123,7 +145,15 @@ impl Decisions {
 
     pub fn record(&mut self, origin: Origin, pass: Pass, verdict: Verdict, reason: Chain) {
         if self.wanted {
-            self.by_origin.entry(origin).or_default().push(Decision { pass, verdict, reason });
+            self.add(origin, Decision { pass, verdict, reason });
+        }
+    }
+
+    /// The copies that `loops` makes of an instruction share its origin, and mostly its fate.
+    fn add(&mut self, origin: Origin, decision: Decision) {
+        let earlier = self.by_origin.entry(origin).or_default();
+        if !earlier.contains(&decision) {
+            earlier.push(decision);
         }
     }
 

@@ -2,8 +2,8 @@
 //!
 //! It rests on two promises of the runtime. *Fresh:* until its thread's next safepoint a new object
 //! is young, or else the next pause scans all of it. That one scan serves both collectors, so a
-//! store into it needs neither `generational` nor `concurrent`. *Immortal:* strings are tenured and
-//! always marked, so a store of one needs neither as well.
+//! store into it needs neither `generational` nor `concurrent`. *Immortal:* strings and the results of
+//! `new_immortal` are tenured, and marked whenever a cycle runs, so a store of one needs neither as well.
 //!
 //! Freshness ends at everything that can collect. It passes through block parameters, arguments and
 //! results if it holds for all of them, so a constructor that is only given new objects has it too.
@@ -18,23 +18,28 @@
 
 use super::elisions::Elisions;
 use super::heap_check::StackValues;
+use super::immortals::Immortal;
 use super::{Decisions, Pass, Verdict};
 use crate::ir::{Constant, FuncId, Function, Op, Value};
 use crate::opt::Unit;
-use crate::opt::analysis::proof::{Input, Proofs, Property, Rule};
+use crate::opt::analysis::proof::{Proofs, Property, Rule};
 use crate::opt::analysis::{Fact, Overview, Store};
 
 pub fn run(unit: &mut Unit, decisions: &mut Decisions) {
     let overview = unit.overview(decisions.are_wanted());
     let barriers = overview.barriers();
     let fresh = fresh_targets(&overview, &barriers);
-    let immortal = Proofs::new(&overview, &Immortal, barriers.iter().filter_map(|s| s.value));
+    let property = Immortal::new(&overview);
+    let immortal = Proofs::new(&overview, &property, barriers.iter().filter_map(|s| s.value));
 
     let mut elisions = Elisions::new(Pass::Generational, decisions);
     for store in &barriers {
         match (store.target, store.value) {
             (Some(target), _) if fresh.holds(target) => {
                 elisions.decide(store, Verdict::TargetFresh, || fresh.reason(target));
+            }
+            (_, Some(value)) if property.by_class(value.function, value.value) => {
+                elisions.decide_by(store, Verdict::ValueImmortal, Fact::OfImmortalClass);
             }
             (_, Some(value)) if immortal.holds(value) => {
                 elisions.decide(store, Verdict::ValueImmortal, || immortal.reason(value));
@@ -77,21 +82,5 @@ impl Property for Fresh {
 
     fn given(&self, function: FuncId, value: Value) -> Option<Fact> {
         self.0.given(function, value)
-    }
-}
-
-/// Null, or a string constant.
-struct Immortal;
-
-impl Property for Immortal {
-    fn of_constant(&self, _: Constant) -> bool {
-        true
-    }
-
-    fn of_result(&self, _: &Function, op: &Op) -> Rule {
-        match *op {
-            Op::Load { place, .. } => Rule::Follows(Input::Contents(place)),
-            _ => Rule::Fails,
-        }
     }
 }

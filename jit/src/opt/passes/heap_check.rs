@@ -66,9 +66,8 @@ impl Property for InHeap {
             Op::Load { .. } if super::planted::is_active(super::planted::Flaw::LoadsAreInHeap) => {
                 Rule::Holds
             }
-            Op::New { placement: Placement::Heap | Placement::Folded, .. } | Op::Spawn { .. } => {
-                Rule::Holds
-            }
+            Op::New { placement: Placement::Stack, .. } => Rule::Fails,
+            Op::New { .. } | Op::Spawn { .. } => Rule::Holds,
             Op::Load { place, .. } => place.object().map_or(Rule::Holds, |holder| {
                 Rule::FollowsEither(Input::Operand(holder), Input::Contents(place))
             }),

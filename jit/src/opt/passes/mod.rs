@@ -8,10 +8,13 @@ mod elisions;
 mod fold;
 mod generational;
 mod heap_check;
+mod immortals;
 mod inline;
+pub mod locks;
+mod loops;
 mod nullness;
 #[cfg(test)]
-mod planted;
+pub mod planted;
 pub mod polls;
 mod remembered;
 mod scalar;
@@ -19,6 +22,7 @@ mod selection;
 mod selects;
 pub mod ssa;
 mod stack;
+pub mod tails;
 #[cfg(test)]
 mod tests;
 mod wording;
@@ -41,25 +45,27 @@ enum Stage {
     Chosen(Pass, fn(&mut Unit, &mut Decisions)),
     /// A chosen pass that has less to do if certain others have run.
     Informed(Pass, fn(&mut Unit, &mut Decisions, PassSet)),
-    /// A clean-up that comes with a chosen pass, but needs what later ones prove.
-    Late(Pass, &'static str, fn(&mut Unit)),
+    /// A step that comes with a chosen pass, but has its own place.
+    With(Pass, &'static str, fn(&mut Unit)),
 }
 
 const PIPELINE: &[Stage] = &[
     Stage::Always("ssa", ssa::run),
     Stage::Always("element-class", element_class::run),
+    Stage::With(Pass::Inline, "locks", locks::run),
     Stage::Chosen(Pass::Inline, inline::run),
     Stage::EndOfInlining,
     // Polls are safepoints: they come after inlining, and before anything asks what can collect.
     Stage::Always("polls", polls::run),
     Stage::Chosen(Pass::Nullness, nullness::run),
     Stage::Chosen(Pass::Scalar, scalar::run),
+    Stage::Chosen(Pass::Loops, loops::run),
     Stage::Chosen(Pass::Stack, stack::run),
     Stage::Chosen(Pass::HeapCheck, heap_check::run),
     Stage::Chosen(Pass::Generational, generational::run),
     Stage::Informed(Pass::Fold, fold::run),
     Stage::Chosen(Pass::Remembered, remembered::run),
-    Stage::Late(Pass::Inline, "selects", selects::run),
+    Stage::With(Pass::Inline, "selects", selects::run),
 ];
 
 /// A unit that is ready for lowering.
@@ -115,11 +121,11 @@ fn run_with(mut unit: Unit, passes: PassSet, mut decisions: Decisions) -> Result
                 run(&mut unit, &mut decisions, passes);
                 pass.name()
             }
-            Stage::Late(pass, name, run) if passes.contains(pass) => {
+            Stage::With(pass, name, run) if passes.contains(pass) => {
                 run(&mut unit);
                 name
             }
-            Stage::Chosen(..) | Stage::Informed(..) | Stage::Late(..) => continue,
+            Stage::Chosen(..) | Stage::Informed(..) | Stage::With(..) => continue,
         };
         timings.push((name, started.elapsed()));
         if cfg!(debug_assertions) {

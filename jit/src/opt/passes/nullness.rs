@@ -32,7 +32,15 @@ use crate::opt::analysis::{Body, Fact, Incoming, Point, Store, Use};
 /// How many parts of one compound condition are looked at.
 const MAX_CONDITION_PARTS: usize = 16;
 
+/// How many instructions may lie between a cast and the use that rules out null.
+const MAX_CAST_DISTANCE: usize = 4;
+
 pub fn run(unit: &mut Unit, decisions: &mut Decisions) {
+    for &id in unit.calls().reachable() {
+        for (Point { block, index }, check) in checks_before_casts(&unit.module().functions[id]) {
+            unit.function_mut(id).blocks[block].insts.insert(index, check);
+        }
+    }
     let overview = unit.overview(decisions.are_wanted());
     let stores: Vec<_> = overview.stores().collect();
     let mut checked: Vec<_> = overview.bodies().flat_map(dereferences).collect();
@@ -61,6 +69,29 @@ pub fn run(unit: &mut Unit, decisions: &mut Decisions) {
         }
     }
     elisions.apply(unit);
+}
+
+/// A cast lets null pass. Where that would trap straight afterwards, one null check before the cast does
+/// for both. Gives those checks, last first.
+fn checks_before_casts(function: &Function) -> Vec<(Point, Inst)> {
+    let check = |(point, cast): (Point, &Inst)| {
+        let (&Op::Cast { value: object, checked: true }, Some(result)) = (&cast.op, cast.result)
+        else {
+            return None;
+        };
+        let later =
+            function.blocks[point.block].insts[point.index + 1..].iter().take(MAX_CAST_DISTANCE);
+        let mut later = later.map(|inst| (inst, inst.op.effects()));
+        let (user, effects) =
+            later.find(|(_, effects)| !effects.is_removable || effects.can_trap())?;
+        let is_first = effects.dereferences == Some(result)
+            && !matches!(effects.writes, Some(Write::Range { .. }));
+        let op = Op::Intrinsic(Intrinsic::NonNull { object });
+        is_first.then(|| (point, Inst::new(None, op, user.origin, function)))
+    };
+    let mut checks: Vec<_> = Point::all(function).filter_map(check).collect();
+    checks.reverse();
+    checks
 }
 
 fn decide_target(store: &Store, not_null: &Proofs, elisions: &mut Elisions) {

@@ -17,6 +17,24 @@ pub enum Flaw {
     NoSharing,
     /// `nullness` takes a reference for not null on both sides of a test.
     NullTest,
+    /// `locks` takes every `unlock` for one that cannot fail.
+    EveryUnlockIsHeld,
+    /// `loops` takes every place for one that the loop does not write.
+    HoistsEveryLoad,
+    /// `loops` lets a stretch run past the end of an array.
+    IgnoresLengths,
+    /// `loops` lets a narrow value go on beyond its type.
+    NeverWraps,
+    /// `loops` gives one barrier to a stretch that can collect.
+    RangeAcrossSafepoints,
+    /// `loops` takes a copy into the middle of a new array for one that starts at 0.
+    CopiesCoverAll,
+    /// The vector form of a loop runs whatever its accesses have in common.
+    NeverOverlaps,
+    /// `generational` takes every object for immortal once some object is.
+    OneImmortalMakesAll,
+    /// `stack` puts an array of unknown length in the frame, however long it is.
+    EveryArrayIsShort,
     /// `stack` reuses a slot whose object is still reachable.
     SlotReuse,
     /// `stack` lets an object be stored into one of a caller's.

@@ -16,6 +16,8 @@ pub enum Pass {
     Nullness,
     /// Replaces objects by their fields, and builds them only where they escape.
     Scalar,
+    /// Moves checks, loads, polls and barriers out of loops, and runs simple ones in vectors.
+    Loops,
     /// Puts objects that do not outlive their frame in it.
     Stack,
     /// Removes the barriers of stack targets, and the test for one from those of heap targets.
@@ -34,6 +36,7 @@ impl Pass {
         Self::Inline,
         Self::Nullness,
         Self::Scalar,
+        Self::Loops,
         Self::Stack,
         Self::HeapCheck,
         Self::Generational,
@@ -47,6 +50,7 @@ impl Pass {
             Self::Inline => "inline",
             Self::Nullness => "nullness",
             Self::Scalar => "scalar",
+            Self::Loops => "loops",
             Self::Stack => "stack",
             Self::HeapCheck => "heap-check",
             Self::Generational => "generational",
@@ -62,6 +66,9 @@ impl Pass {
             Self::Nullness => "Removes null checks, and the barriers of stores of null",
             Self::Scalar => {
                 "Replaces objects by their fields, and builds them only where they escape"
+            }
+            Self::Loops => {
+                "Moves checks, loads, polls and barriers out of loops, and runs simple ones in vectors"
             }
             Self::Stack => "Puts objects that do not outlive their frame in it",
             Self::HeapCheck => "Sorts the targets of stores into heap, stack and either",

@@ -1,7 +1,7 @@
 //! The words for every verdict and reason.
 
 use super::{Decision, Verdict};
-use crate::ir::{Callee, Heat, Module};
+use crate::ir::{Callee, Heat, Module, Placement};
 use crate::opt::analysis::{Fact, Step};
 
 impl Decision {
@@ -47,6 +47,20 @@ impl Verdict {
             Self::TargetKept => "drops its barrier, as the target is kept remembered",
             Self::CoversLaterStores => "has a barrier that covers later stores too",
             Self::TargetNotKept => "keeps its barrier",
+            Self::NotZeroed => "is not zeroed where it is overwritten",
+            Self::RangeRemembered => "has one barrier for each stretch of its loop",
+            Self::LoopCopied => "has a fast copy",
+            Self::LoopNotCopied => "has no fast copy",
+            Self::InvariantsMoved => "does once what no turn changes",
+            Self::ValuesCarried => "keeps in a variable what it reads and writes",
+            Self::LoadsStay => "still loads in each turn",
+            Self::RangesTested => "tests its counters' ranges once",
+            Self::IndexesWidened => "indexes by a wide counter",
+            Self::BarriersJoined => "remembers whole ranges",
+            Self::PollRemoved => "polls only between stretches",
+            Self::LoopRotated => "is rotated",
+            Self::LoopUnrolled => "is unrolled",
+            Self::LoopVectorized => "runs in vectors",
         }
     }
 }
@@ -58,6 +72,9 @@ impl Step {
         match &self.fact {
             Fact::Allocated => format!("allocated {at}"),
             Fact::AllocatedOnStack => format!("allocated on the stack {at}"),
+            Fact::AllocatedImmortal => format!("made immortal {at}"),
+            Fact::OfImmortalClass => format!("of a class that has only immortal instances {at}"),
+            Fact::FromImmortalTable => format!("from a table that holds only immortals {at}"),
             Fact::NeverInHeap => format!("never in the heap {at}"),
             Fact::Loaded => format!("loaded {at}"),
             Fact::Computed => format!("computed {at}"),
@@ -109,6 +126,13 @@ impl Step {
             Fact::SharesCheck => format!("it shares that of the allocation {at}"),
             Fact::FirstInBlock => format!("no allocation comes before the one {at} in its block"),
             Fact::GroupFull => format!("the group that starts {at} is full"),
+            Fact::ShortInFrame => {
+                let limit = Placement::SMALL_ARRAY_BYTES;
+                format!(
+                    "the array made {at} never outlives its frame, and is there if its elements take at most {limit} bytes"
+                )
+            }
+            Fact::Overwritten => format!("its elements are written {at} before any is read"),
             Fact::Hashed => format!("hashed {at}"),
             Fact::Merged => format!("merged {at} with an object that must exist"),
             Fact::Indexed => format!("accessed {at}, where no one element can stand in for it"),
@@ -140,6 +164,29 @@ impl Step {
             Fact::CalleeTooLarge { size, limit } => {
                 format!("the callee has {size} instructions, over the limit of {limit} there")
             }
+            Fact::NullCheck => format!("the null check {at}"),
+            Fact::BoundsCheck => format!("the bounds check {at}"),
+            Fact::ClassTest => format!("the class test {at}"),
+            Fact::LengthRead => format!("the length {at}"),
+            Fact::PlaceRead => format!("the load {at}"),
+            Fact::InvariantTest | Fact::CounterTest => format!("the test {at}"),
+            Fact::FollowsCounter => format!("the access {at}"),
+            Fact::StoredEachTurn => format!("each turn stores the next element {at}"),
+            Fact::ShortStretch => format!("each stretch of the loop {at} is short"),
+            Fact::ReadButWritten(writer) => {
+                format!("line {} may change what is loaded {at}", module.sites[writer.site].line)
+            }
+            Fact::TestsAtBottom => "it tests at its bottom".to_owned(),
+            Fact::TurnsAtOnce(turns) => format!("it does {turns} turns for each test"),
+            Fact::LaneBytes(bytes) => format!("each turn is a lane of {} bits", 8 * bytes),
+            Fact::HoldsLoop => "each of its turns goes through another loop".to_owned(),
+            Fact::LoopCatches => "it has a call that catches".to_owned(),
+            Fact::LoopTooLarge { limit } => {
+                format!("its usual turns have over {limit} instructions")
+            }
+            Fact::SeldomGoesRound => "it seldom goes round".to_owned(),
+            Fact::LittleToGain => "there is little to move out of it".to_owned(),
+            Fact::Tangled => "its function has a cycle with several entries".to_owned(),
             Fact::OutOfBudget => format!("gave up {at}: out of budget"),
         }
     }

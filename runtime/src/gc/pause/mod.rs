@@ -174,6 +174,7 @@ impl PauseState {
             old.marker.trace(|tracer| tracer.scan(LAST_PAUSE_BUDGET));
             if old.marker.is_drained() {
                 self.minor.remembered.retain(|&object| old.marker.is_marked(object));
+                old.marker.forget_dead_immortals();
                 old.end_marking();
                 return (Collection::MarkEnd, scavenged);
             }

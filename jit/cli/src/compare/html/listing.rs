@@ -68,7 +68,7 @@ fn story(code: &str, copies: &[Explanation]) -> Markup {
         details {
             summary { (code) }
             @for copy in copies {
-                p { (sites::fate(copy)) @if let Some(calls) = sites::inlining(copy) { ", " (calls) } }
+                p { (sites::fate(copy)) @if let Some(calls) = sites::inlining(&copy.inlined_at) { ", " (calls) } }
                 ul {
                     @for decision in &copy.decisions {
                         li.changed[decision.changed] {

@@ -26,7 +26,12 @@ impl Body<'_, '_> {
     }
 
     pub fn new_object(&mut self, class: &Linked) -> Form {
-        let object = self.f.new_object(&self.emitter.class_name(&class.name));
+        let name = self.emitter.class_name(&class.name);
+        // An initialiser that was rehearsed makes few objects, and most are for its statics.
+        let is_constant = &*self.method.name == "<clinit>"
+            && (class.supertypes.contains("java/lang/Enum") || !self.program.is_lazy(&self.class));
+        let object =
+            if is_constant { self.f.new_immortal(&name) } else { self.f.new_object(&name) };
         if class.supertypes.contains(THROWABLE) && !self.class.is_library {
             self.record_origin(object);
         }

@@ -16,7 +16,7 @@ use crate::front::syntax::{
 use crate::ir::verify::typing::is_shift;
 use crate::ir::{
     Accepts, Block, Call, Callee, Checks, Constant, Conversion, Edge, Exit, Function, Inst, Module,
-    Op, Origin, Place, Type, Value,
+    Op, Origin, Place, Placement, Type, Value,
 };
 
 pub fn tree(module: &Module, function: &Function, annotated: bool) -> syntax::Function {
@@ -153,6 +153,12 @@ impl<'a> Printer<'a> {
                 let checks = remarks::on_checks(inst.checks).unwrap_or_default();
                 format!("remember {}: {checks}", self.operand(object))
             }
+            Op::RememberRange { .. } if !inst.checks.has_barrier() => return,
+            Op::RememberRange { array, from, count } => {
+                let checks = remarks::on_checks(inst.checks).unwrap_or_default();
+                let [array, from, count] = [array, from, count].map(|value| self.operand(value));
+                format!("remember {count} elements of {array} from {from}: {checks}")
+            }
             _ => "poll".into(),
         };
         self.comments.above.push(comment);
@@ -187,6 +193,7 @@ impl<'a> Printer<'a> {
                 Written::Select { condition, yes, no }
             }
             Op::Convert(how, value) => Written::Convert(how, self.standalone(value), name(result)?),
+            Op::New { placement: Placement::Immortal, .. } => Written::NewImmortal(name(result)?),
             Op::New { length: None, .. } => Written::New { ty: name(result)?, length: None },
             Op::New { length: Some(length), .. } => {
                 Written::New { ty: name(result?.element())?, length: Some(self.operand(length)) }
@@ -223,7 +230,7 @@ impl<'a> Printer<'a> {
                     Accepts::Reference | Accepts::Integer | Accepts::Type(_) => self.operand(value),
                 }))
             }
-            Op::Poll | Op::Remember(_) => return None,
+            Op::Poll | Op::Remember(_) | Op::RememberRange { .. } => return None,
         })
     }
 

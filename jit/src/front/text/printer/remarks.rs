@@ -6,6 +6,7 @@ pub fn on_inst(inst: &Inst, function: &Function) -> Option<&'static str> {
     match inst.op {
         Op::New { placement: Placement::Stack, .. } => Some("on the stack"),
         Op::New { placement: Placement::Folded, .. } => Some("folded"),
+        Op::New { overwritten: Some(_), .. } => Some("not zeroed where it is overwritten"),
         Op::Cast { checked: false, .. } => Some("cannot fail"),
         _ if inst.op.stores_references(function) && !inst.checks.has_barrier() => {
             Some("no barrier")

@@ -1,6 +1,7 @@
 //! Evicts the objects that do not escape but do not fit the frame either: those that are too large,
 //! too many, or still in use when their slot is needed again.
 
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::collections::hash_map::Entry;
@@ -10,13 +11,17 @@ use rustc_hash::FxHashMap;
 use super::Object;
 use super::graph::Graph;
 use crate::ir::ObjectSizes;
-use crate::ir::{Block, Op, Value};
-use crate::opt::analysis::{Body, Dominators, Fact, Liveness, Loops, Point, Step};
+use crate::ir::{Block, Op, Placement, Value};
+use crate::opt::analysis::{Body, Dominators, Fact, Liveness, Loops, Point, Step, failing_blocks};
 
 /// Room for a header, a length and 64 words.
 const MAX_OBJECT_BYTES: u64 = 528;
 
 const MAX_FRAME_BYTES: u64 = 4096;
+
+/// What larger primitive arrays may take besides, in a function that is not recursive. No pause reads
+/// them, and in a frame they stay in the cache.
+const LONG_ARRAY_BYTES: u64 = 8208;
 
 /// A recursive function pays for its objects at every level. It gets a few bytes for each of its
 /// instructions, within these bounds, so that they stay in proportion to the rest of its frame.
@@ -37,15 +42,23 @@ pub fn fit(graph: &mut Graph, body: &Body, sizes: &ObjectSizes, recursive: bool)
     let limit = frame_limit(body, recursive);
     let object_limit = limit.min(MAX_OBJECT_BYTES);
 
+    let failing = LazyCell::new(|| failing_blocks(body.function, body.flow));
     let mut candidates = Vec::new();
     for (point, inst) in Point::all(body.function) {
-        if !matches!(inst.op, Op::New { .. }) {
-            continue;
-        }
+        let Op::New { placement, .. } = inst.op else { continue };
+        let is_primitive = inst.result.is_some_and(|it| body.function.ty(it).is_primitive_array());
+        let has_more_room = is_primitive && !recursive;
+        let object_limit = if has_more_room { LONG_ARRAY_BYTES } else { object_limit };
         match sizes.of_allocation(body.function, inst) {
+            _ if placement == Placement::Immortal => {
+                graph.evict(point, step(point, Fact::AllocatedImmortal));
+            }
             Some(bytes) if bytes <= object_limit => candidates.push(Candidate { point, bytes }),
             Some(bytes) => {
                 graph.evict(point, step(point, Fact::TooLarge { bytes, limit: object_limit }));
+            }
+            None if has_more_room && !failing.contains(point.block) => {
+                candidates.push(Candidate { point, bytes: ObjectSizes::SMALL_ARRAY });
             }
             None => graph.evict(point, step(point, Fact::VariableSize)),
         }
@@ -66,11 +79,12 @@ pub fn fit(graph: &mut Graph, body: &Body, sizes: &ObjectSizes, recursive: bool)
 
     // The deepest loops gain the most.
     candidates.sort_by_key(|found| (Reverse(reuse.loops.depth(found.point.block)), found.bytes));
-    let mut room = limit;
+    let mut rooms = [(limit, limit), (LONG_ARRAY_BYTES, LONG_ARRAY_BYTES)];
     for Candidate { point, bytes } in candidates {
         if stays(graph, point) {
+            let &mut (ref mut room, limit) = &mut rooms[usize::from(bytes > object_limit)];
             match room.checked_sub(bytes) {
-                Some(left) => room = left,
+                Some(left) => *room = left,
                 None => graph.evict(point, step(point, Fact::FrameFull { limit })),
             }
         }

@@ -23,10 +23,12 @@ mod memory;
 mod simplify;
 mod walk;
 
+use std::sync::Arc;
+
 use super::{Decisions, Pass};
 use crate::ir::{Function, Module};
-use crate::opt::analysis::{CallGraph, KeptFlow};
-use memory::Writes;
+use crate::opt::Unit;
+use crate::opt::analysis::{KeptFlow, Writes};
 
 /// Each round feeds the next, and later ones seldom find anything.
 const MAX_ROUNDS: usize = 4;
@@ -34,12 +36,19 @@ const MAX_ROUNDS: usize = 4;
 /// Cleans up functions on behalf of one pass.
 pub struct Cleaner {
     pass: Pass,
-    writes: Writes,
+    writes: Arc<Writes>,
+    /// Whether each loop is yet to get a poll.
+    awaits_polls: bool,
 }
 
 impl Cleaner {
-    pub fn new(pass: Pass, module: &Module, calls: &CallGraph) -> Self {
-        Self { pass, writes: Writes::new(module, calls) }
+    pub fn new(pass: Pass, unit: &Unit) -> Self {
+        let awaits_polls = pass == Pass::Inline && unit.calls().is_threaded();
+        Self { pass, writes: unit.writes(), awaits_polls }
+    }
+
+    pub fn writes(&self) -> &Writes {
+        &self.writes
     }
 
     /// `function` is in SSA form, with no unreachable blocks, before and after.

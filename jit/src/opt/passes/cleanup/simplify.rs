@@ -2,11 +2,11 @@
 
 use super::arithmetic::{self, Number};
 use super::knowledge::{Allocation, Expression, Knowledge};
-use super::memory::Region;
 use crate::ir::{
     BinaryOp, Checks, ClassKind, CompareOp, Constant, Conversion, Function, Inst, Intrinsic,
     Module, Op, Place, Type, Value,
 };
+use crate::opt::analysis::Writes;
 
 /// What an instruction turns out to be.
 pub enum Simplified {
@@ -32,6 +32,7 @@ impl From<bool> for Simplified {
 
 pub struct Simplifier<'a> {
     pub module: &'a Module,
+    pub writes: &'a Writes,
     pub function: &'a mut Function,
     pub known: Knowledge,
 }
@@ -57,10 +58,17 @@ impl Simplifier<'_> {
             Op::Copy(value) => Simplified::Value(value),
             Op::Unary(op, x) => self.number(x).and_then(|x| arithmetic::unary(op, x, ty)).into(),
             Op::Binary(op, left, right) => self.binary(op, left, right, ty),
-            Op::Compare(op, left, right) => {
-                self.compare(op, left, right).map_or(Simplified::Needed, Simplified::from)
+            Op::Compare(op, ref mut left, ref mut right) => {
+                [*left, *right] = self.narrowest(op, [*left, *right]);
+                self.compare(op, *left, *right).map_or(Simplified::Needed, Simplified::from)
             }
             Op::Convert(_, x) if self.function.ty(x) == ty => Simplified::Value(x),
+            Op::Convert(Conversion::Convert, x)
+                if let Some((_, narrow)) = self.extension(x)
+                    && self.function.ty(narrow) == ty =>
+            {
+                Simplified::Value(narrow)
+            }
             Op::Convert(how, x) => {
                 self.number(x).and_then(|x| arithmetic::convert(how, x, ty)).into()
             }
@@ -170,9 +178,50 @@ impl Simplifier<'_> {
         Number::new(self.function.constant(value)?, self.function.ty(value))
     }
 
+    /// How `value` was made of a narrower integer, and of which.
+    fn extension(&self, value: Value) -> Option<(Conversion, Value)> {
+        let Expression::Convert(how, narrow, wide) = self.known.expressions[value]? else {
+            return None;
+        };
+        let from = self.function.ty(narrow);
+        (from.is_integer() && wide.is_integer() && from.size() < wide.size())
+            .then_some((how, narrow))
+    }
+
+    /// Two integers that were extended alike are equal if they were before.
+    fn narrowest(&self, op: CompareOp, operands: [Value; 2]) -> [Value; 2] {
+        match (op, operands.map(|value| self.extension(value))) {
+            (CompareOp::Eq | CompareOp::Ne, [Some((how, left)), Some((alike, right))])
+                if how == alike && self.function.ty(left) == self.function.ty(right) =>
+            {
+                [left, right]
+            }
+            _ => operands,
+        }
+    }
+
     fn binary(&self, op: BinaryOp, left: Value, right: Value, ty: Type) -> Simplified {
         if let (Some(left), Some(right)) = (self.number(left), self.number(right)) {
             return arithmetic::binary(op, left, right, ty).into();
+        }
+        let difference = |value| match self.known.expressions[value] {
+            Some(Expression::Binary(BinaryOp::Sub, x, y)) if ty.is_integer() => Some((x, y)),
+            _ => None,
+        };
+        match (op, difference(right)) {
+            (BinaryOp::Min | BinaryOp::Max, _) if left == right && ty.is_integer() => {
+                return Simplified::Value(left);
+            }
+            (BinaryOp::Add, Some((end, start))) if start == left => return Simplified::Value(end),
+            (BinaryOp::Sub, Some((start, end))) if start == left => return Simplified::Value(end),
+            _ => {}
+        }
+        if let (BinaryOp::Sub, Some(Expression::Binary(BinaryOp::Add, start, distance))) =
+            (op, self.known.expressions[left])
+            && start == right
+            && ty.is_integer()
+        {
+            return Simplified::Value(distance);
         }
         match arithmetic::identity(op, ty) {
             Some((unit, _)) if self.function.integer(right) == Some(unit) => {
@@ -269,7 +318,7 @@ impl Simplifier<'_> {
 
     /// The earlier access to the same place has made this one's checks.
     fn content(&mut self, place: Place, ty: Type) -> Simplified {
-        let region = Region::of(place, self.function);
+        let region = self.writes.region(place, self.function);
         let known = &mut self.known;
         match known.contents.get(known.canonical(place), &known.scope) {
             Some((value, time)) if known.history.unchanged_since(time, region) => {
@@ -282,7 +331,7 @@ impl Simplifier<'_> {
     /// Whether `place` is a field of a new object that nothing can have written yet.
     fn is_unset(&self, place: Place) -> bool {
         let Place::Field(object, _) = place else { return false };
-        let region = Region::of(place, self.function);
+        let region = self.writes.region(place, self.function);
         let allocation = self.known.allocation(object);
         allocation.is_some_and(|made| self.known.history.unchanged_since(made.time, region))
     }

@@ -29,8 +29,13 @@ pub fn run(
     let blocks = function.blocks.len();
     let mut walk = Walk {
         cleaner,
-        written: cleaner.writes.by_block(function),
-        simplifier: Simplifier { module, known: Knowledge::new(function), function },
+        written: BlockWrites::new(&cleaner.writes, function, cleaner.awaits_polls),
+        simplifier: Simplifier {
+            module,
+            writes: &cleaner.writes,
+            known: Knowledge::new(function),
+            function,
+        },
         flow,
         dominators,
         arrivals: table(blocks),

@@ -84,13 +84,7 @@ fn unfinished(origin: Origin) -> Terminator {
 
 /// An empty block that still needs its terminator.
 pub fn add_block(function: &mut Function, label: &str, origin: Origin) -> Block {
-    let terminator = unfinished(origin);
-    function.blocks.push(BlockData {
-        label: label.into(),
-        params: vec![],
-        insts: vec![],
-        terminator,
-    })
+    function.add_block(label, Exit::Return(None), origin)
 }
 
 /// New variables like the parameters of `block`.

@@ -113,7 +113,7 @@ fn bind(module: &Module, function: &mut Function, plan: &Plan) {
         direct.call.callee = Callee::Function(target.function);
         if module.is_subtype(class, receiver_type(module, target)) {
             let cast = Op::Cast { value: receiver, checked: false };
-            direct.call.args[0] = append(function, chosen, "this", class, cast, origin);
+            direct.call.args[0] = function.append(chosen, "this", class, cast, origin);
         }
         direct.emit(function, chosen);
     }
@@ -130,24 +130,10 @@ fn branch_on_class(
     class: Type,
     origin: Origin,
 ) -> [Block; 2] {
-    let condition = append(function, block, "fits", Type::BOOL, Op::Is(object, class), origin);
+    let condition = function.append(block, "fits", Type::BOOL, Op::Is(object, class), origin);
     let blocks = ["direct", "other"].map(|label| add_block(function, label, origin));
-    let [yes, no] = blocks.map(|block| Edge { block, args: vec![] });
+    let [yes, no] = blocks.map(Edge::to);
     function.blocks[block].terminator =
         Terminator::new(Exit::Branch { condition, yes, no }, origin);
     blocks
-}
-
-fn append(
-    function: &mut Function,
-    block: Block,
-    name: &str,
-    ty: Type,
-    op: Op,
-    origin: Origin,
-) -> Value {
-    let result = function.add_variable(name, ty);
-    let inst = Inst::new(Some(result), op, origin, function);
-    function.blocks[block].insts.push(inst);
-    result
 }

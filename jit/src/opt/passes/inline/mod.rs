@@ -12,6 +12,7 @@
 //!   %area = call %c.area()          %area = 12.566370614359172
 //! ```
 
+mod base_cases;
 mod continuation;
 mod devirtualize;
 mod heat;
@@ -34,9 +35,9 @@ const MAX_ROUNDS: usize = 4;
 
 pub fn run(unit: &mut Unit, decisions: &mut Decisions) {
     let (calls, effects) = (unit.calls(), unit.effects().clone());
+    let tidier = Tidier { cleaner: Cleaner::new(Pass::Inline, unit), effects };
     let module = unit.module_mut();
     let policy = Policy::new(module, &calls);
-    let tidier = Tidier { cleaner: Cleaner::new(Pass::Inline, module, &calls), effects };
     // Only on a cycle of calls can a function be copied before its own turn, so the others can all
     // have their first clean-up at once.
     let off_cycles = calls.reachable().iter().copied().filter(|&id| !calls.is_recursive(id));
@@ -56,6 +57,7 @@ pub fn run(unit: &mut Unit, decisions: &mut Decisions) {
     if inliner.decisions.are_wanted() {
         report::record(unit, &inliner.policy, inliner.decisions);
     }
+    base_cases::run(unit, decisions);
 }
 
 struct Tidier {

@@ -3,6 +3,7 @@
 //! A size is a count of instructions and terminators. Where no profile tells, the shape of the code
 //! stands in for one: loops are hot, and what leads to a trap or a throw, or follows a catch, is cold.
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
@@ -10,8 +11,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::heat::warm_routines;
 use crate::ir::{
-    Block, Call, Callee, Exit, FuncId, Function, Heat, Hint, Inst, Intrinsic, Module, Op, Origin,
-    Site, Value,
+    Block, Call, Callee, Exit, FuncId, Function, Gives, Heat, Hint, Inst, Intrinsic, Module, Op,
+    Origin, Site, Value,
 };
 use crate::opt::analysis::{
     CallGraph, CallSite, ControlFlow, Definition, Definitions, Fact, Lists, Loops, Point, Routine,
@@ -32,6 +33,8 @@ mod limit {
     pub const HIDES_ALLOCATION: usize = 240;
     /// ... at its only call, unless that would enlarge a recursive frame.
     pub const ONLY_CALL: usize = 400;
+    /// ... in a loop or at a hot call, if it returns a new object that the caller only reads.
+    pub const RETURNS_TEMPORARY: usize = 600;
 }
 
 const ITEMS_PER_INSTRUCTION: usize = 8;
@@ -65,6 +68,8 @@ pub struct Surroundings<'f> {
     loops: Loops,
     cold: EntitySet<Block>,
     rare: EntitySet<Block>,
+    /// The values that something other than a load or a test uses.
+    used_otherwise: OnceCell<FxHashSet<Value>>,
 }
 
 impl<'f> Surroundings<'f> {
@@ -74,7 +79,7 @@ impl<'f> Surroundings<'f> {
         let loops = Loops::find(function, &flow);
         let cold = cold_blocks(module, function, &flow);
         let rare = rare_blocks(function, &flow, &cold);
-        Self { function, flow, definitions, loops, cold, rare }
+        Self { function, flow, definitions, loops, cold, rare, used_otherwise: OnceCell::new() }
     }
 
     pub fn is_rare(&self, block: Block) -> bool {
@@ -91,6 +96,25 @@ impl<'f> Surroundings<'f> {
             return None;
         };
         point.inst(self.function).filter(|inst| matches!(inst.op, Op::New { .. }))
+    }
+
+    /// Whether nothing but loads and tests use the result of the call there.
+    fn only_reads_result(&self, call: Point) -> bool {
+        let Some(result) = call.inst(self.function).and_then(|inst| inst.result) else {
+            return false;
+        };
+        let used = self.used_otherwise.get_or_init(|| {
+            let reads = |op: &Op| {
+                let effects = op.effects();
+                effects.is_removable && !matches!(effects.gives, Gives::Either(..))
+            };
+            let insts = self.function.insts().filter(|inst| !reads(&inst.op));
+            let exits =
+                self.function.blocks.values().flat_map(|data| data.terminator.exit.operands());
+            let operands = insts.flat_map(|inst| inst.op.operands()).chain(exits);
+            operands.map(|value| self.definitions.root(value)).collect()
+        });
+        !used.contains(&result)
     }
 
     fn returned_allocation(&self) -> Option<Origin> {
@@ -280,6 +304,12 @@ impl<'a> Policy<'a> {
             limit::TRIVIAL
         } else if self.share_cycle(callee, id) {
             if depth == 0 { limit::RECURSIVE[0] } else { limit::RECURSIVE[1] }
+        } else if summary.returned_allocation.is_some()
+            && summary.size > limit::HIDES_ALLOCATION
+            && (heat == Heat::Hot || around.repeats(point.block))
+            && around.only_reads_result(point)
+        {
+            limit::RETURNS_TEMPORARY
         } else if depth == 0 && self.called_once.contains(callee) && !self.calls.is_recursive(id) {
             limit::ONLY_CALL
         } else if summary.returned_allocation.is_some()

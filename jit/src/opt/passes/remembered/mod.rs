@@ -18,6 +18,7 @@
 //!   store %node.right, %b         // drops its barrier
 //! ```
 
+mod callers;
 mod lookahead;
 mod motion;
 mod rewrite;
@@ -25,6 +26,7 @@ mod short;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::callers::Copies;
 use self::rewrite::Rewrite;
 use self::short::Short;
 use super::heap_check::StackValues;
@@ -34,14 +36,22 @@ use crate::opt::Unit;
 use crate::opt::analysis::proof::{Claim, Landmark, Position, Proofs, Property, Rule};
 use crate::opt::analysis::{Body, Fact, Overview, Step, Store, Use};
 
-/// Each round moves barriers out of one more loop or call.
+/// Each round copies one more level of callees, or moves barriers out of one more loop or call.
 const MAX_ROUNDS: usize = 4;
 
 pub fn run(unit: &mut Unit, decisions: &mut Decisions) {
-    for round in 0..=MAX_ROUNDS {
+    let (mut copies, mut copying_rounds) = (Copies::default(), 0..MAX_ROUNDS);
+    let mut moving_rounds = 0..MAX_ROUNDS;
+    loop {
         let overview = unit.overview(decisions.are_wanted());
         let survey = Survey::new(&overview);
-        let moves = (round < MAX_ROUNDS).then(|| motion::plan(&overview, &survey));
+        // A copy needs no barrier at all, where a move would leave one in each other caller.
+        let redirections = copying_rounds.next().map(|_| copies.plan(&overview, &survey));
+        if let Some(redirections) = redirections.filter(|it| !it.is_empty()) {
+            copies.apply(unit, redirections);
+            continue;
+        }
+        let moves = moving_rounds.next().map(|_| motion::plan(&overview, &survey));
         match moves.filter(|moves| !moves.is_empty()) {
             Some(moves) => moves.apply(unit),
             None => return survey.conclude(decisions).apply(unit),

@@ -13,12 +13,10 @@ use rustc_hash::FxHashMap;
 use super::lookahead::Lookahead;
 use super::rewrite::Rewrite;
 use super::{Barrier, ByFunction, Survey};
-use crate::ir::{Block, Exit, FuncId, Function, Op, Value};
+use crate::ir::{Block, Exit, FuncId, Function, Value};
 use crate::opt::analysis::proof::{Claim, Proofs};
 use crate::opt::analysis::{Definition, Incoming, Overview, Point, Use};
-
-/// The longest loop test that is copied.
-const MAX_TEST_LENGTH: usize = 12;
+use crate::opt::passes::loops::rotate;
 
 /// How many calls may each get a copy of their callee's barrier.
 const MAX_CALLERS: usize = 8;
@@ -101,8 +99,7 @@ impl<'a> Planner<'a> {
         } else if loop_body(lookahead, block)
             .is_some_and(|first| lookahead.certain_barrier(value, first).is_some())
         {
-            let entries = incoming.iter().filter(|edge| !body.flow.retreats(edge.from, block));
-            self.rewrite.copy_loop_test(id, block, entries.copied().collect());
+            self.rewrite.copy_loop_test(id, block, rotate::entries(body.flow, block));
         }
     }
 
@@ -159,9 +156,7 @@ fn loop_body(lookahead: &Lookahead, header: Block) -> Option<Block> {
     let Lookahead { body, dominators, .. } = lookahead;
     let test = &body.function.blocks[header];
     let Exit::Branch { yes, no, .. } = &test.terminator.exit else { return None };
-    let can_copy = |op: &Op| !matches!(op, Op::New { .. } | Op::Remember(_));
-    let is_cheap = test.insts.len() <= MAX_TEST_LENGTH
-        && test.insts.iter().all(|i| can_copy(&i.op) && !i.op.stores_references(body.function));
+    let is_cheap = rotate::can_copy_test(body.function, header);
     let leads_round = |first: Block| {
         let mut latches = body.flow.latches(header).peekable();
         latches.peek().is_some() && latches.all(|latch| dominators.dominates(first, latch))

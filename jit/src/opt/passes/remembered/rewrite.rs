@@ -8,6 +8,7 @@ use crate::ir::{
 };
 use crate::opt::Unit;
 use crate::opt::analysis::{Incoming, Point, Use};
+use crate::opt::passes::loops::rotate;
 use crate::opt::passes::ssa;
 
 #[derive(Default)]
@@ -66,7 +67,8 @@ impl Rewrite {
             if tests.is_empty() {
                 on_edges.into_iter().for_each(|(edge, insts)| put_on_edge(function, edge, insts));
             } else {
-                copy_tests(function, &tests);
+                rotate::copy_tests(function, &tests);
+                ssa::construct(function);
             }
         }
     }
@@ -111,26 +113,7 @@ fn put_on_edge(function: &mut Function, incoming: Incoming, insts: Vec<Inst>) {
     }
     let origin = from.terminator.origin;
     let detour = Edge { block: between, args: Vec::new() };
-    let onward = std::mem::replace(edge_mut(function, incoming), detour);
+    let onward = std::mem::replace(incoming.edge_mut(function), detour);
     let terminator = Terminator::new(Exit::Jump(onward), origin);
     function.blocks.push(BlockData { label: "remember".into(), params: vec![], insts, terminator });
-}
-
-fn copy_tests(function: &mut Function, tests: &BTreeMap<Block, Vec<Incoming>>) {
-    let mut copies = Vec::new();
-    for (&header, entries) in tests {
-        let copy = function.blocks.push(function.blocks[header].clone());
-        entries.iter().for_each(|&entry| edge_mut(function, entry).block = copy);
-        copies.push((header, copy));
-    }
-    // One loop's test may lead straight into the next loop.
-    for (header, copy) in copies {
-        function.blocks[copy].terminator = function.blocks[header].terminator.clone();
-    }
-    ssa::construct(function);
-}
-
-fn edge_mut(function: &mut Function, incoming: Incoming) -> &mut Edge {
-    let exit = &mut function.blocks[incoming.from].terminator.exit;
-    exit.edge_mut(incoming.edge).expect("a catching call never leads to a merge")
 }

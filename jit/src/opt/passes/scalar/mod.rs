@@ -40,8 +40,8 @@ const MAX_ROUNDS: usize = 6;
 
 pub fn run(unit: &mut Unit, decisions: &mut Decisions) {
     let calls = unit.calls();
+    let cleaner = Cleaner::new(Pass::Scalar, unit);
     let module = unit.module_mut();
-    let cleaner = Cleaner::new(Pass::Scalar, module, &calls);
     let reachable = calls.reachable().iter().copied();
     let allocating: Vec<_> = reachable.filter(|&id| allocates(&module.functions[id])).collect();
     with_each_body(module, allocating, decisions, |module, _, function, decisions| {

@@ -185,7 +185,7 @@ impl Rewriter<'_> {
 
         let object = variables.built;
         let length = shape.ty.element().map(|_| integer(shape.slots.len() as i64));
-        emit(Some(object), Op::New { length, placement: Placement::Heap }, Checks::empty(), origin);
+        emit(Some(object), Op::allocation(length, Placement::Heap), Checks::empty(), origin);
         for (index, stored) in escape.object.stores.iter().enumerate() {
             let Some(stored) = stored else { continue };
             let place = match shape.slots[index].0 {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::ir::{Constant, FieldId, Function, Inst, Module, Op, Place, Type, Value};
+use crate::ir::{Constant, FieldId, Function, Inst, Module, Op, Place, Placement, Type, Value};
 use crate::opt::analysis::{ControlFlow, Definitions, Fact, Lists};
 
 /// More variables than this would be spilled anyway.
@@ -78,7 +78,11 @@ pub fn allocations<'f>(
     function: &'f Function,
 ) -> impl Iterator<Item = (&'f Inst, Value, Result<Shape, Fact>)> {
     function.insts().filter_map(move |inst| {
-        let (&Op::New { length, .. }, Some(object)) = (&inst.op, inst.result) else { return None };
+        let (&Op::New { length, placement: Placement::Heap, .. }, Some(object)) =
+            (&inst.op, inst.result)
+        else {
+            return None;
+        };
         Some((inst, object, Shape::of(module, function, function.ty(object), length)))
     })
 }

@@ -145,7 +145,42 @@ fn a_load_is_repeated_only_after_a_possible_write() {
           %7 = atomic_load %a.value // stays
           call @host()
           %8 = load %a.value // stays
-          print %1, %2, %4, %5, %6, %8
+          %held = holds_lock %b
+          print %1, %2, %4, %5, %6, %8, %held
+          ret
+        }";
+    assert_only_marked(source, |inst| matches!(inst.op, Op::Load { .. }));
+}
+
+#[test]
+fn a_field_that_only_constructors_set_stays_known_across_other_calls() {
+    let source = "
+        cold func @construct(%node: Node, %value: i64) {
+          store %node.value, %value
+          ret
+        }
+        cold func @make(): Node {
+          %node = new Node
+          call @construct(%node, 2)
+          ret %node
+        }
+        cold func @link(%node: Node) {
+          %next = call @make()
+          store %node.next, %next
+          ret
+        }
+        func @main() {
+          %old = call @make()
+          %1 = load %old.value // stays
+          %2 = load %old.next // stays
+          call @link(%old)
+          %3 = load %old.value
+          %4 = load %old.next // stays
+          %new = new Node
+          call @construct(%new, 3)
+          %5 = load %new.value // stays
+          %6 = eq %2, %4
+          print %1, %3, %5, %6
           ret
         }";
     assert_only_marked(source, |inst| matches!(inst.op, Op::Load { .. }));

@@ -291,3 +291,113 @@ fn the_lowering_calls_an_entry_that_the_table_leaves_out() {
     let options = CompileOptions::default().passes("none".parse().unwrap());
     _ = planted::with(Flaw::With(Checks::NULL_TARGET), || module.compile(&options));
 }
+
+#[test]
+fn a_lock_is_removed_although_an_unlock_can_fail() {
+    let source = "
+        func @main() {
+          %node = new Node
+          unlock %node
+          print \"unlocked\"
+          ret
+        }";
+    assert_caught(Flaw::EveryUnlockIsHeld, "inline", source);
+}
+
+/// `@main` runs `body` for each `%i` from `first` on and below `limit`, and prints the last of `%numbers`.
+fn with_loop(first: &str, limit: i64, body: &str) -> String {
+    format!(
+        "func @main() {{
+          %numbers = new i64[200]
+          %nodes = new Node[200]
+          %node = new Node
+          store %numbers[0], 5
+          gc full
+          %i{first}
+          jump test
+        test:
+          %more = lt %i, {limit}
+          br %more, body, done
+        body:
+          {body}
+          %i = add %i, 1
+          jump test
+        done:
+          %last = load %numbers[199]
+          print %last
+          ret
+        }}"
+    )
+}
+
+#[test]
+fn loops_moves_a_load_of_what_the_loop_writes() {
+    let body =
+        "%x = load %node.value\n%x = add %x, 1\nstore %node.value, %x\nstore %numbers[%i], %x";
+    assert_caught(Flaw::HoistsEveryLoad, "loops", &with_loop(" = 0", 200, body));
+}
+
+#[test]
+fn loops_runs_past_the_end_of_an_array() {
+    assert_caught(Flaw::IgnoresLengths, "loops", &with_loop(" = 0", 201, "store %numbers[%i], 1"));
+}
+
+#[test]
+fn loops_widens_an_index_that_wraps() {
+    let body = "%at = add %i, 100\nstore %numbers[%at], %last_turn";
+    let source = with_loop(": i8 = 0\n%last_turn = 1", 100, body);
+    assert_caught(Flaw::NeverWraps, "loops", &source);
+}
+
+#[test]
+fn loops_remembers_a_range_before_a_pause() {
+    let body = "gc minor\n%new = new Node\nstore %nodes[%i], %new";
+    assert_caught(Flaw::RangeAcrossSafepoints, "loops", &with_loop(" = 0", 200, body));
+}
+
+#[test]
+fn vectors_ignore_an_overlap() {
+    let body = "%x = load %numbers[%i]\n%at = add %i, 1\nstore %same[%at], %x";
+    let first =
+        " = 0\n%box = new i64[][1]\nstore %box[0], %numbers\ngc minor\n%same = load %box[0]";
+    assert_caught(Flaw::NeverOverlaps, "loops", &with_loop(first, 199, body));
+}
+
+#[test]
+fn loops_leaves_unzeroed_what_no_copy_writes() {
+    let source = "
+        func @main() {
+          %source = new i64[300]
+          gc minor
+          %target = new i64[400]
+          arraycopy %source, 0, %target, 100, 300
+          %first = load %target[0]
+          print %first
+          ret
+        }";
+    assert_caught(Flaw::CopiesCoverAll, "loops", source);
+}
+
+#[test]
+fn generational_takes_a_young_object_for_immortal() {
+    let source = "
+        func @main() {
+          %old = new_immortal Node
+          gc minor
+          %young = new Node
+          store %old.next, %young
+          ret
+        }";
+    assert_caught(Flaw::OneImmortalMakesAll, "generational", source);
+}
+
+#[test]
+fn stack_puts_a_long_array_in_a_short_slot() {
+    let source = "
+        func @main(%length: i64) {
+          %array = new i64[%length]
+          store %array[0], 1
+          ret
+        }";
+    assert_caught_in_each(Flaw::EveryArrayIsShort, "stack", source, &["33"]);
+}

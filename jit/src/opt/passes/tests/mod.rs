@@ -5,6 +5,7 @@ mod cores;
 mod explanations;
 mod flaws;
 mod inlining;
+mod loops;
 mod mandatory;
 mod scale;
 mod tangles;
