@@ -2,11 +2,12 @@
 
 use anyhow::{Context, Result};
 use unbar::report::Counts;
-use unbar::{CompileOptions, Module, Pass, PassSet, Vm, VmBuilder};
+use unbar::{CompileMode, CompileOptions, Module, Pass, PassSet, Vm, VmBuilder};
 
 use crate::table::{Cell, Table, Unit};
 
-/// A program's executed counts with no passes, and as each pass joins those before it.
+/// A program's executed counts with no passes, and as each pass joins those before it, and at last with a
+/// profile of the same run.
 pub struct Ladder {
     pub name: String,
     rungs: Vec<(&'static str, Counts)>,
@@ -19,17 +20,21 @@ impl Ladder {
         module: &Module,
         mut run: impl FnMut(VmBuilder) -> Result<Vm>,
     ) -> Result<Self> {
-        let mut count = |passes| -> Result<_> {
-            let program = module.compile(&CompileOptions::default().passes(passes).count(true))?;
-            let vm = run(Vm::builder(&program));
-            Ok(vm.with_context(|| format!("{name}, with the passes {passes}"))?.counts())
+        let baseline = module.compile(&CompileOptions::default().compile(CompileMode::Baseline))?;
+        run(Vm::builder(&baseline)).with_context(|| format!("{name}, in baseline code"))?;
+        let profile = baseline.profile().context("baseline code has a profile")?;
+
+        let mut count = |rung, options: CompileOptions| -> Result<_> {
+            let vm = run(Vm::builder(&module.compile(&options.count(true))?));
+            Ok((rung, vm.with_context(|| format!("{name}, up to `{rung}`"))?.counts()))
         };
         let mut passes = PassSet::none();
-        let mut rungs = vec![("none", count(passes)?)];
+        let mut rungs = vec![count("none", CompileOptions::default().passes(passes))?];
         for &pass in Pass::ALL {
             passes = passes.with(pass);
-            rungs.push((pass.name(), count(passes)?));
+            rungs.push(count(pass.name(), CompileOptions::default().passes(passes))?);
         }
+        rungs.push(count("a profile", CompileOptions::default().profile(Some(profile)))?);
         Ok(Self { name: name.into(), rungs })
     }
 

@@ -62,3 +62,24 @@ impl Workload {
         [Value::I64(self.size(harness))]
     }
 }
+
+/// A program in `java/` that leans on the class library, and so has no form in the IR.
+pub struct JavaWorkload {
+    pub name: &'static str,
+    pub class: &'static str,
+    /// Takes about a second on HotSpot.
+    size: u64,
+}
+
+pub const FOR_THE_COLLECTIONS: [JavaWorkload; 4] = [
+    JavaWorkload { name: "game-of-life", class: "GameOfLife", size: 1_500_000 },
+    JavaWorkload { name: "order-book", class: "OrderBook", size: 6_000_000 },
+    JavaWorkload { name: "shortest-paths", class: "ShortestPaths", size: 1_000_000 },
+    JavaWorkload { name: "word-counts", class: "WordCounts", size: 5_000_000 },
+];
+
+impl JavaWorkload {
+    pub fn size(&self, harness: &Harness) -> u64 {
+        harness.scaled(self.size, 300)
+    }
+}

@@ -3,6 +3,7 @@
 use std::io;
 
 use anyhow::{Result, ensure};
+use indicatif::HumanBytes;
 use unbar_java::Importer;
 
 use crate::harness::{Harness, progress};
@@ -11,7 +12,10 @@ use crate::table::{Cell, Table};
 
 /// A run with fewer reference stores says little about barriers, and is left out of the mean.
 const MIN_STORES: u64 = 100_000;
-const MIN_BARRIERS_REMOVED: f64 = 50.0;
+const MIN_BARRIERS_REMOVED: f64 = 82.0;
+/// The same for a run that allocates less.
+const MIN_HEAP_BYTES: u64 = 10 << 20;
+const MIN_BYTES_SAVED: f64 = 35.0;
 
 pub fn run(harness: &Harness) -> Result<Vec<Table>> {
     let options = harness.options;
@@ -39,12 +43,19 @@ fn climb(importer: &Importer, arguments: &str) -> Result<Ladder> {
 
 fn totals(ladders: &[Ladder]) -> Table {
     let columns = [&["arguments", "stores"][..], &Savings::COLUMNS].concat();
-    let mut table = Table::new("classes", "What all passes remove from Java programs", &columns);
-    let mut counted = Vec::new();
+    let mut table = Table::new(
+        "classes",
+        "What all passes remove from Java programs, with a profile",
+        &columns,
+    );
+    let (mut counted, mut allocating) = (Vec::new(), Vec::new());
     for ladder in ladders {
         let (stores, savings) = (ladder.baseline().stores, ladder.final_savings());
         table.row(&ladder.name, [Cell::count(stores)].into_iter().chain(savings.cells()));
         counted.extend((stores >= MIN_STORES).then_some(savings));
+        allocating.extend(
+            (ladder.baseline().heap_bytes > MIN_HEAP_BYTES).then(|| ladder.final_savings()),
+        );
     }
     if !counted.is_empty() {
         let (mean, least) = (Savings::mean(&counted), Cell::count(MIN_STORES));
@@ -55,6 +66,14 @@ fn totals(ladders: &[Ladder]) -> Table {
         ));
         let goal = format!("a mean of {MIN_BARRIERS_REMOVED}% of barriers removed");
         table.goal(goal, mean.barriers >= MIN_BARRIERS_REMOVED);
+    }
+    if !allocating.is_empty() {
+        let (mean, least) = (Savings::mean(&allocating).bytes, HumanBytes(MIN_HEAP_BYTES));
+        let goal = format!(
+            "a mean of {MIN_BYTES_SAVED}% of heap bytes saved by the {} that allocate over {least}, which is {mean:.1}%",
+            allocating.len()
+        );
+        table.goal(goal, mean >= MIN_BYTES_SAVED);
     }
     table
 }

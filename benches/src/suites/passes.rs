@@ -10,7 +10,7 @@ use crate::ladder::{Ladder, Savings, by_pass};
 use crate::table::{Cell, Table, Unit};
 use crate::workloads::{self, RAY_TRACER, Workload};
 
-const MIN_BARRIERS_REMOVED: f64 = 70.0;
+const MIN_BARRIERS_REMOVED: f64 = 82.0;
 const MIN_RAY_TRACER_BYTES_SAVED: f64 = 90.0;
 const MAX_SLOWDOWN: f64 = 1.05;
 
@@ -38,7 +38,7 @@ fn climb(harness: &Harness, workload: &Workload) -> Result<Ladder> {
 
 fn totals(ladders: &[Ladder]) -> Table {
     let columns = [&["workload"][..], &Savings::COLUMNS].concat();
-    let mut table = Table::new("removed", "What all passes remove", &columns);
+    let mut table = Table::new("removed", "What all passes remove, with a profile", &columns);
     let savings: Vec<_> = ladders.iter().map(Ladder::final_savings).collect();
     for (ladder, savings) in ladders.iter().zip(&savings) {
         table.row(&ladder.name, savings.cells());

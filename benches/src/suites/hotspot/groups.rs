@@ -15,12 +15,13 @@ use super::subject::Subject;
 use super::{Arena, warm};
 use crate::harness::Samples;
 use crate::table::{Cell, Table, Unit};
-use crate::workloads::{BINARY_TREES, Workload};
+use crate::workloads::{BINARY_TREES, JavaWorkload, Workload};
 
-const MAX_WARM: f64 = 0.9;
-const MAX_WARM_OF_ANY: f64 = 1.5;
+const MAX_WARM: f64 = 0.8;
+const MAX_WARM_OF_ANY: f64 = 1.1;
 const MAX_WHOLE_PROCESS: f64 = 0.7;
-const MAX_WARM_OF_CLASSES: f64 = 1.3;
+const MAX_WARM_OF_CLASSES: f64 = 1.0;
+const MAX_WARM_OF_ANY_CLASS: f64 = 1.3;
 const MAX_WHOLE_OF_CLASSES: f64 = 1.5;
 const MAX_MEMORY: f64 = 0.6;
 const MAX_BUILT: f64 = 0.5;
@@ -197,6 +198,7 @@ pub fn classes(arena: &Arena, classes: &Path, lines: &[&String]) -> Result<Vec<T
     let title = "Unbar over HotSpot: the same class files";
     let mut ratios = report::ratios("hotspot-classes", title, &outcomes);
     judge(&mut ratios, "warm, a mean of", mean(&outcomes, Column::Warm), MAX_WARM_OF_CLASSES);
+    judge(&mut ratios, "warm, each program", worst(&outcomes, Column::Warm), MAX_WARM_OF_ANY_CLASS);
     let whole = mean(&outcomes, Column::WholeProcess);
     judge(&mut ratios, "whole process, a mean of", whole, MAX_WHOLE_OF_CLASSES);
     judge(&mut ratios, "peak memory, a mean of", mean(&outcomes, Column::PeakMemory), MAX_MEMORY);
@@ -209,6 +211,26 @@ pub fn classes(arena: &Arena, classes: &Path, lines: &[&String]) -> Result<Vec<T
     arena.describe(&mut ratios, arena.options.heap);
     let figures = report::figures("hotspot-classes-figures", "The class files' figures", &outcomes);
     Ok(vec![ratios, figures])
+}
+
+/// Both sides run the same classes, each with its own class library.
+pub fn collections(arena: &Arena, chosen: &[&JavaWorkload]) -> Result<Table> {
+    let mut outcomes = Vec::new();
+    for workload in chosen {
+        let size = [workload.size(arena.harness)];
+        let subject = Subject {
+            ir: None,
+            is_eager: false,
+            ..arena.subject(workload.name, "", workload.class, &size)
+        };
+        let (outcome, _) = measure_classes(arena, &subject).context(workload.name)?;
+        outcomes.push_mut(outcome).announce();
+    }
+    let title = "Unbar over HotSpot: the collections";
+    let mut ratios = report::ratios("hotspot-collections", title, &outcomes);
+    ratios.chart = None;
+    arena.describe(&mut ratios, arena.options.heap);
+    Ok(ratios)
 }
 
 /// Also tells whether a process was too brief. Only the user can say what would make it longer.

@@ -41,7 +41,7 @@ pub struct Options {
     /// A regular expression for text that may differ in what --classes prints, such as times
     #[arg(long, value_name = "PATTERN", requires = "classes")]
     ignore: Option<Regex>,
-    /// Only these: workloads, collector, cliffs, classes, built, live, start-up, a workload, or a word of --arguments
+    /// Only these: workloads, collections, collector, cliffs, classes, built, live, start-up, a workload, or a word of --arguments
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     only: Vec<String>,
     /// Only warm times, from short samples: a rough guide while tuning
@@ -57,6 +57,7 @@ pub use comparison::geometric_mean;
 
 const WORKLOADS: &str = "workloads";
 const COLLECTOR: &str = "collector";
+const COLLECTIONS: &str = "collections";
 const CLIFFS: &str = "cliffs";
 const CLASSES: &str = "classes";
 const BUILT: &str = "built";
@@ -68,8 +69,10 @@ pub fn run(harness: &Harness) -> Result<Vec<Table>> {
     let classes = harness.options.classes.as_deref();
     let lines = classes.map_or(&[][..], |_| &harness.options.arguments);
     for word in &options.only {
-        let known = [WORKLOADS, COLLECTOR, CLIFFS, LIVE, START_UP].contains(&word.as_str())
+        let known = [WORKLOADS, COLLECTIONS, COLLECTOR, CLIFFS, LIVE, START_UP]
+            .contains(&word.as_str())
             || workloads::ALL.iter().chain(&workloads::FOR_THE_COLLECTOR).any(|it| it.name == word)
+            || workloads::FOR_THE_COLLECTIONS.iter().any(|it| it.name == word)
             || word == BUILT && classes.is_some()
             || lines.iter().any(|line| names_of(line).any(|name| name == word));
         ensure!(known, "--only names `{word}`, which is no group, workload or word of --arguments");
@@ -99,6 +102,12 @@ pub fn run(harness: &Harness) -> Result<Vec<Table>> {
     let chosen: Vec<_> = chosen.collect();
     if !chosen.is_empty() {
         tables.extend(groups::workloads(&arena, &chosen)?);
+    }
+    let chosen =
+        workloads::FOR_THE_COLLECTIONS.iter().filter(|it| wanted(COLLECTIONS) || wanted(it.name));
+    let chosen: Vec<_> = chosen.collect();
+    if !chosen.is_empty() {
+        tables.push(groups::collections(&arena, &chosen)?);
     }
     let chosen =
         workloads::FOR_THE_COLLECTOR.iter().filter(|it| wanted(COLLECTOR) || wanted(it.name));
