@@ -93,8 +93,9 @@ fn symptom_of_planted(trial: &Trial, right: &str, wrong: &str) -> Option<Symptom
 fn a_planted_fault_is_found_and_shrunk_to_a_test_file() {
     let fails =
         |trial: &Trial| symptom_of_planted(trial, "= xor", "= or") == Some(Symptom::Printed);
-    // A kernel and its helpers are kept or dropped whole, and are longer than that.
-    let mut candidates = subjects().filter(|subject| !subject.trial().source.contains("@kernel"));
+    // A fault in another function would keep its callers too, and the classes in their signatures.
+    let only_in_main = |source: &str| source.find("= xor") > source.find("func @main");
+    let mut candidates = subjects().filter(|subject| only_in_main(&subject.trial().source));
     let subject = candidates.find(|subject| fails(&subject.trial())).unwrap();
     let shrunk = subject.shrink(fails).trial();
     assert!(fails(&shrunk));

@@ -6,7 +6,7 @@ use std::fmt::{self, Display};
 use crate::ir::words::Word;
 use crate::ir::{
     Accepts, BinaryOp, Call, Callee, ClassId, ClassKind, CompareOp, Conversion, Edge, Exit,
-    Function, Module, Op, Place, SelectorId, Type, UnaryOp, Value,
+    Function, Module, Op, Place, Placement, SelectorId, Type, UnaryOp, Value,
 };
 
 /// A broken rule.
@@ -164,6 +164,11 @@ impl Typing<'_> {
                 self.fits(no, named()?).map(gives(named()?))
             }
             Op::Convert(how, value) => self.convert(how, value, named()?).map(gives(named()?)),
+            Op::New { placement: Placement::Immortal, .. } if named()?.as_class().is_none() => {
+                let found = self.describe(Some(named()?));
+                Err(Violation::new(format!("expected a class, found {found}"))
+                    .hint("only an instance of a class can be immortal"))
+            }
             Op::New { length, .. } => self.allocation(named()?, length).map(gives(named()?)),
             Op::Load { place, atomic } => self.place(place, atomic).map(Some),
             Op::Store { place, value, atomic } => {

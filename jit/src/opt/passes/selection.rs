@@ -1,12 +1,13 @@
 //! The passes by name, and sets of them.
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::str::FromStr;
 
 use crate::Error;
 
 /// An optimisation that can be switched on or off. Passes are ordered as they run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Pass {
@@ -16,8 +17,6 @@ pub enum Pass {
     Nullness,
     /// Replaces objects by their fields, and builds them only where they escape.
     Scalar,
-    /// Moves checks, loads, polls and barriers out of loops, and runs simple ones in vectors.
-    Loops,
     /// Puts objects that do not outlive their frame in it.
     Stack,
     /// Removes the barriers of stack targets, and the test for one from those of heap targets.
@@ -28,6 +27,22 @@ pub enum Pass {
     Fold,
     /// Removes barriers across collections, by having the collector keep their targets remembered.
     Remembered,
+    // A new pass goes last, wherever it runs, so that a cast of the others gives the same number.
+    /// Moves checks, loads, polls and barriers out of loops, and runs simple ones in vectors.
+    Loops,
+}
+
+impl Ord for Pass {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let place = |pass| Self::ALL.iter().position(|it| it == pass);
+        place(self).cmp(&place(other))
+    }
+}
+
+impl PartialOrd for Pass {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
 }
 
 impl Pass {

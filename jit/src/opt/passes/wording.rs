@@ -179,7 +179,7 @@ impl Step {
             Fact::TestsAtBottom => "it tests at its bottom".to_owned(),
             Fact::TurnsAtOnce(turns) => format!("it does {turns} turns for each test"),
             Fact::LaneBytes(bytes) => format!("each turn is a lane of {} bits", 8 * bytes),
-            Fact::HoldsLoop => "each of its turns goes through another loop".to_owned(),
+            Fact::HoldsLoop => "its usual turns go through another loop".to_owned(),
             Fact::LoopCatches => "it has a call that catches".to_owned(),
             Fact::LoopTooLarge { limit } => {
                 format!("its usual turns have over {limit} instructions")

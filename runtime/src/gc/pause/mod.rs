@@ -181,7 +181,9 @@ impl PauseState {
         }
         match marking {
             Marking::Starts => (Collection::MarkStart, scavenged),
-            Marking::GoesOn | Marking::Whole => (Collection::Minor, scavenged),
+            Marking::GoesOn => (Collection::Minor, scavenged),
+            // It did not shade the immortal objects, so it could not go on as a cycle.
+            Marking::Whole => unreachable!("a whole trace leaves nothing grey"),
         }
     }
 

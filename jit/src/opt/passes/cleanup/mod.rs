@@ -20,6 +20,7 @@ mod bounds;
 mod dead_code;
 mod knowledge;
 mod memory;
+mod merges;
 mod simplify;
 mod walk;
 

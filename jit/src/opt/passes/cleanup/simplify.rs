@@ -144,7 +144,7 @@ impl Simplifier<'_> {
         }
     }
 
-    fn learn_content(&mut self, place: Place, value: Value) {
+    pub fn learn_content(&mut self, place: Place, value: Value) {
         let known = &mut self.known;
         let place = known.canonical(place);
         known.contents.insert(place, (value, known.history.now()), &known.scope);
@@ -317,7 +317,7 @@ impl Simplifier<'_> {
     }
 
     /// The earlier access to the same place has made this one's checks.
-    fn content(&mut self, place: Place, ty: Type) -> Simplified {
+    pub fn content(&mut self, place: Place, ty: Type) -> Simplified {
         let region = self.writes.region(place, self.function);
         let known = &mut self.known;
         match known.contents.get(known.canonical(place), &known.scope) {

@@ -10,11 +10,12 @@ use cranelift_entity::SecondaryMap;
 use super::Cleaner;
 use super::knowledge::{Expression, Knowledge};
 use super::memory::{BlockWrites, History};
+use super::merges::Offers;
 use super::simplify::{Simplified, Simplifier};
 use crate::ir::{
     Block, Checks, Edge, Exit, Few, Function, Inst, Module, Op, Origin, UnaryOp, Value,
 };
-use crate::opt::analysis::{ControlFlow, Dominators, Fact, KeptFlow, Step, table};
+use crate::opt::analysis::{ControlFlow, Dominators, Fact, Incoming, KeptFlow, Step, table};
 use crate::opt::passes::{Decisions, Verdict, ssa};
 
 /// Returns whether it removed a branch or a parameter, after which another walk may find more.
@@ -40,6 +41,7 @@ pub fn run(
         dominators,
         arrivals: table(blocks),
         agreed: Vec::new(),
+        offers: Offers::default(),
         visited: table(blocks),
         above: Vec::new(),
         decisions,
@@ -65,6 +67,7 @@ struct Walk<'a> {
     arrivals: SecondaryMap<Block, Option<Range<usize>>>,
     /// For each parameter of those blocks, the value that all edges so far pass, if they agree.
     agreed: Vec<Option<Value>>,
+    offers: Offers,
     /// The blocks that can run.
     visited: SecondaryMap<Block, bool>,
     /// Memory at the end of each dominator of the current block.
@@ -91,6 +94,7 @@ impl Walk<'_> {
             self.simplifier.known.history.write(written);
             self.replace_parameters(block);
             self.learn_from_branch(block);
+            self.offers.take(&mut self.simplifier, self.flow, block);
         }
         let mut insts = std::mem::take(&mut self.simplifier.function.blocks[block].insts);
         insts.retain_mut(|inst| self.inst(inst));
@@ -206,16 +210,17 @@ impl Walk<'_> {
         let mut exit =
             std::mem::replace(&mut function.blocks[block].terminator.exit, Exit::Return(None));
         exit.operands_mut().into_iter().for_each(|value| *value = known.resolve(function, *value));
+        let mut keeps_edges = true;
         if let Exit::Branch { condition, yes, no } = &mut exit
             && let Some(Expression::Unary(UnaryOp::Not, opposite)) = known.expressions[*condition]
         {
             *condition = known.resolve(function, opposite);
             std::mem::swap(yes, no);
-            self.rerouted = true;
+            (self.rerouted, keeps_edges) = (true, false);
         }
         if let Some(edge) = only_edge(&exit, function) {
             exit = Exit::Jump(edge.clone());
-            (self.reshaped, self.rerouted) = (true, true);
+            (self.reshaped, self.rerouted, keeps_edges) = (true, true, false);
         }
         if let Exit::TryCall { ref call, returned, thrown } = exit {
             known.history.write(self.cleaner.writes.of_call(call.callee));
@@ -231,7 +236,13 @@ impl Walk<'_> {
                 agreed.take_if(|agreed| agreed != arg);
             }
         }
-        function.blocks[block].terminator.exit = exit;
+        // The flow numbers the edges as they were.
+        for index in (0..).take_while(|_| keeps_edges) {
+            let Some(edge) = exit.edge(index) else { break };
+            let way = Incoming { from: block, edge: index };
+            self.offers.make(&mut self.simplifier, self.flow, way, edge.block);
+        }
+        self.simplifier.function.blocks[block].terminator.exit = exit;
     }
 }
 

@@ -10,7 +10,7 @@ use crate::ir::{Block, Exit, Function, Module, Origin};
 use crate::opt::analysis::{ControlFlow, Dominators, Fact, Loops, cold_blocks, rare_blocks};
 use crate::opt::passes::{Decisions, Verdict};
 
-/// The most instructions and terminators that a copy may have.
+/// The most instructions that a copy may have. A terminator counts once for each of its edges.
 const MAX_SIZE: usize = 250;
 /// The same if it has a call, beside which checks cost little.
 const MAX_SIZE_WITH_CALLS: usize = 60;

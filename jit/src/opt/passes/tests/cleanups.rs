@@ -269,3 +269,27 @@ fn a_branch_becomes_a_select_only_if_both_sides_are_safe() {
     assert_eq!(selects(both_checked, "load %other.next"), 0);
     assert_eq!(selects(both_checked, "%other"), 0);
 }
+
+#[test]
+fn a_merge_needs_no_load_if_each_way_in_knows_the_number() {
+    let source = "
+        export func @f(%node: Node, %other: Node, %a: i64): i64 {
+          store %node.value, %a
+          %over = gt %a, 9
+          br %over, clamp, known
+        clamp:
+          store %node.value, 9
+          jump known
+        known:
+          %b = load %node.value
+          %under = lt %b, 0
+          br %under, alias, unknown
+        alias:
+          store %other.value, 0
+          jump unknown
+        unknown:
+          %c = load %node.value // stays
+          ret %c
+        }";
+    assert_only_marked(source, |inst| matches!(inst.op, Op::Load { .. }));
+}
