@@ -2,17 +2,39 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, types};
+use rustc_hash::FxHashMap;
 use unbar_runtime::abi::{Claim, TrapCode, WORD, header};
 
 use super::Body;
 use crate::codegen::clif::{Region, context_field};
-use crate::ir::{Checks, Type, Value};
+use crate::ir::{Block, Checks, Type, Value};
+use crate::opt::analysis::ControlFlow;
+
+/// The object that was last tested, and its class, for the next link of a chain of tests. Cranelift
+/// loads the class again once paths with different stores have met.
+#[derive(Default)]
+pub struct Tested {
+    block: Option<Block>,
+    now: Option<(clif::Value, clif::Value)>,
+    at_end_of: FxHashMap<Block, (clif::Value, clif::Value)>,
+}
+
+impl Tested {
+    pub fn enter(&mut self, block: Block, flow: &ControlFlow) {
+        self.at_end_of.extend(self.block.replace(block).zip(self.now));
+        self.now = match flow.incoming(block) {
+            [only] => self.at_end_of.get(&only.from).copied(),
+            _ => None,
+        };
+    }
+}
 
 impl Body<'_, '_> {
     pub(super) fn is(&mut self, value: Value, ty: Type, checks: Checks) -> clif::Value {
         let object = self.get(value);
         if !checks.contains(Checks::NULL_SOURCE) {
             self.check_not_null(object, false);
+            self.tested.now = Some((object, self.class_of(object)));
             return self.has_type(object, ty);
         }
         let (test, join) = (self.clif.create_block(), self.clif.create_block());
@@ -80,6 +102,9 @@ impl Body<'_, '_> {
     }
 
     pub(super) fn class_of(&mut self, object: clif::Value) -> clif::Value {
+        if let Some((_, class)) = self.tested.now.filter(|&(tested, _)| tested == object) {
+            return class;
+        }
         // Such a class fills two bytes of the header by itself, and needs no shift.
         if self.lowering.layout.classes.count() <= 1 << u16::BITS {
             const { assert!(header::CLASS_SHIFT.is_multiple_of(u8::BITS)) };

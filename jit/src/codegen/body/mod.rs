@@ -61,6 +61,7 @@ pub fn lower(clif: &mut Clif, marks: &mut Marks, lowering: &Lowering, id: FuncId
         merges: FxHashMap::default(),
         is_failing: false,
         loop_depth: 0,
+        tested: class_tests::Tested::default(),
         group: None,
         probe: 0,
     };
@@ -103,6 +104,7 @@ struct Body<'a, 'c> {
     is_failing: bool,
     /// How many loops hold it.
     loop_depth: u32,
+    tested: class_tests::Tested,
     /// Where the next folded allocation goes.
     group: Option<clif::Value>,
     /// The index of the next probe.
@@ -116,6 +118,7 @@ impl Body<'_, '_> {
         self.probe = self.lowering.probes.first_in(self.id, block);
         self.is_failing = self.branches.is_failing(block);
         self.loop_depth = self.branches.loop_depth(block);
+        self.tested.enter(block, self.lifetimes.flow());
         self.start_block(block);
         if block != Function::ENTRY {
             self.count_block(block);
