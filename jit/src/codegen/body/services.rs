@@ -20,9 +20,7 @@ impl Body<'_, '_> {
                 return Some(self.length(array));
             }
             Intrinsic::NonNull { object } => _ = self.target(object, checks),
-            Intrinsic::Hash { object }
-                if self.fast_path(self.lowering.options.barriers) == FastPath::Inline =>
-            {
+            Intrinsic::Hash { object } if self.fast_path(FastPath::Inline) == FastPath::Inline => {
                 let object = self.target(object, checks);
                 return Some(self.hash(object));
             }
