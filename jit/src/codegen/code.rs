@@ -155,6 +155,7 @@ impl MachineCode {
                 slots: live.clone(),
                 slot_offsets: Arc::clone(&slot_offsets),
                 handler,
+                catches_traps: false,
                 frame_size: call.frame_offset.unwrap_or(frame.frame_to_fp_offset),
             };
             Some((site, mark.origin))
@@ -173,6 +174,7 @@ impl MachineCode {
                 slots: LiveSlots::default(),
                 slot_offsets: Arc::clone(&slot_offsets),
                 handler: None,
+                catches_traps: false,
                 frame_size: frame.frame_to_fp_offset,
             };
             code.call_sites.push((site, code.marks.origin(check.location)?));

@@ -3,7 +3,7 @@
 use cranelift_entity::EntityRef;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use unbar_runtime::abi::{Adapter, CallSites, Extern, Image};
+use unbar_runtime::abi::{Adapter, BuiltIn, CallSites, Extern, Image};
 use unbar_runtime::nmt::{self, Category};
 
 use super::link::Placed;
@@ -96,7 +96,8 @@ pub fn image(lowering: &Lowering, placed: &Placed, tables: Vec<u64>) -> Image {
     });
     Image {
         classes: nmt::within(Category::Class, || layout.class_infos(module)),
-        thread_class: layout.classes.id(Type::THREAD),
+        built_in: BuiltIn::ALL.map(|_| layout.classes.id(Type::THREAD)),
+        catches_traps: false,
         immortals: nmt::within(Category::Module, || layout.immortals.clone()),
         tables: tables.into(),
         call_sites: CallSites::default(),

@@ -49,4 +49,16 @@ pub struct ThreadContext {
     pub deep_mark: AtomicUsize,
     /// The address of the table of card bundles, less `heap_start >> BUNDLE_SHIFT`.
     pub bundles: AtomicUsize,
+    /// The address of a [`Leaf`] for each of `Image::externs`. Only those of leaf functions are read.
+    pub leaves: AtomicUsize,
+}
+
+/// A function of the host that generated code calls directly, with no stub and no stack map.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Leaf {
+    /// An `extern "C" fn(*const ThreadContext, data: usize, arguments...) -> result`. A float is an
+    /// `f32` or an `f64`. An integer or a `bool` is an `i64`, which has its sign extended.
+    pub code: usize,
+    pub data: usize,
 }

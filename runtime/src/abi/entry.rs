@@ -91,6 +91,31 @@ pub enum Entry {
     /// `(index, words)`: calls the host with the arguments in `words`, and gives what it returns,
     /// or throws what it throws. `Image::externs` says which of the words are references.
     CallHost,
+    /// `(integer)`: gives a new [`BuiltIn::Integer`](super::BuiltIn::Integer).
+    BoxInteger,
+    /// `(key, value, queue)`: gives a new `Weak`. The value is an `any`, and the queue may be null.
+    NewWeak,
+    /// `()`: gives a new `WeakQueue`.
+    NewWeakQueue,
+    /// `(queue)`: takes a cleared `Weak` from the queue and gives it, or gives null.
+    NextCleared,
+    /// `()`: gives the number that the thread's next acquisition of a lock will have.
+    NextLock,
+    /// `(number)`: at a handler that a trap has led to, releases the locks from that acquisition on,
+    /// and gives the `Trap`. It does not run out of memory.
+    TakeTrap,
+    /// `()`: gives a `Backtrace` of the thread's calls, through those of the host.
+    Backtrace,
+    /// `(trap)`: gives a new byte array that says why it trapped.
+    TrapText,
+    /// `(backtrace)`: gives the number of its frames, with those of inlined calls.
+    FrameCount,
+    /// `(backtrace, index)`: gives the name of that frame's function as a new byte array, or traps.
+    FrameFunction,
+    /// As `FrameFunction`, for the file of the frame's position. It gives null if there is none.
+    FrameFile,
+    /// `(backtrace, index)`: gives the line of that frame's position, or else of the IR, or traps.
+    FrameLine,
     /// `(function, block)`: tells the [compiler](crate::Compiler::grew_hot), and gives its answer
     /// or 0.
     Hot,
@@ -108,7 +133,7 @@ pub enum Entry {
 
 impl Entry {
     /// Every entry, each at the index `entry as usize`.
-    pub const ALL: [Self; 41] = [
+    pub const ALL: [Self; 53] = [
         Self::Allocate,
         Self::AllocateUnzeroed,
         Self::AllocateImmortal,
@@ -145,6 +170,18 @@ impl Entry {
         Self::NotifyAll,
         Self::Yield,
         Self::CallHost,
+        Self::BoxInteger,
+        Self::NewWeak,
+        Self::NewWeakQueue,
+        Self::NextCleared,
+        Self::NextLock,
+        Self::TakeTrap,
+        Self::Backtrace,
+        Self::TrapText,
+        Self::FrameCount,
+        Self::FrameFunction,
+        Self::FrameFile,
+        Self::FrameLine,
         Self::Hot,
         Self::CheckStore,
         Self::CheckRange,
@@ -156,12 +193,14 @@ impl Entry {
     pub const fn arity(self) -> usize {
         use Entry::*;
         match self {
-            Poll | Clock | ArgumentCount | CollectMinor | CollectFull | FinishMarking | Yield => 0,
+            Poll | Clock | ArgumentCount | CollectMinor | CollectFull | FinishMarking | Yield
+            | NewWeakQueue | NextLock | Backtrace => 0,
             Remember | Trap | Throw | Hash | Mark | Join | Lock | Unlock | CheckStackSlot
             | BrokenClaim | Exit | Query | HoldsLock | Wait | Notify | NotifyAll
-            | AllocateImmortal => 1,
-            Reserve | Argument | Print | PrintError | Spawn | CallHost | WaitFor | Hot => 2,
-            Allocate | Barrier | RememberRange | CopyBytes | CheckStore | CheckRange => 3,
+            | AllocateImmortal | BoxInteger | NextCleared | TakeTrap | TrapText | FrameCount => 1,
+            Reserve | Argument | Print | PrintError | Spawn | CallHost | WaitFor | Hot
+            | FrameFunction | FrameFile | FrameLine => 2,
+            Allocate | Barrier | RememberRange | CopyBytes | CheckStore | CheckRange | NewWeak => 3,
             AllocateUnzeroed => 4,
             CopyReferences | CopyReferencesChecked => 5,
         }
@@ -172,7 +211,9 @@ impl Entry {
         use Entry::*;
         match self {
             Allocate | AllocateUnzeroed | AllocateImmortal | Reserve | Poll | CollectMinor
-            | CollectFull | Mark | FinishMarking | Spawn | Join | CallHost => true,
+            | CollectFull | Mark | FinishMarking | Spawn | Join | CallHost | BoxInteger
+            | NewWeak | NewWeakQueue | TakeTrap | Backtrace | TrapText | FrameFunction
+            | FrameFile => true,
             // These can block, and a blocked thread must not hold up the others.
             Print | PrintError | Query | Lock | Wait | WaitFor | Yield => threaded,
             Remember
@@ -192,6 +233,10 @@ impl Entry {
             | HoldsLock
             | Notify
             | NotifyAll
+            | NextCleared
+            | NextLock
+            | FrameCount
+            | FrameLine
             | Hot
             | CheckStore
             | CheckRange
@@ -310,4 +355,6 @@ pub enum Claim {
     TargetAlive,
     /// A stack array of variable length fits its slot.
     FitsSlot,
+    /// An integer that is packed with no test fits a word.
+    IntegerIsNarrow,
 }

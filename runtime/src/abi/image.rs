@@ -5,7 +5,7 @@ use std::sync::Arc;
 use fixedbitset::FixedBitSet;
 use serde::{Deserialize, Serialize};
 
-use super::{CallSites, Tables, WORD, header};
+use super::{BuiltIn, CallSites, Tables, WORD, header};
 
 /// An index into [`Image::classes`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -62,6 +62,8 @@ pub struct CallSite {
     /// Where to resume when the callee throws, with the exception in `ThreadContext::result`. It
     /// needs only the frame pointer, the stack pointer and the pinned register.
     pub handler: Option<usize>,
+    /// Whether a trap resumes at `handler` too, with a result of 0. That calls `Entry::TakeTrap`.
+    pub catches_traps: bool,
     /// The frame pointer less the stack pointer that `handler` expects.
     pub frame_size: u32,
 }
@@ -113,8 +115,8 @@ impl Immortals {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Image {
     pub classes: Vec<ClassInfo>,
-    /// The class of what `Entry::Spawn` gives: an instance of two words, the second the runtime's.
-    pub thread_class: ClassId,
+    /// The numbers of [`BuiltIn::ALL`].
+    pub built_in: [ClassId; BuiltIn::ALL.len()],
     pub immortals: Immortals,
     pub tables: Tables,
     #[serde(skip)]
@@ -127,4 +129,12 @@ pub struct Image {
     pub extra_stack: usize,
     /// How many counters each thread needs.
     pub counters: usize,
+    /// Whether any call site can catch traps.
+    pub catches_traps: bool,
+}
+
+impl Image {
+    pub fn class(&self, class: BuiltIn) -> ClassId {
+        self.built_in[class as usize]
+    }
 }

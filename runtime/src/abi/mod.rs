@@ -5,7 +5,8 @@
 //! A reference is a 64-bit address, and null is 0. A heap is one range, tenured space first:
 //! `heap_start <= tenured < context < young < heap_end`, where `context` is the address of any
 //! thread's [`ThreadContext`]. Stack objects lie outside that range, on either side.
-//! No heap object ever refers to a stack object.
+//! No heap object ever refers to a stack object. Wherever a reference can be, an
+//! [immediate](any) can be instead, and counts as null does.
 //!
 //! # Pauses
 //!
@@ -38,6 +39,8 @@
 //!   heap frees it if nothing leads to it.
 //! - **Traced.** A stack object is scanned only if a live reference leads to it, once in a pause.
 
+pub mod any;
+mod built_in;
 mod context;
 mod entry;
 pub mod header;
@@ -45,7 +48,8 @@ mod image;
 mod installed;
 pub mod saved_calls;
 
-pub use context::{ThreadContext, ZEROING_STEP};
+pub use built_in::{BuiltIn, INTEGER_OFFSET, weak};
+pub use context::{Leaf, ThreadContext, ZEROING_STEP};
 pub use entry::{Claim, Entry, PrintKind, Query, TrapCode};
 pub use image::{
     Adapter, CallSite, ClassId, ClassInfo, Extern, Image, Immortals, LiveSlots, Shape, SiteId,

@@ -19,6 +19,7 @@ struct Call {
     /// The length and the words of each of the two sets of `LiveSlots`.
     slots: [(usize, Vec<usize>); 2],
     handler: Option<usize>,
+    catches_traps: bool,
     frame_size: u32,
 }
 
@@ -28,6 +29,7 @@ pub fn serialize<S: Serializer>(sites: &[CallSite], serializer: S) -> Result<S::
         slots: [&site.slots.live, &site.slots.keep_remembered]
             .map(|set| (set.len(), set.as_slice().to_vec())),
         handler: site.handler,
+        catches_traps: site.catches_traps,
         frame_size: site.frame_size,
     };
     let functions = sites.chunk_by(|a, b| Arc::ptr_eq(&a.slot_offsets, &b.slot_offsets));
@@ -50,6 +52,7 @@ pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Cal
                 slot_offsets: slot_offsets.clone(),
                 slots: LiveSlots { live, keep_remembered },
                 handler: call.handler,
+                catches_traps: call.catches_traps,
                 frame_size: call.frame_size,
             }
         })

@@ -105,6 +105,20 @@ entries! {
     NotifyAll => |thread, object: Object| thread.notify(object, usize::MAX),
     Yield => |thread| done(|| thread.blocked(std::thread::yield_now)),
     CallHost => |thread, index: usize, words: usize| thread.call_host(index, words as _),
+    BoxInteger => |thread, integer: i64| thread.box_integer(integer),
+    NewWeak => |thread, key: Object, value: usize, queue: Option<Object>| {
+        thread.new_weak(key, value as u64, queue)
+    },
+    NewWeakQueue => |thread| thread.new_weak_queue(),
+    NextCleared => |thread, queue: Object| done(|| thread.next_cleared(queue)),
+    NextLock => |thread| done(|| thread.local().locks.next_serial()),
+    TakeTrap => |thread, first_lock: usize| thread.take_trap(first_lock as u64),
+    Backtrace => |thread| thread.take_backtrace(),
+    TrapText => |thread, trap: Object| thread.trap_text(trap),
+    FrameCount => |thread, backtrace: Object| thread.frame_count(backtrace),
+    FrameFunction => |thread, backtrace: Object, index: i64| thread.frame_function(backtrace, index),
+    FrameFile => |thread, backtrace: Object, index: i64| thread.frame_file(backtrace, index),
+    FrameLine => |thread, backtrace: Object, index: i64| thread.frame_line(backtrace, index),
     Hot => |thread, function: usize, block: usize| {
         let is_deep = thread.thread.is_deep();
         let better = thread.vm.compiler().and_then(|it| it.grew_hot(function, block, is_deep));
@@ -217,5 +231,11 @@ impl Reply for u64 {
 impl Reply for Object {
     fn encode(self) -> Option<usize> {
         Some(self.address())
+    }
+}
+
+impl Reply for Option<Object> {
+    fn encode(self) -> Option<usize> {
+        Some(self.map_or(0, Object::address))
     }
 }

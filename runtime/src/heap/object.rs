@@ -9,7 +9,7 @@ use std::num::NonZeroUsize;
 use std::sync::atomic::Ordering::{Relaxed, Release};
 use std::sync::atomic::{AtomicU64, AtomicUsize, fence};
 
-use crate::abi::{ClassId, header};
+use crate::abi::{ClassId, any, header};
 use crate::memory::{Span, WORD, prefetch};
 use crate::sync::Access;
 
@@ -93,9 +93,10 @@ impl Object {
 
     /// # Safety
     ///
-    /// As for [`Object::at`], unless the address is 0.
-    pub unsafe fn or_null(address: usize) -> Option<Self> {
-        NonZeroUsize::new(address).map(Self)
+    /// As for [`Object::at`], unless the word is null or an immediate.
+    #[inline(always)]
+    pub unsafe fn or_null(word: usize) -> Option<Self> {
+        NonZeroUsize::new(word).filter(|_| !any::is_immediate(word as u64)).map(Self)
     }
 
     /// Gives zeroed memory a header, and a length if it is to be an array.
@@ -213,11 +214,11 @@ impl Object {
         self.header().hash()
     }
 
-    /// An array's length, or a `Thread`'s id. Only for those.
+    /// An array's length, or the first word of a built-in class. Only for those.
     #[inline(always)]
     pub fn second_word<'a>(self) -> &'a AtomicUsize {
         let address = self.address() + header::LENGTH_OFFSET as usize;
-        // SAFETY: both kinds of object have at least two words.
+        // SAFETY: each of those has at least two words.
         unsafe { AtomicUsize::from_ptr(address as *mut usize) }
     }
 
@@ -292,7 +293,8 @@ impl Slot {
 
     #[inline(always)]
     pub fn load(self) -> Option<Object> {
-        NonZeroUsize::new(self.word().load(Relaxed)).map(Object)
+        // SAFETY: a slot holds null, an immediate or a reference.
+        unsafe { Object::or_null(self.word().load(Relaxed)) }
     }
 
     /// The referent, if it lies in a span of the heap. Null fails the first of the two tests.

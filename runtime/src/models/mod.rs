@@ -218,8 +218,14 @@ fn whoever_enters_new_code_finds_its_stack_maps() {
         let callers = [call(), call()];
         for return_address in VERSIONS {
             let (slot_offsets, slots) = Default::default();
-            let site =
-                CallSite { return_address, slot_offsets, slots, handler: None, frame_size: 0 };
+            let site = CallSite {
+                return_address,
+                slot_offsets,
+                slots,
+                handler: None,
+                catches_traps: false,
+                frame_size: 0,
+            };
             image.0.install(vec![site], &image.1, [(0, return_address as u64)]);
         }
         callers.into_iter().for_each(|caller| caller.join().unwrap());

@@ -17,6 +17,7 @@ pub fn call_site() -> CallSite {
         slot_offsets: [-8, -16].into(),
         slots: LiveSlots { live: (0..2).collect(), keep_remembered: (1..2).collect() },
         handler: None,
+        catches_traps: false,
         frame_size: FRAME_SIZE as u32,
     }
 }

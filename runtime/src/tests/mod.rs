@@ -19,7 +19,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use crate::abi::{ClassId, ClassInfo, Image, Immortals, Shape};
+use crate::abi::{BuiltIn, ClassId, ClassInfo, Image, Immortals, Shape};
 use crate::events::Cause;
 use crate::gc::{Caller, Choices, Request};
 use crate::heap::Object;
@@ -28,14 +28,14 @@ use crate::thread::{Running, Thread};
 use crate::{Config, Exit, Host, Mutator, Root, Runtime, Width, Word};
 
 /// Two references, at `LEFT` and `RIGHT`.
-const STATICS: ClassId = ClassId(6);
+const STATICS: ClassId = ClassId(5);
 const BYTES: ClassId = ClassId(1);
 /// Two references, and a number at `VALUE`.
 const NODE: ClassId = ClassId(2);
 const NODES: ClassId = ClassId(3);
 /// As `NODE`, with one more reference at `FAR`, beyond the reach of a mask.
 const WIDE: ClassId = ClassId(4);
-const THREAD: ClassId = ClassId(5);
+const THREAD: ClassId = ClassId(6);
 
 const LEFT: usize = 8;
 const RIGHT: usize = 16;
@@ -58,12 +58,13 @@ fn image() -> Image {
         ("Node", instance(32, &[LEFT, RIGHT])),
         ("Node[]", Shape::ReferenceArray { accepts: 0 }),
         ("Wide", instance(800, &[LEFT, RIGHT, FAR])),
-        ("Thread", instance(16, &[])),
         ("Statics", instance(24, &[LEFT, RIGHT])),
     ];
+    let classes = classes.map(|(name, shape)| ClassInfo { name: name.into(), shape });
+    let built_in = BuiltIn::ALL.map(|it| ClassInfo { name: format!("{it:?}"), shape: it.shape() });
     let image = Image {
-        classes: classes.map(|(name, shape)| ClassInfo { name: name.into(), shape }).into(),
-        thread_class: THREAD,
+        classes: classes.into_iter().chain(built_in).collect(),
+        built_in: BuiltIn::ALL.map(|class| ClassId(THREAD.0 + class as u32)),
         immortals: Immortals { statics: STATICS, byte_array: BYTES, strings: Vec::new() },
         tables: vec![u64::MAX].into(),
         call_sites: Default::default(),
@@ -72,6 +73,7 @@ fn image() -> Image {
         largest_frame: 0,
         extra_stack: 0,
         counters: 0,
+        catches_traps: false,
     };
     image.call_sites.install(vec![frames::call_site()], &image.tables, []);
     image

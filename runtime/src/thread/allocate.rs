@@ -1,8 +1,11 @@
 //! The slow path of allocation.
 
+use std::sync::atomic::Ordering::{Relaxed, Release};
+use std::sync::atomic::fence;
+
 use super::Running;
 use crate::Exit;
-use crate::abi::{ClassId, SiteId, TrapCode};
+use crate::abi::{BuiltIn, ClassId, SiteId, TrapCode};
 use crate::events::Cause;
 use crate::gc::{Caller, Goal, Request, Stress};
 use crate::heap::{Header, Miss, Object, Tlab, Unzeroed};
@@ -35,6 +38,15 @@ impl Running<'_> {
         site: Option<SiteId>,
     ) -> Result<Object, Exit> {
         self.allocate_unzeroed(class, length, 0, site)
+    }
+
+    /// `Entry::BoxInteger`.
+    pub fn box_integer(&mut self, integer: i64) -> Result<Object, Exit> {
+        let object = self.allocate(self.vm.image.class(BuiltIn::Integer), 0, None)?;
+        object.second_word().store(integer as usize, Relaxed);
+        // A thread that gets the box through a race must see the integer.
+        fence(Release);
+        Ok(object)
     }
 
     /// `Entry::AllocateUnzeroed`.

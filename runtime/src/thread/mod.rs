@@ -5,6 +5,7 @@
 //! state. Its methods that can let a pause in take `&mut self`.
 
 mod allocate;
+mod backtrace;
 mod barrier;
 mod call;
 mod collect;
@@ -17,6 +18,7 @@ mod safepoint;
 mod spawn;
 mod stack;
 mod vm;
+mod weak;
 
 use std::cell::UnsafeCell;
 use std::io;

@@ -10,6 +10,7 @@ use parking_lot::{Condvar, Mutex};
 use rustc_hash::FxHashMap;
 
 use super::{Running, Thread};
+use crate::abi::BuiltIn;
 use crate::exit::catch_panic;
 use crate::heap::Object;
 use crate::mapping::check_room_for_thread;
@@ -111,7 +112,7 @@ impl Running<'_> {
         let vm = &self.thread.vm;
         // SAFETY: as the caller promises. What is passed to a thread is never a stack object.
         let args = unsafe { self.words_of(words, &vm.image.adapters[adapter].references) };
-        let object = self.allocate(vm.image.thread_class, 0, None)?;
+        let object = self.allocate(vm.image.class(BuiltIn::Thread), 0, None)?;
 
         // From here on there is no safepoint, so `object` and `marking` stay as they are.
         let refused = |cause: io::Error| Exit::System(format!("cannot start a thread: {cause}"));
