@@ -2,8 +2,9 @@
 
 use std::io;
 
-use memmap2::{Advice, MmapOptions, MmapRaw, UncheckedAdvice};
+use memmap2::{Advice, MmapMut, MmapOptions, MmapRaw, UncheckedAdvice};
 
+use crate::abi::any::ADDRESS_BITS;
 use crate::machine::HUGE_PAGE;
 use crate::memory::{MIB, Span, page_size, show_size};
 use crate::nmt::{Category, Region};
@@ -25,7 +26,7 @@ impl Mapping {
     /// `purpose` names the mapping in an error, and in a memory report.
     pub fn reserve(len: usize, category: Category, purpose: &'static str) -> io::Result<Self> {
         let len = len.max(1).next_multiple_of(page_size());
-        match MmapOptions::new().len(len).no_reserve_swap().map_anon() {
+        match MmapOptions::new().len(len).no_reserve_swap().map_anon().and_then(below_immediates) {
             Ok(map) => {
                 let region = Region::new(map.as_ptr() as usize, len, category, purpose);
                 Ok(Self { region, map: map.into() })
@@ -114,6 +115,15 @@ impl Mapping {
                 pages.zero();
             }
         });
+    }
+}
+
+/// An object at a higher address would pass for an immediate. Linux goes there only when it is
+/// asked to, unless it was built to test wide addresses.
+fn below_immediates(map: MmapMut) -> io::Result<MmapMut> {
+    match map.as_ptr() as usize + map.len() < 1 << ADDRESS_BITS {
+        true => Ok(map),
+        false => Err(io::Error::other(format!("its addresses need over {ADDRESS_BITS} bits"))),
     }
 }
 

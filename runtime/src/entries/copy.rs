@@ -10,7 +10,8 @@ use crate::memory::Span;
 pub unsafe fn references(source: Span, target: Span) {
     // SAFETY: as the caller promises.
     let (from, to) = unsafe { (Slot::all_in(source), Slot::all_in(target)) };
-    let copy = |(from, to): (Slot, Slot)| to.store(from.load());
+    // SAFETY: the bits come from a slot, and no pause falls in between.
+    let copy = |(from, to): (Slot, Slot)| unsafe { to.store_bits(from.load_bits()) };
     if source.contains(target.start) {
         from.rev().zip(to.rev()).for_each(copy);
     } else {
@@ -19,7 +20,7 @@ pub unsafe fn references(source: Span, target: Span) {
 }
 
 /// Copies from one array and index to another for as long as the target's class accepts the
-/// elements, and gives how many that were.
+/// elements, and gives how many that were. An immediate passes, as null does.
 ///
 /// # Safety
 ///
@@ -41,11 +42,14 @@ pub unsafe fn checked_references(
     let pairs = unsafe { Slot::all_in(read).zip(Slot::all_in(written)) };
     for (index, (from, to)) in pairs.enumerate() {
         // One load serves the test and the store, in case another thread is writing the source.
-        let value = from.load();
+        let bits = from.load_bits();
+        // SAFETY: the bits come from a slot, and no pause falls in between.
+        let value = unsafe { Object::or_null(bits as usize) };
         if value.is_some_and(|value| !classes.accepts(target.class(), value.class())) {
             return index;
         }
-        to.store(value);
+        // SAFETY: as above.
+        unsafe { to.store_bits(bits) };
     }
     count
 }

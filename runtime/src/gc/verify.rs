@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::old::Old;
 use super::roots::{Holder, Roots};
+use crate::abi::any::Immediate;
 use crate::abi::header::{DEAD_STACK_OBJECT, ELEMENTS_OFFSET};
 use crate::heap::{Bitmap, Header, Heap, Object, Slot, Unremembered, Young};
 use crate::memory::{Span, WORD};
@@ -104,7 +105,7 @@ impl Trace<'_> {
     }
 
     fn check_root(&mut self, slot: Slot, holder: Holder) -> Result<(), Flaw> {
-        let Some(value) = slot.load() else { return Ok(()) };
+        let Some(value) = referent(slot)? else { return Ok(()) };
         if !matches!(holder, Holder::Frame { .. }) && !self.in_heap(value) {
             return Err("refers to something outside the heap");
         }
@@ -112,7 +113,7 @@ impl Trace<'_> {
     }
 
     fn check_field(&mut self, object: Object, slot: Slot) -> Result<(), Flaw> {
-        let Some(value) = slot.load() else { return Ok(()) };
+        let Some(value) = referent(slot)? else { return Ok(()) };
         self.reach(value)?;
         if self.in_heap(object) && !self.in_heap(value) {
             return Err("refers to a stack object");
@@ -195,6 +196,15 @@ impl Trace<'_> {
             return Err("refers to a tenured object that marking missed");
         }
         Ok(())
+    }
+}
+
+/// Refuses a word that lies above all addresses, and that no value is packed into.
+fn referent(slot: Slot) -> Result<Option<Object>, Flaw> {
+    let bits = slot.load_bits();
+    match Immediate::unpack(bits) {
+        Some(value) if value.pack() != Some(bits) => Err("holds an invalid immediate"),
+        _ => Ok(slot.load()),
     }
 }
 

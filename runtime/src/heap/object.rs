@@ -248,7 +248,8 @@ impl Object {
     }
 }
 
-/// A word that holds a reference or null: a field, an element, a frame slot or a root.
+/// A word that holds a reference, null or an [immediate](any): a field, an element, a frame slot or
+/// a root.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Slot(usize);
 
@@ -291,13 +292,31 @@ impl Slot {
         unsafe { AtomicUsize::from_ptr(self.0 as *mut usize) }
     }
 
+    /// Whatever it holds. A copy must go through this, since [`Slot::load`] loses an immediate.
+    #[inline(always)]
+    pub fn load_bits(self) -> u64 {
+        self.word().load(Relaxed) as u64
+    }
+
+    /// With no barrier.
+    ///
+    /// # Safety
+    ///
+    /// The bits must be null, an immediate or a reference.
+    #[inline(always)]
+    pub unsafe fn store_bits(self, bits: u64) {
+        self.word().store(bits as usize, Relaxed);
+    }
+
+    /// `None` for null and for an immediate.
     #[inline(always)]
     pub fn load(self) -> Option<Object> {
         // SAFETY: a slot holds null, an immediate or a reference.
         unsafe { Object::or_null(self.word().load(Relaxed)) }
     }
 
-    /// The referent, if it lies in a span of the heap. Null fails the first of the two tests.
+    /// The referent, if it lies in a span of the heap. Null fails the first of the two tests, and
+    /// an immediate the second.
     #[inline(always)]
     pub fn load_within(self, span: Span) -> Option<Object> {
         let address = self.word().load(Relaxed);

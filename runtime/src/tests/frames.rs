@@ -84,6 +84,26 @@ fn stack_objects_are_traced_through_cycles_and_only_from_live_references() {
 }
 
 #[test]
+fn an_immediate_in_a_frame_is_neither_followed_nor_changed() {
+    let mut runtime = runtime(verified());
+    let mutator = runtime.mutator();
+    let [outer, inner] = push_frames(mutator);
+    inner.plain.store(Some(inner.nodes[0]));
+    let slots = [outer.plain, outer.kept, field(inner.nodes[0], LEFT)];
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..8 {
+        let bits = immediate_like(outer.nodes[0].address(), &mut random);
+        // SAFETY: it is an immediate.
+        slots.iter().for_each(|slot| unsafe { slot.store_bits(bits) });
+        mutator.run(|thread| check_stack_slot(thread, inner.nodes[1].address())).unwrap();
+        mutator.mark(1);
+        mutator.finish().unwrap();
+        mutator.collect().unwrap();
+        assert_eq!(slots.map(Slot::load_bits), [bits; 3]);
+    }
+}
+
+#[test]
 fn every_kind_of_pause_leaves_a_flagged_object_remembered() {
     let mut runtime = runtime(verified());
     let mutator = runtime.mutator();

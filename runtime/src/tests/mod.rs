@@ -3,6 +3,7 @@
 mod collection;
 mod frames;
 mod host;
+mod immediates;
 mod large;
 mod layout;
 mod marking;
@@ -19,6 +20,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
+use crate::abi::any::Immediate;
 use crate::abi::{BuiltIn, ClassId, ClassInfo, Image, Immortals, Shape};
 use crate::events::Cause;
 use crate::gc::{Caller, Choices, Request};
@@ -106,6 +108,17 @@ fn limited(heap: usize) -> Config {
     Config { heap: Some(heap as u64), ..verified() }
 }
 
+/// An immediate of any kind. Most have the low bits of `address`, to catch a test that drops the rest.
+fn immediate_like(address: usize, random: &mut fastrand::Rng) -> u64 {
+    let value = match random.u8(..4) {
+        0 => Immediate::Bool(random.bool()),
+        1 => Immediate::Integer(address as i64 - (i64::from(random.bool()) << 48)),
+        2 => Immediate::Float(f64::from_bits(!(random.u64(8..1 << 16) << 48 | address as u64))),
+        _ => Immediate::Float(f64::from_bits(random.u64(..))),
+    };
+    value.pack().unwrap()
+}
+
 /// Shorthand for tests, which use only the offsets above, each with its own class.
 impl Mutator {
     fn node(&mut self, value: u64) -> Root {
@@ -188,6 +201,20 @@ impl Mutator {
         let value = self.object(value);
         // SAFETY: see above.
         unsafe { self.object(object).slot(offset) }.store(Some(value));
+    }
+
+    /// Stores null or an immediate as generated code does, with the barrier's entry after it.
+    fn set_bits(&mut self, object: &Root, offset: usize, bits: u64) {
+        // SAFETY: see above. The bits are no reference.
+        self.on(object, |thread, object| unsafe {
+            object.slot(offset).store_bits(bits);
+            thread.barrier(object, object.slot(offset), Object::or_null(bits as usize));
+        });
+    }
+
+    fn bits(&self, object: &Root, offset: usize) -> u64 {
+        // SAFETY: see above.
+        self.run(|_| unsafe { self.object(object).slot(offset) }.load_bits())
     }
 
     fn get(&self, object: &Root, offset: usize) -> Option<Root> {

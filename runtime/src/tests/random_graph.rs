@@ -4,11 +4,18 @@ use super::*;
 
 const REGISTERS: usize = 12;
 
+#[derive(Clone, Copy)]
+enum Edge {
+    To(usize),
+    /// Null or an immediate.
+    Bits(u64),
+}
+
 /// Objects are numbered in order of allocation.
 #[derive(Default)]
 struct Model {
-    /// For each object, the offsets that the test uses, and what each refers to.
-    edges: Vec<Vec<(usize, Option<usize>)>>,
+    /// For each object, the offsets that the test uses, and what each holds.
+    edges: Vec<Vec<(usize, Edge)>>,
     registers: Vec<(Root, usize)>,
 }
 
@@ -28,7 +35,7 @@ impl Model {
         let id = self.edges.len();
         let label = mutator.node(id as u64);
         mutator.set(&object, offsets[0], Some(&label));
-        self.edges.push(offsets[1..].iter().map(|&offset| (offset, None)).collect());
+        self.edges.push(offsets[1..].iter().map(|&offset| (offset, Edge::Bits(0))).collect());
         (object, id)
     }
 
@@ -48,19 +55,24 @@ impl Model {
             4..8 => mutator.mark(random.usize(..20)),
             8..20 => mutator.minor(),
             20..200 => self.registers[a] = self.allocate(mutator, random),
-            200..600 => {
+            200..280 => {
+                let bits = immediate_like(mutator.address(&self.registers[b].0), random);
+                mutator.set_bits(&object, offset, bits);
+                self.edges[id][edge].1 = Edge::Bits(bits);
+            }
+            280..640 => {
                 let (value, value_id) = &self.registers[b];
                 mutator.set(&object, offset, Some(value));
-                self.edges[id][edge].1 = Some(*value_id);
+                self.edges[id][edge].1 = Edge::To(*value_id);
             }
-            _ => {
-                let found = mutator.get(&object, offset);
-                assert_eq!(found.is_some(), target.is_some());
-                if let Some((found, target)) = found.zip(target) {
+            _ => match target {
+                Edge::Bits(bits) => assert_eq!(mutator.bits(&object, offset), bits),
+                Edge::To(target) => {
+                    let found = mutator.get(&object, offset).unwrap();
                     Self::assert_is(mutator, &found, target);
                     self.registers[b] = (found, target);
                 }
-            }
+            },
         }
     }
 }

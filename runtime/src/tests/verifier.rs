@@ -1,6 +1,7 @@
 //! Faults planted for the heap verifier to find.
 
 use super::*;
+use crate::abi::any;
 use crate::heap::Header;
 
 /// Gives the fault that the next collection reports, with a tenured node and a young one at hand.
@@ -77,6 +78,14 @@ fn a_reference_into_an_object() {
             plant_address(mutator, young, mutator.object(old).address() + offset);
         });
         assert!(fault.ends_with(flaw), "{fault}");
+    }
+}
+
+#[test]
+fn a_word_that_is_no_immediate() {
+    for bits in [any::FALSE + 2, (2 << 48) - 1, 4 << 48, any::LOWEST_FLOAT - 1] {
+        let fault = fault_after(|mutator, old, _| mutator.set_bits(old, LEFT, bits));
+        assert!(fault.ends_with("class Node holds an invalid immediate"), "{fault}");
     }
 }
 
