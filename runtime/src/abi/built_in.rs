@@ -13,7 +13,7 @@ pub enum BuiltIn {
     Weak,
     /// Where cleared `Weak`s wait.
     WeakQueue,
-    /// The owner of a value of the host's.
+    /// The owner of a value of the host's. Its second word is that value's place in a table.
     HostData,
     /// An array of words, which only the runtime reads.
     Backtrace,
@@ -31,6 +31,16 @@ pub mod weak {
     pub const KEY: u32 = 16;
     /// An `any`, which lives as long as both the key and the `Weak` do. It is cleared with the key.
     pub const VALUE: u32 = 24;
+
+    pub(crate) const QUEUE: u32 = 32;
+    /// The next `Weak` on the queue.
+    pub(crate) const NEXT: u32 = 40;
+    /// How many `Weak`s were made before this one.
+    pub(crate) const SERIAL: u32 = 48;
+
+    /// In a `WeakQueue`, the ends of its list.
+    pub(crate) const FIRST: u32 = 8;
+    pub(crate) const LAST: u32 = 16;
 }
 
 impl BuiltIn {
@@ -51,8 +61,9 @@ impl BuiltIn {
             references: references.into(),
         };
         match self {
-            Self::Thread | Self::Integer | Self::HostData | Self::WeakQueue => instance(2, &[]),
-            Self::Weak => instance(4, &[weak::DATA]),
+            Self::Thread | Self::Integer | Self::HostData => instance(2, &[]),
+            Self::Weak => instance(7, &[weak::DATA, weak::QUEUE, weak::NEXT]),
+            Self::WeakQueue => instance(3, &[weak::FIRST, weak::LAST]),
             Self::Backtrace | Self::Trap => Shape::PrimitiveArray { element_size: WORD },
         }
     }

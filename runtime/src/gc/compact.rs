@@ -13,11 +13,15 @@ use crate::sync::Access;
 
 /// The young spaces and the remembered set must be empty, and no cycle under way.
 pub fn compact(heap: &Heap, roots: &mut impl Roots, old: &mut Old) {
+    old.host_data.lock().start_cycle();
     old.marker.seed(|marker| {
         marker.trace(|tracer| for_each_root(heap, roots, |slot| tracer.shade(slot)))
     });
-    let samples = old.marker.scan_with(&old.crew, usize::MAX);
-    old.marker.forget_dead_immortals();
+    let (crew, mut samples) = (old.crew.clone(), Vec::new());
+    let is_complete = old.complete_marks(|it| samples.extend(it.scan_with(&crew, usize::MAX)));
+    assert!(is_complete, "marking with no budget leaves nothing grey");
+    // Nothing is young and no cycle is marking, so these stores need no barrier.
+    old.weaks.enqueue_cleared(|_, _, _| {});
     let extent = old.space.extent();
     let live = Span::sized(extent.start, old.marker.traced());
 
@@ -29,6 +33,8 @@ pub fn compact(heap: &Heap, roots: &mut impl Roots, old: &mut Old) {
         for object in &mut old.marker.immortals {
             *object = Slot::visit_object(*object, |slot| forwarding.update(slot));
         }
+        old.weaks.forward(|slot| forwarding.update(slot));
+        old.host_data.lock().forward(|slot| forwarding.update(slot));
         // The marks do not show where an object starts within a run, so the samples divide the work.
         let mut starts: Vec<_> = samples.into_iter().map(Object::address).collect();
         starts.sort_unstable();

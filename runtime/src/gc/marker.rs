@@ -12,6 +12,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::ephemerons::Trace;
 use super::tracer::{Grey, Tracer};
 use crate::crew::{Crew, Splitter, Worker};
 use crate::heap::{Bitmap, Heap, Object, Slot};
@@ -53,7 +54,7 @@ impl Marker {
         self.grey.is_empty()
     }
 
-    /// For a tenured or immortal object.
+    /// Whatever is not in tenured space counts as marked.
     pub fn is_marked(&self, object: Object) -> bool {
         !self.heap.tenured.contains(object.address()) || self.marks.get(object.address())
     }
@@ -79,10 +80,14 @@ impl Marker {
 
     pub fn shade_immortals(&mut self) {
         let immortals = std::mem::take(&mut self.immortals);
-        self.trace(|tracer| {
-            immortals.iter().for_each(|it| _ = Slot::visit_object(*it, |slot| tracer.shade(slot)))
-        });
+        self.shade_all(&immortals);
         self.immortals = immortals;
+    }
+
+    fn shade_all(&mut self, objects: &[Object]) {
+        self.trace(|tracer| {
+            objects.iter().for_each(|it| _ = Slot::visit_object(*it, |slot| tracer.shade(slot)))
+        });
     }
 
     /// Once marking has ended. Only one that needed no barriers can have left any white.
@@ -108,6 +113,24 @@ impl Marker {
         }
         self.grey = leader.tracer.grey;
         leader.samples
+    }
+}
+
+/// Marking as `Weak`s extend it. `scan` works off some or all of what is grey.
+pub struct Extension<'a, F> {
+    pub marker: &'a mut Marker,
+    pub scan: F,
+}
+
+impl<F: FnMut(&mut Marker)> Trace for Extension<'_, F> {
+    fn has_reached(&self, object: Object) -> bool {
+        self.marker.is_marked(object)
+    }
+
+    fn trace_from(&mut self, objects: &[Object]) -> bool {
+        self.marker.shade_all(objects);
+        (self.scan)(self.marker);
+        self.marker.is_drained()
     }
 }
 

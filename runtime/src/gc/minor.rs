@@ -7,13 +7,14 @@
 use std::sync::Arc;
 
 use super::buffers::{Destinations, Promotion};
+use super::ephemerons::{Trace, resolve};
 use super::marker::Marker;
 use super::old::Old;
 use super::roots::{RootScan, Roots, for_each_root};
 use super::scavenger::{Counts, Lists, Scavenger, Scene};
 use super::tracer::{Grey, Tracer};
 use crate::crew::Crew;
-use crate::heap::{Header, Heap, Object, Tenured, Young};
+use crate::heap::{Bitmap, Header, Heap, Object, Slot, Tenured, Weak, Young};
 use crate::memory::Span;
 
 /// What a minor collection does for tenured space.
@@ -26,6 +27,9 @@ pub enum Marking {
     /// It is a whole cycle's marking. It traces through tenured objects and ignores the remembered
     /// set, so that the dead among them keep nothing young alive.
     Whole,
+    /// A compaction follows, and alone can tell which `Weak`s are alive. So the young ones are kept,
+    /// with their keys and values.
+    Follows,
 }
 
 /// What a minor collection did. Sizes are in bytes.
@@ -42,6 +46,14 @@ pub struct Scavenged {
     pub remembered: usize,
     pub threads: usize,
     pub roots: RootScan,
+}
+
+#[derive(Clone, Copy)]
+struct Plan<'a> {
+    promotion: Promotion,
+    marking: Marking,
+    /// Those that this collection must decide on.
+    weaks: &'a [Weak],
 }
 
 /// What is kept between collections.
@@ -72,18 +84,25 @@ impl Minor {
         let has_young = !young.survivors().is_empty() || old.large.used() != 0;
         self.choose_sources(marking, has_young || (is_marking && marking == Marking::GoesOn));
         let whole = marking == Marking::Whole;
+        if whole {
+            old.weaks.treat_all_as_young();
+        }
         let space = &mut old.space;
+        let plan = Plan { promotion, marking, weaks: &old.weaks.young };
         let mut run = |marker: &mut Marker| match is_marking {
-            true => self.scavenge::<true>(roots, young, space, marker, promotion, whole),
-            false => self.scavenge::<false>(roots, young, space, marker, promotion, whole),
+            true => self.scavenge::<true>(roots, young, space, marker, plan),
+            false => self.scavenge::<false>(roots, young, space, marker, plan),
         };
         let scavenged = match marking {
             Marking::Starts => old.marker.seed(|marker| {
                 marker.shade_immortals();
                 run(marker)
             }),
-            Marking::GoesOn | Marking::Whole => run(&mut old.marker),
+            Marking::GoesOn | Marking::Whole | Marking::Follows => run(&mut old.marker),
         };
+        let fates = Fates::new(&self.heap, young, whole.then_some(&old.marker.marks));
+        old.weaks.sift_young(|object| fates.place(object));
+        old.host_data.lock().sift_young(self.heap.young(), |object| fates.place(object));
         old.large.sweep(self.heap.eden.claimed());
         young.flip(scavenged.survived);
         scavenged
@@ -113,10 +132,9 @@ impl Minor {
         young: &Young,
         tenured: &mut Tenured,
         marker: &mut Marker,
-        promotion: Promotion,
-        traces_tenured: bool,
+        Plan { promotion, marking, weaks }: Plan,
     ) -> Scavenged {
-        let heap = &*self.heap;
+        let (heap, traces_tenured) = (&*self.heap, marking == Marking::Whole);
         let scene = Scene {
             heap,
             condemned: young.condemned(),
@@ -131,15 +149,18 @@ impl Minor {
         leader.begin(std::mem::take(&mut self.pretenured));
 
         let recruit = || Scavenger::new(&scene, Lists::default(), tracer(Grey::default()));
-        let helpers = self.crew.run(&mut leader, recruit);
-        let threads = 1 + helpers.len();
-        let (mut lists, mut counts, mut grey) = leader.finish();
-        for helper in helpers {
-            let (mut their_lists, their_counts, their_grey) = helper.finish();
-            lists.remembered.append(&mut their_lists.remembered);
-            counts += their_counts;
-            grey.merge(their_grey);
+        let mut threads = 1;
+        let mut drain = |leader: &mut _| {
+            let helpers = self.crew.run(leader, recruit);
+            threads = threads.max(1 + helpers.len());
+            helpers.into_iter().for_each(|helper| Scavenger::absorb(leader, helper));
+        };
+        drain(&mut leader);
+        if !weaks.is_empty() {
+            let fates = Fates::new(heap, young, traces_tenured.then_some(&marker.marks));
+            Extension { fates, leader: &mut leader, drain }.follow(heap, weaks, marking);
         }
+        let (mut lists, counts, grey) = leader.finish();
 
         let Counts { promoted, promoted_large, aged_alive, cards } = counts;
         let survived = scene.destinations.survived();
@@ -157,5 +178,66 @@ impl Minor {
             threads,
             roots,
         }
+    }
+}
+
+/// Which objects a collection has reached. It holds until the condemned spaces are freed.
+struct Fates<'a> {
+    condemned: Span,
+    tenured: Span,
+    /// Without them, all that is tenured counts as reached.
+    marks: Option<&'a Bitmap>,
+}
+
+impl<'a> Fates<'a> {
+    fn new(heap: &Heap, young: &Young, marks: Option<&'a Bitmap>) -> Self {
+        Self { condemned: young.condemned(), tenured: heap.tenured, marks }
+    }
+
+    /// Where the object is now, if it has been reached.
+    fn place(&self, object: Object) -> Option<Object> {
+        let address = object.address();
+        if self.condemned.contains(address) {
+            return object.destination(object.header());
+        }
+        let is_white = |marks: &Bitmap| self.tenured.contains(address) && !marks.get(address);
+        (!self.marks.is_some_and(is_white)).then_some(object)
+    }
+}
+
+/// A collection as `Weak`s extend it. `drain` does all the work that the leader has.
+struct Extension<'a, 's, 'h, F, const MARKING: bool> {
+    fates: Fates<'a>,
+    leader: &'a mut Scavenger<'s, 'h, MARKING>,
+    drain: F,
+}
+
+impl<'s, 'h, F: FnMut(&mut Scavenger<'s, 'h, MARKING>), const MARKING: bool>
+    Extension<'_, 's, 'h, F, MARKING>
+{
+    #[inline(never)]
+    fn follow(mut self, heap: &Heap, weaks: &[Weak], marking: Marking) {
+        if marking == Marking::Follows {
+            let parts = |weak: &Weak| [Some(weak.object()), weak.key().load(), weak.value().load()];
+            self.trace_from(&weaks.iter().flat_map(parts).flatten().collect::<Vec<_>>());
+        } else {
+            resolve(&heap.classes, &mut self, weaks.iter().copied(), &mut 0);
+        }
+    }
+}
+
+impl<'s, 'h, F: FnMut(&mut Scavenger<'s, 'h, MARKING>), const MARKING: bool> Trace
+    for Extension<'_, 's, 'h, F, MARKING>
+{
+    fn has_reached(&self, object: Object) -> bool {
+        self.fates.place(object).is_some()
+    }
+
+    fn trace_from(&mut self, objects: &[Object]) -> bool {
+        for &object in objects {
+            Slot::visit_object(object, |slot| _ = self.leader.update(slot));
+        }
+        (self.drain)(self.leader);
+        true
     }
 }

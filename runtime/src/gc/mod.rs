@@ -8,6 +8,8 @@
 
 mod buffers;
 mod compact;
+mod ephemerons;
+mod host_data;
 mod marker;
 mod minor;
 mod old;
@@ -23,6 +25,7 @@ mod tasks;
 mod threads;
 mod tracer;
 mod verify;
+mod weaks;
 
 use std::io;
 use std::sync::Arc;
@@ -30,6 +33,9 @@ use std::sync::atomic::AtomicBool;
 
 use parking_lot::Mutex;
 
+#[cfg(all(test, not(loom)))]
+pub use ephemerons::{Trace, resolve};
+pub use host_data::drop_host_value;
 pub use roots::{Holder, Roots};
 pub use stress::Stress;
 pub use threads::{Caller, StoppedThread, World};
@@ -38,13 +44,17 @@ use crate::background::Background;
 use crate::events::Cause;
 use crate::heap::Heap;
 use crate::stats::{GcStats, HeapStats, Pauses};
+use host_data::HostData;
 use old::Old;
 use pause::PauseState;
+use weaks::SharedWeaks;
 
 /// Locks are taken in the order of these fields, after the registry of threads.
 pub struct Collector {
     state: Mutex<PauseState>,
     old: Background<Old>,
+    weaks: Arc<SharedWeaks>,
+    host_data: Arc<Mutex<HostData>>,
     /// Marking or sweeping may need the mutators' help. It is a hint, so relaxed access will do.
     wants_help: AtomicBool,
     heap: Arc<Heap>,
@@ -55,6 +65,8 @@ impl Collector {
         let mut old = Old::new(heap.clone())?;
         Ok(Self {
             state: Mutex::new(PauseState::new(heap, &mut old)?),
+            weaks: old.weaks.shared.clone(),
+            host_data: old.host_data.clone(),
             old: Background::new(old),
             wants_help: AtomicBool::new(false),
             heap: heap.clone(),

@@ -4,9 +4,13 @@
 use std::io;
 use std::sync::Arc;
 
-use super::marker::Marker;
+use parking_lot::Mutex;
+
+use super::host_data::HostData;
+use super::marker::{Extension, Marker};
 use super::pacer::{Pacer, Schedule};
 use super::sweep::Sweep;
+use super::weaks::Weaks;
 use crate::background::Work;
 use crate::crew::Crew;
 use crate::heap::{Heap, LargeSpace, Tenured, Unzeroed, YoungNeeds};
@@ -26,6 +30,9 @@ const MIN_SHARED: usize = 32 * MIB;
 /// Sweeping this many bytes costs about as much as marking one.
 const SWEEP_SPEED: usize = 8;
 
+/// Examining a `Weak` costs about as much as marking this many bytes.
+const WEAK_COST: usize = 64;
+
 enum Phase {
     Idle,
     Marking { schedule: Schedule, held: bool },
@@ -36,6 +43,8 @@ pub struct Old {
     pub space: Tenured,
     pub large: LargeSpace,
     pub marker: Marker,
+    pub weaks: Weaks,
+    pub host_data: Arc<Mutex<HostData>>,
     pub pacer: Pacer,
     /// What eden and the survivor spaces take of the heap's limit.
     pub young_footprint: usize,
@@ -58,6 +67,8 @@ impl Old {
             pacer: Pacer::new(heap.limit() - heap.settings.young_reserve(), heap.eden.space.len()),
             concurrent: heap.settings.stress.is_none(),
             marker: Marker::new(heap.clone())?,
+            weaks: Weaks::new(heap.clone()),
+            host_data: Arc::default(),
             active_threads: 1,
             crew: match (heap.settings.stress, heap.settings.gc_threads) {
                 (None, threads) => Crew::new(threads),
@@ -103,18 +114,24 @@ impl Old {
     }
 
     pub fn should_start_marking(&self) -> bool {
-        self.is_idle() && self.pacer.is_due(self.space.used())
+        self.is_idle()
+            && (self.pacer.is_due(self.space.used()) || self.host_data.lock().wants_cycle())
     }
 
     pub fn should_end_marking(&self) -> bool {
-        self.is_marking() && !self.is_held() && self.marker.is_drained()
+        self.is_marking() && !self.is_held() && self.has_run_dry()
+    }
+
+    /// Whether marking has done all that it can outside a pause.
+    fn has_run_dry(&self) -> bool {
+        self.marker.is_drained() && self.weaks.are_examined()
     }
 
     /// Whether there is marking or sweeping to do outside a pause.
     fn can_advance(&self) -> bool {
         match self.phase {
             Phase::Idle => false,
-            Phase::Marking { held, .. } => !held && !self.marker.is_drained(),
+            Phase::Marking { held, .. } => !held && !self.has_run_dry(),
             Phase::Sweeping(_) => true,
         }
     }
@@ -136,7 +153,12 @@ impl Old {
     pub fn advance(&mut self, budget: usize) {
         let interrupted = std::mem::replace(&mut self.stepping, true);
         match &mut self.phase {
-            Phase::Marking { held: false, .. } => self.marker.trace(|tracer| tracer.scan(budget)),
+            Phase::Marking { held: false, .. } => {
+                self.marker.trace(|tracer| tracer.scan(budget));
+                if self.marker.is_drained() {
+                    self.weaks.examine(&mut self.marker, budget.div_ceil(WEAK_COST));
+                }
+            }
             Phase::Sweeping(sweep) => {
                 if sweep.step(budget * SWEEP_SPEED, &mut self.space, &self.marker.marks) {
                     self.phase = Phase::Idle;
@@ -156,7 +178,8 @@ impl Old {
     /// Does one step on at most so many cores, and says how many bytes of marking it was worth.
     pub fn step_with(&mut self, cores: usize) -> usize {
         let threads = if cores > 1 { cores.min(self.crew.threads()) } else { 1 };
-        if threads == 1 || !matches!(self.phase, Phase::Marking { held: false, .. }) {
+        let is_marking = matches!(self.phase, Phase::Marking { held: false, .. });
+        if threads == 1 || !is_marking || self.marker.is_drained() {
             self.advance(STEP);
             return STEP;
         }
@@ -242,10 +265,27 @@ impl Old {
     /// In a pause, when idle.
     pub fn start_marking(&mut self, held: bool) {
         self.cycles += 1;
+        self.host_data.lock().start_cycle();
+        self.weaks.start_cycle();
         self.phase = Phase::Marking { schedule: self.pacer.schedule(self.space.used()), held };
     }
 
-    /// In a pause, when all that is reachable is black.
+    /// In a pause that has shaded all that the program holds. Has `scan` work off what is grey, and
+    /// then what `Weak`s keep alive. If that leaves nothing grey, all that is reachable is black: it
+    /// forgets what is not, and gives `true`.
+    pub fn complete_marks(&mut self, mut scan: impl FnMut(&mut Marker)) -> bool {
+        scan(&mut self.marker);
+        let is_complete = self.marker.is_drained()
+            && self.weaks.mark_values(&mut Extension { marker: &mut self.marker, scan });
+        if is_complete {
+            self.marker.forget_dead_immortals();
+            self.weaks.sift_marked(&self.marker);
+            self.host_data.lock().sift_old(self.marker.traced(), |it| self.marker.is_marked(it));
+        }
+        is_complete
+    }
+
+    /// In a pause, after [`Old::complete_marks`].
     pub fn end_marking(&mut self) {
         let Phase::Marking { schedule, .. } = &self.phase else { return };
         let traced = self.marker.traced();
@@ -258,6 +298,7 @@ impl Old {
 
     /// In a pause that goes on to compact, which makes up for an unfinished sweep.
     pub fn abandon_cycle(&mut self) {
+        self.weaks.start_cycle();
         if !self.is_idle() {
             self.marker.reset();
             self.marker.marks.clear(self.space.extent(), Access::Alone);

@@ -154,8 +154,16 @@ impl<'a, 'h, const MARKING: bool> Scavenger<'a, 'h, MARKING> {
     #[inline(always)]
     pub fn finish(mut self) -> (Lists, Counts, Grey) {
         let tracer = MARKING.then_some(&self.tracer);
-        self.counts.promoted = self.lists.buffers.finish(&self.scene.destinations, tracer);
+        self.counts.promoted += self.lists.buffers.finish(&self.scene.destinations, tracer);
         (self.lists, self.counts, self.tracer.grey)
+    }
+
+    /// Finishes a helper, and takes over what it has found.
+    pub fn absorb(&mut self, helper: Self) {
+        let (mut lists, counts, grey) = helper.finish();
+        self.lists.remembered.append(&mut lists.remembered);
+        self.counts += counts;
+        self.tracer.grey.merge(grey);
     }
 
     fn advance(&mut self, task: Task) {

@@ -2,13 +2,14 @@
 
 use std::io;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::old::Old;
 use super::roots::{Holder, Roots};
+use crate::abi::BuiltIn;
 use crate::abi::any::Immediate;
 use crate::abi::header::{DEAD_STACK_OBJECT, ELEMENTS_OFFSET};
-use crate::heap::{Bitmap, Header, Heap, Object, Slot, Unremembered, Young};
+use crate::heap::{Bitmap, Header, Heap, Object, Slot, Unremembered, Weak, Young};
 use crate::memory::{Span, WORD};
 use crate::sync::Access;
 
@@ -38,6 +39,12 @@ impl Verifier {
         if listed.len() != remembered.len() {
             return Err("the remembered set lists an object twice".into());
         }
+        let (young_weaks, old_weaks) = (&old.weaks.young, &old.weaks.old);
+        let weaks = young_weaks.iter().map(|&it| (it, true));
+        let weaks: FxHashMap<_, _> = weaks.chain(old_weaks.iter().map(|&it| (it, false))).collect();
+        if weaks.len() != young_weaks.len() + old_weaks.len() {
+            return Err("a weak reference is listed twice".into());
+        }
         let mut filled = heap.eden.filled().clone();
         filled.sort_unstable_by_key(|run| run.start);
         let spaces = [old.space.extent(), heap.eden.used(), young.survivors(), heap.immortals];
@@ -52,6 +59,7 @@ impl Verifier {
             stacks,
             listed,
             filled,
+            weaks,
             stack_objects,
             pending,
         };
@@ -74,6 +82,8 @@ struct Trace<'a> {
     /// What the next collection scans: the remembered set, and the runs of a tenured eden, in order.
     listed: FxHashSet<Object>,
     filled: Vec<Span>,
+    /// The listed `Weak`s, and whether each is on the young list.
+    weaks: FxHashMap<Weak, bool>,
     stack_objects: FxHashSet<Object>,
     pending: Vec<Object>,
 }
@@ -100,6 +110,13 @@ impl Trace<'_> {
                     first.get_or_insert_with(|| format!("{} {flaw}", heap.describe(object, slot)));
                 }
             });
+            if first.is_none() && heap.classes.built_in(object.class()) == Some(BuiltIn::Weak) {
+                // SAFETY: that is its class.
+                let checked = self.check_weak(unsafe { Weak::of(object) });
+                first = checked
+                    .err()
+                    .map(|(slot, flaw)| format!("{} {flaw}", heap.describe(object, slot)));
+            }
         }
         first.map_or(Ok(()), Err)
     }
@@ -126,6 +143,35 @@ impl Trace<'_> {
             })?;
         }
         Ok(())
+    }
+
+    /// The program can read the key and the value, so both are traced as if they were strong.
+    fn check_weak(&mut self, weak: Weak) -> Result<(), (Slot, Flaw)> {
+        let (key, value, listing) = (weak.key(), weak.value(), self.weaks.get(&weak).copied());
+        match (key.load(), listing) {
+            (None, _) if key.load_bits() != 0 => return Err((key, "holds an immediate for a key")),
+            (None, _) if value.load_bits() != 0 => return Err((value, "has outlived its key")),
+            (None, Some(_)) => return Err((key, "is cleared, but still listed")),
+            (Some(_), None) => return Err((key, "holds a key, but is on no list")),
+            _ => {}
+        }
+        for slot in [key, value] {
+            self.check_weak_slot(slot, listing == Some(true)).map_err(|flaw| (slot, flaw))?;
+        }
+        Ok(())
+    }
+
+    fn check_weak_slot(&mut self, slot: Slot, is_listed_young: bool) -> Result<(), Flaw> {
+        let Some(object) = referent(slot)? else { return Ok(()) };
+        self.reach(object)?;
+        let is_young = |address| self.heap.young().contains(address);
+        if !self.in_heap(object) {
+            Err("refers to a stack object")
+        } else if !is_listed_young && (is_young(slot.address()) || is_young(object.address())) {
+            Err("is young or refers to a young object, but is on the old list")
+        } else {
+            Ok(())
+        }
     }
 
     fn in_heap(&self, object: Object) -> bool {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Object, Slot};
-use crate::abi::{ClassId, Image, MAX_UNCARDED_LENGTH, Shape, header};
+use crate::abi::{BuiltIn, ClassId, Image, MAX_UNCARDED_LENGTH, Shape, header};
 use crate::memory::{Span, WORD};
 
 /// Where an object's references are.
@@ -114,6 +114,10 @@ impl Classes {
 
     pub fn name(&self, class: ClassId) -> &str {
         &self.image.classes[class.0 as usize].name
+    }
+
+    pub fn built_in(&self, class: ClassId) -> Option<BuiltIn> {
+        BuiltIn::ALL.into_iter().find(|&it| self.image.class(it) == class)
     }
 
     /// The memory that an object takes.

@@ -14,6 +14,7 @@ mod pages;
 mod racy;
 mod tenured;
 mod tlab;
+mod weak;
 mod young;
 
 use std::sync::Arc;
@@ -29,6 +30,7 @@ pub use pages::Unzeroed;
 pub use racy::copy_bytes;
 pub use tenured::{Tenured, YoungNeeds};
 pub use tlab::{Miss, TLAB_WASTE_FRACTION, Tlab};
+pub use weak::{Weak, WeakQueue};
 pub use young::Young;
 
 use crate::SetupError;

@@ -1,5 +1,6 @@
 //! The embedder's side: a runtime to own, a way into its heap, and functions to supply.
 
+mod data;
 mod mutator;
 mod runtime;
 mod sampler;

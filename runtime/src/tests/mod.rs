@@ -3,6 +3,7 @@
 mod collection;
 mod frames;
 mod host;
+mod host_data;
 mod immediates;
 mod large;
 mod layout;
@@ -13,6 +14,8 @@ mod sizing;
 mod threads;
 mod tlab;
 mod verifier;
+mod weak;
+mod weak_model;
 
 use std::io::{self, Write};
 use std::sync::Arc;

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::abi::any;
+use crate::abi::weak::{KEY, VALUE};
 use crate::heap::Header;
 
 /// Gives the fault that the next collection reports, with a tenured node and a young one at hand.
@@ -129,4 +130,40 @@ fn an_object_that_a_tenured_eden_has_no_record_of() {
         plant_address(mutator, old, stray.address());
     });
     assert!(fault.ends_with("of a tenured eden that will not be scanned"), "{fault}");
+}
+
+#[test]
+fn a_damaged_weak_reference() {
+    type Plant = fn(&mut Mutator, &Root, &Root);
+    let plants: [(Plant, &str); 6] = [
+        (|it, weak, young| it.set_without_barrier(weak, KEY as usize, young), "is on the old list"),
+        (
+            |it, weak, young| it.set_without_barrier(weak, VALUE as usize, young),
+            "is on the old list",
+        ),
+        (|it, weak, _| it.set_bits(weak, KEY as usize, any::ZERO), "holds an immediate for a key"),
+        (|it, weak, _| it.set_bits(weak, KEY as usize, 0), "has outlived its key"),
+        (|it, weak, _| it.set_bits(weak, VALUE as usize, 4 << 48), "holds an invalid immediate"),
+        (|it, weak, _| it.set_bits(weak, VALUE as usize, 4096), "or to none of the runtime's"),
+    ];
+    for (plant, flaw) in plants {
+        let fault = fault_after(|mutator, old, young| {
+            let weak = mutator.weak(old, Some(old), None);
+            mutator.set(young, LEFT, Some(&weak));
+            mutator.collect().unwrap();
+            let newer = mutator.node(3);
+            plant(mutator, &weak, &newer);
+        });
+        assert!(fault.contains("of class Weak ") && fault.ends_with(flaw), "{fault}");
+    }
+}
+
+#[test]
+fn a_weak_reference_on_no_list() {
+    let fault = fault_after(|mutator, old, young| {
+        let weak = mutator.allocate(mutator.vm().image.class(BuiltIn::Weak), 0).unwrap();
+        mutator.set(young, LEFT, Some(&weak));
+        mutator.set_without_barrier(&weak, KEY as usize, old);
+    });
+    assert!(fault.ends_with("holds a key, but is on no list"), "{fault}");
 }

@@ -35,6 +35,9 @@ impl<'t> gc::Caller for Running<'t> {
         if vm.events.is_on() {
             self.blocked(|| vm.events.write());
         }
+        if paused.has_dead_host_data {
+            self.blocked(|| vm.collector.drop_dead_host_data());
+        }
         if paused.out_of_memory { Err(Exit::trap(TrapCode::OutOfMemory)) } else { Ok(true) }
     }
 }

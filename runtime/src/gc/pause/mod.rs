@@ -42,6 +42,8 @@ pub struct PauseState {
 pub struct Paused {
     /// There is no room for the object that the request was about.
     pub out_of_memory: bool,
+    /// It must call [`Collector::drop_dead_host_data`].
+    pub has_dead_host_data: bool,
 }
 
 impl Collector {
@@ -59,7 +61,8 @@ impl Collector {
         state.record(events, &old, &report, request.cause, started.elapsed());
         self.wants_help.store(old.is_behind(0), Relaxed);
         old.hand_over();
-        Ok(Paused { out_of_memory: report.out_of_memory })
+        let has_dead_host_data = self.host_data.lock().has_dead();
+        Ok(Paused { out_of_memory: report.out_of_memory, has_dead_host_data })
     }
 }
 
@@ -97,6 +100,7 @@ impl PauseState {
             _ => (0, 0),
         };
         old.active_threads = self.retire_threads(world);
+        old.weaks.adopt_born();
         self.verify(world, old, "before a collection")?;
         self.close_tenured_eden(old);
         let (large_before, tenured_before) = (old.large.used(), old.space.used() - pretenured);
@@ -106,6 +110,7 @@ impl PauseState {
             old.pacer.count_young(eden_used);
             let is_sample = self.is_sample(request);
             (kind, scavenged) = self.collect_minor(world, old, request);
+            self.enqueue_cleared(old);
             if is_sample {
                 self.sizing.adapt(&self.heap, &scavenged, old.active_threads, old.pacer.turnover);
             }
@@ -170,18 +175,16 @@ impl PauseState {
 
         // The roots, the young objects and the remembered set have all just been shaded, so once
         // nothing is grey, all that is reachable is black.
-        if may_end || marking == Marking::Whole {
-            old.marker.trace(|tracer| tracer.scan(LAST_PAUSE_BUDGET));
-            if old.marker.is_drained() {
-                self.minor.remembered.retain(|&object| old.marker.is_marked(object));
-                old.marker.forget_dead_immortals();
-                old.end_marking();
-                return (Collection::MarkEnd, scavenged);
-            }
+        if (may_end || marking == Marking::Whole)
+            && old.complete_marks(|marker| marker.trace(|tracer| tracer.scan(LAST_PAUSE_BUDGET)))
+        {
+            self.minor.remembered.retain(|&object| old.marker.is_marked(object));
+            old.end_marking();
+            return (Collection::MarkEnd, scavenged);
         }
         match marking {
             Marking::Starts => (Collection::MarkStart, scavenged),
-            Marking::GoesOn => (Collection::Minor, scavenged),
+            Marking::GoesOn | Marking::Follows => (Collection::Minor, scavenged),
             // It did not shade the immortal objects, so it could not go on as a cycle.
             Marking::Whole => unreachable!("a whole trace leaves nothing grey"),
         }
@@ -210,10 +213,22 @@ impl PauseState {
     fn collect_full(&mut self, roots: &mut impl Roots, old: &mut Old) -> Scavenged {
         old.abandon_cycle();
         let scavenged =
-            self.minor.collect(roots, &mut self.young, old, Promotion::at_age(0), Marking::GoesOn);
+            self.minor.collect(roots, &mut self.young, old, Promotion::at_age(0), Marking::Follows);
         old.large.trim();
         compact(&self.heap, roots, old);
         scavenged
+    }
+
+    /// It follows any end of marking, so that it revives no `Weak`, and goes through the barrier as a
+    /// thread's stores would.
+    fn enqueue_cleared(&mut self, old: &mut Old) {
+        let (heap, is_marking) = (&self.heap, old.is_marking());
+        old.weaks.enqueue_cleared(|target, _, weak| {
+            let is_needed = is_marking || heap.young().contains(weak.address());
+            if is_needed && heap.old().contains(target.address()) && target.try_remember() {
+                self.minor.remembered.push(target);
+            }
+        });
     }
 
     /// The promise Kept. It comes last, when the slots hold their final addresses.
