@@ -49,6 +49,9 @@ pub struct CompileOptions {
     pub tier_stress: Option<u64>,
     /// What an earlier run counted. Its stale parts are skipped.
     pub profile: Option<Profile>,
+    /// Lets another thread stop a running call. The code then has the polls, and the other costs, of
+    /// a program that spawns.
+    pub interruptible: bool,
 }
 
 impl Default for CompileOptions {
@@ -63,6 +66,7 @@ impl Default for CompileOptions {
             compile: CompileMode::Eager,
             tier_stress: None,
             profile: None,
+            interruptible: false,
         }
     }
 }
@@ -81,5 +85,6 @@ macro_rules! setters {
 
 setters!(
     passes: PassSet, barriers: FastPath, allocation: FastPath, check_claims: bool, count: bool,
-    perf_map: bool, compile: CompileMode, tier_stress: Option<u64>, profile: Option<Profile>
+    perf_map: bool, compile: CompileMode, tier_stress: Option<u64>, profile: Option<Profile>,
+    interruptible: bool
 );

@@ -9,12 +9,12 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
-use crate::ir::{self, Counted, FuncId, Function, Module};
+use crate::ir::{self, Counted, FuncId, Function, Module, Type};
 
 /// It rises only if a key goes or changes its meaning.
 const SCHEMA: u32 = 1;
 
-/// How often a program's blocks ran, and which classes its dispatches and class tests met.
+/// How often a program's blocks ran, and which classes and kinds its dispatches and tests met.
 ///
 /// It steers only guesses. No profile, however wrong, changes what a program does.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,6 +34,8 @@ struct FunctionCounts {
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 struct SiteCounts {
     classes: BTreeMap<String, u64>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    kinds: BTreeMap<String, u64>,
     others: u64,
 }
 
@@ -78,10 +80,12 @@ impl Profile {
     }
 
     pub(crate) fn new(module: &Module, counts: impl Iterator<Item = (FuncId, Counted)>) -> Self {
-        let site = |ir::Classes { named, others }| {
+        let site = |ir::Classes { named, kinds, others }| {
             let classes =
                 named.into_iter().map(|(id, runs)| (module.classes[id].name.clone(), runs));
-            SiteCounts { classes: classes.collect(), others }
+            let kinds = Type::PACKED.into_iter().zip(kinds).filter(|&(_, runs)| runs > 0);
+            let kinds = kinds.map(|(ty, runs)| (module.type_name(ty), runs));
+            SiteCounts { classes: classes.collect(), kinds: kinds.collect(), others }
         };
         let functions = counts.map(|(id, Counted { blocks, classes })| {
             let (function, sites) =
@@ -95,7 +99,9 @@ impl Profile {
     pub(crate) fn counts_for(&self, module: &Module) -> CountsByFunction {
         let ids: FxHashMap<_, _> = module.classes.iter().map(|(id, it)| (&it.name, id)).collect();
         let site = |site: &SiteCounts| {
-            let mut met = ir::Classes { named: Vec::new(), others: site.others };
+            let kinds =
+                Type::PACKED.map(|ty| site.kinds.get(&module.type_name(ty)).map_or(0, |it| *it));
+            let mut met = ir::Classes { named: Vec::new(), kinds, others: site.others };
             for (name, &runs) in &site.classes {
                 match ids.get(name) {
                     Some(&class) => met.named.push((class, runs)),

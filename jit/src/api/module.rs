@@ -144,8 +144,8 @@ impl Module {
     pub fn optimize_with(&self, options: &CompileOptions) -> Result<Optimization, Error> {
         let _scope = nmt::scope(Category::Compiler);
         let profile = options.profile.as_ref().map(|it| it.applied_to(self.ir()));
-        let optimized =
-            passes::run(Unit::whole(self.ir(), profile.unwrap_or_default()), options.passes)?;
+        let unit = Unit::whole(self.ir(), profile.unwrap_or_default());
+        let optimized = passes::run(unit.interruptible(options.interruptible), options.passes)?;
         let probes = Probes::new(&optimized.functions());
         Ok(Optimization { module: self.clone(), optimized, probes })
     }

@@ -6,7 +6,8 @@ use unbar_runtime::{Width, abi};
 
 use super::{Context, Value};
 use crate::artifact::Declarations;
-use crate::ir::{ClassId, Type};
+use crate::ir::Type;
+use crate::ir::verify::typing::origin_of;
 use crate::{Error, Handle};
 
 /// A field or an element that an object is known to have.
@@ -35,8 +36,8 @@ impl Context<'_> {
         let found = self.program.type_named(class);
         let found = found.and_then(|(ty, number)| Some((ty.as_class()?, number)));
         let (id, number) = found.ok_or_else(|| refused("the module has no such class"))?;
-        if id == ClassId::THREAD {
-            Err(refused("only `spawn` makes one"))
+        if let Some(built_in) = id.as_built_in() {
+            Err(refused(origin_of(built_in)))
         } else if self.program.declarations().classes.unimplemented(id).is_some() {
             Err(refused("it has an abstract method"))
         } else {

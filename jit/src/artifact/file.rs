@@ -42,6 +42,8 @@ pub struct Recipe<'a> {
     check_claims: bool,
     count: bool,
     perf_map: bool,
+    #[serde(default)]
+    interruptible: bool,
     /// The passes must make the same code again, if a report asks what they did.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     profile: Option<Profile>,
@@ -67,6 +69,7 @@ impl<'a> Recipe<'a> {
             check_claims,
             count,
             perf_map,
+            interruptible: options.interruptible,
             profile: source.and(options.profile.clone()),
         }
     }
@@ -83,6 +86,7 @@ impl<'a> Recipe<'a> {
             check_claims: self.check_claims,
             count: self.count,
             perf_map: self.perf_map,
+            interruptible: self.interruptible,
             profile: self.profile.clone(),
             ..CompileOptions::default()
         }

@@ -81,9 +81,13 @@ pub enum MathFunction {
     Log,
     Pow,
     Rem,
-    /// Only an x86-64 processor without SSE4.1 needs these two.
+    /// Only an x86-64 processor without SSE4.1 needs these four.
     Floor,
     Ceil,
+    Trunc,
+    Nearest,
+    /// Only one without FMA3 needs this.
+    Fma,
 }
 
 /// A `new` in the heap. The runtime's statistics name one by its probe.

@@ -23,9 +23,15 @@ struct Mark {
 
 enum Marked {
     Instruction,
-    Call(LiveSlots),
+    Call(Waiting),
     /// With the stub that it calls if it fails.
     Check(Symbol),
+}
+
+/// What the runtime must know of a frame during a call.
+pub struct Waiting {
+    pub live: LiveSlots,
+    pub catches_traps: bool,
 }
 
 /// What each of a function's source locations stands for.
@@ -41,8 +47,8 @@ impl Marks {
         self.push(Mark { origin, kind: Marked::Instruction })
     }
 
-    pub fn call(&mut self, origin: Origin, live: LiveSlots) -> SourceLoc {
-        self.push(Mark { origin, kind: Marked::Call(live) })
+    pub fn call(&mut self, origin: Origin, waiting: Waiting) -> SourceLoc {
+        self.push(Mark { origin, kind: Marked::Call(waiting) })
     }
 
     pub fn check(&mut self, origin: Origin, stub: Symbol) -> SourceLoc {
@@ -145,7 +151,7 @@ impl MachineCode {
             code.marks.spill_slots.iter().map(|slot| slot.map_or(0, from_frame_pointer)).collect();
         let call_sites = buffer.call_sites().filter_map(|call| {
             let mark = code.marks.get(code.location_at(call.ret_addr - 1)?)?;
-            let Marked::Call(live) = &mark.kind else { return None };
+            let Marked::Call(Waiting { live, catches_traps }) = &mark.kind else { return None };
             let handler = call.exception_handlers.iter().find_map(|handler| match *handler {
                 FinalizedMachExceptionHandler::Default(offset) => Some(offset as usize),
                 _ => None,
@@ -155,7 +161,7 @@ impl MachineCode {
                 slots: live.clone(),
                 slot_offsets: Arc::clone(&slot_offsets),
                 handler,
-                catches_traps: false,
+                catches_traps: *catches_traps,
                 frame_size: call.frame_offset.unwrap_or(frame.frame_to_fp_offset),
             };
             Some((site, mark.origin))

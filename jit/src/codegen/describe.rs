@@ -94,10 +94,11 @@ pub fn image(lowering: &Lowering, placed: &Placed, tables: Vec<u64>) -> Image {
             returns_reference: returns_reference(signature),
         }
     });
+    let mut blocks = module.functions.values().flat_map(|function| function.blocks.values());
     Image {
         classes: nmt::within(Category::Class, || layout.class_infos(module)),
-        built_in: BuiltIn::ALL.map(|_| layout.classes.id(Type::THREAD)),
-        catches_traps: false,
+        built_in: BuiltIn::ALL.map(|class| layout.classes.id(Type::built_in(class))),
+        catches_traps: blocks.any(|block| block.terminator.exit.catches_traps()),
         immortals: nmt::within(Category::Module, || layout.immortals.clone()),
         tables: tables.into(),
         call_sites: CallSites::default(),

@@ -195,6 +195,12 @@ fn stand_in(call: LibCall) -> Option<Math> {
         LibCall::FloorF64 => (MathFunction::Floor, Type::F64),
         LibCall::CeilF32 => (MathFunction::Ceil, Type::F32),
         LibCall::CeilF64 => (MathFunction::Ceil, Type::F64),
+        LibCall::TruncF32 => (MathFunction::Trunc, Type::F32),
+        LibCall::TruncF64 => (MathFunction::Trunc, Type::F64),
+        LibCall::NearestF32 => (MathFunction::Nearest, Type::F32),
+        LibCall::NearestF64 => (MathFunction::Nearest, Type::F64),
+        LibCall::FmaF32 => (MathFunction::Fma, Type::F32),
+        LibCall::FmaF64 => (MathFunction::Fma, Type::F64),
         _ => return None,
     };
     Some(Math { function, ty })

@@ -178,7 +178,10 @@ impl<'m> Heap<'m> {
                 }
             }
             // A `Thread` has no fields, but holds the number of its thread.
-            Layout { cells: fields.len() + usize::from(class == ClassId::THREAD), references }
+            Layout {
+                cells: fields.len() + usize::from(Type::class(class) == Type::THREAD),
+                references,
+            }
         });
         Shape { ty: Type::class(class), cells: layout.cells }
     }

@@ -181,6 +181,7 @@ impl<'m> Machine<'m> {
             }
             // No program can tell whether a collection took place.
             Op::Poll | Op::Remember(_) | Op::RememberRange { .. } => NOTHING,
+            _ => unimplemented!(),
         };
         stack.complete(inst, result);
         Ok(Flow::Continue)
@@ -236,6 +237,7 @@ impl<'m> Machine<'m> {
             Assert { .. } | Blackhole { .. } => NOTHING,
             // Every store is seen at once, and no program can tell whether a collection took place.
             Fence { .. } | GcMinor | GcFull | GcMark { .. } | GcFinish => NOTHING,
+            _ => unimplemented!(),
         };
         Ok((result, Flow::Continue))
     }

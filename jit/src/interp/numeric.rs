@@ -17,7 +17,7 @@ pub fn wrap(word: Word, ty: Type) -> Word {
         Base::I8 => word as i8 as Word,
         Base::I16 => word as i16 as Word,
         Base::I32 | Base::F32 => word as i32 as Word,
-        Base::I64 | Base::F64 | Base::Class(_) => word,
+        Base::I64 | Base::F64 | Base::Class(_) | Base::Any => word,
     }
 }
 
@@ -56,7 +56,7 @@ macro_rules! impl_float {
                     UnaryOp::Cos => x.cos(),
                     UnaryOp::Exp => x.exp(),
                     UnaryOp::Log => x.ln(),
-                    UnaryOp::Not => unreachable!("the verifier refuses `not` on floats"),
+                    _ => unreachable!("the verifier refuses `not` on floats"),
                 };
                 result.word()
             }
@@ -130,7 +130,7 @@ pub fn binary(op: BinaryOp, ty: Type, left: Word, right: Word) -> Result<Word, T
         Ushr => (unsigned(left, ty) >> shift()) as Word,
         Min => left.min(right),
         Max => left.max(right),
-        Pow => unreachable!("the verifier refuses `pow` on integers"),
+        _ => unreachable!("the verifier refuses `pow` on integers"),
     };
     Ok(wrap(result, ty))
 }

@@ -1,6 +1,6 @@
 //! The run-time tests that an instruction still needs.
 
-use super::{Exit, Function, Op, Write};
+use super::{Exit, Function, Op, Type, Write};
 
 bitflags::bitflags! {
     /// Instructions start with [`Checks::initial`], passes take members away, and lowering emits
@@ -43,7 +43,9 @@ impl Checks {
         if let Some(write) = effects.writes.filter(|write| write.is_of_references(function)) {
             // A static is a field of a holder object, and starts with the checks of any field.
             checks |= Self::NULL_TARGET | Self::BARRIER;
-            checks.set(Self::ELEMENT_CLASS, write.is_into_array());
+            let array = write.object().filter(|_| write.is_into_array());
+            let element = array.and_then(|array| function.ty(array).element());
+            checks.set(Self::ELEMENT_CLASS, element.is_some_and(Type::is_object));
         }
         checks
     }

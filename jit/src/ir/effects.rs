@@ -6,8 +6,6 @@
 //!
 //! The lookups are always inlined, so that each caller computes only the columns that it reads.
 
-use std::slice;
-
 use unbar_runtime::abi::Entry;
 
 use super::{
@@ -33,8 +31,8 @@ pub struct Effects<'a> {
     pub observes_locks: bool,
     /// It is a write barrier with no store.
     pub remembers: bool,
-    /// The operands that must be in the heap although it does not store them, and why.
-    pub captures: Option<(&'a [Value], Capture)>,
+    /// Why its operands must be in the heap, although it does not store them.
+    pub captures: Option<Capture>,
     pub gives: Gives,
     /// It has the effects of this call too.
     pub calls: Option<&'a Call>,
@@ -72,6 +70,7 @@ pub enum Capture {
     Thread,
     Blackhole,
     Throw,
+    Weak,
 }
 
 /// Where an instruction's result comes from, if that can be a reference.
@@ -83,7 +82,7 @@ pub enum Gives {
     Contents(Place),
     /// An object that it makes, wherever the passes place that.
     New,
-    /// An object that the runtime provides.
+    /// A packed number, or what the runtime provides. It is never on the stack.
     HeapObject,
     /// What its call returns.
     Returned,
@@ -116,6 +115,16 @@ impl Op {
         use BinaryOp::{Div, Rem, Udiv, Urem};
         match *self {
             Self::Unary(..) | Self::Compare(..) | Self::Convert(..) => PURE,
+            Self::Overflows(..) | Self::Fma(_) => PURE,
+            // These read a wide integer's box, which never changes.
+            Self::CompareAny(..) | Self::Holds(..) | Self::Unpack { checked: false, .. } => PURE,
+            Self::Unpack { checked: true, .. } => Effects { traps: Traps::Maybe, ..PURE },
+            Self::Pack { may_box: false, .. } => Effects { gives: Gives::HeapObject, ..PURE },
+            // No program can tell a box, so running out of memory is not a trap that must be kept.
+            Self::Pack { may_box: true, .. } => {
+                Effects { gives: Gives::HeapObject, entries: &[Entry::BoxInteger], ..PURE }
+            }
+            Self::CallLeaf { .. } => KEPT,
             Self::Binary(Div | Rem | Udiv | Urem, _, divisor) => {
                 Effects { traps: Traps::OnZero(divisor), ..PURE }
             }
@@ -169,9 +178,9 @@ impl Op {
                 ])
             },
             Self::Call(ref call) => call.effects(),
-            Self::Spawn { function, ref args } => Effects {
+            Self::Spawn { function, .. } => Effects {
                 traps: Traps::Maybe,
-                captures: Some((args, Capture::Thread)),
+                captures: Some(Capture::Thread),
                 gives: Gives::HeapObject,
                 spawns: Some(function),
                 ..synchronizing(&[Entry::Spawn])
@@ -227,10 +236,33 @@ impl Intrinsic {
             Self::Argument { .. } => runtime(&[Entry::Argument]),
             Self::Clock => runtime(&[Entry::Clock]),
             Self::Assert { .. } => Effects { traps: Traps::Maybe, ..PURE },
-            Self::Blackhole { value } => Effects {
-                captures: Some((slice::from_ref(value), Capture::Blackhole)),
-                ..synchronizing(&[])
+            &Self::Weak { key, .. } => Effects {
+                dereferences: Some(key),
+                captures: Some(Capture::Weak),
+                ..allocating(&[Entry::NewWeak])
             },
+            &(Self::WeakKey { weak } | Self::WeakValue { weak }) => {
+                Effects { dereferences: Some(weak), gives: Gives::HeapObject, ..PURE }
+            }
+            Self::WeakQueue => allocating(&[Entry::NewWeakQueue]),
+            &Self::NextCleared { queue } => Effects {
+                dereferences: Some(queue),
+                gives: Gives::HeapObject,
+                ..synchronizing(&[Entry::NextCleared])
+            },
+            Self::Backtrace => allocating(&[Entry::Backtrace]),
+            &Self::TrapText { trap } => reading(trap, allocating(&[Entry::TrapText])),
+            &Self::FrameCount { backtrace } => reading(backtrace, runtime(&[Entry::FrameCount])),
+            &Self::FrameFunction { backtrace, .. } => {
+                reading(backtrace, allocating(&[Entry::FrameFunction]))
+            }
+            &Self::FrameFile { backtrace, .. } => {
+                reading(backtrace, allocating(&[Entry::FrameFile]))
+            }
+            &Self::FrameLine { backtrace, .. } => reading(backtrace, runtime(&[Entry::FrameLine])),
+            Self::Blackhole { .. } => {
+                Effects { captures: Some(Capture::Blackhole), ..synchronizing(&[]) }
+            }
             // A program that asks for a collection wants to see what that leaves in memory.
             Self::GcMinor => synchronizing(&[Entry::CollectMinor]),
             Self::GcFull => synchronizing(&[Entry::CollectFull]),
@@ -245,10 +277,14 @@ impl Exit {
     pub fn effects(&self) -> Effects<'_> {
         match self {
             Self::Jump(_) | Self::Branch { .. } | Self::Switch { .. } | Self::Return(_) => KEPT,
+            Self::TryCall { call, catches_traps: true, .. } => Effects {
+                entries: &[Entry::NextLock, Entry::CallHost, Entry::TakeTrap],
+                ..call.effects()
+            },
             Self::TryCall { call, .. } | Self::TailCall(call) => call.effects(),
             Self::Throw(exception) => Effects {
                 dereferences: Some(*exception),
-                captures: Some((slice::from_ref(exception), Capture::Throw)),
+                captures: Some(Capture::Throw),
                 ..runtime(&[Entry::Throw])
             },
             Self::Trap(_) => Effects { traps: Traps::Maybe, ..KEPT },
@@ -280,6 +316,16 @@ fn synchronizing(entries: &'static [Entry]) -> Effects<'static> {
 }
 
 #[inline(always)]
+fn allocating(entries: &'static [Entry]) -> Effects<'static> {
+    Effects { entries, traps: Traps::Maybe, gives: Gives::HeapObject, ..KEPT }
+}
+
+#[inline(always)]
+fn reading(backtrace: Value, rest: Effects<'static>) -> Effects<'static> {
+    Effects { dereferences: Some(backtrace), traps: Traps::Maybe, ..rest }
+}
+
+#[inline(always)]
 fn store(place: Place, value: Value) -> Effects<'static> {
     Effects {
         dereferences: place.object(),
@@ -290,8 +336,7 @@ fn store(place: Place, value: Value) -> Effects<'static> {
 
 #[inline(always)]
 fn on_lock<'a>(object: &'a Value, rest: Effects<'a>) -> Effects<'a> {
-    let captures = Some((slice::from_ref(object), Capture::Lock));
-    Effects { dereferences: Some(*object), captures, ..rest }
+    Effects { dereferences: Some(*object), captures: Some(Capture::Lock), ..rest }
 }
 
 #[inline(always)]

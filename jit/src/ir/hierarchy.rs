@@ -5,10 +5,11 @@ use std::ops::{Deref, DerefMut};
 
 use cranelift_entity::PrimaryMap;
 use serde::{Deserialize, Serialize};
+use unbar_runtime::abi::BuiltIn;
 
 use super::{Base, Class, ClassId, SelectorId, Type};
 
-/// `Object` and `Thread` first, then the module's own in the order of the text.
+/// `Object` and the runtime's classes first, then the module's own in the order of the text.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(from = "Vec<Class>", into = "Vec<Class>")]
 pub struct Hierarchy(PrimaryMap<ClassId, Class>);
@@ -44,6 +45,7 @@ impl Hierarchy {
     pub fn is_subtype(&self, sub: Type, sup: Type) -> bool {
         match (sub.base, sup.base) {
             _ if sub == sup => true,
+            _ if sup == Type::ANY => sub.is_reference(),
             (_, Base::Class(class)) if sub.dimensions > sup.dimensions => self[class].admits_arrays,
             (Base::Class(a), Base::Class(b)) => {
                 sub.dimensions == sup.dimensions && self.is_subclass(a, b)
@@ -79,6 +81,8 @@ impl Hierarchy {
             Base::F32 => "f32",
             Base::F64 => "f64",
             Base::Class(class) => &self[class].name,
+            // The class of wide integers is never named itself, and keeps this name.
+            Base::Any => &self[ClassId::built_in(BuiltIn::Integer)].name,
         };
         format!("{base}{}", "[]".repeat(ty.dimensions.into()))
     }

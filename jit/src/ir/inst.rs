@@ -27,7 +27,14 @@ pub enum Op {
     Copy(Value),
     Unary(UnaryOp, Value),
     Binary(BinaryOp, Value, Value),
+    /// It compares references by their words, so of two `any` one must be known to hold neither a
+    /// float nor a wide integer.
     Compare(CompareOp, Value, Value),
+    /// `eq` or `ne`, by what two `any` hold.
+    CompareAny(CompareOp, Value, Value),
+    /// Whether the signed result of `add`, `sub` or `mul` does not fit.
+    Overflows(OverflowOp, Value, Value),
+    Fma([Value; 3]),
     Select {
         condition: Value,
         yes: Value,
@@ -70,7 +77,25 @@ pub enum Op {
         value: Value,
         checked: bool,
     },
+    /// An `any` of a `bool`, an `i64` or an `f64`. That of a reference is a `Copy`.
+    Pack {
+        value: Value,
+        /// It is an `i64` that no pass has shown to be narrow.
+        may_box: bool,
+    },
+    /// Whether an `any` holds that one of [`Type::PACKED`].
+    Holds(Value, Type),
+    /// The inverse of `Pack`, to the result's type. Without `checked`, it cannot fail where it stands.
+    Unpack {
+        value: Value,
+        checked: bool,
+    },
     Call(Call),
+    /// To the passes it is no call: it touches no object, and always returns.
+    CallLeaf {
+        leaf: ExternId,
+        args: Vec<Value>,
+    },
     Spawn {
         function: FuncId,
         args: Vec<Value>,
@@ -108,9 +133,17 @@ impl Op {
         Self::New { length, placement, overwritten: None }
     }
 
+    /// A `pack` of a number or a `bool` as a program writes it.
+    pub fn pack(value: Value, function: &Function) -> Self {
+        Self::Pack { value, may_box: function.ty(value) == Type::I64 }
+    }
+
     /// Whether its instruction may lack a result although it gives a value.
     pub fn may_drop_result(&self) -> bool {
-        matches!(self, Self::Call(_) | Self::Spawn { .. } | Self::Cas { .. })
+        matches!(
+            self,
+            Self::Call(_) | Self::CallLeaf { .. } | Self::Spawn { .. } | Self::Cas { .. }
+        )
     }
 }
 
@@ -179,6 +212,11 @@ pub enum UnaryOp {
     Cos,
     Exp,
     Log,
+    Clz,
+    Ctz,
+    Popcount,
+    Trunc,
+    Nearest,
 }
 
 /// Arithmetic on two integers or two floats.
@@ -202,6 +240,11 @@ pub enum BinaryOp {
     Min,
     Max,
     Pow,
+    Mulhi,
+    Umulhi,
+    Rotl,
+    Rotr,
+    Copysign,
 }
 
 /// A comparison. Those that start with `U` read integers as unsigned.
@@ -317,10 +360,32 @@ pub enum Exit {
         returned: Block,
         /// Its one parameter, an `Object`, receives the exception.
         thrown: Block,
+        /// It is `catch_all`: a trap inside the call leads to `thrown` too. The passes take a trap
+        /// for an exit everywhere else, so this call stays as it is, and is a safepoint.
+        catches_traps: bool,
     },
     TailCall(Call),
     Throw(Value),
     Trap(StringId),
+}
+
+/// The operations that have a test for overflow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "each is the test of the instruction of its name")]
+pub enum OverflowOp {
+    Add,
+    Sub,
+    Mul,
+}
+
+impl OverflowOp {
+    pub(crate) fn plain(self) -> BinaryOp {
+        match self {
+            Self::Add => BinaryOp::Add,
+            Self::Sub => BinaryOp::Sub,
+            Self::Mul => BinaryOp::Mul,
+        }
+    }
 }
 
 /// Where a `Print` goes, and how it ends.

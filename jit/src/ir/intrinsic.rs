@@ -11,7 +11,7 @@ use super::{Few, Type, Value};
 /// What an intrinsic accepts as one operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Accepts {
-    Any,
+    Anything,
     Reference,
     Array,
     /// An integer of any width.
@@ -76,10 +76,12 @@ macro_rules! intrinsics {
     };
 }
 
+const A_BACKTRACE: Accepts = Accepts::Type(Type::BACKTRACE);
+
 intrinsics! {
     Len "len" (array: Accepts::Array) -> Type::I64;
     /// Traps on null. It is also what is left of a dereference or a dispatch that a pass took apart.
-    NonNull "nonnull" (object: Accepts::Reference);
+    NonNull "nonnull" (object: Accepts::Type(Type::ANY));
     Hash "hash" (object: Accepts::Reference) -> Type::I32;
 
     Join "join" (thread: Accepts::Type(Type::THREAD));
@@ -95,6 +97,23 @@ intrinsics! {
     /// whatever it leads to.
     Fence "fence" (object: Accepts::Reference);
 
+    Weak "weak" (
+        key: Accepts::Reference,
+        value: Accepts::Type(Type::ANY),
+        queue: Accepts::Type(Type::WEAK_QUEUE)
+    ) -> Type::WEAK;
+    WeakKey "weak_key" (weak: Accepts::Type(Type::WEAK)) -> Type::OBJECT;
+    WeakValue "weak_value" (weak: Accepts::Type(Type::WEAK)) -> Type::ANY;
+    WeakQueue "weak_queue" -> Type::WEAK_QUEUE;
+    NextCleared "next_cleared" (queue: Accepts::Type(Type::WEAK_QUEUE)) -> Type::WEAK;
+
+    Backtrace "backtrace" -> Type::BACKTRACE;
+    TrapText "trap_text" (trap: Accepts::Type(Type::TRAP)) -> Type::STRING;
+    FrameCount "frame_count" (backtrace: A_BACKTRACE) -> Type::I64;
+    FrameFunction "frame_function" (backtrace: A_BACKTRACE, index: Accepts::Integer) -> Type::STRING;
+    FrameFile "frame_file" (backtrace: A_BACKTRACE, index: Accepts::Integer) -> Type::STRING;
+    FrameLine "frame_line" (backtrace: A_BACKTRACE, index: Accepts::Integer) -> Type::I64;
+
     /// Ends every thread.
     Quit "exit" (status: Accepts::Type(Type::I32));
     Clock "clock" -> Type::I64;
@@ -102,7 +121,7 @@ intrinsics! {
     /// One byte of a word of the command line, or -1 if there is no such byte.
     Argument "argument" (word: Accepts::Integer, byte: Accepts::Integer) -> Type::I32;
     Assert "assert" (condition: Accepts::Type(Type::BOOL));
-    Blackhole "blackhole" (value: Accepts::Any);
+    Blackhole "blackhole" (value: Accepts::Anything);
     GcMinor "gc minor";
     GcFull "gc full";
     GcMark "gc mark" (count: Accepts::Integer);

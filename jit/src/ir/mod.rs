@@ -26,8 +26,8 @@ pub use function::{
 };
 pub use hierarchy::Hierarchy;
 pub use inst::{
-    BinaryOp, Call, Callee, CompareOp, Conversion, Edge, Exit, Inst, Op, Place, Placement,
-    PrintStyle, Query, Terminator, UnaryOp,
+    BinaryOp, Call, Callee, CompareOp, Conversion, Edge, Exit, Inst, Op, OverflowOp, Place,
+    Placement, PrintStyle, Query, Terminator, UnaryOp,
 };
 pub use intrinsic::{Accepts, Intrinsic};
 pub use module::{

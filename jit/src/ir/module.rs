@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use serde::{Deserialize, Serialize};
+use unbar_runtime::abi::BuiltIn;
 
 use super::{
     Callee, Function, Hierarchy, Inlined, InlinedCall, Intrinsic, Op, Profile, Signature, Site,
@@ -17,7 +18,17 @@ entity_impl!(ClassId, "class");
 
 impl ClassId {
     pub const OBJECT: Self = Self(0);
-    pub const THREAD: Self = Self(1);
+    /// How many classes come before the module's own.
+    pub const BUILT_IN: usize = 1 + BuiltIn::ALL.len();
+
+    pub const fn built_in(class: BuiltIn) -> Self {
+        Self(1 + class as u32)
+    }
+
+    /// Which of the runtime's classes it is. Nothing extends those, and `new` cannot make them.
+    pub fn as_built_in(self) -> Option<BuiltIn> {
+        BuiltIn::ALL.get((self.0 as usize).checked_sub(1)?).copied()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -60,6 +71,8 @@ pub struct Module {
     pub inlined_calls: PrimaryMap<InlinedCall, Inlined>,
     /// It is empty but in a unit.
     pub profile: Profile,
+    /// Whether the host may stop a running call. It is false but in a unit.
+    pub is_interruptible: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -102,6 +115,8 @@ pub struct Selector {
 pub struct Static {
     pub name: String,
     pub ty: Type,
+    /// Whether the host may read and write it.
+    pub exported: bool,
 }
 
 /// A function that the embedder supplies.
@@ -109,6 +124,8 @@ pub struct Static {
 pub struct Extern {
     pub name: String,
     pub signature: Signature,
+    /// It takes and gives only numbers and `bool`s, and is called by [`Op::CallLeaf`] alone.
+    pub is_leaf: bool,
 }
 
 impl Module {
@@ -125,6 +142,7 @@ impl Module {
             sites: self.sites.clone(),
             inlined_calls: PrimaryMap::new(),
             profile: Profile::default(),
+            is_interruptible: false,
         }
     }
 

@@ -28,12 +28,19 @@ macro_rules! op_operands {
             | Op::New { length: Some(value), overwritten: None, .. }
             | Op::Is(value, _)
             | Op::Cast { value, .. }
+            | Op::Pack { value, .. }
+            | Op::Holds(value, _)
+            | Op::Unpack { value, .. }
             | Op::Remember(value) => smallvec![value],
             Op::New { length: Some(length), overwritten: Some(count), .. } => {
                 smallvec![length, count]
             }
             Op::RememberRange { array, from, count } => smallvec![array, from, count],
-            Op::Binary(_, left, right) | Op::Compare(_, left, right) => smallvec![left, right],
+            Op::Binary(_, left, right)
+            | Op::Compare(_, left, right)
+            | Op::CompareAny(_, left, right)
+            | Op::Overflows(_, left, right) => smallvec![left, right],
+            Op::Fma([x, y, z]) => smallvec![x, y, z],
             Op::Select { condition, yes, no } => smallvec![condition, yes, no],
             Op::Load { place, .. } => of_place!(place),
             Op::Store { place, value, .. } => of_place!(place, value),
@@ -42,6 +49,7 @@ macro_rules! op_operands {
                 smallvec![source, from, target, to, count]
             }
             Op::Call(Call { args, .. })
+            | Op::CallLeaf { args, .. }
             | Op::Spawn { args, .. }
             | Op::Print { values: args, .. } => args.$iter().collect(),
             Op::Intrinsic(intrinsic) => intrinsic.$operands(),
@@ -173,6 +181,10 @@ impl Exit {
             Self::TryCall { returned, thrown, .. } => [returned, thrown][index],
             _ => self.edge(index).expect("the index is a successor's").block,
         }
+    }
+
+    pub fn catches_traps(&self) -> bool {
+        matches!(self, Self::TryCall { catches_traps: true, .. })
     }
 
     pub fn call(&self) -> Option<&Call> {

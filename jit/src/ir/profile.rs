@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Callee, ClassId, Function, Inlined, Module, Op, Origin, Site};
+use super::{Callee, ClassId, Function, Inlined, Module, Op, Origin, Site, Type};
 
 /// What was counted in one function, as its author wrote that.
 #[derive(Clone, Debug, Default)]
@@ -13,17 +13,26 @@ pub struct Counted {
     pub classes: Vec<Classes>,
 }
 
-/// The objects that one dispatch or `is` has met.
+/// What one dispatch, `is` or `cast` to a number has met.
 #[derive(Clone, Debug, Default)]
 pub struct Classes {
     pub named: Vec<(ClassId, u64)>,
+    /// For each of [`Type::PACKED`], at a test for one of those. A boxed integer is among the others.
+    pub kinds: [u64; Type::PACKED.len()],
     /// Arrays, and instances of the classes that came after those.
     pub others: u64,
 }
 
 impl Classes {
     pub fn total(&self) -> u64 {
-        self.named.iter().map(|&(_, count)| count).fold(self.others, u64::saturating_add)
+        let counts = self.named.iter().map(|&(_, count)| count).chain(self.kinds);
+        counts.fold(self.others, u64::saturating_add)
+    }
+
+    /// The kind of number that most were.
+    pub fn usual_kind(&self) -> Option<Type> {
+        let mut kinds = Type::PACKED.into_iter().zip(self.kinds);
+        kinds.find(|&(_, count)| count > self.total() / 2).map(|(ty, _)| ty)
     }
 }
 
@@ -84,12 +93,12 @@ impl Profile {
 }
 
 impl Function {
-    /// The dispatches and class tests, at which a profile has classes.
+    /// The dispatches and tests, at which a profile has classes or kinds.
     pub fn class_sites(&self) -> impl Iterator<Item = Site> {
         self.blocks.values().flat_map(|data| {
             let insts = data.insts.iter().filter(|inst| match &inst.op {
                 Op::Call(call) => matches!(call.callee, Callee::Method(_)),
-                op => matches!(op, Op::Is(..)),
+                op => matches!(op, Op::Is(..) | Op::Holds(..) | Op::Unpack { .. }),
             });
             let last =
                 data.terminator.exit.call().filter(|it| matches!(it.callee, Callee::Method(_)));

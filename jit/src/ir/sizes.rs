@@ -28,8 +28,6 @@ impl ObjectSizes {
             let own = declared.fields.iter().map(|&field| (field, module.fields[field].ty));
             ends[class] = pack(own, start, &mut fields);
         }
-        // The runtime keeps a word of its own in each `Thread`.
-        ends[ClassId::THREAD] += WORD;
 
         let mut statics = SecondaryMap::new();
         let declared = module.statics.iter().map(|(id, declared)| (id, declared.ty));
@@ -71,6 +69,9 @@ impl ObjectSizes {
     }
 
     pub fn instance_shape(&self, module: &Module, class: ClassId) -> Shape {
+        if let Some(built_in) = class.as_built_in() {
+            return built_in.shape();
+        }
         let fields = module.all_fields(class).into_iter();
         shape(self.instance_size(class), fields.map(|id| (self.fields[id], module.fields[id].ty)))
     }

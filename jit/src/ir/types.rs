@@ -1,6 +1,7 @@
 //! Types and their sizes.
 
 use serde::{Deserialize, Serialize};
+use unbar_runtime::abi::BuiltIn;
 
 use super::{ClassId, Constant};
 
@@ -16,6 +17,7 @@ pub enum Base {
     F64,
     /// A class or an interface.
     Class(ClassId),
+    Any,
 }
 
 /// `base` followed by `dimensions` pairs of brackets.
@@ -34,7 +36,14 @@ impl Type {
     pub const F32: Self = Self::of(Base::F32);
     pub const F64: Self = Self::of(Base::F64);
     pub const OBJECT: Self = Self::class(ClassId::OBJECT);
-    pub const THREAD: Self = Self::class(ClassId::THREAD);
+    pub const THREAD: Self = Self::built_in(BuiltIn::Thread);
+    pub const ANY: Self = Self::of(Base::Any);
+    pub const WEAK: Self = Self::built_in(BuiltIn::Weak);
+    pub const WEAK_QUEUE: Self = Self::built_in(BuiltIn::WeakQueue);
+    pub const BACKTRACE: Self = Self::built_in(BuiltIn::Backtrace);
+    pub const TRAP: Self = Self::built_in(BuiltIn::Trap);
+    /// What an `any` can hold besides null and references.
+    pub const PACKED: [Self; 3] = [Self::BOOL, Self::I64, Self::F64];
     pub const STRING: Self = Self { base: Base::I8, dimensions: 1 };
 
     pub const fn of(base: Base) -> Self {
@@ -43,6 +52,10 @@ impl Type {
 
     pub const fn class(class: ClassId) -> Self {
         Self::of(Base::Class(class))
+    }
+
+    pub const fn built_in(class: BuiltIn) -> Self {
+        Self::class(ClassId::built_in(class))
     }
 
     /// `None` unless this is an array.
@@ -57,8 +70,14 @@ impl Type {
         }
     }
 
+    /// Whether it may hold an object. So `any` counts, as the supertype of all the others.
     pub fn is_reference(self) -> bool {
-        self.dimensions > 0 || matches!(self.base, Base::Class(_))
+        self.dimensions > 0 || matches!(self.base, Base::Class(_) | Base::Any)
+    }
+
+    /// Whether it holds nothing but null and objects.
+    pub fn is_object(self) -> bool {
+        self.is_reference() && self != Self::ANY
     }
 
     pub fn is_primitive_array(self) -> bool {

@@ -1,6 +1,6 @@
 //! How instructions, types and names are spelt.
 
-use crate::ir::{BinaryOp, CompareOp, Conversion, PrintStyle, Query, Type, UnaryOp};
+use crate::ir::{BinaryOp, CompareOp, Conversion, OverflowOp, PrintStyle, Query, Type, UnaryOp};
 
 /// A set of things with one word each.
 pub trait Word: Copy + PartialEq + 'static {
@@ -33,10 +33,12 @@ macro_rules! words {
 }
 
 words!(UnaryOp: Neg "neg", Not "not", Abs "abs", Sqrt "sqrt", Floor "floor", Ceil "ceil",
-    Sin "sin", Cos "cos", Exp "exp", Log "log");
+    Sin "sin", Cos "cos", Exp "exp", Log "log", Clz "clz", Ctz "ctz", Popcount "popcount",
+    Trunc "trunc", Nearest "nearest");
 words!(BinaryOp: Add "add", Sub "sub", Mul "mul", Div "div", Rem "rem", Udiv "udiv", Urem "urem",
     And "and", Or "or", Xor "xor", Shl "shl", Shr "shr", Ushr "ushr", Min "min", Max "max",
-    Pow "pow");
+    Pow "pow", Mulhi "mulhi", Umulhi "umulhi", Rotl "rotl", Rotr "rotr", Copysign "copysign");
+words!(OverflowOp: Add "add_overflows", Sub "sub_overflows", Mul "mul_overflows");
 words!(CompareOp: Eq "eq", Ne "ne", Lt "lt", Le "le", Gt "gt", Ge "ge", Ult "ult", Ule "ule",
     Ugt "ugt", Uge "uge");
 words!(Conversion: Convert "convert", Zext "zext", Bitcast "bitcast");

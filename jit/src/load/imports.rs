@@ -28,5 +28,8 @@ fn math_address(Math { function, ty }: Math) -> *const u8 {
         MathFunction::Rem => address!(|x, y| x % y),
         MathFunction::Floor => address!(|x| x.floor()),
         MathFunction::Ceil => address!(|x| x.ceil()),
+        MathFunction::Trunc => address!(|x| x.trunc()),
+        MathFunction::Nearest => address!(|x| x.round_ties_even()),
+        MathFunction::Fma => address!(|x, y, z| x.mul_add(y, z)),
     }
 }

@@ -35,6 +35,12 @@ impl Unit {
         Self::new(Module { profile, ..module.clone() }, module.entry_points().collect(), None)
     }
 
+    /// For a whole module. A part learns it from its world.
+    pub fn interruptible(mut self, is_interruptible: bool) -> Self {
+        self.module_mut().is_interruptible = is_interruptible;
+        self
+    }
+
     /// Of `root` and the other functions that have bodies in `module`.
     pub fn part(module: Module, root: FuncId, world: Arc<World>) -> Self {
         let first_added = module.functions.next_key();

@@ -184,7 +184,8 @@ fn copies(
 /// Runs the passes again, with the record of their decisions.
 fn rerun(optimization: &Optimization) -> passes::Optimized {
     let before = optimization.optimized();
-    let unit = crate::opt::Unit::whole(optimization.source(), before.module.profile.clone());
+    let unit = crate::opt::Unit::whole(optimization.source(), before.module.profile.clone())
+        .interruptible(before.module.is_interruptible);
     passes::run_explained(unit, before.passes).expect("they have run before")
 }
 

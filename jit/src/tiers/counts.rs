@@ -44,13 +44,15 @@ impl Counts<'_> {
 
     fn classes_in(&self, row: usize) -> ir::Classes {
         let word = |index| self.tables.get(row + index);
-        let mut met = ir::Classes { named: Vec::new(), others: word(2 * CLASSES_PER_ROW) };
+        let mut met = ir::Classes { others: word(2 * CLASSES_PER_ROW), ..Default::default() };
         for pair in 0..CLASSES_PER_ROW {
             let (number, count) = (word(2 * pair).checked_sub(1), word(2 * pair + 1));
-            match number.and_then(|number| self.classes.type_of(ClassId(number as u32))?.as_class())
-            {
-                Some(class) => met.named.push((class, count)),
-                None => met.others += count,
+            let class = number.and_then(|it| self.classes.type_of(ClassId(it as u32))?.as_class());
+            let kind = number.and_then(|it| it.checked_sub(self.classes.count().into()));
+            match (class, kind.and_then(|kind| met.kinds.get_mut(kind as usize))) {
+                (Some(class), _) => met.named.push((class, count)),
+                (None, Some(of_kind)) => *of_kind += count,
+                (None, None) => met.others += count,
             }
         }
         met

@@ -93,7 +93,7 @@ impl Tiers {
         let _scope = nmt::scope(Category::Compiler);
         let (layout, processor) = (Arc::new(Layout::for_tiers(&module)?), Processor::host());
         let spawned = spawned_by(&module, module.functions.keys());
-        let any_effects = CallEffects::unknown(!spawned.is_empty());
+        let any_effects = CallEffects::unknown(options.interruptible || !spawned.is_empty());
         let adapters: Vec<_> = module.entry_points().chain(spawned).collect();
         let backend = |options, effort| {
             Backend::new(layout.clone(), options, &processor, adapters.iter().copied(), effort)

@@ -35,7 +35,7 @@ impl Body<'_, '_> {
         }
 
         if element.is_reference() {
-            self.copy_references([source, from, target, to, count], checks);
+            self.copy_references([source, from, target, to, count], element, checks);
         } else {
             let from = self.element_address(source, from, element);
             let to = self.element_address(target, to, element);
@@ -61,10 +61,10 @@ impl Body<'_, '_> {
             .for_each(|(offset, value)| self.clif.store(Region::Elements, value, to, offset));
     }
 
-    fn copy_references(&mut self, args: [clif::Value; 5], checks: Checks) {
+    fn copy_references(&mut self, args: [clif::Value; 5], element: Type, checks: Checks) {
         let [_, _, target, to, count] = args;
         let kept = checks.contains(Checks::ELEMENT_CLASS);
-        let copied = if kept || self.checks_claims() {
+        let copied = if kept || self.checks_claims() && element.is_object() {
             self.call_runtime(Entry::CopyReferencesChecked, &args);
             self.runtime_result(Type::I64)
         } else {

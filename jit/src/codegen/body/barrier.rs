@@ -4,6 +4,7 @@
 //! if target >= context: done                  every barrier, but that of a static
 //! if target < heap_start: done                heap
 //! if value == null: done                      null_value
+//! if value is an immediate: done              every barrier of an `any`
 //! if value >= context: remember               generational
 //! if marking: remember                        concurrent
 //! done
@@ -26,9 +27,17 @@ use crate::FastPath;
 use crate::codegen::clif::{Context, Region, context_field};
 use crate::ir::{Checks, Value};
 
+/// What a store has written.
+#[derive(Clone, Copy)]
+pub struct Stored {
+    pub word: clif::Value,
+    pub is_any: bool,
+}
+
 impl Body<'_, '_> {
-    /// Follows the store of the reference `value` into `slot`.
-    pub(super) fn barrier(&mut self, slot: Slot, value: clif::Value, checks: Checks) {
+    /// Follows the store of a reference into `slot`.
+    pub(super) fn barrier(&mut self, slot: Slot, stored: Stored, checks: Checks) {
+        let value = stored.word;
         if checks.has_barrier() {
             self.count_barrier(slot.object, Some(value), checks);
             self.claim_in_heap(slot.object, checks);
@@ -36,7 +45,7 @@ impl Body<'_, '_> {
                 self.claim(Claim::ValueNotNull, |body| body.clif.is_zero(value));
             }
             match self.fast_path(self.lowering.options.barriers) {
-                FastPath::Inline => self.inline_barrier(slot, value, checks),
+                FastPath::Inline => self.inline_barrier(slot, stored, checks),
                 FastPath::Call => self.call_with_store(Entry::Barrier, slot, value),
             }
         }
@@ -50,15 +59,17 @@ impl Body<'_, '_> {
         self.call_runtime(entry, &[slot.object, address, value]);
     }
 
-    fn inline_barrier(&mut self, slot: Slot, value: clif::Value, checks: Checks) {
-        let known_old = slot.holder == Holder::Statics;
+    fn inline_barrier(&mut self, slot: Slot, stored: Stored, checks: Checks) {
+        let (value, known_old) = (stored.word, slot.holder == Holder::Statics);
         self.if_tenured(slot.object, known_old, checks, |body, context, done| {
             let cold = body.clif.is_cold();
             let remember = body.clif.create_block();
-            if checks.contains(Checks::NULL_VALUE) {
-                let null = body.clif.is_zero(value);
-                body.clif.leave_if(null, done);
-            }
+            let is_no_object = match (checks.contains(Checks::NULL_VALUE), stored.is_any) {
+                (true, true) => Some(body.is_no_address(value)),
+                (true, false) => Some(body.clif.is_zero(value)),
+                (false, is_any) => is_any.then(|| body.is_immediate(value)),
+            };
+            is_no_object.into_iter().for_each(|it| body.clif.leave_if(it, done));
             if checks.contains(Checks::GENERATIONAL) {
                 let young = body.is_young(context, value);
                 body.clif.leave_if(young, remember);

@@ -3,7 +3,7 @@
 //! Cranelift lays out the second target of a `brif` first, and its register allocator takes all
 //! that lies between a loop's first and last block for part of the loop.
 
-use cranelift_codegen::ir::InstBuilder;
+use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, types};
 use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::Body;
@@ -19,9 +19,26 @@ pub struct Branches {
     carried: EntitySet<Value>,
     /// How often the profile says that each block began.
     runs: SecondaryMap<Block, u64>,
-    /// The `is` that ends a block, if its object may be null and only the branch reads its answer.
+    /// The `is` that ends a block, if it has branches of its own and only the block's reads its answer.
     /// That object stays live into the branch, whose targets then drop it.
     class_tests: SecondaryMap<Block, Option<(Value, Type)>>,
+}
+
+/// Where a test leads: a block and its arguments for each outcome.
+pub struct Answer {
+    pub yes: Target,
+    pub no: Target,
+}
+
+type Target = (clif::Block, Vec<BlockArg>);
+
+fn test_with_branches(function: &Function, test: &Inst) -> Option<(Value, Type)> {
+    let may_be_null = test.checks.contains(Checks::NULL_SOURCE);
+    match test.op {
+        Op::Is(value, ty) if may_be_null || function.ty(value) == Type::ANY => Some((value, ty)),
+        Op::Holds(value, Type::I64) => Some((value, Type::I64)),
+        _ => None,
+    }
 }
 
 impl Branches {
@@ -34,13 +51,11 @@ impl Branches {
         let mut class_tests = SecondaryMap::new();
         for (block, data) in function.blocks.iter() {
             if let Exit::Branch { condition, .. } = data.terminator.exit
-                && let Some(Inst { op: Op::Is(object, ty), result, checks, .. }) = data.insts.last()
-                && checks.contains(Checks::NULL_SOURCE)
-                && *result == Some(condition)
+                && let Some(test) = data.insts.last().filter(|it| it.result == Some(condition))
                 && reads[condition] == 1
                 && lowering.profiling.is_none()
             {
-                class_tests[block] = Some((*object, *ty));
+                class_tests[block] = test_with_branches(function, test);
             }
         }
         let loops = Loops::find(function, flow);
@@ -89,23 +104,44 @@ impl Branches {
 impl Body<'_, '_> {
     pub(super) fn branch(&mut self, block: Block, condition: Value, yes: &Edge, no: &Edge) {
         let favours_yes = self.branches.prefers(block, yes.block, no.block);
-        let class_test = self.branches.class_tests[block].map(|(value, ty)| (self.get(value), ty));
-        let [(yes, if_yes), (no, if_no)] = [yes, no].map(|edge| self.branch_target(edge));
-        let condition = match class_test {
-            Some((object, ty)) => {
-                let (test, null) = (self.clif.create_block(), self.clif.is_zero(object));
-                self.clif.ins().brif(null, no, &if_no, test, &[]);
-                let cold = self.clif.is_cold();
-                self.clif.enter(test, cold);
-                self.has_type(object, ty)
-            }
+        let test = self.branches.class_tests[block].map(|(value, ty)| (value, self.get(value), ty));
+        let answer = Answer { yes: self.branch_target(yes), no: self.branch_target(no) };
+        let condition = match test {
+            Some((_, word, Type::I64)) => self.holds_integer(word, &answer),
+            Some((value, word, ty)) => self.is_instance((value, word), ty, &answer),
             None => self.get(condition),
         };
         if favours_yes {
             let opposite = self.clif.is_zero(condition);
-            self.clif.ins().brif(opposite, no, &if_no, yes, &if_yes);
+            self.answer(opposite, &Answer { yes: answer.no, no: answer.yes });
         } else {
-            self.clif.ins().brif(condition, yes, &if_yes, no, &if_no);
+            self.answer(condition, &answer);
         }
+    }
+
+    /// Ends the CLIF block.
+    pub(super) fn answer(&mut self, condition: clif::Value, Answer { yes, no }: &Answer) {
+        self.clif.ins().brif(condition, yes.0, &yes.1, no.0, &no.1);
+    }
+
+    /// Goes on if the condition does not hold.
+    pub(super) fn answer_if(&mut self, condition: clif::Value, (block, args): &Target) {
+        let (next, cold) = (self.clif.create_block(), self.clif.is_cold());
+        self.clif.ins().brif(condition, *block, args, next, &[]);
+        self.clif.enter(next, cold);
+    }
+
+    /// The outcome of a test that may answer early, and otherwise gives it.
+    pub(super) fn as_bool(
+        &mut self,
+        test: impl FnOnce(&mut Self, &Answer) -> clif::Value,
+    ) -> clif::Value {
+        let (join, cold) = (self.clif.create_block(), self.clif.is_cold());
+        let [no, yes] =
+            [0, 1].map(|bit| (join, vec![self.clif.ins().iconst(types::I8, bit).into()]));
+        let outcome = test(self, &Answer { yes, no });
+        self.clif.ins().jump(join, &[outcome.into()]);
+        self.clif.enter(join, cold);
+        self.clif.append_block_param(join, types::I8)
     }
 }

@@ -1,19 +1,22 @@
 //! Calls: to IR functions, through dispatch, to the host, and into the runtime.
 
+use std::mem::offset_of;
+
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{
     self as clif, BlockArg, BlockCall, ExceptionTableData, ExceptionTableItem, InstBuilder,
     TrapCode as MachineTrap, types,
 };
 use cranelift_entity::EntityRef;
-use unbar_runtime::abi::{Entry, LiveSlots, WORD};
+use unbar_runtime::abi::{Entry, Leaf, LiveSlots, WORD};
 
 use super::Body;
 use super::control::Arguments;
 use crate::codegen::Symbol;
 use crate::codegen::clif::{Destination, Region, context_field, machine_type};
+use crate::codegen::code::Waiting;
 use crate::codegen::symbol::{Registers, signature};
-use crate::ir::{self, Block, Call, Callee, Checks, Type};
+use crate::ir::{self, Block, Call, Callee, Checks, ExternId, Type, Value};
 
 /// Ends a block after a call that does not return.
 const UNREACHABLE: MachineTrap = MachineTrap::unwrap_user(1);
@@ -31,7 +34,17 @@ impl Body<'_, '_> {
     }
 
     /// A throw restores no register, so every reference is spilled whether or not the callee can collect.
-    pub(super) fn try_call(&mut self, call: &Call, checks: Checks, returned: Block, thrown: Block) {
+    pub(super) fn try_call(
+        &mut self,
+        call: &Call,
+        checks: Checks,
+        [returned, handler]: [Block; 2],
+        catches_traps: bool,
+    ) {
+        let first_lock = catches_traps.then(|| {
+            self.call_runtime(Entry::NextLock, &[]);
+            self.runtime_result(Type::I64)
+        });
         let (destination, args) = self.prepare(call, checks);
         let live = self.safepoint();
         let (arguments, result) = match call.callee {
@@ -39,7 +52,10 @@ impl Body<'_, '_> {
             callee => (Arguments::Returned, self.result_type(callee)),
         };
         let returned = self.depart(returned, arguments, false);
-        let thrown = self.depart(thrown, Arguments::InContext, true);
+        let thrown = match first_lock {
+            Some(_) => self.clif.create_block(),
+            None => self.depart(handler, Arguments::InContext, true),
+        };
         let result = result.map(|ty| {
             self.clif.append_block_param(returned, machine_type(ty));
             BlockArg::TryCallRet(0)
@@ -54,7 +70,7 @@ impl Body<'_, '_> {
                 [thrown],
             ))
         };
-        self.at_call_site(live, |body| match destination {
+        self.at_call_site(Waiting { live, catches_traps }, |body| match destination {
             Destination::Direct(symbol) => {
                 let callee = body.clif.callee(symbol);
                 let signature = body.clif.func.dfg.ext_funcs[callee].signature;
@@ -67,6 +83,54 @@ impl Body<'_, '_> {
                 body.clif.ins().try_call_indirect(code, &args, table)
             }
         });
+        if let Some(first_lock) = first_lock {
+            self.clif.enter(thrown, true);
+            self.take_trap(first_lock, handler);
+        }
+    }
+
+    /// A trap arrives as null, since the frames that it left had no stack maps to allocate with.
+    fn take_trap(&mut self, first_lock: clif::Value, handler: Block) {
+        let caught = self.with_slow_path(
+            |body, slow| {
+                let exception = body.runtime_result(Type::OBJECT);
+                let is_trap = body.clif.is_zero(exception);
+                body.clif.leave_if(is_trap, slow);
+                Some(exception)
+            },
+            |body| {
+                body.call_slow_path(Entry::TakeTrap, &[first_lock]);
+                Some(body.runtime_result(Type::OBJECT))
+            },
+        );
+        let caught = Arguments::Caught(caught.expect("both paths give an object"));
+        let onward = self.depart(handler, caught, true);
+        self.clif.ins().jump(onward, &[]);
+    }
+
+    /// It has no stub and no stack map, and the room below the stack's limit is enough for it.
+    pub(super) fn call_leaf(&mut self, leaf: ExternId, args: &[Value]) -> Option<clif::Value> {
+        let context = self.clif.context();
+        let leaves = self.clif.read(context, context_field!(leaves));
+        let [code, data] = [offset_of!(Leaf, code), offset_of!(Leaf, data)].map(|field| {
+            let offset = leaf.index() * size_of::<Leaf>() + field;
+            self.clif.load(types::I64, Region::Tables, leaves, offset as i32)
+        });
+        let mut words = vec![context.0, data];
+        for &arg in args {
+            let is_float = self.function.ty(arg).is_float();
+            words.push(if is_float { self.get(arg) } else { self.get_word(arg) });
+        }
+        let declared = &self.lowering.module().externs[leaf].signature;
+        let passed = |ty: Type| if ty.is_float() { ty } else { Type::I64 };
+        let params = [Type::I64; 2].into_iter().chain(declared.params.iter().copied().map(passed));
+        let native =
+            ir::Signature { params: params.collect(), result: declared.result.map(passed) };
+        let call_conv = self.lowering.isa.default_call_conv();
+        let native = clif::Signature { call_conv, ..signature(&native) };
+        let call = self.clif.call(Destination::Indirect(native, code), &words);
+        let (&result, ty) = self.clif.inst_results(call).first().zip(declared.result)?;
+        Some(if ty.is_float() { result } else { self.clif.unpack(result, machine_type(ty)) })
     }
 
     pub(super) fn tail_call(&mut self, call: &Call, checks: Checks) {
@@ -123,16 +187,16 @@ impl Body<'_, '_> {
     }
 
     fn emit_call(&mut self, to: Destination, args: &[clif::Value], live: LiveSlots) -> clif::Inst {
-        self.at_call_site(live, |body| body.clif.call(to, args))
+        self.at_call_site(Waiting { live, catches_traps: false }, |body| body.clif.call(to, args))
     }
 
     fn at_call_site(
         &mut self,
-        live: LiveSlots,
+        waiting: Waiting,
         call: impl FnOnce(&mut Self) -> clif::Inst,
     ) -> clif::Inst {
         let around = self.clif.srcloc();
-        self.clif.set_srcloc(self.marks.call(self.origin, live));
+        self.clif.set_srcloc(self.marks.call(self.origin, waiting));
         let inst = call(self);
         self.clif.set_srcloc(around);
         inst

@@ -1,11 +1,12 @@
 //! `is`, `cast` and the check of an array store, each in constant time.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, types};
+use cranelift_codegen::ir::{self as clif, InstBuilder, types};
 use rustc_hash::FxHashMap;
 use unbar_runtime::abi::{Claim, TrapCode, WORD, header};
 
 use super::Body;
+use super::branches::Answer;
 use crate::codegen::clif::{Region, context_field};
 use crate::ir::{Block, Checks, Type, Value};
 use crate::opt::analysis::ControlFlow;
@@ -31,27 +32,40 @@ impl Tested {
 
 impl Body<'_, '_> {
     pub(super) fn is(&mut self, value: Value, ty: Type, checks: Checks) -> clif::Value {
-        let object = self.get(value);
-        if !checks.contains(Checks::NULL_SOURCE) {
-            self.check_not_null(object, false);
-            self.tested.now = Some((object, self.class_of(object)));
-            return self.has_type(object, ty);
+        let word = self.get(value);
+        if checks.contains(Checks::NULL_SOURCE) || self.is_any(value) {
+            return self.as_bool(|body, answer| body.is_instance((value, word), ty, answer));
         }
-        let (test, join) = (self.clif.create_block(), self.clif.create_block());
-        let cold = self.clif.is_cold();
-        let no = self.clif.ins().iconst(types::I8, 0);
-        self.clif.ins().brif(object, test, &[], join, &[BlockArg::from(no)]);
-        self.clif.enter(test, cold);
-        let matches = self.has_type(object, ty);
-        self.clif.ins().jump(join, &[BlockArg::from(matches)]);
-        self.clif.enter(join, cold);
-        self.clif.append_block_param(join, types::I8)
+        self.has_type_if_not_null(word, ty)
+    }
+
+    /// It answers early if the value is no object, and otherwise gives the condition.
+    pub(super) fn is_instance(
+        &mut self,
+        (value, word): (Value, clif::Value),
+        ty: Type,
+        answer: &Answer,
+    ) -> clif::Value {
+        let is_other =
+            if self.is_any(value) { self.is_no_address(word) } else { self.clif.is_zero(word) };
+        self.answer_if(is_other, &answer.no);
+        self.has_type(word, ty)
+    }
+
+    fn has_type_if_not_null(&mut self, object: clif::Value, ty: Type) -> clif::Value {
+        self.check_not_null(object, false);
+        self.tested.now = Some((object, self.class_of(object)));
+        self.has_type(object, ty)
     }
 
     pub(super) fn cast(&mut self, value: Value, ty: Type, checked: bool, checks: Checks) {
         let object = self.get(value);
+        if self.is_any(value) {
+            let failure = (TrapCode::BadCast, Claim::ClassMatches);
+            self.guard(checked, failure, |body| body.is_immediate(object));
+        }
         if checked && !checks.contains(Checks::NULL_SOURCE) {
-            let fits = self.is(value, ty, checks);
+            let fits = self.has_type_if_not_null(object, ty);
             return self.trap_if_zero(fits, TrapCode::BadCast);
         }
         self.check_class(object, checked, TrapCode::BadCast, |body, _| body.has_type(object, ty));
@@ -127,6 +141,10 @@ impl Body<'_, '_> {
     pub(super) fn has_type(&mut self, object: clif::Value, ty: Type) -> clif::Value {
         let layout = &self.lowering.layout;
         self.count_class(|body| body.class_of(object));
+        if ty == Type::OBJECT {
+            let is_box = self.is_box(object);
+            return self.clif.is_zero(is_box);
+        }
         let Some(family) = layout.classes.family(ty) else {
             let set = layout.tables.class_set(ty).into();
             return self.is_in_set(object, |body, word| body.table_word(set, word));

@@ -35,6 +35,8 @@ pub enum Arguments {
     Returned,
     /// The result of a call to the host, or an exception.
     InContext,
+    /// An exception or a `Trap`, with no safepoint on the way.
+    Caught(clif::Value),
 }
 
 /// A block with several edges. Its CLIF parameters are its own, then the references in registers.
@@ -83,6 +85,7 @@ impl Body<'_, '_> {
         match arrival.args {
             Arguments::Values(args) => args.into_iter().map(|arg| self.get(arg)).collect(),
             Arguments::Returned => self.clif.current_params(),
+            Arguments::Caught(object) => vec![object],
             Arguments::InContext => {
                 let params = function.blocks[target].params.iter();
                 params.map(|&param| self.runtime_result(function.ty(param))).collect()
@@ -216,10 +219,10 @@ impl Body<'_, '_> {
                 self.leave_frame(value.as_slice());
                 self.clif.ins().return_(result.as_slice());
             }
-            Exit::TryCall { ref call, returned, thrown } => {
+            Exit::TryCall { ref call, returned, thrown, catches_traps } => {
                 let args = call.args.iter().map(|&arg| self.lifetimes.first_name(arg));
                 self.dying = args.filter(|&arg| !self.lifetimes.is_live_out(block, arg)).collect();
-                self.try_call(call, terminator.checks, returned, thrown);
+                self.try_call(call, terminator.checks, [returned, thrown], catches_traps);
             }
             Exit::TailCall(ref call) => self.tail_call(call, terminator.checks),
             Exit::Throw(exception) => {

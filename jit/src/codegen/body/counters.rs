@@ -52,6 +52,8 @@ impl Body<'_, '_> {
             let young = context.0;
             let tenured = body.is_between(target, heap, young);
             let Some(value) = value else { return tenured };
+            let (is_immediate, null) = (body.is_immediate(value), body.clif.word(0));
+            let value = body.clif.ins().select(is_immediate, null, value);
             let is_young = body.clif.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, value, young);
             let marking = body.clif.read(context, context_field!(marking));
             let marking = body.clif.ins().icmp_imm_s(IntCC::NotEqual, marking, 0);

@@ -202,7 +202,7 @@ fn collects(function: &Function, block: Block, lowering: &Lowering) -> bool {
     let in_slow_path = |op: &Op| match op {
         Op::New { placement: Placement::Immortal, .. } => false,
         Op::New { .. } => lowering.options.allocation == FastPath::Inline,
-        op => matches!(op, Op::Poll),
+        op => matches!(op, Op::Poll | Op::Pack { .. }),
     };
     let effects = lowering.effects;
     matches!(data.terminator.exit, Exit::TryCall { .. })

@@ -5,6 +5,7 @@ use cranelift_codegen::ir::{self as clif, AtomicRmwOp, InstBuilder, types};
 use unbar_runtime::abi::{Claim, TrapCode, header};
 
 use super::Body;
+use super::barrier::Stored;
 use crate::codegen::clif::{Region, context_field, machine_type};
 use crate::ir::{Checks, Place, Type, Value};
 
@@ -83,18 +84,18 @@ impl Body<'_, '_> {
         checks: Checks,
         access: impl FnOnce(&mut Self, Slot, clif::Value) -> T,
     ) -> T {
-        let is_reference = self.is_reference(value);
+        let (is_reference, is_any) = (self.is_reference(value), self.is_any(value));
         if is_reference {
             self.count_execution();
         }
         let (slot, value) = (self.slot(place, checks), self.get(value));
-        if let (Place::Element { array, .. }, true) = (place, is_reference) {
+        if let (Place::Element { array, .. }, true) = (place, slot.ty.is_object()) {
             let array = (slot.object, self.function.ty(array));
             self.check_element_class(array, value, checks.contains(Checks::ELEMENT_CLASS));
         }
         let result = access(self, slot, value);
         if is_reference {
-            self.barrier(slot, value, checks);
+            self.barrier(slot, Stored { word: value, is_any }, checks);
         }
         result
     }

@@ -1,6 +1,7 @@
 //! One IR function as CLIF: the walk over its blocks and instructions.
 
 mod allocation;
+mod any;
 mod arraycopy;
 mod barrier;
 mod branches;
@@ -12,6 +13,7 @@ mod guards;
 mod lifetimes;
 mod memory;
 mod numeric;
+mod overflows;
 mod profiling;
 mod roots;
 mod services;
@@ -31,7 +33,8 @@ use super::code::Marks;
 use crate::FastPath;
 use crate::codegen::probes::ProbeKind;
 use crate::ir::{
-    BinaryOp, Block, Checks, Constant, Effects, Few, FuncId, Function, Inst, Op, Origin, Value,
+    BinaryOp, Block, Checks, Constant, Effects, Few, FuncId, Function, Inst, Op, Origin, Type,
+    Value,
 };
 use crate::opt::analysis::table;
 
@@ -47,6 +50,8 @@ pub fn lower(clif: &mut Clif, marks: &mut Marks, lowering: &Lowering, id: FuncId
         lifetimes: &lifetimes,
         branches: branches::Branches::new(lowering, function, lifetimes.flow()),
         checking_stack: stack_check::blocks_that_check(function, lifetimes.flow()),
+        overflows: overflows::Overflows::new(function, lifetimes.flow()),
+        current: Function::ENTRY,
         origin: function.origin,
         // The stack check at the entry does no more than a poll.
         effects: Op::Poll.effects(),
@@ -81,6 +86,9 @@ struct Body<'a, 'c> {
     branches: branches::Branches,
     /// The blocks that start with the stack check.
     checking_stack: EntitySet<Block>,
+    overflows: overflows::Overflows,
+    /// The block that is being lowered.
+    current: Block,
     /// Of the instruction that is being lowered.
     origin: Origin,
     effects: Effects<'a>,
@@ -115,6 +123,7 @@ impl Body<'_, '_> {
     fn block(&mut self, block: Block) {
         let data = &self.function.blocks[block];
         let mut deaths = self.lifetimes.deaths(block);
+        self.current = block;
         self.probe = self.lowering.probes.first_in(self.id, block);
         self.is_failing = self.branches.is_failing(block);
         self.loop_depth = self.branches.loop_depth(block);
@@ -172,6 +181,20 @@ impl Body<'_, '_> {
         match inst.op {
             Op::Copy(_) => {}
             Op::Unary(op, value) => return Some(self.unary(op, value)),
+            Op::Binary(op, left, right)
+                if let Some((result, _)) = self.with_overflow(op, [left, right]) =>
+            {
+                return Some(result);
+            }
+            Op::Overflows(op, left, right) => {
+                return self
+                    .with_overflow(op.plain(), [left, right])
+                    .map(|(_, overflowed)| overflowed);
+            }
+            Op::Fma(operands) => {
+                let [x, y, z] = operands.map(|value| self.get(value));
+                return Some(self.clif.ins().fma(x, y, z));
+            }
             Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub), left, right)
                 if inst.result.is_some_and(|next| self.branches.is_carried(next))
                     && function.integer(right).is_some() =>
@@ -197,6 +220,13 @@ impl Body<'_, '_> {
             }
             Op::Is(value, ty) => return Some(self.is(value, ty, checks)),
             Op::Cast { value, checked } => self.cast(value, result_type(), checked, checks),
+            Op::Pack { value, may_box } => return Some(self.pack(value, may_box)),
+            Op::Holds(value, ty) => return Some(self.holds(value, ty)),
+            Op::Unpack { value, checked } => {
+                return Some(self.unpack(value, result_type(), checked));
+            }
+            Op::CompareAny(op, left, right) => return Some(self.compare_any(op, left, right)),
+            Op::CallLeaf { leaf, ref args } => return self.call_leaf(leaf, args),
             Op::Call(ref call) => return self.call(call, checks),
             Op::Spawn { function, ref args } => return Some(self.spawn(function, args)),
             Op::Print { ref values, style } => self.print(values, style),
@@ -216,6 +246,11 @@ impl Body<'_, '_> {
 
     fn is_reference(&self, value: Value) -> bool {
         self.function.ty(value).is_reference()
+    }
+
+    /// Whether its word may be an immediate, which must not be taken for an address.
+    fn is_any(&self, value: Value) -> bool {
+        self.function.ty(value) == Type::ANY
     }
 
     /// A reference that this gives is good only until the next safepoint.

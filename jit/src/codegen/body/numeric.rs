@@ -36,6 +36,11 @@ impl Body<'_, '_> {
             UnaryOp::Sqrt => ins.sqrt(x),
             UnaryOp::Floor => ins.floor(x),
             UnaryOp::Ceil => ins.ceil(x),
+            UnaryOp::Trunc => ins.trunc(x),
+            UnaryOp::Nearest => ins.nearest(x),
+            UnaryOp::Clz => ins.clz(x),
+            UnaryOp::Ctz => ins.ctz(x),
+            UnaryOp::Popcount => ins.popcnt(x),
             UnaryOp::Sin | UnaryOp::Cos | UnaryOp::Exp | UnaryOp::Log => {
                 unreachable!("{op:?} is a call")
             }
@@ -82,6 +87,11 @@ impl Body<'_, '_> {
             (BinaryOp::Shl, _) => ins.ishl(x, y),
             (BinaryOp::Shr, _) => ins.sshr(x, y),
             (BinaryOp::Ushr, _) => ins.ushr(x, y),
+            (BinaryOp::Rotl, _) => ins.rotl(x, y),
+            (BinaryOp::Rotr, _) => ins.rotr(x, y),
+            (BinaryOp::Mulhi, _) => ins.smulhi(x, y),
+            (BinaryOp::Umulhi, _) => ins.umulhi(x, y),
+            (BinaryOp::Copysign, _) => ins.fcopysign(x, y),
             (
                 BinaryOp::Div | BinaryOp::Rem | BinaryOp::Udiv | BinaryOp::Urem | BinaryOp::Pow,
                 _,

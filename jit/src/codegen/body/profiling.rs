@@ -87,7 +87,19 @@ impl Body<'_, '_> {
         self.roots = roots;
     }
 
-    /// Does nothing unless the current instruction is a dispatch or an `is` of baseline code.
+    /// The kinds of number are counted as if they were classes after the last.
+    pub(super) fn count_kind(&mut self, word: clif::Value) {
+        let first = i64::from(self.lowering.layout.classes.count());
+        self.count_class(|body| {
+            let other = body.clif.word(first + Type::PACKED.len() as i64);
+            (first..).zip(Type::PACKED).fold(other, |rest, (number, ty)| {
+                let (holds, number) = (body.is_immediate_of(word, ty), body.clif.word(number));
+                body.clif.ins().select(holds, number, rest)
+            })
+        });
+    }
+
+    /// Does nothing unless the current instruction is a class site of baseline code.
     pub(super) fn count_class(&mut self, class: impl FnOnce(&mut Self) -> clif::Value) {
         let words = self.lowering.profiling.and(self.lowering.layout.tables.tier_words());
         if let Some(row) = words.and_then(|words| words.class_row(self.origin.site)) {

@@ -1,7 +1,7 @@
 //! The intrinsics, and the other instructions that are little more than a call into the runtime.
 
 use cranelift_codegen::ir::{self as clif, InstBuilder, types};
-use unbar_runtime::abi::{self, Entry, PrintKind, TrapCode, header};
+use unbar_runtime::abi::{self, Claim, Entry, PrintKind, TrapCode, header};
 
 use super::Body;
 use crate::FastPath;
@@ -19,6 +19,17 @@ impl Body<'_, '_> {
                 let array = self.target(array, checks);
                 return Some(self.length(array));
             }
+            Intrinsic::WeakKey { weak } => {
+                return Some(self.read_weak(weak, abi::weak::KEY, checks));
+            }
+            Intrinsic::WeakValue { weak } => {
+                return Some(self.read_weak(weak, abi::weak::VALUE, checks));
+            }
+            Intrinsic::NonNull { object } if self.is_any(object) => {
+                let (word, kept) = (self.get(object), checks.contains(Checks::NULL_TARGET));
+                let failure = (TrapCode::NullReference, Claim::TargetNotNull);
+                self.guard(kept, failure, |body| body.clif.is_zero(word));
+            }
             Intrinsic::NonNull { object } => _ = self.target(object, checks),
             Intrinsic::Hash { object } if self.fast_path(FastPath::Inline) == FastPath::Inline => {
                 let object = self.target(object, checks);
@@ -33,6 +44,12 @@ impl Body<'_, '_> {
             _ => return self.call_entry_of(intrinsic, checks),
         }
         None
+    }
+
+    /// It needs no barrier: the pause that ends marking rescans whatever gets the result.
+    fn read_weak(&mut self, weak: Value, offset: u32, checks: Checks) -> clif::Value {
+        let weak = self.target(weak, checks);
+        self.clif.load(types::I64, Region::Fields, weak, offset as i32)
     }
 
     /// Only an object's first use calls the runtime, which chooses its hash.

@@ -47,8 +47,8 @@ fn parts(module: &syntax::Module) -> impl Iterator<Item = Part> {
             .chain(class.fields.iter().map(|field| &field.name))
             .chain(class.methods.iter().map(syntax::Method::name))
     });
-    let statics = module.statics.iter().map(|binding| &binding.name);
-    let externs = module.externs.iter().map(|prototype| &prototype.name);
+    let statics = module.statics.iter().map(|it| &it.binding.name);
+    let externs = module.externs.iter().map(|it| &it.prototype.name);
     let names = classes.chain(statics).chain(externs);
     names.map(Part::from).chain(module.functions.iter().flat_map(parts_of_function))
 }

@@ -1,8 +1,8 @@
 //! One method for each instruction and terminator.
 
 use super::{
-    BinaryOp, Callee, CompareOp, Conversion, Edge, FunctionBuilder, Operand, Place, Type, UnaryOp,
-    Variable,
+    BinaryOp, Callee, CompareOp, Conversion, Edge, FunctionBuilder, Operand, OverflowOp, Place,
+    Type, UnaryOp, Variable,
 };
 use crate::front::syntax::{Action, Case, Exit, Op, Span};
 use crate::ir::{Intrinsic, PrintStyle, Query};
@@ -47,6 +47,34 @@ impl FunctionBuilder {
         right: impl Into<Operand>,
     ) -> Variable {
         self.value(|f| Op::Compare(op, f.operand(left), f.operand(right)))
+    }
+
+    /// Whether the signed result of that operation on two integers does not fit their type.
+    #[track_caller]
+    pub fn overflows(
+        &mut self,
+        op: OverflowOp,
+        left: impl Into<Operand>,
+        right: impl Into<Operand>,
+    ) -> Variable {
+        self.value(|f| Op::Overflows(op, f.operand(left), f.operand(right)))
+    }
+
+    /// `x * y + z` of three floats, rounded once.
+    #[track_caller]
+    pub fn fma(
+        &mut self,
+        x: impl Into<Operand>,
+        y: impl Into<Operand>,
+        z: impl Into<Operand>,
+    ) -> Variable {
+        self.value(|f| Op::Fma([f.operand(x), f.operand(y), f.operand(z)]))
+    }
+
+    /// An `any` of a `bool`, an `i64`, an `f64`, a reference or null.
+    #[track_caller]
+    pub fn pack(&mut self, value: impl Into<Operand>) -> Variable {
+        self.value(|f| Op::Pack(f.operand(value)))
     }
 
     /// `yes` or `no`, as a `ty`.
@@ -129,13 +157,13 @@ impl FunctionBuilder {
         self.effect(|f| Op::ArrayCopy(Box::new(operands.map(|operand| f.operand(operand)))));
     }
 
-    /// Whether `object` is a `ty`. Null is not.
+    /// Whether `object` is a `ty`. Null is not. An `any` may also be a `bool`, an `i64` or an `f64`.
     #[track_caller]
     pub fn is(&mut self, object: impl Into<Operand>, ty: Type) -> Variable {
         self.value(|f| Op::Is(f.operand(object), ty.written()))
     }
 
-    /// `object` as a `ty`. It traps unless that is one, or null.
+    /// `object` as a `ty`. It traps unless that is one, or is null while `ty` is a reference type.
     #[track_caller]
     pub fn cast(&mut self, object: impl Into<Operand>, ty: Type) -> Variable {
         self.value(|f| Op::Cast(f.operand(object), ty.written()))
@@ -178,6 +206,22 @@ impl FunctionBuilder {
         self.push_with_result(None, |f| Action::TryCall {
             call: f.invocation(callee, args),
             handler: f.edge(handler),
+            catches_traps: false,
+        })
+    }
+
+    /// As [`try_call`](Self::try_call), and a trap inside the call goes to `handler` too, as a `Trap`.
+    #[track_caller]
+    pub fn call_catching_all(
+        &mut self,
+        callee: impl Into<Callee>,
+        args: impl IntoIterator<Item = Operand>,
+        handler: impl Into<Edge>,
+    ) -> Variable {
+        self.push_with_result(None, |f| Action::TryCall {
+            call: f.invocation(callee, args),
+            handler: f.edge(handler),
+            catches_traps: true,
         })
     }
 
@@ -442,7 +486,7 @@ impl FunctionBuilder {
 
 impl FunctionBuilder {
     #[track_caller]
-    fn value(&mut self, op: impl FnOnce(&mut Self) -> Op) -> Variable {
+    pub(super) fn value(&mut self, op: impl FnOnce(&mut Self) -> Op) -> Variable {
         self.push_with_result(None, |f| Action::Op(op(f)))
     }
 

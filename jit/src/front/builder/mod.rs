@@ -32,6 +32,7 @@
 //! # Ok::<(), unbar::Error>(())
 //! ```
 
+mod built_ins;
 mod errors;
 mod function;
 mod instructions;
@@ -44,4 +45,4 @@ pub use function::FunctionBuilder;
 pub use module::{ClassBuilder, ModuleBuilder};
 pub use operands::{Callee, Edge, Label, Operand, Place, Type, Variable};
 
-pub use crate::ir::{BinaryOp, CompareOp, Conversion, Query, UnaryOp};
+pub use crate::ir::{BinaryOp, CompareOp, Conversion, OverflowOp, Query, UnaryOp};

@@ -6,7 +6,7 @@ use super::errors;
 use super::operands::BuilderId;
 use super::{FunctionBuilder, Type};
 use crate::front::resolve;
-use crate::front::syntax::{self, Method, Name, Prototype};
+use crate::front::syntax::{self, Extern, Method, Name, Prototype, Static};
 use crate::ir::ClassKind;
 use crate::{Error, Module};
 
@@ -55,7 +55,13 @@ impl ModuleBuilder {
     /// Declares a static, which starts as zero, false or null.
     #[track_caller]
     pub fn static_field(&mut self, name: &str, ty: Type) {
-        self.tree.statics.push(ty.bind(name));
+        self.tree.statics.push(Static { binding: ty.bind(name), exported: false });
+    }
+
+    /// Declares a static that the host can read and write too.
+    #[track_caller]
+    pub fn exported_static(&mut self, name: &str, ty: Type) {
+        self.tree.statics.push(Static { binding: ty.bind(name), exported: true });
     }
 
     /// Declares a function that the host supplies.
@@ -66,7 +72,23 @@ impl ModuleBuilder {
         params: impl IntoIterator<Item = Type>,
         result: Option<Type>,
     ) {
-        self.tree.externs.push(prototype(name, params, result));
+        self.tree
+            .externs
+            .push(Extern { prototype: prototype(name, params, result), is_leaf: false });
+    }
+
+    /// Declares a function of the host that takes and gives only numbers and `bool`s, and cannot
+    /// reach the VM. It costs about as much as a call in the IR.
+    #[track_caller]
+    pub fn leaf_function(
+        &mut self,
+        name: &str,
+        params: impl IntoIterator<Item = Type>,
+        result: Option<Type>,
+    ) {
+        self.tree
+            .externs
+            .push(Extern { prototype: prototype(name, params, result), is_leaf: true });
     }
 
     /// Starts a function, which joins the module when it is given to [`define`](Self::define).

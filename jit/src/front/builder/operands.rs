@@ -24,6 +24,12 @@ impl Type {
     pub const F64: Self = Self::built_in("f64");
     pub const OBJECT: Self = Self::built_in("Object");
     pub const THREAD: Self = Self::built_in("Thread");
+    pub const ANY: Self = Self::built_in("any");
+    pub const WEAK: Self = Self::built_in("Weak");
+    pub const WEAK_QUEUE: Self = Self::built_in("WeakQueue");
+    pub const HOST_DATA: Self = Self::built_in("HostData");
+    pub const BACKTRACE: Self = Self::built_in("Backtrace");
+    pub const TRAP: Self = Self::built_in("Trap");
 }
 
 impl Type {

@@ -205,11 +205,14 @@ impl<'a> Body<'a> {
         }
         match action {
             Action::Op(op) => self.instruction(op, target),
-            Action::TryCall { call, handler } => self.try_call(call, handler, target),
+            Action::TryCall { call, handler, catches_traps } => {
+                self.try_call(call, (handler, *catches_traps), target)
+            }
             Action::Exit(exit) => {
                 self.destination(target, None)?;
                 let exit = self.exit(exit)?;
                 self.check(|typing| typing.exit(&exit))?;
+                let exit = self.without_leaf_tail_call(exit);
                 self.terminate(self.block, exit);
                 Ok(())
             }
@@ -235,7 +238,7 @@ impl<'a> Body<'a> {
     fn try_call(
         &mut self,
         call: &syntax::Call,
-        handler: &syntax::Edge,
+        (handler, catches_traps): (&syntax::Edge, bool),
         target: Option<&Target>,
     ) -> Step {
         let call = self.call(call)?;
@@ -244,14 +247,28 @@ impl<'a> Body<'a> {
         let to_handler = Exit::Jump(self.handler_edge(handler, exception)?);
         self.check(|typing| typing.exit(&to_handler))?;
         let destination = self.destination(target, gives)?;
+        if let Some(op) = self.leaf_call(&call) {
+            // Nothing can lead to the handler.
+            self.push(destination.map(|it| it.exact), op);
+            return Ok(());
+        }
 
         let returned = self.add_block("returned", destination.iter().map(|it| it.exact).collect());
         let thrown = self.add_block("thrown", vec![exception]);
         self.terminate(thrown, to_handler);
-        self.terminate(self.block, Exit::TryCall { call, returned, thrown });
+        self.terminate(self.block, Exit::TryCall { call, returned, thrown, catches_traps });
         self.block = returned;
         self.widen(destination);
         Ok(())
+    }
+
+    /// A leaf function calls nothing, so a plain call of it takes constant stack too.
+    fn without_leaf_tail_call(&mut self, exit: Exit) -> Exit {
+        let Some(op) = exit.call().and_then(|call| self.leaf_call(call)) else { return exit };
+        let ty = self.function.signature.result;
+        let result = ty.map(|ty| self.function.add_variable("result", ty));
+        self.push(result, op);
+        Exit::Return(result)
     }
 
     fn destination(

@@ -11,14 +11,12 @@ use super::{Resolved, Scope, limits};
 use crate::front::syntax::{Binding, Class, Method, Name, Problem, Problems, Prototype};
 use crate::ir::{self, ClassId, ClassKind, FuncId, Selector, SelectorId, Signature, Type};
 
-/// `Object` and `Thread` come before the classes of the text.
-const BUILT_IN: usize = 2;
-
 pub fn declare<'t>(scope: &mut Scope<'t>, classes: &'t [Class], problems: &mut Problems) {
     for class in classes {
         let ty = scope.add_class(&class.name.text, class.kind, class.admits_arrays);
         problems.attempt(|| scope.types.declare(&class.name, ty));
     }
+    scope.name_later_built_ins();
 }
 
 /// Sets parents and interfaces. Returns the classes, each after its supertypes.
@@ -29,7 +27,7 @@ pub fn link<'t>(
 ) -> Vec<(ClassId, &'t Class)> {
     let mut graph = DiGraph::<(), ()>::new();
     let nodes: Vec<_> = scope.module.classes.keys().map(|_| graph.add_node(())).collect();
-    for (class, &node) in classes.iter().zip(&nodes[BUILT_IN..]) {
+    for (class, &node) in classes.iter().zip(&nodes[ClassId::BUILT_IN..]) {
         problems.attempt(|| suits_arrays(class));
         let parent = class.parent.iter().map(|name| (name, ClassKind::Class));
         let interfaces = class.interfaces.iter().map(|name| (name, ClassKind::Interface));
@@ -42,10 +40,11 @@ pub fn link<'t>(
     let id = |node: NodeIndex| ClassId::new(node.index());
     let mut order = Vec::new();
     for component in kosaraju_scc(&graph) {
-        let Some(&node) = component.iter().min().filter(|node| node.index() >= BUILT_IN) else {
+        let Some(&node) = component.iter().min().filter(|node| node.index() >= ClassId::BUILT_IN)
+        else {
             continue;
         };
-        let class = &classes[node.index() - BUILT_IN];
+        let class = &classes[node.index() - ClassId::BUILT_IN];
         if component.len() > 1 || graph.contains_edge(node, node) {
             let message = format!("`{}` inherits from itself", class.name.text);
             problems
@@ -71,7 +70,11 @@ fn suits_arrays(class: &Class) -> Resolved<()> {
 fn supertype(scope: &Scope, name: &Name, kind: ClassKind) -> Resolved<ClassId> {
     let class = scope.types.find(&name.text, name.span)?.as_class();
     let (expected, hint) = match (class, kind) {
-        (Some(ClassId::THREAD), _) => ("a type that can be extended", "nothing extends `Thread`"),
+        (Some(class), _) if class.as_built_in().is_some() => {
+            let message = format!("expected a type that can be extended, found `{}`", name.text);
+            let hint = format!("nothing extends `{}`", name.text);
+            return Err(Problem::new(name.span, message).hint(hint));
+        }
         (Some(class), _) if scope.module.classes[class].kind == kind => return Ok(class),
         (_, ClassKind::Class) => ("a class", "a class `implements` an interface"),
         (_, ClassKind::Interface) => ("an interface", "only a class `extends` a class"),

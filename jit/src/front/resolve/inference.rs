@@ -120,7 +120,11 @@ impl<'t> Variables<'t> {
                 (None, Some(ty)) if ty.is_reference() && variable_name(yes).is_some() => None,
                 _ => self.shared_type(&[yes, no], Kind::Number, wanted),
             },
-            Op::Compare(..) | Op::Cas { .. } | Op::Is(..) => Some(ir::Op::TEST_RESULT),
+            Op::Fma([x, y, z]) => self.shared_type(&[x, y, z], Kind::Float, wanted),
+            Op::Pack(_) => Some(Type::ANY),
+            Op::Compare(..) | Op::Overflows(..) | Op::Cas { .. } | Op::Is(..) => {
+                Some(ir::Op::TEST_RESULT)
+            }
             Op::Convert(_, _, ty) | Op::Cast(_, ty) => self.scope.get_type(ty, 0),
             Op::NewImmortal(ty) => self.scope.get_type(ty, 0),
             Op::New { ty, length } => self.scope.get_type(ty, length.iter().len()),
@@ -190,8 +194,9 @@ fn variable_name(operand: &Operand) -> Option<&str> {
 /// The variables whose types the type of `source` can depend on.
 fn deciding_variables(source: Source<'_>) -> impl Iterator<Item = &str> {
     let operands = match source {
+        Source::Action(Action::Op(Op::Fma(operands))) => operands.each_ref().map(Some),
         Source::Action(Action::TryCall { call, .. } | Action::Op(Op::Call(call))) => {
-            [call.receiver.as_ref(), None]
+            [call.receiver.as_ref(), None, None]
         }
         Source::Action(Action::Op(
             Op::Copy(value)
@@ -199,11 +204,11 @@ fn deciding_variables(source: Source<'_>) -> impl Iterator<Item = &str> {
             | Op::Load {
                 place: Place::Field(value, _) | Place::Element { array: value, .. }, ..
             },
-        )) => [Some(value), None],
+        )) => [Some(value), None, None],
         Source::Action(Action::Op(Op::Binary(_, a, b) | Op::Select { yes: a, no: b, .. })) => {
-            [Some(a), Some(b)]
+            [Some(a), Some(b), None]
         }
-        _ => [None, None],
+        _ => [None; 3],
     };
     operands.into_iter().flatten().filter_map(variable_name)
 }

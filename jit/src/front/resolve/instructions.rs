@@ -4,9 +4,11 @@ use rustc_hash::FxHashSet;
 
 use super::body::{Body, Step};
 use super::literals;
-use crate::front::syntax::{self, Case, Operand, Problem, Term};
+use crate::front::syntax::{self, Case, Operand, Problem, Term, TypeName};
 use crate::ir::verify::typing::{Kind, is_shift};
-use crate::ir::{Accepts, Call, Callee, Conversion, Edge, Exit, Op, Place, Placement, Type, Value};
+use crate::ir::{
+    Accepts, Call, Callee, CompareOp, Conversion, Edge, Exit, Op, Place, Placement, Type, Value,
+};
 
 impl Body<'_> {
     /// `wanted` is the type of the variable that receives the result. Also returns the result's type
@@ -36,8 +38,28 @@ impl Body<'_> {
             Written::Compare(op, left, right) => {
                 let ty = self.variables.shared_type(&[left, right], Kind::Number, None);
                 let [left, right] = self.pair(left, right, ty.or(Some(Type::OBJECT)))?;
-                Op::Compare(*op, left, right)
+                let is_open = |value| {
+                    self.function.ty(value) == Type::ANY && self.function.constant(value).is_none()
+                };
+                match op {
+                    CompareOp::Eq | CompareOp::Ne if is_open(left) && is_open(right) => {
+                        Op::CompareAny(*op, left, right)
+                    }
+                    _ => Op::Compare(*op, left, right),
+                }
             }
+            Written::Overflows(op, left, right) => {
+                let ty = self.variables.shared_type(&[left, right], Kind::Integer, None);
+                let [left, right] = self.pair(left, right, ty)?;
+                Op::Overflows(*op, left, right)
+            }
+            Written::Fma([x, y, z]) => {
+                Op::Fma([self.value(x, gives)?, self.value(y, gives)?, self.value(z, gives)?])
+            }
+            Written::Pack(value) => match self.typed(value, Type::OBJECT)? {
+                object if self.function.ty(object).is_object() => Op::Copy(object),
+                number => Op::pack(number, &self.function),
+            },
             Written::Convert(how, value, to) => {
                 let from = literal_source(*how, &value.term, self.scope.ty(to)?);
                 Op::Convert(*how, self.value(value, from)?)
@@ -72,12 +94,18 @@ impl Body<'_> {
                     count: self.integer(count)?,
                 }
             }
-            Written::Is(value, ty) => Op::Is(self.typed(value, Type::OBJECT)?, self.scope.ty(ty)?),
-            Written::Cast(value, ty) => {
-                self.scope.ty(ty)?;
-                Op::Cast { value: self.typed(value, Type::OBJECT)?, checked: true }
+            Written::Is(value, ty) => match self.tested(value, ty)? {
+                (value, ty, true) => Op::Holds(value, ty),
+                (value, ty, false) => Op::Is(value, ty),
+            },
+            Written::Cast(value, ty) => match self.tested(value, ty)? {
+                (value, _, true) => Op::Unpack { value, checked: true },
+                (value, _, false) => Op::Cast { value, checked: true },
+            },
+            Written::Call(call) => {
+                let call = self.call(call)?;
+                self.leaf_call(&call).unwrap_or(Op::Call(call))
             }
-            Written::Call(call) => Op::Call(self.call(call)?),
             Written::Spawn(call) => self.spawn(call)?,
             Written::Print { values, style } => {
                 Op::Print { values: self.arguments(values, &[])?, style: *style }
@@ -85,7 +113,7 @@ impl Body<'_> {
             Written::Query(query) => Op::Query(*query),
             Written::Intrinsic(intrinsic) => {
                 Op::Intrinsic(intrinsic.try_map(|operand, accepts| match accepts {
-                    Accepts::Any | Accepts::Array => self.value(operand, None),
+                    Accepts::Anything | Accepts::Array => self.value(operand, None),
                     Accepts::Reference => self.typed(operand, Type::OBJECT),
                     Accepts::Integer => self.integer(operand),
                     Accepts::Type(ty) => self.typed(operand, ty),
@@ -93,6 +121,20 @@ impl Body<'_> {
             }
         };
         Ok((op, gives))
+    }
+
+    /// The operand and the type of an `is` or a `cast`, and whether it looks for a number in an `any`.
+    fn tested(&mut self, value: &Operand, ty: &TypeName) -> Step<(Value, Type, bool)> {
+        let (value, ty) = (self.typed(value, Type::OBJECT)?, self.scope.ty(ty)?);
+        Ok((value, ty, self.function.ty(value) == Type::ANY && !ty.is_reference()))
+    }
+
+    /// `None` unless the callee is a leaf function of the host.
+    pub fn leaf_call(&self, call: &Call) -> Option<Op> {
+        let Callee::Extern(leaf) = call.callee else { return None };
+        self.scope.module.externs[leaf]
+            .is_leaf
+            .then(|| Op::CallLeaf { leaf, args: call.args.clone() })
     }
 
     /// With the type of what it holds.

@@ -2,11 +2,22 @@
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
+use unbar_runtime::abi::BuiltIn;
 
 use super::{Resolved, limits};
 use crate::front::syntax::{Name, Problem, Span, TypeName};
 use crate::ir::words::{PRIMITIVES, Sigil};
 use crate::ir::{self, Callee, ClassId, ClassKind, FieldId, SelectorId, StaticId, Type};
+
+/// A module may have its own class `Weak`, and so on. The built-in one then has only this name.
+const YIELDING: [(BuiltIn, &str); 6] = [
+    (BuiltIn::Integer, "unbar.any"),
+    (BuiltIn::Weak, "unbar.Weak"),
+    (BuiltIn::WeakQueue, "unbar.WeakQueue"),
+    (BuiltIn::HostData, "unbar.HostData"),
+    (BuiltIn::Backtrace, "unbar.Backtrace"),
+    (BuiltIn::Trap, "unbar.Trap"),
+];
 
 /// One kind of name.
 #[derive(Clone)]
@@ -84,6 +95,7 @@ impl<T: Copy> Members<'_, T> {
             let message = format!("`{}` has no {kind} `{text}`", module.type_name(owner));
             let hint = match owner.as_class() {
                 Some(_) => format!("if a subclass has this {kind}, `cast` to it first"),
+                None if owner == Type::ANY => "`cast` it to a class first".into(),
                 None if owner.is_reference() => "an array has only elements and a `len`".into(),
                 None => format!("only objects have {kind}s"),
             };
@@ -116,12 +128,34 @@ impl Scope<'_> {
             fields: Members::new("field"),
             methods: Members::new("method"),
         };
-        let classes = [("Object", true), ("Thread", false)].map(|(name, admits_arrays)| {
-            (name, scope.add_class(name, ClassKind::Class, admits_arrays))
-        });
-        let built_in = PRIMITIVES.into_iter().chain(classes);
-        scope.types.entries.extend(built_in.map(|(name, ty)| (name, (ty, None))));
+        let object = scope.add_class("Object", ClassKind::Class, true);
+        for class in BuiltIn::ALL {
+            scope.add_class(&format!("{class:?}"), ClassKind::Class, false);
+        }
+        let named = PRIMITIVES.into_iter().chain([("Object", object), ("Thread", Type::THREAD)]);
+        scope.types.entries.extend(named.map(|(name, ty)| (name, (ty, None))));
+
+        let [weak, backtrace, trap] =
+            [BuiltIn::Weak, BuiltIn::Backtrace, BuiltIn::Trap].map(ClassId::built_in);
+        scope.module.classes[trap].parent = Some(backtrace);
+        let data = ir::Field { name: "data".into(), owner: weak, ty: Type::ANY };
+        let data = scope.module.fields.push(data);
+        scope.module.classes[weak].fields.push(data);
+        scope.fields.declared[weak].entries.insert("data", (data, None));
         scope
+    }
+
+    /// Names the types that yield to the module's own, which are declared by now.
+    pub fn name_later_built_ins(&mut self) {
+        for (class, long) in YIELDING {
+            let ty = if class == BuiltIn::Integer { Type::ANY } else { Type::built_in(class) };
+            let short = long.trim_start_matches("unbar.");
+            let name = if self.types.get(short).is_some() { long } else { short };
+            self.module.classes[ClassId::built_in(class)].name = name.into();
+            for name in [short, long] {
+                self.types.entries.entry(name).or_insert((ty, None));
+            }
+        }
     }
 
     /// As a direct subclass of `Object`, with no members.

@@ -1,7 +1,9 @@
 //! Declares statics, extern functions and the signatures of functions.
 
 use super::{Pools, Resolved, Scope};
-use crate::front::syntax::{Binding, Function, Module, Problem, Problems, Prototype};
+use crate::front::syntax::{
+    Binding, Extern, Function, Module, Problem, Problems, Prototype, Static,
+};
 use crate::ir::{self, Callee, SiteData, Type};
 
 pub fn declare<'t>(
@@ -10,30 +12,39 @@ pub fn declare<'t>(
     pools: &mut Pools,
     problems: &mut Problems,
 ) {
-    for binding in &tree.statics {
-        problems.attempt(|| declare_static(scope, binding));
+    for declared in &tree.statics {
+        problems.attempt(|| declare_static(scope, declared));
     }
-    for prototype in &tree.externs {
-        problems.attempt(|| declare_extern(scope, prototype));
+    for declared in &tree.externs {
+        problems.attempt(|| declare_extern(scope, declared));
     }
     for function in &tree.functions {
         problems.attempt(|| declare_function(scope, function, pools));
     }
 }
 
-fn declare_static<'t>(scope: &mut Scope<'t>, Binding { name, ty }: &'t Binding) -> Resolved<()> {
+fn declare_static<'t>(scope: &mut Scope<'t>, declared: &'t Static) -> Resolved<()> {
+    let (Binding { name, ty }, exported) = (&declared.binding, declared.exported);
     let ty = scope.ty(ty)?;
-    let id = scope.module.statics.push(ir::Static { name: name.text.to_string(), ty });
+    let id = scope.module.statics.push(ir::Static { name: name.text.to_string(), ty, exported });
     scope.statics.declare(name, id)
 }
 
-fn declare_extern<'t>(scope: &mut Scope<'t>, prototype: &'t Prototype) -> Resolved<()> {
-    let Prototype { name, params, result } = prototype;
+fn declare_extern<'t>(scope: &mut Scope<'t>, declared: &'t Extern) -> Resolved<()> {
+    let (Prototype { name, params, result }, is_leaf) = (&declared.prototype, declared.is_leaf);
     if name.text == "main" {
         return Err(Problem::new(name.span, "`@main` cannot be an extern function"));
     }
     let signature = scope.signature(name, params.iter(), result.as_ref())?;
-    let id = scope.module.externs.push(ir::Extern { name: name.text.to_string(), signature });
+    let types = signature.params.iter().chain(&signature.result);
+    let mut written = params.iter().chain(result).zip(types);
+    if is_leaf && let Some((written, _)) = written.find(|(_, ty)| ty.is_reference()) {
+        let message = "a leaf function takes and gives only numbers and `bool`s";
+        let hint = "it has no way into the heap: remove `leaf` to pass it objects";
+        return Err(Problem::new(written.span, message).hint(hint));
+    }
+    let id =
+        scope.module.externs.push(ir::Extern { name: name.text.to_string(), signature, is_leaf });
     scope.functions.declare(name, Callee::Extern(id))
 }
 

@@ -98,10 +98,14 @@ impl Display for TypeName {
 
 impl Display for Module {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let statics =
-            self.statics.iter().map(|it| format!("static {}\n", binding(Sigil::Global, it)));
-        let externs =
-            self.externs.iter().map(|it| format!("extern func {}\n", prototype(Sigil::Global, it)));
+        let statics = self.statics.iter().map(|it| {
+            let export = if it.exported { "export " } else { "" };
+            format!("{export}static {}\n", binding(Sigil::Global, &it.binding))
+        });
+        let externs = self.externs.iter().map(|it| {
+            let leaf = if it.is_leaf { "leaf " } else { "" };
+            format!("extern {leaf}func {}\n", prototype(Sigil::Global, &it.prototype))
+        });
         let paragraphs = (self.classes.iter().map(Class::to_string))
             .chain([statics.collect(), externs.collect()])
             .chain(self.functions.iter().map(Function::to_string));
@@ -198,7 +202,10 @@ impl Display for Action {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         match self {
             Self::Op(op) => op.fmt(f),
-            Self::TryCall { call, handler } => write!(f, "call {call} catch {handler}"),
+            Self::TryCall { call, handler, catches_traps } => {
+                let catch = if *catches_traps { "catch_all" } else { "catch" };
+                write!(f, "call {call} {catch} {handler}")
+            }
             Self::Exit(exit) => exit.fmt(f),
         }
     }
@@ -212,6 +219,9 @@ impl Display for Op {
             Self::Unary(op, value) => write!(f, "{} {value}", op.word()),
             Self::Binary(op, left, right) => write!(f, "{} {left}, {right}", op.word()),
             Self::Compare(op, left, right) => write!(f, "{} {left}, {right}", op.word()),
+            Self::Overflows(op, left, right) => write!(f, "{} {left}, {right}", op.word()),
+            Self::Fma(operands) => write!(f, "fma {}", commas(operands)),
+            Self::Pack(value) => write!(f, "pack {value}"),
             Self::Select { condition, yes, no } => write!(f, "select {condition}, {yes}, {no}"),
             Self::Convert(how, value, ty) => write!(f, "{} {value} to {ty}", how.word()),
             Self::NewImmortal(ty) => write!(f, "new_immortal {ty}"),

@@ -5,8 +5,8 @@ use std::panic::Location;
 use smol_str::SmolStr;
 
 use crate::ir::{
-    BinaryOp, ClassKind, CompareOp, Conversion, Hint, Intrinsic, PrintStyle, Query, SharedPosition,
-    UnaryOp,
+    BinaryOp, ClassKind, CompareOp, Conversion, Hint, Intrinsic, OverflowOp, PrintStyle, Query,
+    SharedPosition, UnaryOp,
 };
 
 /// The call of the builder that made a part of the tree.
@@ -71,9 +71,21 @@ pub struct Binding {
 #[derive(Clone, Debug, Default)]
 pub struct Module {
     pub classes: Vec<Class>,
-    pub statics: Vec<Binding>,
-    pub externs: Vec<Prototype>,
+    pub statics: Vec<Static>,
+    pub externs: Vec<Extern>,
     pub functions: Vec<Function>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Static {
+    pub binding: Binding,
+    pub exported: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Extern {
+    pub prototype: Prototype,
+    pub is_leaf: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -183,6 +195,7 @@ pub enum Action {
     TryCall {
         call: Call,
         handler: Edge,
+        catches_traps: bool,
     },
     Exit(Exit),
 }
@@ -249,6 +262,9 @@ pub enum Op {
     Unary(UnaryOp, Operand),
     Binary(BinaryOp, Operand, Operand),
     Compare(CompareOp, Operand, Operand),
+    Overflows(OverflowOp, Operand, Operand),
+    Fma([Operand; 3]),
+    Pack(Operand),
     Select {
         condition: Operand,
         yes: Operand,

@@ -4,7 +4,8 @@ use super::cursor::{Cursor, Parsed};
 use super::instructions;
 use super::lexer::Token;
 use crate::front::syntax::{
-    Block, Class, Function, Method, Module, Name, Problem, Problems, Prototype, Span,
+    Block, Class, Extern, Function, Method, Module, Name, Problem, Problems, Prototype, Span,
+    Static,
 };
 use crate::ir::words::Sigil;
 use crate::ir::{ClassKind, Hint};
@@ -114,14 +115,15 @@ impl Parser {
         match cursor.keyword(DECLARATIONS)? {
             "class" => self.open = Some(class(cursor, ClassKind::Class)?),
             "interface" => self.open = Some(class(cursor, ClassKind::Interface)?),
-            "static" => {
-                self.module.statics.push(cursor.binding(Sigil::Global, "the static's name")?);
-                cursor.expect_end()?;
+            "static" => self.module.statics.push(static_field(cursor, false)?),
+            "export" if cursor.eat_word("static") => {
+                self.module.statics.push(static_field(cursor, true)?);
             }
             "extern" => {
+                let is_leaf = cursor.eat_word("leaf");
                 cursor.keyword(&["func"])?;
                 let name = cursor.name(Sigil::Global, "the function's name")?;
-                self.module.externs.push(prototype(cursor, name)?);
+                self.module.externs.push(Extern { prototype: prototype(cursor, name)?, is_leaf });
                 cursor.expect_end()?;
             }
             first => self.open = Some(function(cursor, first)?),
@@ -162,6 +164,11 @@ fn class(cursor: &mut Cursor, kind: ClassKind) -> Parsed<Body> {
         "the forms are `class C extends B implements I, J {` and `interface I extends J, K {`";
     open_brace(cursor, hint)?;
     Ok(Body::Class(Class { admits_arrays, parent, interfaces, ..Class::new(name, kind) }))
+}
+
+fn static_field(cursor: &mut Cursor, exported: bool) -> Parsed<Static> {
+    let binding = cursor.binding(Sigil::Global, "the static's name")?;
+    cursor.expect_end().map(|()| Static { binding, exported })
 }
 
 fn open_brace(cursor: &mut Cursor, hint: &str) -> Parsed<()> {

@@ -3,10 +3,13 @@
 use super::cursor::{Cursor, Parsed, literal_word};
 use super::lexer::Token;
 use crate::front::syntax::{
-    Action, Call, Case, Edge, Exit, Op, Operand, Place, Problem, Span, Statement, Target, TypeName,
+    Action, Call, Case, Edge, Exit, Op, Operand, Place, Problem, Span, Statement, Target, Term,
+    TypeName,
 };
 use crate::ir::words::{Sigil, Word};
-use crate::ir::{BinaryOp, CompareOp, Conversion, Intrinsic, PrintStyle, Query, UnaryOp};
+use crate::ir::{
+    BinaryOp, CompareOp, Conversion, Intrinsic, OverflowOp, PrintStyle, Query, UnaryOp,
+};
 
 type Form = fn(&mut Cursor) -> Parsed<Action>;
 
@@ -24,6 +27,9 @@ const FORMS: &[(&str, Form, &str)] = &[
         "%o = new_immortal Class",
     ),
     ("select", select, "%z = select %condition, %x, %y"),
+    ("fma", fma, "%r = fma %x, %y, %z"),
+    ("pack", |cursor| Ok(Action::Op(Op::Pack(cursor.operand()?))), "%v = pack %x"),
+    ("weak", weak, "%w = weak %key, %value, %queue"),
     ("arraycopy", array_copy, "arraycopy %source, %from, %target, %to, %count"),
     ("is", |cursor| type_test(cursor, Op::Is), "%b = is %o, Class"),
     ("cast", |cursor| type_test(cursor, Op::Cast), "%c = cast %o, Class"),
@@ -82,6 +88,8 @@ fn action(cursor: &mut Cursor, word: &str) -> Parsed<Action> {
         Op::Binary(op, cursor.operand()?, next_operand(cursor)?)
     } else if let Some(op) = CompareOp::from_word(word) {
         Op::Compare(op, cursor.operand()?, next_operand(cursor)?)
+    } else if let Some(op) = OverflowOp::from_word(word) {
+        Op::Overflows(op, cursor.operand()?, next_operand(cursor)?)
     } else if let Some(op) = UnaryOp::from_word(word) {
         Op::Unary(op, cursor.operand()?)
     } else if let Some(intrinsic) = Intrinsic::ALL.iter().find(|it| it.word() == word) {
@@ -102,6 +110,7 @@ fn unknown_instruction(word: &str, span: Span) -> Problem {
     let known = (FORMS.iter().map(|form| form.0))
         .chain(BinaryOp::words())
         .chain(CompareOp::words())
+        .chain(OverflowOp::words())
         .chain(UnaryOp::words())
         .chain(Intrinsic::ALL.iter().map(Intrinsic::word).filter(|word| !word.contains(' ')))
         .chain(Conversion::words());
@@ -173,6 +182,17 @@ fn select(cursor: &mut Cursor) -> Parsed<Action> {
     Ok(Action::Op(Op::Select { condition, yes, no }))
 }
 
+fn fma(cursor: &mut Cursor) -> Parsed<Action> {
+    Ok(Action::Op(Op::Fma([cursor.operand()?, next_operand(cursor)?, next_operand(cursor)?])))
+}
+
+/// A value or a queue that is left out is null.
+fn weak(cursor: &mut Cursor) -> Parsed<Action> {
+    let key = cursor.operand()?;
+    let mut next = || if cursor.eat(',') { cursor.operand() } else { Ok(Operand::new(Term::Null)) };
+    Ok(Action::Op(Op::Intrinsic(Intrinsic::Weak { key, value: next()?, queue: next()? })))
+}
+
 fn array_copy(cursor: &mut Cursor) -> Parsed<Action> {
     let source = cursor.operand()?;
     let mut next = || next_operand(cursor);
@@ -199,8 +219,9 @@ fn call(cursor: &mut Cursor) -> Parsed<Call> {
 
 fn call_or_try(cursor: &mut Cursor) -> Parsed<Action> {
     let call = call(cursor)?;
-    Ok(match cursor.eat_word("catch") {
-        true => Action::TryCall { call, handler: edge(cursor)? },
+    let catches_traps = cursor.eat_word("catch_all");
+    Ok(match catches_traps || cursor.eat_word("catch") {
+        true => Action::TryCall { call, handler: edge(cursor)?, catches_traps },
         false => Action::Op(Op::Call(call)),
     })
 }

@@ -113,7 +113,7 @@ impl Checker<'_> {
                     require(seen.insert(case), "a case comes twice")
                 })
             }
-            Exit::TryCall { call, returned, thrown } => self.try_call(call, *returned, *thrown),
+            Exit::TryCall { call, returned, thrown, .. } => self.try_call(call, *returned, *thrown),
             _ => Ok(()),
         }
     }

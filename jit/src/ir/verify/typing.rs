@@ -3,6 +3,8 @@
 use std::cell::OnceCell;
 use std::fmt::{self, Display};
 
+use unbar_runtime::abi::BuiltIn;
+
 use crate::ir::words::Word;
 use crate::ir::{
     Accepts, BinaryOp, Call, Callee, ClassId, ClassKind, CompareOp, Conversion, Edge, Exit,
@@ -39,6 +41,7 @@ pub enum Kind {
     Bits,
     Primitive,
     Reference,
+    Packed,
     Printable,
 }
 
@@ -48,7 +51,8 @@ impl Kind {
         match op {
             Neg | Abs => Self::Number,
             Not => Self::Bits,
-            Sqrt | Floor | Ceil | Sin | Cos | Exp | Log => Self::Float,
+            Clz | Ctz | Popcount => Self::Integer,
+            Sqrt | Floor | Ceil | Trunc | Nearest | Sin | Cos | Exp | Log => Self::Float,
         }
     }
 
@@ -56,9 +60,9 @@ impl Kind {
         use BinaryOp::*;
         match op {
             Add | Sub | Mul | Div | Rem | Min | Max => Self::Number,
-            Udiv | Urem | Shl | Shr | Ushr => Self::Integer,
+            Udiv | Urem | Shl | Shr | Ushr | Mulhi | Umulhi | Rotl | Rotr => Self::Integer,
             And | Or | Xor => Self::Bits,
-            Pow => Self::Float,
+            Pow | Copysign => Self::Float,
         }
     }
 
@@ -78,7 +82,8 @@ impl Kind {
             Self::Number => ty.is_integer() || ty.is_float(),
             Self::Bits => ty.is_integer() || ty == Type::BOOL,
             Self::Primitive => !ty.is_reference(),
-            Self::Reference => ty.is_reference(),
+            Self::Reference => ty.is_object(),
+            Self::Packed => Type::PACKED.contains(&ty),
             Self::Printable => !ty.is_reference() || ty == Type::STRING,
         }
     }
@@ -91,13 +96,16 @@ impl Kind {
             Self::Bits => "an integer or a `bool`",
             Self::Primitive => "a number or a `bool`",
             Self::Reference => "a reference",
+            Self::Packed => "a `bool`, an `i64`, an `f64` or a reference",
             Self::Printable => "a number, a `bool` or an `i8[]`",
         }
     }
 }
 
+/// Whether its second operand is a count, of any integer type.
 pub fn is_shift(op: BinaryOp) -> bool {
-    matches!(op, BinaryOp::Shl | BinaryOp::Shr | BinaryOp::Ushr)
+    use BinaryOp::*;
+    matches!(op, Shl | Shr | Ushr | Rotl | Rotr)
 }
 
 /// The rules, for the functions of one module. They read its signatures, and no bodies.
@@ -120,8 +128,8 @@ impl<'m> Rules<'m> {
         let data = &self.module.classes[class];
         let refuse =
             |why: &str| Violation::new(format!("cannot make a `new {}`: {why}", data.name));
-        if class == ClassId::THREAD {
-            return Err(refuse("only `spawn` makes a thread"));
+        if let Some(built_in) = class.as_built_in() {
+            return Err(refuse(origin_of(built_in)));
         }
         if data.kind == ClassKind::Interface {
             return Err(refuse("it is an interface").hint("name a class that implements it"));
@@ -135,6 +143,19 @@ impl<'m> Rules<'m> {
                 Err(refuse(&format!("its method `{name}` is abstract")).hint(hint))
             }
         }
+    }
+}
+
+/// Where the instances of one of the runtime's classes come from.
+pub fn origin_of(class: BuiltIn) -> &'static str {
+    match class {
+        BuiltIn::Thread => "only `spawn` makes a thread",
+        BuiltIn::Integer => "only `pack` makes one",
+        BuiltIn::Weak => "only `weak` makes one",
+        BuiltIn::WeakQueue => "only `weak_queue` makes one",
+        BuiltIn::HostData => "only the host makes one, of its data",
+        BuiltIn::Backtrace => "only `backtrace` makes one",
+        BuiltIn::Trap => "only `catch_all` makes one",
     }
 }
 
@@ -158,6 +179,16 @@ impl Typing<'_> {
             Op::Compare(op, left, right) => {
                 self.compare(op, left, right).map(gives(Op::TEST_RESULT))
             }
+            Op::CompareAny(_, left, right) => {
+                self.fits(left, Type::ANY)?;
+                self.fits(right, Type::ANY).map(gives(Op::TEST_RESULT))
+            }
+            Op::Overflows(_, left, right) => {
+                self.alike(&[left, right], Kind::Integer).map(gives(Op::TEST_RESULT))
+            }
+            Op::Fma(operands) => {
+                self.alike(&operands, Kind::Float).map(gives(self.ty(operands[0])))
+            }
             Op::Select { condition, yes, no } => {
                 self.fits(condition, Type::BOOL)?;
                 self.fits(yes, named()?)?;
@@ -176,6 +207,10 @@ impl Typing<'_> {
             }
             Op::Cas { place, expected, new } => {
                 let ty = self.place(place, true)?;
+                if ty == Type::ANY {
+                    let hint = "equal numbers may have different words: use a lock, or an `Object`";
+                    return Err(Violation::new("`cas` cannot compare an `any`").hint(hint));
+                }
                 self.fits(expected, ty)?;
                 self.fits(new, ty).map(gives(Op::TEST_RESULT))
             }
@@ -185,7 +220,14 @@ impl Typing<'_> {
             }
             Op::Is(value, ty) => self.class_test(value, ty).map(gives(Op::TEST_RESULT)),
             Op::Cast { value, .. } => self.class_test(value, named()?).map(gives(named()?)),
+            Op::Pack { value, .. } => self.is(value, Kind::Packed).map(gives(Type::ANY)),
+            Op::Holds(value, ty) => self.kind_test(value, ty).map(gives(Op::TEST_RESULT)),
+            Op::Unpack { value, .. } => self.kind_test(value, named()?).map(gives(named()?)),
             Op::Call(ref call) => self.call(call),
+            Op::CallLeaf { leaf, ref args } => {
+                let result = self.module.externs[leaf].signature.result;
+                self.arguments(Callee::Extern(leaf), args).map(|()| result)
+            }
             Op::Spawn { function, ref args } => {
                 self.arguments(Callee::Function(function), args).map(gives(Op::SPAWN_RESULT))
             }
@@ -196,7 +238,7 @@ impl Typing<'_> {
                 Ok(intrinsic.result())
             }
             Op::Poll => Ok(None),
-            Op::Remember(object) => self.is(object, Kind::Reference).map(nothing),
+            Op::Remember(object) => self.fits(object, Type::ANY).map(nothing),
             Op::RememberRange { array, from, count } => {
                 self.accepted(array, Accepts::Array)?;
                 self.all(&[from, count], Kind::Integer).map(nothing)
@@ -206,7 +248,7 @@ impl Typing<'_> {
 
     fn accepted(&self, value: Value, accepts: Accepts) -> Checked {
         match accepts {
-            Accepts::Any => Ok(()),
+            Accepts::Anything => Ok(()),
             Accepts::Reference => self.is(value, Kind::Reference),
             Accepts::Array => self.element(value).map(drop),
             Accepts::Integer => self.is(value, Kind::Integer),
@@ -310,7 +352,10 @@ impl Typing<'_> {
 
     fn compare(&self, op: CompareOp, left: Value, right: Value) -> Checked {
         if matches!(op, CompareOp::Eq | CompareOp::Ne) && self.ty(left).is_reference() {
-            return self.is(right, Kind::Reference);
+            return match self.ty(right) == Type::ANY || self.ty(left) == Type::ANY {
+                true => self.fits(right, Type::ANY),
+                false => self.is(right, Kind::Reference),
+            };
         }
         self.is(left, Kind::of_comparison(op))?;
         self.fits(right, self.ty(left))
@@ -381,23 +426,41 @@ impl Typing<'_> {
 
     fn copyable(&self, source: Value, target: Value) -> Checked {
         let (from, to) = (self.element(source)?, self.element(target)?);
-        if from == to || (from.is_reference() && to.is_reference()) {
+        if from == to || (from.is_object() && to.is_object()) {
             return Ok(());
         }
-        let expected = match from.is_reference() {
+        let expected = match from.is_object() {
             true => "an array of references".into(),
             false => self.describe(Some(self.ty(source))),
         };
-        let hint = "`arraycopy` is between arrays of one primitive type, or of references";
+        let hint =
+            "`arraycopy` is between arrays of one primitive type, of `any`, or of references";
         Err(self.mismatch(target, &expected).hint(hint))
     }
 
     fn class_test(&self, value: Value, ty: Type) -> Checked {
-        if !ty.is_reference() {
+        if ty == Type::ANY {
+            let message = "expected a `bool`, an `i64`, an `f64` or a reference type, found `any`";
+            return Err(Violation::new(message).hint("`pack` makes an `any`"));
+        } else if !ty.is_reference() {
             let message = format!("expected a reference type, found {}", self.describe(Some(ty)));
             return Err(Violation::new(message).hint("`convert` changes the type of a number"));
         }
-        self.is(value, Kind::Reference)
+        if self.ty(value) == Type::ANY { Ok(()) } else { self.is(value, Kind::Reference) }
+    }
+
+    fn kind_test(&self, value: Value, ty: Type) -> Checked {
+        if !Kind::Packed.contains(ty) {
+            let message = format!("an `any` never holds an {}", self.describe(Some(ty)));
+            return Err(Violation::new(message).hint("its numbers are `i64` and `f64`"));
+        }
+        self.fits(value, Type::ANY)
+    }
+
+    /// Operands of one type.
+    fn alike(&self, values: &[Value], kind: Kind) -> Checked {
+        self.is(values[0], kind)?;
+        values.iter().try_for_each(|&value| self.fits(value, self.ty(values[0])))
     }
 
     fn all(&self, values: &[Value], kind: Kind) -> Checked {
@@ -410,6 +473,11 @@ impl Typing<'_> {
             return Ok(());
         }
         let hint = match kind {
+            Kind::Packed if ty == Type::ANY => Some("it is packed already".into()),
+            _ if ty == Type::ANY => {
+                Some("`cast` it first, once `is` has told what it holds".into())
+            }
+            Kind::Packed if ty.is_float() => conversion_hint(self.module, ty, Type::F64),
             Kind::Printable => Some("print its fields or elements one by one".into()),
             Kind::Reference => None,
             Kind::Float => conversion_hint(self.module, ty, Type::F64),
@@ -448,6 +516,12 @@ impl Typing<'_> {
 fn conversion_hint(module: &Module, from: Type, to: Type) -> Option<String> {
     let name = module.type_name(to);
     match (from.is_reference(), to.is_reference()) {
+        _ if to == Type::ANY => {
+            Some("`pack %x` makes an `any` of a `bool`, an `i64` or an `f64`".into())
+        }
+        _ if from == Type::ANY && Kind::Packed.contains(to) => {
+            Some(format!("`cast %x, {name}` gives what an `any` holds"))
+        }
         (true, true) => Some(format!("`cast %x, {name}` tests the class at run time")),
         (_, false) if to == Type::BOOL => Some("a comparison such as `ne` gives a `bool`".into()),
         (false, false) => {

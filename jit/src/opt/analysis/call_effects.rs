@@ -23,10 +23,11 @@ impl CallEffects {
             let function = &module.functions[id];
             // What is outside the unit may have any effect.
             let leaves = CallSite::all(function).any(|(_, call)| calls.leaves_unit(call.callee));
-            if leaves || function.insts().any(|inst| collects_itself(&inst.op)) {
+            let mut exits = function.blocks.values().map(|data| &data.terminator.exit);
+            let catches_traps = exits.clone().any(Exit::catches_traps);
+            if leaves || catches_traps || function.insts().any(|inst| collects_itself(&inst.op)) {
                 collecting.push(id.into());
             }
-            let mut exits = function.blocks.values().map(|data| &data.terminator.exit);
             if leaves || exits.any(|exit| matches!(exit, Exit::Throw(_))) {
                 throwing.push(id.into());
             }
@@ -53,6 +54,17 @@ impl CallEffects {
         let effects = op.effects();
         effects.entries.iter().any(|entry| entry.can_collect(self.threaded))
             || effects.calls.is_some_and(|call| self.call_can_collect(call.callee))
+    }
+
+    /// A caught trap is allocated, whatever the callee does.
+    pub fn exit_can_collect(&self, exit: &Exit) -> bool {
+        #[cfg(test)]
+        if crate::opt::passes::planted::is_active(
+            crate::opt::passes::planted::Flaw::TrapsNeverCollect,
+        ) {
+            return exit.call().is_some_and(|call| self.call_can_collect(call.callee));
+        }
+        exit.catches_traps() || exit.call().is_some_and(|call| self.call_can_collect(call.callee))
     }
 
     pub fn call_can_collect(&self, callee: Callee) -> bool {

@@ -88,6 +88,7 @@ pub struct CallGraph {
     dispatches: IndexSet<Dispatch, FxBuildHasher>,
     reachable: Vec<FuncId>,
     part: Option<Part>,
+    is_interruptible: bool,
     outside: EntitySet<FuncId>,
     entries: EntitySet<FuncId>,
     spawned: EntitySet<FuncId>,
@@ -155,9 +156,10 @@ impl CallGraph {
         self.part.as_ref().is_none_or(|part| part.is_inlining)
     }
 
-    /// Whether a second thread can exist.
+    /// Whether a second thread can exist, or can interrupt the first.
     pub fn is_threaded(&self) -> bool {
-        self.world().map_or(!self.spawned.is_empty(), |world| world.is_threaded)
+        self.world()
+            .map_or(self.is_interruptible || !self.spawned.is_empty(), |world| world.is_threaded)
     }
 
     pub fn is_spawned(&self, function: FuncId) -> bool {
@@ -246,6 +248,7 @@ impl<'m> Search<'m> {
             graph: CallGraph {
                 function_count: module.functions.len(),
                 part,
+                is_interruptible: module.is_interruptible,
                 ..CallGraph::default()
             },
             reached: EntitySet::new(),

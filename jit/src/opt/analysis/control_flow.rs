@@ -22,6 +22,12 @@ impl Point {
         Self { block, index: function.blocks[block].insts.len() }
     }
 
+    /// Whether a `call ... catch_all` is here.
+    pub fn catches_traps(self, function: &Function) -> bool {
+        let data = &function.blocks[self.block];
+        self.index == data.insts.len() && data.terminator.exit.catches_traps()
+    }
+
     /// After the terminator, as control takes an edge.
     pub fn end(function: &Function, block: Block) -> Self {
         Self { block, index: function.blocks[block].insts.len() + 1 }

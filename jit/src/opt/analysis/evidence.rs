@@ -30,6 +30,7 @@ pub enum Fact {
     OfImmortalClass,
     FromImmortalTable,
     NeverInHeap,
+    Packed,
     Loaded,
     /// The result of an instruction that says nothing about it.
     Computed,
@@ -54,6 +55,7 @@ pub enum Fact {
     BarrierMoved,
     CallCollects,
     AllocationCollects,
+    BoxCollects,
     PollCollects,
     /// Any other safepoint.
     InstructionCollects,
@@ -77,6 +79,7 @@ pub enum Fact {
     Spawned,
     Locked,
     Blackholed,
+    HeldWeakly,
     Hashed,
     Merged,
     Indexed,
@@ -126,6 +129,7 @@ pub enum Fact {
     ColdBlock,
     SeldomRan,
     CalleeOutsideUnit,
+    CatchesTraps,
     CalleeCold,
     CalleeRecursive,
     CalleeTooLarge {
@@ -137,6 +141,7 @@ pub enum Fact {
     NullCheck,
     BoundsCheck,
     ClassTest,
+    KindTest,
     LengthRead,
     PlaceRead,
     InvariantTest,
@@ -171,6 +176,7 @@ impl Fact {
             Op::New { placement: Placement::Immortal, .. } => Self::AllocatedImmortal,
             Op::New { .. } => Self::Allocated,
             Op::Load { .. } => Self::Loaded,
+            Op::Pack { .. } => Self::Packed,
             _ => Self::Computed,
         }
     }
@@ -181,6 +187,7 @@ impl Fact {
             Capture::Thread => Self::Spawned,
             Capture::Blackhole => Self::Blackholed,
             Capture::Throw => Self::Thrown,
+            Capture::Weak => Self::HeldWeakly,
         }
     }
 
@@ -189,6 +196,7 @@ impl Fact {
         match op {
             Op::Call(_) => Self::CallCollects,
             Op::New { .. } => Self::AllocationCollects,
+            Op::Pack { .. } => Self::BoxCollects,
             Op::Poll => Self::PollCollects,
             _ => Self::InstructionCollects,
         }

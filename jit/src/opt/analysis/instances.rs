@@ -3,13 +3,16 @@
 use std::collections::BTreeSet;
 
 use cranelift_entity::EntitySet;
+use unbar_runtime::abi::BuiltIn;
 
 use super::CallGraph;
 use crate::ir::{ClassId, Function, Gives, Module, Op, Placement, Type};
 
 /// Whether the embedder can get hold of objects. If so, it can also make and change them.
 pub fn host_has_access(module: &Module) -> bool {
-    !module.externs.is_empty() || module.functions.values().any(|function| function.exported)
+    module.externs.values().any(|declared| !declared.is_leaf)
+        || module.statics.values().any(|declared| declared.exported)
+        || module.functions.values().any(|function| function.exported)
 }
 
 /// The type of each `new` in `function`.
@@ -37,7 +40,7 @@ pub fn mortal_classes(module: &Module, calls: &CallGraph) -> Option<EntitySet<Cl
         return world.mortal_classes.clone();
     }
     let (mut made, mut has_immortals) = (EntitySet::new(), false);
-    made.insert(ClassId::THREAD);
+    made.extend(BuiltIn::ALL.map(ClassId::built_in));
     made.extend(module.classes.iter().filter(|(_, it)| it.admits_arrays).map(|(id, _)| id));
     for function in calls.reachable().iter().map(|&id| &module.functions[id]) {
         for inst in function.insts() {

@@ -204,7 +204,7 @@ impl Finder<'_> {
             Mul => ty.is_float() || matches!(ty, Type::I16 | Type::I32),
             Div => ty.is_float(),
             Min | Max => ty.is_integer(),
-            Rem | Udiv | Urem | Pow => false,
+            Rem | Udiv | Urem | Pow | Mulhi | Umulhi | Rotl | Rotr | Copysign => false,
         }
     }
 

@@ -38,6 +38,7 @@ pub enum Verdict {
     TargetAnywhere,
     TargetFresh,
     ValueImmortal,
+    ValueImmediate,
     TargetNotFresh,
     TargetKept,
     /// Its barrier has become an `Op::Remember`, on which later stores rely.
@@ -50,6 +51,7 @@ pub enum Verdict {
     LoopNotCopied,
     InvariantsMoved,
     ValuesCarried,
+    NumberUnpacked,
     LoadsStay,
     RangesTested,
     IndexesWidened,
@@ -71,6 +73,7 @@ impl Verdict {
             Self::TargetOnStack
             | Self::TargetFresh
             | Self::ValueImmortal
+            | Self::ValueImmediate
             | Self::TargetKept
             | Self::CoversLaterStores => Checks::BARRIER,
             _ => Checks::empty(),

@@ -4,6 +4,7 @@
 //! is young, or else the next pause scans all of it. That one scan serves both collectors, so a
 //! store into it needs neither `generational` nor `concurrent`. *Immortal:* strings and the results of
 //! `new_immortal` are tenured, and marked whenever a cycle runs, so a store of one needs neither as well.
+//! Nor does a number that is packed with no box.
 //!
 //! Freshness ends at everything that can collect. It passes through block parameters, arguments and
 //! results if it holds for all of them, so a constructor that is only given new objects has it too.
@@ -20,7 +21,7 @@ use super::elisions::Elisions;
 use super::heap_check::StackValues;
 use super::immortals::Immortal;
 use super::{Decisions, Pass, Verdict};
-use crate::ir::{Constant, FuncId, Function, Op, Value};
+use crate::ir::{Constant, FuncId, Function, Op, Type, Value};
 use crate::opt::Unit;
 use crate::opt::analysis::proof::{Proofs, Property, Rule};
 use crate::opt::analysis::{Fact, Overview, Store};
@@ -42,7 +43,9 @@ pub fn run(unit: &mut Unit, decisions: &mut Decisions) {
                 elisions.decide_by(store, Verdict::ValueImmortal, Fact::OfImmortalClass);
             }
             (_, Some(value)) if immortal.holds(value) => {
-                elisions.decide(store, Verdict::ValueImmortal, || immortal.reason(value));
+                let is_any = overview.body(value.function).function.ty(value.value) == Type::ANY;
+                let verdict = if is_any { Verdict::ValueImmediate } else { Verdict::ValueImmortal };
+                elisions.decide(store, verdict, || immortal.reason(value));
             }
             (Some(target), _) => {
                 elisions.decide(store, Verdict::TargetNotFresh, || fresh.reason(target));

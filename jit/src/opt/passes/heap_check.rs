@@ -18,7 +18,7 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::elisions::Elisions;
 use super::{Decisions, Pass, Verdict};
-use crate::ir::{Constant, FuncId, Function, Op, Placement, Value};
+use crate::ir::{Constant, FuncId, Function, Gives, Op, Placement, Value};
 use crate::opt::Unit;
 use crate::opt::analysis::proof::{Input, Outsider, Proofs, Property, Rule, defined_with};
 use crate::opt::analysis::{Fact, Overview, Use};
@@ -67,7 +67,8 @@ impl Property for InHeap {
                 Rule::Holds
             }
             Op::New { placement: Placement::Stack, .. } => Rule::Fails,
-            Op::New { .. } | Op::Spawn { .. } => Rule::Holds,
+            Op::New { .. } => Rule::Holds,
+            _ if op.effects().gives == Gives::HeapObject => Rule::Holds,
             Op::Load { place, .. } => place.object().map_or(Rule::Holds, |holder| {
                 Rule::FollowsEither(Input::Operand(holder), Input::Contents(place))
             }),

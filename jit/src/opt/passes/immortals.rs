@@ -1,4 +1,4 @@
-//! Which values are null or immortal, and so need no barrier wherever they are stored.
+//! Which values are null, immediates or immortal, and so need no barrier wherever they are stored.
 //!
 //! Strings and the results of `new_immortal` are. So is every value of a class that has no other
 //! instances, such as an enum, and every element of a *private table* that is given nothing else: an
@@ -64,6 +64,11 @@ impl Property for Immortal<'_> {
     fn of_result(&self, _: &Function, op: &Op) -> Rule {
         match *op {
             Op::New { placement: Placement::Immortal, .. } => Rule::Holds,
+            #[cfg(test)]
+            Op::Pack { .. } if super::planted::is_active(super::planted::Flaw::NoBoxes) => {
+                Rule::Holds
+            }
+            Op::Pack { may_box: false, .. } => Rule::Holds,
             Op::Load { place, .. } => Rule::Follows(Input::Contents(place)),
             _ => Rule::Fails,
         }

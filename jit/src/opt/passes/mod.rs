@@ -12,6 +12,7 @@ mod immortals;
 mod inline;
 pub mod locks;
 mod loops;
+mod narrow;
 mod nullness;
 #[cfg(test)]
 pub mod planted;
@@ -52,6 +53,7 @@ enum Stage {
 const PIPELINE: &[Stage] = &[
     Stage::Always("ssa", ssa::run),
     Stage::Always("element-class", element_class::run),
+    Stage::Always("narrow", narrow::run),
     Stage::With(Pass::Inline, "locks", locks::run),
     Stage::Chosen(Pass::Inline, inline::run),
     Stage::EndOfInlining,

@@ -122,13 +122,16 @@ impl Property for NotNull {
 
     fn of_result(&self, _: &Function, op: &Op) -> Rule {
         match op {
-            Op::New { .. } | Op::Spawn { .. } => Rule::Holds,
+            Op::New { .. } | Op::Spawn { .. } | Op::Pack { .. } => Rule::Holds,
+            Op::Intrinsic(Intrinsic::Weak { .. } | Intrinsic::WeakQueue | Intrinsic::Backtrace) => {
+                Rule::Holds
+            }
             _ => Rule::Fails,
         }
     }
 
     fn landmarks(&self, body: &Body) -> Vec<Landmark> {
-        // `catch` does not see traps, so a receiver is not null in the handler either.
+        // Not even `catch_all` sees that trap, so a receiver is not null in the handler either.
         let dereferenced = dereferences(body).into_iter().map(|(at, _)| Landmark {
             value: at.value,
             position: Position::After(at.point),
@@ -227,7 +230,9 @@ fn implications(body: &Body, condition: Value, outcome: bool) -> Vec<(Value, Nul
             | (Some(&Op::Binary(BinaryOp::Or, left, right)), false) => {
                 parts.extend([(left, outcome), (right, outcome)]);
             }
-            (Some(&Op::Is(object, _)), true) => shown.push((object, Nullity::NotNull)),
+            (Some(&(Op::Is(object, _) | Op::Holds(object, _))), true) => {
+                shown.push((object, Nullity::NotNull))
+            }
             (Some(&Op::Compare(op @ (CompareOp::Eq | CompareOp::Ne), left, right)), _) => {
                 let equal = outcome == (op == CompareOp::Eq);
                 #[cfg(test)]

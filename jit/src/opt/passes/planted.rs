@@ -49,6 +49,14 @@ pub enum Flaw {
     NoFlags,
     /// `remembered` takes every array for short.
     NoCards,
+    /// `generational` takes every packed integer for narrow.
+    NoBoxes,
+    /// No loop's variable ever grows beyond the narrow integers.
+    LoopsStayNarrow,
+    /// The clean-ups take each test of an `any` to succeed, as they look for what to unpack.
+    KindTestsHold,
+    /// A call that catches traps is a safepoint only if its callee is.
+    TrapsNeverCollect,
     /// Every instruction loses these checks at the end of the pipeline.
     Without(Checks),
     /// Every instruction gains these, whether or not the table of effects lets it trap.

@@ -43,6 +43,9 @@ impl Verdict {
             Self::TargetAnywhere => "keeps heap, as the target may be on the stack",
             Self::TargetFresh => "drops its barrier, as the target is fresh",
             Self::ValueImmortal => "drops its barrier, as the value is immortal",
+            Self::ValueImmediate => {
+                "drops its barrier, as the value is never in the heap, or is immortal"
+            }
             Self::TargetNotFresh => "keeps generational and concurrent",
             Self::TargetKept => "drops its barrier, as the target is kept remembered",
             Self::CoversLaterStores => "has a barrier that covers later stores too",
@@ -53,6 +56,7 @@ impl Verdict {
             Self::LoopNotCopied => "has no fast copy",
             Self::InvariantsMoved => "does once what no turn changes",
             Self::ValuesCarried => "keeps in a variable what it reads and writes",
+            Self::NumberUnpacked => "guesses that an any holds one kind of number",
             Self::LoadsStay => "still loads in each turn",
             Self::RangesTested => "tests its counters' ranges once",
             Self::IndexesWidened => "indexes by a wide counter",
@@ -76,6 +80,7 @@ impl Step {
             Fact::OfImmortalClass => format!("of a class that has only immortal instances {at}"),
             Fact::FromImmortalTable => format!("from a table that holds only immortals {at}"),
             Fact::NeverInHeap => format!("never in the heap {at}"),
+            Fact::Packed => format!("a packed number {at}"),
             Fact::Loaded => format!("loaded {at}"),
             Fact::Computed => format!("computed {at}"),
             Fact::NullConstant => format!("null {at}"),
@@ -94,6 +99,7 @@ impl Step {
             Fact::BarrierMoved => format!("a barrier for the instruction {at} runs earlier"),
             Fact::CallCollects => format!("the call {at} can collect"),
             Fact::AllocationCollects => format!("the allocation {at} can collect"),
+            Fact::BoxCollects => format!("the integer that is packed {at} may need a box"),
             Fact::PollCollects => format!("the poll {at} can let another thread collect"),
             Fact::InstructionCollects => format!("the instruction {at} can collect"),
             Fact::MayBeLong => format!("the array {at} may be long enough to use cards"),
@@ -112,6 +118,7 @@ impl Step {
             Fact::Spawned => format!("passed to a new thread {at}"),
             Fact::Locked => format!("used as a lock {at}"),
             Fact::Blackholed => format!("given to blackhole {at}"),
+            Fact::HeldWeakly => format!("given to a weak reference {at}"),
             Fact::StaysInFrame => format!("the object made {at} never outlives its frame"),
             Fact::StillReachable(name) => {
                 format!("made again {at} while %{name} may lead to the one before")
@@ -157,6 +164,7 @@ impl Step {
                 format!("the profile says that the code {at} never ran")
             }
             Fact::ColdBlock => format!("the code {at} is on a cold path"),
+            Fact::CatchesTraps => "the call catches traps".to_owned(),
             Fact::CalleeCold => "the callee is marked cold".to_owned(),
             Fact::SeldomRan => format!("the profile says that the code {at} seldom ran"),
             Fact::CalleeOutsideUnit => "the callee is compiled apart".to_owned(),
@@ -167,6 +175,7 @@ impl Step {
             Fact::NullCheck => format!("the null check {at}"),
             Fact::BoundsCheck => format!("the bounds check {at}"),
             Fact::ClassTest => format!("the class test {at}"),
+            Fact::KindTest => format!("the test of its kind {at}"),
             Fact::LengthRead => format!("the length {at}"),
             Fact::PlaceRead => format!("the load {at}"),
             Fact::InvariantTest | Fact::CounterTest => format!("the test {at}"),

@@ -127,6 +127,7 @@ impl<'a> Printer<'a> {
             Op::Copy(value) | Op::Unary(_, value) => gives(value),
             Op::Binary(op, left, right) => gives(left) || !is_shift(op) && gives(right),
             Op::Select { yes, no, .. } => gives(yes) && gives(no),
+            Op::Fma(operands) => operands.into_iter().any(gives),
             _ => true,
         }
     }
@@ -182,10 +183,20 @@ impl<'a> Printer<'a> {
             Op::Binary(op, left, right) => {
                 Written::Binary(op, self.operand(left), self.operand(right))
             }
-            Op::Compare(op, left, right) if self.function.constant(right).is_some() => {
+            Op::Overflows(op, left, right) => {
+                Written::Overflows(op, self.standalone(left), self.operand(right))
+            }
+            Op::Fma(operands) => Written::Fma(operands.map(|value| self.operand(value))),
+            Op::Pack { value, .. } => Written::Pack(self.operand(value)),
+            Op::Holds(value, ty) => Written::Is(self.as_any(value), type_name(module, ty)),
+            Op::Unpack { value, .. } => Written::Cast(self.as_any(value), name(result)?),
+            Op::CallLeaf { leaf, ref args } => Written::Call(self.call(Callee::Extern(leaf), args)),
+            Op::Compare(op, left, right) | Op::CompareAny(op, left, right)
+                if self.function.constant(right).is_some() =>
+            {
                 Written::Compare(op, self.standalone(left), self.operand(right))
             }
-            Op::Compare(op, left, right) => {
+            Op::Compare(op, left, right) | Op::CompareAny(op, left, right) => {
                 Written::Compare(op, self.operand(left), self.operand(right))
             }
             Op::Select { condition, yes, no } => {
@@ -226,7 +237,7 @@ impl<'a> Printer<'a> {
             Op::Query(query) => Written::Query(query),
             Op::Intrinsic(intrinsic) => {
                 Written::Intrinsic(intrinsic.map(|&value, accepts| match accepts {
-                    Accepts::Any | Accepts::Array => self.standalone_or_integer(value),
+                    Accepts::Anything | Accepts::Array => self.standalone_or_integer(value),
                     Accepts::Reference | Accepts::Integer | Accepts::Type(_) => self.operand(value),
                 }))
             }
@@ -238,9 +249,9 @@ impl<'a> Printer<'a> {
     fn exit(&mut self, exit: &Exit) -> (Action, Option<Block>) {
         use syntax::Exit as Written;
         let exit = match *exit {
-            Exit::TryCall { ref call, returned, thrown } => {
-                let call = self.call(call.callee, &call.args);
-                return (Action::TryCall { call, handler: self.handler(thrown) }, Some(returned));
+            Exit::TryCall { ref call, returned, thrown, catches_traps } => {
+                let (call, handler) = (self.call(call.callee, &call.args), self.handler(thrown));
+                return (Action::TryCall { call, handler, catches_traps }, Some(returned));
             }
             Exit::Jump(ref edge) => Written::Jump(self.edge(edge)),
             Exit::Branch { condition, ref yes, ref no } => Written::Branch {
@@ -348,7 +359,16 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// For such a place where the width of an integer changes nothing.
+    /// For a place that takes only an `any`, where a pass may have put a reference.
+    fn as_any(&mut self, value: Value) -> Operand {
+        let operand = self.operand(value);
+        match self.type_alone(value) == Some(Type::ANY) {
+            true => operand,
+            false => self.temporary(syntax::Op::Pack(operand), Type::ANY),
+        }
+    }
+
+    /// As [`Self::standalone`], where the width of an integer changes nothing.
     fn standalone_or_integer(&mut self, value: Value) -> Operand {
         if self.function.ty(value).is_integer() {
             self.operand(value)

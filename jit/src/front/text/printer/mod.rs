@@ -21,16 +21,20 @@ pub fn print_annotated(module: &Module) -> String {
 }
 
 fn tree(module: &Module, annotated: bool) -> syntax::Module {
-    let declared = module.classes.iter().filter(|&(id, _)| id > ClassId::THREAD);
+    let declared = module.classes.iter().skip(ClassId::BUILT_IN);
+    let statics = module.statics.values().map(|it| syntax::Static {
+        binding: binding(module, &it.name, it.ty),
+        exported: it.exported,
+    });
+    let externs = module.externs.values().map(|it| syntax::Extern {
+        prototype: prototype(module, &it.name, &it.signature),
+        is_leaf: it.is_leaf,
+    });
     let functions = module.functions.values();
     syntax::Module {
         classes: declared.map(|(_, data)| class(module, data)).collect(),
-        statics: module.statics.values().map(|it| binding(module, &it.name, it.ty)).collect(),
-        externs: module
-            .externs
-            .values()
-            .map(|it| prototype(module, &it.name, &it.signature))
-            .collect(),
+        statics: statics.collect(),
+        externs: externs.collect(),
         functions: functions.map(|it| function::tree(module, it, annotated)).collect(),
     }
 }

@@ -7,7 +7,8 @@ pub fn on_inst(inst: &Inst, function: &Function) -> Option<&'static str> {
         Op::New { placement: Placement::Stack, .. } => Some("on the stack"),
         Op::New { placement: Placement::Folded, .. } => Some("folded"),
         Op::New { overwritten: Some(_), .. } => Some("not zeroed where it is overwritten"),
-        Op::Cast { checked: false, .. } => Some("cannot fail"),
+        Op::Cast { checked: false, .. } | Op::Unpack { checked: false, .. } => Some("cannot fail"),
+        Op::Pack { may_box: true, .. } => Some("may allocate"),
         _ if inst.op.stores_references(function) && !inst.checks.has_barrier() => {
             Some("no barrier")
         }

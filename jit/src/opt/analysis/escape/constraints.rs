@@ -8,7 +8,8 @@ use super::graph::{Graph, Rule, Set};
 use super::summary::Summary;
 use super::{Object, Slot, prepend};
 use crate::ir::{
-    Call, Constant, Effects, Exit, Function, Gives, Inst, Origin, Place, Terminator, Value, Write,
+    Call, Constant, Effects, Exit, Few, Function, Gives, Inst, Origin, Place, Terminator, Value,
+    Write,
 };
 use crate::opt::analysis::{Body, Fact, Overview, Point, Routine, Step};
 
@@ -50,7 +51,7 @@ struct Collector<'a> {
 impl Collector<'_> {
     fn inst(&mut self, point: Point, inst: &Inst) {
         let (effects, origin) = (inst.op.effects(), inst.origin);
-        self.capture(effects, origin);
+        self.capture(effects, inst.op.operands(), origin);
         if let Some(write) = effects.writes {
             self.write(write, origin);
         }
@@ -76,9 +77,9 @@ impl Collector<'_> {
         }
     }
 
-    fn capture(&mut self, effects: Effects, origin: Origin) {
-        if let Some((values, capture)) = effects.captures {
-            self.escapes(values, origin, Fact::captured(capture));
+    fn capture(&mut self, effects: Effects, operands: impl Iterator<Item = Value>, origin: Origin) {
+        if let Some(capture) = effects.captures {
+            self.escapes(&Few::from_iter(operands), origin, Fact::captured(capture));
         }
     }
 
@@ -105,7 +106,7 @@ impl Collector<'_> {
     fn terminator(&mut self, terminator: &Terminator) {
         let origin = terminator.origin;
         let blocks = &self.function.blocks;
-        self.capture(terminator.exit.effects(), origin);
+        self.capture(terminator.exit.effects(), terminator.exit.operands(), origin);
         match &terminator.exit {
             exit @ (Exit::Jump(_) | Exit::Branch { .. } | Exit::Switch { .. }) => {
                 for edge in exit.edges() {
@@ -118,7 +119,7 @@ impl Collector<'_> {
                 let values = self.source(value);
                 self.returns(values, origin);
             }
-            Exit::TryCall { call, returned, thrown } => {
+            Exit::TryCall { call, returned, thrown, .. } => {
                 let result = self.destination(blocks[*returned].params.first().copied());
                 self.call(call, result, origin);
                 self.refers_to(blocks[*thrown].params.first().copied(), Object::Heap);

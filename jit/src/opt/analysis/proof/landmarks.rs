@@ -42,8 +42,7 @@ impl Landmarks {
                 collecting.map(|(at, inst)| (at.block, (at, number(Fact::collects(&inst.op))))),
             );
             for (block, data) in body.function.blocks.iter() {
-                let call = data.terminator.exit.call();
-                if call.is_some_and(|call| effects.call_can_collect(call.callee)) {
+                if effects.exit_can_collect(&data.terminator.exit) {
                     let point = Point::terminator(body.function, block);
                     safepoints.push((block, (point, number(Fact::CallCollects))));
                 }

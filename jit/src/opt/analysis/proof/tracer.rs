@@ -365,7 +365,10 @@ impl<'a, P: Property> Tracer<'a, P> {
             let origin = write.point.origin(body.function);
             inputs.push(self.labelled(value, origin, Fact::Stored));
         }
-        let host_can_write = self.host_writes && !matches!(cell, Cell::Static(_));
+        let host_can_write = match cell {
+            Cell::Static(id) => overview.module.statics[id].exported,
+            Cell::Field(_) | Cell::Elements => self.host_writes,
+        };
         // The rest of the module is to a part what the host is to the whole, and has the statics too.
         let others_write = host_can_write || overview.calls.world().is_some();
         if others_write && !self.property.of_outsider(Outsider::Host) {

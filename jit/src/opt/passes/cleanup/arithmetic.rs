@@ -3,7 +3,7 @@
 //! It declines whatever traps, whatever the target's maths library computes, and any NaN result,
 //! whose bits are the processor's choice.
 
-use crate::ir::{BinaryOp, CompareOp, Constant, Conversion, Type, UnaryOp};
+use crate::ir::{BinaryOp, CompareOp, Constant, Conversion, OverflowOp, Type, UnaryOp};
 
 /// A constant number with its type.
 #[derive(Clone, Copy)]
@@ -56,6 +56,15 @@ pub fn unary(op: UnaryOp, operand: Number, ty: Type) -> Option<Constant> {
         (UnaryOp::Neg, Number::Integer(x)) => integer(-x.signed, ty),
         (UnaryOp::Not, Number::Integer(x)) => integer(!x.signed, ty),
         (UnaryOp::Abs, Number::Integer(x)) => integer(x.signed.abs(), ty),
+        (UnaryOp::Popcount, Number::Integer(x)) => integer(x.unsigned.count_ones().into(), ty),
+        (UnaryOp::Clz, Number::Integer(x)) => {
+            integer((x.unsigned.leading_zeros() + width(ty) - i128::BITS).into(), ty)
+        }
+        (UnaryOp::Ctz, Number::Integer(x)) => {
+            integer(x.unsigned.trailing_zeros().min(width(ty)).into(), ty)
+        }
+        (UnaryOp::Trunc, Number::Float(x)) => float(x.trunc(), ty),
+        (UnaryOp::Nearest, Number::Float(x)) => float(x.round_ties_even(), ty),
         (UnaryOp::Neg, Number::Float(x)) => float(-x, ty),
         (UnaryOp::Abs, Number::Float(x)) => float(x.abs(), ty),
         (UnaryOp::Sqrt, Number::Float(x)) => float(x.sqrt(), ty),
@@ -76,7 +85,7 @@ pub fn binary(op: BinaryOp, left: Number, right: Number, ty: Type) -> Option<Con
     }
 }
 
-/// Nothing overflows 128 bits.
+/// What overflows 128 bits is beyond the width of the result.
 fn exact(op: BinaryOp, x: Integer, y: Integer, ty: Type) -> Option<i128> {
     let count = y.signed.rem_euclid(width(ty).into());
     Some(match op {
@@ -95,8 +104,18 @@ fn exact(op: BinaryOp, x: Integer, y: Integer, ty: Type) -> Option<i128> {
         BinaryOp::Ushr => x.unsigned >> count,
         BinaryOp::Min => x.signed.min(y.signed),
         BinaryOp::Max => x.signed.max(y.signed),
-        BinaryOp::Pow => return None,
+        BinaryOp::Mulhi => (x.signed * y.signed) >> width(ty),
+        BinaryOp::Umulhi => x.unsigned.wrapping_mul(y.unsigned) >> width(ty),
+        BinaryOp::Rotl => x.unsigned << count | x.unsigned >> (i128::from(width(ty)) - count),
+        BinaryOp::Rotr => x.unsigned >> count | x.unsigned << (i128::from(width(ty)) - count),
+        BinaryOp::Pow | BinaryOp::Copysign => return None,
     })
+}
+
+pub fn overflows(op: OverflowOp, left: Number, right: Number, ty: Type) -> Option<Constant> {
+    let (Number::Integer(x), Number::Integer(y)) = (left, right) else { return None };
+    let fits = matches!(exact(op.plain(), x, y, ty)? >> (width(ty) - 1), 0 | -1);
+    Some(Constant::Integer((!fits).into()))
 }
 
 /// The integer that leaves the other operand of `op` as it is, when it is on the right, and whether
@@ -105,11 +124,11 @@ pub fn identity(op: BinaryOp, ty: Type) -> Option<(i64, bool)> {
     use BinaryOp::*;
     match op {
         Add | Or | Xor => Some((0, true)),
-        Sub | Shl | Shr | Ushr => Some((0, false)),
+        Sub | Shl | Shr | Ushr | Rotl | Rotr => Some((0, false)),
         Mul => Some((1, true)),
         Div | Udiv => Some((1, false)),
         And => Some((if ty == Type::BOOL { 1 } else { -1 }, true)),
-        Rem | Urem | Min | Max | Pow => None,
+        Rem | Urem | Min | Max | Pow | Mulhi | Umulhi | Copysign => None,
     }
 }
 

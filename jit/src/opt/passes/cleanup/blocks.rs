@@ -40,8 +40,8 @@ pub fn merge(function: &mut Function, kept: &mut KeptFlow) {
     }
 }
 
-/// Copies a block that only tests a parameter, for each edge that passes it a constant or a new
-/// object. The next round folds the copy's branch. An inlined `ret true` or `ret null` then leads
+/// Copies a block that only tests a parameter, for each edge that passes it a constant, a packed number
+/// or a new object. The next round folds the copy's branch. An inlined `ret true` or `ret null` then leads
 /// straight to the code for that case.
 pub fn thread_tests(function: &mut Function, kept: &mut KeptFlow) -> bool {
     // Most functions have no such test, and need no analysis.
@@ -54,7 +54,7 @@ pub fn thread_tests(function: &mut Function, kept: &mut KeptFlow) -> bool {
     let is_known = |value| {
         function.constant(value).is_some()
             || function.ty(value).is_reference()
-                && matches!(definitions.op(function, value), Some(Op::New { .. }))
+                && matches!(definitions.op(function, value), Some(Op::New { .. } | Op::Pack { .. }))
     };
     let mut decided: Vec<(Incoming, Block)> = Vec::new();
     for &block in flow.order() {
@@ -97,7 +97,7 @@ fn passed_to_test(function: &Function, block: Block) -> Option<usize> {
 fn tested_parameter(function: &Function, block: Block) -> Option<usize> {
     let data = &function.blocks[block];
     let Exit::Branch { condition, .. } = data.terminator.exit else { return None };
-    let is_test = |inst: &Inst| matches!(inst.op, Op::Compare(..) | Op::Is(..));
+    let is_test = |inst: &Inst| matches!(inst.op, Op::Compare(..) | Op::Is(..) | Op::Holds(..));
     if data.params.is_empty()
         || data.insts.len() > MAX_TEST_LENGTH
         || !data.insts.iter().all(is_test)
@@ -109,7 +109,7 @@ fn tested_parameter(function: &Function, block: Block) -> Option<usize> {
     let tested = match test.map(|inst| &inst.op) {
         Some(&Op::Compare(_, value, other)) if is_constant(other) => value,
         Some(&Op::Compare(_, other, value)) if is_constant(other) => value,
-        Some(&Op::Is(value, _)) => value,
+        Some(&(Op::Is(value, _) | Op::Holds(value, _))) => value,
         _ => condition,
     };
     data.params.iter().position(|&param| param == tested)

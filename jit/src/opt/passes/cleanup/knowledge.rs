@@ -7,7 +7,9 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
 use super::memory::{History, Time};
-use crate::ir::{BinaryOp, CompareOp, Constant, Conversion, Function, Place, Type, UnaryOp, Value};
+use crate::ir::{
+    BinaryOp, CompareOp, Constant, Conversion, Function, OverflowOp, Place, Type, UnaryOp, Value,
+};
 use crate::opt::analysis::table;
 
 /// The positions, in the order of the walk, of the blocks that the current one dominates.
@@ -60,8 +62,13 @@ pub enum Expression {
     Compare(CompareOp, Value, Value),
     Convert(Conversion, Value, Type),
     Len(Value),
+    /// Of a class, or of a kind of number.
     Is(Value, Type),
     Cast(Value, Type),
+    /// With whether it may box.
+    Pack(Value, bool),
+    Unpack(Value, Type),
+    Overflows(OverflowOp, Value, Value),
 }
 
 #[derive(Clone, Copy)]
@@ -87,7 +94,7 @@ pub struct Knowledge {
     pub contents: Scoped<Place, (Value, Time)>,
     pub in_bounds: Scoped<Place, ()>,
     pub least_lengths: Scoped<Value, i64>,
-    /// The object is null, or an instance of this type.
+    /// The object is null, or an instance of this type. For a number's type, the `any` holds one.
     pub classes: Scoped<Value, Type>,
     truths: Scoped<Value, bool>,
     not_null: Scoped<Value, ()>,
@@ -161,7 +168,7 @@ impl Knowledge {
     pub fn types(&mut self, function: &Function, object: Value) -> [Type; 3] {
         let root = self.root(object);
         let tested = self.classes.get(root, &self.scope);
-        [function.ty(object), function.ty(root), tested.unwrap_or(Type::OBJECT)]
+        [function.ty(object), function.ty(root), tested.unwrap_or(Type::ANY)]
     }
 
     pub fn is_null(&self, function: &Function, object: Value) -> bool {
@@ -170,6 +177,7 @@ impl Knowledge {
 
     pub fn is_not_null(&mut self, function: &Function, object: Value) -> bool {
         self.exact_type(function, object).is_some()
+            || matches!(self.expressions[self.root(object)], Some(Expression::Pack(..)))
             || self.not_null.get(self.root(object), &self.scope).is_some()
     }
 

@@ -18,15 +18,17 @@ mod arithmetic;
 mod blocks;
 mod bounds;
 mod dead_code;
+mod kinds;
 mod knowledge;
 mod memory;
 mod merges;
+mod packing;
 mod simplify;
 mod walk;
 
 use std::sync::Arc;
 
-use super::{Decisions, Pass};
+use super::{Decisions, Pass, narrow};
 use crate::ir::{Function, Module};
 use crate::opt::Unit;
 use crate::opt::analysis::{KeptFlow, Writes};
@@ -59,8 +61,11 @@ impl Cleaner {
             blocks::merge(function, &mut kept);
             let reshaped = walk::run(self, module, function, &mut kept, decisions);
             dead_code::remove(function);
-            let threaded = round < MAX_ROUNDS && blocks::thread_tests(function, &mut kept);
-            if !reshaped && !threaded {
+            let decided = narrow::apply(function);
+            let is_due = round < MAX_ROUNDS
+                && kinds::unpack_parameters(function, &mut kept)
+                    | blocks::thread_tests(function, &mut kept);
+            if !reshaped && !decided && !is_due {
                 break;
             }
         }

@@ -53,7 +53,7 @@ impl Simplifier<'_> {
         }
     }
 
-    fn value(&mut self, inst: &mut Inst, ty: Type) -> Simplified {
+    pub(super) fn value(&mut self, inst: &mut Inst, ty: Type) -> Simplified {
         match inst.op {
             Op::Copy(value) => Simplified::Value(value),
             Op::Unary(op, x) => self.number(x).and_then(|x| arithmetic::unary(op, x, ty)).into(),
@@ -79,6 +79,15 @@ impl Simplifier<'_> {
             },
             Op::Intrinsic(Intrinsic::Len { array }) => self.length(inst, array),
             Op::Is(object, tested) => self.class_test(inst, object, tested),
+            Op::Holds(value, tested) => self.holds(value, tested),
+            Op::Unpack { value, ref mut checked } => self.unpack(value, ty, checked),
+            Op::CompareAny(op, left, right) => self.compare_any(inst, op, [left, right]),
+            Op::Overflows(op, x, y) => match self.number(x).zip(self.number(y)) {
+                Some((left, right)) => {
+                    arithmetic::overflows(op, left, right, self.function.ty(x)).into()
+                }
+                None => Simplified::Needed,
+            },
             Op::Cast { value, ref mut checked } => {
                 if self.always_fits(value, ty) {
                     (*checked, inst.checks) = (false, Checks::empty());
@@ -130,6 +139,10 @@ impl Simplifier<'_> {
                 known.roots[result] = Some(known.root(value));
                 known.classes.insert(known.root(value), self.function.ty(result), &known.scope);
             }
+            (&Op::Unpack { value, .. }, Some(result)) => {
+                known.learn_not_null(value);
+                known.classes.insert(known.root(value), self.function.ty(result), &known.scope);
+            }
             (&Op::Load { place, .. }, Some(value)) | (&Op::Store { place, value, .. }, _) => {
                 self.learn_content(place, value);
             }
@@ -168,7 +181,12 @@ impl Simplifier<'_> {
             Op::Compare(op, x, y) => Expression::Compare(op, root(x), root(y)),
             Op::Convert(how, x) => Expression::Convert(how, x, ty),
             Op::Intrinsic(Intrinsic::Len { array }) => Expression::Len(root(array)),
-            Op::Is(object, tested) => Expression::Is(root(object), tested),
+            Op::Is(object, tested) | Op::Holds(object, tested) => {
+                Expression::Is(root(object), tested)
+            }
+            Op::Pack { value, may_box } => Expression::Pack(value, may_box),
+            Op::Unpack { value, .. } => Expression::Unpack(root(value), ty),
+            Op::Overflows(op, x, y) => Expression::Overflows(op, x, y),
             Op::Cast { value, .. } => Expression::Cast(root(value), ty),
             _ => return None,
         })
@@ -222,6 +240,14 @@ impl Simplifier<'_> {
             && ty.is_integer()
         {
             return Simplified::Value(distance);
+        }
+        let decides = |value| match (op, self.function.integer(value)) {
+            (BinaryOp::And, Some(0)) => true,
+            (BinaryOp::Or, Some(1)) => ty == Type::BOOL,
+            _ => false,
+        };
+        if let Some(value) = [left, right].into_iter().find(|&value| decides(value)) {
+            return Simplified::Value(value);
         }
         match arithmetic::identity(op, ty) {
             Some((unit, _)) if self.function.integer(right) == Some(unit) => {
@@ -296,7 +322,9 @@ impl Simplifier<'_> {
 
     fn never_is(&mut self, object: Value, tested: Type) -> bool {
         let module = self.module;
-        if let Some(exact) = self.known.exact_type(self.function, object) {
+        if self.holds_number(object) {
+            return true;
+        } else if let Some(exact) = self.known.exact_type(self.function, object) {
             return !module.is_subtype(exact, tested);
         }
         let is_class =

@@ -222,7 +222,7 @@ impl Walk<'_> {
             exit = Exit::Jump(edge.clone());
             (self.reshaped, self.rerouted, keeps_edges) = (true, true, false);
         }
-        if let Exit::TryCall { ref call, returned, thrown } = exit {
+        if let Exit::TryCall { ref call, returned, thrown, .. } = exit {
             known.history.write(self.cleaner.writes.of_call(call.callee));
             (self.arrivals[returned], self.arrivals[thrown]) = (Some(0..0), Some(0..0));
         }

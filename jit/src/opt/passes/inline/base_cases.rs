@@ -50,7 +50,7 @@ pub fn run(unit: &mut Unit, decisions: &mut Decisions) {
     let (effects, cleaner) = (unit.effects().clone(), Cleaner::new(Pass::Inline, unit));
     let calls = unit.calls();
     for &caller in calls.reachable().iter().filter(|&&id| !heads.contains(id)) {
-        let sites = CallSite::all(&unit.module().functions[caller]);
+        let sites = super::continuation::detachable_calls(&unit.module().functions[caller]);
         let mut sites: Vec<_> = (sites.filter_map(|(point, call)| match call.callee {
             Callee::Function(id) if heads.contains(id) => Some((point, id)),
             _ => None,

@@ -4,7 +4,7 @@ use crate::ir::{
     Block, BlockData, Call, Callee, Edge, Exit, FuncId, Function, Inst, Op, Origin, Terminator,
     Value,
 };
-use crate::opt::analysis::{CallEffects, Point};
+use crate::opt::analysis::{CallEffects, CallSite, Point};
 
 /// Where control goes after a call.
 #[derive(Clone, Copy)]
@@ -47,7 +47,8 @@ impl DetachedCall {
 
     fn from_terminator(terminator: &Terminator) -> Self {
         let (call, continuation) = match terminator.exit.clone() {
-            Exit::TryCall { call, returned, thrown } => {
+            Exit::TryCall { call, returned, thrown, catches_traps } => {
+                assert!(!catches_traps, "a call that catches traps stays as it is");
                 (call, Continuation::Blocks { returned, thrown: Some(thrown) })
             }
             Exit::TailCall(call) => (call, Continuation::Caller),
@@ -65,6 +66,7 @@ impl DetachedCall {
                 call,
                 returned: relay(function, returned, origin),
                 thrown: relay(function, thrown, origin),
+                catches_traps: false,
             },
             Continuation::Blocks { returned, thrown: None } => {
                 let args = fresh_params(function, returned);
@@ -75,6 +77,11 @@ impl DetachedCall {
         };
         function.blocks[block].terminator = Terminator::new(exit, origin);
     }
+}
+
+/// The calls that can be taken out: all but those that catch traps.
+pub fn detachable_calls(function: &Function) -> impl Iterator<Item = (Point, &Call)> {
+    CallSite::all(function).filter(|(point, _)| !point.catches_traps(function))
 }
 
 /// Stands in a block until it gets its real terminator.
@@ -105,7 +112,7 @@ pub fn relay(function: &mut Function, to: Block, origin: Origin) -> Block {
 pub fn drop_idle_handlers(function: &mut Function, effects: &CallEffects) {
     for block in function.blocks.keys() {
         let terminator = &function.blocks[block].terminator;
-        if let Exit::TryCall { ref call, returned, .. } = terminator.exit
+        if let Exit::TryCall { ref call, returned, catches_traps: false, .. } = terminator.exit
             && !effects.call_can_throw(call.callee)
         {
             let continuation = Continuation::Blocks { returned, thrown: None };

@@ -5,14 +5,14 @@
 //! and a leaf's method often costs less than the call. With a profile, any such dispatch stays behind
 //! tests for its commonest receivers instead.
 
-use super::continuation::{DetachedCall, add_block};
+use super::continuation::{DetachedCall, add_block, detachable_calls};
 use super::hierarchy::{Hierarchy, Target};
 use super::policy::{Policy, Surroundings};
 use crate::ir::{
     Block, Call, Callee, Edge, Exit, FuncId, Function, Inst, Intrinsic, Module, Op, Origin,
     Terminator, Type, Value,
 };
-use crate::opt::analysis::{CallSite, Point};
+use crate::opt::analysis::Point;
 
 /// Returns whether it replaced any.
 pub fn run(
@@ -23,7 +23,7 @@ pub fn run(
     policy: &mut Policy,
 ) -> bool {
     let is_dispatch = |(_, call): &(Point, &Call)| matches!(call.callee, Callee::Method(_));
-    let dispatches: Vec<_> = CallSite::all(function).filter(is_dispatch).collect();
+    let dispatches: Vec<_> = detachable_calls(function).filter(is_dispatch).collect();
     if dispatches.is_empty() {
         return false;
     }

@@ -26,7 +26,7 @@ use super::cleanup::Cleaner;
 use super::{Decisions, Pass, ssa};
 use crate::ir::{Callee, FuncId, Function, Hint, Module};
 use crate::opt::Unit;
-use crate::opt::analysis::{CallEffects, CallSite, Point};
+use crate::opt::analysis::{CallEffects, Point};
 use hierarchy::Hierarchy;
 use policy::Policy;
 use splice::{Body, Splicer};
@@ -132,7 +132,8 @@ impl Inliner<'_> {
 
 /// Last first, so that replacing one does not move the others.
 fn calls_to(callee: FuncId, function: &Function) -> Vec<Point> {
-    let calls = CallSite::all(function).filter(|(_, call)| call.callee == Callee::Function(callee));
+    let calls = continuation::detachable_calls(function)
+        .filter(|(_, call)| call.callee == Callee::Function(callee));
     let mut points: Vec<_> = calls.map(|(point, _)| point).collect();
     points.sort_unstable_by(|a, b| b.cmp(a));
     points

@@ -279,6 +279,8 @@ impl<'a> Policy<'a> {
     ) -> Result<Ground, Fact> {
         if self.calls.leaves_unit(Callee::Function(callee)) {
             return Err(Fact::CalleeOutsideUnit);
+        } else if point.catches_traps(around.function) {
+            return Err(Fact::CatchesTraps);
         }
         let summary = &self.summaries[callee];
         if callee == id || summary.calls_itself {

@@ -103,8 +103,9 @@ impl Splicer<'_> {
         exit.operands_mut().into_iter().for_each(|value| *value = self.value(*value));
         exit.edges_mut().into_iter().for_each(|edge| edge.block = self.block(edge.block));
         let exit = match (exit, self.continuation) {
-            (Exit::TryCall { call, returned, thrown }, _) => {
-                Exit::TryCall { call, returned: self.block(returned), thrown: self.block(thrown) }
+            (Exit::TryCall { call, returned, thrown, catches_traps }, _) => {
+                let [returned, thrown] = [returned, thrown].map(|block| self.block(block));
+                Exit::TryCall { call, returned, thrown, catches_traps }
             }
             (Exit::Return(value), Continuation::Blocks { returned, .. }) => {
                 let wanted = self.caller.blocks[returned].params.len();

@@ -11,9 +11,10 @@ use super::Context;
 use super::choice::{Candidate, Detours};
 use super::fast::{Carried, Fast, made_by, may_write};
 use super::gate::Gate;
+use super::kinds;
 use crate::ir::{
     Block, Checks, CompareOp, Constant, Edge, Exit, Few, Function, Inst, Intrinsic, Op, Place,
-    Terminator, Traps, Value,
+    Terminator, Traps, Type, Value,
 };
 use crate::opt::analysis::Fact;
 use crate::opt::passes::Verdict;
@@ -111,11 +112,12 @@ impl Copier<'_> {
             params.filter(|&(index, param)| agreed(blocks[0], index) != Some(param)).collect();
 
         let (header, latch) = (self.fast.header(), self.fast.latch());
-        for (index, first) in changing {
-            let [now, next] = [(); 2].map(|()| self.fast.variable_like(first));
+        for (index, param) in changing {
+            let first = kinds::first_value(&mut self.fast, &self.insts, param);
+            let [now, next] = [(); 2].map(|()| self.fast.variable_like(param));
             self.fast.gate.function.blocks[latch].params.push(next);
             self.fast.carried.push(Carried { now, first, next, written: Some((index, next)) });
-            self.rename(header, first, now);
+            self.rename(header, param, now);
         }
     }
 
@@ -205,6 +207,19 @@ impl Copier<'_> {
         let fact = match inst.op {
             Op::Copy(_) | Op::Unary(..) | Op::Compare(..) | Op::Convert(..) | Op::Select { .. } => {
                 return true;
+            }
+            Op::Overflows(..) | Op::Fma(_) | Op::CompareAny(..) => return true,
+            // An integer may be narrow only behind the tests that lead to it.
+            Op::Pack { value, may_box } => {
+                return !may_box
+                    && (gate.function.ty(value) != Type::I64
+                        || gate.function.constant(value).is_some());
+            }
+            Op::Holds(..) => Fact::KindTest,
+            Op::Unpack { value, ref mut checked } if is_certain => {
+                gate.require_kind(value, gate.function.ty(inst.result.expect("it gives a number")));
+                *checked = false;
+                Fact::KindTest
             }
             Op::Binary(..) => match inst.op.effects().traps {
                 Traps::OnZero(divisor) if gate.function.ty(divisor).is_integer() => {

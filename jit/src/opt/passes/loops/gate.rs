@@ -96,6 +96,11 @@ impl<'f> Gate<'f> {
         self.require(fits, true);
     }
 
+    pub fn require_kind(&mut self, value: Value, ty: Type) {
+        let fits = self.value("fits", Type::BOOL, Op::Holds(value, ty));
+        self.require(fits, true);
+    }
+
     pub fn require_in_bounds(&mut self, array: Value, index: Value) {
         let (length, index) = (self.length(array), self.widen(index));
         self.require_that(index, CompareOp::Ult, length);

@@ -32,6 +32,7 @@ mod copy;
 mod counters;
 mod fast;
 mod gate;
+mod kinds;
 mod limits;
 mod neighbours;
 mod ranges;

@@ -118,7 +118,7 @@ impl Transfer<'_> {
     }
 
     fn action(&self, inst: &Inst, state: &mut State) -> Option<(Value, Action)> {
-        if let Op::Compare(op, left, right) = inst.op {
+        if let Op::Compare(op, left, right) | Op::CompareAny(op, left, right) = inst.op {
             return self.comparison(op == CompareOp::Eq, left, right, state);
         }
         let name = self.definitions.root(inst.op.operands().next()?);
@@ -131,7 +131,7 @@ impl Transfer<'_> {
         let action = match inst.op {
             Op::Copy(_) | Op::Cast { .. } => Action::Drop,
             Op::Is(_, ty) if self.module.is_subtype(shape.ty, ty) => Action::TestNull(false),
-            Op::Is(..) => Action::Answer(0),
+            Op::Is(..) | Op::Holds(..) => Action::Answer(0),
             Op::Intrinsic(Intrinsic::Fence { .. }) => Action::DeferFence,
             _ if object.may_be_null => return None,
             Op::Intrinsic(Intrinsic::NonNull { .. }) => Action::Drop,
@@ -191,13 +191,13 @@ impl Transfer<'_> {
 
 /// Why `op` needs an ordinary object.
 fn use_by(op: &Op) -> Fact {
-    if let Some((_, capture)) = op.effects().captures {
+    if let Some(capture) = op.effects().captures {
         return Fact::captured(capture);
     }
     match op {
         Op::Call(call) => Fact::PassedTo(call.callee),
         Op::Intrinsic(Intrinsic::Hash { .. }) => Fact::Hashed,
-        Op::Compare(..) => Fact::Tested,
+        Op::Compare(..) | Op::CompareAny(..) => Fact::Tested,
         Op::Select { .. } => Fact::Merged,
         Op::Load { place: Place::Element { .. }, .. }
         | Op::Store { place: Place::Element { .. }, .. } => Fact::Indexed,

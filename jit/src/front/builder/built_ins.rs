@@ -1,0 +1,116 @@
+//! One method for each instruction on weak references, backtraces and traps.
+
+use super::{FunctionBuilder, Operand, Variable};
+use crate::front::syntax::Op;
+use crate::ir::Intrinsic;
+
+/// Weak references.
+impl FunctionBuilder {
+    /// A `Weak` that holds the object `key`, and the `any` `value` for as long as the key lives. When it
+    /// is cleared it goes on `queue`. The last two may be null.
+    #[track_caller]
+    pub fn weak(
+        &mut self,
+        key: impl Into<Operand>,
+        value: impl Into<Operand>,
+        queue: impl Into<Operand>,
+    ) -> Variable {
+        self.value(|f| {
+            Op::Intrinsic(Intrinsic::Weak {
+                key: f.operand(key),
+                value: f.operand(value),
+                queue: f.operand(queue),
+            })
+        })
+    }
+
+    /// The key as an `Object`, or null once it has been cleared.
+    #[track_caller]
+    pub fn weak_key(&mut self, weak: impl Into<Operand>) -> Variable {
+        self.value(|f| Op::Intrinsic(Intrinsic::WeakKey { weak: f.operand(weak) }))
+    }
+
+    /// The value as an `any`, or null once it has been cleared.
+    #[track_caller]
+    pub fn weak_value(&mut self, weak: impl Into<Operand>) -> Variable {
+        self.value(|f| Op::Intrinsic(Intrinsic::WeakValue { weak: f.operand(weak) }))
+    }
+
+    /// A new `WeakQueue`.
+    #[track_caller]
+    pub fn weak_queue(&mut self) -> Variable {
+        self.value(|_| Op::Intrinsic(Intrinsic::WeakQueue))
+    }
+
+    /// Takes a cleared `Weak` from the queue, or gives null.
+    #[track_caller]
+    pub fn next_cleared(&mut self, queue: impl Into<Operand>) -> Variable {
+        self.value(|f| Op::Intrinsic(Intrinsic::NextCleared { queue: f.operand(queue) }))
+    }
+}
+
+/// Backtraces.
+impl FunctionBuilder {
+    /// A `Backtrace` of the calls that led here.
+    #[track_caller]
+    pub fn backtrace(&mut self) -> Variable {
+        self.value(|_| Op::Intrinsic(Intrinsic::Backtrace))
+    }
+
+    /// Why a `Trap` happened, as a string.
+    #[track_caller]
+    pub fn trap_text(&mut self, trap: impl Into<Operand>) -> Variable {
+        self.value(|f| Op::Intrinsic(Intrinsic::TrapText { trap: f.operand(trap) }))
+    }
+
+    /// The number of frames, as an `i64`.
+    #[track_caller]
+    pub fn frame_count(&mut self, backtrace: impl Into<Operand>) -> Variable {
+        self.value(|f| Op::Intrinsic(Intrinsic::FrameCount { backtrace: f.operand(backtrace) }))
+    }
+
+    /// The name of a frame's function, as a string. The innermost frame is 0.
+    #[track_caller]
+    pub fn frame_function(
+        &mut self,
+        backtrace: impl Into<Operand>,
+        index: impl Into<Operand>,
+    ) -> Variable {
+        self.value(|f| {
+            Op::Intrinsic(Intrinsic::FrameFunction {
+                backtrace: f.operand(backtrace),
+                index: f.operand(index),
+            })
+        })
+    }
+
+    /// The file of a frame's position as a string, or null if it has no position.
+    #[track_caller]
+    pub fn frame_file(
+        &mut self,
+        backtrace: impl Into<Operand>,
+        index: impl Into<Operand>,
+    ) -> Variable {
+        self.value(|f| {
+            Op::Intrinsic(Intrinsic::FrameFile {
+                backtrace: f.operand(backtrace),
+                index: f.operand(index),
+            })
+        })
+    }
+
+    /// The line of a frame's position, or else that of the IR, as an `i64`.
+    #[track_caller]
+    pub fn frame_line(
+        &mut self,
+        backtrace: impl Into<Operand>,
+        index: impl Into<Operand>,
+    ) -> Variable {
+        self.value(|f| {
+            Op::Intrinsic(Intrinsic::FrameLine {
+                backtrace: f.operand(backtrace),
+                index: f.operand(index),
+            })
+        })
+    }
+}

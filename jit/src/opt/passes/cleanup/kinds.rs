@@ -1,0 +1,286 @@
+//! Unpacks each block parameter of type `any` that only ever receives one kind of number.
+//!
+//! It follows the kinds of each `any` and the outcomes of each `bool` from the entry, along the edges
+//! that those leave possible. So a loop's variable counts as a float if it starts as one and the
+//! float path of its generic addition gives one, whatever the other paths would give.
+//!
+//! The number is packed again at each use, where most of those fold. No program can tell.
+//!
+//! ```text
+//!   %zero = pack 0.0                    jump turn(0.0)
+//!   jump turn(%zero)                  turn(%x: f64):
+//! turn(%v: any):                        %v = pack %x
+//!   %fast = is %v, f64                  %fast = is %v, f64
+//! ```
+
+use bitflags::bitflags;
+use cranelift_entity::{EntitySet, SecondaryMap};
+use rustc_hash::FxHashMap;
+
+use crate::ir::{
+    BinaryOp, Block, CompareOp, Constant, Edge, Exit, Function, Inst, Op, Origin, Type, UnaryOp,
+    Value,
+};
+use crate::opt::analysis::{KeptFlow, table};
+
+/// Each round carries what it finds round one more back edge.
+const MAX_ROUNDS: usize = 12;
+
+bitflags! {
+    /// What an `any` may hold, or what a `bool` may be.
+    #[derive(Clone, Copy, Default, PartialEq, Eq)]
+    struct Kinds: u8 {
+        /// Null too.
+        const OBJECT = 1;
+        const BOOL = 1 << 1;
+        const NARROW = 1 << 2;
+        const WIDE = 1 << 3;
+        const FLOAT = 1 << 4;
+        const TRUE = 1 << 5;
+        const FALSE = 1 << 6;
+    }
+}
+
+impl Kinds {
+    /// Those of an `any` that holds a `ty`, or of a variable of that type.
+    fn of(ty: Type) -> Self {
+        match ty {
+            Type::BOOL => Self::BOOL,
+            Type::I64 => Self::NARROW | Self::WIDE,
+            Type::F64 => Self::FLOAT,
+            Type::ANY => Self::all() - Self::TRUE - Self::FALSE,
+            _ => Self::OBJECT,
+        }
+    }
+
+    fn outcomes(may_hold: bool, may_fail: bool) -> Self {
+        let mut outcomes = Self::empty();
+        outcomes.set(Self::TRUE, may_hold);
+        outcomes.set(Self::FALSE, may_fail);
+        outcomes
+    }
+
+    fn are_only(self, ty: Type) -> bool {
+        !self.is_empty() && Self::of(ty).contains(self)
+    }
+}
+
+/// Returns whether it unpacked any.
+pub fn unpack_parameters(function: &mut Function, kept: &mut KeptFlow) -> bool {
+    let params = || function.blocks.values().skip(1).flat_map(|data| &data.params).copied();
+    let params = || params().filter(|&param| function.ty(param) == Type::ANY);
+    if params().next().is_none() {
+        return false;
+    }
+    let Some(kinds) = Search::run(function, kept.flow(function).order()) else { return false };
+    // A range barrier covers stores only until the next safepoint, and a box would add one.
+    let may_box = !function.insts().any(|inst| matches!(inst.op, Op::RememberRange { .. }));
+    let number = |param: Value| {
+        let ty = Type::PACKED.into_iter().find(|&ty| kinds[param].are_only(ty))?;
+        (may_box || !kinds[param].contains(Kinds::WIDE)).then_some((param, ty))
+    };
+    let found: Vec<_> = params().filter_map(number).collect();
+    if found.is_empty() {
+        return false;
+    }
+    let mut rewriter = Rewriter { function, kinds, numbers: FxHashMap::default() };
+    for (param, ty) in found {
+        let number = rewriter.function.add_variable_like(param);
+        rewriter.function.values[number].ty = ty;
+        rewriter.numbers.insert(param, number);
+    }
+    rewriter.run();
+    kept.forget();
+    true
+}
+
+struct Search<'f> {
+    function: &'f Function,
+    kinds: SecondaryMap<Value, Kinds>,
+    reached: EntitySet<Block>,
+    has_grown: bool,
+}
+
+impl Search<'_> {
+    /// A variable that is never assigned has no kinds. `None` if it takes too long.
+    fn run(function: &Function, order: &[Block]) -> Option<SecondaryMap<Value, Kinds>> {
+        let (kinds, reached) = (table(function.values.len()), EntitySet::new());
+        let mut search = Search { function, kinds, reached, has_grown: false };
+        search.enter_with_unknowns(Function::ENTRY);
+        for _ in 0..MAX_ROUNDS {
+            search.has_grown = false;
+            order.iter().for_each(|&block| search.block(block));
+            if !search.has_grown {
+                return Some(search.kinds);
+            }
+        }
+        None
+    }
+
+    fn block(&mut self, block: Block) {
+        if !self.reached.contains(block) {
+            return;
+        }
+        let data = &self.function.blocks[block];
+        for (result, op) in data.insts.iter().filter_map(|it| Some((it.result?, &it.op))) {
+            self.add(result, self.result(op, result));
+        }
+        match data.terminator.exit {
+            Exit::Branch { condition, ref yes, ref no } => {
+                let sides = [(Kinds::TRUE, yes), (Kinds::FALSE, no)];
+                let outcomes = self.of(condition);
+                sides.iter().filter(|it| outcomes.contains(it.0)).for_each(|it| self.take(it.1));
+            }
+            Exit::TryCall { returned, thrown, .. } => {
+                self.enter_with_unknowns(returned);
+                self.enter_with_unknowns(thrown);
+            }
+            ref exit => exit.edges().into_iter().for_each(|edge| self.take(edge)),
+        }
+    }
+
+    fn take(&mut self, edge: &Edge) {
+        self.has_grown |= self.reached.insert(edge.block);
+        for (&param, &arg) in self.function.blocks[edge.block].params.iter().zip(&edge.args) {
+            self.add(param, self.of(arg));
+        }
+    }
+
+    fn enter_with_unknowns(&mut self, block: Block) {
+        self.has_grown |= self.reached.insert(block);
+        self.function.blocks[block].params.iter().for_each(|&it| self.add(it, self.unknown(it)));
+    }
+
+    fn add(&mut self, variable: Value, kinds: Kinds) {
+        self.has_grown |= !self.kinds[variable].contains(kinds);
+        self.kinds[variable] |= kinds;
+    }
+
+    fn unknown(&self, value: Value) -> Kinds {
+        match self.function.ty(value) {
+            Type::BOOL => Kinds::TRUE | Kinds::FALSE,
+            ty => Kinds::of(ty),
+        }
+    }
+
+    fn of(&self, value: Value) -> Kinds {
+        match self.function.constant(value) {
+            Some(Constant::Integer(bit)) => Kinds::outcomes(bit != 0, bit == 0),
+            Some(_) => Kinds::OBJECT,
+            None if self.function.ty(value).is_object() => Kinds::OBJECT,
+            None => self.kinds[value],
+        }
+    }
+
+    fn result(&self, op: &Op, result: Value) -> Kinds {
+        let may = |value, kinds| self.of(value).intersects(kinds);
+        let is_bool = self.function.ty(result) == Type::BOOL;
+        match *op {
+            Op::Copy(value) => self.of(value),
+            Op::Select { yes, no, .. } => self.of(yes) | self.of(no),
+            Op::Pack { value, may_box: true } => Kinds::of(self.function.ty(value)),
+            Op::Pack { value, may_box: false } => Kinds::of(self.function.ty(value)) - Kinds::WIDE,
+            #[cfg(test)]
+            Op::Holds(..)
+                if crate::opt::passes::planted::is_active(
+                    crate::opt::passes::planted::Flaw::KindTestsHold,
+                ) =>
+            {
+                Kinds::TRUE
+            }
+            Op::Holds(value, ty) => {
+                Kinds::outcomes(may(value, Kinds::of(ty)), may(value, !Kinds::of(ty)))
+            }
+            Op::Is(value, _) => Kinds::outcomes(may(value, Kinds::OBJECT), true),
+            Op::Compare(op, value, null)
+                if self.function.constant(null) == Some(Constant::Null)
+                    && !may(value, Kinds::OBJECT) =>
+            {
+                Kinds::outcomes(op == CompareOp::Ne, op == CompareOp::Eq)
+            }
+            Op::Unary(UnaryOp::Not, x) if is_bool => {
+                Kinds::outcomes(may(x, Kinds::FALSE), may(x, Kinds::TRUE))
+            }
+            Op::Binary(BinaryOp::And, x, y) if is_bool => {
+                self.of(x) & self.of(y) & Kinds::TRUE | (self.of(x) | self.of(y)) & Kinds::FALSE
+            }
+            Op::Binary(BinaryOp::Or, x, y) if is_bool => {
+                self.of(x) & self.of(y) & Kinds::FALSE | (self.of(x) | self.of(y)) & Kinds::TRUE
+            }
+            _ => self.unknown(result),
+        }
+    }
+}
+
+struct Rewriter<'f> {
+    function: &'f mut Function,
+    kinds: SecondaryMap<Value, Kinds>,
+    /// What takes the place of each parameter.
+    numbers: FxHashMap<Value, Value>,
+}
+
+impl Rewriter<'_> {
+    fn run(&mut self) {
+        self.function.blocks.keys().for_each(|block| self.block(block));
+        for param in self.function.blocks.values_mut().flat_map(|data| &mut data.params) {
+            *param = self.numbers.get(param).copied().unwrap_or(*param);
+        }
+    }
+
+    fn block(&mut self, block: Block) {
+        let mut insts = Vec::new();
+        for mut inst in std::mem::take(&mut self.function.blocks[block].insts) {
+            let operands = inst.op.operands_mut().into_iter();
+            operands.for_each(|value| self.repack(value, inst.origin, &mut insts));
+            insts.push(inst);
+        }
+        let mut terminator = self.function.blocks[block].terminator.clone();
+        let (origin, is_jump) = (terminator.origin, matches!(terminator.exit, Exit::Jump(_)));
+        for edge in terminator.exit.edges_mut() {
+            let mut on_edge = Vec::new();
+            let params = self.function.blocks[edge.block].params.clone();
+            for (param, arg) in params.into_iter().zip(&mut edge.args) {
+                match self.numbers.get(&param) {
+                    Some(&number) => self.unpack(arg, number, origin, &mut insts),
+                    None => {
+                        self.repack(arg, origin, if is_jump { &mut insts } else { &mut on_edge })
+                    }
+                }
+            }
+            if !on_edge.is_empty() {
+                *edge = Edge::to(self.function.add_block("pack", Exit::Jump(edge.clone()), origin));
+                self.function.blocks[edge.block].insts = on_edge;
+            }
+        }
+        let operands = terminator.exit.operands_mut().into_iter();
+        operands.for_each(|value| self.repack(value, origin, &mut insts));
+        let data = &mut self.function.blocks[block];
+        (data.insts, data.terminator) = (insts, terminator);
+    }
+
+    /// Makes `arg` a number like `like`.
+    fn unpack(&mut self, arg: &mut Value, like: Value, origin: Origin, insts: &mut Vec<Inst>) {
+        let ty = self.function.ty(like);
+        *arg = if !self.kinds[*arg].are_only(ty) {
+            // The edge is never taken.
+            self.function.add_constant(ty.zero(), ty)
+        } else if let Some(&number) = self.numbers.get(arg) {
+            number
+        } else {
+            self.emit(Op::Unpack { value: *arg, checked: false }, like, origin, insts)
+        };
+    }
+
+    fn repack(&mut self, value: &mut Value, origin: Origin, insts: &mut Vec<Inst>) {
+        if let Some(&number) = self.numbers.get(value) {
+            let may_box = self.kinds[*value].contains(Kinds::WIDE);
+            *value = self.emit(Op::Pack { value: number, may_box }, *value, origin, insts);
+        }
+    }
+
+    fn emit(&mut self, op: Op, like: Value, origin: Origin, insts: &mut Vec<Inst>) -> Value {
+        let result = self.function.add_variable_like(like);
+        insts.push(Inst::new(Some(result), op, origin, self.function));
+        result
+    }
+}
