@@ -215,6 +215,71 @@ fn what_is_read_during_marking_survives_it() {
     }
 }
 
+/// Starts a cycle with a young key and its white, tenured `Weak`, which only a grey holder may lead
+/// to. Gives the queue, which is black, the holder and the key.
+fn white_weak_with_a_young_key(mutator: &mut Mutator, is_held: bool) -> [Root; 3] {
+    let (queue, holder) = (mutator.queue(), mutator.node(1));
+    mutator.set(&mutator.statics(), LEFT, Some(&queue));
+    mutator.collect().unwrap();
+    let key = mutator.node(2);
+    mutator.minor_with(4, true).unwrap();
+    let weak = mutator.weak(&key, None, Some(&queue));
+    mutator.set(&holder, LEFT, is_held.then_some(&weak));
+    mutator.minor_with(4, false).unwrap();
+    assert!(mutator.is_tenured(&weak));
+    drop(weak);
+    let choices = Some(Choices { promotion_age: 4, pretenures: false, traces_whole: false });
+    let request = Request::new(Goal::StartMarking { held: true }, Cause::Requested);
+    mutator.try_run(|thread| thread.collect(Request { choices, ..request })).unwrap();
+    mutator.mark(1);
+    assert!(!mutator.is_tenured(&key));
+    [queue, holder, key]
+}
+
+#[test]
+fn a_black_queue_keeps_the_white_weak_that_a_pause_gives_it() {
+    let mut runtime = runtime(verified());
+    let mutator = runtime.mutator();
+    let [queue, holder, key] = white_weak_with_a_young_key(mutator, true);
+    drop(key);
+    mutator.minor();
+    mutator.set(&holder, LEFT, None);
+    mutator.finish().unwrap();
+    let weak = mutator.poll(&queue).unwrap();
+    assert!(mutator.is_cleared(&weak));
+}
+
+#[test]
+fn the_last_pause_enqueues_no_weak_that_it_finds_dead() {
+    let mut runtime = runtime(verified());
+    let mutator = runtime.mutator();
+    let [queue, ..] = { white_weak_with_a_young_key(mutator, false) };
+    mutator.finish().unwrap();
+    assert!(mutator.poll(&queue).is_none());
+}
+
+#[test]
+fn a_queue_gives_in_order_of_creation_even_while_it_is_being_marked() {
+    let mut runtime = runtime(verified());
+    let mutator = runtime.mutator();
+    let (queue, key) = (mutator.queue(), mutator.node(0));
+    mutator.set(&mutator.statics(), LEFT, Some(&queue));
+    let weaks = [0, 1, 2, 3].map(|number| {
+        let (weak, label) = (mutator.weak(&key, None, Some(&queue)), mutator.node(number));
+        mutator.set(&weak, DATA, Some(&label));
+        weak
+    });
+    drop(key);
+    mutator.collect().unwrap();
+    drop(weaks);
+    mutator.mark(1);
+    for number in 0..4 {
+        let weak = mutator.poll(&queue).unwrap();
+        assert_eq!(mutator.value(&mutator.get(&weak, DATA).unwrap()), number);
+        mutator.finish().unwrap();
+    }
+}
+
 #[test]
 fn a_large_key_dies_young_and_an_immortal_one_only_in_a_whole_trace() {
     let mut runtime = runtime(verified());
