@@ -27,7 +27,10 @@ impl<'m> Machine<'m> {
             Exit::Return(value) => {
                 return Ok(give_back(stack, value.map_or(NOTHING, |value| stack.get(value))));
             }
-            Exit::TryCall { call, .. } => self.call(stack, call)?,
+            Exit::TryCall { call, .. } => {
+                stack.note_first_lock(self.scheduler.next_acquisition());
+                self.call(stack, call)?;
+            }
             Exit::TailCall(call) => {
                 stack.tail_call(self.callee(stack, call)?, &stack.get_all(&call.args));
             }

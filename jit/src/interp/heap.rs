@@ -1,9 +1,11 @@
 //! Objects that never move, and a mark-and-sweep collector for them.
 
+use std::collections::BTreeMap;
+
 use cranelift_entity::{EntityRef, SecondaryMap};
 use fixedbitset::FixedBitSet;
 
-use super::{NULL, Word};
+use super::{NULL, Word, weak};
 use crate::TrapKind;
 use crate::ir::{ClassId, FieldId, Module, StringId, Type};
 
@@ -12,6 +14,7 @@ const WORD_BYTES: u64 = 8;
 
 /// How much a heap with few objects allocates between two collections.
 const MIN_ALLOWANCE: u64 = 4 << 20;
+const MIN_BOXES: u64 = 1 << 16;
 
 /// An object, for as long as it lives. The strings come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -72,10 +75,14 @@ impl Cells {
     pub fn set(&mut self, index: usize, word: Word) {
         any_width!(self, cells => cells[index] = word as _)
     }
+
+    pub fn fill(&mut self, words: &[Word]) {
+        words.iter().enumerate().for_each(|(index, &word)| self.set(index, word));
+    }
 }
 
 pub struct Object {
-    /// Its exact class.
+    /// Its exact class, or for a [box](super::any) the type of what it holds.
     pub ty: Type,
     pub cells: Cells,
 }
@@ -99,12 +106,19 @@ impl Shape {
         Self { ty, cells: length }
     }
 
+    pub fn of_box(ty: Type) -> Self {
+        Self { ty, cells: 1 }
+    }
+
     fn cell_bytes(self) -> u64 {
         self.ty.element().map_or(WORD_BYTES, |element| element.size().into())
     }
 
-    /// Saturates on an absurd length.
+    /// Saturates on an absurd length. A box counts for nothing, since native code seldom has one.
     fn bytes(self) -> u64 {
+        if !self.ty.is_reference() {
+            return 0;
+        }
         let header = if self.ty.dimensions == 0 { WORD_BYTES } else { 2 * WORD_BYTES };
         self.cell_bytes().saturating_mul(self.cells as u64).saturating_add(header)
     }
@@ -117,6 +131,10 @@ pub struct Heap<'m> {
     /// Worked out when a class first has an instance, and with it the cells of its fields.
     layouts: SecondaryMap<ClassId, Option<Layout>>,
     field_cells: SecondaryMap<FieldId, usize>,
+    /// The `Weak`s that have a key, oldest first.
+    pub uncleared: Vec<ObjectId>,
+    /// How many more boxes may be made before a collection.
+    box_allowance: u64,
     bytes: u64,
     collect_at: u64,
     limit: u64,
@@ -135,6 +153,8 @@ impl<'m> Heap<'m> {
             vacant: Vec::new(),
             layouts: SecondaryMap::new(),
             field_cells: SecondaryMap::new(),
+            uncleared: Vec::new(),
+            box_allowance: MIN_BOXES,
             bytes: 0,
             collect_at: MIN_ALLOWANCE.min(limit),
             limit,
@@ -177,17 +197,23 @@ impl<'m> Heap<'m> {
                     references.push(cell);
                 }
             }
-            // A `Thread` has no fields, but holds the number of its thread.
-            Layout {
-                cells: fields.len() + usize::from(Type::class(class) == Type::THREAD),
-                references,
-            }
+            let (hidden, strong) = match Type::class(class) {
+                // It holds the number of its thread.
+                Type::THREAD => (1, &[][..]),
+                ty => weak::hidden_cells(ty),
+            };
+            references.extend(strong);
+            Layout { cells: fields.len() + hidden, references }
         });
         Shape { ty: Type::class(class), cells: layout.cells }
     }
 
     pub fn wants_collection_before(&self, shape: Shape) -> bool {
         self.bytes.saturating_add(shape.bytes()) > self.collect_at
+    }
+
+    pub fn has_many_new_boxes(&self) -> bool {
+        self.box_allowance == 0
     }
 
     /// Whether the limit, and for a large object the host too, leaves room for it.
@@ -210,20 +236,24 @@ impl<'m> Heap<'m> {
         let cells = Cells::zeroed(shape.cell_bytes(), shape.cells);
         self.objects[id.0] = Some(Object { ty: shape.ty, cells });
         self.bytes += shape.bytes();
+        self.box_allowance -= u64::from(!shape.ty.is_reference());
         Ok(id)
     }
 
     /// Frees every object that neither `roots` nor a string is, or leads to.
     pub fn collect(&mut self, roots: impl Iterator<Item = Word>) {
-        let mut dead = self.mark(roots);
+        let strings = self.module.strings.keys().map(|string| ObjectId::of_string(string).word());
+        let mut dead = self.mark(roots.chain(strings));
         dead.toggle_range(..);
-        dead.remove_range(..self.module.strings.len());
         for index in dead.ones() {
             if let Some(object) = self.objects[index].take() {
                 self.bytes -= Shape { ty: object.ty, cells: object.cells.len() }.bytes();
                 self.vacant.push(ObjectId(index));
             }
         }
+        self.clear_weaks();
+        let survivors = (self.objects.len() - self.vacant.len()) as u64;
+        self.box_allowance = (survivors + self.bytes / WORD_BYTES).max(MIN_BOXES);
         // The allowance pays for the next collection. It may pass the limit by a little, so that a
         // heap that is nearly full does not collect at every allocation.
         let allowance = self.bytes.max(self.objects.len() as u64 * WORD_BYTES).max(MIN_ALLOWANCE);
@@ -232,15 +262,25 @@ impl<'m> Heap<'m> {
 
     fn mark(&self, roots: impl Iterator<Item = Word>) -> FixedBitSet {
         let mut marked = FixedBitSet::with_capacity(self.objects.len());
-        let mut first_visit = |word: Word| ObjectId::of(word).filter(|id| !marked.put(id.0));
-        let mut pending: Vec<ObjectId> = roots.filter_map(&mut first_visit).collect();
+        let mut pending: Vec<ObjectId> = roots.filter_map(ObjectId::of).collect();
+        // The values of marked `Weak`s, by the keys that they wait for.
+        let mut values = BTreeMap::<ObjectId, Vec<ObjectId>>::new();
         while let Some(id) = pending.pop() {
+            if marked.put(id.0) {
+                continue;
+            }
+            pending.extend(values.remove(&id).into_iter().flatten());
             let Object { ty, cells } = self.get(id);
-            let mut follow = |cell: usize| pending.extend(first_visit(cells.get(cell)));
+            let unmarked = |cell: usize| ObjectId::of(cells.get(cell)).filter(|it| !marked[it.0]);
             if let Some(layout) = ty.as_class().and_then(|class| self.layouts[class].as_ref()) {
-                layout.references.iter().copied().for_each(&mut follow);
+                pending.extend(layout.references.iter().copied().filter_map(unmarked));
             } else if ty.element().is_some_and(Type::is_reference) {
-                (0..cells.len()).for_each(&mut follow);
+                pending.extend((0..cells.len()).filter_map(unmarked));
+            }
+            if *ty == Type::WEAK {
+                let list =
+                    unmarked(weak::KEY).map_or(&mut pending, |key| values.entry(key).or_default());
+                list.extend(unmarked(weak::VALUE));
             }
         }
         marked

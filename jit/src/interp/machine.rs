@@ -11,7 +11,7 @@ use super::heap::{Heap, ObjectId};
 use super::memory::dereference;
 use super::scheduler::{Scheduler, Thread, ThreadId, Wait};
 use super::stack::{Stack, Template};
-use super::{Limits, NULL, Word, numeric};
+use super::{Limits, NULL, Word, numeric, weak};
 use crate::ir::{
     ClassId, FuncId, Inst, Intrinsic, Module, Op, PrintStyle, Query, SelectorId, StaticId, Type,
     Value,
@@ -121,12 +121,14 @@ impl<'m> Machine<'m> {
 
     fn take_turn(&mut self, thread: &mut Thread<'m>, steps: u32) -> Result<Flow, Halt> {
         for _ in 0..steps {
-            let flow = match thread.stack.inst() {
-                Some(inst) => self.execute(thread, inst)?,
-                None => self.terminate(&mut thread.stack)?,
+            let step = match thread.stack.inst() {
+                Some(inst) => self.execute(thread, inst),
+                None => self.terminate(&mut thread.stack).map_err(Halt::Trap),
             };
-            if !matches!(flow, Flow::Continue) {
-                return Ok(flow);
+            match step {
+                Ok(Flow::Continue) => {}
+                Err(Halt::Trap(kind)) => self.catch(thread, kind)?,
+                _ => return step,
             }
         }
         Ok(Flow::Continue)
@@ -142,6 +144,11 @@ impl<'m> Machine<'m> {
             Op::Compare(op, x, y) => {
                 numeric::compare(op, stack.ty(x), stack.get(x), stack.get(y)).into()
             }
+            Op::CompareAny(op, x, y) => self.compare_any(op, stack.get(x), stack.get(y)).into(),
+            Op::Overflows(op, x, y) => {
+                numeric::overflows(op, stack.ty(x), stack.get(x), stack.get(y)).into()
+            }
+            Op::Fma(operands) => numeric::fma(result_type(), operands.map(|it| stack.get(it))),
             Op::Select { condition, yes, no } => {
                 stack.get(if stack.get(condition) != 0 { yes } else { no })
             }
@@ -166,6 +173,12 @@ impl<'m> Machine<'m> {
                 stack.get(value)
             }
             Op::Cast { .. } => return Err(TrapKind::BadCast.into()),
+            Op::Pack { value, .. } => self.pack(stack, value)?.word(),
+            Op::Holds(value, ty) => self.unpack(stack.get(value), ty).is_some().into(),
+            Op::Unpack { value, .. } => {
+                self.unpack(stack.get(value), result_type()).ok_or(TrapKind::BadCast)?
+            }
+            Op::CallLeaf { .. } => unreachable!("a module with an `extern` is refused"),
             Op::Call(ref call) => {
                 // The callee's `ret` completes this instruction.
                 self.call(stack, call)?;
@@ -179,9 +192,7 @@ impl<'m> Machine<'m> {
                 stack.complete(inst, result);
                 return Ok(flow);
             }
-            // No program can tell whether a collection took place.
             Op::Poll | Op::Remember(_) | Op::RememberRange { .. } => NOTHING,
-            _ => unimplemented!(),
         };
         stack.complete(inst, result);
         Ok(Flow::Continue)
@@ -221,6 +232,28 @@ impl<'m> Machine<'m> {
                 scheduler.notify(present(object)?, thread, usize::MAX).map(nothing)?
             }
             Yield => return blocks(Some(self::Wait::Turn)),
+            Weak { key, value, queue } => self.new_weak(stack, [key, value, queue])?.word(),
+            WeakKey { weak } => self.heap.get(present(weak)?).cells.get(weak::KEY),
+            WeakValue { weak } => self.heap.get(present(weak)?).cells.get(weak::VALUE),
+            WeakQueue => self.allocate(stack, Type::WEAK_QUEUE, None)?.word(),
+            NextCleared { queue } => self.heap.next_cleared(present(queue)?),
+            Backtrace => self.take_backtrace(stack)?.word(),
+            TrapText { trap } => self.trap_text(stack, present(trap)?)?.word(),
+            FrameCount { backtrace } => self.frame_count(present(backtrace)?),
+            FrameFunction { backtrace, index } => {
+                let function = self.frame(stack, backtrace, index)?.function;
+                self.new_string(stack, &self.module.functions[function].name)?
+            }
+            FrameFile { backtrace, index } => {
+                match &self.frame(stack, backtrace, index)?.position {
+                    Some(position) => self.new_string(stack, &position.file)?,
+                    None => NULL,
+                }
+            }
+            FrameLine { backtrace, index } => {
+                let site = self.frame(stack, backtrace, index)?;
+                site.position.as_ref().map_or(site.line, |position| position.line).into()
+            }
             Quit { status } => return Err(Halt::Status(stack.get(status) as i32)),
             ArgumentCount => self.words.len() as Word,
             Argument { word, byte } => {
@@ -235,9 +268,14 @@ impl<'m> Machine<'m> {
                 return Err(TrapKind::AssertionFailed.into());
             }
             Assert { .. } | Blackhole { .. } => NOTHING,
-            // Every store is seen at once, and no program can tell whether a collection took place.
-            Fence { .. } | GcMinor | GcFull | GcMark { .. } | GcFinish => NOTHING,
-            _ => unimplemented!(),
+            // Every store is seen at once.
+            Fence { .. } => NOTHING,
+            // Only a `Weak` can tell that a collection took place.
+            GcMinor | GcFull | GcFinish if !self.heap.uncleared.is_empty() => {
+                self.collect(stack);
+                NOTHING
+            }
+            GcMinor | GcFull | GcMark { .. } | GcFinish => NOTHING,
         };
         Ok((result, Flow::Continue))
     }

@@ -46,10 +46,14 @@ impl Machine<'_> {
         self.heap.allocate(shape)
     }
 
-    fn collect(&mut self, running: &Stack) {
+    pub fn collect(&mut self, running: &Stack) {
         let statics = self.module.statics.iter().filter(|(_, data)| data.ty.is_reference());
         let statics = statics.map(|(id, _)| self.statics[id]);
-        self.heap.collect(statics.chain(running.roots()).chain(self.scheduler.roots()));
+        // A lock keeps its object, as in native code, but only a `Weak` can tell.
+        let can_tell = !self.heap.uncleared.is_empty();
+        let locked = self.scheduler.locked().filter(|_| can_tell);
+        let roots = statics.chain(running.roots()).chain(self.scheduler.roots()).chain(locked);
+        self.heap.collect(roots);
         self.scheduler.retain_locks(|object| self.heap.survived(object));
     }
 
@@ -110,9 +114,7 @@ impl Machine<'_> {
 
     fn check_element(&self, array: ObjectId, element: Word) -> Result<(), TrapKind> {
         match self.heap.get(array).ty.element() {
-            Some(ty) if ty.is_reference() && !self.fits(element, ty) => {
-                Err(TrapKind::BadArrayStore)
-            }
+            Some(ty) if ty.is_object() && !self.fits(element, ty) => Err(TrapKind::BadArrayStore),
             _ => Ok(()),
         }
     }

@@ -5,8 +5,11 @@
 //! judge them. It never recurses, so neither a deep call chain nor a long list can overflow the
 //! host's stack.
 
+mod any;
+mod backtrace;
 mod control;
 mod heap;
+mod liveness;
 mod machine;
 mod memory;
 mod numeric;
@@ -14,6 +17,7 @@ mod scheduler;
 mod stack;
 #[cfg(test)]
 mod tests;
+mod weak;
 
 use std::io::Write;
 
@@ -23,7 +27,7 @@ use machine::Machine;
 use stack::Template;
 
 /// Any value, to be read by its static type. An integer, or the bits of a float, is sign-extended
-/// from its width. A `bool` is 0 or 1, and a reference is [`NULL`] or an object's number.
+/// from its width. A `bool` is 0 or 1, and a reference or an `any` is [`NULL`] or an object's number.
 type Word = i64;
 
 const NULL: Word = 0;

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::Word;
 use crate::TrapKind;
-use crate::ir::{Base, BinaryOp, CompareOp, Conversion, Type, UnaryOp};
+use crate::ir::{Base, BinaryOp, CompareOp, Conversion, OverflowOp, Type, UnaryOp};
 
 fn bits(ty: Type) -> u32 {
     ty.size() * 8
@@ -52,11 +52,13 @@ macro_rules! impl_float {
                     UnaryOp::Sqrt => x.sqrt(),
                     UnaryOp::Floor => x.floor(),
                     UnaryOp::Ceil => x.ceil(),
+                    UnaryOp::Trunc => x.trunc(),
+                    UnaryOp::Nearest => x.round_ties_even(),
                     UnaryOp::Sin => x.sin(),
                     UnaryOp::Cos => x.cos(),
                     UnaryOp::Exp => x.exp(),
                     UnaryOp::Log => x.ln(),
-                    _ => unreachable!("the verifier refuses `not` on floats"),
+                    _ => unreachable!("the verifier refuses {op:?} on floats"),
                 };
                 result.word()
             }
@@ -70,6 +72,7 @@ macro_rules! impl_float {
                     BinaryOp::Div => x / y,
                     BinaryOp::Rem => x % y,
                     BinaryOp::Pow => x.powf(y),
+                    BinaryOp::Copysign => x.copysign(y),
                     BinaryOp::Min | BinaryOp::Max if x.is_nan() || y.is_nan() => x + y,
                     // The total order puts -0 below +0.
                     BinaryOp::Min => std::cmp::min_by(x, y, Self::total_cmp),
@@ -94,12 +97,16 @@ fn widened(word: Word, ty: Type) -> f64 {
 }
 
 pub fn unary(op: UnaryOp, ty: Type, operand: Word) -> Word {
+    let is_set = |bit: &u32| operand >> bit & 1 == 1;
     match (ty.base, op) {
         (Base::F32, _) => f32::unary(op, operand),
         (Base::F64, _) => f64::unary(op, operand),
         (_, UnaryOp::Neg) => wrap(operand.wrapping_neg(), ty),
         (_, UnaryOp::Abs) => wrap(operand.wrapping_abs(), ty),
         (_, UnaryOp::Not) => wrap(!operand, ty),
+        (_, UnaryOp::Clz) => (0..bits(ty)).rev().take_while(|bit| !is_set(bit)).count() as Word,
+        (_, UnaryOp::Ctz) => (0..bits(ty)).take_while(|bit| !is_set(bit)).count() as Word,
+        (_, UnaryOp::Popcount) => (0..bits(ty)).filter(is_set).count() as Word,
         _ => unreachable!("the verifier refuses {op:?} on integers"),
     }
 }
@@ -113,6 +120,8 @@ pub fn binary(op: BinaryOp, ty: Type, left: Word, right: Word) -> Result<Word, T
         _ => {}
     }
     let shift = || right as u32 % bits(ty);
+    let [wide_left, wide_right] = [left, right].map(|word| u128::from(unsigned(word, ty)));
+    let twice = || wide_left << bits(ty) | wide_left;
     let result = match op {
         Add => left.wrapping_add(right),
         Sub => left.wrapping_sub(right),
@@ -128,11 +137,32 @@ pub fn binary(op: BinaryOp, ty: Type, left: Word, right: Word) -> Result<Word, T
         Shl => left << shift(),
         Shr => left >> shift(),
         Ushr => (unsigned(left, ty) >> shift()) as Word,
+        Rotl => (twice() >> (bits(ty) - shift())) as Word,
+        Rotr => (twice() >> shift()) as Word,
+        Mulhi => ((i128::from(left) * i128::from(right)) >> bits(ty)) as Word,
+        Umulhi => ((wide_left * wide_right) >> bits(ty)) as Word,
         Min => left.min(right),
         Max => left.max(right),
-        _ => unreachable!("the verifier refuses `pow` on integers"),
+        _ => unreachable!("the verifier refuses {op:?} on integers"),
     };
     Ok(wrap(result, ty))
+}
+
+pub fn overflows(op: OverflowOp, ty: Type, left: Word, right: Word) -> bool {
+    let (left, right) = (i128::from(left), i128::from(right));
+    let exact = match op {
+        OverflowOp::Add => left + right,
+        OverflowOp::Sub => left - right,
+        OverflowOp::Mul => left * right,
+    };
+    exact != wrap(exact as Word, ty).into()
+}
+
+pub fn fma(ty: Type, [x, y, z]: [Word; 3]) -> Word {
+    match ty {
+        Type::F32 => f32::from_word(x).mul_add(f32::from_word(y), f32::from_word(z)).word(),
+        _ => f64::from_word(x).mul_add(f64::from_word(y), f64::from_word(z)).word(),
+    }
 }
 
 /// References compare too, since an object keeps its number.

@@ -16,35 +16,38 @@ const MIN_TURN: u32 = 128;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ThreadId(pub Word);
 
+/// Each `lock` that runs has a higher number than those before it.
+pub type Acquisition = u64;
+
 pub struct Thread<'m> {
     pub id: ThreadId,
     pub stack: Stack<'m>,
 }
 
 /// What a thread cannot go on without.
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub enum Wait {
     Turn,
-    Lock(ObjectId),
+    Lock(ObjectId, Acquisition),
     End(ThreadId),
     Notification(Interest),
 }
 
 /// What ends a `wait`, and what the thread then needs back.
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct Interest {
     object: ObjectId,
     deadline: Option<Instant>,
-    /// How many times the thread had taken the lock.
-    depth: u64,
+    /// The times that the thread had taken the lock.
+    taken: Vec<Acquisition>,
 }
 
 struct Lock<'m> {
     owner: ThreadId,
-    /// How many times the owner has taken it.
-    depth: u64,
-    /// Each with the depth that it is to have.
-    waiting: VecDeque<(Thread<'m>, u64)>,
+    /// The times that the owner has taken it, oldest first.
+    taken: Vec<Acquisition>,
+    /// Each with the acquisitions that it is to have.
+    waiting: VecDeque<(Thread<'m>, Vec<Acquisition>)>,
 }
 
 /// Holds every thread but the one that is running.
@@ -58,6 +61,7 @@ pub struct Scheduler<'m> {
     /// The threads that are in a `wait` and have not been notified, oldest first.
     unnotified: Vec<(Thread<'m>, Interest)>,
     started: Word,
+    acquisitions: Acquisition,
     turn_seed: u32,
 }
 
@@ -95,12 +99,12 @@ impl<'m> Scheduler<'m> {
     /// Puts the oldest threads whose wait `is_over` in line for their locks.
     fn end_waits(&mut self, most: usize, is_over: impl Fn(&Interest) -> bool) {
         let over = self.unnotified.extract_if(.., |(_, interest)| is_over(interest)).take(most);
-        for (thread, Interest { object, depth, .. }) in over {
+        for (thread, Interest { object, taken, .. }) in over {
             if let Some(lock) = self.locks.get_mut(&object) {
-                lock.waiting.push_back((thread, depth));
+                lock.waiting.push_back((thread, taken));
             } else {
                 self.locks
-                    .insert(object, Lock { owner: thread.id, depth, waiting: VecDeque::new() });
+                    .insert(object, Lock { owner: thread.id, taken, waiting: VecDeque::new() });
                 self.ready.push_back(thread);
             }
         }
@@ -115,9 +119,12 @@ impl<'m> Scheduler<'m> {
         const STILL: &str = "nothing runs between asking and blocking";
         match wait {
             Wait::Turn => self.requeue(thread),
-            Wait::Lock(object) => {
-                self.locks.get_mut(&object).expect(STILL).waiting.push_back((thread, 1))
-            }
+            Wait::Lock(object, acquisition) => self
+                .locks
+                .get_mut(&object)
+                .expect(STILL)
+                .waiting
+                .push_back((thread, vec![acquisition])),
             Wait::End(other) => self.alive.get_mut(&other).expect(STILL).push(thread),
             Wait::Notification(interest) => self.unnotified.push((thread, interest)),
         }
@@ -139,23 +146,37 @@ impl<'m> Scheduler<'m> {
     }
 
     pub fn lock(&mut self, object: ObjectId, thread: ThreadId) -> Option<Wait> {
-        let free = || Lock { owner: thread, depth: 0, waiting: VecDeque::new() };
+        let acquisition = self.acquisitions;
+        self.acquisitions += 1;
+        let free = || Lock { owner: thread, taken: Vec::new(), waiting: VecDeque::new() };
         let lock = self.locks.entry(object).or_insert_with(free);
         if lock.owner != thread {
-            return Some(Wait::Lock(object));
+            return Some(Wait::Lock(object, acquisition));
         }
-        lock.depth += 1;
+        lock.taken.push(acquisition);
         None
     }
 
     pub fn unlock(&mut self, object: ObjectId, thread: ThreadId) -> Result<(), TrapKind> {
         let held = self.locks.get_mut(&object).filter(|lock| lock.owner == thread);
         let lock = held.ok_or(TrapKind::UnlockWithoutLock)?;
-        lock.depth -= 1;
-        if lock.depth == 0 && !lock.hand_over(&mut self.ready) {
+        lock.taken.pop();
+        if lock.taken.is_empty() && !lock.hand_over(&mut self.ready) {
             self.locks.remove(&object);
         }
         Ok(())
+    }
+
+    pub fn next_acquisition(&self) -> Acquisition {
+        self.acquisitions
+    }
+
+    /// Undoes those of the thread's acquisitions that are not older than `first`.
+    pub fn release_since(&mut self, thread: ThreadId, first: Acquisition) {
+        self.locks.retain(|_, lock| {
+            lock.taken.retain(|&acquisition| lock.owner != thread || acquisition < first);
+            !lock.taken.is_empty() || lock.hand_over(&mut self.ready)
+        });
     }
 
     pub fn holds(&self, object: ObjectId, thread: ThreadId) -> bool {
@@ -170,10 +191,10 @@ impl<'m> Scheduler<'m> {
         limit: Option<Duration>,
     ) -> Result<Wait, TrapKind> {
         let held = self.locks.get_mut(&object).filter(|lock| lock.owner == thread);
-        let depth = std::mem::replace(&mut held.ok_or(TrapKind::LockNotHeld)?.depth, 1);
+        let taken = std::mem::take(&mut held.ok_or(TrapKind::LockNotHeld)?.taken);
         self.unlock(object, thread)?;
         let deadline = limit.and_then(|limit| Instant::now().checked_add(limit));
-        Ok(Wait::Notification(Interest { object, deadline, depth }))
+        Ok(Wait::Notification(Interest { object, deadline, taken }))
     }
 
     pub fn notify(
@@ -194,7 +215,15 @@ impl<'m> Scheduler<'m> {
         self.locks.retain(|&object, _| survived(object));
     }
 
+    pub fn locked(&self) -> impl Iterator<Item = Word> {
+        self.locks.keys().map(|object| object.word())
+    }
+
+    /// What the threads' variables hold, and the objects that the threads wait for.
     pub fn roots(&self) -> impl Iterator<Item = Word> {
+        let contended = self.locks.iter().filter(|(_, lock)| !lock.waiting.is_empty());
+        let awaited = self.unnotified.iter().map(|(_, interest)| &interest.object);
+        let wanted = contended.map(|(object, _)| object).chain(awaited);
         let joining = self.alive.values().flatten();
         let locking = self.locks.values().flat_map(|lock| &lock.waiting).map(|(thread, _)| thread);
         let waiting = self.unnotified.iter().map(|(thread, _)| thread);
@@ -204,14 +233,15 @@ impl<'m> Scheduler<'m> {
             .chain(locking)
             .chain(waiting)
             .flat_map(|thread| thread.stack.roots())
+            .chain(wanted.map(|object| object.word()))
     }
 }
 
 impl<'m> Lock<'m> {
     /// Gives the lock to the thread that has waited longest. False if there is none.
     fn hand_over(&mut self, ready: &mut VecDeque<Thread<'m>>) -> bool {
-        let Some((next, depth)) = self.waiting.pop_front() else { return false };
-        (self.owner, self.depth) = (next.id, depth);
+        let Some((next, taken)) = self.waiting.pop_front() else { return false };
+        (self.owner, self.taken) = (next.id, taken);
         ready.push_back(next);
         true
     }

@@ -1,8 +1,13 @@
 //! A thread's frames, and the variables in them.
 
+use std::cell::OnceCell;
+
 use cranelift_entity::EntityRef;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::liveness::Liveness;
+use super::scheduler::Acquisition;
 use super::{Word, word_of};
 use crate::TrapKind;
 use crate::ir::{Block, BlockData, Exit, Function, Inst, Origin, Type, Value};
@@ -17,19 +22,23 @@ pub struct Template<'m> {
     function: &'m Function,
     /// The constants, and zero for each variable.
     values: Vec<Word>,
-    references: Vec<usize>,
+    /// Only a collection needs it.
+    liveness: OnceCell<Liveness<'m>>,
 }
 
 impl<'m> Template<'m> {
     pub fn new(function: &'m Function) -> Self {
         let initial =
             |value| function.constant(value).map_or(0, |c| word_of(c, function.ty(value)));
-        let references = function.values.keys().filter(|&value| function.ty(value).is_reference());
         Self {
             function,
             values: function.values.keys().map(initial).collect(),
-            references: references.map(Value::index).collect(),
+            liveness: OnceCell::new(),
         }
+    }
+
+    fn liveness(&self) -> &Liveness<'m> {
+        self.liveness.get_or_init(|| Liveness::new(self.function))
     }
 }
 
@@ -41,6 +50,8 @@ struct Frame<'m> {
     position: usize,
     /// Where its values start.
     base: usize,
+    /// While it makes a call with a handler, the first acquisition that is inside the call.
+    first_lock: Acquisition,
 }
 
 impl<'m> Frame<'m> {
@@ -59,6 +70,10 @@ impl<'m> Frame<'m> {
             _ => None,
         }
     }
+
+    fn trap_handler(&self) -> Option<Block> {
+        self.handler().filter(|_| self.block.terminator.exit.catches_traps())
+    }
 }
 
 /// The calls of one thread. There is always at least one, and methods act on the innermost.
@@ -76,6 +91,7 @@ impl<'m> Stack<'m> {
             block: &template.function.blocks[Function::ENTRY],
             position: 0,
             base: 0,
+            first_lock: 0,
         };
         let mut stack = Self { top, callers: Vec::new(), values: Vec::new(), limit };
         stack.tail_call(template, args);
@@ -163,6 +179,22 @@ impl<'m> Stack<'m> {
         Ok(())
     }
 
+    pub fn note_first_lock(&mut self, first_lock: Acquisition) {
+        self.top.first_lock = first_lock;
+    }
+
+    /// Goes back to the innermost call that catches this trap, if there is one, and gives its handler.
+    pub fn unwind_trap(&mut self, kind: &TrapKind) -> Option<(Block, Acquisition)> {
+        // A frame that does not fit is the callee's trap, but a null receiver is the caller's own.
+        let passed_over = usize::from(*kind != TrapKind::StackOverflow);
+        let (inner, handler) = (self.frames().enumerate().skip(passed_over))
+            .find_map(|(inner, frame)| Some((inner, frame.trap_handler()?)))?;
+        for _ in 0..inner {
+            self.leave();
+        }
+        Some((handler, self.top.first_lock))
+    }
+
     /// Innermost first.
     fn frames(&self) -> impl Iterator<Item = &Frame<'m>> {
         std::iter::once(&self.top).chain(self.callers.iter().rev())
@@ -172,10 +204,18 @@ impl<'m> Stack<'m> {
         self.frames().map(Frame::origin)
     }
 
-    /// What every reference variable holds, whether or not it will be used again.
-    pub fn roots(&self) -> impl Iterator<Item = Word> {
-        self.frames().flat_map(|frame| {
-            frame.template.references.iter().map(|index| self.values[frame.base + index])
-        })
+    /// What the reference variables hold that may still be read.
+    pub fn roots(&self) -> Vec<Word> {
+        let live = self.top.template.liveness().before(self.top.block, self.top.position);
+        let mut roots: Vec<Word> = live.into_iter().map(|variable| self.get(variable)).collect();
+        // A deep stack has many frames at the same call.
+        let mut live_at = FxHashMap::default();
+        for &Frame { template, block, position, base, .. } in &self.callers {
+            let live = live_at
+                .entry((std::ptr::from_ref(block), position))
+                .or_insert_with(|| template.liveness().during_call(block, position));
+            roots.extend(live.iter().map(|variable| self.values[base + variable.index()]));
+        }
+        roots
     }
 }

@@ -152,3 +152,73 @@ fn keeps_what_waiting_threads_hold_and_forgets_the_locks_of_the_dead() {
     let limits = Limits { heap: 1 << 10, ..Limits::default() };
     assert_eq!(output_of(source, limits).unwrap(), "1\n2\n3\n");
 }
+
+#[test]
+fn numbers_in_an_any_take_nothing_from_the_limit_and_outlast_collections() {
+    let source = "
+        func @main() {
+          %numbers = new any[100]
+          jump fill(0)
+        fill(%n: i64):
+          %slot = min %n, 99
+          %number = pack %n
+          store %numbers[%slot], %number
+          %n = add %n, 1
+          switch %n, fill(%n), 140000: done
+        done:
+          %early = load %numbers[7]
+          %seven = cast %early, i64
+          print %seven
+          ret
+        }";
+    let limits = Limits { heap: 1 << 10, ..Limits::default() };
+    assert_eq!(output_of(source, limits).unwrap(), "7\n");
+}
+
+#[test]
+fn a_variable_keeps_a_key_until_its_last_use() {
+    let source = "
+        func @look(%weak: Weak, %unused: Object) {
+          gc full
+          %key = weak_key %weak
+          %is_kept = ne %key, null
+          print %is_kept
+          ret
+        }
+        func @main() {
+          %key = new Object
+          %weak = weak %key, %key
+          jump again(2)
+        again(%n: i64):
+          blackhole %key
+          call @look(%weak, null)
+          %n = sub %n, 1
+          switch %n, again(%n), 0: done
+        done:
+          call @look(%weak, %key)
+          %key = new Object
+          blackhole %key
+          ret
+        }";
+    assert_eq!(output_of(source, Limits::default()).unwrap(), "true\ntrue\nfalse\n");
+}
+
+#[test]
+fn a_trap_that_does_not_fit_the_heap_has_no_frames() {
+    let source = r#"
+        func @fail() {
+          trap "a text that takes more room than the whole heap has"
+        }
+        func @main() {
+          call @fail() catch_all caught
+          ret
+        caught(%thrown: Object):
+          %trap = cast %thrown, Trap
+          %frames = frame_count %trap
+          %text = trap_text %trap
+          print %text, " ", %frames
+          ret
+        }"#;
+    let limits = Limits { heap: 200, ..Limits::default() };
+    assert_eq!(output_of(source, limits).unwrap(), "out of memory 0\n");
+}
