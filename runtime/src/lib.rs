@@ -43,4 +43,5 @@ pub use root::{Root, Word};
 pub use stats::{
     FoldedThreads, GcStats, HeapStats, OutsideReason, OutsideSite, Pauses, Stats, ThreadStats,
 };
+pub use thread::{SourceFrame, Symbols, Trace};
 pub use unbar_ledger::{Blocking, standard_error};

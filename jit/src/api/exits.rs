@@ -61,7 +61,7 @@ impl Program {
         Trap::new(kind, self.loaded().backtrace(backtrace))
     }
 
-    fn kind(&self, code: TrapCode) -> TrapKind {
+    pub(super) fn kind(&self, code: TrapCode) -> TrapKind {
         match code {
             TrapCode::NullReference => TrapKind::NullReference,
             TrapCode::IndexOutOfBounds => TrapKind::IndexOutOfBounds,

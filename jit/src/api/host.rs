@@ -2,9 +2,10 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use unbar_runtime::{Exit, Host, Mutator, Word};
+use unbar_runtime::{Exit, Host, Mutator, Symbols, Word};
 
 use super::exits::{carry_exception, carry_panic};
+use super::symbols::ProgramSymbols;
 use super::{Context, Program, Value};
 use crate::Error;
 
@@ -14,6 +15,7 @@ pub(super) type HostFunction =
 /// One closure for each of a program's `extern` declarations.
 pub(super) struct HostFunctions {
     program: Program,
+    symbols: ProgramSymbols,
     functions: Vec<HostFunction>,
 }
 
@@ -34,7 +36,11 @@ impl HostFunctions {
             Some((name, _)) => Err(Error::Usage(format!(
                 "the host function `{name}` matches no `extern func`, or is supplied twice"
             ))),
-            None => Ok(Self { program: program.clone(), functions }),
+            None => Ok(Self {
+                program: program.clone(),
+                symbols: ProgramSymbols(program.clone()),
+                functions,
+            }),
         }
     }
 
@@ -75,5 +81,9 @@ impl Host for HostFunctions {
             Error::Halted if context.mutator.is_halting() => Exit::Halted,
             other => Error::into_exit(other),
         })
+    }
+
+    fn symbols(&self) -> Option<&dyn Symbols> {
+        Some(&self.symbols)
     }
 }

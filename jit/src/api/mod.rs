@@ -9,6 +9,7 @@ mod host;
 mod module;
 mod objects;
 mod program;
+mod symbols;
 mod value;
 mod vm;
 

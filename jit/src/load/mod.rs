@@ -4,12 +4,16 @@ mod code_space;
 mod imports;
 mod perf_map;
 
+use std::iter::successors;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use cranelift_entity::EntityRef;
 use unbar_runtime::abi::{CallSite, Image, SiteId};
 use unbar_runtime::nmt::{self, Category, ClassCount};
 
-use crate::artifact::{Allocation, Artifact, Code, Declarations, Description, Import};
+use crate::artifact::{
+    Allocation, Artifact, Code, Declarations, Description, FrameId, Import, Lines,
+};
 use crate::{Error, Location};
 use code_space::CodeSpace;
 
@@ -91,15 +95,21 @@ impl Loaded {
 
     /// The frames behind these return addresses, with the calls that were inlined.
     pub fn backtrace(&self, return_addresses: &[usize]) -> impl Iterator<Item = Location> + use<> {
-        let Contents { space, pieces } = &*self.contents();
-        let frames = return_addresses.iter().filter_map(|address| {
-            let offset = address.checked_sub(space.start())?;
-            let piece = pieces.get(pieces.partition_point(|piece| piece.range.end < offset))?;
-            let calls = &piece.call_frames;
-            let index = calls.binary_search_by_key(&offset, |&(end, _)| end as usize).ok()?;
-            Some(piece.lines.backtrace(calls[index].1, &self.declarations.functions))
-        });
-        frames.flatten().collect::<Vec<_>>().into_iter()
+        let (contents, names) = (self.contents(), &self.declarations.functions);
+        let calls = contents.calls(return_addresses);
+        calls.flat_map(|(lines, id)| lines.backtrace(id, names)).collect::<Vec<_>>().into_iter()
+    }
+
+    /// The length of [`Self::backtrace`].
+    pub fn frame_count(&self, return_addresses: &[usize]) -> usize {
+        self.contents().frames(return_addresses).count()
+    }
+
+    /// One frame of [`Self::backtrace`], with no names copied for the others.
+    pub fn frame(&self, return_addresses: &[usize], index: usize) -> Option<Location> {
+        let contents = self.contents();
+        let (lines, id) = contents.frames(return_addresses).nth(index)?;
+        Some(lines.location(id, &self.declarations.functions))
     }
 
     /// The allocation that the runtime names so, and then those that are folded into it.
@@ -117,6 +127,28 @@ impl Loaded {
 
     fn contents(&self) -> MutexGuard<'_, Contents> {
         self.contents.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Contents {
+    /// The innermost frame of each call.
+    fn calls(&self, return_addresses: &[usize]) -> impl Iterator<Item = (&Lines, FrameId)> {
+        let Self { space, pieces } = self;
+        return_addresses.iter().filter_map(|address| {
+            let offset = address.checked_sub(space.start())?;
+            let piece = pieces.get(pieces.partition_point(|piece| piece.range.end < offset))?;
+            let calls = &piece.call_frames;
+            let index = calls.binary_search_by_key(&offset, |&(end, _)| end as usize).ok()?;
+            Some((&piece.lines, calls[index].1))
+        })
+    }
+
+    fn frames(&self, return_addresses: &[usize]) -> impl Iterator<Item = (&Lines, FrameId)> {
+        self.calls(return_addresses).flat_map(|innermost| {
+            successors(Some(innermost), |&(lines, id)| {
+                Some((lines, lines.frames[id.index()].caller?))
+            })
+        })
     }
 }
 

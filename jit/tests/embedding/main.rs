@@ -1,6 +1,7 @@
 //! The public API, used as an embedder would.
 
 mod calls;
+mod caught_traps;
 mod host_functions;
 mod objects;
 mod own_threads;
@@ -11,7 +12,9 @@ mod threads;
 mod tiers;
 mod writers;
 
-use unbar::{CompileOptions, Error, Module, PassSet, Program, Trap, Value, Vm, VmBuilder};
+use unbar::{
+    CompileMode, CompileOptions, Error, Module, PassSet, Program, Trap, Value, Vm, VmBuilder,
+};
 
 fn compile(source: &str, options: &CompileOptions) -> Program {
     let module = Module::parse("test.ir", source).unwrap_or_else(|error| panic!("{error}"));
@@ -24,6 +27,15 @@ fn in_every_mode(source: &str, test: impl Fn(VmBuilder)) {
     for passes in [PassSet::none(), PassSet::all()] {
         let program = compile(source, &CompileOptions::default().passes(passes).check_claims(true));
         test(Vm::builder(&program).gc_stress(1).verify_heap(true));
+    }
+}
+
+/// As `in_every_mode`, and then in baseline code, and in code that is optimised as it runs.
+fn in_every_tier(source: &str, test: impl Fn(VmBuilder)) {
+    in_every_mode(source, &test);
+    let checked = CompileOptions::default().check_claims(true);
+    for options in [checked.clone().compile(CompileMode::Baseline), checked.tier_stress(Some(2))] {
+        test(Vm::builder(&compile(source, &options)).gc_stress(1).verify_heap(true));
     }
 }
 

@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 /// References among the arguments are not in that site's stack map unless they are live afterwards,
 /// so an entry that collects keeps the ones that it needs itself.
 ///
-/// An entry that traps does not return: it ends the innermost call from the host.
+/// An entry that traps does not return: it resumes at the innermost `CallSite::catches_traps` within
+/// the innermost call from the host, or else ends that call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Entry {
     /// `(class, length, site)`: gives a zeroed object with its header and length. The length is

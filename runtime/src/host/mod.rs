@@ -10,7 +10,7 @@ use std::sync::Arc;
 pub use mutator::{Mutator, Width};
 pub use runtime::Runtime;
 
-use crate::thread::{Externs, Thread};
+use crate::thread::{Externs, Symbols, Thread};
 use crate::{Exit, Word};
 
 /// The functions that a program declares `extern`.
@@ -24,10 +24,19 @@ pub trait Host: Send + Sync {
     /// throw an object of another heap. The runtime knows no types, so the caller of
     /// [`Runtime::new`] answers for the rest.
     fn call(&self, mutator: &mut Mutator, index: usize, args: Vec<Word>) -> Result<Word, Exit>;
+
+    /// Without them it is a fault to read a backtrace.
+    fn symbols(&self) -> Option<&dyn Symbols> {
+        None
+    }
 }
 
 impl<H: Host> Externs for H {
     fn call(&self, thread: &mut Arc<Thread>, index: usize, args: Vec<Word>) -> Result<Word, Exit> {
         Host::call(self, Mutator::of(thread), index, args)
+    }
+
+    fn symbols(&self) -> Option<&dyn Symbols> {
+        Host::symbols(self)
     }
 }

@@ -54,6 +54,9 @@ impl Runtime {
         let vm = Arc::new(Vm::new(image, config, Box::new(host), compiler)?);
         let sampler = vm.events.is_on().then(|| Sampler::start(&vm)).transpose()?;
         let parts = Parts { thread: Thread::attach(&vm, false)?, _sampler: sampler };
+        if vm.image.catches_traps && parts.run(|thread| thread.reserve_trap()).is_err() {
+            return Err(SetupError::BadOption("the heap is too small for the program".into()));
+        }
         Ok(Self { parts: ManuallyDrop::new(parts), one_user: PhantomData })
     }
 

@@ -5,7 +5,8 @@ use std::mem::ManuallyDrop;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Running, Thread, stack};
+use super::frames::Frame;
+use super::{Running, Symbols, Thread, Trace, stack};
 use crate::abi::TrapCode;
 use crate::exit::catch_panic;
 use crate::heap::Object;
@@ -17,6 +18,8 @@ pub trait Externs: Send + Sync {
     /// The thread is blocked, and the callee may play it until it returns. It must leave the `Arc`
     /// in its place.
     fn call(&self, thread: &mut Arc<Thread>, index: usize, args: Vec<Word>) -> Result<Word, Exit>;
+
+    fn symbols(&self) -> Option<&dyn Symbols>;
 }
 
 /// Why an entry does not return to its caller.
@@ -39,6 +42,11 @@ pub enum Landing {
 }
 
 impl Landing {
+    fn at_handler(Frame { pointer, site }: Frame) -> Option<Self> {
+        let stack_pointer = pointer - site.frame_size as usize;
+        Some(Self::Handler { address: site.handler?, frame_pointer: pointer, stack_pointer })
+    }
+
     /// # Safety
     ///
     /// The landing must be this thread's latest, and no Rust frame between here and generated code
@@ -188,31 +196,45 @@ impl Running<'_> {
 
     /// Without a handler, gives the exit with this activation's frames in its backtrace.
     fn find_handler(&mut self, unwind: Unwind) -> Result<Landing, Exit> {
-        let exception = match &unwind {
-            _ if self.vm.is_halting() => None,
-            Unwind::Throw(object) => Some(*object),
-            Unwind::Exit(Exit::Exception { object, .. }) => Some(self.vm.roots.object(object)),
-            Unwind::Exit(_) => None,
+        let found = match unwind {
+            Unwind::Throw(object) => self.catch_exception(object).map(|found| {
+                found.ok_or_else(|| {
+                    let object = self.vm.roots.add(object);
+                    Exit::Exception { object, carried: None, backtrace: Vec::new() }
+                })
+            }),
+            Unwind::Exit(exit) => match &exit {
+                Exit::Exception { object, .. } => {
+                    self.catch_exception(self.vm.roots.object(object))
+                }
+                _ => self.catch_trap(&exit),
+            }
+            .map(|found| found.ok_or(exit)),
         };
-        if let Some(exception) = exception
-            && let Some((frame, address)) =
-                self.thread.frames().find_map(|frame| Some((frame, frame.site.handler?)))
-        {
-            self.thread.context.result.store(exception.address(), Relaxed);
-            let stack_pointer = frame.pointer - frame.site.frame_size as usize;
-            return Ok(Landing::Handler { address, frame_pointer: frame.pointer, stack_pointer });
+        found.flatten().map_err(|mut exit| {
+            exit.extend_backtrace(self.thread.frames().map(|frame| frame.site.return_address));
+            exit
+        })
+    }
+
+    fn catch_exception(&self, exception: Object) -> Result<Option<Landing>, Exit> {
+        self.vm.check_not_halting()?;
+        self.thread.context.result.store(exception.address(), Relaxed);
+        Ok(self.thread.frames().find_map(Landing::at_handler))
+    }
+
+    /// The frames that trapped have no stack maps, so the handler has the `Trap` made.
+    fn catch_trap(&mut self, exit: &Exit) -> Result<Option<Landing>, Exit> {
+        if !self.vm.image.catches_traps || !matches!(exit, Exit::Trap { .. } | Exit::Host { .. }) {
+            return Ok(None);
         }
-        let mut exit = match unwind {
-            Unwind::Throw(_) | Unwind::Exit(Exit::Exception { .. }) if exception.is_none() => {
-                Exit::Halted
-            }
-            Unwind::Throw(object) => {
-                let object = self.vm.roots.add(object);
-                Exit::Exception { object, carried: None, backtrace: Vec::new() }
-            }
-            Unwind::Exit(exit) => exit,
-        };
-        exit.extend_backtrace(self.thread.frames().map(|frame| frame.site.return_address));
-        Err(exit)
+        let catching = self.thread.frames().find(|frame| frame.site.catches_traps);
+        let Some(landing) = catching.and_then(Landing::at_handler) else { return Ok(None) };
+        let Some(trace) = Trace::of_trap(exit, self.vm) else { return Ok(None) };
+        // A trap that would have been caught is not why the thread ends.
+        self.vm.check_not_halting()?;
+        self.local().caught = Some(Trace { return_addresses: self.return_addresses(), ..trace });
+        self.thread.context.result.store(0, Relaxed);
+        Ok(Some(landing))
     }
 }

@@ -26,6 +26,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
+pub use backtrace::{SourceFrame, Symbols, Trace};
 pub use call::{Externs, Unwind};
 #[cfg(all(test, loom))]
 pub use safepoint::Safepoint;
@@ -72,6 +73,8 @@ pub struct Local {
     outer_frames: Vec<usize>,
     /// Why the innermost call was abandoned.
     exit: Option<Exit>,
+    /// A trap on its way to `Entry::TakeTrap`.
+    caught: Option<Trace>,
 }
 
 impl Thread {
@@ -111,6 +114,7 @@ impl Thread {
                 outside_sites: OutsideSites::default(),
                 outer_frames: Vec::new(),
                 exit: None,
+                caught: None,
             });
             Self { context, id, vm: vm.clone(), stack, resume_point: 0.into(), counters, local }
         });

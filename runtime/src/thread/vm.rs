@@ -24,7 +24,7 @@ use crate::nmt::{self, Category};
 use crate::output::Output;
 use crate::owner::Owner;
 use crate::root::RootTable;
-use crate::{Compiler, Config, Exit, SetupError};
+use crate::{Compiler, Config, Exit, Root, SetupError};
 
 pub struct Vm {
     pub image: Arc<Image>,
@@ -36,6 +36,8 @@ pub struct Vm {
     pub heap: Arc<Heap>,
     pub collector: Collector,
     pub roots: RootTable,
+    /// What a handler gets if there is no room for its `Trap`.
+    pub reserved_trap: OnceLock<Root>,
     pub safepoint: Safepoint,
     pub contexts: Contexts,
     pub registry: Mutex<Registry>,
@@ -71,6 +73,7 @@ impl Vm {
             contexts: unsafe { Contexts::new(heap.contexts) },
             heap,
             roots: RootTable::default(),
+            reserved_trap: OnceLock::new(),
             safepoint: Safepoint::default(),
             registry: Mutex::new(Registry::new(image.counters)),
             spawned: Spawned::default(),
