@@ -1,4 +1,4 @@
-//! What a trap leaves behind. No IR file can see that, since a trap ends its run.
+//! What a trap leaves behind for the host, which goes on using the VM.
 
 use unbar::{CompileOptions, Error, FastPath, Module, PassSet, TrapKind, Vm};
 

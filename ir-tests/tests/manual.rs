@@ -27,6 +27,7 @@ fn the_tutorial_quotes_the_example() {
     let example = squeezed(concat!(
         include_str!("../../jit/examples/lisp/compiler.rs"),
         include_str!("../../jit/examples/lisp/main.rs"),
+        include_str!("../../jit/examples/lisp/symbols.rs"),
         include_str!("../../jit/examples/lisp/values.rs"),
     ));
     for quoted in code_blocks(include_str!("../../docs/tutorial.md"), "rust\n") {

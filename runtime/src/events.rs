@@ -86,6 +86,7 @@ impl Event {
 pub enum Cause {
     EdenFull,
     LargeObject,
+    HostData,
     Requested,
     Stress,
 }

@@ -7,8 +7,8 @@ pub const KIB: usize = 1 << 10;
 pub const MIB: usize = 1 << 20;
 pub const GIB: usize = 1 << 30;
 
-/// What freed memory holds under `verify`. It is neither a valid header nor a mapped address.
-const POISON: u8 = 0xdb;
+/// What freed memory holds under `verify`. It is no valid header, mapped address or immediate.
+const POISON: u64 = 0x0005_dbdb_dbdb_dbdb;
 
 /// The addresses from `start` up to `end`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -126,10 +126,12 @@ impl Span {
 
     /// # Safety
     ///
-    /// As for [`Span::zero`].
+    /// As for [`Span::zero`]. The span must be whole words.
     pub unsafe fn poison(self) {
         // SAFETY: as the caller promises.
-        unsafe { (self.start as *mut u8).write_bytes(POISON, self.len()) }
+        unsafe {
+            std::slice::from_raw_parts_mut(self.start as *mut u64, self.len() / WORD).fill(POISON)
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use unbar::builder::{
 };
 
 use crate::reader::{Expr, Form};
-use crate::values;
+use crate::{symbols, values};
 
 pub fn compile(file: &str, program: &[Expr]) -> Result<Module> {
     let mut compiler = Compiler {
@@ -30,11 +30,12 @@ pub fn compile(file: &str, program: &[Expr]) -> Result<Module> {
         }
     }
     for (name, params, body) in definitions {
-        let frame = Frame::new(compiler.module.function(name, Some(Type::OBJECT)));
+        let frame = Frame::new(compiler.module.function(name, Some(Type::ANY)));
         compiler.function(frame, params, body)?;
     }
 
     let mut main = Frame::new(compiler.module.function("main", None));
+    symbols::make_table(&mut main.f);
     for expression in expressions {
         compiler.value(&mut main, expression)?;
     }
@@ -91,7 +92,10 @@ impl Frame {
     }
 
     /// `throw` leaves the function, so a handler in this one is reached by a jump.
-    fn raise(&mut self, exception: Variable) {
+    fn raise(&mut self, value: Variable) {
+        // Only an object can be thrown.
+        let exception = self.f.new_object("Raised");
+        self.f.store(exception.field("value"), value);
         match self.handler {
             Some(handler) => self.f.jump(handler.with([exception.into()])),
             None => self.f.throw(exception),
@@ -118,7 +122,7 @@ impl Compiler<'_> {
     fn function(&mut self, mut frame: Frame, params: &[Expr], body: &Expr) -> Result<()> {
         for param in params {
             let name = param.symbol()?;
-            frame.locals.insert(name.into(), frame.f.parameter(name, Type::OBJECT));
+            frame.locals.insert(name.into(), frame.f.parameter(name, Type::ANY));
         }
         self.expression(&mut frame, body, Next::Return)?;
         self.module.define(frame.f);
@@ -129,11 +133,11 @@ impl Compiler<'_> {
     fn value(&mut self, frame: &mut Frame, expr: &Expr) -> Result<Variable> {
         frame.f.at(self.file, expr.line);
         match &expr.form {
-            Form::Number(number) => Ok(values::number(&mut frame.f, *number)),
+            Form::Number(number) => Ok(frame.f.pack(*number)),
             Form::Symbol(name) => self.variable(frame, name, expr),
             Form::List(_) => {
                 let after = frame.f.block("after");
-                let value = frame.f.block_parameter(after, "value", Type::OBJECT);
+                let value = frame.f.block_parameter(after, "value", Type::ANY);
                 self.expression(frame, expr, Next::Jump(after))?;
                 frame.f.switch_to(after);
                 Ok(value)
@@ -175,6 +179,10 @@ impl Compiler<'_> {
                 let closure = self.closure(frame, params.list()?, body)?;
                 frame.deliver(closure, next);
             }
+            ("quote", [name]) => {
+                let symbol = symbols::intern(&mut frame.f, name.symbol()?);
+                frame.deliver(symbol, next);
+            }
             ("raise", [exception]) => {
                 let exception = self.value(frame, exception)?;
                 frame.f.at(self.file, expr.line);
@@ -187,9 +195,10 @@ impl Compiler<'_> {
                 self.expression(frame, body, next)?;
                 frame.handler = outer;
                 frame.f.switch_to(handler);
-                self.scoped(frame, name, exception, recovery, next)?;
+                let raised = values::field(&mut frame.f, exception, "Raised", "value");
+                self.scoped(frame, name, raised, recovery, next)?;
             }
-            (keyword @ ("if" | "let" | "lambda" | "raise" | "try" | "define"), _) => {
+            (keyword @ ("if" | "let" | "lambda" | "quote" | "raise" | "try" | "define"), _) => {
                 bail!("line {}: malformed or misplaced `{keyword}`", expr.line)
             }
             _ => self.application(frame, head, rest, next)?,
@@ -260,7 +269,7 @@ impl Compiler<'_> {
         self.closures += 1;
         let name = format!("lambda {}", self.closures);
         let interface = self.interface(params.len());
-        let mut inner = Frame::new(self.module.function(&name, Some(Type::OBJECT)));
+        let mut inner = Frame::new(self.module.function(&name, Some(Type::ANY)));
         inner.f.at(self.file, body.line);
         let this = inner.f.parameter("this", Type::class(&name));
 
@@ -268,20 +277,20 @@ impl Compiler<'_> {
         class.implements(&interface).method("apply", &name);
         let closure = frame.f.new_object(&name);
         for (local, &value) in frame.locals.iter().filter(|(local, _)| body.mentions(local)) {
-            class.field(local, Type::OBJECT);
+            class.field(local, Type::ANY);
             frame.f.store(closure.field(local), value);
             inner.locals.insert(local.clone(), inner.f.load(this.field(local)));
         }
         self.function(inner, params, body)?;
-        Ok(closure)
+        Ok(frame.f.pack(closure))
     }
 
     /// The interface of the closures that take `arity` arguments.
     fn interface(&mut self, arity: usize) -> String {
         let name = format!("Function{arity}");
         if self.arities.insert(arity) {
-            let params = vec![Type::OBJECT; arity];
-            self.module.interface(&name).abstract_method("apply", params, Some(Type::OBJECT));
+            let params = vec![Type::ANY; arity];
+            self.module.interface(&name).abstract_method("apply", params, Some(Type::ANY));
         }
         name
     }

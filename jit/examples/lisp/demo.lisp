@@ -1,4 +1,4 @@
-; Closures, lists, tail calls and exceptions.
+; Closures, lists, tail calls, exceptions and symbols.
 (define (range from to)
   (if (< from to) (cons from (range (+ from 1) to)) (list)))
 
@@ -23,3 +23,4 @@
 (print (fold add 0 (range 1 101)))
 (print (count-down 1000000))
 (print (map (lambda (b) (try (checked-divide 12 b) error error)) (list 4 0 3)))
+(print (let kept (join (quote un) (quote bar)) (list (symbols) kept (= kept (quote unbar)))))

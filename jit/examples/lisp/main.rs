@@ -6,6 +6,7 @@
 
 mod compiler;
 mod reader;
+mod symbols;
 #[cfg(test)]
 mod tests;
 mod values;

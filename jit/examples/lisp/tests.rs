@@ -15,7 +15,7 @@ fn output(source: &str) -> String {
 #[test]
 fn the_demo_prints_what_the_tutorial_says() {
     let printed = output(include_str!("demo.lisp"));
-    assert_eq!(printed, "(10 20 30 40 50)\n5050\n0\n(3 (12 . 0) 4)\n");
+    assert_eq!(printed, "(10 20 30 40 50)\n5050\n0\n(3 (12 . 0) 4)\n(1 unbar true)\n");
 }
 
 #[test]
@@ -49,6 +49,33 @@ fn a_trap_names_the_lines_of_the_program() {
     let lines: Vec<_> =
         trap.backtrace.iter().map(|it| it.position.as_ref().unwrap().line).collect();
     assert_eq!(lines, [2, 4]);
+}
+
+#[test]
+fn integers_have_64_bits_and_never_wrap() {
+    assert_eq!(output("(print (* 3037000499 3037000499))"), "9223372030926249001\n");
+    assert_eq!(output("(print (= (* 3037000499 3037000499) 9223372030926249001))"), "true\n");
+    let (most, least) = (i64::MAX, i64::MIN);
+    for sum in [
+        format!("+ {most} 1"),
+        format!("- {least} 1"),
+        format!("* {most} 2"),
+        format!("/ {least} -1"),
+    ] {
+        let outcome = run(&compile(&format!("({sum})")).unwrap(), Capture::default());
+        let Err(Error::Trap(trap)) = outcome else { panic!("({sum}) gave no trap") };
+        assert_eq!(trap.kind.to_string(), "integer overflow");
+    }
+}
+
+#[test]
+fn a_symbol_lasts_as_long_as_something_holds_it() {
+    let source = "(define (names name n) (if (= n 0) (list) (cons name (names (join name (quote x)) (- n 1)))))
+        (define (last items) (if (cdr items) (last (cdr items)) (car items)))
+        (let all (names (quote a) 600) (print (list (symbols) (= (car (cdr all)) (quote ax)))))
+        (let one (last (names (quote a) 3)) (print (list (symbols) one)))
+        (print (symbols))";
+    assert_eq!(output(source), "(600 true)\n(1 axx)\n0\n");
 }
 
 #[test]

@@ -1,37 +1,58 @@
 //! How values are represented, and the primitives on them.
 //!
-//! Every value is an `Object`: a `Number`, a `Pair`, a closure, or null, which is both the empty list
-//! and false. A primitive casts its operands, so one of the wrong kind is a `bad cast` trap.
+//! Every value is an `any`: an integer, `true`, a `Pair`, a `Symbol`, a closure, or null, which is both
+//! the empty list and false. A primitive casts its operands, so one of the wrong kind is a `bad cast` trap.
 
 use unbar::builder::{
-    BinaryOp, CompareOp, FunctionBuilder, ModuleBuilder, Operand, Type, Variable,
+    BinaryOp, CompareOp, FunctionBuilder, ModuleBuilder, Operand, OverflowOp, Type, Variable,
 };
 
+use crate::symbols;
+
 pub fn declare(module: &mut ModuleBuilder) {
-    module.class("Number").field("value", Type::I64);
-    module.class("Pair").field("car", Type::OBJECT).field("cdr", Type::OBJECT);
+    module.class("Pair").field("car", Type::ANY).field("cdr", Type::ANY);
+    module.class("Raised").field("value", Type::ANY);
+    symbols::declare(module);
     define_show(module);
 }
 
-pub fn number(f: &mut FunctionBuilder, value: impl Into<Operand>) -> Variable {
-    let number = f.new_object("Number");
-    f.store(number.field("value"), value);
-    number
+/// Goes on after `leave`, which runs only if the condition holds, and must end its block.
+pub fn when(
+    f: &mut FunctionBuilder,
+    condition: Variable,
+    leave: impl FnOnce(&mut FunctionBuilder),
+) {
+    let [yes, no] = ["yes", "no"].map(|name| f.block(name));
+    f.branch(condition, yes, no);
+    f.switch_to(yes);
+    leave(f);
+    f.switch_to(no);
 }
 
 /// `None` if there is no such primitive for so many arguments.
 pub fn primitive(f: &mut FunctionBuilder, name: &str, args: &[Variable]) -> Option<Variable> {
     Some(match (name, args) {
-        ("+", &[a, b]) => arithmetic(f, BinaryOp::Add, a, b),
-        ("-", &[a, b]) => arithmetic(f, BinaryOp::Sub, a, b),
-        ("*", &[a, b]) => arithmetic(f, BinaryOp::Mul, a, b),
-        ("/", &[a, b]) => arithmetic(f, BinaryOp::Div, a, b),
-        ("<", &[a, b]) => comparison(f, CompareOp::Lt, a, b),
-        ("=", &[a, b]) => comparison(f, CompareOp::Eq, a, b),
+        ("+", &[a, b]) => checked(f, (BinaryOp::Add, OverflowOp::Add), [a, b]),
+        ("-", &[a, b]) => checked(f, (BinaryOp::Sub, OverflowOp::Sub), [a, b]),
+        ("*", &[a, b]) => checked(f, (BinaryOp::Mul, OverflowOp::Mul), [a, b]),
+        ("/", &[a, b]) => quotient(f, [a, b]),
+        ("<", &[a, b]) => {
+            let operands = [a, b].map(|value| f.cast(value, Type::I64));
+            comparison(f, CompareOp::Lt, operands)
+        }
+        ("=", &[a, b]) => comparison(f, CompareOp::Eq, [a, b]),
+        ("join", &[a, b]) => {
+            let symbol = symbols::join(f, [a, b]);
+            f.pack(symbol)
+        }
+        ("symbols", []) => {
+            let count = symbols::count(f);
+            f.pack(count)
+        }
         ("cons", &[car, cdr]) => pair(f, car, cdr),
         ("car" | "cdr", &[pair]) => field(f, pair, "Pair", name),
         ("list", _) => {
-            let empty = f.copy(Type::OBJECT, Operand::NULL);
+            let empty = f.copy(Type::ANY, Operand::NULL);
             args.iter().rfold(empty, |rest, &item| pair(f, item, rest))
         }
         ("print", &[value]) => {
@@ -43,7 +64,7 @@ pub fn primitive(f: &mut FunctionBuilder, name: &str, args: &[Variable]) -> Opti
     })
 }
 
-fn field(f: &mut FunctionBuilder, value: Variable, class: &str, name: &str) -> Variable {
+pub fn field(f: &mut FunctionBuilder, value: Variable, class: &str, name: &str) -> Variable {
     let object = f.cast(value, Type::class(class));
     f.load(object.field(name))
 }
@@ -52,34 +73,50 @@ fn pair(f: &mut FunctionBuilder, car: Variable, cdr: Variable) -> Variable {
     let pair = f.new_object("Pair");
     f.store(pair.field("car"), car);
     f.store(pair.field("cdr"), cdr);
-    pair
+    f.pack(pair)
 }
 
-fn arithmetic(f: &mut FunctionBuilder, op: BinaryOp, a: Variable, b: Variable) -> Variable {
-    let [a, b] = [a, b].map(|value| field(f, value, "Number", "value"));
+fn checked(
+    f: &mut FunctionBuilder,
+    (op, test): (BinaryOp, OverflowOp),
+    operands: [Variable; 2],
+) -> Variable {
+    let [a, b] = operands.map(|value| f.cast(value, Type::I64));
+    let overflows = f.overflows(test, a, b);
+    when(f, overflows, |f| f.trap("integer overflow"));
     let result = f.binary(op, a, b);
-    number(f, result)
+    f.pack(result)
 }
 
-/// Anything but null is true, so the first operand serves, and nothing is allocated.
-fn comparison(f: &mut FunctionBuilder, op: CompareOp, a: Variable, b: Variable) -> Variable {
-    let [left, right] = [a, b].map(|value| field(f, value, "Number", "value"));
-    let holds = f.compare(op, left, right);
-    f.select(Type::OBJECT, holds, a, Operand::NULL)
+fn quotient(f: &mut FunctionBuilder, operands: [Variable; 2]) -> Variable {
+    let [a, b] = operands.map(|value| f.cast(value, Type::I64));
+    let (negates, is_least) = (f.compare(CompareOp::Eq, b, -1), f.overflows(OverflowOp::Sub, 0, a));
+    let overflows = f.binary(BinaryOp::And, negates, is_least);
+    when(f, overflows, |f| f.trap("integer overflow"));
+    let result = f.binary(BinaryOp::Div, a, b);
+    f.pack(result)
+}
+
+fn comparison(f: &mut FunctionBuilder, op: CompareOp, [a, b]: [Variable; 2]) -> Variable {
+    let (holds, truth) = (f.compare(op, a, b), f.pack(true));
+    f.select(Type::ANY, holds, truth, Operand::NULL)
 }
 
 /// The space keeps this function's name apart from those of the program.
 fn define_show(module: &mut ModuleBuilder) {
     let mut f = module.function("lisp show", None);
-    let value = f.parameter("value", Type::OBJECT);
-    for (class, show) in [("Number", show_number as fn(&mut _, _)), ("Pair", show_list)] {
-        let (matches, other) = (f.block(class), f.block("other"));
-        let is = f.is(value, Type::class(class));
-        f.branch(is, matches, other);
-        f.switch_to(matches);
-        show(&mut f, value);
-        f.ret(None);
-        f.switch_to(other);
+    let value = f.parameter("value", Type::ANY);
+    for (ty, show) in [
+        (Type::I64, show_number as fn(&mut _, _)),
+        (Type::BOOL, |f: &mut FunctionBuilder, _| f.write(["true".into()])),
+        (Type::class("Symbol"), show_symbol),
+        (Type::class("Pair"), show_list),
+    ] {
+        let matches = f.is(value, ty);
+        when(&mut f, matches, |f| {
+            show(f, value);
+            f.ret(None);
+        });
     }
     let is_empty = f.compare(CompareOp::Eq, value, Operand::NULL);
     let text = f.select(Type::I8.array(), is_empty, "()", "<function>");
@@ -89,8 +126,13 @@ fn define_show(module: &mut ModuleBuilder) {
 }
 
 fn show_number(f: &mut FunctionBuilder, value: Variable) {
-    let number = field(f, value, "Number", "value");
+    let number = f.cast(value, Type::I64);
     f.write([number.into()]);
+}
+
+fn show_symbol(f: &mut FunctionBuilder, value: Variable) {
+    let name = symbols::name(f, value);
+    f.write([name.into()]);
 }
 
 fn show_list(f: &mut FunctionBuilder, rest: Variable) {

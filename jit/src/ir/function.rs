@@ -59,6 +59,14 @@ pub struct BlockData {
     pub terminator: Terminator,
 }
 
+impl BlockData {
+    /// Adds an instruction before all others but a poll, which the passes and the lowering expect first.
+    pub fn prepend(&mut self, inst: Inst) {
+        let polls = self.insts.first().is_some_and(|first| matches!(first.op, Op::Poll));
+        self.insts.insert(usize::from(polls), inst);
+    }
+}
+
 /// What a front end expects of a function. It never changes what a program does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Hint {

@@ -191,10 +191,10 @@ impl Collector {
             (bytes.all - bytes.floor + more as u128, bytes.headrooms_used() > 1)
         };
         if is_overdue {
-            self.finish_cycle(caller, Cause::LargeObject)?;
+            self.finish_cycle(caller, Cause::HostData)?;
         }
         if is_overdue || growth > YOUNG_BUDGET.max(self.heap.eden.size()) as u128 {
-            caller.try_collect(Request::new(Goal::Minor, Cause::LargeObject))?;
+            caller.try_collect(Request::new(Goal::Minor, Cause::HostData))?;
         }
         Ok(())
     }

@@ -51,7 +51,7 @@ fn a_reference_that_a_collection_did_not_update() {
     let fault = fault_after(|mutator, _, young| {
         let stale = mutator.object(young);
         mutator.minor();
-        assert_eq!(stale.header(), Header(0xdbdb_dbdb_dbdb_dbdb), "it must be poisoned");
+        assert_eq!(stale.header(), Header(0x0005_dbdb_dbdb_dbdb), "it must be poisoned");
         plant_address(mutator, young, stale.address());
     });
     assert!(fault.ends_with("refers to freed memory, or to none of the runtime's"), "{fault}");

@@ -1,7 +1,7 @@
 //! The two classes through which the importer and the class library meet: the importer supplies the
 //! methods of `unbar.Native`, and calls those of `unbar.Support`.
 
-use unbar::builder::{BinaryOp, Query, UnaryOp};
+use unbar::builder::{BinaryOp, OverflowOp, Query, UnaryOp};
 
 use crate::bytecode::Method;
 
@@ -9,6 +9,8 @@ use crate::bytecode::Method;
 pub enum Native {
     Unary(UnaryOp),
     Binary(BinaryOp),
+    Overflows(OverflowOp),
+    Fma,
     Bitcast,
     Write,
     WriteError,
@@ -63,6 +65,19 @@ impl Native {
             "min" => Self::Binary(BinaryOp::Min),
             "max" => Self::Binary(BinaryOp::Max),
             "pow" => Self::Binary(BinaryOp::Pow),
+            "nearest" => Self::Unary(UnaryOp::Nearest),
+            "leadingZeros" => Self::Unary(UnaryOp::Clz),
+            "trailingZeros" => Self::Unary(UnaryOp::Ctz),
+            "bitCount" => Self::Unary(UnaryOp::Popcount),
+            "copySign" => Self::Binary(BinaryOp::Copysign),
+            "multiplyHigh" => Self::Binary(BinaryOp::Mulhi),
+            "unsignedMultiplyHigh" => Self::Binary(BinaryOp::Umulhi),
+            "rotateLeft" => Self::Binary(BinaryOp::Rotl),
+            "rotateRight" => Self::Binary(BinaryOp::Rotr),
+            "addOverflows" => Self::Overflows(OverflowOp::Add),
+            "subtractOverflows" => Self::Overflows(OverflowOp::Sub),
+            "multiplyOverflows" => Self::Overflows(OverflowOp::Mul),
+            "fma" => Self::Fma,
             "floatBits" | "doubleBits" | "floatOf" | "doubleOf" => Self::Bitcast,
             "write" => Self::Write,
             "writeError" => Self::WriteError,

@@ -53,7 +53,8 @@ fn a_float_is_what_its_text_reads_as() {
 
 #[test]
 fn every_instruction_passes_its_caller_on() {
-    let source = include_str!("instructions.rs");
-    let functions = source.matches("    fn ").count() + source.matches("    pub fn ").count();
+    let source = concat!(include_str!("instructions.rs"), include_str!("built_ins.rs"));
+    let starts = ["    fn ", "    pub fn ", "    pub(super) fn "];
+    let functions: usize = starts.map(|start| source.matches(start).count()).iter().sum();
     assert_eq!(source.matches("#[track_caller]").count(), functions);
 }

@@ -40,6 +40,11 @@ public final class Native {
     public static native double sqrt(double x);
     public static native double floor(double x);
     public static native double ceil(double x);
+    public static native double nearest(double x);
+    public static native float copySign(float x, float sign);
+    public static native double copySign(double x, double sign);
+    public static native float fma(float x, float y, float z);
+    public static native double fma(double x, double y, double z);
     public static native double sin(double x);
     public static native double cos(double x);
     public static native double exp(double x);
@@ -57,6 +62,25 @@ public final class Native {
     public static native long max(long a, long b);
     public static native float max(float a, float b);
     public static native double max(double a, double b);
+
+    public static native boolean addOverflows(int a, int b);
+    public static native boolean addOverflows(long a, long b);
+    public static native boolean subtractOverflows(int a, int b);
+    public static native boolean subtractOverflows(long a, long b);
+    public static native boolean multiplyOverflows(int a, int b);
+    public static native boolean multiplyOverflows(long a, long b);
+    public static native long multiplyHigh(long a, long b);
+    public static native long unsignedMultiplyHigh(long a, long b);
+    public static native int leadingZeros(int x);
+    public static native long leadingZeros(long x);
+    public static native int trailingZeros(int x);
+    public static native long trailingZeros(long x);
+    public static native int bitCount(int x);
+    public static native long bitCount(long x);
+    public static native int rotateLeft(int x, int by);
+    public static native long rotateLeft(long x, int by);
+    public static native int rotateRight(int x, int by);
+    public static native long rotateRight(long x, int by);
 
     /** Runs Support.runThread on a new thread. */
     public static native void spawn(Thread thread);

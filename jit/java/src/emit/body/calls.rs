@@ -128,6 +128,8 @@ impl Body<'_, '_> {
         let result = match native {
             Native::Unary(op) => self.f.unary(op, v[0]),
             Native::Binary(op) => self.f.binary(op, v[0], v[1]),
+            Native::Overflows(op) => return Some(Form::Truth(self.f.overflows(op, v[0], v[1]))),
+            Native::Fma => self.f.fma(v[0], v[1], v[2]),
             Native::Bitcast => self.bitcast(v[0], &method.signature.result),
             Native::NanoTime => self.f.clock(),
             Native::ArgumentCount => self.f.argument_count(),

@@ -100,10 +100,16 @@ public class RandomValues {
             case 4 -> all(Integer.highestOneBit(i), Long.numberOfLeadingZeros(n), Integer.reverse(i), Long.reverseBytes(n));
             case 5 -> all(Integer.divideUnsigned(i, integer()), Long.remainderUnsigned(n, wide()));
             case 6 -> all(Math.floorDiv(i, integer()), Math.floorMod(n, wide()), Math.floorMod(n, i));
-            case 7 -> oneIn(2) ? Math.addExact(n, wide()) : Math.subtractExact(n, wide());
+            case 7 -> switch (below(4)) {
+                case 0 -> Math.addExact(n, wide());
+                case 1 -> Math.subtractExact(n, wide());
+                case 2 -> Math.addExact(i, integer());
+                default -> Math.subtractExact(i, integer());
+            };
             case 8 -> oneIn(2) ? Math.multiplyExact(n, wide()) : Math.multiplyExact(i, integer());
-            case 9 -> all(Math.multiplyHigh(n, wide()), Math.clamp(n, i, integer()), Math.toIntExact(n));
-            case 10 -> all(Math.round(x), Math.round((float) x), Math.rint(x), Math.floor(x), Math.ceil(x), Math.signum(x));
+            case 9 -> all(Math.multiplyHigh(n, wide()), Math.unsignedMultiplyHigh(n, wide()), Math.clamp(n, i, integer()), Math.toIntExact(n));
+            case 10 -> all(Math.round(x), Math.round((float) x), Math.rint(x), Math.floor(x), Math.ceil(x), Math.signum(x),
+                    Math.fma(x, real(), real()), Math.fma((float) x, (float) real(), (float) real()), Math.copySign(x, (double) i));
             case 11 -> all(Math.ulp(x), Math.nextUp(x), Math.nextDown(x), Math.getExponent(x), Math.scalb(x, i % 2500));
             case 12 -> all(Math.min(x, real()), Math.max(x, real()), Math.toRadians(x), Math.toDegrees(x), Math.sqrt(x));
             case 13 -> all(Double.hashCode(x), Double.compare(x, real()), (float) x, Double.valueOf(x).shortValue());

@@ -4,7 +4,7 @@
 //! that those leave possible. So a loop's variable counts as a float if it starts as one and the
 //! float path of its generic addition gives one, whatever the other paths would give.
 //!
-//! The number is packed again at each use, where most of those fold. No program can tell.
+//! The number is packed again at the start of its block, and that folds into most uses.
 //!
 //! ```text
 //!   %zero = pack 0.0                    jump turn(0.0)
@@ -17,11 +17,11 @@ use bitflags::bitflags;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 
+use super::sinking::may_add_boxes;
 use crate::ir::{
-    BinaryOp, Block, CompareOp, Constant, Edge, Exit, Function, Inst, Op, Origin, Type, UnaryOp,
-    Value,
+    BinaryOp, Block, CompareOp, Constant, Edge, Exit, Function, Inst, Op, Type, UnaryOp, Value,
 };
-use crate::opt::analysis::{KeptFlow, table};
+use crate::opt::analysis::{KeptFlow, Point, table};
 
 /// Each round carries what it finds round one more back edge.
 const MAX_ROUNDS: usize = 12;
@@ -66,15 +66,14 @@ impl Kinds {
 }
 
 /// Returns whether it unpacked any.
-pub fn unpack_parameters(function: &mut Function, kept: &mut KeptFlow) -> bool {
+pub fn unpack_parameters(function: &mut Function, kept: &KeptFlow) -> bool {
     let params = || function.blocks.values().skip(1).flat_map(|data| &data.params).copied();
     let params = || params().filter(|&param| function.ty(param) == Type::ANY);
     if params().next().is_none() {
         return false;
     }
     let Some(kinds) = Search::run(function, kept.flow(function).order()) else { return false };
-    // A range barrier covers stores only until the next safepoint, and a box would add one.
-    let may_box = !function.insts().any(|inst| matches!(inst.op, Op::RememberRange { .. }));
+    let may_box = may_add_boxes(function);
     let number = |param: Value| {
         let ty = Type::PACKED.into_iter().find(|&ty| kinds[param].are_only(ty))?;
         (may_box || !kinds[param].contains(Kinds::WIDE)).then_some((param, ty))
@@ -83,14 +82,18 @@ pub fn unpack_parameters(function: &mut Function, kept: &mut KeptFlow) -> bool {
     if found.is_empty() {
         return false;
     }
-    let mut rewriter = Rewriter { function, kinds, numbers: FxHashMap::default() };
+    let mut numbers = FxHashMap::default();
     for (param, ty) in found {
-        let number = rewriter.function.add_variable_like(param);
-        rewriter.function.values[number].ty = ty;
-        rewriter.numbers.insert(param, number);
+        let number = function.add_variable_like(param);
+        function.values[number].ty = ty;
+        numbers.insert(param, number);
     }
-    rewriter.run();
-    kept.forget();
+    for block in function.blocks.keys() {
+        pass_numbers(function, block, &kinds, &numbers);
+    }
+    for block in function.blocks.keys() {
+        pack_parameters(function, block, &kinds, &numbers);
+    }
     true
 }
 
@@ -212,75 +215,41 @@ impl Search<'_> {
     }
 }
 
-struct Rewriter<'f> {
-    function: &'f mut Function,
-    kinds: SecondaryMap<Value, Kinds>,
-    /// What takes the place of each parameter.
-    numbers: FxHashMap<Value, Value>,
+/// Unpacks what the block's edges pass to the parameters that `numbers` replace.
+fn pass_numbers(
+    function: &mut Function,
+    block: Block,
+    kinds: &SecondaryMap<Value, Kinds>,
+    numbers: &FxHashMap<Value, Value>,
+) {
+    let mut terminator = function.blocks[block].terminator.clone();
+    for edge in terminator.exit.edges_mut() {
+        for (index, arg) in edge.args.iter_mut().enumerate() {
+            let Some(&number) = numbers.get(&function.blocks[edge.block].params[index]) else {
+                continue;
+            };
+            let (ty, unpack) = (function.ty(number), Op::Unpack { value: *arg, checked: false });
+            *arg = match kinds[*arg].are_only(ty) {
+                true => function.append(block, "number", ty, unpack, terminator.origin),
+                // The edge is never taken.
+                false => function.add_constant(ty.zero(), ty),
+            };
+        }
+    }
+    function.blocks[block].terminator = terminator;
 }
 
-impl Rewriter<'_> {
-    fn run(&mut self) {
-        self.function.blocks.keys().for_each(|block| self.block(block));
-        for param in self.function.blocks.values_mut().flat_map(|data| &mut data.params) {
-            *param = self.numbers.get(param).copied().unwrap_or(*param);
-        }
-    }
-
-    fn block(&mut self, block: Block) {
-        let mut insts = Vec::new();
-        for mut inst in std::mem::take(&mut self.function.blocks[block].insts) {
-            let operands = inst.op.operands_mut().into_iter();
-            operands.for_each(|value| self.repack(value, inst.origin, &mut insts));
-            insts.push(inst);
-        }
-        let mut terminator = self.function.blocks[block].terminator.clone();
-        let (origin, is_jump) = (terminator.origin, matches!(terminator.exit, Exit::Jump(_)));
-        for edge in terminator.exit.edges_mut() {
-            let mut on_edge = Vec::new();
-            let params = self.function.blocks[edge.block].params.clone();
-            for (param, arg) in params.into_iter().zip(&mut edge.args) {
-                match self.numbers.get(&param) {
-                    Some(&number) => self.unpack(arg, number, origin, &mut insts),
-                    None => {
-                        self.repack(arg, origin, if is_jump { &mut insts } else { &mut on_edge })
-                    }
-                }
-            }
-            if !on_edge.is_empty() {
-                *edge = Edge::to(self.function.add_block("pack", Exit::Jump(edge.clone()), origin));
-                self.function.blocks[edge.block].insts = on_edge;
-            }
-        }
-        let operands = terminator.exit.operands_mut().into_iter();
-        operands.for_each(|value| self.repack(value, origin, &mut insts));
-        let data = &mut self.function.blocks[block];
-        (data.insts, data.terminator) = (insts, terminator);
-    }
-
-    /// Makes `arg` a number like `like`.
-    fn unpack(&mut self, arg: &mut Value, like: Value, origin: Origin, insts: &mut Vec<Inst>) {
-        let ty = self.function.ty(like);
-        *arg = if !self.kinds[*arg].are_only(ty) {
-            // The edge is never taken.
-            self.function.add_constant(ty.zero(), ty)
-        } else if let Some(&number) = self.numbers.get(arg) {
-            number
-        } else {
-            self.emit(Op::Unpack { value: *arg, checked: false }, like, origin, insts)
-        };
-    }
-
-    fn repack(&mut self, value: &mut Value, origin: Origin, insts: &mut Vec<Inst>) {
-        if let Some(&number) = self.numbers.get(value) {
-            let may_box = self.kinds[*value].contains(Kinds::WIDE);
-            *value = self.emit(Op::Pack { value: number, may_box }, *value, origin, insts);
-        }
-    }
-
-    fn emit(&mut self, op: Op, like: Value, origin: Origin, insts: &mut Vec<Inst>) -> Value {
-        let result = self.function.add_variable_like(like);
-        insts.push(Inst::new(Some(result), op, origin, self.function));
-        result
+fn pack_parameters(
+    function: &mut Function,
+    block: Block,
+    kinds: &SecondaryMap<Value, Kinds>,
+    numbers: &FxHashMap<Value, Value>,
+) {
+    for (index, param) in function.blocks[block].params.clone().into_iter().enumerate() {
+        let Some(&value) = numbers.get(&param) else { continue };
+        let pack = Op::Pack { value, may_box: kinds[param].contains(Kinds::WIDE) };
+        let pack = Inst::new(Some(param), pack, Point::start(block).origin(function), function);
+        function.blocks[block].params[index] = value;
+        function.blocks[block].prepend(pack);
     }
 }

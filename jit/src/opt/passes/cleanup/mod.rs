@@ -24,6 +24,7 @@ mod memory;
 mod merges;
 mod packing;
 mod simplify;
+mod sinking;
 mod walk;
 
 use std::sync::Arc;
@@ -63,12 +64,13 @@ impl Cleaner {
             dead_code::remove(function);
             let decided = narrow::apply(function);
             let is_due = round < MAX_ROUNDS
-                && kinds::unpack_parameters(function, &mut kept)
+                && kinds::unpack_parameters(function, &kept)
                     | blocks::thread_tests(function, &mut kept);
             if !reshaped && !decided && !is_due {
                 break;
             }
         }
+        sinking::sink_packs(function, &mut kept);
         bounds::remove_checks(function, &kept);
     }
 }

@@ -171,7 +171,8 @@ impl Transfer<'_> {
         let (left, right) = (self.definitions.root(left), self.definitions.root(right));
         let objects: Few<_> =
             [left, right].iter().filter_map(|name| state.get_key_value(name)).collect();
-        let (&name, _) = *objects.iter().find(|(_, object)| !object.may_be_null)?;
+        let (&name, _) =
+            *objects.iter().find(|(_, object)| left == right || !object.may_be_null)?;
         let may_alias = left != right && objects.iter().filter(|(_, o)| o.shared).count() == 2;
         (!may_alias).then_some((name, Action::Answer((equal == (left == right)).into())))
     }

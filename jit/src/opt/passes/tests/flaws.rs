@@ -401,3 +401,64 @@ fn stack_puts_a_long_array_in_a_short_slot() {
         }";
     assert_caught_in_each(Flaw::EveryArrayIsShort, "stack", source, &["33"]);
 }
+
+#[test]
+fn generational_forgets_that_a_wide_integer_is_boxed() {
+    let source = "
+        static @held: any
+        func @main() {
+          %wide = pack 0x4000000000000000
+          store @held, %wide
+          ret
+        }";
+    assert_caught(Flaw::NoBoxes, "generational", source);
+}
+
+#[test]
+fn a_loops_integer_is_taken_for_narrow_although_it_grows() {
+    let source = with_loop(" = 0\n%x = 1", 60, "%v = pack %x\nblackhole %v\n%x = add %x, %x");
+    assert_caught(Flaw::LoopsStayNarrow, "none", &source);
+}
+
+#[test]
+fn a_parameter_is_unpacked_although_a_failed_test_changes_its_kind() {
+    let body = "
+          %is_truth = is %v, bool
+          br %is_truth, on, change
+        change:
+          %v = pack 2.5
+          jump on
+        on:
+          %is_float = is %v, f64
+          print %is_float";
+    assert_caught(Flaw::KindTestsHold, "inline", &with_loop(" = 0\n%v = pack 7", 2, body));
+}
+
+/// One of the many traps is allocated in a pause.
+#[test]
+fn an_object_stays_fresh_across_a_caught_trap() {
+    let source = "
+        func @fail() {
+          trap \"as planned\"
+        }
+        class Log {
+          last: Object
+        }
+        func @main() {
+          %log = new Log
+          blackhole %log
+          %left = 3000
+          jump again
+        again:
+          call @fail() catch_all caught
+          ret
+        caught(%trap: Object):
+          store %log.last, %trap
+          %left = sub %left, 1
+          %more = gt %left, 0
+          br %more, again, done
+        done:
+          ret
+        }";
+    assert_caught(Flaw::TrapsNeverCollect, "generational", source);
+}

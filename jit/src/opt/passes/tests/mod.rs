@@ -9,6 +9,7 @@ mod loops;
 mod mandatory;
 mod scale;
 mod tangles;
+mod unpacking;
 
 use super::Optimized;
 use crate::front::text::print_annotated;

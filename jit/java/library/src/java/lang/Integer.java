@@ -54,14 +54,14 @@ public final class Integer extends Number implements Constable, ConstantDesc, Co
     public static String toHexString(int value) { return toUnsignedString(value, 16); }
     public static String toOctalString(int value) { return toUnsignedString(value, 8); }
     public static String toBinaryString(int value) { return toUnsignedString(value, 2); }
-    public static int rotateLeft(int value, int by) { return value << by | value >>> -by; }
-    public static int rotateRight(int value, int by) { return value >>> by | value << -by; }
+    public static int rotateLeft(int value, int by) { return Native.rotateLeft(value, by); }
+    public static int rotateRight(int value, int by) { return Native.rotateRight(value, by); }
     public static int lowestOneBit(int value) { return value & -value; }
     public static int highestOneBit(int value) { return value & MIN_VALUE >>> numberOfLeadingZeros(value); }
-    public static int numberOfTrailingZeros(int value) { return bitCount(lowestOneBit(value) - 1); }
+    public static int numberOfTrailingZeros(int value) { return Native.trailingZeros(value); }
     public static long toUnsignedLong(int value) { return value & 0xffffffffL; }
-    public static int bitCount(int value) { return Long.bitCount(toUnsignedLong(value)); }
-    public static int numberOfLeadingZeros(int value) { return Long.numberOfLeadingZeros(toUnsignedLong(value)) - 32; }
+    public static int bitCount(int value) { return Native.bitCount(value); }
+    public static int numberOfLeadingZeros(int value) { return Native.leadingZeros(value); }
     public static int reverse(int value) { return (int) (Long.reverse(value) >>> 32); }
     public static int reverseBytes(int value) { return (int) (Long.reverseBytes(value) >>> 32); }
     public static int divideUnsigned(int a, int b) { return (int) (toUnsignedLong(a) / toUnsignedLong(b)); }

@@ -50,11 +50,13 @@ public final class Long extends Number implements Constable, ConstantDesc, Compa
     public static String toHexString(long value) { return toUnsignedString(value, 16); }
     public static String toOctalString(long value) { return toUnsignedString(value, 8); }
     public static String toBinaryString(long value) { return toUnsignedString(value, 2); }
-    public static long rotateLeft(long value, int by) { return value << by | value >>> -by; }
-    public static long rotateRight(long value, int by) { return value >>> by | value << -by; }
+    public static long rotateLeft(long value, int by) { return Native.rotateLeft(value, by); }
+    public static long rotateRight(long value, int by) { return Native.rotateRight(value, by); }
     public static long lowestOneBit(long value) { return value & -value; }
     public static long highestOneBit(long value) { return value & MIN_VALUE >>> numberOfLeadingZeros(value); }
-    public static int numberOfTrailingZeros(long value) { return bitCount(lowestOneBit(value) - 1); }
+    public static int numberOfTrailingZeros(long value) { return (int) Native.trailingZeros(value); }
+    public static int numberOfLeadingZeros(long value) { return (int) Native.leadingZeros(value); }
+    public static int bitCount(long value) { return (int) Native.bitCount(value); }
     public static long remainderUnsigned(long a, long b) { return a - divideUnsigned(a, b) * b; }
     public static long parseLong(String text) { return parseLong(text, 10); }
     public static Long valueOf(String text) { return parseLong(text, 10); }
@@ -65,18 +67,6 @@ public final class Long extends Number implements Constable, ConstantDesc, Compa
         if (b < 0) return compareUnsigned(a, b) < 0 ? 0 : 1;
         long estimate = (a >>> 1) / b * 2;
         return compareUnsigned(a - estimate * b, b) < 0 ? estimate : estimate + 1;
-    }
-
-    public static int bitCount(long value) {
-        long pairs = value - (value >>> 1 & 0x5555555555555555L);
-        long nibbles = (pairs & 0x3333333333333333L) + (pairs >>> 2 & 0x3333333333333333L);
-        long bytes = nibbles + (nibbles >>> 4) & 0x0f0f0f0f0f0f0f0fL;
-        return (int) (bytes * 0x0101010101010101L >>> 56);
-    }
-
-    public static int numberOfLeadingZeros(long value) {
-        for (int by = 1; by < SIZE; by *= 2) value |= value >>> by;
-        return bitCount(~value);
     }
 
     public static long reverseBytes(long value) {

@@ -30,15 +30,15 @@ public final class Math {
     public static int floorMod(int a, int b) { return a - floorDiv(a, b) * b; }
     public static long floorMod(long a, long b) { return a - floorDiv(a, b) * b; }
     public static int floorMod(long a, int b) { return (int) floorMod(a, (long) b); }
-    public static int addExact(int a, int b) { return toIntExact((long) a + b); }
-    public static int subtractExact(int a, int b) { return toIntExact((long) a - b); }
-    public static int multiplyExact(int a, int b) { return toIntExact((long) a * b); }
+    public static int addExact(int a, int b) { return exact(a + b, Native.addOverflows(a, b)); }
+    public static int subtractExact(int a, int b) { return exact(a - b, Native.subtractOverflows(a, b)); }
+    public static int multiplyExact(int a, int b) { return exact(a * b, Native.multiplyOverflows(a, b)); }
     public static int incrementExact(int a) { return addExact(a, 1); }
     public static int decrementExact(int a) { return subtractExact(a, 1); }
     public static int negateExact(int a) { return subtractExact(0, a); }
-    public static long addExact(long a, long b) { return exact(a + b, a + b < a == b < 0); }
-    public static long subtractExact(long a, long b) { return exact(a - b, a - b < a == b > 0); }
-    public static long multiplyExact(long a, long b) { return exact(a * b, multiplyHigh(a, b) == a * b >> 63); }
+    public static long addExact(long a, long b) { return exact(a + b, Native.addOverflows(a, b)); }
+    public static long subtractExact(long a, long b) { return exact(a - b, Native.subtractOverflows(a, b)); }
+    public static long multiplyExact(long a, long b) { return exact(a * b, Native.multiplyOverflows(a, b)); }
     public static long multiplyExact(long a, int b) { return multiplyExact(a, (long) b); }
     public static long incrementExact(long a) { return addExact(a, 1); }
     public static long decrementExact(long a) { return subtractExact(a, 1); }
@@ -51,35 +51,32 @@ public final class Math {
         return max(least, min(value, most));
     }
 
-    public static int toIntExact(long value) {
-        if ((int) value != value) throw new ArithmeticException("integer overflow");
-        return (int) value;
-    }
+    public static int toIntExact(long value) { return exact((int) value, (int) value != value); }
 
-    private static long exact(long result, boolean fits) {
-        if (!fits) throw new ArithmeticException("long overflow");
+    private static int exact(int result, boolean overflows) {
+        if (overflows) throw new ArithmeticException("integer overflow");
         return result;
     }
 
-    public static long multiplyHigh(long a, long b) {
-        long aLow = a & 0xffffffffL;
-        long bLow = b & 0xffffffffL;
-        long first = (a >> 32) * bLow + (aLow * bLow >>> 32);
-        long second = aLow * (b >> 32) + (first & 0xffffffffL);
-        return (a >> 32) * (b >> 32) + (first >> 32) + (second >> 32);
+    private static long exact(long result, boolean overflows) {
+        if (overflows) throw new ArithmeticException("long overflow");
+        return result;
     }
+
+    public static long multiplyHigh(long a, long b) { return Native.multiplyHigh(a, b); }
+    public static long unsignedMultiplyHigh(long a, long b) { return Native.unsignedMultiplyHigh(a, b); }
 
     // Rounding, signs and exponents
 
     public static double floor(double x) { return Native.floor(x); }
     public static double ceil(double x) { return Native.ceil(x); }
-    public static double rint(double x) { return abs(x) < 0x1p52 ? copySign(abs(x) + 0x1p52 - 0x1p52, x) : x; }
+    public static double rint(double x) { return Native.nearest(x); }
     public static long round(double x) { return (long) nearest(x); }
     public static int round(float x) { return (int) nearest(x); }
     public static double signum(double x) { return x > 0 ? 1 : x < 0 ? -1 : x; }
     public static float signum(float x) { return x > 0 ? 1 : x < 0 ? -1 : x; }
-    public static double copySign(double x, double sign) { return Decimal.isNegative(sign) ? -abs(x) : abs(x); }
-    public static float copySign(float x, float sign) { return Native.floatBits(sign) < 0 ? -abs(x) : abs(x); }
+    public static double copySign(double x, double sign) { return Native.copySign(x, sign); }
+    public static float copySign(float x, float sign) { return Native.copySign(x, sign); }
     public static int getExponent(double x) { return (int) (Native.doubleBits(x) >>> 52 & 0x7ff) - 1023; }
 
     public static double ulp(double x) {
@@ -105,6 +102,8 @@ public final class Math {
 
     // Elementary functions
 
+    public static float fma(float x, float y, float z) { return Native.fma(x, y, z); }
+    public static double fma(double x, double y, double z) { return Native.fma(x, y, z); }
     public static double sqrt(double x) { return Native.sqrt(x); }
     public static double sin(double x) { return Native.sin(x); }
     public static double cos(double x) { return Native.cos(x); }
