@@ -441,10 +441,13 @@ impl Typing<'_> {
     fn class_test(&self, value: Value, ty: Type) -> Checked {
         if ty == Type::ANY {
             let message = "expected a `bool`, an `i64`, an `f64` or a reference type, found `any`";
-            return Err(Violation::new(message).hint("`pack` makes an `any`"));
+            return Err(Violation::new(message).hint("an `any` never holds another"));
         } else if !ty.is_reference() {
             let message = format!("expected a reference type, found {}", self.describe(Some(ty)));
-            return Err(Violation::new(message).hint("`convert` changes the type of a number"));
+            return Err(Violation::new(message).hint(match self.ty(value).is_reference() {
+                true => "only an `any` can hold a number",
+                false => "`convert` changes the type of a number",
+            }));
         }
         if self.ty(value) == Type::ANY { Ok(()) } else { self.is(value, Kind::Reference) }
     }

@@ -10,6 +10,8 @@ use crate::ir::{Block, Function};
 #[derive(Default)]
 pub struct Loops {
     innermost: SecondaryMap<Block, Option<Block>>,
+    /// For a header, that of the loop around its own.
+    enclosing: SecondaryMap<Block, Option<Block>>,
     depth: SecondaryMap<Block, u32>,
     /// The blocks on any cycle, if some cycle has several entries.
     irreducible: Option<EntitySet<Block>>,
@@ -54,7 +56,14 @@ impl Loops {
             depth[block] = around + u32::from(innermost[block] == Some(block));
         }
         let irreducible = (!reducible).then(|| blocks_on_cycles(function, flow));
-        Self { innermost, depth, irreducible }
+        Self { innermost, enclosing, depth, irreducible }
+    }
+
+    /// Whether each cycle through `block` is known to be in a loop that holds `other` too.
+    pub fn repeats_only_with(&self, block: Block, other: Block) -> bool {
+        let mut around = std::iter::successors(self.innermost[other], |&it| self.enclosing[it]);
+        let shares_loop = self.innermost[block].is_some_and(|own| around.any(|it| it == own));
+        !self.repeats(block) || shares_loop && self.are_reducible()
     }
 
     /// The header of the smallest natural loop that holds `block`.

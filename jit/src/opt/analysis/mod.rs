@@ -2,6 +2,7 @@
 
 mod call_effects;
 mod call_graph;
+mod conditions;
 mod control_flow;
 mod counted;
 mod definitions;
@@ -24,6 +25,7 @@ mod writes;
 
 pub use call_effects::CallEffects;
 pub use call_graph::{CallGraph, CallSite, Part, Routine};
+pub use conditions::implied_tests;
 pub use control_flow::{ControlFlow, Incoming, Point};
 pub use counted::CountedLoop;
 pub use definitions::{Definition, Definitions};

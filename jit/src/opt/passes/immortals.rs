@@ -8,10 +8,10 @@ use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 
 use crate::ir::{
-    ClassId, Constant, FuncId, Function, Intrinsic, Op, Place, Placement, StaticId, Value,
+    ClassId, Constant, FuncId, Function, Intrinsic, Op, Place, Placement, StaticId, Type, Value,
 };
-use crate::opt::analysis::proof::{Input, Property, Rule};
-use crate::opt::analysis::{Body, Fact, Overview, mortal_classes};
+use crate::opt::analysis::proof::{Input, Landmark, Position, Property, Rule};
+use crate::opt::analysis::{Body, Fact, Overview, Point, mortal_classes};
 
 pub struct Immortal<'a> {
     overview: &'a Overview<'a>,
@@ -72,6 +72,28 @@ impl Property for Immortal<'_> {
             Op::Load { place, .. } => Rule::Follows(Input::Contents(place)),
             _ => Rule::Fails,
         }
+    }
+
+    /// Where an `any` has been found to hold a float or a `bool`.
+    fn landmarks(&self, body: &Body) -> Vec<Landmark> {
+        let function = body.function;
+        if !function.insts().any(|it| matches!(it.op, Op::Holds(..) | Op::Unpack { .. })) {
+            return Vec::new();
+        }
+        let tested = body.decided_tests().into_iter().filter_map(|decided| match decided {
+            (&Op::Holds(value, ty), true, position) => Some((value, ty, position)),
+            _ => None,
+        });
+        let unpacked = Point::all(function).filter_map(|(point, inst)| match inst.op {
+            Op::Unpack { value, .. } => {
+                Some((value, function.ty(inst.result?), Position::After(point)))
+            }
+            _ => None,
+        });
+        let immediates = tested.chain(unpacked).filter(|&(_, ty, _)| ty != Type::I64);
+        immediates
+            .map(|(value, _, position)| Landmark { value, position, fact: Fact::Tested })
+            .collect()
     }
 
     fn given(&self, function: FuncId, value: Value) -> Option<Fact> {

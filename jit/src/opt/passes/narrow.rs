@@ -1,6 +1,6 @@
 //! Finds the integers that are too small to be boxed, and the operations that cannot overflow.
 //!
-//! Each integer has a range, from its operation and from the comparisons on the way to a use. That
+//! Each integer has a range, from its operation and from the comparisons and accesses on the way to a use. That
 //! of a loop's parameter starts as what enters the loop. Whenever a back edge passes more, that end of
 //! it grows to the end of the narrow integers, and then to that of its type.
 //!
@@ -19,11 +19,11 @@ use rustc_hash::FxHashMap;
 use unbar_runtime::abi::any::{ADDRESS_BITS, NARROW_BITS};
 
 use crate::ir::{
-    BinaryOp, Block, CompareOp, Constant, Conversion, Exit, Function, Intrinsic, Op, Type, UnaryOp,
-    Value,
+    BinaryOp, Block, CompareOp, Constant, Conversion, Exit, Few, Function, Inst, Intrinsic, Op,
+    Type, UnaryOp, Value,
 };
 use crate::opt::Unit;
-use crate::opt::analysis::{ControlFlow, Definitions, Dominators, Incoming, Point};
+use crate::opt::analysis::{ControlFlow, Definitions, Dominators, Incoming, Point, implied_tests};
 
 /// After so many rounds, each loop's parameters may be anything.
 const MAX_ROUNDS: usize = 6;
@@ -36,6 +36,8 @@ struct Range(i128, i128);
 
 impl Range {
     const NARROW: Self = Self::signed(NARROW_BITS);
+    /// Half of all the addresses is far more than the largest heap.
+    const LENGTH: Self = Self(0, 1 << (ADDRESS_BITS - 1));
 
     const fn signed(bits: u32) -> Self {
         Self(-(1 << (bits - 1)), (1 << (bits - 1)) - 1)
@@ -117,8 +119,8 @@ pub fn apply(function: &mut Function) -> bool {
     }
     let flow = ControlFlow::new(function);
     let ranges = Ranges::find(function, &flow);
-    let is_small = |&(point, inst): &(Point, &crate::ir::Inst)| {
-        let at = |value| ranges.at(value, point.block);
+    let is_small = |&(point, inst): &(Point, &Inst)| {
+        let at = |value| ranges.at(value, point);
         match inst.op {
             Op::Pack { value, may_box: true } => Range::NARROW.contains(at(value)),
             Op::Overflows(op, x, y) => Range::binary(op.plain(), at(x), at(y), function.ty(x))
@@ -149,6 +151,8 @@ struct Ranges<'f> {
     defined: SecondaryMap<Value, Option<Range>>,
     /// For each value, the blocks from which on a test of it holds.
     tests: FxHashMap<Value, Vec<(Block, Test)>>,
+    /// The first access that has each value as its index.
+    accesses: FxHashMap<Value, Point>,
 }
 
 impl<'f> Ranges<'f> {
@@ -160,10 +164,16 @@ impl<'f> Ranges<'f> {
             definitions: Definitions::new(function, flow),
             defined: SecondaryMap::new(),
             tests: FxHashMap::default(),
+            accesses: FxHashMap::default(),
         };
         for &block in flow.order() {
+            for (index, inst) in function.blocks[block].insts.iter().enumerate() {
+                if let Some((_, value)) = inst.op.effects().element() {
+                    ranges.accesses.entry(value).or_insert(Point { block, index });
+                }
+            }
             let &[only] = flow.incoming(block) else { continue };
-            for test in ranges.tests_on(only).into_iter().flatten() {
+            for test in ranges.tests_on(only) {
                 let known = ranges.tests.entry(test.0).or_default();
                 known.extend((known.len() < MAX_TESTS).then_some((block, test)));
             }
@@ -178,15 +188,21 @@ impl<'f> Ranges<'f> {
     }
 
     /// What taking that edge shows.
-    fn tests_on(&self, Incoming { from, edge }: Incoming) -> Option<[Test; 2]> {
+    fn tests_on(&self, Incoming { from, edge }: Incoming) -> Few<Test> {
         let Exit::Branch { condition, .. } = self.function.blocks[from].terminator.exit else {
-            return None;
+            return Few::new();
         };
-        let &Op::Compare(op, x, y) = self.definitions.op(self.function, condition)? else {
-            return None;
-        };
-        let op = if edge == 0 { op } else { op.negated() };
-        self.function.ty(x).is_integer().then_some([(x, op, y), (y, op.swapped(), x)])
+        let mut tests = Few::new();
+        for (test, outcome) in implied_tests(self.function, &self.definitions, condition, edge == 0)
+        {
+            if let Op::Compare(op, x, y) = *test
+                && self.function.ty(x).is_integer()
+            {
+                let op = if outcome { op } else { op.negated() };
+                tests.extend([(x, op, y), (y, op.swapped(), x)]);
+            }
+        }
+        tests
     }
 
     fn block(&mut self, block: Block, gives_up: bool) {
@@ -202,9 +218,12 @@ impl<'f> Ranges<'f> {
                 self.defined[param] = range.filter(|_| !(is_header && gives_up));
             }
         }
-        for (result, op) in data.insts.iter().filter_map(|it| Some((it.result?, &it.op))) {
+        for (index, inst) in data.insts.iter().enumerate() {
+            let Some(result) = inst.result.filter(|&it| function.ty(it).is_integer()) else {
+                continue;
+            };
             let ty = function.ty(result);
-            let exact = ty.is_integer().then(|| self.result(op, ty, block)).flatten();
+            let exact = self.result(&inst.op, ty, Point { block, index });
             self.defined[result] = exact.filter(|&it| it.0 <= it.1 && Range::of(ty).contains(it));
         }
     }
@@ -242,14 +261,26 @@ impl<'f> Ranges<'f> {
         let Some(edge) = self.function.blocks[way.from].terminator.exit.edge(way.edge) else {
             return Range::of(self.function.ty(param));
         };
-        let (arg, tests) = (edge.args[index], self.tests_on(way).into_iter().flatten());
-        self.narrowed(self.at(arg, way.from), tests.filter(|test| test.0 == arg))
+        let (arg, tests) = (edge.args[index], self.tests_on(way).into_iter());
+        self.narrowed(
+            self.at(arg, Point::end(self.function, way.from)),
+            tests.filter(|test| test.0 == arg),
+        )
     }
 
-    fn at(&self, value: Value, block: Block) -> Range {
+    fn at(&self, value: Value, point: Point) -> Range {
+        let is_index =
+            self.accesses.get(&value).is_some_and(|&access| match access.block == point.block {
+                true => access < point,
+                false => self.dominators.dominates(access.block, point.block),
+            });
+        let range = match self.anywhere(value) {
+            index if is_index => index.where_it_is(CompareOp::Ult, Range::LENGTH),
+            range => range,
+        };
         let tests = self.tests.get(&value).into_iter().flatten();
-        let tests = tests.filter(|&&(from, _)| self.dominators.dominates(from, block));
-        self.narrowed(self.anywhere(value), tests.map(|&(_, test)| test))
+        let tests = tests.filter(|&&(from, _)| self.dominators.dominates(from, point.block));
+        self.narrowed(range, tests.map(|&(_, test)| test))
     }
 
     fn narrowed(&self, range: Range, tests: impl Iterator<Item = Test>) -> Range {
@@ -261,8 +292,8 @@ impl<'f> Ranges<'f> {
         constant.or(self.defined[value]).unwrap_or(Range::of(self.function.ty(value)))
     }
 
-    fn result(&self, op: &Op, ty: Type, block: Block) -> Option<Range> {
-        let at = |value| self.at(value, block);
+    fn result(&self, op: &Op, ty: Type, point: Point) -> Option<Range> {
+        let at = |value| self.at(value, point);
         let is_whole = |value| !self.function.ty(value).is_float();
         match *op {
             Op::Copy(x) => Some(at(x)),
@@ -277,8 +308,7 @@ impl<'f> Ranges<'f> {
                 Some(Range(0, i64::BITS.into()))
             }
             Op::Binary(op, x, y) => Range::binary(op, at(x), at(y), ty),
-            // Half of all the addresses is far more than the largest heap.
-            Op::Intrinsic(Intrinsic::Len { .. }) => Some(Range(0, 1 << (ADDRESS_BITS - 1))),
+            Op::Intrinsic(Intrinsic::Len { .. }) => Some(Range::LENGTH),
             _ => None,
         }
     }

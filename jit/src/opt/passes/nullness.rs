@@ -17,20 +17,12 @@
 //!   store %next.owner, %list      // drops null_target and null_value
 //! ```
 
-use smallvec::{SmallVec, smallvec};
-
 use super::elisions::Elisions;
 use super::{Decisions, Pass, Verdict};
-use crate::ir::{
-    BinaryOp, Checks, CompareOp, Constant, Effects, Exit, Function, Inst, Intrinsic, Op, UnaryOp,
-    Value, Write,
-};
+use crate::ir::{Checks, CompareOp, Constant, Effects, Function, Inst, Intrinsic, Op, Write};
 use crate::opt::Unit;
 use crate::opt::analysis::proof::{Input, Landmark, Outsider, Position, Proofs, Property, Rule};
-use crate::opt::analysis::{Body, Fact, Incoming, Point, Store, Use};
-
-/// How many parts of one compound condition are looked at.
-const MAX_CONDITION_PARTS: usize = 16;
+use crate::opt::analysis::{Body, Fact, Point, Store, Use};
 
 /// How many instructions may lie between a cast and the use that rules out null.
 const MAX_CAST_DISTANCE: usize = 4;
@@ -196,53 +188,23 @@ enum Nullity {
 
 /// Where a branch or an `assert` shows a reference to have that nullity.
 fn tests(body: &Body, wanted: Nullity) -> Vec<Landmark> {
-    let mut outcomes = Vec::new();
-    for (point, inst) in Point::all(body.function) {
-        if let Op::Intrinsic(Intrinsic::Assert { condition }) = inst.op {
-            outcomes.push((condition, true, Position::After(point)));
-        }
-    }
-    for (from, data) in body.function.blocks.iter() {
-        if let Exit::Branch { condition, .. } = data.terminator.exit {
-            outcomes.push((condition, true, Position::Edge(Incoming { from, edge: 0 })));
-            outcomes.push((condition, false, Position::Edge(Incoming { from, edge: 1 })));
-        }
-    }
-    let landmarks = |(condition, outcome, position)| {
-        let shown = implications(body, condition, outcome).into_iter();
-        let shown = shown.filter(move |&(_, nullity)| nullity == wanted);
-        shown.map(move |(value, _)| Landmark { value, position, fact: Fact::Tested })
-    };
-    outcomes.into_iter().flat_map(landmarks).collect()
-}
-
-/// What follows from `condition` having that outcome.
-fn implications(body: &Body, condition: Value, outcome: bool) -> Vec<(Value, Nullity)> {
     let is_null =
         |value| body.function.constant(body.definitions.root(value)) == Some(Constant::Null);
-    let mut shown = Vec::new();
-    let mut parts: SmallVec<[_; 2]> = smallvec![(condition, outcome)];
-    for _ in 0..MAX_CONDITION_PARTS {
-        let Some((condition, outcome)) = parts.pop() else { break };
-        match (body.definitions.op(body.function, condition), outcome) {
-            (Some(&Op::Unary(UnaryOp::Not, inner)), _) => parts.push((inner, !outcome)),
-            (Some(&Op::Binary(BinaryOp::And, left, right)), true)
-            | (Some(&Op::Binary(BinaryOp::Or, left, right)), false) => {
-                parts.extend([(left, outcome), (right, outcome)]);
-            }
-            (Some(&(Op::Is(object, _) | Op::Holds(object, _))), true) => {
-                shown.push((object, Nullity::NotNull))
-            }
-            (Some(&Op::Compare(op @ (CompareOp::Eq | CompareOp::Ne), left, right)), _) => {
+    let landmark = |(test, outcome, position): (&Op, bool, Position)| {
+        let (value, nullity) = match *test {
+            Op::Is(object, _) | Op::Holds(object, _) if outcome => (object, Nullity::NotNull),
+            Op::Compare(op @ (CompareOp::Eq | CompareOp::Ne), value, other)
+            | Op::Compare(op @ (CompareOp::Eq | CompareOp::Ne), other, value)
+                if is_null(other) =>
+            {
                 let equal = outcome == (op == CompareOp::Eq);
                 #[cfg(test)]
                 let equal = equal && !super::planted::is_active(super::planted::Flaw::NullTest);
-                let nullity = if equal { Nullity::Null } else { Nullity::NotNull };
-                let sides = [(left, right), (right, left)].into_iter();
-                shown.extend(sides.filter(|&(_, other)| is_null(other)).map(|(v, _)| (v, nullity)));
+                (value, if equal { Nullity::Null } else { Nullity::NotNull })
             }
-            _ => {}
-        }
-    }
-    shown
+            _ => return None,
+        };
+        (nullity == wanted).then_some(Landmark { value, position, fact: Fact::Tested })
+    };
+    body.decided_tests().into_iter().filter_map(landmark).collect()
 }

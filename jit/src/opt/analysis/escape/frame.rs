@@ -23,6 +23,9 @@ const MAX_FRAME_BYTES: u64 = 4096;
 /// them, and in a frame they stay in the cache.
 const LONG_ARRAY_BYTES: u64 = 8208;
 
+/// Only the last so many functions of a chain of calls get that room, which bounds what they add to a stack.
+const MAX_HEIGHT: u32 = 256;
+
 /// A recursive function pays for its objects at every level. It gets a few bytes for each of its
 /// instructions, within these bounds, so that they stay in proportion to the rest of its frame.
 const RECURSIVE_FRAME_BYTES: (u64, u64) = (64, 512);
@@ -36,7 +39,8 @@ struct Candidate {
     bytes: u64,
 }
 
-pub fn fit(graph: &mut Graph, body: &Body, sizes: &ObjectSizes, recursive: bool) {
+/// `height` is the length of the longest chain of calls that starts with `body`.
+pub fn fit(graph: &mut Graph, body: &Body, sizes: &ObjectSizes, recursive: bool, height: u32) {
     let step = |point: Point, fact| Step::new(point.origin(body.function), fact);
     let stays = |graph: &Graph, point| graph.escape_of(Object::Local(point)).is_none();
     let limit = frame_limit(body, recursive);
@@ -47,7 +51,7 @@ pub fn fit(graph: &mut Graph, body: &Body, sizes: &ObjectSizes, recursive: bool)
     for (point, inst) in Point::all(body.function) {
         let Op::New { placement, .. } = inst.op else { continue };
         let is_primitive = inst.result.is_some_and(|it| body.function.ty(it).is_primitive_array());
-        let has_more_room = is_primitive && !recursive;
+        let has_more_room = is_primitive && !recursive && height <= MAX_HEIGHT;
         let object_limit = if has_more_room { LONG_ARRAY_BYTES } else { object_limit };
         match sizes.of_allocation(body.function, inst) {
             _ if placement == Placement::Immortal => {

@@ -61,6 +61,7 @@ pub fn fates(overview: &Overview) -> BTreeMap<FuncId, Vec<Fate>> {
         overview,
         sizes: ObjectSizes::new(overview.module),
         summaries: SecondaryMap::new(),
+        heights: SecondaryMap::new(),
         fates: BTreeMap::new(),
     };
     for component in overview.calls.components() {
@@ -73,6 +74,8 @@ struct Analysis<'a> {
     overview: &'a Overview<'a>,
     sizes: ObjectSizes,
     summaries: SecondaryMap<Routine, Summary>,
+    /// The longest chain of calls that starts at each, where a cycle counts once.
+    heights: SecondaryMap<Routine, u32>,
     fates: BTreeMap<FuncId, Vec<Fate>>,
 }
 
@@ -87,6 +90,9 @@ impl Analysis<'_> {
     /// function's last fates rest on the final summaries, and its own covers them.
     fn settle(&mut self, component: &[Routine]) {
         let calls = &self.overview.calls;
+        let callees = component.iter().flat_map(|&member| calls.callees(member));
+        let height = 1 + callees.map(|&callee| self.heights[callee]).max().unwrap_or(0);
+        component.iter().for_each(|&member| self.heights[member] = height);
         let mut members: FxHashMap<_, _> = component
             .iter()
             .map(|&routine| (routine, Member { visits: 0, queued: true }))
@@ -117,7 +123,8 @@ impl Analysis<'_> {
 
     fn analyse(&mut self, body: &Body) -> Summary {
         let mut graph = constraints::collect(self.overview, body, &self.summaries);
-        frame::fit(&mut graph, body, &self.sizes, self.overview.calls.is_recursive(body.id));
+        let recursive = self.overview.calls.is_recursive(body.id);
+        frame::fit(&mut graph, body, &self.sizes, recursive, self.heights[body.id.into()]);
         self.record(body, |point| graph.escape_of(Object::Local(point)).cloned());
         graph.summary()
     }

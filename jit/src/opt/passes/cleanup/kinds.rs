@@ -21,7 +21,7 @@ use super::sinking::may_add_boxes;
 use crate::ir::{
     BinaryOp, Block, CompareOp, Constant, Edge, Exit, Function, Inst, Op, Type, UnaryOp, Value,
 };
-use crate::opt::analysis::{KeptFlow, Point, table};
+use crate::opt::analysis::{KeptFlow, Lists, Point, table};
 
 /// Each round carries what it finds round one more back edge.
 const MAX_ROUNDS: usize = 12;
@@ -73,10 +73,12 @@ pub fn unpack_parameters(function: &mut Function, kept: &KeptFlow) -> bool {
         return false;
     }
     let Some(kinds) = Search::run(function, kept.flow(function).order()) else { return false };
-    let may_box = may_add_boxes(function);
+    // An integer that is only passed on would get a new box each time, and nothing in return.
+    let worth_a_box =
+        if may_add_boxes(function) { unpacked_later(function) } else { EntitySet::new() };
     let number = |param: Value| {
         let ty = Type::PACKED.into_iter().find(|&ty| kinds[param].are_only(ty))?;
-        (may_box || !kinds[param].contains(Kinds::WIDE)).then_some((param, ty))
+        (worth_a_box.contains(param) || !kinds[param].contains(Kinds::WIDE)).then_some((param, ty))
     };
     let found: Vec<_> = params().filter_map(number).collect();
     if found.is_empty() {
@@ -95,6 +97,26 @@ pub fn unpack_parameters(function: &mut Function, kept: &KeptFlow) -> bool {
         pack_parameters(function, block, &kinds, &numbers);
     }
     true
+}
+
+/// The values that lead to a `cast` to a number, directly or through block parameters.
+fn unpacked_later(function: &Function) -> EntitySet<Value> {
+    let edges = function.blocks.values().flat_map(|data| data.terminator.exit.edges());
+    let passed = edges.flat_map(|edge| {
+        function.blocks[edge.block].params.iter().copied().zip(edge.args.iter().copied())
+    });
+    let arguments = Lists::new(function.values.len(), &Vec::from_iter(passed));
+    let unpacked = function.insts().filter_map(|inst| match inst.op {
+        Op::Unpack { value, .. } => Some(value),
+        _ => None,
+    });
+    let (mut pending, mut found) = (Vec::from_iter(unpacked), EntitySet::new());
+    while let Some(value) = pending.pop() {
+        if found.insert(value) {
+            pending.extend(&arguments[value]);
+        }
+    }
+    found
 }
 
 struct Search<'f> {

@@ -38,17 +38,14 @@ pub fn sink_packs(function: &mut Function, kept: &mut KeptFlow) {
     }
     let (flow, may_box) = (kept.flow(function), may_add_boxes(function));
     let (loops, mut places) = (Loops::find(function, flow), places_of(function, &packs));
-    // No copy may be in a loop that the `pack` was not in.
-    let is_outside = |home: Block, block: Block| {
-        loops.innermost(block) == loops.innermost(home) || loops.depth(block) < loops.depth(home)
-    };
     let mut copies = FxHashMap::<_, Vec<Inst>>::default();
     let mut on_edges = Vec::new();
     for (home, pack) in packs {
         let places = pack.result.and_then(|it| places.remove(&it)).unwrap_or_default();
+        // No copy may be in a loop that the `pack` was not in.
         let suits = |place: &Place| match *place {
-            Place::Block(block) => block != home && is_outside(home, block),
-            Place::Edge(way) => is_outside(home, way.from),
+            Place::Block(block) => block != home && loops.repeats_only_with(block, home),
+            Place::Edge(way) => loops.repeats_only_with(way.from, home),
         };
         let is_free = may_box || matches!(pack.op, Op::Pack { may_box: false, .. });
         if is_free && places.len() <= MAX_PLACES && places.iter().all(suits) {

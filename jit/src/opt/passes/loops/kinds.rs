@@ -21,7 +21,10 @@ pub fn first_value(fast: &mut Fast, insts: &[Inst], param: Value) -> Value {
     let function = fast.function();
     let tests: Vec<_> = insts.iter().filter(|it| tested(function, it, param).is_some()).collect();
     let packed = insts.iter().filter_map(|inst| match inst.op {
-        Op::Pack { value, .. } => Some(function.ty(value)),
+        // The gate may box an integer, and callers may rely on a function that cannot collect.
+        Op::Pack { value, may_box } => {
+            Some(function.ty(value)).filter(|&ty| may_box || ty != Type::I64)
+        }
         _ => None,
     });
     let mut candidates = tests.iter().filter_map(|test| tested(function, test, param));

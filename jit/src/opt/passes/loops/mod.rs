@@ -43,7 +43,7 @@ mod zeroing;
 use super::bodies::with_each_body;
 use super::cleanup::Cleaner;
 use super::{Decisions, Pass, Verdict, ssa};
-use crate::ir::{Function, Module, Origin};
+use crate::ir::{Callee, Function, Module, Origin};
 use crate::opt::Unit;
 use crate::opt::analysis::lanes::Lanes;
 use crate::opt::analysis::{
@@ -85,6 +85,12 @@ pub fn run(unit: &mut Unit, decisions: &mut Decisions) {
             ssa::compact(function);
         }
     });
+    debug_assert!(
+        unit.calls().reachable().iter().map(|&id| Callee::Function(id)).all(|callee| {
+            effects.call_can_collect(callee) || !unit.effects().call_can_collect(callee)
+        }),
+        "range barriers rely on the calls that could not collect before the pass"
+    );
 }
 
 /// Copies or rotates each loop that is worth it. Returns whether there was any.

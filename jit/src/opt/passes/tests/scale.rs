@@ -93,3 +93,26 @@ fn many_long_lived_values_keep_their_barriers_when_the_budget_ends() {
     assert_eq!(optimized.lines(|inst| inst.checks.has_barrier()).len(), 100);
     assert!(gave_up(&optimized));
 }
+
+#[test]
+fn long_arrays_in_a_chain_of_frames_do_not_fill_the_stack() {
+    let link = |n: usize| {
+        format!(
+            "func @f{n}(%i: i64) {{
+              %array = new i64[1024]
+              store %array[%i], 1
+              call @f{}(%i)
+              %one = load %array[0]
+              blackhole %one
+              ret
+            }}\n",
+            n + 1
+        )
+    };
+    let ends = "func @f600(%i: i64) { ret }\nfunc @main() {\ncall @f0(0)\nret\n}";
+    let source: String = (0..600).map(link).chain([ends.into()]).collect();
+    let options = crate::CompileOptions::default().passes("stack".parse().unwrap());
+    let program = crate::Module::parse("chain.ir", &source).unwrap().compile(&options).unwrap();
+    let mut vm = crate::Vm::builder(&program).stack(3 << 20).build().unwrap();
+    assert_eq!((vm.run_main(&[]).unwrap(), program.counts().stack_allocations), (0, 255));
+}
