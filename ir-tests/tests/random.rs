@@ -55,18 +55,24 @@ fn a_seed_always_gives_the_same_program() {
 
 /// The round itself sees too few to find a rare mistake of the generator's.
 #[test]
-fn programs_are_valid_and_end_in_every_kind_of_trap() {
-    let mut traps = BTreeSet::new();
+fn programs_are_valid_and_end_in_and_catch_every_kind_of_trap() {
+    let (mut traps, mut printed) = (BTreeSet::new(), BTreeSet::new());
+    let caught = "assertion failed, bad array store, bad cast, café, division by zero, \
+        index out of bounds, negative array length, null reference, out of memory, \
+        stack overflow 64, unlock without lock, wait or notify without lock";
     for (seed, subject) in subjects().enumerate() {
         let file = subject.trial().test_file().unwrap_or_else(|why| panic!("seed {seed}: {why}"));
         traps.extend(
             file.lines().find_map(|line| line.strip_prefix("// trap: ").map(str::to_owned)),
         );
+        let output = file.lines().filter_map(|line| line.strip_prefix("// output: "));
+        printed.extend(output.filter_map(|line| caught.split(", ").find(|&kind| kind == line)));
     }
     let kinds = "assertion failed, bad array store, bad cast, division by zero, gave up, \
         index out of bounds, negative array length, null reference, uncaught exception, \
         unlock without lock, wait or notify without lock";
     assert_eq!(Vec::from_iter(traps).join(", "), kinds);
+    assert_eq!(Vec::from_iter(printed).join(", "), caught);
 }
 
 #[test]
@@ -78,7 +84,10 @@ fn programs_use_every_instruction() {
         bitcast new load len store arraycopy is cast call catch spawn join lock unlock atomic_load \
         atomic_store cas print write hash clock blackhole assert minor full mark finish jump br \
         switch ret tailcall throw trap interface extends implements method export at holds_lock wait notify \
-        notify_all yield fence argument argument_count inline cold new_immortal";
+        notify_all yield fence argument argument_count inline cold new_immortal pack nonnull \
+        add_overflows sub_overflows mul_overflows mulhi umulhi clz ctz popcount rotl rotr trunc \
+        nearest copysign fma weak weak_key weak_value weak_queue next_cleared catch_all backtrace \
+        trap_text frame_count frame_function frame_file frame_line";
     let missing: Vec<_> = wanted.split(' ').filter(|word| !words.contains(word)).collect();
     assert!(missing.is_empty(), "never generated: {missing:?}");
 }

@@ -50,7 +50,7 @@ impl fmt::Display for Node {
         let mut bodies = self.bodies.iter();
         self.lines().try_for_each(|line| match line {
             HOLE => bodies.next().expect("each hole has a body").fmt(f),
-            _ if line.ends_with('{') || line.starts_with("static ") => writeln!(f, "\n{line}"),
+            _ if line.ends_with('{') || line.contains("static @") => writeln!(f, "\n{line}"),
             _ if line.ends_with([':', '}']) => writeln!(f, "{line}"),
             _ => writeln!(f, "  {line}"),
         })

@@ -11,6 +11,13 @@ use crate::{Ending, Settings};
 
 const FILE_NAME: &str = "random.ir";
 
+/// It starts each line of output that shows a frame. Printed IR has other lines, and fewer calls.
+pub const FRAME_PREFIX: &str = "frame ";
+
+fn without_frames(output: &str) -> String {
+    output.split_inclusive('\n').filter(|line| !line.starts_with(FRAME_PREFIX)).collect()
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Trial {
     pub source: String,
@@ -100,8 +107,11 @@ impl Trial {
         };
         let optimized = self.optimized(&module, self.passes).map_err(compilation)?;
         let printed = Module::parse(FILE_NAME, &optimized).map_err(|e| Symptom::Printed.with(e))?;
-        let actual = self.settings.interpret(&printed, &arguments);
-        judge::outcome(&expected, &actual, Backtraces::Ignored)
+        let mut actual = self.settings.interpret(&printed, &arguments);
+        actual.output = without_frames(&String::from_utf8_lossy(&actual.output)).into();
+        let frameless =
+            ExpectedRun { output: without_frames(&expected.output), ..expected.clone() };
+        judge::outcome(&frameless, &actual, Backtraces::Ignored)
             .map_err(|e| Symptom::Printed.with(e))?;
 
         let calm = self
@@ -156,6 +166,9 @@ impl Trial {
         let mut directives = vec![format!("options: {}", self.settings)];
         if ![PassSet::none(), PassSet::all()].contains(&self.passes) {
             directives.push(format!("passes: {}", self.passes));
+        }
+        if without_frames(&expected.output) != expected.output {
+            directives.push("skip interpret-printed,interpret-optimized: it prints frames".into());
         }
         directives.push(format!("args: {}", self.argument));
         directives.extend(expected.output.lines().map(|line| format!("output: {line}")));

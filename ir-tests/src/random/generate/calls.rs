@@ -147,13 +147,14 @@ impl Generator {
 
     fn call(&mut self, callee: Callee) {
         let exposed = self.frame.role == Role::Main && self.frame.handler.is_none();
-        if exposed && self.throws && !self.slips_easily() {
+        let may_catch = self.throws || self.catches_traps && self.dice.chance(30);
+        if exposed && may_catch && !self.slips_easily() {
             return self.catching(|this| this.call(callee));
         }
         let bare = format!("call {}", self.invocation(callee));
         let mut call = bare.clone();
         if let Some(handler) = &self.frame.handler {
-            call = format!("{call} catch {handler}");
+            call = format!("{call} {handler}");
         }
         if self.dice.chance(10) {
             call = format!("{call} at \"front.ml\":{}", self.serial());
@@ -219,14 +220,29 @@ impl Generator {
 
     /// The calls that `write` makes share one handler.
     fn catching(&mut self, write: impl FnOnce(&mut Self)) {
-        let n = self.serial();
-        let outer = self.frame.handler.replace(format!("handler{n}"));
+        self.catching_with(self.catches_traps && self.dice.chance(70), write, |_| {});
+    }
+
+    /// The handler shows what it caught, and goes on with what `handle` writes.
+    pub fn catching_with(
+        &mut self,
+        catches_traps: bool,
+        write: impl FnOnce(&mut Self),
+        handle: impl FnOnce(&mut Self),
+    ) {
+        let (catch, n) = (if catches_traps { "catch_all" } else { "catch" }, self.serial());
+        let outer = self.frame.handler.replace(format!("{catch} handler{n}"));
         let guarded = self.nested(write);
         self.frame.handler = outer;
         let exception = self.variable(Kind::present(Type::Object));
         let handler = self.nested(|this| {
             this.admit(&exception);
             this.show(&exception);
+            if catches_traps {
+                let show = this.show_trap_function();
+                this.emit(format!("call {show}({exception})"));
+            }
+            handle(this);
             this.statements(2);
         });
         let text = format!(
@@ -242,7 +258,7 @@ impl Generator {
     }
 
     pub fn try_statement(&mut self) -> Option<()> {
-        let callee = self.callee(|_, _| self.throws)?;
+        let callee = self.callee(|_, _| self.throws || self.catches_traps)?;
         self.catching(|this| {
             this.statements(2);
             this.call(callee);

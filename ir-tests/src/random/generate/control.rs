@@ -4,7 +4,7 @@ use super::Generator;
 use super::frame::{Role, Variable};
 use super::helpers::list;
 use super::world::{I64, Kind, Type};
-use crate::random::tree::Body;
+use crate::random::tree::{Body, Node};
 
 /// No statement runs more often than about this in one call.
 const MAX_REPEATS: u64 = 40;
@@ -193,21 +193,26 @@ impl Generator {
         let exits = [format!("end{n}")];
         let (upper, ()) = self.loop_body(turns, &i, &exits, write);
         let (lower, ()) = self.loop_body(turns, &i, &exits, |this| this.statements(1));
-        let text = format!(
+        let one_turn = format!(
             "{} = 0
             br {condition}, upper{n}, lower{n}
             upper{n}:
             ...
             jump lower{n}
             lower{n}:
-            ...
+            ...",
+            i.declaration()
+        );
+        let text = format!(
+            "{one_turn}
             {i} = add {i}, 1
             %more{n} = lt {i}, {turns}
             br %more{n}, upper{n}, end{n}
-            end{n}:",
-            i.declaration()
+            end{n}:"
         );
-        self.emit_around(text, [upper, lower]);
+        let mut node = Node::nest(text, [upper, lower]);
+        node.plainer = Some(one_turn);
+        self.push(node);
         Some(())
     }
 

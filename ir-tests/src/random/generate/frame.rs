@@ -52,8 +52,10 @@ pub struct Frame {
     pub scope: Vec<Variable>,
     /// Labels that `break` and `continue` could go to.
     pub loop_exits: Vec<String>,
-    /// Where calls send what they catch.
+    /// What calls end in: `catch` or `catch_all`, and a label.
     pub handler: Option<String>,
+    /// How many functions that were written to trap it is within. Any of those is under a `catch_all`.
+    pub shelters: u32,
     /// How often the next statement can run in one call.
     pub repeats: u64,
     /// Roughly the most statements that one call runs, without recursion.
@@ -177,7 +179,8 @@ impl Generator {
 
     /// Whether to leave out a precaution, so that the program may trap.
     pub fn slips(&self) -> bool {
-        self.frame.role != Role::Worker && self.dice.chance(self.carelessness)
+        let carelessness = self.carelessness + 3 * u64::from(self.frame.shelters);
+        self.frame.role != Role::Worker && self.dice.chance(carelessness)
     }
 
     /// For a precaution that few statements take, so that its trap is as common as the others.

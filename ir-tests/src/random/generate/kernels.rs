@@ -33,7 +33,7 @@ const CELLS: &str = "class Cell {
 
 struct Kernel<'d> {
     dice: &'d Dice,
-    /// A primitive, or `Object` for cells.
+    /// A primitive, `any`, or `Object` for cells.
     element: Type,
     counter: Type,
     /// The counter stays within `lowest..lowest + span`.
@@ -47,26 +47,58 @@ impl Generator {
     pub fn run_kernel(&mut self) -> Option<()> {
         self.unless_worker().filter(|()| self.frame.repeats <= MAX_REPEATS)?;
         self.frame.charge(400);
+        let element = if self.if_dynamic().is_some() && self.dice.chance(60) {
+            self.generic("add");
+            self.generic("mul");
+            self.digest_of_any();
+            Type::Any
+        } else if self.dice.chance(25) {
+            Type::Object
+        } else {
+            Type::any_primitive(&self.dice)
+        };
+        let is_caught = self.catches_traps && self.dice.chance(60);
         let (dice, name) = (&self.dice, format!("@kernel{}", self.helpers.len()));
-        let element = if dice.chance(25) { Type::Object } else { Type::any_primitive(dice) };
         let bits = dice.one_of([8, 16, 32, 32, 32, 64, 64]);
         let span = match dice.between(0..=9) {
             0 => dice.between(0..=3),
-            1 if bits > 8 => LONG_SPAN.cast_unsigned() + dice.between(0..=300),
+            // Under stress, each turn that boxes a number is a collection.
+            1 if bits > 8 && element != Type::Any => {
+                LONG_SPAN.cast_unsigned() + dice.between(0..=300)
+            }
             _ if bits == 8 => dice.between(4..=40),
             _ => dice.between(4..=150),
         };
         let (least, span) = (i64::MIN >> (64 - bits), span.cast_signed());
         let lowest = dice.one_of([0, 0, 0, 1, -7, least + 3, !least - span - 3]);
-        let (counter, errs) = (Type::Int(bits), dice.chance(5));
+        let (counter, errs) = (Type::Int(bits), dice.chance(if is_caught { 70 } else { 5 }));
         let mut kernel = Kernel { dice, element, counter, lowest, span, errs, names: 0 };
         let (function, arguments) = (kernel.function(&name), kernel.arguments());
         let (element, length) = (kernel.element.clone(), kernel.length());
 
         self.helper("Cell", Node::leaf(CELLS.to_owned()));
         self.helper(&name, function);
-        self.helper(&format!("@pattern_{element}"), Node::leaf(array_helpers(&element)));
-        let (n, dice) = (self.serial(), &self.dice);
+        self.helper(
+            &format!("@pattern_{element}"),
+            Node::leaf(array_helpers(&element, &self.dice)),
+        );
+        let n = self.serial();
+        let handler = match is_caught {
+            true => format!(
+                "catch_all trapped{n}
+                jump on{n}
+                trapped{n}(%trap{n}: Object):
+                call {}(%trap{n})
+                %value{n} = load %gauge{n}.value
+                %count{n} = load %gauge{n}.count
+                print %value{n}, \" \", %count{n}
+                jump on{n}
+                on{n}:",
+                self.show_trap_function()
+            ),
+            false => String::new(),
+        };
+        let dice = &self.dice;
         let other = match dice.between(0..=3) {
             0 => format!("%left{n}"),
             seed => format!("call @pattern_{element}({length}, {seed})"),
@@ -78,7 +110,7 @@ impl Generator {
             %gauge{n} = new Gauge
             store %gauge{n}.items, %right{n}
             {before}
-            call {name}(%left{n}, %right{n}, %gauge{n}, {arguments})
+            call {name}(%left{n}, %right{n}, %gauge{n}, {arguments}) {handler}
             gc minor
             call @digest_{element}(%left{n})
             call @digest_{element}(%right{n})"
@@ -129,9 +161,16 @@ impl Kernel<'_> {
         };
         let (hint, entry) =
             (dice.one_of(["cold ", "cold ", ""]), dice.one_of(["test", "test", "test", "turn"]));
-        let (is_reference, j) = (element.is_reference(), dice.one_of([Type::Int(32), I64]));
-        let (first, shown) =
-            if is_reference { ("%gauge", "0") } else { (element.plainest(), "%x") };
+        let j = dice.one_of([Type::Int(32), I64]);
+        let (first, shown, total) = match element {
+            Type::Object => ("%gauge", "0", "0"),
+            Type::Any => (
+                dice.one_of(["pack 1", "pack 1.0", "load %a[0]", "load %a[0]", "%gauge"]),
+                "call @any.digest(%x)",
+                "call @any.digest(%sum)",
+            ),
+            _ => (element.plainest(), "%x", "%sum"),
+        };
         let head = format!(
             "{hint}func {name}(%a: {element}[], %b: {element}[], %gauge: Gauge, %low: {counter}, \
                 %high: {counter}, %stride: {counter}, %flag: bool) {{
@@ -146,7 +185,6 @@ impl Kernel<'_> {
             br %more, turn, end
             turn:"
         );
-        let total = if is_reference { "0" } else { "%sum" };
         let shown = if dice.chance(50) { shown } else { "0" };
         let (index, at) = self.index();
         let access = match dice.chance(70) {
@@ -169,7 +207,9 @@ impl Kernel<'_> {
             end:
             %value = load %gauge.value
             %count = load %gauge.count
-            print %i, \" \", %j, \" \", {shown}, \" \", {total}, \" \", %value, \" \", %count
+            %shown = {shown}
+            %total = {total}
+            print %i, \" \", %j, \" \", %shown, \" \", %total, \" \", %value, \" \", %count
             ret
             }}"
         );
@@ -222,7 +262,7 @@ impl Kernel<'_> {
 
     fn comparison(&self) -> &'static str {
         match self.element {
-            Type::Bool | Type::Object => self.dice.one_of(["eq", "ne"]),
+            Type::Bool | Type::Object | Type::Any => self.dice.one_of(["eq", "ne"]),
             Type::Float(_) => self.dice.one_of(["eq", "ne", "ne", "lt", "ge"]),
             _ => self.dice.one_of(["eq", "ne", "ne", "lt", "ge", "ugt"]),
         }
@@ -245,6 +285,15 @@ impl Kernel<'_> {
                 format!("%new{n} = new Cell\nstore {array}[{at}], %new{n}")
             }
             (_, Type::Object) => format!("%x = load {array}[{at}]"),
+            (5 | 6, Type::Any) => "%sum = call @any.add(%sum, %x)".to_owned(),
+            (7, Type::Any) => format!(
+                "%number{n} = convert %i to {}\n%x = pack %number{n}",
+                dice.one_of(["i64", "i64", "f64"])
+            ),
+            (_, Type::Any) => format!(
+                "%y = load {array}[{at}]\n%x = call @any.{}(%x, %y)",
+                dice.one_of(["add", "add", "mul"])
+            ),
             (5, _) => format!("%sum = {op} %sum, %x"),
             (6, Type::Int(_)) => {
                 format!("%x = {} %x, %stride", dice.one_of(["shl", "shr", "ushr"]))
@@ -337,7 +386,7 @@ impl Kernel<'_> {
 
 /// `@pattern_T` makes an array, whose elements differ by its seed only near the end. `@digest_T` prints
 /// what depends on all of them.
-fn array_helpers(element: &Type) -> String {
+fn array_helpers(element: &Type, dice: &Dice) -> String {
     let (make, number) = match element {
         Type::Object => (
             // Few cells, since a collection under stress verifies all that are alive.
@@ -345,11 +394,21 @@ fn array_helpers(element: &Type) -> String {
                 store %earlier.value, %i\njump made\nmade:".to_owned(),
             "%cell = cast %element, Cell\n%number = load %cell.value",
         ),
+        // One element in 23 may be of another kind.
+        Type::Any => (
+            format!(
+                "%plain = convert %number to {}\n%usual = pack %plain\n%rare: any = {}\n\
+                    %is_rare = eq %number, 7\n%element = select %is_rare, %rare, %usual",
+                dice.one_of(["i64", "f64"]),
+                dice.one_of(["%usual", "%usual", "pack 0.5", "pack 3", "pack 0x1000000000000", "%earlier"]),
+            ),
+            "%number = call @any.digest(%element)",
+        ),
         Type::Bool => ("%element = gt %number, 3".to_owned(), "%number = convert %element to i64"),
         _ => (format!("%element = convert %number to {element}"), "%number = convert %element to i64"),
     };
     let zero = match element {
-        Type::Object => "null",
+        Type::Object | Type::Any => "null",
         Type::Bool => "false",
         _ => "0",
     };

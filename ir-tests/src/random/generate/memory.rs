@@ -199,7 +199,7 @@ impl Generator {
         if !place.accepts.as_ref().is_some_and(|kind| self.world.fits(&object.kind, kind)) {
             return self.emit(format!("blackhole {object}"));
         }
-        if self.dice.chance(90) {
+        if !place.holds.ty.allows_cas() || self.dice.chance(90) {
             return self.store(&place, &object.to_string());
         }
         let old = self.load(&place);
@@ -238,7 +238,7 @@ impl Generator {
     }
 
     pub fn compare_and_swap(&mut self) -> Option<()> {
-        let place = Some(self.any_place()).filter(|place| place.holds.ty.allows_atomics())?;
+        let place = Some(self.any_place()).filter(|place| place.holds.ty.allows_cas())?;
         let expected = match self.dice.chance(70) {
             true => self.load(&place).to_string(),
             false => self.value(&place.holds),
@@ -314,7 +314,7 @@ impl Generator {
         let (element, n) = (ty.element()?, self.serial());
         let mask = if self.slips_easily() { -1 << 7 } else { 1 };
         let length = match self.dice.chance(50) {
-            true => format!("%length{n} = {}", self.dice.one_of([0, mask])),
+            true => format!("%length{n} = {}", self.dice.one_of([0, mask, mask])),
             false => format!("%length{n} = and {}, {mask}", self.number_variable(&Type::Int(8))),
         };
         let other = self.target(&ty);

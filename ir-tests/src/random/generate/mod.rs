@@ -4,6 +4,7 @@
 //! to their end, since the generator knows which variables are never null and how long arrays are.
 //! The careless ones leave out a precaution here and there.
 
+mod any;
 mod calls;
 mod control;
 mod frame;
@@ -15,8 +16,11 @@ mod numbers;
 mod objects;
 mod observe;
 mod program;
+mod ranges;
 mod shapes;
 mod threads;
+mod traps;
+mod weak;
 mod world;
 
 use std::collections::BTreeMap;
@@ -51,7 +55,7 @@ const STATEMENTS: &[(u64, Statement)] = &[
     (1, Generator::compare_and_swap),
     (2, Generator::copy_statement),
     (4, Generator::store_covariantly),
-    (1, Generator::short_array),
+    (2, Generator::short_array),
     (3, Generator::sweep),
     (5, Generator::run_kernel),
     (2, Generator::store_immortal),
@@ -87,6 +91,19 @@ const STATEMENTS: &[(u64, Statement)] = &[
     (1, Generator::hide_from_marker),
     (4, Generator::escape_by_copy),
     (1, Generator::allocate_together),
+    (3, Generator::test_overflow),
+    (2, Generator::probe_range),
+    (2, Generator::count_to_edge),
+    (4, Generator::unpack_statement),
+    (2, Generator::compare_twins),
+    (8, Generator::accumulate),
+    (2, Generator::fill),
+    (1, Generator::weak_of_kept_key),
+    (2, Generator::weak_graph),
+    (12, Generator::survive_trap),
+    (8, Generator::fault),
+    (6, Generator::overflow_stack),
+    (6, Generator::take_backtrace),
 ];
 
 struct Generator {
@@ -100,6 +117,7 @@ struct Generator {
     /// The percentage of allocations and field accesses that go through a function.
     helper_share: u64,
     throws: bool,
+    catches_traps: bool,
     locks: bool,
     /// A class whose instances are mostly or all made by `new_immortal`, with their percentage.
     immortals: Option<(Type, u64)>,
@@ -125,6 +143,7 @@ pub fn generate(dice: Dice) -> Body {
         carelessness: dice.one_of([0, 0, 0, 2, 8]),
         helper_share: dice.one_of([0, 0, 15, 50]),
         throws: dice.chance(35),
+        catches_traps: dice.chance(30),
         locks: dice.chance(40),
         spawns: dice.chance(25),
         functions: Vec::new(),

@@ -4,14 +4,18 @@ use super::Generator;
 use super::frame::Variable;
 use super::world::{I64, Kind, Type};
 
-const INTEGER_BINARY: [&str; 8] = ["add", "sub", "mul", "and", "or", "xor", "min", "max"];
+const INTEGER_BINARY: [&str; 10] =
+    ["add", "sub", "mul", "and", "or", "xor", "min", "max", "mulhi", "umulhi"];
+const INTEGER_UNARY: [&str; 6] = ["neg", "not", "abs", "clz", "ctz", "popcount"];
+const SHIFTS: [&str; 5] = ["shl", "shr", "ushr", "rotl", "rotr"];
 const FLOAT_BINARY: [&str; 8] = ["add", "sub", "mul", "div", "rem", "min", "max", "pow"];
-const FLOAT_UNARY: [&str; 9] = ["neg", "abs", "sqrt", "floor", "ceil", "sin", "cos", "exp", "log"];
+const FLOAT_UNARY: [&str; 11] =
+    ["neg", "abs", "sqrt", "floor", "ceil", "trunc", "nearest", "sin", "cos", "exp", "log"];
 const ORDERS: [&str; 6] = ["eq", "ne", "lt", "le", "gt", "ge"];
 const UNSIGNED_ORDERS: [&str; 4] = ["ult", "ule", "ugt", "uge"];
 
 /// With the edges of each integer type, where conversions saturate.
-const FLOATS: &str = "0.0 -0.0 1.0 -1.0 0.5 -2.5 0.1 3.0 127.5 128.0 -129.0 32768.0 16777217.0 \
+const FLOATS: &str = "0.0 -0.0 1.0 -1.0 0.5 -0.5 1.5 -2.5 0.1 3.0 127.5 128.0 -129.0 32768.0 16777217.0 \
     2147483648.0 -2147483649.0 9223372036854775808.0 1e16 3e38 1e-40 inf -inf nan";
 
 impl Generator {
@@ -31,6 +35,7 @@ impl Generator {
             3 => self.dice.between(0..=u64::MAX).cast_signed() >> (64 - bits),
             4 => 1 << self.dice.between(0..=u64::from(bits) - 2),
             5 => self.dice.between(2..=5).cast_signed(),
+            6 if bits == 64 && self.world.any_share > 0 => self.integer_near_a_box(),
             _ => self.dice.between(2..=99).cast_signed(),
         }
     }
@@ -135,7 +140,7 @@ impl Generator {
     fn operation(&mut self, ty: &Type) -> String {
         let dice = &self.dice;
         let (unary, binary) = match ty {
-            Type::Int(_) => (dice.one_of(["neg", "not", "abs"]), dice.one_of(INTEGER_BINARY)),
+            Type::Int(_) => (dice.one_of(INTEGER_UNARY), dice.one_of(INTEGER_BINARY)),
             Type::Float(_) => (dice.one_of(FLOAT_UNARY), dice.one_of(FLOAT_BINARY)),
             _ => ("not", dice.one_of(["and", "or", "xor"])),
         };
@@ -143,11 +148,60 @@ impl Generator {
             0..=2 => format!("{unary} {}", self.number_variable(ty)),
             3 => format!("select {}, {}", self.condition(), self.operands(ty)),
             4 | 5 if matches!(ty, Type::Int(_)) => {
-                let (shift, count) = (dice.one_of(["shl", "shr", "ushr"]), Type::any_integer(dice));
+                let (shift, count) = (dice.one_of(SHIFTS), Type::any_integer(dice));
                 format!("{shift} {}, {}", self.number_variable(ty), self.number(&count))
+            }
+            4 if matches!(ty, Type::Float(_)) => {
+                format!("fma {}, {}", self.operands(ty), self.number(ty))
+            }
+            5 if matches!(ty, Type::Float(_)) => {
+                let (magnitude, sign) = (self.number(ty), self.number_variable(ty));
+                format!("copysign {magnitude}, {}", self.without_nan(&sign))
             }
             _ => format!("{binary} {}", self.operands(ty)),
         }
+    }
+
+    /// The bits of a NaN are not defined, and neither is its sign.
+    fn without_nan(&mut self, float: &Variable) -> String {
+        let n = self.serial();
+        self.emit(format!(
+            "%ordered{n} = eq {float}, {float}
+            %real{n} = select %ordered{n}, {float}, 1.5"
+        ));
+        format!("%real{n}")
+    }
+
+    /// A test for overflow and its plain operation, in either order and perhaps in different blocks.
+    pub fn test_overflow(&mut self) -> Option<()> {
+        let (ty, op) = (Type::any_integer(&self.dice), self.dice.one_of(["add", "sub", "mul"]));
+        let left = self.edge_value(&ty);
+        let right = match self.dice.chance(50) {
+            true => self.edge_value(&ty).to_string(),
+            false => self.number(&ty),
+        };
+        let write = |this: &mut Self, is_test: bool| {
+            let operands = match this.dice.chance(75) {
+                true => format!("{left}, {right}"),
+                false => format!("{right}, {left}"),
+            };
+            let result = match is_test {
+                true => {
+                    this.define(Kind::present(Type::Bool), &format!("{op}_overflows {operands}"))
+                }
+                false => this.assign(left.kind.clone(), &format!("{op} {operands}")),
+            };
+            this.observe(&result);
+        };
+        let test_is_first = self.dice.chance(50);
+        for is_test in [test_is_first, !test_is_first, self.dice.chance(50)] {
+            match self.dice.between(0..=5) {
+                0 | 1 => self.on_some_paths(|this| write(this, is_test)),
+                2 => _ = self.repeat(|this| write(this, is_test)),
+                _ => write(self, is_test),
+            }
+        }
+        Some(())
     }
 
     fn division(&mut self, ty: &Type) -> Variable {
@@ -166,14 +220,8 @@ impl Generator {
         let source = self.number_variable(from);
         let (name, to) = match (from, Type::any_primitive(&self.dice)) {
             (&Type::Float(bits), _) if self.dice.chance(25) => {
-                // The bits of a NaN are not defined.
-                let n = self.serial();
-                let prelude = format!(
-                    "%ordered{n} = eq {source}, {source}
-                    %real{n} = select %ordered{n}, {source}, 1.5"
-                );
-                let bitcast = format!("bitcast %real{n} to i{bits}");
-                return self.define_after(&prelude, Kind::present(Type::Int(bits)), &bitcast);
+                let bitcast = format!("bitcast {} to i{bits}", self.without_nan(&source));
+                return self.define(Kind::present(Type::Int(bits)), &bitcast);
             }
             (&Type::Int(bits @ (32 | 64)), _) if self.dice.chance(20) => {
                 ("bitcast", Type::Float(bits))

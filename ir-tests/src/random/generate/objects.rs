@@ -55,8 +55,11 @@ impl Generator {
         object
     }
 
-    /// A new object of this type or a subtype.
+    /// A new object of this type or a subtype. An `any` may hold a number instead.
     pub fn allocate(&mut self, ty: &Type) -> Variable {
+        if *ty == Type::Any {
+            return self.new_any();
+        }
         let class = self.world.any_concrete(ty, &self.dice);
         if class.element().is_some() {
             return self.allocate_array(class);
@@ -98,10 +101,13 @@ impl Generator {
         Some(())
     }
 
-    /// It allocates nothing, so that one `new` does not lead to another without end.
+    /// It has no `new`, so that one does not lead to another without end.
     pub fn value_at_hand(&mut self, ty: &Type) -> String {
         if !ty.is_reference() {
             return self.number(ty);
+        }
+        if *ty == Type::Any && self.dice.chance(50) {
+            return self.pack_number().to_string();
         }
         let variable = self.find(|variable| self.world.is_subtype(variable.ty(), ty));
         variable.map_or_else(|| "null".to_owned(), |variable| variable.to_string())
@@ -189,7 +195,7 @@ impl Generator {
 
     pub fn test_class(&mut self) -> Option<()> {
         let object = self.find(|variable| variable.ty().is_reference())?;
-        let class = self.world.any_reference(&self.dice);
+        let class = self.world.any_object_type(&self.dice);
         if self.slips_easily() || self.world.is_subtype(object.ty(), &class) && self.dice.chance(50)
         {
             let cast = format!("cast {object}, {class}");
@@ -203,14 +209,16 @@ impl Generator {
 
     /// Runs `write` on the reference, if it turns out to be something with fields or elements.
     pub fn narrowed(&mut self, reference: &Variable, write: impl FnOnce(&mut Self, &Variable)) {
-        let opaque = matches!(reference.ty(), Type::Object | Type::Interface(_) | Type::Tag);
+        let opaque = !matches!(reference.ty(), Type::Class(_) | Type::Array(_));
         if !opaque && (!reference.kind.nullable || self.slips_easily()) {
             return write(self, reference);
         }
         let n = self.serial();
         let (class, test, view) = if opaque || self.dice.chance(20) {
             let class = match self.world.any_concrete(reference.ty(), &self.dice) {
-                _ if *reference.ty() == Type::Object && self.dice.chance(50) => Type::Class(0),
+                _ if matches!(reference.ty(), Type::Object | Type::Any) && self.dice.chance(50) => {
+                    Type::Class(0)
+                }
                 Type::Object => self.world.any_class(&self.dice),
                 class => class,
             };
@@ -239,6 +247,9 @@ impl Generator {
 
     /// Does something with the object, such as storing into it.
     pub fn use_reference(&mut self, reference: &Variable) {
+        if *reference.ty() == Type::Any && self.dice.chance(40) {
+            return self.use_number_in(reference);
+        }
         self.narrowed(reference, |this, object| {
             match this.dice.between(0..=3) {
                 0 => this.observe(object),

@@ -3,6 +3,7 @@
 use std::iter;
 
 use super::Generator;
+use super::any::PACKED;
 use super::frame::Variable;
 use super::world::Type;
 use crate::random::tree::{Body, Node};
@@ -53,7 +54,32 @@ impl Generator {
             return self.emit(format!("print {variable}"));
         }
         self.frame.charge(30);
-        self.emit(format!("call @show({variable}, {SHOWN_DEPTH})\nprint \";\""));
+        let show = self.show_function_for(variable.ty());
+        self.emit(format!("call {show}({variable}, {SHOWN_DEPTH})\nprint \";\""));
+    }
+
+    fn show_function_for(&mut self, reference: &Type) -> String {
+        if *reference == Type::Any { self.show_any_function() } else { "@show".to_owned() }
+    }
+
+    pub fn show_any_function(&mut self) -> String {
+        let cases = PACKED.map(|ty| {
+            Node::leaf(format!(
+                r#"%fits = is %value, {ty}
+                br %fits, is_{ty}, no_{ty}
+                is_{ty}:
+                %{ty} = cast %value, {ty}
+                write %{ty}, ","
+                ret
+                no_{ty}:"#
+            ))
+        });
+        let text = "func @show_any(%value: any, %depth: i64) {
+            ...
+            %object = cast %value, Object
+            tailcall @show(%object, %depth)
+            }";
+        self.helper("@show_any", Node::nest(text.to_owned(), [Body(cases.into())]))
     }
 
     pub fn observe_any(&mut self) -> Option<()> {
@@ -86,9 +112,9 @@ impl Generator {
         Some(())
     }
 
-    pub fn show_function(&self) -> Node {
+    pub fn show_function(&mut self) -> Node {
         let mut arrays: Vec<Type> = self.world.arrays.clone();
-        if arrays.extract_if(.., |ty| ty.holds_references()).count() > 0 {
+        if arrays.extract_if(.., |ty| ty.element().is_some_and(Type::is_object)).count() > 0 {
             arrays.push(Type::Object.array_of());
         }
         let types = self.world.class_types().chain(arrays);
@@ -113,10 +139,11 @@ impl Generator {
         Node::nest(text.to_owned(), [Body(cases)])
     }
 
-    fn show_case(&self, n: usize, ty: &Type) -> Node {
-        let show = |name: &str, place: String, ty: &Type| {
+    fn show_case(&mut self, n: usize, ty: &Type) -> Node {
+        let fields = self.world.fields.clone();
+        let mut show = |name: &str, place: String, ty: &Type| {
             let output = match ty.is_reference() {
-                true => format!("call @show(%{name}, %depth)"),
+                true => format!("call {}(%{name}, %depth)", self.show_function_for(ty)),
                 false => format!("write %{name}, \",\""),
             };
             Node::leaf(format!("%{name} = load {place}\n{output}"))
@@ -138,7 +165,7 @@ impl Generator {
                 let element = show(&format!("element{n}"), format!("%as{n}[%i]"), element);
                 vec![Node::nest(text, [Body(vec![element])])]
             }
-            None => (self.world.fields.iter().filter(|field| field.owner == *ty))
+            None => (fields.iter().filter(|field| field.owner == *ty))
                 .map(|field| show(&field.name, format!("%as{n}.{}", field.name), &field.ty))
                 .collect(),
         };

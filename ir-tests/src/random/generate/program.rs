@@ -51,9 +51,10 @@ impl Generator {
             self.world.has_tag.then(|| Node::leaf("interface Tag admits arrays {}".to_owned())),
         );
         declarations.extend((0..self.world.classes.len()).map(|index| self.class(index)));
-        let statics = self.world.statics.iter().enumerate();
-        declarations
-            .extend(statics.map(|(n, kind)| Node::leaf(format!("static @s{n}: {}", kind.ty))));
+        for (n, kind) in self.world.statics.iter().enumerate() {
+            let export = if self.dice.chance(10) { "export " } else { "" };
+            declarations.push(Node::leaf(format!("{export}static @s{n}: {}", kind.ty)));
+        }
         declarations.push(self.show_function());
         declarations.extend(self.helpers.into_values().chain(functions));
         Body(declarations)

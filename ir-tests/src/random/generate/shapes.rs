@@ -7,14 +7,14 @@ use super::frame::Variable;
 use super::world::{Kind, Type};
 
 impl Generator {
-    fn sometimes_more(&mut self) {
+    pub fn sometimes_more(&mut self) {
         if self.dice.chance(35) {
             self.statements(1);
         }
     }
 
     /// Where a pause may fall, plainly or hidden in an allocation or a call.
-    fn possible_pause(&mut self) {
+    pub fn possible_pause(&mut self) {
         match self.dice.between(0..=9) {
             0..=3 => self.gc("full"),
             4 => _ = self.collect(),
@@ -32,13 +32,13 @@ impl Generator {
         }
     }
 
-    fn any_container_type(&self) -> Type {
+    pub fn any_container_type(&self) -> Type {
         let array = self.dice.pick(self.world.arrays.iter().filter(|ty| ty.holds_references()));
         array.filter(|_| self.dice.chance(50)).cloned().unwrap_or(self.world.any_class(&self.dice))
     }
 
     /// One that the compiler cannot trace to its allocation, and that is likely tenured.
-    fn old_container(&mut self) -> Variable {
+    pub fn old_container(&mut self) -> Variable {
         match self.static_where(|held| !held.nullable && held.ty.holds_references()) {
             Some(place) => self.load(&place),
             None => self.target(&self.any_container_type()),
@@ -127,7 +127,8 @@ impl Generator {
 
     /// A new object that leads to this many more, one behind the other.
     pub fn chain(&mut self, ty: &Type, links: u64) -> Variable {
-        let head = self.allocate(if *ty == Type::Object { &Type::Class(0) } else { ty });
+        let is_open = *ty == Type::Object || *ty == Type::Any && self.dice.chance(60);
+        let head = self.allocate(if is_open { &Type::Class(0) } else { ty });
         if links > 0 && head.ty().holds_references() {
             let place = self.place_in(&head, 100);
             if let Some(ty) = place.accepted_reference() {

@@ -11,6 +11,8 @@ pub enum Type {
     Int(u32),
     Float(u32),
     Object,
+    /// Every reference converts to it.
+    Any,
     Class(usize),
     /// Each extends the one before it.
     Interface(usize),
@@ -37,6 +39,10 @@ impl Type {
         !matches!(self, Self::Bool | Self::Int(_) | Self::Float(_))
     }
 
+    pub fn is_object(&self) -> bool {
+        self.is_reference() && *self != Self::Any
+    }
+
     /// A class, which always has a reference field, or an array of references.
     pub fn holds_references(&self) -> bool {
         matches!(self, Self::Class(_)) || self.element().is_some_and(Self::is_reference)
@@ -54,6 +60,10 @@ impl Type {
 
     pub fn allows_atomics(&self) -> bool {
         self.is_reference() || matches!(self, Self::Int(32 | 64))
+    }
+
+    pub fn allows_cas(&self) -> bool {
+        self.allows_atomics() && *self != Self::Any
     }
 
     pub fn any_integer(dice: &Dice) -> Self {
@@ -77,6 +87,7 @@ impl fmt::Display for Type {
             Self::Int(bits) => write!(f, "i{bits}"),
             Self::Float(bits) => write!(f, "f{bits}"),
             Self::Object => write!(f, "Object"),
+            Self::Any => write!(f, "any"),
             Self::Class(index) => write!(f, "C{index}"),
             Self::Interface(index) => write!(f, "I{index}"),
             Self::Tag => write!(f, "Tag"),
@@ -122,6 +133,8 @@ pub struct World {
     pub classes: Vec<Class>,
     pub interfaces: usize,
     pub has_tag: bool,
+    /// The percentage of references whose type is `any`.
+    pub any_share: u64,
     pub arrays: Vec<Type>,
     pub fields: Vec<Field>,
     pub statics: Vec<Kind>,
@@ -133,6 +146,7 @@ impl World {
             classes: Vec::new(),
             interfaces: 0,
             has_tag: dice.chance(20),
+            any_share: dice.one_of([0, 0, 0, 15, 30, 60]),
             arrays: Vec::new(),
             fields: Vec::new(),
             statics: Vec::new(),
@@ -141,7 +155,7 @@ impl World {
         world.add_arrays(dice);
         world.add_fields(dice);
         if dice.chance(60) {
-            world.statics.push(Kind::nullable(Type::Object));
+            world.statics.push(Kind::nullable(world.or_any(Type::Object, dice)));
         }
         for _ in 0..dice.between(1..=2) {
             let kind = Kind { nullable: dice.chance(15), ty: world.any_reference(dice) };
@@ -188,7 +202,10 @@ impl World {
             let mut types = Vec::new();
             if self.classes[index].parent.is_none() {
                 let link = dice.one_of([Type::Object, Type::Class(index), Type::Class(0)]);
-                types.extend([dice.one_of([I64, I64, Type::Int(32), Type::Int(8)]), link]);
+                types.extend([
+                    dice.one_of([I64, I64, Type::Int(32), Type::Int(8)]),
+                    self.or_any(link, dice),
+                ]);
             }
             for _ in 0..dice.one_of([0, 0, 1, 1, 2]) {
                 types.push(self.any_type(dice));
@@ -217,7 +234,15 @@ impl World {
         dice.pick(self.class_types()).expect("there is a class")
     }
 
+    fn or_any(&self, ty: Type, dice: &Dice) -> Type {
+        if dice.chance(self.any_share) { Type::Any } else { ty }
+    }
+
     pub fn any_reference(&self, dice: &Dice) -> Type {
+        self.or_any(self.any_object_type(dice), dice)
+    }
+
+    pub fn any_object_type(&self, dice: &Dice) -> Type {
         let types = self.reference_types().chain(self.class_types());
         dice.pick(types).expect("there is a class")
     }
@@ -245,10 +270,11 @@ impl World {
     pub fn is_subtype(&self, sub: &Type, sup: &Type) -> bool {
         match (sub, sup) {
             _ if sub == sup => true,
-            (_, Type::Object) => sub.is_reference(),
+            (_, Type::Any) => sub.is_reference(),
+            (_, Type::Object) => sub.is_object(),
             (Type::Array(_), Type::Tag) => true,
             (Type::Class(index), Type::Tag) => index + 1 == self.classes.len(),
-            (Type::Array(sub), Type::Array(sup)) => self.is_subtype(sub, sup),
+            (Type::Array(sub), Type::Array(sup)) => sup.is_object() && self.is_subtype(sub, sup),
             (Type::Interface(sub), Type::Interface(sup)) => sub > sup,
             (Type::Class(index), _) => {
                 let Class { parent, interface, .. } = self.classes[*index];
