@@ -1,6 +1,6 @@
 //! Compiles IR, supplies a host function, and holds an object across a collection.
 
-use unbar::{CompileOptions, Error, Handle, Module, Value, Vm};
+use unbar::{CompileOptions, Context, Error, Handle, Module, Vm};
 
 const SOURCE: &str = "
 class Greeting {
@@ -14,18 +14,20 @@ export func @greet(%name: i8[]): Greeting {
   ret %greeting
 }";
 
+fn shout(cx: &mut Context, text: Handle) -> Result<Handle, Error> {
+    cx.new_string(cx.bytes(&text)?.to_ascii_uppercase())
+}
+
 fn main() -> Result<(), Error> {
     let program = Module::parse("greet.ir", SOURCE)?.compile(&CompileOptions::default())?;
-    let builder = Vm::builder(&program).host("shout", |cx, args| {
-        let loud = cx.bytes(&Handle::try_from(&args[0])?)?.to_ascii_uppercase();
-        Ok(Some(cx.new_string(loud)?.into()))
-    });
-    let mut vm = builder.build()?;
+    let greet = program.function::<Handle, Handle>("greet")?;
+    let text = program.field::<Handle>("Greeting", "text")?;
+
+    let mut vm = Vm::builder(&program).function("shout", shout).build()?;
     let mut cx = vm.context();
     let name = cx.new_string("hello, heap")?;
-    let greeting: Handle = cx.call("greet", &[name.into()])?.unwrap_or(Value::NULL).try_into()?;
+    let greeting = greet.call(&mut cx, name)?;
     cx.collect()?; // The greeting moves, and its handle follows.
-    let text = cx.field(&greeting, "text")?.try_into()?;
-    println!("{}", String::from_utf8_lossy(&cx.bytes(&text)?));
+    println!("{}", String::from_utf8_lossy(&cx.bytes(&text.get(&cx, &greeting)?)?));
     Ok(())
 }

@@ -46,7 +46,10 @@ mod trap;
 
 #[doc(hidden)]
 pub use api::executable;
-pub use api::{Capture, Context, Module, Optimization, Program, Stage, Value, Vm, VmBuilder};
+pub use api::{
+    Backtrace, Capture, Context, Interrupter, Module, Optimization, Program, Stage, TypedField,
+    TypedFunction, Value, Vm, VmBuilder, typed,
+};
 pub use artifact::Target;
 pub use error::Error;
 pub use front::builder;

@@ -36,6 +36,9 @@ pub enum TrapKind {
     Explicit(String),
     #[error("wait or notify without lock")]
     LockNotHeld,
+    /// An [`Interrupter`](crate::Interrupter) stopped the call. No program can catch this.
+    #[error("interrupted")]
+    Interrupted,
 }
 
 /// An instruction of the module as its author wrote it.
@@ -104,14 +107,21 @@ impl Trap {
 impl fmt::Display for Trap {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "trap: {}", self.kind)?;
-        for location in &self.backtrace {
-            write!(f, "\n  at {location}")?;
-        }
-        if self.truncated {
-            write!(f, "\n  ...")?;
-        }
-        Ok(())
+        write_frames(f, "\n", &self.backtrace, self.truncated)
     }
+}
+
+/// Writes a line for each frame. `opening` goes before the first line, if there is one.
+pub(crate) fn write_frames(
+    f: &mut fmt::Formatter,
+    mut opening: &str,
+    frames: &[Location],
+    truncated: bool,
+) -> fmt::Result {
+    for location in frames {
+        write!(f, "{}  at {location}", std::mem::replace(&mut opening, "\n"))?;
+    }
+    if truncated { write!(f, "{opening}  ...") } else { Ok(()) }
 }
 
 impl std::error::Error for Trap {}

@@ -46,6 +46,8 @@ pub struct Config {
     pub arguments: Vec<String>,
     /// Where the program prints.
     pub output: Box<dyn Write + Send>,
+    /// Where it writes errors, if not to standard error.
+    pub error_output: Option<Box<dyn Write + Send>>,
     /// Where collections, TLAB resizes and memory samples go, as JSON Lines.
     pub event_log: Option<Box<dyn Write + Send>>,
 }
@@ -65,6 +67,7 @@ impl Default for Config {
             verify: false,
             arguments: Vec::new(),
             output: Box::new(Blocking::new(io::stdout())),
+            error_output: None,
             event_log: None,
         }
     }

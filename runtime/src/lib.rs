@@ -34,10 +34,10 @@ mod thread;
 
 pub use compiler::{Compilation, Compiler, Tier};
 pub use config::{Config, SetupError};
-pub use entries::first_call;
+pub use entries::{first_call, leave_leaf};
 pub use exit::Exit;
 pub use heap::TLAB_WASTE_FRACTION;
-pub use host::{Host, Mutator, Runtime, Width};
+pub use host::{Host, HostCall, Interrupter, Mutator, Runtime, Width};
 pub use mapping::check_room_for_thread;
 pub use root::{Root, Word};
 pub use stats::{

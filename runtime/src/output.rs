@@ -6,10 +6,13 @@
 use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
+use unbar_ledger::standard_error;
 
 use crate::mapping::check_room_for_thread;
 use crate::memory::KIB;
@@ -24,6 +27,9 @@ pub struct Output(Arc<Shared>);
 
 struct Shared {
     stream: Mutex<Stream>,
+    /// Whether a flush may have work, or a failure to report. It changes under the lock. Each call to
+    /// or from the host reads it.
+    is_pending: AtomicBool,
     wake_flusher: Condvar,
     owner: Owner,
 }
@@ -42,18 +48,34 @@ struct Stream {
 impl Stream {
     fn drain(&mut self) {
         if !self.buffer.is_empty() {
-            // The writer is the host's, and this may be in a destructor or under generated frames.
-            let write = || self.writer.write_all(&self.buffer).and_then(|()| self.writer.flush());
-            let written = catch_unwind(AssertUnwindSafe(write))
-                .unwrap_or_else(|_| Err(io::Error::other("the writer panicked")));
+            let written = write_through(&mut *self.writer, &self.buffer);
             self.error = self.error.take().or(written.err());
             self.buffer.clear();
         }
     }
+}
 
-    fn flush(&mut self) -> io::Result<()> {
-        self.drain();
-        self.error.take().map_or(Ok(()), Err)
+/// The writer is the host's, and this may be in a destructor or under generated frames.
+fn write_through(writer: &mut dyn Write, bytes: &[u8]) -> io::Result<()> {
+    catch_unwind(AssertUnwindSafe(|| writer.write_all(bytes).and_then(|()| writer.flush())))
+        .unwrap_or_else(|_| Err(io::Error::other("the writer panicked")))
+}
+
+/// The stream for errors, which has no buffer.
+pub struct ErrorOutput(Option<Mutex<Box<dyn Write + Send>>>);
+
+impl ErrorOutput {
+    /// Without a writer it is standard error.
+    pub fn new(writer: Option<Box<dyn Write + Send>>) -> Self {
+        Self(writer.map(Mutex::new))
+    }
+
+    /// Writes the piece whole. This can block.
+    pub fn write(&self, piece: &[u8]) -> io::Result<()> {
+        match &self.0 {
+            Some(writer) => write_through(&mut **writer.lock(), piece),
+            None => write_through(&mut standard_error(), piece),
+        }
     }
 }
 
@@ -68,7 +90,8 @@ impl Output {
             error: None,
             closed: false,
         };
-        Self(Arc::new(Shared { stream: Mutex::new(stream), wake_flusher: Condvar::new(), owner }))
+        let (stream, wake_flusher) = (Mutex::new(stream), Condvar::new());
+        Self(Arc::new(Shared { stream, is_pending: false.into(), wake_flusher, owner }))
     }
 
     /// Takes the piece only if that needs no waiting.
@@ -90,11 +113,29 @@ impl Output {
             return Ok(());
         }
         stream.buffer.extend_from_slice(piece);
-        stream.flush()
+        self.flush_locked(&mut stream)
     }
 
+    #[inline]
+    pub fn is_pending(&self) -> bool {
+        // Acquire: if another thread wrote this one's pieces out, that must be seen as done.
+        self.0.is_pending.load(Acquire)
+    }
+
+    #[inline]
     pub fn flush(&self) -> io::Result<()> {
-        self.0.stream.lock().flush()
+        if self.is_pending() { self.flush_pending() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn flush_pending(&self) -> io::Result<()> {
+        self.flush_locked(&mut self.0.stream.lock())
+    }
+
+    fn flush_locked(&self, stream: &mut Stream) -> io::Result<()> {
+        stream.drain();
+        self.0.is_pending.store(false, Release);
+        stream.error.take().map_or(Ok(()), Err)
     }
 
     fn buffer(&self, stream: &mut Stream, piece: &[u8]) -> bool {
@@ -103,6 +144,8 @@ impl Output {
             return false;
         }
         stream.buffer.extend_from_slice(piece);
+        // Relaxed: a flush that must cover this piece is ordered after it by something else.
+        self.0.is_pending.store(true, Relaxed);
         if std::mem::take(&mut stream.flusher_is_idle) {
             self.0.wake_flusher.notify_one();
         }

@@ -2,12 +2,18 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
+use std::sync::atomic::{AtomicU32, AtomicUsize, fence};
 
 use parking_lot::Mutex;
 
 use crate::abi::ClassId;
+use crate::abi::any::Immediate;
 use crate::heap::{Object, Slot};
+use crate::owner::Owner;
+
+/// At least so many roots are made between two sweeps of their table.
+const MIN_SPARE: usize = 32;
 
 /// A value that passes between the host and generated code.
 #[derive(Clone, Debug)]
@@ -16,6 +22,8 @@ pub enum Word {
     Bits(u64),
     /// A reference, or null.
     Ref(Option<Root>),
+    /// An `any` that holds a number or a bool. Its integer may be wide.
+    Packed(Immediate),
 }
 
 /// Keeps a heap object alive, and follows it when it moves. It may outlive its runtime.
@@ -24,18 +32,16 @@ pub struct Root(Arc<Cell>);
 
 struct Cell {
     address: AtomicUsize,
-    class: ClassId,
-    owner: Arc<Owner>,
+    /// Relaxed: it changes only while no root has the cell.
+    class: AtomicU32,
+    owner: Owner,
 }
-
-/// Tells tables apart by its address, which is not reused while any of their roots exists.
-#[derive(Default)]
-struct Owner;
 
 impl Root {
     /// The class of the object.
+    #[inline]
     pub fn class(&self) -> ClassId {
-        self.0.class
+        ClassId(self.0.class.load(Relaxed))
     }
 }
 
@@ -49,32 +55,52 @@ impl fmt::Debug for Root {
 ///
 /// Cloning and dropping a root only count references, so they may happen on any thread and during
 /// a pause. A cell that only the table still holds is dead.
-#[derive(Default)]
 pub(crate) struct RootTable {
-    cells: Mutex<Vec<Arc<Cell>>>,
-    owner: Arc<Owner>,
+    cells: Mutex<Cells>,
+    owner: Owner,
+}
+
+/// Dead cells are used again, so that a passing root costs no allocation.
+#[derive(Default)]
+struct Cells {
+    /// Those in use come first, oldest first. The others are spare.
+    all: Vec<Arc<Cell>>,
+    in_use: usize,
+    next_sweep: usize,
 }
 
 impl RootTable {
-    pub fn add(&self, object: Object) -> Root {
-        let (address, class) = (AtomicUsize::new(object.address()), object.class());
-        let cell = Arc::new(Cell { address, class, owner: self.owner.clone() });
-        let mut cells = self.cells.lock();
-        if cells.len() == cells.capacity() {
-            // A host that only reads never causes a collection, so dead cells must go here too.
-            drop_dead(&mut cells);
-            let live = cells.len();
-            cells.reserve(live);
-        }
-        cells.push(cell.clone());
-        Root(cell)
+    pub fn new(owner: Owner) -> Self {
+        Self { cells: Mutex::default(), owner }
     }
 
+    pub fn add(&self, object: Object) -> Root {
+        let cells = &mut *self.cells.lock();
+        if cells.in_use == cells.next_sweep {
+            // A host that only reads never causes a collection, so dead cells must be found here too.
+            cells.sweep();
+        }
+        if cells.in_use == cells.all.len() {
+            cells.all.push(Arc::new(Cell {
+                address: 0.into(),
+                class: 0.into(),
+                owner: self.owner,
+            }));
+        }
+        let cell = &cells.all[cells.in_use];
+        cells.in_use += 1;
+        Slot::of(&cell.address).store(Some(object));
+        cell.class.store(object.class().0, Relaxed);
+        Root(cell.clone())
+    }
+
+    #[inline]
     pub fn owns(&self, root: &Root) -> bool {
-        Arc::ptr_eq(&root.0.owner, &self.owner)
+        root.0.owner == self.owner
     }
 
     /// Where the object is until the next pause. Panics on a root of another heap.
+    #[inline]
     pub fn object(&self, root: &Root) -> Object {
         assert!(self.owns(root), "the root belongs to another runtime");
         Slot::of(&root.0.address).load().expect("a root is never null")
@@ -82,11 +108,23 @@ impl RootTable {
 
     pub fn for_each_slot(&self, mut visit: impl FnMut(Slot)) {
         let mut cells = self.cells.lock();
-        drop_dead(&mut cells);
-        cells.iter().for_each(|cell| visit(Slot::of(&cell.address)));
+        cells.sweep();
+        cells.all[..cells.in_use].iter().for_each(|cell| visit(Slot::of(&cell.address)));
     }
 }
 
-fn drop_dead(cells: &mut Vec<Arc<Cell>>) {
-    cells.retain(|cell| Arc::strong_count(cell) > 1);
+impl Cells {
+    fn sweep(&mut self) {
+        let mut live = 0;
+        for index in 0..self.in_use {
+            if Arc::strong_count(&self.all[index]) > 1 {
+                self.all.swap(live, index);
+                live += 1;
+            }
+        }
+        // Pairs with the release in a root's drop, or its last reads could see the cell's next object.
+        fence(Acquire);
+        (self.in_use, self.next_sweep) = (live, live + live.max(MIN_SPARE));
+        self.all.truncate(self.next_sweep);
+    }
 }

@@ -20,15 +20,17 @@ impl EntryPoint {
             let message = format!("{heading} takes {expected} argument{plural}, but got {given}");
             return Err(Error::Usage(message));
         }
-        let argument = |(position, (arg, &ty)): (usize, (&A, &Type))| {
-            convert(arg, ty).map_err(|found| {
-                let expected = classes.type_name(ty);
-                Error::Usage(format!(
-                    "argument {position} of {heading} must be {expected}, but is {found}"
-                ))
-            })
+        let argument = |(index, (arg, &ty)): (usize, (&A, &Type))| {
+            convert(arg, ty).map_err(|found| self.wrong_argument(classes, index, &found))
         };
-        (1..).zip(args.iter().zip(types)).map(argument).collect()
+        args.iter().zip(types).enumerate().map(argument).collect()
+    }
+
+    #[cold]
+    pub(super) fn wrong_argument(&self, classes: &Hierarchy, index: usize, found: &str) -> Error {
+        let (heading, expected) = (&self.heading, classes.type_name(self.signature.params[index]));
+        let position = index + 1;
+        Error::Usage(format!("argument {position} of {heading} must be {expected}, but is {found}"))
     }
 
     /// Reads the words of a command line. A program that reads them itself, and has no parameters,

@@ -2,7 +2,8 @@
 
 use unbar_runtime::{Exit, Mutator, Word};
 
-use super::exits::without_object;
+use super::convert::{Convert, ConvertResult};
+use super::exits::{Failure, without_object};
 use super::{Program, Value};
 use crate::artifact::EntryPoint;
 use crate::ir::Type;
@@ -15,23 +16,52 @@ use crate::{Error, Handle};
 pub struct Context<'vm> {
     pub(super) program: &'vm Program,
     pub(super) mutator: &'vm mut Mutator,
+    /// Of the last call that failed. It is borrowed, since a VM's outlasts each of its contexts.
+    pub(super) failure: &'vm mut Option<Failure>,
 }
 
-impl<'vm> Context<'vm> {
-    pub(super) fn new(program: &'vm Program, mutator: &'vm mut Mutator) -> Self {
-        Self { program, mutator }
-    }
-
+impl Context<'_> {
     /// Calls `@main` or an exported function, and gives its result if it has one.
+    /// [`Program::function`] gives a faster way.
     ///
     /// Threads that it spawns may still be running when it returns.
     pub fn call(&mut self, function: &str, args: &[Value]) -> Result<Option<Value>, Error> {
-        let (entry, adapter) = self.program.entry_point(function)?;
-        let args = self.arguments(entry, args)?;
-        // SAFETY: the arguments were just checked against the signature of this adapter's function.
-        let outcome = unsafe { self.mutator.call(*adapter, &args) };
-        let word = outcome.map_err(|exit| self.error(exit))?;
-        Ok(entry.signature.result.map(|ty| Value::from_word(word, ty)))
+        let found = self.program.entry_point(function).map_err(|error| self.refuse(error))?;
+        let mut args = self.arguments(&found.0, args).map_err(|error| self.refuse(error))?;
+        // SAFETY: the entry is this program's, and the arguments were just checked against it.
+        unsafe { self.invoke(found, &mut args) }
+    }
+
+    /// # Safety
+    ///
+    /// The entry must be one of this context's program, and the arguments of its parameters' types.
+    #[inline]
+    pub(super) unsafe fn invoke<R: ConvertResult>(
+        &mut self,
+        (entry, adapter): &(EntryPoint, usize),
+        args: &mut [Word],
+    ) -> Result<R, Error> {
+        // SAFETY: as the caller promises.
+        match unsafe { self.mutator.call(*adapter, args) } {
+            Ok(word) => R::from_result(word, entry.signature.result).ok_or_else(|| {
+                self.refuse(null_for_handle(&format!("the result of {}", entry.heading)))
+            }),
+            Err(exit) => Err(self.fail(exit)),
+        }
+    }
+
+    /// For a call that fails outside the program.
+    #[cold]
+    pub(super) fn refuse(&mut self, error: Error) -> Error {
+        *self.failure = None;
+        error
+    }
+
+    /// For a call that fails inside it.
+    #[cold]
+    pub(super) fn fail(&mut self, exit: Exit) -> Error {
+        *self.failure = Failure::of(&exit);
+        self.error(exit)
     }
 
     /// Runs a full collection.
@@ -45,25 +75,12 @@ impl<'vm> Context<'vm> {
     }
 
     pub(super) fn arguments(&self, entry: &EntryPoint, args: &[Value]) -> Result<Vec<Word>, Error> {
-        entry.arguments(&self.program.declarations().classes, args, |arg, ty| self.word(arg, ty))
-    }
-
-    /// `value` for a place of type `ty`, or else a description of what it is instead.
-    pub(super) fn word(&self, value: &Value, ty: Type) -> Result<Word, String> {
         let classes = &self.program.declarations().classes;
-        match (value, value.number()) {
-            (_, Some((own, bits))) if own == ty => Ok(Word::Bits(bits)),
-            (Value::Ref(None), _) if ty.is_reference() => Ok(Word::Ref(None)),
-            (Value::Ref(Some(handle)), _) => match self.type_of(handle) {
-                Ok(own) if classes.is_subtype(own, ty) => Ok(Word::Ref(Some(handle.0.clone()))),
-                Ok(own) => Err(classes.type_name(own)),
-                Err(_) => Err("a handle from another VM".into()),
-            },
-            _ => Err(value.kind().into()),
-        }
+        entry.arguments(classes, args, |arg, ty| arg.clone().into_word(self, ty))
     }
 
     /// The exact type of an object of this VM.
+    #[inline]
     pub(super) fn type_of(&self, handle: &Handle) -> Result<Type, Error> {
         let owned = self.mutator.owns(&handle.0);
         match owned.then(|| self.program.numbered_type(handle.0.class())) {
@@ -72,4 +89,21 @@ impl<'vm> Context<'vm> {
             None => Err(Error::Usage("the handle is from another VM".into())),
         }
     }
+
+    /// Refuses an object of another VM, or one that is no `ty`.
+    pub(super) fn expect_type(&self, handle: &Handle, ty: Type) -> Result<(), Error> {
+        let own = self.type_of(handle)?;
+        let fits = self.program.declarations().classes.is_subtype(own, ty);
+        if fits { Ok(()) } else { Err(self.wrong_type(ty, &self.program.type_name(own))) }
+    }
+
+    #[cold]
+    pub(super) fn wrong_type(&self, expected: Type, found: &str) -> Error {
+        Error::Usage(format!("expected {}, found {found}", self.program.type_name(expected)))
+    }
+}
+
+#[cold]
+pub(super) fn null_for_handle(what: &str) -> Error {
+    Error::Usage(format!("{what} is null: take it as an `Option<Handle>`"))
 }

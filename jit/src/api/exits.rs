@@ -24,6 +24,28 @@ pub(super) fn carry_exception(object: Handle, trap: Trap) -> Exit {
     Exit::Exception { object: object.0, carried: Some(Box::new(trap)), backtrace: Vec::new() }
 }
 
+/// Where a host function returned an error that has no backtrace of its own.
+pub(super) struct Failure {
+    /// Errors have no identity, so one with the same text counts as this one, passed on.
+    text: String,
+    pub return_addresses: Vec<usize>,
+}
+
+impl Failure {
+    pub fn of(exit: &Exit) -> Option<Self> {
+        let Exit::Host { carried, backtrace } = exit else { return None };
+        let error = carried.downcast_ref().filter(|error| !matches!(error, Error::Trap(_)))?;
+        Some(Self { text: error.to_string(), return_addresses: backtrace.clone() })
+    }
+}
+
+/// `callback` is the last failure of a call that the host function made.
+pub(super) fn carry_error(error: Error, callback: Option<Failure>) -> Exit {
+    let passed_on = callback.filter(|failure| failure.text == error.to_string());
+    let backtrace = passed_on.map(|failure| failure.return_addresses).unwrap_or_default();
+    Exit::Host { carried: Box::new(error), backtrace }
+}
+
 impl Program {
     /// A host function's panic goes on from here, now that no generated frame is in its way.
     pub(super) fn error(&self, exit: Exit) -> Error {
@@ -74,6 +96,7 @@ impl Program {
             TrapCode::LockNotHeld => TrapKind::LockNotHeld,
             TrapCode::StackOverflow => TrapKind::StackOverflow,
             TrapCode::OutOfMemory => TrapKind::OutOfMemory,
+            TrapCode::Interrupted => TrapKind::Interrupted,
             TrapCode::Explicit(text) => {
                 let text = &self.loaded().image.immortals.strings[text as usize];
                 TrapKind::Explicit(String::from_utf8_lossy(text).into_owned())

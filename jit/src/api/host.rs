@@ -1,86 +1,220 @@
 //! Calls from generated code to the embedder's closures.
 
+use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
-use unbar_runtime::{Exit, Host, Mutator, Symbols, Word};
+use unbar_runtime::{Exit, Host, HostCall, Symbols, abi};
 
-use super::exits::{carry_exception, carry_panic};
+use super::convert::{Convert, ConvertArguments, ConvertResult, check_signature, for_each_arity};
+use super::exits::{carry_error, carry_exception, carry_panic};
 use super::symbols::ProgramSymbols;
 use super::{Context, Program, Value};
-use crate::Error;
+use crate::ir::{Extern, Signature};
+use crate::{Error, Trap, TrapKind};
 
-pub(super) type HostFunction =
-    Box<dyn Fn(&mut Context, &[Value]) -> Result<Option<Value>, Error> + Send + Sync>;
+/// A closure, before it has been checked against its declaration.
+pub struct Supplied {
+    pub(super) check: fn(&Program, &Signature) -> Result<(), String>,
+    pub(super) body: Body,
+}
+
+type Serve = dyn Fn(&Program, &Extern, HostCall) -> Result<u64, Exit> + Send + Sync;
+
+pub(super) enum Body {
+    Ordinary(Box<Serve>),
+    Leaf { leaf: abi::Leaf, _closure: Arc<dyn Any + Send + Sync> },
+}
+
+impl Supplied {
+    pub(super) fn untyped(
+        function: impl Fn(&mut Context, &[Value]) -> Result<Option<Value>, Error>
+        + Send
+        + Sync
+        + 'static,
+    ) -> Self {
+        let serve = move |program: &Program, declared: &Extern, call: HostCall| {
+            let types = declared.signature.params.iter().enumerate();
+            let args: Vec<_> = types.map(|(at, &ty)| Value::of(call.argument(at), ty)).collect();
+            let function = &function;
+            respond(program, declared, call, move |context| function(context, &args))
+        };
+        Self { check: |_, _| Ok(()), body: Body::Ordinary(Box::new(serve)) }
+    }
+
+    fn typed<A: ConvertArguments, R: Outcome>(
+        function: impl Fn(&mut Context, A) -> R + Send + Sync + 'static,
+    ) -> Self {
+        let serve = move |program: &Program, declared: &Extern, call: HostCall| {
+            let args = A::from_call(&call, &declared.signature.params);
+            respond(program, declared, call, |context| {
+                function(context, args.ok_or_else(null_reference)?).into_outcome()
+            })
+        };
+        Self { check: check_signature::<A, R::Success>, body: Body::Ordinary(Box::new(serve)) }
+    }
+
+    /// The error goes after the function's name.
+    fn check_against(&self, program: &Program, declared: &Extern) -> Result<(), String> {
+        match (&self.body, declared.is_leaf) {
+            (Body::Ordinary(_), true) => {
+                Err("is an `extern leaf func`: supply it with `VmBuilder::leaf`".into())
+            }
+            (Body::Leaf { .. }, false) => {
+                Err("is no `extern leaf func`: supply it with `VmBuilder::function`".into())
+            }
+            _ => (self.check)(program, &declared.signature),
+        }
+    }
+}
+
+#[cold]
+fn null_reference() -> Error {
+    Trap::new(TrapKind::NullReference, std::iter::empty()).into()
+}
+
+/// Runs a host function, and checks what it returns or throws.
+#[inline]
+fn respond<R: ConvertResult>(
+    program: &Program,
+    declared: &Extern,
+    call: HostCall,
+    function: impl FnOnce(&mut Context) -> Result<R, Error>,
+) -> Result<u64, Exit> {
+    call.run(|mutator| {
+        let failure = &mut None;
+        let run = || {
+            // The closure gets a context of its own, since it could replace that with another VM's.
+            let result = function(&mut Context { program, mutator, failure });
+            let context = Context { program, mutator, failure };
+            let word = result.and_then(|result| {
+                let word = result.into_result(&context, declared.signature.result);
+                word.map_err(|found| wrong_result(program, declared, &found))
+            });
+            word.map_err(|error| exit_for(error, context))
+        };
+        catch_unwind(AssertUnwindSafe(run)).map_err(carry_panic)?
+    })
+}
+
+#[cold]
+fn wrong_result(program: &Program, Extern { name, signature, .. }: &Extern, found: &str) -> Error {
+    let expected = signature.result.map_or_else(|| "nothing".into(), |ty| program.type_name(ty));
+    Error::Usage(format!("the host function @{name} must return {expected}, but returned {found}"))
+}
+
+#[cold]
+fn exit_for(error: Error, context: Context) -> Exit {
+    match error {
+        Error::Exception { object, trap } => match context.type_of(&object) {
+            Ok(_) => carry_exception(object, trap),
+            Err(foreign) => foreign.into_exit(),
+        },
+        Error::Halted if context.mutator.is_halting() => Exit::Halted,
+        Error::Trap(_) => error.into_exit(),
+        other => carry_error(other, context.failure.take()),
+    }
+}
+
+/// What a typed host function returns.
+pub trait Outcome {
+    type Success: ConvertResult;
+
+    fn into_outcome(self) -> Result<Self::Success, Error>;
+}
+
+impl<R: ConvertResult> Outcome for R {
+    type Success = R;
+
+    #[inline]
+    fn into_outcome(self) -> Result<R, Error> {
+        Ok(self)
+    }
+}
+
+impl<R: ConvertResult> Outcome for Result<R, Error> {
+    type Success = R;
+
+    #[inline]
+    fn into_outcome(self) -> Self {
+        self
+    }
+}
+
+/// A closure for an `extern func`. `Shape` only keeps the implementations apart.
+pub trait Ordinary<Shape> {
+    fn supply(self) -> Supplied;
+}
+
+macro_rules! closures {
+    ($count:literal $(, $index:tt $type:ident $name:ident)*) => {
+        impl<Closure, R: Outcome $(, $type: Convert)*> Ordinary<fn($($type),*) -> R> for Closure
+        where
+            Closure: Fn($($type),*) -> R + Send + Sync + 'static,
+        {
+            fn supply(self) -> Supplied {
+                Supplied::typed(move |_, ($($name,)*): ($($type,)*)| self($($name),*))
+            }
+        }
+
+        impl<Closure, R: Outcome $(, $type: Convert)*>
+            Ordinary<(Context<'static>, fn($($type),*) -> R)> for Closure
+        where
+            Closure: Fn(&mut Context $(, $type)*) -> R + Send + Sync + 'static,
+        {
+            fn supply(self) -> Supplied {
+                Supplied::typed(move |context, ($($name,)*): ($($type,)*)| self(context $(, $name)*))
+            }
+        }
+    };
+}
+for_each_arity!(closures);
 
 /// One closure for each of a program's `extern` declarations.
 pub(super) struct HostFunctions {
-    program: Program,
     symbols: ProgramSymbols,
-    functions: Vec<HostFunction>,
+    bodies: Vec<Body>,
+    leaves: Vec<abi::Leaf>,
 }
 
 impl HostFunctions {
-    pub fn new(
-        program: &Program,
-        mut supplied: Vec<(String, HostFunction)>,
-    ) -> Result<Self, Error> {
-        let functions = program.declarations().externs.iter().map(|declared| {
-            let name = &declared.name;
+    pub fn new(program: &Program, mut supplied: Vec<(String, Supplied)>) -> Result<Self, Error> {
+        let bodies = program.declarations().externs.iter().map(|declared| {
+            let (name, leaf) = (&declared.name, if declared.is_leaf { "leaf " } else { "" });
             let index = supplied.iter().position(|(supplied, _)| supplied == name);
             let missing =
-                || Error::Usage(format!("no host function is supplied for `extern func @{name}`"));
-            Ok(supplied.remove(index.ok_or_else(missing)?).1)
+                || format!("no host function is supplied for `extern {leaf}func @{name}`");
+            let (_, function) = supplied.remove(index.ok_or_else(missing)?);
+            let checked = function.check_against(program, declared);
+            checked.map_err(|flaw| format!("the host function @{name} {flaw}"))?;
+            Ok(function.body)
         });
-        let functions = functions.collect::<Result<_, Error>>()?;
-        match supplied.first() {
-            Some((name, _)) => Err(Error::Usage(format!(
+        let bodies = bodies.collect::<Result<Vec<_>, _>>().map_err(Error::Usage)?;
+        if let Some((name, _)) = supplied.first() {
+            return Err(Error::Usage(format!(
                 "the host function `{name}` matches no `extern func`, or is supplied twice"
-            ))),
-            None => Ok(Self {
-                program: program.clone(),
-                symbols: ProgramSymbols(program.clone()),
-                functions,
-            }),
+            )));
         }
-    }
-
-    fn run(&self, context: &mut Context, id: usize, args: Vec<Word>) -> Result<Word, Error> {
-        let declared = &self.program.declarations().externs[id];
-        let types = declared.signature.params.iter();
-        let args: Vec<_> =
-            args.into_iter().zip(types).map(|(word, &ty)| Value::from_word(word, ty)).collect();
-        let wrong = |expected: &str, found: &str| {
-            Error::Usage(format!(
-                "the host function @{} must return {expected}, but returned {found}",
-                declared.name
-            ))
-        };
-        let name = |ty| self.program.type_name(ty);
-        // The closure gets a context of its own, since it could replace that with another VM's.
-        let result = self.functions[id](&mut Context::new(&self.program, context.mutator), &args)?;
-        match (result, declared.signature.result) {
-            (Some(value), Some(ty)) => {
-                context.word(&value, ty).map_err(|found| wrong(&name(ty), &found))
-            }
-            (Some(value), None) => Err(wrong("nothing", value.kind())),
-            (None, Some(ty)) => Err(wrong(&name(ty), "nothing")),
-            (None, None) => Ok(Word::Bits(0)),
-        }
+        let leaves = bodies.iter().map(|body| match body {
+            Body::Leaf { leaf, .. } => *leaf,
+            Body::Ordinary(_) => abi::Leaf::default(),
+        });
+        Ok(Self { symbols: ProgramSymbols(program.clone()), leaves: leaves.collect(), bodies })
     }
 }
 
 impl Host for HostFunctions {
-    fn call(&self, mutator: &mut Mutator, index: usize, args: Vec<Word>) -> Result<Word, Exit> {
-        let mut context = Context::new(&self.program, mutator);
-        let outcome = catch_unwind(AssertUnwindSafe(|| self.run(&mut context, index, args)));
-        outcome.map_err(carry_panic)?.map_err(|error| match error {
-            Error::Exception { object, trap } => match context.type_of(&object) {
-                Ok(_) => carry_exception(object, trap),
-                Err(foreign) => Error::into_exit(foreign),
-            },
-            Error::Halted if context.mutator.is_halting() => Exit::Halted,
-            other => Error::into_exit(other),
-        })
+    #[inline]
+    fn serve(&self, call: HostCall) -> Result<u64, Exit> {
+        let (ProgramSymbols(program), index) = (&self.symbols, call.index());
+        match &self.bodies[index] {
+            Body::Ordinary(serve) => serve(program, &program.declarations().externs[index], call),
+            Body::Leaf { .. } => unreachable!("generated code calls a leaf directly"),
+        }
+    }
+
+    fn leaves(&self) -> &[abi::Leaf] {
+        &self.leaves
     }
 
     fn symbols(&self) -> Option<&dyn Symbols> {

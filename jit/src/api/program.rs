@@ -189,10 +189,18 @@ impl Program {
         self.main()?.0.parse_words(classes, words, *reads_arguments)
     }
 
+    /// Whether the two are clones of one program.
+    #[inline]
+    pub(super) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    #[inline]
     pub(crate) fn loaded(&self) -> &Loaded {
         &self.0.loaded
     }
 
+    #[inline]
     pub(crate) fn declarations(&self) -> &Declarations {
         &self.0.loaded.declarations
     }
@@ -226,6 +234,7 @@ impl Program {
     }
 
     /// The type that a number in a header stands for. The statics have none.
+    #[inline]
     pub(crate) fn numbered_type(&self, id: ClassId) -> Option<Type> {
         self.declarations().numbered_types.get(id.0 as usize).copied()
     }

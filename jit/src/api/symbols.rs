@@ -7,13 +7,14 @@ use unbar_runtime::abi::TrapCode;
 use unbar_runtime::{SourceFrame, Symbols, Trace};
 
 use super::Program;
-use crate::{Error, Location, Position, Trap};
+use crate::{Error, Location, Position, Trap, TrapKind};
 
 /// A trap that a host function returned. It may be from any program, so it has names, and no addresses.
 #[derive(Default, Serialize, Deserialize)]
 struct HostTrap<'a> {
     text: &'a str,
     frames: Vec<HostFrame<'a>>,
+    truncated: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -41,14 +42,28 @@ impl<'a> HostFrame<'a> {
     }
 }
 
+impl Program {
+    /// All the frames that a program could read one by one, and whether there were more.
+    pub(super) fn resolve(&self, trace: &Trace) -> (Vec<Location>, bool) {
+        let inner = HostTrap::of(trace);
+        let outer = self.loaded().backtrace(&trace.return_addresses);
+        let mut all = inner.frames.iter().map(HostFrame::location).chain(outer);
+        (all.by_ref().take(Trap::MAX_FRAMES).collect(), inner.truncated || all.next().is_some())
+    }
+}
+
 /// Keeps the runtime's trait out of the public interface of [`Program`].
 pub(super) struct ProgramSymbols(pub Program);
 
 impl Symbols for ProgramSymbols {
     fn encode_trap(&self, carried: &(dyn Any + Send)) -> Option<Vec<u8>> {
         let Error::Trap(trap) = carried.downcast_ref()? else { return None };
+        if trap.kind == TrapKind::Interrupted {
+            return None;
+        }
         let frames = trap.backtrace.iter().take(Trap::MAX_FRAMES).map(HostFrame::of).collect();
-        postcard::to_allocvec(&HostTrap { text: &trap.kind.to_string(), frames }).ok()
+        let (text, truncated) = (&trap.kind.to_string(), trap.truncated);
+        postcard::to_allocvec(&HostTrap { text, frames, truncated }).ok()
     }
 
     fn trap_text(&self, trace: &Trace) -> Vec<u8> {

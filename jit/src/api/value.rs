@@ -1,13 +1,15 @@
 //! Values as the host holds them.
 
 use unbar_runtime::Word;
+use unbar_runtime::abi::any::Immediate;
 
 use crate::ir::{Constant, Type};
 use crate::{Error, Handle};
 
 /// An argument, a result, a field or an element.
 ///
-/// `From` makes one of a Rust value, and `TryFrom` takes it apart.
+/// `From` makes one of a Rust value, and `TryFrom` takes it apart. An `any` is a `Bool`, an `I64`, an
+/// `F64` or a `Ref`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant is the IR type of its name")]
@@ -28,6 +30,7 @@ impl Value {
     pub const NULL: Self = Self::Ref(None);
 
     /// A number's type and bits, with an integer's sign extended. `None` for a reference.
+    #[inline]
     pub(super) fn number(&self) -> Option<(Type, u64)> {
         Some(match *self {
             Self::Bool(x) => (Type::BOOL, x.into()),
@@ -47,9 +50,13 @@ impl Value {
         Some(if ty.is_float() { Constant::Float(bits) } else { Constant::Integer(bits as i64) })
     }
 
-    pub(super) fn from_word(word: Word, ty: Type) -> Self {
+    #[inline]
+    pub(super) fn of(word: Word, ty: Type) -> Self {
         match (word, ty) {
             (Word::Ref(root), _) => Self::Ref(root.map(Handle)),
+            (Word::Packed(Immediate::Bool(x)), _) => Self::Bool(x),
+            (Word::Packed(Immediate::Integer(x)), _) => Self::I64(x),
+            (Word::Packed(Immediate::Float(x)), _) => Self::F64(x),
             (Word::Bits(bits), Type::BOOL) => Self::Bool(bits as u8 != 0),
             (Word::Bits(bits), Type::I8) => Self::I8(bits as i8),
             (Word::Bits(bits), Type::I16) => Self::I16(bits as i16),

@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use unbar_runtime::{Config, Exit, Runtime, SetupError, Word};
 
-use super::exits::without_object;
-use super::host::{HostFunction, HostFunctions};
-use super::{Context, Program, Value};
+use super::exits::{Failure, without_object};
+use super::host::{HostFunctions, Supplied};
+use super::typed::{HostFunction, LeafFunction};
+use super::{Backtrace, Context, Interrupter, Program, Value};
 use crate::Error;
 
 /// A heap with a program's statics in it, and the threads that the program has spawned.
@@ -18,6 +19,7 @@ use crate::Error;
 pub struct Vm {
     runtime: Runtime,
     program: Program,
+    failure: Option<Failure>,
 }
 
 impl Vm {
@@ -37,8 +39,10 @@ impl Vm {
     }
 
     /// Gives access to its objects.
+    #[inline]
     pub fn context(&mut self) -> Context<'_> {
-        Context::new(&self.program, self.runtime.mutator())
+        let Self { runtime, program, failure } = self;
+        Context { program, mutator: runtime.mutator(), failure }
     }
 
     /// Short for [`Context::call`].
@@ -51,14 +55,16 @@ impl Vm {
     ///
     /// On one of the VM's own threads, which would wait for itself, it gives [`Error::Usage`].
     pub fn run_main(&mut self, args: &[Value]) -> Result<i32, Error> {
-        let (entry, adapter) = self.program.main()?;
+        self.failure = None;
+        let program = self.program.clone();
+        let (entry, adapter) = program.main()?;
         if self.runtime.owns_this_thread() {
             let refusal = "`run_main` waits for the VM's threads, so none of them can call it";
             return Err(Error::Usage(refusal.into()));
         }
-        let args = Context::new(&self.program, self.runtime.mutator()).arguments(entry, args)?;
+        let mut args = self.context().arguments(entry, args)?;
         // SAFETY: the arguments were just checked against the signature of this adapter's function.
-        let outcome = unsafe { self.runtime.run(*adapter, &args) };
+        let outcome = unsafe { self.runtime.run(*adapter, &mut args) };
         let flushed = self.runtime.flush();
         let status = match (outcome, entry.signature.result) {
             (Ok(Word::Bits(status)), Some(_)) => Ok(status as i32),
@@ -67,7 +73,31 @@ impl Vm {
             (Err(exit), _) => Err(exit),
         };
         let status = status.and_then(|status| flushed.map(|()| status));
-        status.map_err(|exit| without_object(self.program.error(exit)))
+        status.map_err(|exit| without_object(self.context().fail(exit)))
+    }
+
+    /// As [`Context::error_backtrace`].
+    pub fn error_backtrace(&self) -> Option<Backtrace> {
+        self.failure.as_ref().map(|failure| Backtrace::of_failure(&self.program, failure))
+    }
+
+    /// Gives other threads a way to stop this VM's calls. Its program must have been compiled with
+    /// [`interruptible`](field@crate::CompileOptions::interruptible).
+    pub fn interrupter(&self) -> Result<Interrupter, Error> {
+        let refusal =
+            "the program cannot be interrupted: compile it with `CompileOptions::interruptible`";
+        let has_polls = self.program.options().interruptible;
+        has_polls
+            .then(|| Interrupter(self.runtime.interrupter()))
+            .ok_or_else(|| Error::Usage(refusal.into()))
+    }
+
+    /// Withdraws an interrupt that came while no call ran, so that the next call does not fail. Tells
+    /// whether there was one. The threads that it stopped stay so, and this waits until they have ended.
+    ///
+    /// On one of the VM's own threads it does nothing.
+    pub fn clear_interrupt(&mut self) -> bool {
+        self.runtime.clear_interrupt()
     }
 
     pub(crate) fn runtime(&self) -> &Runtime {
@@ -86,7 +116,7 @@ impl std::fmt::Debug for Vm {
 pub struct VmBuilder {
     program: Program,
     config: Config,
-    host: Vec<(String, HostFunction)>,
+    host: Vec<(String, Supplied)>,
 }
 
 impl VmBuilder {
@@ -166,6 +196,13 @@ impl VmBuilder {
         self
     }
 
+    /// Where `write_error` writes. The default is standard error. It is flushed after each piece, and
+    /// fails as [`output`](Self::output) does.
+    pub fn error_output(mut self, output: impl Write + Send + 'static) -> Self {
+        self.config.error_output = Some(Box::new(output));
+        self
+    }
+
     /// Logs collections, TLAB resizes, compilations and memory samples there, as JSON Lines. A failure to write
     /// stops nothing; [`Vm::run_main`] reports it at the end.
     pub fn event_log(mut self, log: impl Write + Send + 'static) -> Self {
@@ -175,10 +212,42 @@ impl VmBuilder {
 
     /// Supplies `extern func @name`. Any of the program's threads may call it.
     ///
+    /// ```
+    /// # use unbar::{CompileOptions, Context, Error, Handle, Module, Vm};
+    /// let source = "
+    ///     extern func @half(i64): f64
+    ///     extern func @size(i8[]): i64";
+    /// let program = Module::parse("host.ir", source)?.compile(&CompileOptions::default())?;
+    /// let vm = Vm::builder(&program)
+    ///     .function("half", |n: i64| n as f64 / 2.0)
+    ///     .function("size", |cx: &mut Context, text: Handle| Ok(cx.length(&text)? as i64))
+    ///     .build()?;
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// [`build`](Self::build) checks [its types](crate::typed) against the declaration. Null for a
+    /// [`Handle`](crate::Handle) is a `null reference` trap. It throws and fails as with
+    /// [`host`](Self::host).
+    pub fn function<Shape>(mut self, name: &str, function: impl HostFunction<Shape>) -> Self {
+        self.host.push((name.to_owned(), function.supply()));
+        self
+    }
+
+    /// Supplies `extern leaf func @name`, as in `.leaf("sin", |x: f64| x.sin())`.
+    ///
+    /// Generated code calls it directly. So collections and interrupts wait for it, and what the
+    /// program has printed may not have been written yet. A panic goes on from the enclosing call.
+    pub fn leaf<Shape>(mut self, name: &str, function: impl LeafFunction<Shape>) -> Self {
+        self.host.push((name.to_owned(), function.supply()));
+        self
+    }
+
+    /// As [`function`](Self::function), for a signature that is known only at run time.
+    ///
     /// It gets arguments of the declared types, and must return the declared result, or `None` if
     /// there is none. It throws by returning [`Error::throw`], or the [`Error::Exception`] of a call
-    /// that it made. Any other error ends the host's enclosing call, which returns it. So does a
-    /// panic, which goes on from that call.
+    /// that it made. An [`Error::Trap`] can be caught by `catch_all`. Any other error ends the host's
+    /// enclosing call, which returns it. So does a panic, which goes on from that call.
     pub fn host(
         mut self,
         name: &str,
@@ -187,16 +256,18 @@ impl VmBuilder {
         + Sync
         + 'static,
     ) -> Self {
-        self.host.push((name.to_owned(), Box::new(function)));
+        self.host.push((name.to_owned(), Supplied::untyped(function)));
         self
     }
 
-    /// Reserves the heap. Fails if a setting makes no sense, or if an `extern` has no function.
+    /// Reserves the heap. Fails if a setting makes no sense, or if an `extern` has no function
+    /// of its sort and signature.
     pub fn build(self) -> Result<Vm, Error> {
         let host = HostFunctions::new(&self.program, self.host)?;
         let compiler = self.program.tiers().map(|tiers| tiers.clone() as _);
         // SAFETY: the image was made from this program's code, which the host holds. The host
         // checks each result against its declared type, and makes only what the passes allow for.
+        // It has checked the signature of each leaf.
         let runtime = unsafe {
             Runtime::new(self.program.loaded().image.clone(), self.config, host, compiler)
         };
@@ -204,6 +275,6 @@ impl VmBuilder {
             SetupError::BadOption(problem) => Error::Usage(problem),
             SetupError::System(cause) => Error::System(format!("cannot set up the VM: {cause}")),
         })?;
-        Ok(Vm { runtime, program: self.program })
+        Ok(Vm { runtime, program: self.program, failure: None })
     }
 }

@@ -14,6 +14,8 @@ pub struct Declarations {
     pub classes: Hierarchy,
     /// By their ids.
     pub fields: Vec<Field>,
+    /// Each as a field of the object that holds them, with whether it is exported.
+    pub statics: BTreeMap<String, (Field, bool)>,
     /// The type that each number in a header stands for. The number after the last is the statics'.
     pub numbered_types: Vec<Type>,
     /// By name, each with the number of its adapter.

@@ -10,7 +10,7 @@ use super::link::Placed;
 use super::{Lowering, Symbol};
 use crate::artifact::{Allocation, Declarations, EntryPoint, Field, Frame, FrameId, Lines};
 use crate::codegen::probes::ProbeKind;
-use crate::ir::{Module, Origin, Placement, Signature, Type};
+use crate::ir::{Module, Origin, Placement, Signature, Static, Type};
 use crate::opt::analysis::host_has_access;
 
 /// Gathers the frames that are asked for, each once.
@@ -117,6 +117,10 @@ pub fn declarations(lowering: &Lowering, source: &Module, file_name: &str) -> De
         ty: field.ty,
         offset: layout.objects.field_offset(id),
     });
+    let statics = source.statics.iter().map(|(id, Static { name, ty, exported })| {
+        let field = Field { name: name.clone(), ty: *ty, offset: layout.objects.static_offset(id) };
+        (name.clone(), (field, *exported))
+    });
     let entry_points = source.entry_points().map(|id| {
         let adapter = lowering.adapters.get_index_of(&id).expect("entry points have adapters");
         (source.functions[id].name.clone(), (EntryPoint::of(source, id), adapter))
@@ -126,6 +130,7 @@ pub fn declarations(lowering: &Lowering, source: &Module, file_name: &str) -> De
         functions: source.functions.values().map(|function| function.name.clone()).collect(),
         classes: source.classes.clone(),
         fields: fields.collect(),
+        statics: statics.collect(),
         numbered_types: layout.classes.types().map(|(_, ty)| ty).collect(),
         entry_points: entry_points.collect(),
         externs: source.externs.values().cloned().collect(),

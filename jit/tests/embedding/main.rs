@@ -1,8 +1,16 @@
 //! The public API, used as an embedder would.
 
+mod allocations;
+mod any;
+mod arrays;
+mod backtraces;
 mod calls;
 mod caught_traps;
+mod fields;
+mod host_data;
 mod host_functions;
+mod interruption;
+mod leaves;
 mod objects;
 mod own_threads;
 mod passes;
@@ -10,6 +18,7 @@ mod profiles;
 mod saving;
 mod threads;
 mod tiers;
+mod typed;
 mod writers;
 
 use unbar::{
@@ -23,20 +32,29 @@ fn compile(source: &str, options: &CompileOptions) -> Program {
 
 /// Runs `test` on a plain VM, and on VMs that collect at every allocation and verify everything.
 fn in_every_mode(source: &str, test: impl Fn(VmBuilder)) {
-    test(Vm::builder(&compile(source, &CompileOptions::default())));
-    for passes in [PassSet::none(), PassSet::all()] {
-        let program = compile(source, &CompileOptions::default().passes(passes).check_claims(true));
-        test(Vm::builder(&program).gc_stress(1).verify_heap(true));
-    }
+    eagerly(source, CompileOptions::default(), test);
 }
 
 /// As `in_every_mode`, and then in baseline code, and in code that is optimised as it runs.
 fn in_every_tier(source: &str, test: impl Fn(VmBuilder)) {
-    in_every_mode(source, &test);
-    let checked = CompileOptions::default().check_claims(true);
-    for options in [checked.clone().compile(CompileMode::Baseline), checked.tier_stress(Some(2))] {
-        test(Vm::builder(&compile(source, &options)).gc_stress(1).verify_heap(true));
+    in_every_tier_with(source, CompileOptions::default(), test);
+}
+
+fn in_every_tier_with(source: &str, options: CompileOptions, test: impl Fn(VmBuilder)) {
+    eagerly(source, options.clone(), &test);
+    test(stressed(source, options.clone().compile(CompileMode::Baseline)));
+    test(stressed(source, options.tier_stress(Some(2))));
+}
+
+fn eagerly(source: &str, options: CompileOptions, test: impl Fn(VmBuilder)) {
+    test(Vm::builder(&compile(source, &options)));
+    for passes in [PassSet::none(), PassSet::all()] {
+        test(stressed(source, options.clone().passes(passes)));
     }
+}
+
+fn stressed(source: &str, options: CompileOptions) -> VmBuilder {
+    Vm::builder(&compile(source, &options.check_claims(true))).gc_stress(1).verify_heap(true)
 }
 
 fn result<T: TryFrom<Value, Error = Error>>(outcome: Result<Option<Value>, Error>) -> T {

@@ -49,3 +49,35 @@ fn the_event_log_is_up_to_date_when_a_call_returns() {
         assert_eq!(text.matches(r#""event":"collection""#).count(), calls);
     }
 }
+
+#[test]
+fn errors_go_to_their_own_writer_after_the_output_before_them() {
+    let source = "func @main(%n: i64) {\n write %n\n write_error \"e\"\n ret\n}";
+    let builder = || Vm::builder(&compile(source, &CompileOptions::default()));
+    let (both, errors) = (Capture::default(), Capture::default());
+    let mut vm = builder().output(both.clone()).error_output(both.clone()).build().unwrap();
+    // Enough for the output to be buffered.
+    (0..400).for_each(|_| drop(vm.call("main", &[1_i64.into()]).unwrap()));
+    assert_eq!(both.bytes(), b"1e".repeat(400));
+
+    let run = |builder: VmBuilder| builder.output(io::sink()).build()?.run_main(&[1_i64.into()]);
+    run(builder().error_output(errors.clone())).unwrap();
+    assert_eq!(errors.bytes(), b"e");
+    assert!(matches!(run(builder().error_output(Panicking)), Err(Error::Output(_))));
+}
+
+#[test]
+fn what_was_printed_is_written_before_the_host_runs() {
+    let source = "extern func @seen(): i64
+        export func @f(): i64 {\n write 1\n %n = call @seen()\n write 2\n ret %n\n}";
+    let (program, output) = (compile(source, &CompileOptions::default()), Capture::default());
+    let seen = output.clone();
+    let builder = Vm::builder(&program).function("seen", move || seen.bytes().len() as i64);
+    let mut vm = builder.output(output.clone()).build().unwrap();
+    let f = program.function::<(), i64>("f").unwrap();
+    // Enough for the output to be buffered.
+    for calls in 1..400 {
+        assert_eq!(f.call(&mut vm.context(), ()).unwrap(), 2 * calls - 1);
+        assert_eq!(output.bytes().len() as i64, 2 * calls);
+    }
+}

@@ -46,7 +46,7 @@ pub enum Entry {
     Throw,
     /// `(words, count)`: writes `count` pairs of a [`PrintKind`] and a value, as one piece.
     Print,
-    /// As `Print`, to the standard error of the process.
+    /// As `Print`, to the stream for errors.
     PrintError,
     /// `(status)`: ends every thread, with the exit status in the low 32 bits.
     Exit,
@@ -261,12 +261,14 @@ pub enum TrapCode {
     LockNotHeld,
     StackOverflow,
     OutOfMemory,
+    /// The embedder stopped the call. Generated code neither raises nor catches it.
+    Interrupted,
     /// A `trap` instruction, with the compiler's number for its text.
     Explicit(u32),
 }
 
 impl TrapCode {
-    const BUILT_IN: [Self; 11] = [
+    const BUILT_IN: [Self; 12] = [
         Self::NullReference,
         Self::IndexOutOfBounds,
         Self::NegativeArrayLength,
@@ -278,6 +280,7 @@ impl TrapCode {
         Self::LockNotHeld,
         Self::StackOverflow,
         Self::OutOfMemory,
+        Self::Interrupted,
     ];
 
     /// The argument of [`Entry::Trap`].

@@ -104,7 +104,9 @@ entries! {
     Notify => |thread, object: Object| thread.notify(object, 1),
     NotifyAll => |thread, object: Object| thread.notify(object, usize::MAX),
     Yield => |thread| done(|| thread.blocked(std::thread::yield_now)),
-    CallHost => |thread, index: usize, words: usize| thread.call_host(index, words as _),
+    CallHost => |thread, index: usize, words: usize| {
+        thread.vm.externs.call(thread, index, words as _)
+    },
     BoxInteger => |thread, integer: i64| thread.box_integer(integer),
     NewWeak => |thread, key: Object, value: usize, queue: Option<Object>| {
         thread.new_weak(key, value as u64, queue)
@@ -171,6 +173,20 @@ unsafe fn serve<T: Reply, E>(
         let landing = running.prepare_landing(unwind);
         // SAFETY: `unwind` has been consumed, and nothing else here has a destructor.
         unsafe { landing.jump(running.thread) }
+    }
+}
+
+/// Ends the innermost call from the host with `exit`, which gets no backtrace and no handler.
+///
+/// # Safety
+///
+/// The caller must be a [`Leaf`](crate::abi::Leaf) that generated code called with this context, and
+/// no Rust frame since then may have anything to drop.
+pub unsafe fn leave_leaf(context: *const ThreadContext, exit: Exit) -> ! {
+    // SAFETY: as the caller promises.
+    unsafe {
+        let mut running = Running::from_context(context);
+        running.abandon_call(exit).jump(running.thread)
     }
 }
 

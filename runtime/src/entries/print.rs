@@ -3,8 +3,6 @@
 use std::fmt::Debug;
 use std::io::{self, Write};
 
-use unbar_ledger::standard_error;
-
 use crate::Exit;
 use crate::abi::PrintKind;
 use crate::heap::{Object, copy_bytes};
@@ -49,7 +47,7 @@ pub unsafe fn print_error(
     // SAFETY: as the caller promises. There has been no safepoint yet.
     unsafe { format_all(pieces, count, &mut text) }?;
     vm.check_not_halting()?;
-    let write = || vm.output.flush().and_then(|()| standard_error().write_all(&text));
+    let write = || vm.output.flush().and_then(|()| vm.error_output.write(&text));
     thread.blocked(write).map_err(Exit::Output)
 }
 

@@ -1,29 +1,38 @@
 //! The embedder's side: a runtime to own, a way into its heap, and functions to supply.
 
+mod call;
 mod data;
+mod interrupter;
 mod mutator;
 mod runtime;
 mod sampler;
 
-use std::sync::Arc;
-
+pub use call::HostCall;
+pub use interrupter::Interrupter;
 pub use mutator::{Mutator, Width};
 pub use runtime::Runtime;
 
-use crate::thread::{Externs, Symbols, Thread};
+use crate::abi::Leaf;
+use crate::thread::{Externs, Running, Symbols};
 use crate::{Exit, Word};
 
 /// The functions that a program declares `extern`.
 pub trait Host: Send + Sync {
-    /// Runs the host function `index`. While it does, the thread holds up no pause.
-    ///
-    /// [`Exit::Exception`] is thrown into the calling frames. Any other error ends the enclosing
-    /// [`Mutator::call`].
-    ///
-    /// It is an [`Exit::Fault`] to return bits for a reference or the reverse, or to return or
-    /// throw an object of another heap. The runtime knows no types, so the caller of
-    /// [`Runtime::new`] answers for the rest.
-    fn call(&self, mutator: &mut Mutator, index: usize, args: Vec<Word>) -> Result<Word, Exit>;
+    /// Reads the arguments that it needs, and gives what [`HostCall::run`] then gives.
+    fn serve(&self, call: HostCall) -> Result<u64, Exit> {
+        let (index, args) = (call.index(), (0..call.arity()).map(|at| call.argument(at)).collect());
+        call.run(|mutator| self.call(mutator, index, args))
+    }
+
+    /// The body of each function, for a host that leaves [`Host::serve`] as it is.
+    fn call(&self, _mutator: &mut Mutator, index: usize, _args: Vec<Word>) -> Result<Word, Exit> {
+        Err(call::fault(index, "is missing"))
+    }
+
+    /// One for each of `Image::externs`, if any of those is a leaf.
+    fn leaves(&self) -> &[Leaf] {
+        &[]
+    }
 
     /// Without them it is a fault to read a backtrace.
     fn symbols(&self) -> Option<&dyn Symbols> {
@@ -32,8 +41,18 @@ pub trait Host: Send + Sync {
 }
 
 impl<H: Host> Externs for H {
-    fn call(&self, thread: &mut Arc<Thread>, index: usize, args: Vec<Word>) -> Result<Word, Exit> {
-        Host::call(self, Mutator::of(thread), index, args)
+    unsafe fn call(
+        &self,
+        thread: &mut Running,
+        index: usize,
+        words: *const u64,
+    ) -> Result<u64, Exit> {
+        // SAFETY: as the caller promises.
+        self.serve(unsafe { HostCall::new(thread, index, words) })
+    }
+
+    fn leaves(&self) -> &[Leaf] {
+        Host::leaves(self)
     }
 
     fn symbols(&self) -> Option<&dyn Symbols> {

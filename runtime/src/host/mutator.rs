@@ -6,10 +6,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
 use crate::abi::ClassId;
+use crate::abi::any::{self, Immediate};
 use crate::exit::catch_panic;
 use crate::gc::{Caller, Request};
 use crate::heap::{Object, copy_bytes};
-use crate::thread::{Running, Thread, Vm};
+use crate::thread::{Running, Thread, Trace, Vm};
 use crate::{Exit, Root, Word};
 
 /// What a field or an element holds.
@@ -19,7 +20,9 @@ pub enum Width {
     Two,
     Four,
     Eight,
+    /// Null or an object.
     Reference,
+    Any,
 }
 
 /// One thread's access to the heap. Between its methods the thread counts as blocked.
@@ -43,21 +46,25 @@ pub struct Mutator {
 }
 
 impl Mutator {
+    #[inline]
     pub(crate) fn of(thread: &mut Arc<Thread>) -> &mut Self {
         let thread: *mut [_] = std::slice::from_mut(thread);
         // SAFETY: a mutator has the layout of that slice.
         unsafe { &mut *(thread as *mut Self) }
     }
 
+    #[inline]
     fn thread(&self) -> &Thread {
         &self.thread[0]
     }
 
+    #[inline]
     pub(crate) fn vm(&self) -> &Vm {
         &self.thread().vm
     }
 
     /// Runs `body` with pauses held off.
+    #[inline]
     pub(crate) fn run<T>(&self, body: impl FnOnce(&mut Running) -> T) -> T {
         // SAFETY: a mutator is in use only while its thread is blocked, and on one OS thread.
         unsafe { self.thread().run(body) }
@@ -74,6 +81,7 @@ impl Mutator {
         })
     }
 
+    #[inline]
     fn with_object<T>(&self, root: &Root, body: impl FnOnce(&mut Running, Object) -> T) -> T {
         self.run(|thread| body(thread, thread.vm.roots.object(root)))
     }
@@ -86,14 +94,25 @@ impl Mutator {
     /// # Safety
     ///
     /// The arguments must have the types that the function expects.
-    pub unsafe fn call(&mut self, adapter: usize, args: &[Word]) -> Result<Word, Exit> {
-        let outermost = !self.thread().has_frames();
+    #[inline]
+    pub unsafe fn call(&mut self, adapter: usize, args: &mut [Word]) -> Result<Word, Exit> {
+        args.iter_mut().try_for_each(|arg| self.box_wide(arg))?;
         // SAFETY: the caller vouches for the arguments.
         let result = self.run(|thread| unsafe { thread.call_from_host(adapter, args) });
         let vm = self.vm();
+        if vm.output.is_pending() || vm.events.is_on() || vm.is_halting() {
+            return self.finish_call(result);
+        }
+        result
+    }
+
+    #[cold]
+    fn finish_call(&self, result: Result<Word, Exit>) -> Result<Word, Exit> {
+        let vm = self.vm();
         let flushed = vm.output.flush().map_err(Exit::Output);
         vm.events.drain();
-        if outermost && vm.is_halting() && !vm.owner.owns_this_thread() {
+        let is_outermost = !self.thread().has_frames();
+        if is_outermost && vm.is_halting() && !vm.owner.owns_this_thread() {
             let settled = vm.settle();
             if matches!(result, Ok(_) | Err(Exit::Halted)) {
                 settled?;
@@ -107,6 +126,37 @@ impl Mutator {
         self.try_run(|thread| Ok(thread.vm.roots.add(thread.allocate(class, length, None)?)))
     }
 
+    /// Puts the integer of an `any` into a box, if it is too wide for a word.
+    #[inline]
+    pub fn box_wide(&mut self, word: &mut Word) -> Result<(), Exit> {
+        if let Word::Packed(Immediate::Integer(integer)) = *word
+            && !any::is_narrow(integer)
+        {
+            *word = Word::Ref(Some(self.new_box(integer)?));
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn new_box(&mut self, integer: i64) -> Result<Root, Exit> {
+        self.try_run(|thread| Ok(thread.vm.roots.add(thread.box_integer(integer)?)))
+    }
+
+    /// The object whose fields are the statics.
+    pub fn statics_object(&self) -> Root {
+        self.run(|thread| thread.vm.roots.add(thread.vm.heap.statics()))
+    }
+
+    /// The calls that this thread is in, through those of the host.
+    pub fn trace(&self) -> Trace {
+        self.run(|thread| thread.trace())
+    }
+
+    /// What a `Backtrace` or a `Trap` holds, or `None` for an object of another class.
+    pub fn trace_in(&self, root: &Root) -> Option<Trace> {
+        self.with_object(root, |thread, object| thread.trace_in(object).ok())
+    }
+
     /// Runs a full collection.
     pub fn collect(&mut self) -> Result<(), Exit> {
         self.try_run(|thread| thread.collect(Request::FULL))
@@ -118,6 +168,7 @@ impl Mutator {
     }
 
     /// Whether the root belongs to this heap.
+    #[inline]
     pub fn owns(&self, root: &Root) -> bool {
         self.vm().roots.owns(root)
     }
@@ -143,6 +194,7 @@ impl Mutator {
     /// # Safety
     ///
     /// The object must have one of that width at that offset.
+    #[inline]
     pub unsafe fn load(&self, root: &Root, offset: usize, width: Width) -> Word {
         self.with_object(root, |thread, object| {
             let at = object.address() + offset;
@@ -157,16 +209,20 @@ impl Mutator {
                         let value = object.slot(offset).load();
                         return Word::Ref(value.map(|value| thread.vm.roots.add(value)));
                     }
+                    Width::Any => {
+                        return thread.word_for_host(object.slot(offset).load_bits(), true);
+                    }
                 }
             })
         })
     }
 
-    /// Writes a field or an element, with the barrier.
+    /// Writes a field or an element, with the barrier. A wide integer needs [`Mutator::box_wide`] first.
     ///
     /// # Safety
     ///
     /// The object must have one of that width at that offset, and the value must be of its type.
+    #[inline]
     pub unsafe fn store(&mut self, root: &Root, offset: usize, width: Width, value: &Word) {
         self.with_object(root, |thread, object| {
             let (at, bits) = (object.address() + offset, thread.bits_of(value));
@@ -178,10 +234,10 @@ impl Mutator {
                     Width::Two => AtomicU16::from_ptr(at as _).store(bits as u16, Relaxed),
                     Width::Four => AtomicU32::from_ptr(at as _).store(bits as u32, Relaxed),
                     Width::Eight => AtomicU64::from_ptr(at as _).store(bits, Relaxed),
-                    Width::Reference => {
-                        let (slot, value) = (object.slot(offset), Object::or_null(bits as usize));
-                        slot.store(value);
-                        thread.barrier(object, slot, value);
+                    Width::Reference | Width::Any => {
+                        let slot = object.slot(offset);
+                        slot.store_bits(bits);
+                        thread.barrier(object, slot, Object::or_null(bits as usize));
                     }
                 }
             }

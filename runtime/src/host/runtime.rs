@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::thread::Builder;
 
 use super::sampler::Sampler;
-use super::{Host, Mutator};
+use super::{Host, Interrupter, Mutator};
 use crate::abi::Image;
 use crate::mapping::check_room_for_thread;
 use crate::nmt::{self, Category};
@@ -20,6 +20,7 @@ use crate::{Compiler, Config, Exit, SetupError, Stats, Word};
 /// [one of them](Self::owns_this_thread), it only halts them, and a new thread does the rest.
 pub struct Runtime {
     parts: ManuallyDrop<Parts>,
+    interrupter: Interrupter,
     /// Not `Sync`, since [`Runtime::stats`] plays the embedder's thread. It is `Send`: that thread
     /// is tied to a stack only during a call, which borrows the runtime.
     one_user: PhantomData<Cell<()>>,
@@ -43,7 +44,9 @@ impl Runtime {
     ///   runtime. A host that owns the code ensures that.
     /// - Each result of a host function must be a value of the type that the code expects, and each
     ///   object that the host returns or throws of a class that the code allows for. The runtime
-    ///   checks only what [`Host::call`] says.
+    ///   checks only what [`HostCall::run`](super::HostCall::run) says, and [`Host::serve`] must give
+    ///   no result but that one's.
+    /// - Each of [`Host::leaves`] that the code calls must have the signature that the code expects.
     pub unsafe fn new(
         image: Arc<Image>,
         config: Config,
@@ -57,10 +60,15 @@ impl Runtime {
         if vm.image.catches_traps && parts.run(|thread| thread.reserve_trap()).is_err() {
             return Err(SetupError::BadOption("the heap is too small for the program".into()));
         }
-        Ok(Self { parts: ManuallyDrop::new(parts), one_user: PhantomData })
+        Ok(Self {
+            parts: ManuallyDrop::new(parts),
+            interrupter: Interrupter::new(vm),
+            one_user: PhantomData,
+        })
     }
 
     /// The embedder's thread. Any OS thread may play it.
+    #[inline]
     pub fn mutator(&mut self) -> &mut Mutator {
         Mutator::of(&mut self.parts.thread)
     }
@@ -78,7 +86,8 @@ impl Runtime {
     /// # Safety
     ///
     /// As for [`Mutator::call`].
-    pub unsafe fn run(&mut self, adapter: usize, args: &[Word]) -> Result<Word, Exit> {
+    pub unsafe fn run(&mut self, adapter: usize, args: &mut [Word]) -> Result<Word, Exit> {
+        args.iter_mut().try_for_each(|arg| self.mutator().box_wide(arg))?;
         // SAFETY: the caller vouches for the arguments.
         let result = self.parts.run(|thread| unsafe { thread.call_as_thread(adapter, args) });
         self.parts.run(|thread| thread.release_locks(0));
@@ -87,6 +96,20 @@ impl Runtime {
             Ok(_) | Err(Exit::Halted) => waited.and(result),
             Err(exit) => Err(exit),
         }
+    }
+
+    pub fn interrupter(&self) -> Interrupter {
+        self.interrupter.clone()
+    }
+
+    /// Withdraws an interrupt that no call has reported, once the threads that it stopped have ended.
+    /// Tells whether there was one. On [one of them](Self::owns_this_thread) it does nothing.
+    pub fn clear_interrupt(&mut self) -> bool {
+        let is_pending = self.vm().is_interrupted() && !self.owns_this_thread();
+        if is_pending {
+            drop(self.vm().settle());
+        }
+        is_pending
     }
 
     /// Writes out what the program has printed, and the event log.
@@ -120,6 +143,7 @@ impl Runtime {
 
 impl Drop for Runtime {
     fn drop(&mut self) {
+        self.interrupter.disconnect();
         self.vm().halt();
         let is_own_thread = self.owns_this_thread();
         // SAFETY: the field is not used again.

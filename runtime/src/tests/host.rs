@@ -24,7 +24,8 @@ fn fault_of(
     // SAFETY: the image has no code.
     let mut runtime = unsafe { Runtime::new(image, verified(), Giving(host), None) }.unwrap();
     // SAFETY: the function has no parameters.
-    match runtime.mutator().run(|thread| unsafe { thread.call_host(index, [].as_ptr()) }) {
+    let call = |thread: &mut Running| unsafe { thread.vm.externs.call(thread, index, [].as_ptr()) };
+    match runtime.mutator().run(call) {
         Err(Exit::Fault { message, .. }) => Some(message),
         _ => None,
     }
@@ -40,6 +41,9 @@ fn bits_never_pass_for_a_reference_or_the_reverse() {
     let node = |mutator: &mut Mutator| Ok(Word::Ref(Some(mutator.node(1))));
     assert_eq!((fault_of(RETURNS_BITS, bits), fault_of(RETURNS_REFERENCE, node)), (None, None));
     assert!(fault_of(RETURNS_REFERENCE, bits).unwrap().ends_with("returned bits for a reference"));
+    let packed = |_: &mut Mutator| Ok(Word::Packed(Immediate::Bool(true)));
+    assert_eq!(fault_of(RETURNS_REFERENCE, packed), None);
+    assert!(fault_of(RETURNS_BITS, packed).unwrap().ends_with("returned a reference for bits"));
     assert!(fault_of(RETURNS_BITS, node).unwrap().ends_with("returned a reference for bits"));
 }
 

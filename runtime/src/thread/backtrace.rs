@@ -58,6 +58,7 @@ impl Trace {
     /// `None` unless a program may catch the exit.
     pub(super) fn of_trap(exit: &Exit, vm: &Vm) -> Option<Self> {
         match exit {
+            Exit::Trap { code: TrapCode::Interrupted, .. } => None,
             &Exit::Trap { code, .. } => Some(Self { code: Some(code), ..Self::default() }),
             Exit::Host { carried, .. } => {
                 let encoded = vm.externs.symbols()?.encode_trap(&**carried)?;
@@ -90,17 +91,17 @@ impl Trace {
 }
 
 impl<'t> Running<'t> {
-    /// Those of all the thread's calls, innermost first.
-    pub fn return_addresses(&mut self) -> Vec<usize> {
-        let (thread, mut addresses) = (self.thread, Vec::with_capacity(Exit::MAX_BACKTRACE));
+    /// Of all the thread's calls.
+    pub fn trace(&mut self) -> Trace {
+        let (thread, mut return_addresses) = (self.thread, Vec::with_capacity(Exit::MAX_BACKTRACE));
         let frames = thread.all_frames(self.local()).take(Exit::MAX_BACKTRACE);
-        addresses.extend(frames.map(|frame| frame.site.return_address));
-        addresses
+        return_addresses.extend(frames.map(|frame| frame.site.return_address));
+        Trace { return_addresses, ..Trace::default() }
     }
 
     /// `Entry::Backtrace`.
     pub fn take_backtrace(&mut self) -> Result<Object, Exit> {
-        let trace = Trace { return_addresses: self.return_addresses(), ..Trace::default() };
+        let trace = self.trace();
         self.new_trace(BuiltIn::Backtrace, &trace)
     }
 

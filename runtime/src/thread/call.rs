@@ -1,23 +1,33 @@
 //! Calls from the host into generated code and back, and the ways out that skip frames.
 
-use std::borrow::Borrow;
-use std::mem::ManuallyDrop;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::frames::Frame;
 use super::{Running, Symbols, Thread, Trace, stack};
-use crate::abi::TrapCode;
+use crate::abi::{Leaf, TrapCode};
 use crate::exit::catch_panic;
 use crate::heap::Object;
-use crate::nmt::{self, Category};
 use crate::{Exit, Word};
+
+/// A call with fewer arguments than this needs no allocation.
+const INLINE_WORDS: usize = 12;
 
 /// The host's functions, as a thread calls them.
 pub trait Externs: Send + Sync {
-    /// The thread is blocked, and the callee may play it until it returns. It must leave the `Arc`
-    /// in its place.
-    fn call(&self, thread: &mut Arc<Thread>, index: usize, args: Vec<Word>) -> Result<Word, Exit>;
+    /// `Entry::CallHost`.
+    ///
+    /// # Safety
+    ///
+    /// `words` must hold the arguments of that host function.
+    unsafe fn call(
+        &self,
+        thread: &mut Running,
+        index: usize,
+        words: *const u64,
+    ) -> Result<u64, Exit>;
+
+    /// For `ThreadContext::leaves`.
+    fn leaves(&self) -> &[Leaf];
 
     fn symbols(&self) -> Option<&dyn Symbols>;
 }
@@ -72,6 +82,7 @@ impl Running<'_> {
     /// # Safety
     ///
     /// As for [`Mutator::call`](crate::Mutator::call).
+    #[inline]
     pub unsafe fn call_from_host(&mut self, adapter: usize, args: &[Word]) -> Result<Word, Exit> {
         let first_lock = self.local().locks.next_serial();
         // SAFETY: as the caller promises.
@@ -92,7 +103,7 @@ impl Running<'_> {
     pub unsafe fn call_as_thread(
         &mut self,
         adapter: usize,
-        args: impl IntoIterator<Item: Borrow<Word>>,
+        args: impl AsRef<[Word]>,
     ) -> Result<Word, Exit> {
         // SAFETY: as the caller promises.
         let result = unsafe { self.call(adapter, args) };
@@ -109,18 +120,22 @@ impl Running<'_> {
     /// # Safety
     ///
     /// As for [`Mutator::call`](crate::Mutator::call).
-    unsafe fn call(
-        &mut self,
-        adapter: usize,
-        args: impl IntoIterator<Item: Borrow<Word>>,
-    ) -> Result<Word, Exit> {
+    #[inline]
+    unsafe fn call(&mut self, adapter: usize, args: impl AsRef<[Word]>) -> Result<Word, Exit> {
         let (thread, adapter) = (self.thread, &self.vm.image.adapters[adapter]);
-        self.vm.check_sound()?;
-        self.vm.check_not_halting()?;
+        // A fault halts the threads for good.
+        self.vm.check_not_halting().map_err(|exit| self.vm.check_sound().err().unwrap_or(exit))?;
         let stack = self.stack_for_call()?;
-        // The extra word is for the result of a function without parameters.
-        let mut words: Vec<u64> =
-            args.into_iter().map(|word| self.bits_of(word.borrow())).chain([0]).collect();
+        let (mut inline, mut allocated) = ([0; INLINE_WORDS], Vec::new());
+        let words: &mut [u64] = match args.as_ref().len() {
+            ..INLINE_WORDS => &mut inline,
+            count => {
+                allocated.resize(count, 0);
+                &mut allocated
+            }
+        };
+        words.iter_mut().zip(args.as_ref()).for_each(|(word, arg)| *word = self.bits_of(arg));
+        drop(args);
 
         let (outer_frame, outer_resume) = (thread.exit_frame(), thread.resume_point.load(Relaxed));
         self.local().outer_frames.push(outer_frame);
@@ -135,11 +150,12 @@ impl Running<'_> {
         match self.local().exit.take() {
             Some(exit) => Err(exit),
             // SAFETY: the adapter left the result there, and a result is never a stack object.
-            None => Ok(unsafe { self.word_of(words[0], adapter.returns_reference) }),
+            None => Ok(unsafe { self.word_for_host(words[0], adapter.returns_reference) }),
         }
     }
 
     /// The top of the thread's stack, or 0 for a nested call, which is on that stack already.
+    #[inline]
     fn stack_for_call(&self) -> Result<usize, Exit> {
         let stack = &self.thread.stack;
         let marker = 0u8;
@@ -155,66 +171,38 @@ impl Running<'_> {
         }
     }
 
-    /// `Entry::CallHost`.
-    ///
-    /// # Safety
-    ///
-    /// `words` must hold the arguments of that host function.
-    pub unsafe fn call_host(&mut self, index: usize, words: *const u64) -> Result<u64, Exit> {
-        let (vm, declared) = (self.vm, &self.vm.image.externs[index]);
-        // SAFETY: as the caller promises. What is passed to the host is never a stack object.
-        let args = unsafe { self.words_of(words, &declared.references) };
-        // SAFETY: every thread is in an `Arc`, and this copy of it is never dropped.
-        let mut thread = ManuallyDrop::new(unsafe { Arc::from_raw(self.thread) });
-        let outcome = self.blocked(|| {
-            vm.output.flush().map_err(Exit::Output)?;
-            // What the embedder allocates is not Unbar's.
-            nmt::within(Category::Unknown, || vm.externs.call(&mut thread, index, args))
-        });
-        let flaw = match &outcome {
-            Ok(Word::Bits(_)) if declared.returns_reference => "returned bits for a reference",
-            Ok(Word::Ref(_)) if !declared.returns_reference => "returned a reference for bits",
-            Ok(Word::Ref(Some(object))) | Err(Exit::Exception { object, .. })
-                if !vm.roots.owns(object) =>
-            {
-                "gave an object of another heap"
-            }
-            _ => return outcome.map(|result| self.bits_of(&result)),
-        };
-        Err(Exit::fault(format!("host function {index} {flaw}")))
+    /// Ends the innermost call from the host. It reads no frame, so it needs no stub.
+    pub fn abandon_call(&mut self, exit: Exit) -> Landing {
+        self.vm.note_fault(&exit);
+        self.local().exit = Some(exit);
+        Landing::Host
     }
 
     /// Finds where to go, and leaves there what the handler or the host will need.
     #[cold]
     pub fn prepare_landing(&mut self, unwind: Unwind) -> Landing {
-        catch_panic(|| self.find_handler(unwind)).unwrap_or_else(|exit| {
-            self.vm.note_fault(&exit);
-            self.local().exit = Some(exit);
-            Landing::Host
-        })
+        catch_panic(|| self.find_handler(unwind)).unwrap_or_else(|exit| self.abandon_call(exit))
     }
 
     /// Without a handler, gives the exit with this activation's frames in its backtrace.
     fn find_handler(&mut self, unwind: Unwind) -> Result<Landing, Exit> {
-        let found = match unwind {
-            Unwind::Throw(object) => self.catch_exception(object).map(|found| {
-                found.ok_or_else(|| {
-                    let object = self.vm.roots.add(object);
-                    Exit::Exception { object, carried: None, backtrace: Vec::new() }
-                })
-            }),
-            Unwind::Exit(exit) => match &exit {
-                Exit::Exception { object, .. } => {
-                    self.catch_exception(self.vm.roots.object(object))
-                }
-                _ => self.catch_trap(&exit),
+        let found = match &unwind {
+            Unwind::Throw(object) => self.catch_exception(*object),
+            Unwind::Exit(Exit::Exception { object, .. }) => {
+                self.catch_exception(self.vm.roots.object(object))
             }
-            .map(|found| found.ok_or(exit)),
+            Unwind::Exit(exit) => self.catch_trap(exit),
         };
-        found.flatten().map_err(|mut exit| {
-            exit.extend_backtrace(self.thread.frames().map(|frame| frame.site.return_address));
-            exit
-        })
+        let mut exit = match (found, unwind) {
+            (Ok(Some(landing)), _) => return Ok(landing),
+            (Err(exit), _) | (Ok(None), Unwind::Exit(exit)) => exit,
+            (Ok(None), Unwind::Throw(object)) => {
+                let object = self.vm.roots.add(object);
+                Exit::Exception { object, carried: None, backtrace: Vec::new() }
+            }
+        };
+        exit.extend_backtrace(self.thread.frames().map(|frame| frame.site.return_address));
+        Err(exit)
     }
 
     fn catch_exception(&self, exception: Object) -> Result<Option<Landing>, Exit> {
@@ -233,7 +221,8 @@ impl Running<'_> {
         let Some(trace) = Trace::of_trap(exit, self.vm) else { return Ok(None) };
         // A trap that would have been caught is not why the thread ends.
         self.vm.check_not_halting()?;
-        self.local().caught = Some(Trace { return_addresses: self.return_addresses(), ..trace });
+        self.local().caught =
+            Some(Trace { return_addresses: self.trace().return_addresses, ..trace });
         self.thread.context.result.store(0, Relaxed);
         Ok(Some(landing))
     }

@@ -17,6 +17,7 @@ pub struct HeldLocks {
 }
 
 impl HeldLocks {
+    #[inline]
     pub fn next_serial(&self) -> u64 {
         self.next_serial
     }

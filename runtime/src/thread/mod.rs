@@ -19,6 +19,7 @@ mod spawn;
 mod stack;
 mod vm;
 mod weak;
+mod words;
 
 use std::cell::UnsafeCell;
 use std::io;
@@ -32,13 +33,13 @@ pub use call::{Externs, Unwind};
 pub use safepoint::Safepoint;
 pub use vm::Vm;
 
+use crate::Exit;
 use crate::abi::{ThreadContext, TrapCode};
 use crate::gc::Stress;
 use crate::heap::{Object, Tlab};
 use crate::memory::Span;
 use crate::nmt::{self, Category};
 use crate::stats::OutsideSites;
-use crate::{Exit, Word};
 use context::Context;
 use held_locks::HeldLocks;
 use stack::Stack;
@@ -79,6 +80,7 @@ pub struct Local {
 
 impl Thread {
     /// Makes a blocked thread. No pause may fall between reading `marking` and this call's end.
+    /// The caller must be a running thread, unless this is the first.
     pub fn attach(vm: &Arc<Vm>, marking: bool) -> io::Result<Arc<Self>> {
         let _scope = nmt::scope(Category::Thread);
         let settings = &vm.heap.settings;
@@ -99,6 +101,7 @@ impl Thread {
             immortals: vm.heap.immortals.start.into(),
             tables: vm.image.tables.address().into(),
             counters: (counters.as_ptr() as usize).into(),
+            leaves: (vm.externs.leaves().as_ptr() as usize).into(),
             ..ThreadContext::default()
         })?;
         let thread = vm.registry.lock().add(|id, threads| {
@@ -119,7 +122,14 @@ impl Thread {
             Self { context, id, vm: vm.clone(), stack, resume_point: 0.into(), counters, local }
         });
         thread.context.set_owner(&thread);
+        if !thread.is_embedders() {
+            vm.safepoint.share();
+        }
         Ok(thread)
+    }
+
+    fn is_embedders(&self) -> bool {
+        self.id == 0
     }
 
     /// Waits out any pause, and runs `body` as this thread.
@@ -127,6 +137,7 @@ impl Thread {
     /// # Safety
     ///
     /// The thread must be blocked, and the caller the only one that plays it.
+    #[inline]
     pub unsafe fn run<T>(&self, body: impl FnOnce(&mut Running) -> T) -> T {
         let _scope = nmt::scope(Category::Internal);
         self.vm.safepoint.resume();
@@ -141,10 +152,12 @@ impl Thread {
     }
 
     /// Whether generated code is waiting for the runtime or the host on this thread.
+    #[inline]
     pub fn has_frames(&self) -> bool {
         self.exit_frame() != 0
     }
 
+    #[inline]
     fn exit_frame(&self) -> usize {
         self.context.exit_frame.load(Relaxed)
     }
@@ -181,6 +194,7 @@ impl Running<'_> {
     }
 
     /// Runs `body` with the thread blocked. Afterwards any [`Object`] may be stale.
+    #[inline]
     pub fn blocked<T>(&mut self, body: impl FnOnce() -> T) -> T {
         self.vm.safepoint.suspend();
         let _runs_again = OnDrop(|| self.vm.safepoint.resume());
@@ -198,46 +212,13 @@ impl Running<'_> {
         self.vm.safepoint.yield_if_requested();
         Ok(())
     }
-
-    /// A value as generated code holds it. A reference is good until the next pause.
-    pub fn bits_of(&self, word: &Word) -> u64 {
-        match word {
-            Word::Bits(bits) => *bits,
-            Word::Ref(None) => 0,
-            Word::Ref(Some(root)) => self.vm.roots.object(root).address() as u64,
-        }
-    }
-
-    /// The inverse of [`Running::bits_of`].
-    ///
-    /// # Safety
-    ///
-    /// A reference must be null or a heap object.
-    unsafe fn word_of(&self, bits: u64, is_reference: bool) -> Word {
-        if !is_reference {
-            return Word::Bits(bits);
-        }
-        // SAFETY: as the caller promises.
-        let object = unsafe { Object::or_null(bits as usize) };
-        Word::Ref(object.map(|object| self.vm.roots.add(object)))
-    }
-
-    /// Roots the arguments that generated code has put in a buffer.
-    ///
-    /// # Safety
-    ///
-    /// The buffer must have a word for each flag, as [`Running::word_of`] requires.
-    unsafe fn words_of(&self, buffer: *const u64, references: &[bool]) -> Vec<Word> {
-        // SAFETY: as the caller promises.
-        let word = |(index, &flag)| unsafe { self.word_of(buffer.add(index).read(), flag) };
-        references.iter().enumerate().map(word).collect()
-    }
 }
 
 /// Restores a thread's state even if a panic passes.
 struct OnDrop<F: FnMut()>(F);
 
 impl<F: FnMut()> Drop for OnDrop<F> {
+    #[inline]
     fn drop(&mut self) {
         (self.0)();
     }

@@ -2,6 +2,11 @@
 //!
 //! One word holds the number of running threads and the request to stop, so that no thread can
 //! start to run unseen. It is a readers-writer lock whose readers are told when to let go.
+//!
+//! While a thread is *alone*, nobody can want a pause when it is blocked. So it counts as running
+//! throughout, and saves the two atomic instructions that would be most of a call to or from the host.
+
+use std::sync::atomic::AtomicBool;
 
 use crate::sync::atomic::AtomicUsize;
 use crate::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -17,6 +22,8 @@ const SPINS: usize = if cfg!(loom) { 1 } else { 1000 };
 #[derive(Default)]
 pub struct Safepoint {
     state: AtomicUsize,
+    /// Relaxed: the one thread clears it for good, before it starts another.
+    is_alone: AtomicBool,
     queue: Mutex<Queue>,
     all_stopped: Condvar,
     restarted: Condvar,
@@ -31,6 +38,16 @@ struct Queue {
 }
 
 impl Safepoint {
+    /// For one thread, until that calls [`Safepoint::share`].
+    pub fn alone() -> Self {
+        Self { state: AtomicUsize::new(ONE_RUNNING), is_alone: true.into(), ..Self::default() }
+    }
+
+    /// For a running thread, before another first resumes.
+    pub fn share(&self) {
+        self.is_alone.store(false, Relaxed);
+    }
+
     /// A hint, unless the caller has synchronised with the request through its poll.
     pub fn is_requested(&self) -> bool {
         self.state.load(Relaxed) & REQUESTED != 0
@@ -39,7 +56,7 @@ impl Safepoint {
     /// From blocked to running, after any pause that has been requested.
     #[inline]
     pub fn resume(&self) {
-        if !self.try_resume() {
+        if !self.is_alone.load(Relaxed) && !self.try_resume() {
             self.resume_after_pause();
         }
     }
@@ -75,11 +92,18 @@ impl Safepoint {
     /// From running to blocked. Release, so that the next pause sees all that the thread wrote.
     #[inline]
     pub fn suspend(&self) {
-        if self.state.fetch_sub(ONE_RUNNING, Release) == REQUESTED + ONE_RUNNING {
-            // Under the lock, or this could fall between the other thread's test and its wait.
-            let _queue = self.queue.lock();
-            self.all_stopped.notify_all();
+        if !self.is_alone.load(Relaxed)
+            && self.state.fetch_sub(ONE_RUNNING, Release) == REQUESTED + ONE_RUNNING
+        {
+            self.announce_all_stopped();
         }
+    }
+
+    #[cold]
+    fn announce_all_stopped(&self) {
+        // Under the lock, or this could fall between the other thread's test and its wait.
+        let _queue = self.queue.lock();
+        self.all_stopped.notify_all();
     }
 
     /// For a running thread: takes part in the pause that has been requested, if any.

@@ -37,6 +37,7 @@ impl Stack {
         self.memory.span()
     }
 
+    #[inline]
     pub fn top(&self) -> usize {
         self.span().end
     }

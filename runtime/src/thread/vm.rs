@@ -1,6 +1,6 @@
 //! What the threads of one runtime share, and how they are all brought to an end.
 
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
@@ -14,17 +14,22 @@ use super::locks::LockQueue;
 use super::registry::Registry;
 use super::safepoint::Safepoint;
 use super::spawn::Spawned;
-use crate::abi::Image;
+use crate::abi::{Image, TrapCode};
 use crate::config::{Settings, default_heaps};
 use crate::events::{Event, EventLog};
 use crate::gc::Collector;
 use crate::heap::{Heap, SPARE_ADDRESSES};
 use crate::mapping::check_room;
 use crate::nmt::{self, Category};
-use crate::output::Output;
+use crate::output::{ErrorOutput, Output};
 use crate::owner::Owner;
 use crate::root::RootTable;
 use crate::{Compiler, Config, Exit, Root, SetupError};
+
+/// What the threads are to do. The last two differ only in the exit that they give.
+const RUN: u8 = 0;
+const HALT: u8 = 1;
+const INTERRUPT: u8 = 2;
 
 pub struct Vm {
     pub image: Arc<Image>,
@@ -45,12 +50,15 @@ pub struct Vm {
     pub lock_queue: LockQueue,
     pub arguments: Vec<String>,
     pub output: Output,
+    pub error_output: ErrorOutput,
     pub events: EventLog,
     pub started: Instant,
     pub owner: Owner,
     /// Relaxed throughout: whoever sets it then arms each poll with release ordering and takes
     /// each lock that a blocked thread tests it under, so no thread can miss it.
-    halting: AtomicBool,
+    order: AtomicU8,
+    /// Held throughout an interrupt, whose waking must not reach into the call after the one it ended.
+    interrupting: Mutex<()>,
     fault: OnceLock<String>,
 }
 
@@ -72,18 +80,20 @@ impl Vm {
             // SAFETY: the heap keeps the gap for this, and each thread holds on to the heap.
             contexts: unsafe { Contexts::new(heap.contexts) },
             heap,
-            roots: RootTable::default(),
+            roots: RootTable::new(owner),
             reserved_trap: OnceLock::new(),
-            safepoint: Safepoint::default(),
+            safepoint: Safepoint::alone(),
             registry: Mutex::new(Registry::new(image.counters)),
             spawned: Spawned::default(),
             lock_queue: LockQueue::default(),
             arguments: config.arguments,
             output: Output::new(config.output, owner),
+            error_output: ErrorOutput::new(config.error_output),
             events: EventLog::new(config.event_log.map(|log| Output::new(log, owner)), started),
             started,
             owner,
-            halting: AtomicBool::new(false),
+            order: RUN.into(),
+            interrupting: Mutex::default(),
             fault: OnceLock::new(),
             image,
         })
@@ -112,27 +122,51 @@ impl Vm {
 
     /// Makes every thread leave generated code at its next poll, and wakes those that wait.
     pub fn halt(&self) {
-        self.halting.store(true, Relaxed);
+        self.stop_threads(HALT);
+    }
+
+    /// As [`Vm::halt`], for any OS thread. Each thread ends with a trap, and so with its backtrace.
+    pub fn interrupt(&self) {
+        let _interrupting = self.interrupting.lock();
+        self.stop_threads(INTERRUPT);
+    }
+
+    fn stop_threads(&self, order: u8) {
+        // The first cause stands.
+        _ = self.order.compare_exchange(RUN, order, Relaxed, Relaxed);
         self.registry.lock().threads().for_each(|thread| thread.arm_poll());
         self.lock_queue.wake_all();
         self.spawned.wake_joiners();
     }
 
+    #[inline]
     pub fn is_halting(&self) -> bool {
-        self.halting.load(Relaxed)
+        self.order.load(Relaxed) != RUN
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        self.order.load(Relaxed) == INTERRUPT
     }
 
     #[inline]
     pub fn check_not_halting(&self) -> Result<(), Exit> {
-        if self.is_halting() { Err(Exit::Halted) } else { Ok(()) }
+        if self.is_halting() { Err(self.cause_of_halt()) } else { Ok(()) }
     }
 
-    /// Waits for the spawned threads, gives the failure that halted them, and makes the runtime
-    /// usable again. Only the embedder does this, while it has no frames.
+    #[cold]
+    fn cause_of_halt(&self) -> Exit {
+        if self.is_interrupted() { Exit::trap(TrapCode::Interrupted) } else { Exit::Halted }
+    }
+
+    /// Waits for the spawned threads, gives the failure or the interrupt that halted them, and makes
+    /// the runtime usable again. Only the embedder does this, while it has no frames.
     pub fn settle(&self) -> Result<(), Exit> {
         let failure = self.spawned.wait_for_all();
-        self.halting.store(self.fault.get().is_some(), Relaxed);
-        failure.map_or_else(|| self.check_sound(), Err)
+        let interrupting = self.interrupting.lock();
+        let was = self.order.swap(if self.fault.get().is_some() { HALT } else { RUN }, Relaxed);
+        drop(interrupting);
+        let interrupt = || (was == INTERRUPT).then(|| Exit::trap(TrapCode::Interrupted));
+        failure.or_else(interrupt).map_or_else(|| self.check_sound(), Err)
     }
 
     /// If the exit is a fault, the heap cannot be trusted any more, and everything halts for good.
@@ -147,7 +181,7 @@ impl Vm {
     pub fn record_fault(&self, exit: &Exit) {
         if let Exit::Fault { message, .. } = exit {
             self.fault.get_or_init(|| message.clone());
-            self.halting.store(true, Relaxed);
+            self.order.store(HALT, Relaxed);
         }
     }
 
