@@ -48,6 +48,9 @@ pub struct Build {
     /// Include the run-time tests of `run --verify`
     #[arg(long)]
     verify: bool,
+    /// Include the polls that --timeout in UNBAR_OPTIONS needs
+    #[arg(long)]
+    interruptible: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -67,6 +70,7 @@ impl Build {
             self.draft([self.passes.files_with(&self.input), vec![runner_path]].concat())?;
         let options = self.passes.eager_options(&module)?;
         let options = self.fast_paths.apply(options).check_claims(self.verify);
+        let options = options.interruptible(self.interruptible);
         let build = || runner.with_program(&module, &options, self.cpu == Cpu::Native);
         let executable = progress::during("compiling", build)?;
         let write = |mut draft: tempfile::NamedTempFile| {

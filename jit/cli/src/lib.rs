@@ -24,6 +24,7 @@ pub mod runner;
 mod sites;
 mod stats;
 mod text;
-pub mod timing;
+pub mod timeout;
+mod timing;
 
 pub use memory::Allocator;

@@ -258,7 +258,7 @@ fn size(text: &str) -> Result<u64, &'static str> {
     }
 }
 
-fn time(text: &str) -> Result<Duration, &'static str> {
+pub fn time(text: &str) -> Result<Duration, &'static str> {
     let milliseconds = |count: f64| Duration::try_from_secs_f64(count / 1000.0).ok();
     match text.parse().map_or_else(|_| humantime::parse_duration(text).ok(), milliseconds) {
         Some(Duration::ZERO) => Err("a time must be more than 0"),

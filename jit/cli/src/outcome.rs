@@ -11,7 +11,7 @@ use crate::output::Destination;
 
 pub const REFUSED: i32 = 1;
 const USAGE: i32 = 2;
-const TRAP: i32 = 3;
+pub const TRAP: i32 = 3;
 const FAULT: i32 = 70;
 
 /// How the user's program ended. Either way, its reports are written.

@@ -10,6 +10,7 @@ use crate::memory::Tracking;
 use crate::options::VmOptions;
 use crate::outcome::{Ending, Failure};
 use crate::output::{self, Destination};
+use crate::timeout::Timeout;
 use crate::{messages, stats};
 
 #[derive(Args)]
@@ -78,7 +79,7 @@ impl Reports {
     pub fn run(
         &self,
         program: &Program,
-        options: &VmOptions,
+        (options, timeout): (&VmOptions, &Timeout),
         words: &[String],
         inputs: &[PathBuf],
     ) -> Result<Ending, Failure> {
@@ -90,7 +91,7 @@ impl Reports {
         }
         let mut vm = builder.build()?;
 
-        let result = vm.run_main(&arguments);
+        let result = timeout.run_main(&mut vm, &arguments);
         if self.stats {
             messages::line(stats::render(&vm.stats()));
         }

@@ -12,6 +12,7 @@ use crate::outcome::{Ending, Failure};
 use crate::output;
 use crate::progress;
 use crate::reports::Reports;
+use crate::timeout::Timeout;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -32,11 +33,13 @@ pub struct Run {
     /// Use the reference interpreter. Of the other options it takes --heap, --stack and --nmt
     #[arg(long, conflicts_with_all = Settings::NATIVE_ONLY)]
     #[arg(conflicts_with_all = ["passes", "skip", "stats", "stats_json", "event_log", "perf_map"])]
-    #[arg(conflicts_with_all = ["compile", "tier_stress", "profile", "profile_out"])]
+    #[arg(conflicts_with_all = ["compile", "tier_stress", "profile", "profile_out", "timeout"])]
     interpret: bool,
     /// Write how often each block ran, and which classes it met, for --profile
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     profile_out: Option<PathBuf>,
+    #[command(flatten)]
+    timeout: Timeout,
     #[command(flatten)]
     settings: Settings,
     #[command(flatten)]
@@ -55,6 +58,7 @@ impl Run {
         let default = if is_eager { CompileMode::Eager } else { CompileMode::Tiered };
         let options =
             self.settings.compile_options(&module, default)?.perf_map(self.reports.perf_map);
+        let options = options.interruptible(self.timeout.is_set());
         let profile_out =
             self.profile_out.as_deref().map(|path| self.open_profile(path, options.compile));
         let profile_out = profile_out.transpose()?;
@@ -62,7 +66,8 @@ impl Run {
 
         let mut files = self.settings.passes.files_with(&self.input);
         files.extend(self.profile_out.clone());
-        let ending = self.reports.run(&program, &self.settings.vm, &self.arguments.words, &files);
+        let limits = (&self.settings.vm, &self.timeout);
+        let ending = self.reports.run(&program, limits, &self.arguments.words, &files);
         if let Some(((file, path), profile)) = profile_out.zip(program.profile()) {
             let written = profile.write(BufWriter::new(file));
             written.map_err(|error| Failure::Write { to: path.display().to_string(), error })?;

@@ -15,6 +15,7 @@ use unbar::memory::{Category, within};
 use crate::options::VmOptions;
 use crate::outcome::{self, Ending, Failure};
 use crate::reports::Reports;
+use crate::timeout::Timeout;
 
 pub(crate) const OPTIONS_VARIABLE: &CStr = c"UNBAR_OPTIONS";
 const OWN_FILE: &str = "/proc/self/exe";
@@ -25,6 +26,8 @@ const OWN_FILE: &str = "/proc/self/exe";
 #[command(name = "UNBAR_OPTIONS", no_binary_name = true, version, args_override_self = true)]
 #[command(override_usage = "UNBAR_OPTIONS='[OPTIONS]' PROGRAM [ARGS]...")]
 struct Options {
+    #[command(flatten)]
+    timeout: Timeout,
     #[command(flatten)]
     vm: VmOptions,
     #[command(flatten)]
@@ -63,11 +66,12 @@ impl Options {
                     .into(),
             )
         })?;
+        self.timeout.check(&program)?;
         let not_text =
             |word: OsString| Failure::Usage(format!("the argument {word:?} is not UTF-8"));
         let words = env::args_os().skip(1).map(|word| word.into_string().map_err(not_text));
         let words = words.collect::<Result<Vec<_>, _>>()?;
-        self.reports.run(&program, &self.vm, &words, &[PathBuf::from(OWN_FILE)])
+        self.reports.run(&program, (&self.vm, &self.timeout), &words, &[PathBuf::from(OWN_FILE)])
     }
 }
 

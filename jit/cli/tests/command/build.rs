@@ -15,7 +15,7 @@ const SUM: &str = "func @main(%a: i64, %b: i32): i32 {\n  print %a\n  ret %b\n}"
 
 impl Folder {
     /// Builds `out`.
-    fn built(self, line: &str) -> Self {
+    pub fn built(self, line: &str) -> Self {
         assert_eq!(self.unbar(&format!("build {line} -o out")).report(), "");
         self
     }
@@ -26,7 +26,7 @@ impl Folder {
         command
     }
 
-    fn run_out(&self, options: &str, words: &str) -> Ran {
+    pub fn run_out(&self, options: &str, words: &str) -> Ran {
         Ran::of(&mut self.out(options, &words.split_whitespace().collect::<Vec<_>>()))
     }
 }
@@ -44,6 +44,27 @@ fn an_executable_behaves_as_run_does() {
         assert_eq!(format!("{built:?}"), format!("{run:?}"));
     }
     assert_eq!(folder.run_out("", "-7 5").exits(5).stdout, "-7\n");
+}
+
+#[test]
+fn an_executable_catches_traps_and_names_their_frames() {
+    let source = r#"
+        func @fail() {
+          trap "planted" at "a.ml":3
+        }
+        func @main() {
+          call @fail() catch_all caught
+          ret
+        caught(%e: Object):
+          %trap = cast %e, Trap
+          %text = trap_text %trap
+          %name = frame_function %trap, 0
+          %file = frame_file %trap, 0
+          write %text, " in ", %name, " of ", %file
+          ret
+        }"#;
+    let folder = Folder::new().with("caught.ir", source).built("caught.ir");
+    assert_eq!(folder.run_out("", "").report(), "planted in fail of a.ml");
 }
 
 #[test]

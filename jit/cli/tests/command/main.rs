@@ -17,6 +17,7 @@ mod run;
 mod running;
 mod stats;
 mod tiers;
+mod timeout;
 
 use std::fmt::Display;
 use std::fs;
