@@ -2,6 +2,7 @@
 
 mod classes;
 pub mod compile;
+mod dynamic;
 pub mod hotspot;
 mod instructions;
 mod micro;
@@ -24,6 +25,8 @@ use crate::table::Table;
 pub enum Suite {
     /// The time of one operation
     Micro,
+    /// `any`, checked arithmetic and calls to and from the host, beside their plain forms
+    Dynamic,
     /// The instructions of each fast path, for both architectures
     Instructions,
     /// Two allocating threads against one, with and without TLABs
@@ -48,6 +51,7 @@ impl Suite {
     pub fn run(self, harness: &Harness) -> Result<Vec<Table>> {
         match self {
             Self::Micro => micro::run(harness),
+            Self::Dynamic => dynamic::run(harness),
             Self::Instructions => instructions::run(harness),
             Self::Threads => threads::run(harness),
             Self::Pauses => pauses::run(harness),

@@ -24,7 +24,7 @@ pub mod runner;
 mod sites;
 mod stats;
 mod text;
-pub mod timeout;
-mod timing;
+mod timeout;
+pub mod timing;
 
 pub use memory::Allocator;

@@ -3,7 +3,6 @@
 use unbar_runtime::abi;
 
 use super::Context;
-use crate::ir::Type;
 use crate::ir::verify::typing::origin_of;
 use crate::{Error, Handle};
 
@@ -14,9 +13,7 @@ impl Context<'_> {
         let found = self.program.type_named(class);
         let found = found.and_then(|(ty, number)| Some((ty.as_class()?, number)));
         let (id, number) = found.ok_or_else(|| refused("the module has no such class"))?;
-        if Type::class(id) == Type::THREAD {
-            Err(refused("only `spawn` makes one"))
-        } else if let Some(built_in) = id.as_built_in() {
+        if let Some(built_in) = id.as_built_in() {
             Err(refused(origin_of(built_in)))
         } else if self.program.declarations().classes.unimplemented(id).is_some() {
             Err(refused("it has an abstract method"))

@@ -33,11 +33,6 @@ impl<'t> HostCall<'t> {
         self.index
     }
 
-    /// How many arguments there are.
-    pub fn arity(&self) -> usize {
-        self.declared.references.len()
-    }
-
     /// Panics if there is no such argument.
     #[inline]
     pub fn argument(&self, position: usize) -> Word {
@@ -87,6 +82,6 @@ impl<'t> HostCall<'t> {
 }
 
 #[cold]
-pub(super) fn fault(index: usize, flaw: &str) -> Exit {
+fn fault(index: usize, flaw: &str) -> Exit {
     Exit::fault(format!("host function {index} {flaw}"))
 }

@@ -12,22 +12,14 @@ pub use interrupter::Interrupter;
 pub use mutator::{Mutator, Width};
 pub use runtime::Runtime;
 
+use crate::Exit;
 use crate::abi::Leaf;
 use crate::thread::{Externs, Running, Symbols};
-use crate::{Exit, Word};
 
 /// The functions that a program declares `extern`.
 pub trait Host: Send + Sync {
     /// Reads the arguments that it needs, and gives what [`HostCall::run`] then gives.
-    fn serve(&self, call: HostCall) -> Result<u64, Exit> {
-        let (index, args) = (call.index(), (0..call.arity()).map(|at| call.argument(at)).collect());
-        call.run(|mutator| self.call(mutator, index, args))
-    }
-
-    /// The body of each function, for a host that leaves [`Host::serve`] as it is.
-    fn call(&self, _mutator: &mut Mutator, index: usize, _args: Vec<Word>) -> Result<Word, Exit> {
-        Err(call::fault(index, "is missing"))
-    }
+    fn serve(&self, call: HostCall) -> Result<u64, Exit>;
 
     /// One for each of `Image::externs`, if any of those is a leaf.
     fn leaves(&self) -> &[Leaf] {

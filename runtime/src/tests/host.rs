@@ -9,8 +9,8 @@ const RETURNS_REFERENCE: usize = 1;
 struct Giving<F>(F);
 
 impl<F: Fn(&mut Mutator) -> Result<Word, Exit> + Send + Sync> Host for Giving<F> {
-    fn call(&self, mutator: &mut Mutator, _: usize, _: Vec<Word>) -> Result<Word, Exit> {
-        self.0(mutator)
+    fn serve(&self, call: crate::HostCall) -> Result<u64, Exit> {
+        call.run(&self.0)
     }
 }
 

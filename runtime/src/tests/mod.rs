@@ -30,7 +30,7 @@ use crate::gc::{Caller, Choices, Request};
 use crate::heap::Object;
 use crate::memory::{KIB, MIB};
 use crate::thread::{Running, Thread};
-use crate::{Config, Exit, Host, Mutator, Root, Runtime, Width, Word};
+use crate::{Config, Exit, Host, HostCall, Mutator, Root, Runtime, Width, Word};
 
 /// Two references, at `LEFT` and `RIGHT`.
 const STATICS: ClassId = ClassId(5);
@@ -87,7 +87,7 @@ fn image() -> Image {
 struct NoHost;
 
 impl Host for NoHost {
-    fn call(&self, _: &mut Mutator, _: usize, _: Vec<Word>) -> Result<Word, Exit> {
+    fn serve(&self, _: HostCall) -> Result<u64, Exit> {
         unreachable!("the image has no code")
     }
 }

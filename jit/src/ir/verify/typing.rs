@@ -149,7 +149,7 @@ impl<'m> Rules<'m> {
 /// Where the instances of one of the runtime's classes come from.
 pub fn origin_of(class: BuiltIn) -> &'static str {
     match class {
-        BuiltIn::Thread => "only `spawn` makes a thread",
+        BuiltIn::Thread => "only `spawn` makes one",
         BuiltIn::Integer => "only `pack` makes one",
         BuiltIn::Weak => "only `weak` makes one",
         BuiltIn::WeakQueue => "only `weak_queue` makes one",
