@@ -61,6 +61,8 @@ pub enum Expression {
     Binary(BinaryOp, Value, Value),
     Compare(CompareOp, Value, Value),
     Convert(Conversion, Value, Type),
+    /// The condition, and what it gives if that holds and if not.
+    Select(Value, [Value; 2], Type),
     Len(Value),
     /// Of a class, or of a kind of number.
     Is(Value, Type),

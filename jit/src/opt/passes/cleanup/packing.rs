@@ -13,8 +13,8 @@ enum Held {
 }
 
 impl Simplifier<'_> {
-    pub(super) fn holds(&mut self, value: Value, ty: Type) -> Simplified {
-        self.held(value).map_or(Simplified::Needed, |held| (held == Held::Number(ty)).into())
+    pub(super) fn holds(&mut self, value: Value, ty: Type) -> Option<bool> {
+        self.held(value).map(|held| held == Held::Number(ty))
     }
 
     pub(super) fn holds_number(&mut self, value: Value) -> bool {

@@ -4,7 +4,7 @@ use super::arithmetic::{self, Number};
 use super::knowledge::{Allocation, Expression, Knowledge};
 use crate::ir::{
     BinaryOp, Checks, ClassKind, CompareOp, Constant, Conversion, Function, Inst, Intrinsic,
-    Module, Op, Place, Type, Value,
+    Module, Op, Place, Type, UnaryOp, Value,
 };
 use crate::opt::analysis::Writes;
 
@@ -60,7 +60,8 @@ impl Simplifier<'_> {
             Op::Binary(op, left, right) => self.binary(op, left, right, ty),
             Op::Compare(op, ref mut left, ref mut right) => {
                 [*left, *right] = self.narrowest(op, [*left, *right]);
-                self.compare(op, *left, *right).map_or(Simplified::Needed, Simplified::from)
+                let (left, right) = (*left, *right);
+                self.test(inst, left, |simplifier, left| simplifier.compare(op, left, right))
             }
             Op::Convert(_, x) if self.function.ty(x) == ty => Simplified::Value(x),
             Op::Convert(Conversion::Convert, x)
@@ -79,7 +80,9 @@ impl Simplifier<'_> {
             },
             Op::Intrinsic(Intrinsic::Len { array }) => self.length(inst, array),
             Op::Is(object, tested) => self.class_test(inst, object, tested),
-            Op::Holds(value, tested) => self.holds(value, tested),
+            Op::Holds(value, tested) => {
+                self.test(inst, value, |simplifier, it| simplifier.holds(it, tested))
+            }
             Op::Unpack { value, ref mut checked } => self.unpack(value, ty, checked),
             Op::CompareAny(op, left, right) => self.compare_any(inst, op, [left, right]),
             Op::Overflows(op, x, y) => match self.number(x).zip(self.number(y)) {
@@ -99,6 +102,30 @@ impl Simplifier<'_> {
                 if atomic { Simplified::Needed } else { self.content(place, ty) }
             }
             _ => self.effect(inst),
+        }
+    }
+
+    /// A test of `value`. If that is a `select` whose sides each decide it, its condition does.
+    fn test(
+        &mut self,
+        inst: &mut Inst,
+        value: Value,
+        decide: impl Fn(&mut Self, Value) -> Option<bool>,
+    ) -> Simplified {
+        if let Some(outcome) = decide(self, value) {
+            return outcome.into();
+        }
+        let Some(Expression::Select(condition, sides, _)) = self.known.expressions[value] else {
+            return Simplified::Needed;
+        };
+        match sides.map(|side| decide(self, side)) {
+            [Some(yes), Some(no)] if yes == no => yes.into(),
+            [Some(true), Some(false)] => Simplified::Value(condition),
+            [Some(false), Some(true)] => {
+                inst.op = Op::Unary(UnaryOp::Not, condition);
+                Simplified::Needed
+            }
+            _ => Simplified::Needed,
         }
     }
 
@@ -180,6 +207,7 @@ impl Simplifier<'_> {
             Op::Binary(op, x, y) => Expression::Binary(op, x, y),
             Op::Compare(op, x, y) => Expression::Compare(op, root(x), root(y)),
             Op::Convert(how, x) => Expression::Convert(how, x, ty),
+            Op::Select { condition, yes, no } => Expression::Select(condition, [yes, no], ty),
             Op::Intrinsic(Intrinsic::Len { array }) => Expression::Len(root(array)),
             Op::Is(object, tested) | Op::Holds(object, tested) => {
                 Expression::Is(root(object), tested)

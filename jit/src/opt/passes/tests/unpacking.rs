@@ -93,6 +93,14 @@ fn a_variable_of_two_kinds_stays_packed() {
 }
 
 #[test]
+fn a_truth_that_is_packed_or_null_is_tested_as_its_condition() {
+    let body = "%odd = lt %i, 7\n%truth = pack true\n%w: any = select %odd, %truth, null
+        %no = eq %w, null\n%yes = is %w, bool\nprint %no, %yes";
+    let is_left = |op: &Op| is_about_any(op) || matches!(op, Op::Select { .. });
+    assert_eq!(in_each_turn(&repeated("pack 0", body), is_left), 0);
+}
+
+#[test]
 fn a_test_for_overflow_goes_only_if_the_loop_rules_that_out() {
     let tests = |step: i64| {
         let body = format!("%over = add_overflows %i, {step}\nblackhole %over");
