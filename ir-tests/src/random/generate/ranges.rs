@@ -4,14 +4,16 @@
 //! a power of two, in the type's own width or in that of a narrow integer.
 
 use super::Generator;
-use super::helpers::list;
 use super::world::{Kind, Type};
 use crate::random::dice::Dice;
 use crate::random::tree::{Body, Node};
 
 const NARROW_EDGE: u32 = 48;
 
-/// Writes the steps of a function that changes `%x`, and may read `%y`.
+/// One function has so many computations, since few of them end just at the edge.
+const PROBES: u32 = 4;
+
+/// Writes computations on `%x` and `%y`.
 struct Steps<'d> {
     dice: &'d Dice,
     bits: u32,
@@ -27,14 +29,7 @@ impl Generator {
         let (dice, packs) = (&self.dice, self.dice.chance(60));
         let bits = if packs { 64 } else { dice.one_of([8, 16, 32, 64]) };
         let steps = Steps { dice, bits, power: if packs { NARROW_EDGE } else { bits - 2 } };
-        let mut body = vec![steps.bound("%x", 0)];
-        body.extend((1..=dice.between(0..=1)).map(|n| steps.bound("%x", n)));
-        body.extend(dice.chance(40).then(|| steps.bound("%y", 2)));
-        body.extend((0..dice.between(0..=2)).map(|_| steps.nudge()));
-        let last = match packs {
-            true => format!("%packed = pack %x\ncall {show}(%packed, 1)"),
-            false => format!("%wraps = {}\nwrite %wraps", steps.overflow_test()),
-        };
+        let probes = (0..PROBES).map(|n| steps.probe(n, packs.then_some(&show))).collect();
         let (values, ty) = (steps.values(), Type::Int(bits));
         let stores = values.iter().enumerate().map(|(i, it)| format!("store %values[{i}], {it}\n"));
         let (count, table) = (values.len(), format!("@edges{bits}.{}", steps.power));
@@ -51,14 +46,9 @@ impl Generator {
             %values = call {table}()
             jump turn(0)
             turn(%i: i64):
-            %x = load %values[%i]
             %other = add %i, {}
             %other = rem %other, {count}
-            %y = load %values[%other]
             ...
-            {last}
-            jump skip
-            skip:
             %next = add %i, 1
             %more = lt %next, {count}
             br %more, turn(%next), done
@@ -69,7 +59,7 @@ impl Generator {
             dice.one_of([0, 0, 1, dice.between(2..=15)])
         );
         self.helper(&table, Node::leaf(make));
-        self.helper(&name, Node::nest(text, [Body(body.into_iter().map(Node::leaf).collect())]));
+        self.helper(&name, Node::nest(text, [Body(probes)]));
         self.emit(format!("call {name}()"));
         Some(())
     }
@@ -143,8 +133,32 @@ impl Steps<'_> {
         self.edge() / self.dice.one_of([1, 1, 1, 2]) + self.dice.one_of([-1, -1, 0, 0, 1])
     }
 
-    /// Keeps the variable about within the edge. A test that fails goes to `skip`.
-    fn bound(&self, x: &str, n: u64) -> String {
+    /// Bounds `%x`, and uses it as it is and nudged: in a `pack` for `show`, or else in a test.
+    fn probe(&self, n: u32, show: Option<&String>) -> Node {
+        let mut bounds = self.bound("%x", n);
+        if self.dice.chance(30) {
+            bounds = format!("{bounds}\n{}", self.bound("%y", n));
+        }
+        let uses = ["%x", self.nudge(), self.nudge()].map(|value| {
+            let shown = match show {
+                Some(show) => format!("%packed = pack %z\ncall {show}(%packed, 1)"),
+                None => format!("%wraps = {}\nwrite %wraps", self.overflow_test()),
+            };
+            Node::leaf(format!("%z = {value}\n{shown}"))
+        });
+        let text = format!(
+            "%x = load %values[%i]
+            %y = load %values[%other]
+            {bounds}
+            ...
+            jump skip{n}
+            skip{n}:"
+        );
+        Node::nest(text, [Body(uses.into())])
+    }
+
+    /// Keeps the variable about within the edge. A test that fails goes to the end of probe `n`.
+    fn bound(&self, x: &str, n: u32) -> String {
         let (dice, near) = (self.dice, self.near());
         let count = self.bits - self.power - dice.one_of([0, 1, 1, 2]);
         let half = self.bits / 2;
@@ -158,29 +172,29 @@ impl Steps<'_> {
             ),
             3 => format!("{x} = min {x}, {near}\n{x} = max {x}, {}", -self.near()),
             4 if half >= 8 => format!(
-                "%half{n} = convert {x} to i{half}
-                {x} = {} %half{n} to i{}
+                "%half = convert {x} to i{half}
+                {x} = {} %half to i{}
                 {x} = shl {x}, {}",
                 dice.one_of(["convert", "zext"]),
                 self.bits,
                 self.power - half + dice.one_of([0, 1, 2])
             ),
-            5 => self.guard(x, dice.one_of(["ult", "ule", "eq"]), near, &format!("{n}")),
+            5 => self.guard(x, dice.one_of(["ult", "ule", "eq"]), near, n),
             _ => {
-                let upper = self.guard(x, dice.one_of(["lt", "le"]), near, &format!("{n}"));
-                let lower =
-                    self.guard(x, dice.one_of(["gt", "ge"]), -self.near(), &format!("{n}_"));
+                let upper = self.guard(x, dice.one_of(["lt", "le"]), near, n);
+                let lower = self.guard(x, dice.one_of(["gt", "ge"]), -self.near(), n);
                 format!("{upper}\n{lower}")
             }
         }
     }
 
     /// Goes on only if `x` compares so with the limit, which it spells in one of four ways.
-    fn guard(&self, x: &str, order: &str, limit: i64, n: &str) -> String {
+    fn guard(&self, x: &str, order: &str, limit: i64, n: u32) -> String {
         const NEGATED: [[&str; 2]; 5] =
             [["lt", "ge"], ["le", "gt"], ["ult", "uge"], ["ule", "ugt"], ["eq", "ne"]];
+        let within = format!("{order}_{}{n}", &x[1..]);
         let (mut order, mut operands) = (order.to_owned(), [x.to_owned(), limit.to_string()]);
-        let mut ways = [format!("within{n}"), "skip".to_owned()];
+        let mut ways = [within.clone(), format!("skip{n}")];
         if self.dice.chance(40) {
             let pair = NEGATED.iter().find(|pair| pair.contains(&&*order)).expect("each has one");
             order = pair[usize::from(pair[0] == order)].to_owned();
@@ -191,16 +205,16 @@ impl Steps<'_> {
                 if order.contains('l') { order.replace('l', "g") } else { order.replace('g', "l") };
             operands.reverse();
         }
-        let [operands, ways] = [operands, ways].map(|pair| list(pair, |it| it));
-        format!("%test = {order} {operands}\nbr %test, {ways}\nwithin{n}:")
+        let [operands, ways] = [operands, ways].map(|pair| pair.join(", "));
+        format!("%test = {order} {operands}\nbr %test, {ways}\n{within}:")
     }
 
     /// Moves an end of the range a little, or doubles it.
-    fn nudge(&self) -> String {
+    fn nudge(&self) -> &'static str {
         let steps = "add %x, 1; sub %x, 1; add %x, -1; sub 0, %x; sub -1, %x; neg %x; abs %x; not %x; \
             mul %x, 2; mul %x, -1; mul %x, -2; shl %x, 1; div %x, -1; or %x, 1; xor %x, 1; add %x, %y; \
             sub %x, %y; or %x, %y; xor %x, %y; and %x, %y; max %x, %y; min %x, %y; shr %x, %y";
-        format!("%x = {}", self.dice.pick(steps.split("; ")).expect("there is one"))
+        self.dice.pick(steps.split("; ")).expect("there is one")
     }
 
     fn overflow_test(&self) -> String {
@@ -211,8 +225,8 @@ impl Steps<'_> {
             _ => ("sub", dice.one_of([near, -near])),
         };
         let other =
-            dice.one_of([constant.to_string(), constant.to_string(), "%y".into(), "%x".into()]);
-        let [left, right] = dice.one_of([["%x", &other], ["%x", &other], [&other, "%x"]]);
+            dice.one_of([constant.to_string(), constant.to_string(), "%y".into(), "%z".into()]);
+        let [left, right] = dice.one_of([["%z", &other], ["%z", &other], [&other, "%z"]]);
         format!("{op}_overflows {left}, {right}")
     }
 }
