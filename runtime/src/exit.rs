@@ -44,6 +44,14 @@ pub enum Exit {
     Halted,
 }
 
+/// Of the exits that one call could report, it gives the first of the gravest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Gravity {
+    Halt,
+    Interrupt,
+    Failure,
+}
+
 impl Exit {
     /// The longest backtrace.
     pub const MAX_BACKTRACE: usize = 65;
@@ -54,6 +62,25 @@ impl Exit {
 
     pub(crate) fn fault(message: impl Into<String>) -> Self {
         Self::Fault { message: message.into(), backtrace: Vec::new() }
+    }
+
+    pub(crate) fn gravity(&self) -> Gravity {
+        match self {
+            Self::Halted => Gravity::Halt,
+            Self::Trap { code: TrapCode::Interrupted, .. } => Gravity::Interrupt,
+            _ => Gravity::Failure,
+        }
+    }
+
+    /// What a call gives, if that was its own result and then its threads ended so.
+    pub(crate) fn gravest<T>(
+        own: Result<T, Box<Self>>,
+        threads: Result<(), Self>,
+    ) -> Result<T, Box<Self>> {
+        match (own, threads) {
+            (Err(own), Err(other)) if own.gravity() >= other.gravity() => Err(own),
+            (own, threads) => threads.map_err(Box::new).and(own),
+        }
     }
 
     /// Adds outer frames, if this kind of exit has a backtrace and there is room in it.

@@ -39,7 +39,7 @@ pub use exit::Exit;
 pub use heap::TLAB_WASTE_FRACTION;
 pub use host::{Host, HostCall, Interrupter, Mutator, Runtime, Width};
 pub use mapping::check_room_for_thread;
-pub use root::{Root, Word};
+pub use root::{Packed, Root, Word};
 pub use stats::{
     FoldedThreads, GcStats, HeapStats, OutsideReason, OutsideSite, Pauses, Stats, ThreadStats,
 };

@@ -16,14 +16,41 @@ use crate::owner::Owner;
 const MIN_SPARE: usize = 32;
 
 /// A value that passes between the host and generated code.
+///
+/// Each kind is one word, so that it travels in two registers. For that, calls box their errors too.
 #[derive(Clone, Debug)]
 pub enum Word {
     /// A number or a bool, in the low bits.
     Bits(u64),
     /// A reference, or null.
     Ref(Option<Root>),
-    /// An `any` that holds a number or a bool. Its integer may be wide.
-    Packed(Immediate),
+    /// An `any` that is an immediate.
+    Packed(Packed),
+    /// An `any` that holds an integer which needs a box.
+    Wide(i64),
+}
+
+/// The word of an immediate.
+#[derive(Clone, Copy, Debug)]
+pub struct Packed(pub(crate) u64);
+
+impl Packed {
+    /// What it holds.
+    #[inline]
+    pub fn get(self) -> Immediate {
+        Immediate::unpack(self.0).expect("it is an immediate")
+    }
+}
+
+impl From<Immediate> for Word {
+    #[inline]
+    fn from(value: Immediate) -> Self {
+        match (value.pack(), value) {
+            (Some(word), _) => Self::Packed(Packed(word)),
+            (None, Immediate::Integer(wide)) => Self::Wide(wide),
+            (None, _) => unreachable!("only an integer can be too wide"),
+        }
+    }
 }
 
 /// Keeps a heap object alive, and follows it when it moves. It may outlive its runtime.

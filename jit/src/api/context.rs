@@ -46,7 +46,7 @@ impl Context<'_> {
             Ok(word) => R::from_result(word, entry.signature.result).ok_or_else(|| {
                 self.refuse(null_for_handle(&format!("the result of {}", entry.heading)))
             }),
-            Err(exit) => Err(self.fail(exit)),
+            Err(exit) => Err(self.fail(*exit)),
         }
     }
 

@@ -43,7 +43,7 @@ impl Primitive for u8 {
 }
 
 macro_rules! numbers {
-    ($($rust:ident: $ty:ident, $register:ty, $narrow:expr;)+) => {$(
+    ($($rust:ident: $ty:ident $variant:ident, $register:ty, $narrow:expr;)+) => {$(
         impl Convert for $rust {
             const NAME: &'static str = stringify!($rust);
 
@@ -54,7 +54,10 @@ macro_rules! numbers {
             #[inline]
             fn from_word(word: Word, _: Type) -> Option<Self> {
                 let Word::Bits(bits) = word else { return None };
-                Value::of(Word::Bits(bits), Type::$ty).try_into().ok()
+                match Value::of(Word::Bits(bits), Type::$ty) {
+                    Value::$variant(number) => Some(number),
+                    _ => None,
+                }
             }
 
             #[inline]
@@ -85,13 +88,13 @@ macro_rules! numbers {
 }
 
 numbers! {
-    bool: BOOL, i64, |x| x != 0;
-    i8: I8, i64, |x| x as i8;
-    i16: I16, i64, |x| x as i16;
-    i32: I32, i64, |x| x as i32;
-    i64: I64, i64, |x| x;
-    f32: F32, f32, |x| x;
-    f64: F64, f64, |x| x;
+    bool: BOOL Bool, i64, |x| x != 0;
+    i8: I8 I8, i64, |x| x as i8;
+    i16: I16 I16, i64, |x| x as i16;
+    i32: I32 I32, i64, |x| x as i32;
+    i64: I64 I64, i64, |x| x;
+    f32: F32 F32, f32, |x| x;
+    f64: F64 F64, f64, |x| x;
 }
 
 impl Convert for Handle {
@@ -154,9 +157,9 @@ impl Convert for Value {
             (Some((own, bits)), ..) if own == ty => Ok(Word::Bits(bits)),
             (_, Self::Ref(Some(handle)), _) => handle.into_word(context, ty),
             (_, Self::Ref(None), _) if ty.is_reference() => Ok(Word::Ref(None)),
-            (_, Self::Bool(x), Type::ANY) => Ok(Word::Packed(Immediate::Bool(x))),
-            (_, Self::I64(x), Type::ANY) => Ok(Word::Packed(Immediate::Integer(x))),
-            (_, Self::F64(x), Type::ANY) => Ok(Word::Packed(Immediate::Float(x))),
+            (_, Self::Bool(x), Type::ANY) => Ok(Immediate::Bool(x).into()),
+            (_, Self::I64(x), Type::ANY) => Ok(Immediate::Integer(x).into()),
+            (_, Self::F64(x), Type::ANY) => Ok(Immediate::Float(x).into()),
             (_, other, Type::ANY) => Err(format!("{}: widen it to i64 or f64", other.kind())),
             (_, other, _) => Err(other.kind().into()),
         }

@@ -68,7 +68,7 @@ impl<'a> Member<'a> {
     unsafe fn write<T: Convert>(&self, context: &mut Context, value: T) -> Result<(), Error> {
         let word = value.into_word(context, self.ty);
         let mut word = word.map_err(|found| context.wrong_type(self.ty, &found))?;
-        context.mutator.box_wide(&mut word).map_err(|exit| context.error(exit))?;
+        context.mutator.box_wide(&mut word).map_err(|exit| context.error(*exit))?;
         // SAFETY: the object has this member, and the value was just checked against its type.
         unsafe { context.mutator.store(self.object, self.offset, self.width(), &word) };
         Ok(())

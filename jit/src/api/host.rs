@@ -19,7 +19,7 @@ pub struct Supplied {
     pub(super) body: Body,
 }
 
-type Serve = dyn Fn(&Program, &Extern, HostCall) -> Result<u64, Exit> + Send + Sync;
+type Serve = dyn Fn(&Program, &Extern, HostCall) -> Result<u64, Box<Exit>> + Send + Sync;
 
 pub(super) enum Body {
     Ordinary(Box<Serve>),
@@ -80,7 +80,7 @@ fn respond<R: ConvertResult>(
     declared: &Extern,
     call: HostCall,
     function: impl FnOnce(&mut Context) -> Result<R, Error>,
-) -> Result<u64, Exit> {
+) -> Result<u64, Box<Exit>> {
     call.run(|mutator| {
         let failure = &mut None;
         let run = || {
@@ -91,7 +91,7 @@ fn respond<R: ConvertResult>(
                 let word = result.into_result(&context, declared.signature.result);
                 word.map_err(|found| wrong_result(program, declared, &found))
             });
-            word.map_err(|error| exit_for(error, context))
+            word.map_err(|error| Box::new(exit_for(error, context)))
         };
         catch_unwind(AssertUnwindSafe(run)).map_err(carry_panic)?
     })
@@ -205,7 +205,7 @@ impl HostFunctions {
 
 impl Host for HostFunctions {
     #[inline]
-    fn serve(&self, call: HostCall) -> Result<u64, Exit> {
+    fn serve(&self, call: HostCall) -> Result<u64, Box<Exit>> {
         let (ProgramSymbols(program), index) = (&self.symbols, call.index());
         match &self.bodies[index] {
             Body::Ordinary(serve) => serve(program, &program.declarations().externs[index], call),

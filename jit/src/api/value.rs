@@ -50,13 +50,16 @@ impl Value {
         Some(if ty.is_float() { Constant::Float(bits) } else { Constant::Integer(bits as i64) })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn of(word: Word, ty: Type) -> Self {
         match (word, ty) {
             (Word::Ref(root), _) => Self::Ref(root.map(Handle)),
-            (Word::Packed(Immediate::Bool(x)), _) => Self::Bool(x),
-            (Word::Packed(Immediate::Integer(x)), _) => Self::I64(x),
-            (Word::Packed(Immediate::Float(x)), _) => Self::F64(x),
+            (Word::Packed(packed), _) => match packed.get() {
+                Immediate::Bool(x) => Self::Bool(x),
+                Immediate::Integer(x) => Self::I64(x),
+                Immediate::Float(x) => Self::F64(x),
+            },
+            (Word::Wide(x), _) => Self::I64(x),
             (Word::Bits(bits), Type::BOOL) => Self::Bool(bits as u8 != 0),
             (Word::Bits(bits), Type::I8) => Self::I8(bits as i8),
             (Word::Bits(bits), Type::I16) => Self::I16(bits as i16),
@@ -108,6 +111,7 @@ macro_rules! conversions {
         impl TryFrom<Value> for $rust {
             type Error = Error;
 
+            #[inline]
             fn try_from(value: Value) -> Result<Self, Error> {
                 match value {
                     Value::$variant($($inner)+) => Ok($x),

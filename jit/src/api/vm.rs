@@ -64,7 +64,7 @@ impl Vm {
         }
         let mut args = self.context().arguments(entry, args)?;
         // SAFETY: the arguments were just checked against the signature of this adapter's function.
-        let outcome = unsafe { self.runtime.run(*adapter, &mut args) };
+        let outcome = unsafe { self.runtime.run(*adapter, &mut args) }.map_err(|exit| *exit);
         let flushed = self.runtime.flush();
         let status = match (outcome, entry.signature.result) {
             (Ok(Word::Bits(status)), Some(_)) => Ok(status as i32),

@@ -72,3 +72,18 @@ fn another_type_class_or_vm_is_refused() {
     assert_eq!(usage(other.context().host_data::<u8>(&data)), "the handle is from another VM");
     usage(other.context().resize_host_data(&data, 1));
 }
+
+#[test]
+fn what_only_dead_values_hold_does_not_fill_the_heap() {
+    let program = compile("export func @f(%bytes: i8[]) { ret }", &CompileOptions::default());
+    let mut vm = Vm::builder(&program).heap(64 << 20).build().unwrap();
+    let mut cx = vm.context();
+    for _ in 0..3 {
+        let array = cx.new_array("i8", 35 << 20).unwrap();
+        let chain = (0..20).fold(array, |held, _| cx.new_host_data(held, 0).unwrap());
+        cx.collect().unwrap();
+        drop(chain);
+    }
+    let _held = cx.new_array("i8", 35 << 20).unwrap();
+    assert!(cx.new_array("i8", 35 << 20).is_err());
+}

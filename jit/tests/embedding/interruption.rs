@@ -1,13 +1,13 @@
 //! Stopping calls from another thread.
 
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{Receiver, channel};
+use std::sync::{Arc, Barrier, OnceLock};
 use std::thread;
 use std::time::Duration;
 
-use unbar::{CompileOptions, Context, Error, Program, Trap, TrapKind, Vm, VmBuilder};
+use unbar::{CompileOptions, Context, Error, Interrupter, Program, Trap, TrapKind, Vm, VmBuilder};
 
 use crate::{compile, functions, in_every_tier_with, result, trap, usage};
 
@@ -230,4 +230,57 @@ fn only_a_program_with_polls_has_an_interrupter_even_once_it_is_saved() {
     // SAFETY: this process has just written it.
     let loaded = unsafe { Program::load(&saved[..]) }.unwrap();
     interrupt(&mut build(Vm::builder(&loaded)), |vm| vm.call("spin", &[]));
+}
+
+#[test]
+fn a_call_that_has_passed_its_last_poll_succeeds_and_the_next_one_fails() {
+    let source = "
+        extern leaf func @tick()
+        export func @last_words(): i64 {
+          call @tick()
+          ret 7
+        }";
+    let program = compile(source, &CompileOptions::default().interruptible(true));
+    let shared = Arc::new(OnceLock::<Interrupter>::new());
+    let inside = shared.clone();
+    let tick = move || inside.get().unwrap().interrupt();
+    let mut vm = Vm::builder(&program).leaf("tick", tick).build().unwrap();
+    shared.get_or_init(|| vm.interrupter().unwrap());
+    assert_eq!(result::<i64>(vm.call("last_words", &[])), 7);
+    assert_eq!(trap(vm.call("last_words", &[])).kind, TrapKind::Interrupted);
+}
+
+#[test]
+fn an_interrupt_hides_no_failure_of_a_thread() {
+    let source = "
+        extern func @work()
+        func @worker() {
+          call @work()
+          ret
+        }
+        export func @start() {
+          spawn @worker()
+          ret
+        }
+        export func @idle() {
+          ret
+        }";
+    let program = compile(source, &CompileOptions::default().interruptible(true));
+    for clears in [false, true] {
+        let turns = Arc::new(Barrier::new(2));
+        let inside = turns.clone();
+        let work = move || {
+            inside.wait();
+            inside.wait();
+            Err::<(), _>(Error::Usage("the thread's own".into()))
+        };
+        let mut vm = Vm::builder(&program).function("work", work).build().unwrap();
+        vm.call("start", &[]).unwrap();
+        turns.wait();
+        vm.interrupter().unwrap().interrupt();
+        turns.wait();
+        assert!(!clears || vm.clear_interrupt());
+        assert_eq!(usage(vm.call("idle", &[])), "the thread's own");
+        vm.call("idle", &[]).unwrap();
+    }
 }

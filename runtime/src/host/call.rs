@@ -53,8 +53,8 @@ impl<'t> HostCall<'t> {
     #[inline]
     pub fn run(
         mut self,
-        body: impl FnOnce(&mut Mutator) -> Result<Word, Exit>,
-    ) -> Result<u64, Exit> {
+        body: impl FnOnce(&mut Mutator) -> Result<Word, Box<Exit>>,
+    ) -> Result<u64, Box<Exit>> {
         let (vm, returns_reference) = (self.thread.vm, self.declared.returns_reference);
         // SAFETY: every thread is in an `Arc`, and this copy of it is never dropped.
         let mut thread = ManuallyDrop::new(unsafe { Arc::from_raw(self.thread.thread) });
@@ -65,14 +65,17 @@ impl<'t> HostCall<'t> {
             let mut result = nmt::within(Category::Unknown, || body(mutator))?;
             mutator.box_wide(&mut result).map(|()| result)
         });
+        let object = match &outcome {
+            Ok(Word::Ref(object)) => object.as_ref(),
+            Err(exit) if let Exit::Exception { object, .. } = &**exit => Some(object),
+            _ => None,
+        };
         let flaw = match &outcome {
             Ok(Word::Bits(_)) if returns_reference => "returned bits for a reference",
             Ok(Word::Ref(_) | Word::Packed(_)) if !returns_reference => {
                 "returned a reference for bits"
             }
-            Ok(Word::Ref(Some(object))) | Err(Exit::Exception { object, .. })
-                if !vm.roots.owns(object) =>
-            {
+            _ if object.is_some_and(|object| !vm.roots.owns(object)) => {
                 "gave an object of another heap"
             }
             _ => return outcome.map(|result| self.thread.bits_of(&result)),
@@ -82,6 +85,6 @@ impl<'t> HostCall<'t> {
 }
 
 #[cold]
-fn fault(index: usize, flaw: &str) -> Exit {
-    Exit::fault(format!("host function {index} {flaw}"))
+fn fault(index: usize, flaw: &str) -> Box<Exit> {
+    Exit::fault(format!("host function {index} {flaw}")).into()
 }

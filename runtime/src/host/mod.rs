@@ -19,7 +19,7 @@ use crate::thread::{Externs, Running, Symbols};
 /// The functions that a program declares `extern`.
 pub trait Host: Send + Sync {
     /// Reads the arguments that it needs, and gives what [`HostCall::run`] then gives.
-    fn serve(&self, call: HostCall) -> Result<u64, Exit>;
+    fn serve(&self, call: HostCall) -> Result<u64, Box<Exit>>;
 
     /// One for each of `Image::externs`, if any of those is a leaf.
     fn leaves(&self) -> &[Leaf] {
@@ -38,7 +38,7 @@ impl<H: Host> Externs for H {
         thread: &mut Running,
         index: usize,
         words: *const u64,
-    ) -> Result<u64, Exit> {
+    ) -> Result<u64, Box<Exit>> {
         // SAFETY: as the caller promises.
         self.serve(unsafe { HostCall::new(thread, index, words) })
     }

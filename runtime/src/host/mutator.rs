@@ -6,7 +6,6 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
 use crate::abi::ClassId;
-use crate::abi::any::{self, Immediate};
 use crate::exit::catch_panic;
 use crate::gc::{Caller, Request};
 use crate::heap::{Object, copy_bytes};
@@ -95,7 +94,7 @@ impl Mutator {
     ///
     /// The arguments must have the types that the function expects.
     #[inline]
-    pub unsafe fn call(&mut self, adapter: usize, args: &mut [Word]) -> Result<Word, Exit> {
+    pub unsafe fn call(&mut self, adapter: usize, args: &mut [Word]) -> Result<Word, Box<Exit>> {
         args.iter_mut().try_for_each(|arg| self.box_wide(arg))?;
         // SAFETY: the caller vouches for the arguments.
         let result = self.run(|thread| unsafe { thread.call_from_host(adapter, args) });
@@ -107,18 +106,17 @@ impl Mutator {
     }
 
     #[cold]
-    fn finish_call(&self, result: Result<Word, Exit>) -> Result<Word, Exit> {
+    fn finish_call(&self, result: Result<Word, Box<Exit>>) -> Result<Word, Box<Exit>> {
         let vm = self.vm();
         let flushed = vm.output.flush().map_err(Exit::Output);
         vm.events.drain();
         let is_outermost = !self.thread().has_frames();
-        if is_outermost && vm.is_halting() && !vm.owner.owns_this_thread() {
-            let settled = vm.settle();
-            if matches!(result, Ok(_) | Err(Exit::Halted)) {
-                settled?;
-            }
-        }
-        result.and_then(|word| flushed.map(|()| word))
+        // A call that is complete keeps its result and its locks, and an interrupt waits for the next.
+        let is_too_late = result.is_ok() && vm.is_interrupted();
+        let settles =
+            is_outermost && vm.is_halting() && !is_too_late && !vm.owner.owns_this_thread();
+        let word = if settles { Exit::gravest(result, vm.settle())? } else { result? };
+        Ok(flushed.map(|()| word)?)
     }
 
     /// Makes a zeroed object. The length of an instance is 0.
@@ -128,18 +126,16 @@ impl Mutator {
 
     /// Puts the integer of an `any` into a box, if it is too wide for a word.
     #[inline]
-    pub fn box_wide(&mut self, word: &mut Word) -> Result<(), Exit> {
-        if let Word::Packed(Immediate::Integer(integer)) = *word
-            && !any::is_narrow(integer)
-        {
+    pub fn box_wide(&mut self, word: &mut Word) -> Result<(), Box<Exit>> {
+        if let Word::Wide(integer) = *word {
             *word = Word::Ref(Some(self.new_box(integer)?));
         }
         Ok(())
     }
 
     #[cold]
-    fn new_box(&mut self, integer: i64) -> Result<Root, Exit> {
-        self.try_run(|thread| Ok(thread.vm.roots.add(thread.box_integer(integer)?)))
+    fn new_box(&mut self, integer: i64) -> Result<Root, Box<Exit>> {
+        Ok(self.try_run(|thread| Ok(thread.vm.roots.add(thread.box_integer(integer)?)))?)
     }
 
     /// The object whose fields are the statics.

@@ -9,6 +9,7 @@ use std::thread::Builder;
 use super::sampler::Sampler;
 use super::{Host, Interrupter, Mutator};
 use crate::abi::Image;
+use crate::exit::Gravity;
 use crate::mapping::check_room_for_thread;
 use crate::nmt::{self, Category};
 use crate::thread::{Running, Thread, Vm};
@@ -86,16 +87,12 @@ impl Runtime {
     /// # Safety
     ///
     /// As for [`Mutator::call`].
-    pub unsafe fn run(&mut self, adapter: usize, args: &mut [Word]) -> Result<Word, Exit> {
+    pub unsafe fn run(&mut self, adapter: usize, args: &mut [Word]) -> Result<Word, Box<Exit>> {
         args.iter_mut().try_for_each(|arg| self.mutator().box_wide(arg))?;
         // SAFETY: the caller vouches for the arguments.
         let result = self.parts.run(|thread| unsafe { thread.call_as_thread(adapter, args) });
         self.parts.run(|thread| thread.release_locks(0));
-        let waited = self.vm().settle();
-        match result {
-            Ok(_) | Err(Exit::Halted) => waited.and(result),
-            Err(exit) => Err(exit),
-        }
+        Exit::gravest(result, self.vm().settle())
     }
 
     pub fn interrupter(&self) -> Interrupter {
@@ -103,11 +100,15 @@ impl Runtime {
     }
 
     /// Withdraws an interrupt that no call has reported, once the threads that it stopped have ended.
-    /// Tells whether there was one. On [one of them](Self::owns_this_thread) it does nothing.
+    /// Tells whether there was one. Any other failure of theirs stays for the next call. On [one of them](Self::owns_this_thread) it does nothing.
     pub fn clear_interrupt(&mut self) -> bool {
         let is_pending = self.vm().is_interrupted() && !self.owns_this_thread();
-        if is_pending {
-            drop(self.vm().settle());
+        if is_pending
+            && let Err(failure) = self.vm().settle()
+            && failure.gravity() == Gravity::Failure
+        {
+            self.vm().spawned.report(failure);
+            self.vm().halt();
         }
         is_pending
     }

@@ -9,8 +9,8 @@ const RETURNS_REFERENCE: usize = 1;
 struct Giving<F>(F);
 
 impl<F: Fn(&mut Mutator) -> Result<Word, Exit> + Send + Sync> Host for Giving<F> {
-    fn serve(&self, call: crate::HostCall) -> Result<u64, Exit> {
-        call.run(&self.0)
+    fn serve(&self, call: crate::HostCall) -> Result<u64, Box<Exit>> {
+        call.run(|mutator| Ok(self.0(mutator)?))
     }
 }
 
@@ -25,7 +25,7 @@ fn fault_of(
     let mut runtime = unsafe { Runtime::new(image, verified(), Giving(host), None) }.unwrap();
     // SAFETY: the function has no parameters.
     let call = |thread: &mut Running| unsafe { thread.vm.externs.call(thread, index, [].as_ptr()) };
-    match runtime.mutator().run(call) {
+    match runtime.mutator().run(call).map_err(|exit| *exit) {
         Err(Exit::Fault { message, .. }) => Some(message),
         _ => None,
     }
@@ -41,7 +41,7 @@ fn bits_never_pass_for_a_reference_or_the_reverse() {
     let node = |mutator: &mut Mutator| Ok(Word::Ref(Some(mutator.node(1))));
     assert_eq!((fault_of(RETURNS_BITS, bits), fault_of(RETURNS_REFERENCE, node)), (None, None));
     assert!(fault_of(RETURNS_REFERENCE, bits).unwrap().ends_with("returned bits for a reference"));
-    let packed = |_: &mut Mutator| Ok(Word::Packed(Immediate::Bool(true)));
+    let packed = |_: &mut Mutator| Ok(Immediate::Bool(true).into());
     assert_eq!(fault_of(RETURNS_REFERENCE, packed), None);
     assert!(fault_of(RETURNS_BITS, packed).unwrap().ends_with("returned a reference for bits"));
     assert!(fault_of(RETURNS_BITS, node).unwrap().ends_with("returned a reference for bits"));

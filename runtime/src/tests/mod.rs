@@ -87,7 +87,7 @@ fn image() -> Image {
 struct NoHost;
 
 impl Host for NoHost {
-    fn serve(&self, _: HostCall) -> Result<u64, Exit> {
+    fn serve(&self, _: HostCall) -> Result<u64, Box<Exit>> {
         unreachable!("the image has no code")
     }
 }

@@ -24,7 +24,7 @@ pub trait Externs: Send + Sync {
         thread: &mut Running,
         index: usize,
         words: *const u64,
-    ) -> Result<u64, Exit>;
+    ) -> Result<u64, Box<Exit>>;
 
     /// For `ThreadContext::leaves`.
     fn leaves(&self) -> &[Leaf];
@@ -41,6 +41,12 @@ pub enum Unwind {
 impl From<Exit> for Unwind {
     fn from(exit: Exit) -> Self {
         Self::Exit(exit)
+    }
+}
+
+impl From<Box<Exit>> for Unwind {
+    fn from(exit: Box<Exit>) -> Self {
+        Self::Exit(*exit)
     }
 }
 
@@ -83,14 +89,18 @@ impl Running<'_> {
     ///
     /// As for [`Mutator::call`](crate::Mutator::call).
     #[inline]
-    pub unsafe fn call_from_host(&mut self, adapter: usize, args: &[Word]) -> Result<Word, Exit> {
+    pub unsafe fn call_from_host(
+        &mut self,
+        adapter: usize,
+        args: &[Word],
+    ) -> Result<Word, Box<Exit>> {
         let first_lock = self.local().locks.next_serial();
         // SAFETY: as the caller promises.
         let result = unsafe { self.call(adapter, args) };
-        match result {
-            Ok(_) => {}
-            Err(Exit::Exception { .. }) if self.thread.has_frames() => {}
-            Err(_) => self.release_locks(first_lock),
+        if let Err(exit) = &result
+            && !(matches!(**exit, Exit::Exception { .. }) && self.thread.has_frames())
+        {
+            self.release_locks(first_lock);
         }
         result
     }
@@ -104,7 +114,7 @@ impl Running<'_> {
         &mut self,
         adapter: usize,
         args: impl AsRef<[Word]>,
-    ) -> Result<Word, Exit> {
+    ) -> Result<Word, Box<Exit>> {
         // SAFETY: as the caller promises.
         let result = unsafe { self.call(adapter, args) };
         // If each halted thread halted all the others again, that would take quadratic time.
@@ -121,7 +131,7 @@ impl Running<'_> {
     ///
     /// As for [`Mutator::call`](crate::Mutator::call).
     #[inline]
-    unsafe fn call(&mut self, adapter: usize, args: impl AsRef<[Word]>) -> Result<Word, Exit> {
+    unsafe fn call(&mut self, adapter: usize, args: impl AsRef<[Word]>) -> Result<Word, Box<Exit>> {
         let (thread, adapter) = (self.thread, &self.vm.image.adapters[adapter]);
         // A fault halts the threads for good.
         self.vm.check_not_halting().map_err(|exit| self.vm.check_sound().err().unwrap_or(exit))?;
@@ -134,7 +144,9 @@ impl Running<'_> {
                 &mut allocated
             }
         };
-        words.iter_mut().zip(args.as_ref()).for_each(|(word, arg)| *word = self.bits_of(arg));
+        for (index, arg) in args.as_ref().iter().enumerate() {
+            words[index] = self.bits_of(arg);
+        }
         drop(args);
 
         let (outer_frame, outer_resume) = (thread.exit_frame(), thread.resume_point.load(Relaxed));
@@ -174,7 +186,7 @@ impl Running<'_> {
     /// Ends the innermost call from the host. It reads no frame, so it needs no stub.
     pub fn abandon_call(&mut self, exit: Exit) -> Landing {
         self.vm.note_fault(&exit);
-        self.local().exit = Some(exit);
+        self.local().exit = Some(Box::new(exit));
         Landing::Host
     }
 

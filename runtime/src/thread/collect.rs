@@ -37,8 +37,11 @@ impl<'t> gc::Caller for Running<'t> {
         }
         if paused.has_dead_host_data {
             self.blocked(|| vm.collector.drop_dead_host_data());
+        } else if paused.out_of_memory {
+            return Err(Exit::trap(TrapCode::OutOfMemory));
         }
-        if paused.out_of_memory { Err(Exit::trap(TrapCode::OutOfMemory)) } else { Ok(true) }
+        // The handles in that data were roots until now, so another try may find room.
+        Ok(!paused.out_of_memory)
     }
 }
 

@@ -74,6 +74,9 @@ impl HeldLocks {
 
     /// Drops the acquisitions from that serial on, and gives the objects that are no longer held.
     pub fn pop_since(&mut self, first: u64) -> Vec<Object> {
+        if first == self.next_serial {
+            return Vec::new();
+        }
         self.spill();
         let emptied = self.older.extract_if(|_, serials| {
             serials.retain(|&serial| serial < first);

@@ -73,7 +73,7 @@ pub struct Local {
     /// The exit frame of each activation that is waiting for the host.
     outer_frames: Vec<usize>,
     /// Why the innermost call was abandoned.
-    exit: Option<Exit>,
+    exit: Option<Box<Exit>>,
     /// A trap on its way to `Entry::TakeTrap`.
     caught: Option<Trace>,
 }

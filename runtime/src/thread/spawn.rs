@@ -33,7 +33,7 @@ struct State {
     alive: FxHashMap<u64, Alive>,
     /// Each thread that ends joins the one before it, so only this one remains to be joined.
     last_ended: Option<JoinHandle<()>>,
-    /// The first failure since the embedder last asked.
+    /// The gravest failure since the embedder last asked.
     failure: Option<Exit>,
 }
 
@@ -43,7 +43,7 @@ struct Alive {
 }
 
 impl Spawned {
-    /// Gives the first failure among them.
+    /// Gives the gravest failure among them.
     pub fn wait_for_all(&self) -> Option<Exit> {
         let mut state = self.state.lock();
         self.all_ended.wait_while(&mut state, |state| !state.alive.is_empty());
@@ -70,10 +70,17 @@ impl Spawned {
         Ok(())
     }
 
-    /// A failure that is not the first is dropped last, since it may run the host's destructors.
-    fn end(&self, id: u64, mut failure: Option<Exit>) {
+    /// The failure that is not kept is dropped after the lock, since it may run the host's destructors.
+    pub fn report(&self, failure: Exit) {
         let mut state = self.state.lock();
-        state.failure = state.failure.take().or_else(|| failure.take());
+        let is_gravest = state.failure.as_ref().is_none_or(|it| it.gravity() < failure.gravity());
+        let loser = if is_gravest { state.failure.replace(failure) } else { Some(failure) };
+        drop(state);
+        drop(loser);
+    }
+
+    fn end(&self, id: u64) {
+        let mut state = self.state.lock();
         let Alive { handle, ended } = state.alive.remove(&id).expect("a thread ends once");
         let previous = state.last_ended.replace(handle);
         ended.notify_all();
@@ -90,7 +97,8 @@ fn thread_main(thread: Arc<Thread>, adapter: usize, args: Vec<Word>) {
     thread.vm.owner.adopt_this_thread();
     let body = |running: &mut Running| {
         // SAFETY: generated code chose the arguments for this adapter.
-        let result = catch_panic(|| unsafe { running.call_as_thread(adapter, args) });
+        let result =
+            catch_panic(|| unsafe { running.call_as_thread(adapter, args) }.map_err(|exit| *exit));
         running.detach();
         result
     };
@@ -99,7 +107,12 @@ fn thread_main(thread: Arc<Thread>, adapter: usize, args: Vec<Word>) {
     // Whoever joins this thread may count on its stack and its context being free again.
     let (vm, id) = (thread.vm.clone(), thread.id);
     drop(thread);
-    vm.spawned.end(id, result.err().filter(|exit| !matches!(exit, Exit::Halted)));
+    if let Err(failure) = result
+        && !matches!(failure, Exit::Halted)
+    {
+        vm.spawned.report(failure);
+    }
+    vm.spawned.end(id);
 }
 
 impl Running<'_> {

@@ -3,10 +3,9 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::Running;
-use crate::Word;
 use crate::abi::BuiltIn;
-use crate::abi::any::Immediate;
 use crate::heap::Object;
+use crate::{Packed, Word};
 
 impl Running<'_> {
     /// A reference is good until the next pause. Panics on a wide integer that has no box.
@@ -14,7 +13,8 @@ impl Running<'_> {
     pub fn bits_of(&self, word: &Word) -> u64 {
         match word {
             Word::Bits(bits) => *bits,
-            Word::Packed(value) => value.pack().expect("a wide integer has been boxed"),
+            Word::Packed(Packed(bits)) => *bits,
+            Word::Wide(_) => unreachable!("a wide integer has been boxed"),
             Word::Ref(None) => 0,
             Word::Ref(Some(root)) => self.vm.roots.object(root).address() as u64,
         }
@@ -33,7 +33,8 @@ impl Running<'_> {
         // SAFETY: as the caller promises.
         match unsafe { Object::or_null(bits as usize) } {
             Some(object) => Word::Ref(Some(self.vm.roots.add(object))),
-            None => Immediate::unpack(bits).map_or(Word::Ref(None), Word::Packed),
+            None if bits == 0 => Word::Ref(None),
+            None => Word::Packed(Packed(bits)),
         }
     }
 
@@ -50,7 +51,7 @@ impl Running<'_> {
                 && let Some(object) = Object::or_null(bits as usize)
                 && object.class() == self.vm.image.class(BuiltIn::Integer)
             {
-                return Word::Packed(Immediate::Integer(object.second_word().load(Relaxed) as i64));
+                return Word::Wide(object.second_word().load(Relaxed) as i64);
             }
             self.word_of(bits, is_reference)
         }
