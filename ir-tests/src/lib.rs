@@ -1,6 +1,7 @@
 //! Tests of Unbar as a whole: IR files that carry their own expectations, and random programs.
 
 mod case;
+mod host;
 mod judge;
 mod mode;
 mod outcome;

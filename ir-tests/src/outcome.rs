@@ -6,7 +6,7 @@ use unbar::{
     Capture, CompileOptions, Error, Limits, Module, PassSet, Program, Trap, Vm, VmBuilder,
 };
 
-use crate::Settings;
+use crate::{Settings, host};
 
 /// The heap of an emulated run that names none. qemu takes time for each page that a VM reserves,
 /// under one lock, and for the default heap that is far more than most tests take to run.
@@ -56,6 +56,7 @@ impl Settings {
             .check_claims(self.verify)
             .compile(self.compile.into())
             .tier_stress(self.tier_stress)
+            .interruptible(self.interruptible)
     }
 
     /// `words` are for the run that a profile needs.
@@ -65,6 +66,7 @@ impl Settings {
         passes: PassSet,
         words: &[String],
     ) -> Result<Program, Error> {
+        let module = &if self.host { host::with_externs(module)? } else { module.clone() };
         let profile = self.profile_seed.map(|seed| crate::profile::of(module, self, words, seed));
         module.compile(&self.compile_options(passes).profile(profile.transpose()?))
     }
@@ -108,6 +110,6 @@ impl Settings {
                 builder = set(builder, number);
             }
         }
-        builder.build()
+        if self.host { host::supply(builder, program)? } else { builder }.build()
     }
 }

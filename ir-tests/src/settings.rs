@@ -38,6 +38,11 @@ pub struct Settings {
     /// Compiles with the profile of a first run. Any seed but 0 scrambles that.
     #[arg(long)]
     pub profile_seed: Option<u64>,
+    #[arg(long)]
+    pub interruptible: bool,
+    /// Native code calls Rust closures in place of the program's `@host.` functions.
+    #[arg(long)]
+    pub host: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -103,6 +108,8 @@ impl fmt::Display for Settings {
             ("--no-tlab-resize", self.no_tlab_resize),
             ("--no-tlab", self.no_tlab),
             ("--verify", self.verify),
+            ("--interruptible", self.interruptible),
+            ("--host", self.host),
             ("--barriers call", self.barriers == Path::Call),
             ("--allocation call", self.allocation == Path::Call),
             ("--compile baseline", self.compile == Compile::Baseline),

@@ -5,7 +5,7 @@ use std::env;
 use std::process::Command;
 use std::time::Duration;
 
-use unbar::Pass;
+use unbar::{Module, Pass};
 use unbar_ir_tests::Case;
 use unbar_ir_tests::random::{Round, Subject, Symptom, Trial, Worker};
 
@@ -90,6 +90,19 @@ fn programs_use_every_instruction() {
         trap_text frame_count frame_function frame_file frame_line";
     let missing: Vec<_> = wanted.split(' ').filter(|word| !words.contains(word)).collect();
     assert!(missing.is_empty(), "never generated: {missing:?}");
+}
+
+#[test]
+fn native_code_calls_a_real_host() {
+    for name in ["host.mix", "host.keep", "host.swap", "host.relay"] {
+        let calls =
+            |trial: &Trial| trial.settings.host && trial.source.contains(&format!("call @{name}("));
+        let trial = subjects().map(|subject| subject.trial()).find(calls).unwrap();
+        let module = Module::parse("random.ir", &trial.source).unwrap();
+        let words = [trial.argument.to_string()];
+        let program = trial.settings.compile(&module, trial.passes, &words).unwrap();
+        assert!(program.module().externs().any(|declared| declared == name));
+    }
 }
 
 /// What the comparison says when the compiler sees `wrong` in place of `right`.

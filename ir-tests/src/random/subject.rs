@@ -75,6 +75,8 @@ impl Subject {
             |settings| settings.tier_stress = None,
             |settings| settings.compile = Compile::Eager,
             |settings| settings.profile_seed = None,
+            |settings| settings.interruptible = false,
+            |settings| settings.host = false,
             |settings| settings.young = None,
             |settings| (settings.tlab_size, settings.no_tlab) = (None, false),
             |settings| settings.barriers = Path::Inline,
@@ -111,6 +113,8 @@ fn any_settings(dice: &Dice) -> Settings {
         tier_stress: Some(dice.one_of([1, 1, 2, 3, 5, 17])),
         profile_seed: dice.chance(20).then(|| dice.one_of([0, 1, 2, 3])),
         gc_threads: dice.chance(10).then(|| dice.one_of([2, 3])),
+        interruptible: dice.chance(10),
+        host: dice.chance(85),
         ..Settings::default()
     }
 }

@@ -98,7 +98,7 @@ impl Generator {
     }
 
     /// One that is at hand or in memory, whose kind the passes seldom know, or else a new one.
-    fn any_variable(&mut self) -> Variable {
+    pub fn any_variable(&mut self) -> Variable {
         if self.dice.chance(40) {
             let place = self.any_place();
             if place.holds.ty == Type::Any {

@@ -9,6 +9,7 @@ mod calls;
 mod control;
 mod frame;
 mod helpers;
+mod host;
 mod indexes;
 mod kernels;
 mod memory;
@@ -104,6 +105,8 @@ const STATEMENTS: &[(u64, Statement)] = &[
     (8, Generator::fault),
     (6, Generator::overflow_stack),
     (6, Generator::take_backtrace),
+    (2, Generator::call_leaf),
+    (10, Generator::call_host),
 ];
 
 struct Generator {
