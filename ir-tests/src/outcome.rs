@@ -71,11 +71,12 @@ impl Settings {
         module.compile(&self.compile_options(passes).profile(profile.transpose()?))
     }
 
-    /// Only the heap's and the stack's limits mean anything here.
+    /// Only the heap's and the stacks' limits mean anything here.
     pub fn interpret(&self, module: &Module, words: &[String]) -> Outcome {
         let mut limits = Limits::default();
         limits.heap = self.heap.unwrap_or(limits.heap);
         limits.stack = self.stack.unwrap_or(limits.stack);
+        limits.fiber_stack = self.fiber_stack.unwrap_or(limits.fiber_stack);
         let mut output = Vec::new();
         let ending = module.interpret_command(words, &mut output, limits).into();
         Outcome { output, ending }
@@ -101,6 +102,7 @@ impl Settings {
             (self.heap.or(emulated_heap), VmBuilder::heap),
             (self.young, VmBuilder::young),
             (self.stack, VmBuilder::stack),
+            (self.fiber_stack, VmBuilder::fiber_stack),
             (self.tlab_size, VmBuilder::tlab_size),
             (self.gc_threads, |vm, threads| vm.gc_threads(threads as usize)),
             (self.gc_stress, VmBuilder::gc_stress),

@@ -16,6 +16,8 @@ pub struct Settings {
     #[arg(long, value_parser = size)]
     pub stack: Option<u64>,
     #[arg(long, value_parser = size)]
+    pub fiber_stack: Option<u64>,
+    #[arg(long, value_parser = size)]
     pub tlab_size: Option<u64>,
     #[arg(long)]
     pub no_tlab_resize: bool,
@@ -98,6 +100,7 @@ impl fmt::Display for Settings {
             ("--heap", self.heap),
             ("--young", self.young),
             ("--stack", self.stack),
+            ("--fiber-stack", self.fiber_stack),
             ("--tlab-size", self.tlab_size),
             ("--gc-threads", self.gc_threads),
             ("--gc-stress", self.gc_stress),

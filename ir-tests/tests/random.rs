@@ -68,9 +68,9 @@ fn programs_are_valid_and_end_in_and_catch_every_kind_of_trap() {
         let output = file.lines().filter_map(|line| line.strip_prefix("// output: "));
         printed.extend(output.filter_map(|line| caught.split(", ").find(|&kind| kind == line)));
     }
-    let kinds = "assertion failed, bad array store, bad cast, division by zero, gave up, \
-        index out of bounds, negative array length, null reference, uncaught exception, \
-        unlock without lock, wait or notify without lock";
+    let kinds = "assertion failed, bad array store, bad cast, bad resume, bad suspend, \
+        division by zero, gave up, index out of bounds, negative array length, null reference, \
+        uncaught exception, unlock without lock, wait or notify without lock";
     assert_eq!(Vec::from_iter(traps).join(", "), kinds);
     assert_eq!(Vec::from_iter(printed).join(", "), caught);
 }
@@ -87,7 +87,7 @@ fn programs_use_every_instruction() {
         notify_all yield fence argument argument_count inline cold new_immortal pack nonnull \
         add_overflows sub_overflows mul_overflows mulhi umulhi clz ctz popcount rotl rotr trunc \
         nearest copysign fma weak weak_key weak_value weak_queue next_cleared catch_all backtrace \
-        trap_text frame_count frame_function frame_file frame_line";
+        trap_text frame_count frame_function frame_file frame_line fiber resume suspend finished";
     let missing: Vec<_> = wanted.split(' ').filter(|word| !words.contains(word)).collect();
     assert!(missing.is_empty(), "never generated: {missing:?}");
 }

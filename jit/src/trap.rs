@@ -39,6 +39,12 @@ pub enum TrapKind {
     /// An [`Interrupter`](crate::Interrupter) stopped the call. No program can catch this.
     #[error("interrupted")]
     Interrupted,
+    /// The fiber is running or finished, or another thread started it.
+    #[error("bad resume")]
+    BadResume,
+    /// There is no fiber, or none since the host was called, or the fiber holds a lock that it took.
+    #[error("bad suspend")]
+    BadSuspend,
 }
 
 /// An instruction of the module as its author wrote it.

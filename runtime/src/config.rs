@@ -28,6 +28,8 @@ pub struct Config {
     pub young: Option<u64>,
     /// Each thread's stack.
     pub stack: u64,
+    /// Each fiber's.
+    pub fiber_stack: u64,
     /// The size that each thread's TLAB starts with.
     pub tlab_size: Option<u64>,
     /// Whether a TLAB's size follows its thread's share of eden.
@@ -58,6 +60,7 @@ impl Default for Config {
             heap: None,
             young: None,
             stack: 64 * MIB as u64,
+            fiber_stack: MIB as u64,
             tlab_size: None,
             tlab_resize: true,
             tlab: true,
@@ -90,6 +93,7 @@ pub(crate) struct Settings {
     pub heap: usize,
     pub young: usize,
     pub stack: usize,
+    pub fiber_stack: usize,
     pub tlab_size: Option<usize>,
     pub tlab_resize: bool,
     pub tlab: bool,
@@ -123,6 +127,7 @@ impl Settings {
             heap,
             young,
             stack: within("stack", config.stack, STACK_SIZES)?,
+            fiber_stack: within("fiber's stack", config.fiber_stack, STACK_SIZES)?,
             tlab_size: tlab_size.transpose()?,
             tlab_resize: config.tlab_resize,
             tlab: config.tlab,

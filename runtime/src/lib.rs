@@ -34,7 +34,7 @@ mod thread;
 
 pub use compiler::{Compilation, Compiler, Tier};
 pub use config::{Config, SetupError};
-pub use entries::{first_call, leave_leaf};
+pub use entries::{first_call, leave_leaf, off_fiber, resume, suspend};
 pub use exit::Exit;
 pub use heap::TLAB_WASTE_FRACTION;
 pub use host::{Host, HostCall, Interrupter, Mutator, Runtime, Width};

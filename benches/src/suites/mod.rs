@@ -3,6 +3,7 @@
 mod classes;
 pub mod compile;
 mod dynamic;
+mod fibers;
 pub mod hotspot;
 mod instructions;
 mod micro;
@@ -27,6 +28,8 @@ pub enum Suite {
     Micro,
     /// `any`, checked arithmetic and calls to and from the host, beside their plain forms
     Dynamic,
+    /// A switch of fibers beside LuaJIT's, and what suspended ones cost
+    Fibers,
     /// The instructions of each fast path, for both architectures
     Instructions,
     /// Two allocating threads against one, with and without TLABs
@@ -52,6 +55,7 @@ impl Suite {
         match self {
             Self::Micro => micro::run(harness),
             Self::Dynamic => dynamic::run(harness),
+            Self::Fibers => fibers::run(harness),
             Self::Instructions => instructions::run(harness),
             Self::Threads => threads::run(harness),
             Self::Pauses => pauses::run(harness),

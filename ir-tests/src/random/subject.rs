@@ -97,8 +97,9 @@ fn any_settings(dice: &Dice) -> Settings {
     Settings {
         heap: Some(64 * KIB * KIB),
         young: Some(young),
-        // It is small, so that a runaway recursion soon ends.
+        // They are small, so that a runaway recursion soon ends.
         stack: Some(256 * KIB),
+        fiber_stack: Some(256 * KIB),
         tlab_size: dice.chance(10).then_some(2 * KIB).or(large_tlab),
         no_tlab: dice.chance(5),
         gc_stress: dice.chance(65).then(|| dice.one_of([1, 1, 2, 3, 7])),

@@ -42,7 +42,7 @@ impl Settings {
 
     /// The ids of the options that mean nothing without a run.
     pub fn run_only() -> impl Iterator<Item = &'static str> {
-        Self::NATIVE_ONLY.into_iter().chain(["heap", "stack"])
+        Self::NATIVE_ONLY.into_iter().chain(["heap", "stack", "fiber_stack"])
     }
 
     /// Whether an option was given that means something only of the whole, optimised program.
@@ -198,6 +198,9 @@ pub struct VmOptions {
     /// Each thread's stack [default: 64m]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     pub stack: Option<u64>,
+    /// Each fiber's stack [default: 1m]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    pub fiber_stack: Option<u64>,
     /// The size that each thread's TLAB starts with
     #[arg(long, value_name = "SIZE", value_parser = size)]
     tlab_size: Option<u64>,
@@ -232,6 +235,7 @@ impl VmOptions {
         let vm = set(vm, self.heap, VmBuilder::heap);
         let vm = set(vm, self.young, VmBuilder::young);
         let vm = set(vm, self.stack, VmBuilder::stack);
+        let vm = set(vm, self.fiber_stack, VmBuilder::fiber_stack);
         let vm = set(vm, self.tlab_size, VmBuilder::tlab_size);
         let vm = set(vm, self.no_tlab_resize.then_some(false), VmBuilder::tlab_resize);
         let vm = set(vm, self.no_tlab.then_some(false), VmBuilder::tlab);

@@ -30,7 +30,7 @@ pub struct Run {
     input: Input,
     #[command(flatten)]
     arguments: Arguments,
-    /// Use the reference interpreter. Of the other options it takes --heap, --stack and --nmt
+    /// Use the reference interpreter. Of the other options it takes --heap, --stack, --fiber-stack and --nmt
     #[arg(long, conflicts_with_all = Settings::NATIVE_ONLY)]
     #[arg(conflicts_with_all = ["passes", "skip", "stats", "stats_json", "event_log", "perf_map"])]
     #[arg(conflicts_with_all = ["compile", "tier_stress", "profile", "profile_out", "timeout"])]
@@ -99,6 +99,7 @@ impl Run {
         let mut limits = Limits::default();
         limits.heap = self.settings.vm.heap.unwrap_or(limits.heap);
         limits.stack = self.settings.vm.stack.unwrap_or(limits.stack);
+        limits.fiber_stack = self.settings.vm.fiber_stack.unwrap_or(limits.fiber_stack);
         module.interpret_command(&self.arguments.words, &mut out, limits)
     }
 }

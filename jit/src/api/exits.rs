@@ -97,6 +97,8 @@ impl Program {
             TrapCode::StackOverflow => TrapKind::StackOverflow,
             TrapCode::OutOfMemory => TrapKind::OutOfMemory,
             TrapCode::Interrupted => TrapKind::Interrupted,
+            TrapCode::BadResume => TrapKind::BadResume,
+            TrapCode::BadSuspend => TrapKind::BadSuspend,
             TrapCode::Explicit(text) => {
                 let text = &self.loaded().image.immortals.strings[text as usize];
                 TrapKind::Explicit(String::from_utf8_lossy(text).into_owned())

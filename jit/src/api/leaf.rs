@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use unbar_runtime::abi::{self, ThreadContext};
-use unbar_runtime::leave_leaf;
+use unbar_runtime::{leave_leaf, off_fiber};
 
 use super::convert::{ConvertResult, Passed, check_signature, for_each_arity};
 use super::exits::carry_panic;
@@ -70,9 +70,26 @@ macro_rules! closures {
                     }
                 }
 
+                unsafe extern "C" fn for_fibers<Closure, R: LeafResult $(, $type: Passed)*>(
+                    context: *const ThreadContext,
+                    closure: *const Closure
+                    $(, $name: $type::Register)*
+                ) -> R::Register
+                where
+                    Closure: Fn($($type),*) -> R,
+                {
+                    // SAFETY: generated code is the caller, and no frame between has anything to drop.
+                    unsafe {
+                        off_fiber(context, || {
+                            trampoline::<Closure, R $(, $type)*>(context, closure $(, $name)*)
+                        })
+                    }
+                }
+
                 let closure = Arc::new(self);
+                let code_for_fibers = for_fibers::<Closure, R $(, $type)*> as *const () as usize;
                 let code = trampoline::<Closure, R $(, $type)*> as *const () as usize;
-                let leaf = abi::Leaf { code, data: Arc::as_ptr(&closure) as usize };
+                let leaf = abi::Leaf { code, code_for_fibers, data: Arc::as_ptr(&closure) as usize };
                 Supplied {
                     check: check_signature::<($($type,)*), R>,
                     body: Body::Leaf { leaf, _closure: closure },

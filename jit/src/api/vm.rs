@@ -140,6 +140,13 @@ impl VmBuilder {
         self
     }
 
+    /// Each fiber's stack. The default is 1 MiB, reserved and not committed. Host functions do not
+    /// run on it.
+    pub fn fiber_stack(mut self, bytes: u64) -> Self {
+        self.config.fiber_stack = bytes;
+        self
+    }
+
     /// The size that each thread's TLAB starts with.
     pub fn tlab_size(mut self, bytes: u64) -> Self {
         self.config.tlab_size = Some(bytes);

@@ -63,6 +63,8 @@ pub struct Description {
 pub enum Import {
     Runtime(Entry),
     FirstCall,
+    Resume,
+    Suspend,
     Math(Math),
 }
 

@@ -85,7 +85,7 @@ impl Backend {
     }
 }
 
-/// The functions that these start threads with.
+/// The functions that these start threads and fibers with.
 pub fn spawned_by(module: &Module, functions: impl Iterator<Item = FuncId>) -> Vec<FuncId> {
     let insts = functions.flat_map(|id| module.functions[id].insts());
     insts.filter_map(|inst| inst.op.effects().spawns).collect()
@@ -190,7 +190,11 @@ impl<'a> Lowering<'a> {
             }
             Symbol::Zero => glue::zero(&mut clif),
             Symbol::CountClass => glue::count_class(&mut clif),
-            Symbol::Uncompiled | Symbol::FirstCall | Symbol::Runtime(_) | Symbol::Math(_) => {
+            Symbol::Uncompiled
+            | Symbol::FirstCall
+            | Symbol::Runtime(_)
+            | Symbol::Switch(_)
+            | Symbol::Math(_) => {
                 unreachable!("{symbol:?} has no CLIF")
             }
         }

@@ -6,7 +6,7 @@ use unbar_runtime::abi::{Claim, Entry, TrapCode};
 
 use super::clif::machine_type;
 use crate::artifact::{Import, Math, MathFunction};
-use crate::ir::{self, FuncId, Module, Type};
+use crate::ir::{self, FuncId, Module, Switch, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Symbol {
@@ -25,6 +25,7 @@ pub enum Symbol {
     Uncompiled,
     FirstCall,
     Runtime(Entry),
+    Switch(Switch),
     Math(Math),
 }
 
@@ -58,6 +59,8 @@ impl Symbol {
         match self {
             Self::Runtime(entry) => Some(Import::Runtime(entry)),
             Self::FirstCall => Some(Import::FirstCall),
+            Self::Switch(Switch::Resume) => Some(Import::Resume),
+            Self::Switch(Switch::Suspend) => Some(Import::Suspend),
             Self::Math(math) => Some(Import::Math(math)),
             Self::Function(_)
             | Self::Adapter(_)
@@ -88,6 +91,7 @@ impl Symbol {
             Self::FirstCall => "runtime::FirstCall".into(),
             Self::Zero => "slow::Zero".into(),
             Self::Runtime(entry) => format!("runtime::{entry:?}"),
+            Self::Switch(switch) => format!("runtime::{switch:?}"),
             Self::Math(Math { function, ty }) => format!("{}::{function:?}", module.type_name(ty)),
         }
     }
@@ -106,7 +110,8 @@ impl Symbol {
             // The host may throw, and a throw restores no register. Cranelift allows for that under
             // `tail`, but expects a C function to have kept its callee-saved ones.
             Self::Stub(entry, Registers::Clobbered) => words(entry.arity(), CallConv::Tail),
-            Self::Failure(_) => words(0, CallConv::Tail),
+            Self::Switch(Switch::Resume) => words(1, CallConv::Tail),
+            Self::Failure(_) | Self::Switch(Switch::Suspend) => words(0, CallConv::Tail),
             Self::CountClass => words(2, CallConv::Tail),
             Self::Uncompiled | Self::FirstCall => unreachable!("{self:?} takes any arguments"),
             Self::Zero => words(0, CallConv::PreserveAll),

@@ -3,17 +3,27 @@
 use super::Word;
 use super::machine::{Flow, Machine, NOTHING};
 use super::memory::dereference;
+use super::scheduler::ThreadId;
 use super::stack::{Stack, Template};
 use crate::TrapKind;
-use crate::ir::{Call, Callee, Edge, Exit};
+use crate::ir::{Call, Callee, Edge, Exit, Switch};
 
 impl<'m> Machine<'m> {
-    pub fn call(&mut self, stack: &mut Stack<'m>, call: &Call) -> Result<(), TrapKind> {
-        stack.call(self.callee(stack, call)?, &stack.get_all(&call.args))
+    pub fn call(
+        &mut self,
+        stack: &mut Stack<'m>,
+        thread: ThreadId,
+        call: &Call,
+    ) -> Result<(), TrapKind> {
+        match call.callee {
+            Callee::Switch(Switch::Resume) => self.resume(stack, thread, &call.args),
+            Callee::Switch(Switch::Suspend) => self.suspend(stack, thread, call.args[0]),
+            _ => stack.call(self.callee(stack, call)?, &stack.get_all(&call.args)),
+        }
     }
 
     /// Runs the terminator of the innermost frame's block.
-    pub fn terminate(&mut self, stack: &mut Stack<'m>) -> Result<Flow, TrapKind> {
+    pub fn terminate(&mut self, stack: &mut Stack<'m>, thread: ThreadId) -> Result<Flow, TrapKind> {
         match stack.exit() {
             Exit::Jump(edge) => follow(stack, edge),
             Exit::Branch { condition, yes, no } => {
@@ -29,7 +39,7 @@ impl<'m> Machine<'m> {
             }
             Exit::TryCall { call, .. } => {
                 stack.note_first_lock(self.scheduler.next_acquisition());
-                self.call(stack, call)?;
+                self.call(stack, thread, call)?;
             }
             Exit::TailCall(call) => {
                 stack.tail_call(self.callee(stack, call)?, &stack.get_all(&call.args));
@@ -55,6 +65,7 @@ impl<'m> Machine<'m> {
                 })
             }
             Callee::Extern(_) => unreachable!("a module with an `extern` is refused"),
+            Callee::Switch(_) => unreachable!("a switch is never a tail call"),
         };
         Ok(&self.templates[function])
     }
@@ -73,10 +84,6 @@ fn give_back(stack: &mut Stack, result: Word) -> Flow {
     if !stack.leave() {
         return Flow::End(result);
     }
-    match (stack.inst(), stack.exit()) {
-        (Some(call), _) => stack.complete(call, result),
-        (None, Exit::TryCall { returned, .. }) => stack.jump(*returned, &[result]),
-        (None, _) => unreachable!("a caller waits at a call"),
-    }
+    stack.receive(result);
     Flow::Continue
 }

@@ -1,10 +1,12 @@
 //! Objects that never move, and a mark-and-sweep collector for them.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use fixedbitset::FixedBitSet;
 
+use super::fiber::Fiber;
 use super::{NULL, Word, weak};
 use crate::TrapKind;
 use crate::ir::{ClassId, FieldId, Module, StringId, Type};
@@ -133,6 +135,7 @@ pub struct Heap<'m> {
     field_cells: SecondaryMap<FieldId, usize>,
     /// The `Weak`s that have a key, oldest first.
     pub uncleared: Vec<ObjectId>,
+    pub fibers: BTreeMap<ObjectId, Rc<Fiber<'m>>>,
     /// How many more boxes may be made before a collection.
     box_allowance: u64,
     bytes: u64,
@@ -154,6 +157,7 @@ impl<'m> Heap<'m> {
             layouts: SecondaryMap::new(),
             field_cells: SecondaryMap::new(),
             uncleared: Vec::new(),
+            fibers: BTreeMap::new(),
             box_allowance: MIN_BOXES,
             bytes: 0,
             collect_at: MIN_ALLOWANCE.min(limit),
@@ -251,6 +255,7 @@ impl<'m> Heap<'m> {
                 self.vacant.push(ObjectId(index));
             }
         }
+        self.fibers.retain(|id, _| !dead[id.0]);
         self.clear_weaks();
         let survivors = (self.objects.len() - self.vacant.len()) as u64;
         self.box_allowance = (survivors + self.bytes / WORD_BYTES).max(MIN_BOXES);
@@ -277,7 +282,9 @@ impl<'m> Heap<'m> {
             } else if ty.element().is_some_and(Type::is_reference) {
                 pending.extend((0..cells.len()).filter_map(unmarked));
             }
-            if *ty == Type::WEAK {
+            if *ty == Type::FIBER {
+                pending.extend(self.fibers[&id].roots().into_iter().filter_map(ObjectId::of));
+            } else if *ty == Type::WEAK {
                 let list =
                     unmarked(weak::KEY).map_or(&mut pending, |key| values.entry(key).or_default());
                 list.extend(unmarked(weak::VALUE));

@@ -1,6 +1,7 @@
 //! The state of a run, and what each instruction does to it.
 
 use std::io::{self, Write};
+use std::rc::Rc;
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
@@ -13,8 +14,8 @@ use super::scheduler::{Scheduler, Thread, ThreadId, Wait};
 use super::stack::{Stack, Template};
 use super::{Limits, NULL, Word, numeric, weak};
 use crate::ir::{
-    ClassId, FuncId, Inst, Intrinsic, Module, Op, PrintStyle, Query, SelectorId, StaticId, Type,
-    Value,
+    ClassId, FuncId, Inst, Intrinsic, Module, Op, PrintStyle, Query, Runner, SelectorId, StaticId,
+    Type, Value,
 };
 use crate::{Error, Trap, TrapKind};
 
@@ -64,10 +65,12 @@ pub struct Machine<'m> {
     pub scheduler: Scheduler<'m>,
     /// The dispatches so far, which spare a walk up the classes.
     pub methods: FxHashMap<(ClassId, SelectorId), FuncId>,
+    /// Each fiber that is alive and has not finished has a clone.
+    pub unfinished: Rc<()>,
     /// The command line.
     words: &'m [&'m str],
     out: &'m mut dyn Write,
-    stack_limit: u64,
+    pub limits: Limits,
     started: Instant,
 }
 
@@ -86,9 +89,10 @@ impl<'m> Machine<'m> {
             statics: SecondaryMap::new(),
             scheduler: Scheduler::default(),
             methods: FxHashMap::default(),
+            unfinished: Rc::default(),
             words,
             out,
-            stack_limit: limits.stack,
+            limits,
             started: Instant::now(),
         }
     }
@@ -123,7 +127,7 @@ impl<'m> Machine<'m> {
         for _ in 0..steps {
             let step = match thread.stack.inst() {
                 Some(inst) => self.execute(thread, inst),
-                None => self.terminate(&mut thread.stack).map_err(Halt::Trap),
+                None => self.terminate(&mut thread.stack, thread.id).map_err(Halt::Trap),
             };
             match step {
                 Ok(Flow::Continue) => {}
@@ -181,10 +185,15 @@ impl<'m> Machine<'m> {
             Op::CallLeaf { .. } => unreachable!("a module with an `extern` is refused"),
             Op::Call(ref call) => {
                 // The callee's `ret` completes this instruction.
-                self.call(stack, call)?;
+                self.call(stack, thread.id, call)?;
                 return Ok(Flow::Continue);
             }
-            Op::Spawn { function, ref args } => self.spawn(stack, function, args)?.word(),
+            Op::Spawn { runner: Runner::Thread, function, ref args } => {
+                self.spawn(stack, function, args)?.word()
+            }
+            Op::Spawn { runner: Runner::Fiber, function, ref args } => {
+                self.new_fiber(stack, function, args)?.word()
+            }
             Op::Print { ref values, style } => self.print(stack, values, style).map(nothing)?,
             Op::Query(query) => self.answer(query, thread.id),
             Op::Intrinsic(intrinsic) => {
@@ -237,6 +246,7 @@ impl<'m> Machine<'m> {
             WeakValue { weak } => self.heap.get(present(weak)?).cells.get(weak::VALUE),
             WeakQueue => self.allocate(stack, Type::WEAK_QUEUE, None)?.word(),
             NextCleared { queue } => self.heap.next_cleared(present(queue)?),
+            Finished { fiber } => self.heap.fibers[&present(fiber)?].is_finished().into(),
             Backtrace => self.take_backtrace(stack)?.word(),
             TrapText { trap } => self.trap_text(stack, present(trap)?)?.word(),
             FrameCount { backtrace } => self.frame_count(present(backtrace)?),
@@ -281,7 +291,7 @@ impl<'m> Machine<'m> {
     }
 
     fn start(&mut self, function: FuncId, args: &[Word]) -> ThreadId {
-        self.scheduler.start(Stack::new(&self.templates[function], args, self.stack_limit))
+        self.scheduler.start(Stack::new(&self.templates[function], args, self.limits.stack))
     }
 
     fn spawn(&mut self, stack: &Stack, function: FuncId, args: &[Value]) -> Result<ObjectId, Halt> {

@@ -8,6 +8,7 @@
 mod any;
 mod backtrace;
 mod control;
+mod fiber;
 mod heap;
 mod liveness;
 mod machine;
@@ -40,11 +41,13 @@ pub struct Limits {
     pub heap: u64,
     /// More frames than this on one thread is a `stack overflow`. The default is 64 MiB.
     pub stack: u64,
+    /// The same for one fiber. The default is 1 MiB.
+    pub fiber_stack: u64,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { heap: 2 << 30, stack: 64 << 20 }
+        Self { heap: 2 << 30, stack: 64 << 20, fiber_stack: 1 << 20 }
     }
 }
 

@@ -179,6 +179,11 @@ impl<'m> Scheduler<'m> {
         });
     }
 
+    pub fn holds_any_since(&self, thread: ThreadId, first: Acquisition) -> bool {
+        let own = self.locks.values().filter(|lock| lock.owner == thread);
+        own.flat_map(|lock| &lock.taken).any(|&acquisition| acquisition >= first)
+    }
+
     pub fn holds(&self, object: ObjectId, thread: ThreadId) -> bool {
         self.locks.get(&object).is_some_and(|lock| lock.owner == thread)
     }

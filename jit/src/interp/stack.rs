@@ -1,11 +1,13 @@
 //! A thread's frames, and the variables in them.
 
 use std::cell::OnceCell;
+use std::rc::Rc;
 
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::fiber::Fiber;
 use super::liveness::Liveness;
 use super::scheduler::Acquisition;
 use super::{Word, word_of};
@@ -76,12 +78,25 @@ impl<'m> Frame<'m> {
     }
 }
 
-/// The calls of one thread. There is always at least one, and methods act on the innermost.
+/// A fiber that is running, whose frames follow its resumer's.
+pub struct Resumed<'m> {
+    pub fiber: Rc<Fiber<'m>>,
+    pub first_lock: Acquisition,
+    /// How many frames and values come before its own.
+    depth: usize,
+    base: usize,
+    /// What the stack's limit was before.
+    outer_limit: u64,
+}
+
+/// The calls of one thread, or of a fiber that is not running. There is always at least one, and methods act on the innermost.
 pub struct Stack<'m> {
     top: Frame<'m>,
     callers: Vec<Frame<'m>>,
     values: Vec<Word>,
     limit: u64,
+    /// Innermost last.
+    resumed: Vec<Resumed<'m>>,
 }
 
 impl<'m> Stack<'m> {
@@ -93,7 +108,8 @@ impl<'m> Stack<'m> {
             base: 0,
             first_lock: 0,
         };
-        let mut stack = Self { top, callers: Vec::new(), values: Vec::new(), limit };
+        let mut stack =
+            Self { top, callers: Vec::new(), values: Vec::new(), limit, resumed: Vec::new() };
         stack.tail_call(template, args);
         stack
     }
@@ -142,7 +158,9 @@ impl<'m> Stack<'m> {
     }
 
     pub fn call(&mut self, callee: &'m Template<'m>, args: &[Word]) -> Result<(), TrapKind> {
-        let used = self.callers.len() as u64 * FRAME_BYTES + self.values.len() as u64 * VALUE_BYTES;
+        let (depth, base) = self.resumed.last().map_or((0, 0), |it| (it.depth, it.base));
+        let used = (self.callers.len() - depth) as u64 * FRAME_BYTES
+            + (self.values.len() - base) as u64 * VALUE_BYTES;
         if used > self.limit {
             return Err(TrapKind::StackOverflow);
         }
@@ -161,10 +179,49 @@ impl<'m> Stack<'m> {
 
     /// Goes back to the caller's call. False if there is no caller.
     pub fn leave(&mut self) -> bool {
+        if let Some(ended) = self.resumed.pop_if(|it| it.depth == self.callers.len()) {
+            ended.fiber.finish();
+            self.limit = ended.outer_limit;
+        }
         let Some(caller) = self.callers.pop() else { return false };
         self.values.truncate(self.top.base);
         self.top = caller;
         true
+    }
+
+    /// Ends the call that the innermost frame is making.
+    pub fn receive(&mut self, result: Word) {
+        match (self.inst(), self.exit()) {
+            (Some(call), _) => self.complete(call, result),
+            (None, Exit::TryCall { returned, .. }) => self.jump(*returned, &[result]),
+            (None, _) => unreachable!("a caller waits at a call"),
+        }
+    }
+
+    pub fn innermost_fiber(&self) -> Option<&Resumed<'m>> {
+        self.resumed.last()
+    }
+
+    /// Goes on in `frames`, which are that fiber's.
+    pub fn enter_fiber(&mut self, fiber: Rc<Fiber<'m>>, frames: Self, first_lock: Acquisition) {
+        let (depth, base) = (self.callers.len() + 1, self.values.len());
+        let moved = |frame: Frame<'m>| Frame { base: frame.base + base, ..frame };
+        self.callers.push(std::mem::replace(&mut self.top, moved(frames.top)));
+        self.callers.extend(frames.callers.into_iter().map(moved));
+        self.values.extend(frames.values);
+        let outer_limit = std::mem::replace(&mut self.limit, frames.limit);
+        self.resumed.push(Resumed { fiber, first_lock, depth, base, outer_limit });
+    }
+
+    /// The inverse of [`Stack::enter_fiber`].
+    pub fn leave_fiber(&mut self) -> Option<(Rc<Fiber<'m>>, Self)> {
+        let Resumed { fiber, depth, base, outer_limit, .. } = self.resumed.pop()?;
+        let moved = |frame: Frame<'m>| Frame { base: frame.base - base, ..frame };
+        let callers = self.callers.drain(depth..).map(moved).collect();
+        let top = moved(std::mem::replace(&mut self.top, self.callers.pop()?));
+        let (values, limit) =
+            (self.values.split_off(base), std::mem::replace(&mut self.limit, outer_limit));
+        Some((fiber, Self { top, callers, values, limit, resumed: Vec::new() }))
     }
 
     /// Goes to the innermost handler. With none, it leaves the frames for the backtrace.
@@ -185,8 +242,10 @@ impl<'m> Stack<'m> {
 
     /// Goes back to the innermost call that catches this trap, if there is one, and gives its handler.
     pub fn unwind_trap(&mut self, kind: &TrapKind) -> Option<(Block, Acquisition)> {
-        // A frame that does not fit is the callee's trap, but a null receiver is the caller's own.
-        let passed_over = usize::from(*kind != TrapKind::StackOverflow);
+        // These are the callee's traps, but a null receiver is the caller's own.
+        let is_callees =
+            matches!(kind, TrapKind::StackOverflow | TrapKind::BadResume | TrapKind::BadSuspend);
+        let passed_over = usize::from(!is_callees);
         let (inner, handler) = (self.frames().enumerate().skip(passed_over))
             .find_map(|(inner, frame)| Some((inner, frame.trap_handler()?)))?;
         for _ in 0..inner {
@@ -208,9 +267,20 @@ impl<'m> Stack<'m> {
     pub fn roots(&self) -> Vec<Word> {
         let live = self.top.template.liveness().before(self.top.block, self.top.position);
         let mut roots: Vec<Word> = live.into_iter().map(|variable| self.get(variable)).collect();
+        roots.extend(self.resumed.iter().map(|resumed| resumed.fiber.object.word()));
+        roots.extend(self.roots_of_waiting(self.callers.iter()));
+        roots
+    }
+
+    /// The same while the innermost frame waits too.
+    pub fn roots_when_suspended(&self) -> Vec<Word> {
+        self.roots_of_waiting(self.frames())
+    }
+
+    fn roots_of_waiting<'a>(&'a self, frames: impl Iterator<Item = &'a Frame<'m>>) -> Vec<Word> {
         // A deep stack has many frames at the same call.
-        let mut live_at = FxHashMap::default();
-        for &Frame { template, block, position, base, .. } in &self.callers {
+        let (mut roots, mut live_at) = (Vec::new(), FxHashMap::default());
+        for &Frame { template, block, position, base, .. } in frames {
             let live = live_at
                 .entry((std::ptr::from_ref(block), position))
                 .or_insert_with(|| template.liveness().during_call(block, position));

@@ -10,7 +10,7 @@ use unbar_runtime::abi::Entry;
 
 use super::{
     BinaryOp, Call, Callee, Exit, FuncId, Function, Intrinsic, Op, Place, Placement, PrintStyle,
-    Type, Value,
+    Runner, Switch, Type, Value,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -36,6 +36,7 @@ pub struct Effects<'a> {
     pub gives: Gives,
     /// It has the effects of this call too.
     pub calls: Option<&'a Call>,
+    /// The function that it gives to a new thread or fiber.
     pub spawns: Option<FuncId>,
     /// What its code may call in the runtime, other than to trap or to test a claim. It is a
     /// safepoint if one of these can collect.
@@ -68,6 +69,7 @@ pub enum Capture {
     /// Only a heap object has a lock.
     Lock,
     Thread,
+    Fiber,
     Blackhole,
     Throw,
     Weak,
@@ -178,7 +180,12 @@ impl Op {
                 ])
             },
             Self::Call(ref call) => call.effects(),
-            Self::Spawn { function, .. } => Effects {
+            Self::Spawn { runner: Runner::Fiber, function, .. } => Effects {
+                captures: Some(Capture::Fiber),
+                spawns: Some(function),
+                ..allocating(&[Entry::NewFiber])
+            },
+            Self::Spawn { runner: Runner::Thread, function, .. } => Effects {
                 traps: Traps::Maybe,
                 captures: Some(Capture::Thread),
                 gives: Gives::HeapObject,
@@ -250,6 +257,7 @@ impl Intrinsic {
                 gives: Gives::HeapObject,
                 ..synchronizing(&[Entry::NextCleared])
             },
+            &Self::Finished { fiber } => Effects { dereferences: Some(fiber), ..KEPT },
             Self::Backtrace => allocating(&[Entry::Backtrace]),
             &Self::TrapText { trap } => reading(trap, allocating(&[Entry::TrapText])),
             &Self::FrameCount { backtrace } => reading(backtrace, runtime(&[Entry::FrameCount])),
@@ -277,10 +285,9 @@ impl Exit {
     pub fn effects(&self) -> Effects<'_> {
         match self {
             Self::Jump(_) | Self::Branch { .. } | Self::Switch { .. } | Self::Return(_) => KEPT,
-            Self::TryCall { call, catches_traps: true, .. } => Effects {
-                entries: &[Entry::NextLock, Entry::CallHost, Entry::TakeTrap],
-                ..call.effects()
-            },
+            Self::TryCall { call, catches_traps: true, .. } => {
+                Effects { entries: &[Entry::CallHost, Entry::TakeTrap], ..call.effects() }
+            }
             Self::TryCall { call, .. } | Self::TailCall(call) => call.effects(),
             Self::Throw(exception) => Effects {
                 dereferences: Some(*exception),
@@ -299,7 +306,10 @@ impl Call {
             Effects { traps: Traps::Maybe, gives: Gives::Returned, calls: Some(self), ..KEPT };
         match self.callee {
             Callee::Function(_) => call,
-            Callee::Method(_) => Effects { dereferences: self.args.first().copied(), ..call },
+            Callee::Method(_) | Callee::Switch(Switch::Resume) => {
+                Effects { dereferences: self.args.first().copied(), ..call }
+            }
+            Callee::Switch(Switch::Suspend) => Effects { observes_locks: true, ..call },
             Callee::Extern(_) => Effects { entries: &[Entry::CallHost], ..call },
         }
     }

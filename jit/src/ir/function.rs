@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Exit, Inst, Op, Origin, StringId, Terminator, Type};
+use super::{Exit, Inst, Op, Origin, Runner, StringId, Terminator, Type};
 
 /// A variable or a constant of one function.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -95,6 +95,10 @@ pub struct Function {
 impl Function {
     /// Its parameters are the function's, and no edge leads to it.
     pub const ENTRY: Block = Block(0);
+
+    pub fn starts(&self, wanted: Runner) -> bool {
+        self.insts().any(|inst| matches!(inst.op, Op::Spawn { runner, .. } if runner == wanted))
+    }
 
     pub fn is_main(&self) -> bool {
         self.name == "main"

@@ -1,8 +1,10 @@
 //! Instructions and terminators.
 
+use std::sync::LazyLock;
+
 use super::{
-    Block, Checks, ExternId, FieldId, FuncId, Function, Intrinsic, Origin, SelectorId, StaticId,
-    StringId, Type, Value,
+    Block, Checks, ExternId, FieldId, FuncId, Function, Intrinsic, Origin, SelectorId, Signature,
+    StaticId, StringId, Type, Value,
 };
 
 #[derive(Clone, Debug)]
@@ -97,6 +99,7 @@ pub enum Op {
         args: Vec<Value>,
     },
     Spawn {
+        runner: Runner,
         function: FuncId,
         args: Vec<Value>,
     },
@@ -125,7 +128,6 @@ pub enum Op {
 impl Op {
     /// The type that a comparison, `cas` and `is` give.
     pub const TEST_RESULT: Type = Type::BOOL;
-    pub const SPAWN_RESULT: Type = Type::THREAD;
     pub const QUERY_RESULT: Type = Type::I64;
 
     /// A `new` as a program writes it.
@@ -189,6 +191,56 @@ pub enum Callee {
     Extern(ExternId),
     /// Dispatches on the first argument.
     Method(SelectorId),
+    /// To the passes it is a call of the host: other code runs, and its operands escape. It is never
+    /// a tail call.
+    Switch(Switch),
+}
+
+/// A change from one fiber to another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Switch {
+    Resume,
+    Suspend,
+}
+
+impl Switch {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Resume => "resume",
+            Self::Suspend => "suspend",
+        }
+    }
+
+    pub fn signature(self) -> &'static Signature {
+        static SIGNATURES: LazyLock<[Signature; 2]> = LazyLock::new(|| {
+            [vec![Type::FIBER, Type::ANY], vec![Type::ANY]]
+                .map(|params| Signature { params, result: Some(Type::ANY) })
+        });
+        &SIGNATURES[self as usize]
+    }
+}
+
+/// What runs a function that is started and not called.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Runner {
+    Thread,
+    Fiber,
+}
+
+impl Runner {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Thread => "spawn",
+            Self::Fiber => "fiber",
+        }
+    }
+
+    pub fn ty(self) -> Type {
+        match self {
+            Self::Thread => Type::THREAD,
+            Self::Fiber => Type::FIBER,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -107,6 +107,8 @@ intrinsics! {
     WeakQueue "weak_queue" -> Type::WEAK_QUEUE;
     NextCleared "next_cleared" (queue: Accepts::Type(Type::WEAK_QUEUE)) -> Type::WEAK;
 
+    Finished "finished" (fiber: Accepts::Type(Type::FIBER)) -> Type::BOOL;
+
     Backtrace "backtrace" -> Type::BACKTRACE;
     TrapText "trap_text" (trap: Accepts::Type(Type::TRAP)) -> Type::STRING;
     FrameCount "frame_count" (backtrace: A_BACKTRACE) -> Type::I64;

@@ -27,7 +27,7 @@ pub use function::{
 pub use hierarchy::Hierarchy;
 pub use inst::{
     BinaryOp, Call, Callee, CompareOp, Conversion, Edge, Exit, Inst, Op, OverflowOp, Place,
-    Placement, PrintStyle, Query, Terminator, UnaryOp,
+    Placement, PrintStyle, Query, Runner, Switch, Terminator, UnaryOp,
 };
 pub use intrinsic::{Accepts, Intrinsic};
 pub use module::{

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use unbar_runtime::abi::BuiltIn;
 
 use super::{
-    Callee, Function, Hierarchy, Inlined, InlinedCall, Intrinsic, Op, Profile, Signature, Site,
-    SiteData, Type,
+    Callee, Function, Hierarchy, Inlined, InlinedCall, Intrinsic, Op, Profile, Runner, Signature,
+    Site, SiteData, Type,
 };
 
 /// A class or an interface.
@@ -168,6 +168,11 @@ impl Module {
         })
     }
 
+    /// Whether any function starts such a one.
+    pub fn starts(&self, runner: Runner) -> bool {
+        self.functions.values().any(|function| function.starts(runner))
+    }
+
     /// The functions that the embedder can call.
     pub fn entry_points(&self) -> impl Iterator<Item = FuncId> {
         let callable = |function: &Function| function.exported || function.is_main();
@@ -184,6 +189,7 @@ impl Module {
             Callee::Function(id) => &self.functions[id].name,
             Callee::Extern(id) => &self.externs[id].name,
             Callee::Method(id) => &self.selectors[id].name,
+            Callee::Switch(switch) => switch.word(),
         }
     }
 
@@ -193,6 +199,7 @@ impl Module {
             Callee::Function(id) => &self.functions[id].signature,
             Callee::Extern(id) => &self.externs[id].signature,
             Callee::Method(id) => &self.selectors[id].signature,
+            Callee::Switch(switch) => switch.signature(),
         }
     }
 

@@ -42,6 +42,7 @@ impl Type {
     pub const WEAK_QUEUE: Self = Self::built_in(BuiltIn::WeakQueue);
     pub const BACKTRACE: Self = Self::built_in(BuiltIn::Backtrace);
     pub const TRAP: Self = Self::built_in(BuiltIn::Trap);
+    pub const FIBER: Self = Self::built_in(BuiltIn::Fiber);
     /// What an `any` can hold besides null and references.
     pub const PACKED: [Self; 3] = [Self::BOOL, Self::I64, Self::F64];
     pub const STRING: Self = Self { base: Base::I8, dimensions: 1 };

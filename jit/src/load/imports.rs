@@ -7,6 +7,8 @@ pub fn address(import: Import) -> usize {
     match import {
         Import::Runtime(entry) => entry.address() as usize,
         Import::FirstCall => unbar_runtime::first_call as *const u8 as usize,
+        Import::Resume => unbar_runtime::resume as *const u8 as usize,
+        Import::Suspend => unbar_runtime::suspend as *const u8 as usize,
         Import::Math(math) => math_address(math) as usize,
     }
 }

@@ -23,7 +23,7 @@ use unbar_runtime::{Compilation, Compiler, Exit, Tier};
 use crate::artifact::Processor;
 use crate::codegen::layout::Layout;
 use crate::codegen::{Backend, Effort, spawned_by};
-use crate::ir::{Block, FuncId, Function, Module};
+use crate::ir::{Block, FuncId, Function, Module, Runner};
 use crate::load::Loaded;
 use crate::opt::analysis::{CallEffects, World};
 use crate::opt::passes::locks;
@@ -93,7 +93,8 @@ impl Tiers {
         let _scope = nmt::scope(Category::Compiler);
         let (layout, processor) = (Arc::new(Layout::for_tiers(&module)?), Processor::host());
         let spawned = spawned_by(&module, module.functions.keys());
-        let any_effects = CallEffects::unknown(options.interruptible || !spawned.is_empty());
+        let any_effects =
+            CallEffects::unknown(options.interruptible || module.starts(Runner::Thread));
         let adapters: Vec<_> = module.entry_points().chain(spawned).collect();
         let backend = |options, effort| {
             Backend::new(layout.clone(), options, &processor, adapters.iter().copied(), effort)

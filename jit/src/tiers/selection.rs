@@ -104,7 +104,7 @@ impl<'a> Selection<'a> {
             Callee::Function(id) => {
                 return vec![(self.module.profile.runs(origin.site).unwrap_or(0), id)];
             }
-            Callee::Extern(_) => return Vec::new(),
+            Callee::Extern(_) | Callee::Switch(_) => return Vec::new(),
             Callee::Method(selector) => selector,
         };
         let target = |class| self.module.implementation(class, selector);

@@ -136,7 +136,7 @@ fn other_numbers_and_the_runtimes_classes_are_refused() {
         let returned = usage(cx.call("through", &[Value::NULL, Value::NULL]));
         assert!(returned.contains("must return any, but returned i8"), "{returned}");
         assert!(usage(cx.call("on_thread", &[Value::NULL, 1_i64.into()])).ends_with("is i64"));
-        for class in ["any", "Weak", "WeakQueue", "HostData", "Backtrace", "Trap"] {
+        for class in ["any", "Weak", "WeakQueue", "HostData", "Backtrace", "Trap", "Fiber"] {
             assert!(usage(cx.new_object(class)).contains(": only "), "{class}");
         }
     });

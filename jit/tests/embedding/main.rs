@@ -6,6 +6,7 @@ mod arrays;
 mod backtraces;
 mod calls;
 mod caught_traps;
+mod fibers;
 mod fields;
 mod host_data;
 mod host_functions;

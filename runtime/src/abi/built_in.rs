@@ -19,6 +19,8 @@ pub enum BuiltIn {
     Backtrace,
     /// A `Backtrace` that also says why its call trapped.
     Trap,
+    /// Its second word is as a `HostData`'s. See [`fiber`](super::fiber) for the others.
+    Fiber,
 }
 
 pub const INTEGER_OFFSET: u32 = 8;
@@ -45,7 +47,7 @@ pub mod weak {
 
 impl BuiltIn {
     /// Every class, each at the index `class as usize`.
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Thread,
         Self::Integer,
         Self::Weak,
@@ -53,6 +55,7 @@ impl BuiltIn {
         Self::HostData,
         Self::Backtrace,
         Self::Trap,
+        Self::Fiber,
     ];
 
     pub fn shape(self) -> Shape {
@@ -62,6 +65,7 @@ impl BuiltIn {
         };
         match self {
             Self::Thread | Self::Integer | Self::HostData => instance(2, &[]),
+            Self::Fiber => instance(4, &[]),
             Self::Weak => instance(7, &[weak::DATA, weak::QUEUE, weak::NEXT]),
             Self::WeakQueue => instance(3, &[weak::FIRST, weak::LAST]),
             Self::Backtrace | Self::Trap => Shape::PrimitiveArray { element_size: WORD },

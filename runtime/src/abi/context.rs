@@ -27,9 +27,9 @@ pub struct ThreadContext {
     /// The card table's address, less `heap_start >> CARD_SHIFT`.
     pub cards: AtomicUsize,
     /// A stack pointer below this is a stack overflow. Beneath it there is still room for two of
-    /// the program's largest frames, and for the runtime and the host.
+    /// the program's largest frames, and on a thread's own stack for the runtime and the host.
     pub stack_limit: AtomicUsize,
-    /// `stack_limit`, or `usize::MAX` when the thread must call `Entry::Poll`.
+    /// The limit of the thread's own stack, or `usize::MAX` when the thread must call `Entry::Poll`.
     pub poll_limit: AtomicUsize,
     /// The frame pointer of the stub that is calling the runtime, where stack walks start.
     pub exit_frame: AtomicUsize,
@@ -51,6 +51,15 @@ pub struct ThreadContext {
     pub bundles: AtomicUsize,
     /// The address of a [`Leaf`] for each of `Image::externs`. Only those of leaf functions are read.
     pub leaves: AtomicUsize,
+    /// The number that the thread's next acquisition of a lock will have.
+    pub locks_taken: AtomicUsize,
+    /// The [`Switch`](super::fiber::Switch) of the innermost running fiber, or 0. A call from the
+    /// host starts with 0.
+    pub fiber: AtomicUsize,
+    /// While a fiber runs, where the free part of the thread's own stack ends. Otherwise 0.
+    pub thread_stack: AtomicUsize,
+    /// The status of the fibers that this thread can resume at once. No other thread ever has it.
+    pub key: AtomicUsize,
 }
 
 /// A function of the host that generated code calls directly, with no stub and no stack map.
@@ -60,5 +69,7 @@ pub struct Leaf {
     /// An `extern "C" fn(*const ThreadContext, data: usize, arguments...) -> result`. A float is an
     /// `f32` or an `f64`. An integer or a `bool` is an `i64`, which has its sign extended.
     pub code: usize,
+    /// The same, for a program with fibers. It starts with [`off_fiber`](crate::off_fiber).
+    pub code_for_fibers: usize,
     pub data: usize,
 }

@@ -100,10 +100,10 @@ pub enum Entry {
     NewWeakQueue,
     /// `(queue)`: takes a cleared `Weak` from the queue and gives it, or gives null.
     NextCleared,
-    /// `()`: gives the number that the thread's next acquisition of a lock will have.
-    NextLock,
-    /// `(number)`: at a handler that a trap has led to, releases the locks from that acquisition on,
-    /// and gives the `Trap`. It does not run out of memory.
+    /// As `Spawn`, but gives a `Fiber` that has not started.
+    NewFiber,
+    /// `(number)`: at a handler that a trap has led to, releases the locks from that value of
+    /// `ThreadContext::locks_taken` on, and gives the `Trap`. It does not run out of memory.
     TakeTrap,
     /// `()`: gives a `Backtrace` of the thread's calls, through those of the host.
     Backtrace,
@@ -175,7 +175,7 @@ impl Entry {
         Self::NewWeak,
         Self::NewWeakQueue,
         Self::NextCleared,
-        Self::NextLock,
+        Self::NewFiber,
         Self::TakeTrap,
         Self::Backtrace,
         Self::TrapText,
@@ -195,12 +195,12 @@ impl Entry {
         use Entry::*;
         match self {
             Poll | Clock | ArgumentCount | CollectMinor | CollectFull | FinishMarking | Yield
-            | NewWeakQueue | NextLock | Backtrace => 0,
+            | NewWeakQueue | Backtrace => 0,
             Remember | Trap | Throw | Hash | Mark | Join | Lock | Unlock | CheckStackSlot
             | BrokenClaim | Exit | Query | HoldsLock | Wait | Notify | NotifyAll
             | AllocateImmortal | BoxInteger | NextCleared | TakeTrap | TrapText | FrameCount => 1,
-            Reserve | Argument | Print | PrintError | Spawn | CallHost | WaitFor | Hot
-            | FrameFunction | FrameFile | FrameLine => 2,
+            Reserve | Argument | Print | PrintError | Spawn | NewFiber | CallHost | WaitFor
+            | Hot | FrameFunction | FrameFile | FrameLine => 2,
             Allocate | Barrier | RememberRange | CopyBytes | CheckStore | CheckRange | NewWeak => 3,
             AllocateUnzeroed => 4,
             CopyReferences | CopyReferencesChecked => 5,
@@ -214,7 +214,7 @@ impl Entry {
             Allocate | AllocateUnzeroed | AllocateImmortal | Reserve | Poll | CollectMinor
             | CollectFull | Mark | FinishMarking | Spawn | Join | CallHost | BoxInteger
             | NewWeak | NewWeakQueue | TakeTrap | Backtrace | TrapText | FrameFunction
-            | FrameFile => true,
+            | FrameFile | NewFiber => true,
             // These can block, and a blocked thread must not hold up the others.
             Print | PrintError | Query | Lock | Wait | WaitFor | Yield => threaded,
             Remember
@@ -235,7 +235,6 @@ impl Entry {
             | Notify
             | NotifyAll
             | NextCleared
-            | NextLock
             | FrameCount
             | FrameLine
             | Hot
@@ -263,12 +262,14 @@ pub enum TrapCode {
     OutOfMemory,
     /// The embedder stopped the call. Generated code neither raises nor catches it.
     Interrupted,
+    BadResume,
+    BadSuspend,
     /// A `trap` instruction, with the compiler's number for its text.
     Explicit(u32),
 }
 
 impl TrapCode {
-    const BUILT_IN: [Self; 12] = [
+    const BUILT_IN: [Self; 14] = [
         Self::NullReference,
         Self::IndexOutOfBounds,
         Self::NegativeArrayLength,
@@ -281,6 +282,8 @@ impl TrapCode {
         Self::StackOverflow,
         Self::OutOfMemory,
         Self::Interrupted,
+        Self::BadResume,
+        Self::BadSuspend,
     ];
 
     /// The argument of [`Entry::Trap`].

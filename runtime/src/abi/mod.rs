@@ -43,6 +43,7 @@ pub mod any;
 mod built_in;
 mod context;
 mod entry;
+pub mod fiber;
 pub mod header;
 mod image;
 mod installed;

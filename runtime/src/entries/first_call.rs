@@ -5,6 +5,7 @@ use std::mem::offset_of;
 
 use super::serve;
 use crate::abi::ThreadContext;
+use crate::thread::switch::on_thread_stack;
 
 /// Has a function compiled, and goes on into it with the caller's arguments and return address.
 ///
@@ -31,7 +32,7 @@ pub unsafe extern "C" fn first_call() {
         "add rsp, 64",
         "pop r9; pop r8; pop rcx; pop rdx; pop rsi; pop rdi; pop rbp",
         "jmp [r15 + {result}]",
-        compile = sym compile,
+        compile = sym compile_on_thread_stack,
         exit_frame = const offset_of!(ThreadContext, exit_frame),
         result = const offset_of!(ThreadContext, result),
     );
@@ -52,11 +53,13 @@ pub unsafe extern "C" fn first_call() {
         "ldp x29, x30, [sp], #16",
         "ldr x16, [x21, #{result}]",
         "br x16",
-        compile = sym compile,
+        compile = sym compile_on_thread_stack,
         exit_frame = const offset_of!(ThreadContext, exit_frame),
         result = const offset_of!(ThreadContext, result),
     );
 }
+
+on_thread_stack!(fn compile_on_thread_stack(context: *const ThreadContext, id: usize) = compile);
 
 unsafe extern "C" fn compile(context: *const ThreadContext, function: usize) {
     // SAFETY: `first_call` has done what a stub does, and this frame has nothing to drop.

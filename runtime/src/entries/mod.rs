@@ -6,11 +6,13 @@ mod copy;
 mod first_call;
 mod print;
 mod query;
+mod switch;
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 pub use first_call::first_call;
+pub use switch::{off_fiber, resume, suspend};
 
 use crate::Exit;
 use crate::abi::{ClassId, Entry, Query, SiteId, ThreadContext, TrapCode};
@@ -18,6 +20,7 @@ use crate::events::Cause;
 use crate::exit::catch_panic;
 use crate::gc::{Caller, Request};
 use crate::heap::{Object, Slot, copy_bytes};
+use crate::thread::switch::on_thread_stack;
 use crate::thread::{Running, Unwind};
 
 /// Defines `Entry::address`. A body gives a `Result` with a [`Reply`], and may rely on generated
@@ -38,7 +41,10 @@ macro_rules! entries {
                             serve(context, Entry::$entry.can_collect(true), |$thread| $body);
                         }
                     }
-                    $entry as *const u8
+                    on_thread_stack!(
+                        fn enter(context: *const ThreadContext $(, $name: usize)*) = $entry
+                    );
+                    enter as *const u8
                 })*}
             }
         }
@@ -113,7 +119,7 @@ entries! {
     },
     NewWeakQueue => |thread| thread.new_weak_queue(),
     NextCleared => |thread, queue: Object| done(|| thread.next_cleared(queue)),
-    NextLock => |thread| done(|| thread.local().locks.next_serial()),
+    NewFiber => |thread, adapter: usize, words: usize| thread.new_fiber(adapter, words as _),
     TakeTrap => |thread, first_lock: usize| thread.take_trap(first_lock as u64),
     Backtrace => |thread| thread.take_backtrace(),
     TrapText => |thread, trap: Object| thread.trap_text(trap),

@@ -156,7 +156,7 @@ pub fn drop_host_value(value: HostValue) {
     }
 }
 
-/// Each `owner` must be of the class `HostData`, and come from a running thread.
+/// Each `owner` must be of the class `HostData` or `Fiber`, and come from a running thread.
 impl Collector {
     /// No pause may have fallen since the object was allocated.
     pub fn add_host_data(&self, owner: Object, value: HostValue, bytes: usize) {

@@ -36,7 +36,7 @@ use parking_lot::Mutex;
 #[cfg(all(test, not(loom)))]
 pub use ephemerons::{Trace, resolve};
 pub use host_data::drop_host_value;
-pub use roots::{Holder, Roots};
+pub use roots::{Holder, Roots, for_each_root};
 pub use stress::Stress;
 pub use threads::{Caller, StoppedThread, World};
 

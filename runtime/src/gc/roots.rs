@@ -18,6 +18,7 @@ pub trait Roots {
 #[derive(Clone, Copy)]
 pub enum Holder {
     Handle,
+    RunningFiber,
     Lock { thread: u64 },
     Frame { thread: u64, keep_remembered: bool },
 }

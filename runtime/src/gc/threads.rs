@@ -27,6 +27,9 @@ pub trait Caller {
 
 /// All threads, stopped for a pause.
 pub trait World: Roots {
+    /// Brings the slots of each `Fiber` up to date, before anything else. That may remember some.
+    fn freeze_fibers(&mut self);
+
     /// In order of id.
     fn for_each_thread(&mut self, visit: impl FnMut(StoppedThread));
 

@@ -257,6 +257,7 @@ fn referent(slot: Slot) -> Result<Option<Object>, Flaw> {
 fn describe_holder(holder: Holder) -> String {
     match holder {
         Holder::Handle => "a handle".into(),
+        Holder::RunningFiber => "the list of running fibers".into(),
         Holder::Lock { thread } => format!("a lock that thread {thread} holds"),
         Holder::Frame { thread, .. } => format!("a frame slot of thread {thread}"),
     }

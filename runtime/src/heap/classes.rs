@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Object, Slot};
+use super::{Held, Object, Slot};
 use crate::abi::{BuiltIn, ClassId, Image, MAX_UNCARDED_LENGTH, Shape, header};
 use crate::memory::{Span, WORD};
 
@@ -14,6 +14,8 @@ pub enum References {
     /// Some are beyond the reach of a mask, so the image's list must be read.
     Listed,
     Elements,
+    /// It is a `Fiber`, and they are outside it.
+    Held,
 }
 
 /// Bit `n` is set if word `n` of an object is a reference.
@@ -98,7 +100,9 @@ pub struct Classes {
 
 impl Classes {
     pub fn new(image: Arc<Image>) -> Self {
-        let layouts: Box<[_]> = image.classes.iter().map(|it| Layout::new(&it.shape)).collect();
+        let mut layouts: Box<[_]> = image.classes.iter().map(|it| Layout::new(&it.shape)).collect();
+        let fiber = &mut layouts[image.class(BuiltIn::Fiber).0 as usize];
+        (fiber.mask, fiber.references) = (Mask::UNKNOWN, References::Held);
         assert_eq!(layouts[0].size(0), WORD, "zeroed words must pass for objects");
         Self { layouts, image }
     }
@@ -154,14 +158,26 @@ impl Classes {
                 visit(slot(words.trailing_zeros() as usize * WORD));
                 words &= words - 1;
             }
-        } else if self.layout(object.class()).references == References::Elements {
-            for index in 0..object.length() {
-                visit(slot(header::ELEMENTS_OFFSET as usize + index * WORD));
+        } else if let Some(words) = self.run_of_slots(object) {
+            // SAFETY: each of those words is a slot.
+            for slot in unsafe { Slot::all_in(words) } {
+                visit(slot);
             }
         } else {
             for &offset in self.listed_offsets(object.class()) {
                 visit(slot(offset as usize));
             }
+        }
+    }
+
+    /// `None` unless its slots are side by side, and the object says how many there are.
+    #[inline(always)]
+    fn run_of_slots(&self, object: Object) -> Option<Span> {
+        match self.layout(object.class()).references {
+            References::Elements => Some(object.element_range(0, object.length())),
+            // SAFETY: that is its class, and the collectors scan nothing that they have found dead.
+            References::Held => Some(unsafe { Held::of(object) }.words()),
+            References::Masked | References::Listed => None,
         }
     }
 

@@ -7,6 +7,7 @@ mod bitmap;
 mod cards;
 mod classes;
 mod eden;
+mod held;
 mod holes;
 mod large;
 mod object;
@@ -23,6 +24,7 @@ pub use bitmap::Bitmap;
 pub use cards::Cards;
 pub use classes::{Classes, Layout, Mask, References};
 pub use eden::Eden;
+pub use held::Held;
 pub use holes::{Hand, Holes};
 pub use large::LargeSpace;
 pub use object::{Header, Object, Slot};
@@ -231,8 +233,11 @@ impl Heap {
             [(self.immortals, "immortal"), (self.tenured, "tenured"), (self.young(), "young")];
         let place = places.into_iter().find(|(span, _)| span.contains(object.address()));
         let place = place.map_or("stack", |(_, name)| name);
-        let (offset, class) =
-            (slot.address() - object.address(), self.classes.name(object.class()));
+        let class = self.classes.name(object.class());
+        if self.classes.layout(object.class()).references == References::Held {
+            return format!("a frame slot of a {place} fiber");
+        }
+        let offset = slot.address() - object.address();
         format!("offset {offset} of the {place} object of class {class}")
     }
 }

@@ -72,6 +72,7 @@ impl Landing {
         unsafe {
             match self {
                 Self::Handler { address, frame_pointer, stack_pointer } => {
+                    thread.end_fibers_within(frame_pointer);
                     let context = thread.context.as_ptr();
                     stack::jump_to_handler(context, address, frame_pointer, stack_pointer)
                 }
@@ -151,10 +152,13 @@ impl Running<'_> {
 
         let (outer_frame, outer_resume) = (thread.exit_frame(), thread.resume_point.load(Relaxed));
         self.local().outer_frames.push(outer_frame);
+        let outer_fiber = thread.fiber_stack().map(|_| thread.leave_fibers());
         let (context, resume_point) = (thread.context.as_ptr(), thread.resume_point.as_ptr());
         // SAFETY: the caller vouches for the arguments, which no pause has moved since they were
         // read, and the image for the code.
         unsafe { stack::enter(context, adapter.address, words.as_mut_ptr(), stack, resume_point) };
+        thread.end_fibers_within(0);
+        outer_fiber.into_iter().for_each(|words| _ = thread.swap_stack_words(words));
         self.local().outer_frames.pop();
         thread.context.exit_frame.store(outer_frame, Relaxed);
         thread.resume_point.store(outer_resume, Relaxed);

@@ -46,6 +46,10 @@ impl<'t> gc::Caller for Running<'t> {
 }
 
 impl gc::World for Stopped<'_> {
+    fn freeze_fibers(&mut self) {
+        self.vm.fibers.freeze(self.vm, &mut self.registry.remembered);
+    }
+
     fn for_each_thread(&mut self, mut visit: impl FnMut(StoppedThread)) {
         self.for_each(|thread, local| {
             let (tlab, remembered) = (&mut local.tlab, &mut local.remembered);
@@ -62,6 +66,7 @@ impl gc::Roots for Stopped<'_> {
     #[inline]
     fn for_each_direct(&mut self, mut visit: impl FnMut(Slot, Holder)) -> usize {
         self.vm.roots.for_each_slot(|slot| visit(slot, Holder::Handle));
+        self.vm.fibers.for_each_slot(|slot| visit(slot, Holder::RunningFiber));
         let mut frames = 0;
         self.for_each(|owner, local| {
             let thread = owner.id;
@@ -77,6 +82,7 @@ impl gc::Roots for Stopped<'_> {
     }
 
     fn stacks(&self) -> Vec<Span> {
-        self.registry.threads().map(|thread| thread.stack_in_use()).collect()
+        let threads = self.registry.threads().map(|thread| thread.own_stack_in_use());
+        threads.chain(self.vm.fibers.stacks.spans()).collect()
     }
 }

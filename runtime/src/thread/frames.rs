@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::{Arc, OnceLock};
 
 use super::{Local, Thread};
+use crate::abi::fiber::{RUNNING, Switch};
 use crate::abi::{CallSite, Image};
 use crate::heap::Slot;
 
@@ -20,6 +21,11 @@ pub struct SiteCache {
 impl SiteCache {
     pub fn new(image: Arc<Image>) -> Self {
         Self { image, recent: OnceLock::new() }
+    }
+
+    /// From the frame whose callee has this frame pointer.
+    pub fn walk(&self, callee: usize) -> Activation<'_> {
+        Activation { sites: self, callee, last: None }
     }
 
     #[inline]
@@ -64,8 +70,16 @@ struct FrameRecord {
     return_address: usize,
 }
 
-/// The frames of one call from the host, innermost first.
-struct Activation<'a> {
+/// Set in what a fiber's adapter has for its caller's frame pointer, which is the fiber's `Switch`.
+const FIBER_LINK: usize = 1;
+
+pub fn fiber_link(switch: &Switch) -> usize {
+    std::ptr::from_ref(switch) as usize | FIBER_LINK
+}
+
+/// The frames of one call from the host, innermost first, or those of a suspended fiber. After a
+/// running fiber's come its resumer's.
+pub struct Activation<'a> {
     sites: &'a SiteCache,
     /// The frame pointer of the next frame's callee, or 0 at the end.
     callee: usize,
@@ -84,14 +98,23 @@ impl<'a> Iterator for Activation<'a> {
         self.last = repeated.or_else(|| self.sites.find(record.return_address));
         let Some(site) = self.last else {
             // SAFETY: as above.
-            let beyond = unsafe { (*(record.caller as *const FrameRecord)).caller };
-            // Only an adapter has no call sites, and `enter` gives it 0 for its caller.
-            assert!(beyond == 0, "a generated frame has no stack map");
-            self.callee = 0;
-            return None;
+            return self.pass_adapter(unsafe { (*(record.caller as *const FrameRecord)).caller });
         };
         self.callee = record.caller;
         Some(Frame { pointer: record.caller, site })
+    }
+}
+
+impl<'a> Activation<'a> {
+    /// Only an adapter has no call sites. `enter` gives it 0 for its caller, and a fiber its link.
+    #[inline(never)]
+    fn pass_adapter(&mut self, caller: usize) -> Option<Frame<'a>> {
+        assert!(caller == 0 || caller & FIBER_LINK != 0, "a generated frame has no stack map");
+        // SAFETY: a fiber's state outlives its frames.
+        let fiber = unsafe { ((caller & !FIBER_LINK) as *const Switch).as_ref() };
+        let running = fiber.filter(|fiber| fiber.status.load(Relaxed) == RUNNING);
+        self.callee = running.map_or(0, |fiber| fiber.frame.load(Relaxed));
+        self.next()
     }
 }
 
@@ -113,6 +136,6 @@ impl Thread {
     }
 
     fn activation(&self, exit_frame: usize) -> Activation<'_> {
-        Activation { sites: &self.vm.call_sites, callee: exit_frame, last: None }
+        self.vm.call_sites.walk(exit_frame)
     }
 }

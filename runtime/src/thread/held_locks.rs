@@ -72,6 +72,11 @@ impl HeldLocks {
         Some(())
     }
 
+    pub fn holds_any_since(&self, first: u64) -> bool {
+        let recent = self.recent.iter().map(|(_, serial)| serial);
+        recent.chain(self.older.values().flatten()).any(|&serial| serial >= first)
+    }
+
     /// Drops the acquisitions from that serial on, and gives the objects that are no longer held.
     pub fn pop_since(&mut self, first: u64) -> Vec<Object> {
         if first == self.next_serial {

@@ -94,6 +94,7 @@ impl Running<'_> {
             object = self.lock_contended(object)?;
         }
         self.local().locks.push(object);
+        self.thread.context.locks_taken.store(self.local().locks.next_serial() as usize, Relaxed);
         Ok(())
     }
 

@@ -10,6 +10,8 @@ mod barrier;
 mod call;
 mod collect;
 mod context;
+mod fiber_stacks;
+mod fibers;
 mod frames;
 mod held_locks;
 mod locks;
@@ -17,6 +19,7 @@ mod registry;
 mod safepoint;
 mod spawn;
 mod stack;
+pub mod switch;
 mod vm;
 mod weak;
 mod words;
@@ -34,7 +37,7 @@ pub use safepoint::Safepoint;
 pub use vm::Vm;
 
 use crate::Exit;
-use crate::abi::{ThreadContext, TrapCode};
+use crate::abi::{ThreadContext, TrapCode, fiber};
 use crate::gc::Stress;
 use crate::heap::{Object, Tlab};
 use crate::memory::Span;
@@ -97,7 +100,7 @@ impl Thread {
             bundles: bundles.into(),
             stack_limit: stack.limit().into(),
             poll_limit: stack.limit().into(),
-            deep_mark: (stack.top() - vm.extra_stack() / 4).into(),
+            deep_mark: stack.deep_mark(vm.extra_stack()).into(),
             immortals: vm.heap.immortals.start.into(),
             tables: vm.image.tables.address().into(),
             counters: (counters.as_ptr() as usize).into(),
@@ -122,6 +125,7 @@ impl Thread {
             Self { context, id, vm: vm.clone(), stack, resume_point: 0.into(), counters, local }
         });
         thread.context.set_owner(&thread);
+        thread.context.key.store(fiber::FIRST_KEY + thread.id as usize, Relaxed);
         if !thread.is_embedders() {
             vm.safepoint.share();
         }
@@ -162,10 +166,17 @@ impl Thread {
         self.context.exit_frame.load(Relaxed)
     }
 
-    /// Where the thread's stack objects can be, while it is in the runtime.
+    /// Where the objects of the innermost frames can be, while the thread is in the runtime.
     pub fn stack_in_use(&self) -> Span {
+        let of_fiber = self.fiber_stack().map(|stack| Span::new(self.exit_frame(), stack.end));
+        of_fiber.unwrap_or_else(|| self.own_stack_in_use())
+    }
+
+    /// The same without fibers.
+    pub fn own_stack_in_use(&self) -> Span {
         let top = self.stack.top();
-        Span::new(if self.has_frames() { self.exit_frame() } else { top }, top)
+        let ends = [self.context.thread_stack.load(Relaxed), self.exit_frame()];
+        Span::new(ends.into_iter().find(|&end| end != 0).unwrap_or(top), top)
     }
 }
 
@@ -203,12 +214,11 @@ impl Running<'_> {
 
     /// `Entry::Poll`.
     pub fn poll(&mut self) -> Result<(), Exit> {
-        let limit = self.thread.stack.limit();
-        if self.thread.exit_frame() < limit {
+        if self.thread.exit_frame() < self.thread.context.stack_limit.load(Relaxed) {
             return Err(Exit::trap(TrapCode::StackOverflow));
         }
         // Disarming comes first, and acquires: a request whose arming it overwrites is seen below.
-        self.thread.context.poll_limit.swap(limit, Acquire);
+        self.thread.context.poll_limit.swap(self.thread.stack.limit(), Acquire);
         self.vm.safepoint.yield_if_requested();
         Ok(())
     }

@@ -45,6 +45,11 @@ impl Stack {
     pub fn limit(&self) -> usize {
         self.limit
     }
+
+    /// For `ThreadContext::deep_mark`.
+    pub fn deep_mark(&self, extra: usize) -> usize {
+        self.top() - extra / 4
+    }
 }
 
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]

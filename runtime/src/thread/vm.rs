@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 
 use super::Externs;
 use super::context::Contexts;
+use super::fibers::Fibers;
 use super::frames::SiteCache;
 use super::locks::LockQueue;
 use super::registry::Registry;
@@ -47,6 +48,7 @@ pub struct Vm {
     pub contexts: Contexts,
     pub registry: Mutex<Registry>,
     pub spawned: Spawned,
+    pub fibers: Fibers,
     pub lock_queue: LockQueue,
     pub arguments: Vec<String>,
     pub output: Output,
@@ -73,6 +75,7 @@ impl Vm {
         let (started, owner) = (Instant::now(), Owner::unique());
         Ok(Self {
             call_sites: SiteCache::new(image.clone()),
+            fibers: Fibers::new(&image, &heap.settings),
             compiler,
             logged_compilations: Mutex::new(0),
             externs,

@@ -219,7 +219,7 @@ impl Generator {
     }
 
     /// The calls that `write` makes share one handler.
-    fn catching(&mut self, write: impl FnOnce(&mut Self)) {
+    pub fn catching(&mut self, write: impl FnOnce(&mut Self)) {
         self.catching_with(self.catches_traps && self.dice.chance(70), write, |_| {});
     }
 

@@ -56,6 +56,8 @@ pub struct Frame {
     pub handler: Option<String>,
     /// How many functions that were written to trap it is within. Any of those is under a `catch_all`.
     pub shelters: u32,
+    /// Unless it is 0, the function is a fiber's, which so many fibers lead to with its own.
+    pub fibers: u32,
     /// How often the next statement can run in one call.
     pub repeats: u64,
     /// Roughly the most statements that one call runs, without recursion.

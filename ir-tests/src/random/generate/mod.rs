@@ -7,6 +7,7 @@
 mod any;
 mod calls;
 mod control;
+mod fibers;
 mod frame;
 mod helpers;
 mod host;
@@ -105,6 +106,8 @@ const STATEMENTS: &[(u64, Statement)] = &[
     (8, Generator::fault),
     (6, Generator::overflow_stack),
     (6, Generator::take_backtrace),
+    (3, Generator::run_fiber),
+    (8, Generator::suspend),
     (2, Generator::call_leaf),
     (10, Generator::call_host),
 ];

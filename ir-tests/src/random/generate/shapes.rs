@@ -16,6 +16,7 @@ impl Generator {
     /// Where a pause may fall, plainly or hidden in an allocation or a call.
     pub fn possible_pause(&mut self) {
         match self.dice.between(0..=9) {
+            0..=2 if self.frame.fibers > 0 => _ = self.suspend(),
             0..=3 => self.gc("full"),
             4 => _ = self.collect(),
             5 => _ = self.call_statement(),

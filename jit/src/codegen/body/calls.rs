@@ -1,4 +1,4 @@
-//! Calls: to IR functions, through dispatch, to the host, and into the runtime.
+//! Calls: to IR functions, through dispatch, to the host, to other fibers, and into the runtime.
 
 use std::mem::offset_of;
 
@@ -28,7 +28,9 @@ impl Body<'_, '_> {
         let live = if collects { self.safepoint() } else { LiveSlots::default() };
         let inst = self.emit_call(destination, &args, live);
         match call.callee {
-            Callee::Extern(_) => self.result_type(call.callee).map(|ty| self.runtime_result(ty)),
+            Callee::Extern(_) | Callee::Switch(_) => {
+                self.result_type(call.callee).map(|ty| self.runtime_result(ty))
+            }
             _ => self.clif.inst_results(inst).first().copied(),
         }
     }
@@ -41,14 +43,11 @@ impl Body<'_, '_> {
         [returned, handler]: [Block; 2],
         catches_traps: bool,
     ) {
-        let first_lock = catches_traps.then(|| {
-            self.call_runtime(Entry::NextLock, &[]);
-            self.runtime_result(Type::I64)
-        });
+        let first_lock = catches_traps.then(|| self.clif.read_once(context_field!(locks_taken)));
         let (destination, args) = self.prepare(call, checks);
         let live = self.safepoint();
         let (arguments, result) = match call.callee {
-            Callee::Extern(_) => (Arguments::InContext, None),
+            Callee::Extern(_) | Callee::Switch(_) => (Arguments::InContext, None),
             callee => (Arguments::Returned, self.result_type(callee)),
         };
         let returned = self.depart(returned, arguments, false);
@@ -112,7 +111,11 @@ impl Body<'_, '_> {
     pub(super) fn call_leaf(&mut self, leaf: ExternId, args: &[Value]) -> Option<clif::Value> {
         let context = self.clif.context();
         let leaves = self.clif.read(context, context_field!(leaves));
-        let [code, data] = [offset_of!(Leaf, code), offset_of!(Leaf, data)].map(|field| {
+        let code = match self.lowering.layout.has_fibers {
+            true => offset_of!(Leaf, code_for_fibers),
+            false => offset_of!(Leaf, code),
+        };
+        let [code, data] = [code, offset_of!(Leaf, data)].map(|field| {
             let offset = leaf.index() * size_of::<Leaf>() + field;
             self.clif.load(types::I64, Region::Tables, leaves, offset as i32)
         });
@@ -157,12 +160,7 @@ impl Body<'_, '_> {
     }
 
     fn result_type(&self, callee: Callee) -> Option<Type> {
-        let module = self.lowering.module();
-        match callee {
-            Callee::Function(id) => module.functions[id].signature.result,
-            Callee::Extern(id) => module.externs[id].signature.result,
-            Callee::Method(id) => module.selectors[id].signature.result,
-        }
+        self.lowering.module().callee_signature(callee).result
     }
 
     fn prepare(&mut self, call: &Call, checks: Checks) -> (Destination, Vec<clif::Value>) {
@@ -172,6 +170,15 @@ impl Body<'_, '_> {
             Callee::Extern(id) => {
                 let args = vec![self.clif.word(id.index() as i64), self.pass_in_memory(&args)];
                 (self.stub(Entry::CallHost, Registers::Clobbered), args)
+            }
+            Callee::Switch(switch) => {
+                let (&value, fiber) = args.split_last().expect("each switch passes a value");
+                for &fiber in fiber {
+                    self.check_not_null(fiber, checks.contains(Checks::NULL_TARGET));
+                }
+                let context = self.clif.context();
+                self.clif.write(context, context_field!(result), value);
+                (Destination::Direct(Symbol::Switch(switch)), fiber.to_vec())
             }
             Callee::Method(selector) => {
                 self.check_not_null(args[0], checks.contains(Checks::NULL_TARGET));

@@ -136,7 +136,9 @@ impl Body<'_, '_> {
             self.release(param);
         }
         self.evict_surplus();
+        // A switch of fibers leaves the poll's limit alone, since another thread may be arming it.
         let polls = block == Function::ENTRY
+            && !self.lowering.layout.has_fibers
             && data.insts.first().is_some_and(|inst| matches!(inst.op, Op::Poll));
         if polls {
             self.checking_stack.clear();
@@ -228,7 +230,9 @@ impl Body<'_, '_> {
             Op::CompareAny(op, left, right) => return Some(self.compare_any(op, left, right)),
             Op::CallLeaf { leaf, ref args } => return self.call_leaf(leaf, args),
             Op::Call(ref call) => return self.call(call, checks),
-            Op::Spawn { function, ref args } => return Some(self.spawn(function, args)),
+            Op::Spawn { runner, function, ref args } => {
+                return Some(self.spawn(runner, function, args));
+            }
             Op::Print { ref values, style } => self.print(values, style),
             Op::Query(query) => return Some(self.query(query)),
             Op::Intrinsic(intrinsic) => return self.intrinsic(intrinsic, checks),

@@ -1,12 +1,17 @@
 //! The intrinsics, and the other instructions that are little more than a call into the runtime.
 
+use std::mem::offset_of;
+
+use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder, types};
 use unbar_runtime::abi::{self, Claim, Entry, PrintKind, TrapCode, header};
 
 use super::Body;
 use crate::FastPath;
 use crate::codegen::clif::{Region, context_field};
-use crate::ir::{Checks, Effects, Few, FuncId, Intrinsic, Op, PrintStyle, Query, Type, Value};
+use crate::ir::{
+    Checks, Effects, Few, FuncId, Intrinsic, Op, PrintStyle, Query, Runner, Type, Value,
+};
 
 impl Body<'_, '_> {
     pub(super) fn intrinsic(
@@ -35,6 +40,7 @@ impl Body<'_, '_> {
                 let object = self.target(object, checks);
                 return Some(self.hash(object));
             }
+            Intrinsic::Finished { fiber } => return Some(self.finished(fiber, checks)),
             Intrinsic::Fence { object } => self.fence(object),
             Intrinsic::Assert { condition } => {
                 let condition = self.get(condition);
@@ -83,13 +89,27 @@ impl Body<'_, '_> {
         intrinsic.result().map(|ty| self.runtime_result(ty))
     }
 
-    pub(super) fn spawn(&mut self, function: FuncId, args: &[Value]) -> clif::Value {
+    pub(super) fn spawn(
+        &mut self,
+        runner: Runner,
+        function: FuncId,
+        args: &[Value],
+    ) -> clif::Value {
         let adapter = self.lowering.adapters.get_index_of(&function);
         let adapter = self.clif.word(adapter.expect("spawned functions have adapters") as i64);
         let args: Vec<_> = args.iter().map(|&arg| self.get(arg)).collect();
         let words = self.pass_in_memory(&args);
-        self.call_runtime(Entry::Spawn, &[adapter, words]);
-        self.runtime_result(Op::SPAWN_RESULT)
+        let entry = if runner == Runner::Fiber { Entry::NewFiber } else { Entry::Spawn };
+        self.call_runtime(entry, &[adapter, words]);
+        self.runtime_result(runner.ty())
+    }
+
+    fn finished(&mut self, fiber: Value, checks: Checks) -> clif::Value {
+        let fiber = self.target(fiber, checks);
+        let switch = self.clif.load(types::I64, Region::Fields, fiber, abi::fiber::SWITCH as i32);
+        let offset = offset_of!(abi::fiber::Switch, status) as i32;
+        let status = self.clif.load(types::I64, Region::Fields, switch, offset);
+        self.clif.ins().icmp_imm_s(IntCC::Equal, status, abi::fiber::FINISHED as i64)
     }
 
     pub(super) fn print(&mut self, values: &[Value], style: PrintStyle) {

@@ -1,8 +1,8 @@
-//! One method for each instruction on weak references, backtraces and traps.
+//! One method for each instruction on weak references, fibers, backtraces and traps.
 
-use super::{FunctionBuilder, Operand, Variable};
-use crate::front::syntax::Op;
-use crate::ir::Intrinsic;
+use super::{Edge, FunctionBuilder, Operand, Variable};
+use crate::front::syntax::{Action, Call, Callee, Op};
+use crate::ir::{Intrinsic, Runner, Switch};
 
 /// Weak references.
 impl FunctionBuilder {
@@ -46,6 +46,74 @@ impl FunctionBuilder {
     #[track_caller]
     pub fn next_cleared(&mut self, queue: impl Into<Operand>) -> Variable {
         self.value(|f| Op::Intrinsic(Intrinsic::NextCleared { queue: f.operand(queue) }))
+    }
+}
+
+/// Fibers.
+impl FunctionBuilder {
+    /// A `Fiber` that is to run `function`, which returns an `any` or nothing.
+    #[track_caller]
+    pub fn fiber(&mut self, function: &str, args: impl IntoIterator<Item = Operand>) -> Variable {
+        self.value(|f| Op::Spawn(Runner::Fiber, f.invocation(function, args)))
+    }
+
+    /// Runs a fiber until it suspends or returns, and gives that `any`. The `any` `value` is what its
+    /// [`suspend`](Self::suspend) gives.
+    #[track_caller]
+    pub fn resume(&mut self, fiber: impl Into<Operand>, value: impl Into<Operand>) -> Variable {
+        self.value(|f| Op::Call(f.switch_fibers(Switch::Resume, [fiber.into(), value.into()])))
+    }
+
+    /// As [`resume`](Self::resume), with a handler as for [`try_call`](Self::try_call).
+    #[track_caller]
+    pub fn try_resume(
+        &mut self,
+        fiber: impl Into<Operand>,
+        value: impl Into<Operand>,
+        handler: impl Into<Edge>,
+    ) -> Variable {
+        self.resume_with_handler([fiber.into(), value.into()], handler.into(), false)
+    }
+
+    /// As [`resume`](Self::resume), with a handler as for [`call_catching_all`](Self::call_catching_all).
+    #[track_caller]
+    pub fn resume_catching_all(
+        &mut self,
+        fiber: impl Into<Operand>,
+        value: impl Into<Operand>,
+        handler: impl Into<Edge>,
+    ) -> Variable {
+        self.resume_with_handler([fiber.into(), value.into()], handler.into(), true)
+    }
+
+    /// Goes back to the innermost `resume` with the `any` `value`, and gives that of the next.
+    #[track_caller]
+    pub fn suspend(&mut self, value: impl Into<Operand>) -> Variable {
+        self.value(|f| Op::Call(f.switch_fibers(Switch::Suspend, [value.into()])))
+    }
+
+    /// Whether a fiber has returned, thrown or trapped.
+    #[track_caller]
+    pub fn finished(&mut self, fiber: impl Into<Operand>) -> Variable {
+        self.value(|f| Op::Intrinsic(Intrinsic::Finished { fiber: f.operand(fiber) }))
+    }
+
+    #[track_caller]
+    fn resume_with_handler(
+        &mut self,
+        args: [Operand; 2],
+        handler: Edge,
+        catches_traps: bool,
+    ) -> Variable {
+        self.push_with_result(None, |f| Action::TryCall {
+            call: f.switch_fibers(Switch::Resume, args),
+            handler: f.edge(handler),
+            catches_traps,
+        })
+    }
+
+    fn switch_fibers(&mut self, switch: Switch, args: impl IntoIterator<Item = Operand>) -> Call {
+        Call { callee: Callee::Switch(switch), args: self.operands(args) }
     }
 }
 

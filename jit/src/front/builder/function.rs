@@ -305,7 +305,10 @@ impl FunctionBuilder {
     ) -> syntax::Call {
         let Callee { receiver, name } = callee.into();
         let receiver = receiver.map(|object| self.operand(object));
-        syntax::Call { receiver, name: Name::new(name), args: self.operands(args) }
+        syntax::Call {
+            callee: syntax::Callee::new(receiver, Name::new(name)),
+            args: self.operands(args),
+        }
     }
 
     pub(super) fn edge(&mut self, edge: impl Into<Edge>) -> syntax::Edge {

@@ -5,7 +5,7 @@ use super::{
     Type, UnaryOp, Variable,
 };
 use crate::front::syntax::{Action, Case, Exit, Op, Span};
-use crate::ir::{Intrinsic, PrintStyle, Query};
+use crate::ir::{Intrinsic, PrintStyle, Query, Runner};
 
 /// Values.
 impl FunctionBuilder {
@@ -228,7 +228,7 @@ impl FunctionBuilder {
     /// Runs `function` on a new thread, and gives its `Thread`.
     #[track_caller]
     pub fn spawn(&mut self, function: &str, args: impl IntoIterator<Item = Operand>) -> Variable {
-        self.value(|f| Op::Spawn(f.invocation(function, args)))
+        self.value(|f| Op::Spawn(Runner::Thread, f.invocation(function, args)))
     }
 
     /// Waits for a thread to end.

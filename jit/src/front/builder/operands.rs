@@ -30,6 +30,7 @@ impl Type {
     pub const HOST_DATA: Self = Self::built_in("HostData");
     pub const BACKTRACE: Self = Self::built_in("Backtrace");
     pub const TRAP: Self = Self::built_in("Trap");
+    pub const FIBER: Self = Self::built_in("Fiber");
 }
 
 impl Type {

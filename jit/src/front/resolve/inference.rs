@@ -11,7 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Scope, literals};
 use crate::front::syntax::{
-    Action, Call, Function, Name, Op, Operand, Place, Statement, Target, Term, TypeName,
+    self, Action, Call, Function, Name, Op, Operand, Place, Statement, Target, Term, TypeName,
 };
 use crate::ir::verify::typing::{Kind, is_shift};
 use crate::ir::{self, Base, Callee, Module, Type};
@@ -137,20 +137,21 @@ impl<'t> Variables<'t> {
                 Some(module.statics[self.scope.statics.get(&name.text)?].ty)
             }
             Op::Call(call) => self.call_result(call),
-            Op::Spawn(_) => Some(ir::Op::SPAWN_RESULT),
+            Op::Spawn(runner, _) => Some(runner.ty()),
             Op::Query(_) => Some(ir::Op::QUERY_RESULT),
             Op::Intrinsic(intrinsic) => intrinsic.result(),
             Op::Store { .. } | Op::ArrayCopy(_) | Op::Print { .. } => None,
         }
     }
 
-    fn call_result(&self, Call { receiver, name, .. }: &Call) -> Option<Type> {
+    fn call_result(&self, call: &Call) -> Option<Type> {
         let Scope { module, methods, functions, .. } = self.scope;
-        let callee = match receiver {
-            Some(object) => {
-                Callee::Method(methods.get(module, self.own_type(object)?, &name.text)?)
+        let callee = match &call.callee {
+            syntax::Callee::Function(name) => functions.get(&name.text)?,
+            syntax::Callee::Method { receiver, name } => {
+                Callee::Method(methods.get(module, self.own_type(receiver)?, &name.text)?)
             }
-            None => functions.get(&name.text)?,
+            syntax::Callee::Switch(switch) => Callee::Switch(*switch),
         };
         module.callee_signature(callee).result
     }
@@ -196,7 +197,7 @@ fn deciding_variables(source: Source<'_>) -> impl Iterator<Item = &str> {
     let operands = match source {
         Source::Action(Action::Op(Op::Fma(operands))) => operands.each_ref().map(Some),
         Source::Action(Action::TryCall { call, .. } | Action::Op(Op::Call(call))) => {
-            [call.receiver.as_ref(), None, None]
+            [call.callee.receiver(), None, None]
         }
         Source::Action(Action::Op(
             Op::Copy(value)

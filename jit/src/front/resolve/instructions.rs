@@ -7,7 +7,8 @@ use super::literals;
 use crate::front::syntax::{self, Case, Operand, Problem, Term, TypeName};
 use crate::ir::verify::typing::{Kind, is_shift};
 use crate::ir::{
-    Accepts, Call, Callee, CompareOp, Conversion, Edge, Exit, Op, Place, Placement, Type, Value,
+    Accepts, Call, Callee, CompareOp, Conversion, Edge, Exit, Op, Place, Placement, Runner, Type,
+    Value,
 };
 
 impl Body<'_> {
@@ -106,7 +107,7 @@ impl Body<'_> {
                 let call = self.call(call)?;
                 self.leaf_call(&call).unwrap_or(Op::Call(call))
             }
-            Written::Spawn(call) => self.spawn(call)?,
+            Written::Spawn(runner, call) => self.spawn(*runner, call)?,
             Written::Print { values, style } => {
                 Op::Print { values: self.arguments(values, &[])?, style: *style }
             }
@@ -157,24 +158,33 @@ impl Body<'_> {
         })
     }
 
-    pub fn call(&mut self, syntax::Call { receiver, name, args }: &syntax::Call) -> Step<Call> {
+    pub fn call(&mut self, syntax::Call { callee, args }: &syntax::Call) -> Step<Call> {
         let scope = self.scope;
-        let receiver = receiver.as_ref().map(|object| self.value(object, None)).transpose()?;
-        let callee = match receiver.map(|object| self.function.ty(object)) {
-            Some(ty) => Callee::Method(scope.methods.find(&scope.module, ty, name)?),
-            None => scope.functions.find(&name.text, name.span)?,
+        let (receiver, callee) = match callee {
+            syntax::Callee::Function(name) => (None, scope.functions.find(&name.text, name.span)?),
+            syntax::Callee::Method { receiver, name } => {
+                let receiver = self.value(receiver, None)?;
+                let ty = self.function.ty(receiver);
+                (Some(receiver), Callee::Method(scope.methods.find(&scope.module, ty, name)?))
+            }
+            syntax::Callee::Switch(switch) => (None, Callee::Switch(*switch)),
         };
         let args = self.arguments(args, &scope.module.callee_signature(callee).params)?;
         Ok(Call { callee, args: receiver.into_iter().chain(args).collect() })
     }
 
-    fn spawn(&mut self, call: &syntax::Call) -> Step<Op> {
-        if let Some(receiver) = &call.receiver {
-            let problem = Problem::new(receiver.span, "expected a function after `spawn`");
-            return Err(problem.hint("spawn a function that calls the method").into());
-        }
-        let function = self.scope.own_function(&call.name, "what a thread runs")?;
-        Ok(Op::Spawn { function, args: self.call(call)?.args })
+    fn spawn(&mut self, runner: Runner, call: &syntax::Call) -> Step<Op> {
+        let (role, hint) = match runner {
+            Runner::Thread => ("what a thread runs", "spawn a function that calls the method"),
+            Runner::Fiber => ("what a fiber runs", "give it a function that calls the method"),
+        };
+        let syntax::Callee::Function(name) = &call.callee else {
+            let span = call.callee.receiver().map(|receiver| receiver.span).unwrap_or_default();
+            let message = format!("expected a function after `{}`", runner.word());
+            return Err(Problem::new(span, message).hint(hint).into());
+        };
+        let function = self.scope.own_function(name, role)?;
+        Ok(Op::Spawn { runner, function, args: self.call(call)?.args })
     }
 
     pub fn exit(&mut self, exit: &syntax::Exit) -> Step<Exit> {

@@ -10,13 +10,14 @@ use crate::ir::words::{PRIMITIVES, Sigil};
 use crate::ir::{self, Callee, ClassId, ClassKind, FieldId, SelectorId, StaticId, Type};
 
 /// A module may have its own class `Weak`, and so on. The built-in one then has only this name.
-const YIELDING: [(BuiltIn, &str); 6] = [
+const YIELDING: [(BuiltIn, &str); 7] = [
     (BuiltIn::Integer, "unbar.any"),
     (BuiltIn::Weak, "unbar.Weak"),
     (BuiltIn::WeakQueue, "unbar.WeakQueue"),
     (BuiltIn::HostData, "unbar.HostData"),
     (BuiltIn::Backtrace, "unbar.Backtrace"),
     (BuiltIn::Trap, "unbar.Trap"),
+    (BuiltIn::Fiber, "unbar.Fiber"),
 ];
 
 /// One kind of name.

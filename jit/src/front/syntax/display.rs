@@ -3,8 +3,8 @@
 use std::fmt::{self, Display, Formatter, Write, from_fn};
 
 use super::{
-    Action, Binding, Block, Call, Class, Edge, Exit, Function, Method, Module, Name, Op, Operand,
-    Place, Prototype, Statement, Target, Term, TypeName,
+    Action, Binding, Block, Call, Callee, Class, Edge, Exit, Function, Method, Module, Name, Op,
+    Operand, Place, Prototype, Statement, Target, Term, TypeName,
 };
 use crate::ir::words::{Sigil, Word};
 use crate::ir::{ClassKind, Hint, SharedPosition};
@@ -204,7 +204,7 @@ impl Display for Action {
             Self::Op(op) => op.fmt(f),
             Self::TryCall { call, handler, catches_traps } => {
                 let catch = if *catches_traps { "catch_all" } else { "catch" };
-                write!(f, "call {call} {catch} {handler}")
+                write!(f, "{} {call} {catch} {handler}", call.word())
             }
             Self::Exit(exit) => exit.fmt(f),
         }
@@ -235,8 +235,8 @@ impl Display for Op {
             Self::ArrayCopy(operands) => write!(f, "arraycopy {}", commas(&**operands)),
             Self::Is(value, ty) => write!(f, "is {value}, {ty}"),
             Self::Cast(value, ty) => write!(f, "cast {value}, {ty}"),
-            Self::Call(call) => write!(f, "call {call}"),
-            Self::Spawn(call) => write!(f, "spawn {call}"),
+            Self::Call(call) => write!(f, "{} {call}", call.word()),
+            Self::Spawn(runner, call) => write!(f, "{} {call}", runner.word()),
             Self::Print { values, style } => {
                 let values = optional(" ", (!values.is_empty()).then(|| commas(values)));
                 write!(f, "{}{values}", style.word())
@@ -276,11 +276,22 @@ impl Display for Edge {
     }
 }
 
+impl Call {
+    fn word(&self) -> &'static str {
+        match self.callee {
+            Callee::Function(_) | Callee::Method { .. } => "call",
+            Callee::Switch(switch) => switch.word(),
+        }
+    }
+}
+
 impl Display for Call {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        match &self.receiver {
-            Some(receiver) => write!(f, "{receiver}.{}({})", self.name, commas(&self.args)),
-            None => write!(f, "{}({})", global(&self.name), commas(&self.args)),
+        let args = commas(&self.args);
+        match &self.callee {
+            Callee::Function(function) => write!(f, "{}({args})", global(function)),
+            Callee::Method { receiver, name } => write!(f, "{receiver}.{name}({args})"),
+            Callee::Switch(_) => args.fmt(f),
         }
     }
 }

@@ -6,7 +6,7 @@ use smol_str::SmolStr;
 
 use crate::ir::{
     BinaryOp, ClassKind, CompareOp, Conversion, Hint, Intrinsic, OverflowOp, PrintStyle, Query,
-    SharedPosition, UnaryOp,
+    Runner, SharedPosition, Switch, UnaryOp,
 };
 
 /// The call of the builder that made a part of the tree.
@@ -250,10 +250,31 @@ pub enum Place {
 
 #[derive(Clone, Debug)]
 pub struct Call {
-    /// With one, `name` is a method.
-    pub receiver: Option<Operand>,
-    pub name: Name,
+    pub callee: Callee,
     pub args: Vec<Operand>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Callee {
+    Function(Name),
+    Method { receiver: Operand, name: Name },
+    Switch(Switch),
+}
+
+impl Callee {
+    pub fn new(receiver: Option<Operand>, name: Name) -> Self {
+        match receiver {
+            Some(receiver) => Self::Method { receiver, name },
+            None => Self::Function(name),
+        }
+    }
+
+    pub fn receiver(&self) -> Option<&Operand> {
+        match self {
+            Self::Method { receiver, .. } => Some(receiver),
+            Self::Function(_) | Self::Switch(_) => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -296,7 +317,7 @@ pub enum Op {
     Is(Operand, TypeName),
     Cast(Operand, TypeName),
     Call(Call),
-    Spawn(Call),
+    Spawn(Runner, Call),
     Print {
         values: Vec<Operand>,
         style: PrintStyle,

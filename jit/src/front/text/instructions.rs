@@ -3,12 +3,13 @@
 use super::cursor::{Cursor, Parsed, literal_word};
 use super::lexer::Token;
 use crate::front::syntax::{
-    Action, Call, Case, Edge, Exit, Op, Operand, Place, Problem, Span, Statement, Target, Term,
-    TypeName,
+    Action, Call, Callee, Case, Edge, Exit, Op, Operand, Place, Problem, Span, Statement, Target,
+    Term, TypeName,
 };
 use crate::ir::words::{Sigil, Word};
 use crate::ir::{
-    BinaryOp, CompareOp, Conversion, Intrinsic, OverflowOp, PrintStyle, Query, UnaryOp,
+    BinaryOp, CompareOp, Conversion, Intrinsic, OverflowOp, PrintStyle, Query, Runner, Switch,
+    UnaryOp,
 };
 
 type Form = fn(&mut Cursor) -> Parsed<Action>;
@@ -33,8 +34,15 @@ const FORMS: &[(&str, Form, &str)] = &[
     ("arraycopy", array_copy, "arraycopy %source, %from, %target, %to, %count"),
     ("is", |cursor| type_test(cursor, Op::Is), "%b = is %o, Class"),
     ("cast", |cursor| type_test(cursor, Op::Cast), "%c = cast %o, Class"),
-    ("call", call_or_try, "%r = call @function(%a, %b)"),
-    ("spawn", |cursor| Ok(Action::Op(Op::Spawn(call(cursor)?))), "%t = spawn @function(%a)"),
+    (
+        "call",
+        |cursor| call(cursor).and_then(|call| with_handler(cursor, call)),
+        "%r = call @function(%a, %b)",
+    ),
+    ("spawn", |cursor| spawn(cursor, Runner::Thread), "%t = spawn @function(%a)"),
+    ("fiber", |cursor| spawn(cursor, Runner::Fiber), "%f = fiber @function(%a)"),
+    ("resume", resume, "%v = resume %fiber, %x"),
+    ("suspend", suspend, "%x = suspend %v"),
     ("print", |cursor| print(cursor, PrintStyle::Line), "print \"sum \", %x"),
     ("write", |cursor| print(cursor, PrintStyle::Text), "write \"sum \", %x"),
     ("write_error", |cursor| print(cursor, PrintStyle::Error), "write_error \"no file\""),
@@ -214,11 +222,24 @@ fn call(cursor: &mut Cursor) -> Parsed<Call> {
     } else {
         (None, cursor.name(Sigil::Global, "`@function` or `%object.method`")?)
     };
-    Ok(Call { receiver, name, args: cursor.parenthesised(Cursor::operand)? })
+    Ok(Call { callee: Callee::new(receiver, name), args: cursor.parenthesised(Cursor::operand)? })
 }
 
-fn call_or_try(cursor: &mut Cursor) -> Parsed<Action> {
-    let call = call(cursor)?;
+fn spawn(cursor: &mut Cursor, runner: Runner) -> Parsed<Action> {
+    Ok(Action::Op(Op::Spawn(runner, call(cursor)?)))
+}
+
+fn resume(cursor: &mut Cursor) -> Parsed<Action> {
+    let args = vec![cursor.operand()?, next_operand(cursor)?];
+    with_handler(cursor, Call { callee: Callee::Switch(Switch::Resume), args })
+}
+
+fn suspend(cursor: &mut Cursor) -> Parsed<Action> {
+    let args = vec![cursor.operand()?];
+    with_handler(cursor, Call { callee: Callee::Switch(Switch::Suspend), args })
+}
+
+fn with_handler(cursor: &mut Cursor, call: Call) -> Parsed<Action> {
     let catches_traps = cursor.eat_word("catch_all");
     Ok(match catches_traps || cursor.eat_word("catch") {
         true => Action::TryCall { call, handler: edge(cursor)?, catches_traps },

@@ -7,8 +7,8 @@ use unbar_runtime::abi::BuiltIn;
 
 use crate::ir::words::Word;
 use crate::ir::{
-    Accepts, BinaryOp, Call, Callee, ClassId, ClassKind, CompareOp, Conversion, Edge, Exit,
-    Function, Module, Op, Place, Placement, SelectorId, Type, UnaryOp, Value,
+    Accepts, BinaryOp, Call, Callee, ClassId, ClassKind, CompareOp, Conversion, Edge, Exit, FuncId,
+    Function, Module, Op, Place, Placement, Runner, SelectorId, Type, UnaryOp, Value,
 };
 
 /// A broken rule.
@@ -155,6 +155,7 @@ pub fn origin_of(class: BuiltIn) -> &'static str {
         BuiltIn::WeakQueue => "only `weak_queue` makes one",
         BuiltIn::HostData => "only the host makes one, of its data",
         BuiltIn::Backtrace => "only `backtrace` makes one",
+        BuiltIn::Fiber => "only `fiber` makes one",
         BuiltIn::Trap => "only `catch_all` makes one",
     }
 }
@@ -228,8 +229,11 @@ impl Typing<'_> {
                 let result = self.module.externs[leaf].signature.result;
                 self.arguments(Callee::Extern(leaf), args).map(|()| result)
             }
-            Op::Spawn { function, ref args } => {
-                self.arguments(Callee::Function(function), args).map(gives(Op::SPAWN_RESULT))
+            Op::Spawn { runner, function, ref args } => {
+                if runner == Runner::Fiber {
+                    self.fiber_function(function)?;
+                }
+                self.arguments(Callee::Function(function), args).map(gives(runner.ty()))
             }
             Op::Print { ref values, .. } => self.all(values, Kind::Printable).map(nothing),
             Op::Query(_) => Ok(Some(Op::QUERY_RESULT)),
@@ -242,6 +246,20 @@ impl Typing<'_> {
             Op::RememberRange { array, from, count } => {
                 self.accepted(array, Accepts::Array)?;
                 self.all(&[from, count], Kind::Integer).map(nothing)
+            }
+        }
+    }
+
+    fn fiber_function(&self, function: FuncId) -> Checked {
+        let Function { name, signature, .. } = &self.module.functions[function];
+        match signature.result.filter(|&ty| ty != Type::ANY) {
+            None => Ok(()),
+            Some(ty) => {
+                let found = self.module.type_name(ty);
+                let message = format!(
+                    "expected a fiber's function to return `any` or nothing, but @{name} returns `{found}`"
+                );
+                Err(Violation::new(message).hint("`pack` makes an `any` of a number"))
             }
         }
     }
@@ -290,7 +308,7 @@ impl Typing<'_> {
     }
 
     fn callee(&self, callee: Callee) -> impl Display {
-        let sigil = if matches!(callee, Callee::Method(_)) { "" } else { "@" };
+        let sigil = if matches!(callee, Callee::Method(_) | Callee::Switch(_)) { "" } else { "@" };
         fmt::from_fn(move |f| write!(f, "{sigil}{}", self.module.callee_name(callee)))
     }
 

@@ -106,7 +106,7 @@ impl Callees {
             Callee::Method(selector) => {
                 self.methods_with.as_ref().is_none_or(|it| it.contains(selector))
             }
-            Callee::Extern(_) => true,
+            Callee::Extern(_) | Callee::Switch(_) => true,
         }
     }
 }

@@ -13,7 +13,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::control_flow::components;
 use super::instances::{allocated_types, host_has_access};
 use super::{Point, World};
-use crate::ir::{Call, Callee, ClassId, ClassKind, FuncId, Function, Module, SelectorId};
+use crate::ir::{Call, Callee, ClassId, ClassKind, FuncId, Function, Module, Runner, SelectorId};
 
 /// What a call enters: a function, or a dispatch that passes its arguments on to one.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -80,7 +80,7 @@ pub struct Part {
     pub first_added: FuncId,
 }
 
-/// Covers reachable code only. A `spawn` makes its function reachable, but is no call.
+/// Covers reachable code only. A `spawn` or a `fiber` makes its function reachable, but is no call.
 #[derive(Default)]
 pub struct CallGraph {
     /// The routines from this index on are dispatches.
@@ -88,7 +88,7 @@ pub struct CallGraph {
     dispatches: IndexSet<Dispatch, FxBuildHasher>,
     reachable: Vec<FuncId>,
     part: Option<Part>,
-    is_interruptible: bool,
+    is_threaded: bool,
     outside: EntitySet<FuncId>,
     entries: EntitySet<FuncId>,
     spawned: EntitySet<FuncId>,
@@ -147,7 +147,7 @@ impl CallGraph {
     pub fn leaves_unit(&self, callee: Callee) -> bool {
         match callee {
             Callee::Function(function) => self.outside.contains(function),
-            Callee::Extern(_) => true,
+            Callee::Extern(_) | Callee::Switch(_) => true,
             Callee::Method(_) => self.part.is_some(),
         }
     }
@@ -158,10 +158,10 @@ impl CallGraph {
 
     /// Whether a second thread can exist, or can interrupt the first.
     pub fn is_threaded(&self) -> bool {
-        self.world()
-            .map_or(self.is_interruptible || !self.spawned.is_empty(), |world| world.is_threaded)
+        self.world().map_or(self.is_threaded, |world| world.is_threaded)
     }
 
+    /// Whether a thread or a fiber starts with it.
     pub fn is_spawned(&self, function: FuncId) -> bool {
         self.spawned.contains(function)
     }
@@ -180,7 +180,7 @@ impl CallGraph {
     pub fn possible_routine(&self, function: &Function, call: &Call) -> Option<Routine> {
         match call.callee {
             Callee::Function(callee) => (!self.outside.contains(callee)).then(|| callee.into()),
-            Callee::Extern(_) => None,
+            Callee::Extern(_) | Callee::Switch(_) => None,
             Callee::Method(_) if !self.follows_dispatches() => None,
             Callee::Method(selector) => {
                 let index = self.dispatches.get_index_of(&Dispatch::of(function, selector, call));
@@ -248,7 +248,7 @@ impl<'m> Search<'m> {
             graph: CallGraph {
                 function_count: module.functions.len(),
                 part,
-                is_interruptible: module.is_interruptible,
+                is_threaded: module.is_interruptible,
                 ..CallGraph::default()
             },
             reached: EntitySet::new(),
@@ -285,6 +285,7 @@ impl<'m> Search<'m> {
             for class in allocated_types(function).filter_map(|ty| ty.as_class()) {
                 self.instantiate(class);
             }
+            self.graph.is_threaded |= function.starts(Runner::Thread);
             for function in function.insts().filter_map(|inst| inst.op.effects().spawns) {
                 self.graph.spawned.insert(function);
                 self.reach(function);

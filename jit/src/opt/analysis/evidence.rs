@@ -42,6 +42,7 @@ pub enum Fact {
     Static,
     FromHost,
     FromSpawn,
+    FromFiber,
     Caught,
     PassedIn,
     ReturnedFromCall,
@@ -77,6 +78,7 @@ pub enum Fact {
     Thrown,
     TailCalled,
     Spawned,
+    GivenToFiber,
     Locked,
     Blackholed,
     HeldWeakly,
@@ -185,6 +187,7 @@ impl Fact {
         match capture {
             Capture::Lock => Self::Locked,
             Capture::Thread => Self::Spawned,
+            Capture::Fiber => Self::GivenToFiber,
             Capture::Blackhole => Self::Blackholed,
             Capture::Throw => Self::Thrown,
             Capture::Weak => Self::HeldWeakly,

@@ -199,7 +199,7 @@ impl Writes {
                 Callee::Function(id) => {
                     add(args.first().copied(), summaries[id.into()].constructing)
                 }
-                Callee::Extern(_) => add(None, Regions::ALL),
+                Callee::Extern(_) | Callee::Switch(_) => add(None, Regions::ALL),
                 Callee::Method(_) => {}
             }
         }
@@ -235,7 +235,7 @@ impl Writes {
             }
             Callee::Function(id) => self.functions[id],
             Callee::Method(selector) => self.methods[selector],
-            Callee::Extern(_) => Regions::ALL,
+            Callee::Extern(_) | Callee::Switch(_) => Regions::ALL,
         }
     }
 

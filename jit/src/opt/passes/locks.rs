@@ -37,7 +37,8 @@ pub fn run(unit: &mut Unit) {
 pub fn are_idle(module: &Module, calls: &CallGraph) -> bool {
     let is_harmless = |function: &Function| {
         let unlocks = |op: &Op| matches!(op, Op::Intrinsic(Intrinsic::Unlock { .. }));
-        if function.insts().any(|inst| inst.op.effects().observes_locks) {
+        let exits = function.blocks.values().map(|data| data.terminator.exit.effects());
+        if function.insts().map(|inst| inst.op.effects()).chain(exits).any(|it| it.observes_locks) {
             return false;
         } else if !function.insts().any(|inst| unlocks(&inst.op)) {
             return true;

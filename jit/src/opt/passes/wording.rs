@@ -88,7 +88,8 @@ impl Step {
             Fact::Constant => format!("a constant {at}"),
             Fact::Static => format!("the store {at} is to a static"),
             Fact::FromHost => format!("supplied by the host {at}"),
-            Fact::FromSpawn => format!("handed to a new thread {at}"),
+            Fact::FromSpawn => format!("handed to a new thread or fiber {at}"),
+            Fact::FromFiber => format!("received from another fiber {at}"),
             Fact::Caught => format!("caught {at}"),
             Fact::PassedIn => format!("passed in {at}"),
             Fact::ReturnedFromCall => format!("returned by the call {at}"),
@@ -116,6 +117,7 @@ impl Step {
             Fact::Thrown => format!("thrown {at}"),
             Fact::TailCalled => format!("passed to the tail call {at}"),
             Fact::Spawned => format!("passed to a new thread {at}"),
+            Fact::GivenToFiber => format!("passed to a new fiber {at}"),
             Fact::Locked => format!("used as a lock {at}"),
             Fact::Blackholed => format!("given to blackhole {at}"),
             Fact::HeldWeakly => format!("given to a weak reference {at}"),
@@ -219,5 +221,6 @@ fn callee_name(callee: Callee, module: &Module) -> String {
         Callee::Function(_) => format!("@{name}"),
         Callee::Extern(_) => format!("the extern @{name}"),
         Callee::Method(_) => format!("the method {name}"),
+        Callee::Switch(_) => name.to_owned(),
     }
 }

@@ -99,6 +99,7 @@ impl PauseState {
             Goal::TenuredRoom(size) => (0, size),
             _ => (0, 0),
         };
+        world.freeze_fibers();
         old.active_threads = self.retire_threads(world);
         old.weaks.adopt_born();
         self.verify(world, old, "before a collection")?;

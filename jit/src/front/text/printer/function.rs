@@ -226,8 +226,8 @@ impl<'a> Printer<'a> {
             Op::Is(value, ty) => Written::Is(self.operand(value), type_name(module, ty)),
             Op::Cast { value, .. } => Written::Cast(self.operand(value), name(result)?),
             Op::Call(Call { callee, ref args }) => Written::Call(self.call(callee, args)),
-            Op::Spawn { function, ref args } => {
-                Written::Spawn(self.call(Callee::Function(function), args))
+            Op::Spawn { runner, function, ref args } => {
+                Written::Spawn(runner, self.call(Callee::Function(function), args))
             }
             Op::Print { ref values, style } => {
                 let values =
@@ -295,12 +295,15 @@ impl<'a> Printer<'a> {
     }
 
     fn call(&mut self, callee: Callee, args: &[Value]) -> syntax::Call {
-        let (receiver, args) = match callee {
-            Callee::Method(_) => (Some(self.standalone(args[0])), &args[1..]),
-            Callee::Function(_) | Callee::Extern(_) => (None, args),
-        };
         let name = Name::new(self.module.callee_name(callee));
-        syntax::Call { receiver, name, args: self.operands(args) }
+        let (callee, args) = match callee {
+            Callee::Function(_) | Callee::Extern(_) => (syntax::Callee::Function(name), args),
+            Callee::Method(_) => {
+                (syntax::Callee::Method { receiver: self.standalone(args[0]), name }, &args[1..])
+            }
+            Callee::Switch(switch) => (syntax::Callee::Switch(switch), args),
+        };
+        syntax::Call { callee, args: self.operands(args) }
     }
 
     fn place(&mut self, place: Place) -> syntax::Place {

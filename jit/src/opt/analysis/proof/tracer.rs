@@ -10,7 +10,9 @@ use smallvec::smallvec;
 use super::graph::{Graph, Inputs, Needs, Node};
 use super::landmarks::Landmarks;
 use super::{Cell, Claim, Input, Outsider, Property, Rule};
-use crate::ir::{Block, Call, Constant, Exit, FuncId, Function, Inst, Op, Origin, Value, Write};
+use crate::ir::{
+    Block, Call, Callee, Constant, Exit, FuncId, Function, Inst, Op, Origin, Value, Write,
+};
 use crate::opt::analysis::{
     Body, Definition, Fact, Incoming, Overview, Point, Routine, Step, Use, host_has_access,
 };
@@ -285,6 +287,9 @@ impl<'a, P: Property> Tracer<'a, P> {
             Some(routine) => {
                 let result = self.claim(Claim::Result(routine));
                 self.labelled(result, origin, Fact::ReturnedFromCall)
+            }
+            None if matches!(call.callee, Callee::Switch(_)) => {
+                self.leaf(self.property.of_outsider(Outsider::Host), origin, Fact::FromFiber)
             }
             None => self.outsider(Outsider::Host, origin),
         }
