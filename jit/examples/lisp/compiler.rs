@@ -9,7 +9,7 @@ use unbar::builder::{
 };
 
 use crate::reader::{Expr, Form};
-use crate::{symbols, values};
+use crate::{generators, symbols, values};
 
 pub fn compile(file: &str, program: &[Expr]) -> Result<Module> {
     let mut compiler = Compiler {
@@ -20,6 +20,8 @@ pub fn compile(file: &str, program: &[Expr]) -> Result<Module> {
         closures: 0,
     };
     values::declare(&mut compiler.module);
+    let thunk = compiler.interface(0);
+    generators::declare(&mut compiler.module, &thunk);
 
     let (definitions, expressions): (Vec<_>, Vec<_>) =
         program.iter().partition(|it| is_definition(it));
@@ -256,7 +258,9 @@ impl Compiler<'_> {
             frame.call(function.method("apply"), args, next);
         } else if self.globals.get(name).is_some_and(|params| params.len() == count) {
             frame.call(name.into(), args, next);
-        } else if let Some(result) = values::primitive(&mut frame.f, name, &args) {
+        } else if let Some(result) = values::primitive(&mut frame.f, name, &args)
+            .or_else(|| generators::primitive(&mut frame.f, name, &args, frame.handler))
+        {
             frame.deliver(result, next);
         } else {
             bail!("line {}: there is no function `{name}` of {count} arguments", head.line);

@@ -5,6 +5,7 @@
 //! ```
 
 mod compiler;
+mod generators;
 mod reader;
 mod symbols;
 #[cfg(test)]

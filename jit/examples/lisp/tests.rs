@@ -89,3 +89,15 @@ fn mistakes_are_reported_by_line() {
         assert_eq!(compile(source).unwrap_err().to_string(), expected);
     }
 }
+
+#[test]
+fn a_generator_yields_from_any_depth_and_passes_on_what_it_raises() {
+    let source = "
+        (define (walk tree)
+          (if (cdr tree) (let left (walk (car tree)) (walk (cdr tree))) (yield (car tree))))
+        (define (drain g) (let item (next g) (if (done g) (list) (cons item (drain g)))))
+        (print (drain (generator (lambda () (walk (cons (cons (list 1) (list 2)) (list 3)))))))
+        (print (try (next (generator (lambda () (raise 7)))) raised (+ raised 1)))
+        (print (generator (lambda () 0)))";
+    assert_eq!(output(source), "(1 2 3)\n8\n<generator>\n");
+}

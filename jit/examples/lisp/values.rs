@@ -1,6 +1,6 @@
 //! How values are represented, and the primitives on them.
 //!
-//! Every value is an `any`: an integer, `true`, a `Pair`, a `Symbol`, a closure, or null, which is both
+//! Every value is an `any`: an integer, `true`, a `Pair`, a `Symbol`, a closure, a generator, or null, which is both
 //! the empty list and false. A primitive casts its operands, so one of the wrong kind is a `bad cast` trap.
 
 use unbar::builder::{
@@ -109,6 +109,7 @@ fn define_show(module: &mut ModuleBuilder) {
     for (ty, show) in [
         (Type::I64, show_number as fn(&mut _, _)),
         (Type::BOOL, |f: &mut FunctionBuilder, _| f.write(["true".into()])),
+        (Type::FIBER, |f: &mut FunctionBuilder, _| f.write(["<generator>".into()])),
         (Type::class("Symbol"), show_symbol),
         (Type::class("Pair"), show_list),
     ] {

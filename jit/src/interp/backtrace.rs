@@ -25,7 +25,9 @@ impl<'m> Machine<'m> {
             _ => kind.to_string().into_bytes(),
         };
         let (handler, first_lock) = stack.unwind_trap(&kind).ok_or(kind)?;
-        self.scheduler.release_since(thread.id, first_lock);
+        // What was taken while a fiber was suspended is its resumer's.
+        let resumed_at = stack.innermost_fiber().map_or(0, |fiber| fiber.first_lock);
+        self.scheduler.release_since(thread.id, first_lock.max(resumed_at));
         // Only the variables that the handler reads may keep memory from the `Trap`.
         stack.jump(handler, &[NULL]);
         let trap = self.make(stack, Type::TRAP, &cells(&sites, &text)).or_else(|no_room| {

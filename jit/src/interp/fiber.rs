@@ -39,7 +39,7 @@ impl Fiber<'_> {
     pub fn roots(&self) -> Vec<Word> {
         match (&*self.frames.borrow(), self.owner.get()) {
             (None, _) => Vec::new(),
-            (Some(unstarted), None) => unstarted.roots(),
+            (Some(unstarted), None) => unstarted.arguments(),
             (Some(suspended), Some(_)) => suspended.roots_when_suspended(),
         }
     }

@@ -272,7 +272,13 @@ impl<'m> Stack<'m> {
         roots
     }
 
-    /// The same while the innermost frame waits too.
+    /// The references that a call was given, before it has started.
+    pub fn arguments(&self) -> Vec<Word> {
+        let references = self.top.block.params.iter().filter(|&&it| self.ty(it).is_reference());
+        references.map(|&param| self.get(param)).collect()
+    }
+
+    /// As [`Stack::roots`], while the innermost frame waits too.
     pub fn roots_when_suspended(&self) -> Vec<Word> {
         self.roots_of_waiting(self.frames())
     }

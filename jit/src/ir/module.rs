@@ -73,6 +73,8 @@ pub struct Module {
     pub profile: Profile,
     /// Whether the host may stop a running call. It is false but in a unit.
     pub is_interruptible: bool,
+    /// Whether any function as it was written makes a fiber. Any other may then run on one.
+    pub has_fibers: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -143,6 +145,7 @@ impl Module {
             inlined_calls: PrimaryMap::new(),
             profile: Profile::default(),
             is_interruptible: false,
+            has_fibers: self.has_fibers,
         }
     }
 

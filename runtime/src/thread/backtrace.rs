@@ -115,7 +115,8 @@ impl<'t> Running<'t> {
 
     /// `Entry::TakeTrap`.
     pub fn take_trap(&mut self, first_lock: u64) -> Result<Object, Exit> {
-        self.release_locks(first_lock);
+        // What was taken while a fiber was suspended is its resumer's.
+        self.release_locks(first_lock.max(self.thread.locks_at_resume().unwrap_or(0)));
         let trace = self.local().caught.take().expect("a trap has led to this handler");
         match (self.new_trace(BuiltIn::Trap, &trace), self.vm.reserved_trap.get()) {
             (Err(Exit::Trap { code: TrapCode::OutOfMemory, .. }), Some(reserved)) => {

@@ -141,6 +141,11 @@ impl Thread {
         self.fiber().map(|fiber| fiber.span)
     }
 
+    /// The number of the first acquisition that is the innermost fiber's own.
+    pub fn locks_at_resume(&self) -> Option<u64> {
+        self.fiber().map(|fiber| fiber.switch.locks_taken.load(Relaxed) as u64)
+    }
+
     /// For a call from a host function that a fiber called, which runs on the thread's own stack.
     #[cold]
     pub fn leave_fibers(&self) -> StackWords {
@@ -278,7 +283,7 @@ impl Running<'_> {
 
     /// For a `suspend` that found no fiber, or that a lock has been taken since the `resume`.
     pub fn check_suspend(&mut self) -> Result<(), Exit> {
-        let first = self.thread.fiber().map(|it| it.switch.locks_taken.load(Relaxed) as u64);
+        let first = self.thread.locks_at_resume();
         match first.is_some_and(|first| !self.local().locks.holds_any_since(first)) {
             true => Ok(()),
             false => Err(Exit::trap(TrapCode::BadSuspend)),

@@ -100,6 +100,9 @@ impl Generator {
                 let object = this.dice.pick(&objects).expect("there are three");
                 this.store_young(object);
                 this.statements(2);
+                if this.locks && this.dice.chance(10) {
+                    this.emit(format!("lock {object}"));
+                }
                 this.suspend();
                 this.store_young(object);
             }

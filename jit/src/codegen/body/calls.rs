@@ -111,7 +111,7 @@ impl Body<'_, '_> {
     pub(super) fn call_leaf(&mut self, leaf: ExternId, args: &[Value]) -> Option<clif::Value> {
         let context = self.clif.context();
         let leaves = self.clif.read(context, context_field!(leaves));
-        let code = match self.lowering.layout.has_fibers {
+        let code = match self.lowering.module().has_fibers {
             true => offset_of!(Leaf, code_for_fibers),
             false => offset_of!(Leaf, code),
         };

@@ -138,7 +138,7 @@ impl Body<'_, '_> {
         self.evict_surplus();
         // A switch of fibers leaves the poll's limit alone, since another thread may be arming it.
         let polls = block == Function::ENTRY
-            && !self.lowering.layout.has_fibers
+            && !self.lowering.module().has_fibers
             && data.insts.first().is_some_and(|inst| matches!(inst.op, Op::Poll));
         if polls {
             self.checking_stack.clear();

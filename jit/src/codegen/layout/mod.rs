@@ -13,7 +13,7 @@ pub use tables::Tables;
 pub use tiers::{CLASSES_PER_ROW, TierWords};
 
 use crate::Error;
-use crate::ir::{Module, ObjectSizes, Runner, StringId, Type};
+use crate::ir::{Module, ObjectSizes, StringId, Type};
 
 /// Generated code reaches strings and tables by 32-bit displacements.
 const MAX_DISPLACEMENT: u64 = i32::MAX as u64;
@@ -23,8 +23,6 @@ pub struct Layout {
     pub classes: Classes,
     pub tables: Tables,
     pub immortals: Immortals,
-    /// Whether code may run on other stacks than its thread's.
-    pub has_fibers: bool,
     string_offsets: Vec<u64>,
 }
 
@@ -52,8 +50,7 @@ impl Layout {
         if string_offsets.last().is_some_and(|&end| end > MAX_DISPLACEMENT) {
             return Err(Error::Unsupported("the statics and strings exceed 2 GiB".into()));
         }
-        let has_fibers = module.starts(Runner::Fiber);
-        Ok(Self { objects, classes, tables, immortals, has_fibers, string_offsets })
+        Ok(Self { objects, classes, tables, immortals, string_offsets })
     }
 
     /// From the start of the immortals.

@@ -112,6 +112,7 @@ impl FunctionBuilder {
         })
     }
 
+    #[track_caller]
     fn switch_fibers(&mut self, switch: Switch, args: impl IntoIterator<Item = Operand>) -> Call {
         Call { callee: Callee::Switch(switch), args: self.operands(args) }
     }

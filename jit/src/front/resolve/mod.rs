@@ -57,5 +57,6 @@ pub fn module(tree: &syntax::Module) -> Result<ir::Module, Problems> {
         .collect();
     problems.checkpoint()?;
     let strings = pools.strings.into_iter().collect();
-    Ok(ir::Module { functions, strings, sites: pools.sites, ..scope.module })
+    let module = ir::Module { functions, strings, sites: pools.sites, ..scope.module };
+    Ok(ir::Module { has_fibers: module.starts(ir::Runner::Fiber), ..module })
 }

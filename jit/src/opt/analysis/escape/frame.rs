@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::Object;
 use super::graph::Graph;
 use crate::ir::ObjectSizes;
-use crate::ir::{Block, Op, Placement, Value};
+use crate::ir::{Block, Module, Op, Placement, Value};
 use crate::opt::analysis::{Body, Dominators, Fact, Liveness, Loops, Point, Step, failing_blocks};
 
 /// Room for a header, a length and 64 words.
@@ -25,6 +25,7 @@ const LONG_ARRAY_BYTES: u64 = 8208;
 
 /// Only the last so many functions of a chain of calls get that room, which bounds what they add to a stack.
 const MAX_HEIGHT: u32 = 256;
+const MAX_HEIGHT_WITH_FIBERS: u32 = 32;
 
 /// A recursive function pays for its objects at every level. It gets a few bytes for each of its
 /// instructions, within these bounds, so that they stay in proportion to the rest of its frame.
@@ -39,8 +40,12 @@ struct Candidate {
     bytes: u64,
 }
 
-/// `height` is the length of the longest chain of calls that starts with `body`.
-pub fn fit(graph: &mut Graph, body: &Body, sizes: &ObjectSizes, recursive: bool, height: u32) {
+/// `height` is the length of the longest chain of calls that starts with a function.
+pub fn is_low(height: u32, module: &Module) -> bool {
+    height <= if module.has_fibers { MAX_HEIGHT_WITH_FIBERS } else { MAX_HEIGHT }
+}
+
+pub fn fit(graph: &mut Graph, body: &Body, sizes: &ObjectSizes, recursive: bool, is_low: bool) {
     let step = |point: Point, fact| Step::new(point.origin(body.function), fact);
     let stays = |graph: &Graph, point| graph.escape_of(Object::Local(point)).is_none();
     let limit = frame_limit(body, recursive);
@@ -51,7 +56,7 @@ pub fn fit(graph: &mut Graph, body: &Body, sizes: &ObjectSizes, recursive: bool,
     for (point, inst) in Point::all(body.function) {
         let Op::New { placement, .. } = inst.op else { continue };
         let is_primitive = inst.result.is_some_and(|it| body.function.ty(it).is_primitive_array());
-        let has_more_room = is_primitive && !recursive && height <= MAX_HEIGHT;
+        let has_more_room = is_primitive && !recursive && is_low;
         let object_limit = if has_more_room { LONG_ARRAY_BYTES } else { object_limit };
         match sizes.of_allocation(body.function, inst) {
             _ if placement == Placement::Immortal => {

@@ -124,7 +124,8 @@ impl Analysis<'_> {
     fn analyse(&mut self, body: &Body) -> Summary {
         let mut graph = constraints::collect(self.overview, body, &self.summaries);
         let recursive = self.overview.calls.is_recursive(body.id);
-        frame::fit(&mut graph, body, &self.sizes, recursive, self.heights[body.id.into()]);
+        let is_low = frame::is_low(self.heights[body.id.into()], self.overview.module);
+        frame::fit(&mut graph, body, &self.sizes, recursive, is_low);
         self.record(body, |point| graph.escape_of(Object::Local(point)).cloned());
         graph.summary()
     }

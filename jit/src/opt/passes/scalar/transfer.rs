@@ -144,7 +144,8 @@ impl Transfer<'_> {
                 Rc::make_mut(&mut object.stores)[slot] = Some(Stored::by(inst));
                 Action::Write(slot, value)
             }
-            Op::Intrinsic(Intrinsic::Lock { .. }) => {
+            // A `suspend` in any callee must find the lock held.
+            Op::Intrinsic(Intrinsic::Lock { .. }) if !self.module.has_fibers => {
                 object.locks = object.locks.checked_add(1)?;
                 Action::Drop
             }

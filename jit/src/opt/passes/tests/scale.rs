@@ -109,10 +109,12 @@ fn long_arrays_in_a_chain_of_frames_do_not_fill_the_stack() {
             n + 1
         )
     };
-    let ends = "func @f600(%i: i64) { ret }\nfunc @main() {\ncall @f0(0)\nret\n}";
-    let source: String = (0..600).map(link).chain([ends.into()]).collect();
-    let options = crate::CompileOptions::default().passes("stack".parse().unwrap());
-    let program = crate::Module::parse("chain.ir", &source).unwrap().compile(&options).unwrap();
-    let mut vm = crate::Vm::builder(&program).stack(3 << 20).build().unwrap();
-    assert_eq!((vm.run_main(&[]).unwrap(), program.counts().stack_allocations), (0, 255));
+    for (start, on_stack) in [("call @f0(0)", 255), ("%f = fiber @f0(0)\nresume %f, null", 31)] {
+        let ends = format!("func @f600(%i: i64) {{ ret }}\nfunc @main() {{\n{start}\nret\n}}");
+        let source: String = (0..600).map(link).chain([ends]).collect();
+        let options = crate::CompileOptions::default().passes("stack".parse().unwrap());
+        let program = crate::Module::parse("chain.ir", &source).unwrap().compile(&options).unwrap();
+        let mut vm = crate::Vm::builder(&program).stack(3 << 20).build().unwrap();
+        assert_eq!((vm.run_main(&[]).unwrap(), program.counts().stack_allocations), (0, on_stack));
+    }
 }
