@@ -168,6 +168,7 @@ fn check_cases(folder: &str) {
             ("heap", case.settings.heap),
             ("young", case.settings.young),
             ("stack", case.settings.stack),
+            ("fiber-stack", case.settings.fiber_stack),
         ];
         let sizes = sizes.iter().filter_map(|(name, size)| Some(format!("--{name} {} ", (*size)?)));
         let options: String = sizes.collect();
