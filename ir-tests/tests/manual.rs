@@ -26,6 +26,7 @@ fn the_tutorial_quotes_the_example() {
     let squeezed = |code: &str| code.split_whitespace().collect::<String>();
     let example = squeezed(concat!(
         include_str!("../../jit/examples/lisp/compiler.rs"),
+        include_str!("../../jit/examples/lisp/generators.rs"),
         include_str!("../../jit/examples/lisp/main.rs"),
         include_str!("../../jit/examples/lisp/symbols.rs"),
         include_str!("../../jit/examples/lisp/values.rs"),
