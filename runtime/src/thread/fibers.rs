@@ -200,8 +200,7 @@ impl Running<'_> {
         let vm = self.vm;
         let adapter = &vm.image.adapters[adapter];
         // SAFETY: as the caller promises. What is passed to a fiber is never a stack object.
-        let word = |(index, &flag)| unsafe { self.word_of(words.add(index).read(), flag) };
-        let args: Vec<_> = adapter.references.iter().enumerate().map(word).collect();
+        let args = unsafe { self.words_of(words, &adapter.references) };
         vm.collector.pace_host_data(self, COUNTED_BYTES)?;
         let stack = self.take_fiber_stack()?;
         let object = self.allocate(vm.image.class(BuiltIn::Fiber), 0, None)?;

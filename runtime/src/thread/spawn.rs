@@ -124,8 +124,7 @@ impl Running<'_> {
     pub unsafe fn spawn(&mut self, adapter: usize, words: *const u64) -> Result<Object, Exit> {
         let vm = &self.thread.vm;
         // SAFETY: as the caller promises. What is passed to a thread is never a stack object.
-        let word = |(index, &flag)| unsafe { self.word_of(words.add(index).read(), flag) };
-        let args = vm.image.adapters[adapter].references.iter().enumerate().map(word).collect();
+        let args = unsafe { self.words_of(words, &vm.image.adapters[adapter].references) };
         let object = self.allocate(vm.image.class(BuiltIn::Thread), 0, None)?;
 
         // From here on there is no safepoint, so `object` and `marking` stay as they are.

@@ -38,6 +38,17 @@ impl Running<'_> {
         }
     }
 
+    /// Roots the arguments that generated code has put in a buffer.
+    ///
+    /// # Safety
+    ///
+    /// The buffer must have a word for each flag, as [`Running::word_of`] requires.
+    pub unsafe fn words_of(&self, buffer: *const u64, references: &[bool]) -> Vec<Word> {
+        // SAFETY: as the caller promises.
+        let word = |(index, &flag)| unsafe { self.word_of(buffer.add(index).read(), flag) };
+        references.iter().enumerate().map(word).collect()
+    }
+
     /// As [`Running::word_of`], but it takes a wide integer out of its box, which no host may see.
     ///
     /// # Safety
