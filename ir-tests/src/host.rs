@@ -58,7 +58,7 @@ pub fn with_externs(module: &Module) -> Result<Module, Error> {
 }
 
 pub fn supply(vm: VmBuilder, program: &Program) -> Result<VmBuilder, Error> {
-    if program.module().externs().next().is_none() {
+    if program.module().externs().all(|name| !name.starts_with("host.")) {
         return Ok(vm);
     }
     let callback: TypedFunction<(Value,), Value> = program.function("host.callback")?;

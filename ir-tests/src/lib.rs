@@ -8,6 +8,7 @@ mod outcome;
 mod profile;
 pub mod random;
 mod settings;
+mod split;
 
 pub use case::{Case, ExpectedEnding};
 pub use mode::Mode;

@@ -33,6 +33,8 @@ pub enum Mode {
     TierStress(u64),
     /// With a profile that this seed scrambles, under `--verify`.
     Profiled(u64),
+    /// In modules that load as it runs, under `--gc-stress` and `--verify`. An odd seed has tiers too.
+    Split(u64),
     /// Compiled for the architecture that this is not.
     Cross,
     Counts,
@@ -54,6 +56,7 @@ impl fmt::Display for Mode {
             Self::TierStress(count) => write!(f, "stress-tiers-{count}"),
             Self::Profiled(0) => write!(f, "native-profiled"),
             Self::Profiled(_) => write!(f, "native-misprofiled"),
+            Self::Split(seed) => write!(f, "stress-split-{seed}"),
             Self::Cross => write!(f, "cross"),
             Self::Counts => write!(f, "counts"),
         }
@@ -96,6 +99,7 @@ impl Case {
             modes.extend([Compile::Baseline, Compile::Tiered].map(Mode::Lazy));
             modes.extend([1, 3].map(Mode::TierStress));
             modes.extend([0, 1].map(Mode::Profiled));
+            modes.extend([0, 1].map(Mode::Split));
         }
         if !self.static_counts.is_empty() || self.runs.iter().any(|run| !run.counts.is_empty()) {
             modes.push(Mode::Counts);
@@ -141,6 +145,11 @@ impl Case {
             }
             Mode::Profiled(seed) => {
                 let settings = Settings { profile_seed: Some(seed), verify: true, ..calm };
+                self.check_native(&module()?, PassSet::all(), &settings)
+            }
+            Mode::Split(seed) => {
+                let (split, tier_stress) = (Some(seed), (seed % 2 == 1).then_some(2));
+                let settings = Settings { split, tier_stress, gc_stress, verify: true, ..calm };
                 self.check_native(&module()?, PassSet::all(), &settings)
             }
             Mode::Cross => {

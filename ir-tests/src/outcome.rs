@@ -6,7 +6,7 @@ use unbar::{
     Capture, CompileOptions, Error, Limits, Module, PassSet, Program, Trap, Vm, VmBuilder,
 };
 
-use crate::{Settings, host};
+use crate::{Settings, host, split};
 
 /// The heap of an emulated run that names none. qemu takes time for each page that a VM reserves,
 /// under one lock, and for the default heap that is far more than most tests take to run.
@@ -57,6 +57,7 @@ impl Settings {
             .compile(self.compile.into())
             .tier_stress(self.tier_stress)
             .interruptible(self.interruptible)
+            .loading(self.split.is_some())
     }
 
     /// `words` are for the run that a profile needs.
@@ -67,6 +68,8 @@ impl Settings {
         words: &[String],
     ) -> Result<Program, Error> {
         let module = &if self.host { host::with_externs(module)? } else { module.clone() };
+        let module =
+            &self.split.map_or_else(|| Ok(module.clone()), |it| split::split(module, it))?;
         let profile = self.profile_seed.map(|seed| crate::profile::of(module, self, words, seed));
         module.compile(&self.compile_options(passes).profile(profile.transpose()?))
     }
@@ -86,7 +89,11 @@ impl Settings {
     pub fn execute(&self, program: &Program, words: &[String]) -> Result<(Outcome, Vm), Error> {
         let output = Capture::default();
         let mut vm = self.vm(program, words, output.clone())?;
-        let ending = vm.run_main(&program.main_arguments(words)?).into();
+        let mut ending = vm.run_main(&program.main_arguments(words)?).into();
+        // The modules of a split program share one text.
+        if let Ending::Trap(trap) = &mut ending {
+            trap.backtrace.iter_mut().for_each(|frame| frame.module = None);
+        }
         Ok((Outcome { output: output.bytes(), ending }, vm))
     }
 
@@ -111,6 +118,9 @@ impl Settings {
             if let Some(number) = number {
                 builder = set(builder, number);
             }
+        }
+        if self.split.is_some() {
+            builder = split::supply(builder, program.module());
         }
         if self.host { host::supply(builder, program)? } else { builder }.build()
     }

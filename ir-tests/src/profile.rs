@@ -13,7 +13,8 @@ pub fn of(
     words: &[String],
     seed: u64,
 ) -> Result<Profile, Error> {
-    let program = module.compile(&CompileOptions::default().compile(CompileMode::Baseline))?;
+    let options = CompileOptions::default().loading(settings.split.is_some());
+    let program = module.compile(&options.compile(CompileMode::Baseline))?;
     Settings { gc_stress: None, verify: false, ..settings.clone() }.execute(&program, words)?;
     let mut json = serde_json::to_value(program.profile()).expect("a profile is plain data");
     if seed != 0 {

@@ -45,6 +45,9 @@ pub struct Settings {
     /// Native code calls Rust closures in place of the program's `@host.` functions.
     #[arg(long)]
     pub host: bool,
+    /// Native code is split by this seed into modules that load as it runs.
+    #[arg(long)]
+    pub split: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -106,6 +109,7 @@ impl fmt::Display for Settings {
             ("--gc-stress", self.gc_stress),
             ("--tier-stress", self.tier_stress),
             ("--profile-seed", self.profile_seed),
+            ("--split", self.split),
         ];
         let flags = [
             ("--no-tlab-resize", self.no_tlab_resize),

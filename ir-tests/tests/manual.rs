@@ -1,6 +1,6 @@
 //! The code in the IR's manual and in the tutorial is real.
 
-use unbar::Module;
+use unbar::{Capture, CompileOptions, Module, Source, Vm};
 
 fn code_blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
     let fenced = page.split("```").skip(1).step_by(2);
@@ -22,12 +22,28 @@ fn the_manuals_examples_verify_and_print_what_they_say() {
 }
 
 #[test]
+fn the_example_of_loading_prints_what_it_says() {
+    let [first, later] = code_blocks(include_str!("../../docs/loading.md"), "ir\n")[..] else {
+        panic!()
+    };
+    let options = CompileOptions::default().loading(true);
+    let program = Module::parse("shapes.ir", first).unwrap().compile(&options).unwrap();
+    let output = Capture::default();
+    let mut vm = Vm::builder(&program).output(output.clone()).build().unwrap();
+    vm.load(Source::text("squares.ir", later)).unwrap().run_main(&mut vm, &[]).unwrap();
+    let promised = later.split_once("// prints: ").unwrap().1.split_inclusive('\n').next();
+    assert_eq!(str::from_utf8(&output.bytes()).ok(), promised);
+}
+
+#[test]
 fn the_tutorial_quotes_the_example() {
     let squeezed = |code: &str| code.split_whitespace().collect::<String>();
     let example = squeezed(concat!(
         include_str!("../../jit/examples/lisp/compiler.rs"),
         include_str!("../../jit/examples/lisp/generators.rs"),
         include_str!("../../jit/examples/lisp/main.rs"),
+        include_str!("../../jit/examples/lisp/modules.rs"),
+        include_str!("../../jit/examples/lisp/repl.rs"),
         include_str!("../../jit/examples/lisp/symbols.rs"),
         include_str!("../../jit/examples/lisp/values.rs"),
     ));

@@ -66,6 +66,6 @@ impl Error {
 
     /// It ends the host's call, which gives it back.
     pub(crate) fn into_exit(self) -> Exit {
-        Exit::Host { carried: Box::new(self), backtrace: Vec::new() }
+        Exit::Host { carried: Box::new(self), backtrace: Default::default() }
     }
 }

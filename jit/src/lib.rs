@@ -34,6 +34,7 @@ mod front;
 mod handle;
 mod interp;
 mod ir;
+mod linking;
 mod load;
 pub mod memory;
 mod opt;
@@ -41,14 +42,15 @@ mod options;
 mod parallel;
 mod profile;
 pub mod report;
+mod system;
 mod tiers;
 mod trap;
 
 #[doc(hidden)]
 pub use api::executable;
 pub use api::{
-    Backtrace, Capture, Context, Interrupter, Module, Optimization, Program, Stage, TypedField,
-    TypedFunction, Value, Vm, VmBuilder, typed,
+    Backtrace, Capture, Context, Interrupter, LoadedModule, Module, Optimization, Program, Source,
+    Stage, TypedField, TypedFunction, Value, Vm, VmBuilder, typed,
 };
 pub use artifact::Target;
 pub use error::Error;
@@ -60,5 +62,6 @@ pub use ir::Position;
 pub use opt::passes::{Pass, PassSet};
 pub use options::{CompileMode, CompileOptions, FastPath};
 pub use profile::Profile;
+pub use system::Grants;
 pub use trap::{Location, Trap, TrapKind};
 pub use unbar_runtime::Blocking;

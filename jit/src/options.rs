@@ -52,6 +52,9 @@ pub struct CompileOptions {
     /// Lets another thread stop a running call. The code then has the polls, and the other costs, of
     /// a program that spawns.
     pub interruptible: bool,
+    /// Lets its VMs [load](crate::Vm::load) more modules. The code then has the costs of a program
+    /// that spawns and makes fibers, and allows for later subtypes of what is `open`.
+    pub loading: bool,
 }
 
 impl Default for CompileOptions {
@@ -67,6 +70,7 @@ impl Default for CompileOptions {
             tier_stress: None,
             profile: None,
             interruptible: false,
+            loading: false,
         }
     }
 }
@@ -86,5 +90,5 @@ macro_rules! setters {
 setters!(
     passes: PassSet, barriers: FastPath, allocation: FastPath, check_claims: bool, count: bool,
     perf_map: bool, compile: CompileMode, tier_stress: Option<u64>, profile: Option<Profile>,
-    interruptible: bool
+    interruptible: bool, loading: bool
 );

@@ -58,6 +58,9 @@ pub struct Location {
     /// The front end's own position, if it gave one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub position: Option<Position>,
+    /// The file name of its module, if that was [loaded](crate::Vm::load) into the VM.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub module: Option<String>,
 }
 
 impl Location {
@@ -67,6 +70,7 @@ impl Location {
             function: module.functions[site.function].name.clone(),
             line: site.line,
             position: site.position.as_ref().map(ir::SharedPosition::owned),
+            module: None,
         }
     }
 }
@@ -74,6 +78,7 @@ impl Location {
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "@{}, line {}", self.function, self.line)?;
+        self.module.iter().try_for_each(|module| write!(f, " of {module}"))?;
         match &self.position {
             Some(position) => write!(f, " ({}:{})", position.file, position.line),
             None => Ok(()),

@@ -174,3 +174,29 @@ fn each_kind_of_corruption_is_reported_with_its_block_and_site() {
         assert_eq!(site.is_some_and(|site| site.contains("misuse")), level == "detail", "{said}");
     }
 }
+
+#[test]
+fn a_line_that_defines_nothing_is_freed_and_any_other_stays() {
+    let _turn = alone();
+    let options = CompileOptions::default().loading(true);
+    let mut vm =
+        Vm::new(&Module::parse("first.ir", "").unwrap().compile(&options).unwrap()).unwrap();
+    let mut growth = |definition: &str| {
+        let text =
+            format!("{definition}\nfunc @main() {{\n%all = new i64[3]\nblackhole %all\nret\n}}");
+        let mut run = |lines| {
+            for _ in 0..lines {
+                let line = vm.load(unbar::Source::text("line.ir", &text)).unwrap();
+                line.call_main(&mut vm.context(), &[]).unwrap();
+            }
+            vm.context().collect().unwrap();
+        };
+        run(1);
+        let ((), diff) = change(|| run(50));
+        let reserved = diff.categories.get(&Category::Code).map_or(0, |usage| usage.mmap_reserved);
+        (reserved, malloc(&diff, Category::CompilerRuntime).1)
+    };
+    let (reserved, blocks) = growth("");
+    assert!(reserved == 0 && blocks < 10, "{reserved} bytes of code and {blocks} blocks were kept");
+    assert!(growth("class Own {}").1 >= 50);
+}

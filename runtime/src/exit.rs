@@ -4,25 +4,22 @@ use std::any::Any;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::Root;
 use crate::abi::TrapCode;
+use crate::{Calls, Root};
 
 /// Why a call into generated code did not return.
-///
-/// A backtrace holds the return addresses of call sites, innermost first, and at most
-/// [`Exit::MAX_BACKTRACE`] of them.
 #[derive(Debug)]
 pub enum Exit {
     Trap {
         code: TrapCode,
-        backtrace: Vec<usize>,
+        backtrace: Calls,
     },
     /// Nothing caught this object.
     Exception {
         object: Root,
         /// What a host function that threw it knows of its past, such as the frames that it left.
         carried: Option<Box<dyn Any + Send>>,
-        backtrace: Vec<usize>,
+        backtrace: Calls,
     },
     /// The program asked to end, with this status.
     Status(i32),
@@ -33,12 +30,12 @@ pub enum Exit {
     /// A fault of the runtime or of the compiler. The runtime refuses further calls.
     Fault {
         message: String,
-        backtrace: Vec<usize>,
+        backtrace: Calls,
     },
     /// Whatever the host wants carried across generated frames.
     Host {
         carried: Box<dyn Any + Send>,
-        backtrace: Vec<usize>,
+        backtrace: Calls,
     },
     /// The thread was told to stop. The embedder's outermost call gives the reason instead.
     Halted,
@@ -57,11 +54,11 @@ impl Exit {
     pub const MAX_BACKTRACE: usize = 65;
 
     pub(crate) fn trap(code: TrapCode) -> Self {
-        Self::Trap { code, backtrace: Vec::new() }
+        Self::Trap { code, backtrace: Calls::default() }
     }
 
     pub(crate) fn fault(message: impl Into<String>) -> Self {
-        Self::Fault { message: message.into(), backtrace: Vec::new() }
+        Self::Fault { message: message.into(), backtrace: Calls::default() }
     }
 
     pub(crate) fn gravity(&self) -> Gravity {
@@ -83,14 +80,13 @@ impl Exit {
         }
     }
 
-    /// Adds outer frames, if this kind of exit has a backtrace and there is room in it.
-    pub(crate) fn extend_backtrace(&mut self, frames: impl Iterator<Item = usize>) {
-        if let Self::Trap { backtrace, .. }
-        | Self::Exception { backtrace, .. }
-        | Self::Host { backtrace, .. }
-        | Self::Fault { backtrace, .. } = self
-        {
-            backtrace.extend(frames.take(Self::MAX_BACKTRACE.saturating_sub(backtrace.len())));
+    pub(crate) fn backtrace_mut(&mut self) -> Option<&mut Calls> {
+        match self {
+            Self::Trap { backtrace, .. }
+            | Self::Exception { backtrace, .. }
+            | Self::Host { backtrace, .. }
+            | Self::Fault { backtrace, .. } => Some(backtrace),
+            Self::Status(_) | Self::Output(_) | Self::System(_) | Self::Halted => None,
         }
     }
 }

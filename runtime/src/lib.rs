@@ -18,6 +18,7 @@ mod exit;
 mod gc;
 mod heap;
 mod host;
+mod lease;
 mod machine;
 mod mapping;
 mod memory;
@@ -38,6 +39,7 @@ pub use entries::{first_call, leave_leaf, off_fiber, resume, suspend};
 pub use exit::Exit;
 pub use heap::TLAB_WASTE_FRACTION;
 pub use host::{Host, HostCall, Interrupter, Mutator, Runtime, Width};
+pub use lease::{Calls, Lease};
 pub use mapping::check_room_for_thread;
 pub use root::{Packed, Root, Word};
 pub use stats::{

@@ -77,6 +77,7 @@ impl Subject {
             |settings| settings.profile_seed = None,
             |settings| settings.interruptible = false,
             |settings| settings.host = false,
+            |settings| settings.split = None,
             |settings| settings.young = None,
             |settings| (settings.tlab_size, settings.no_tlab) = (None, false),
             |settings| settings.barriers = Path::Inline,
@@ -116,6 +117,7 @@ fn any_settings(dice: &Dice) -> Settings {
         gc_threads: dice.chance(10).then(|| dice.one_of([2, 3])),
         interruptible: dice.chance(10),
         host: dice.chance(85),
+        split: dice.chance(30).then(|| dice.between(0..=999)),
         ..Settings::default()
     }
 }

@@ -1,85 +1,55 @@
-//! Compiles a program through the builder.
+//! Compiles expressions through the builder.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail};
-use unbar::Module;
 use unbar::builder::{
-    Callee, CompareOp, FunctionBuilder, Label, ModuleBuilder, Operand, Type, Variable,
+    Callee, CompareOp, FunctionBuilder, Label, ModuleBuilder, Operand, Place, Type, Variable,
 };
 
 use crate::reader::{Expr, Form};
 use crate::{generators, symbols, values};
 
-pub fn compile(file: &str, program: &[Expr]) -> Result<Module> {
-    let mut compiler = Compiler {
-        file,
-        module: ModuleBuilder::new(&format!("{file}.ir")),
-        globals: BTreeMap::new(),
-        arities: BTreeSet::new(),
-        closures: 0,
-    };
-    values::declare(&mut compiler.module);
-    let thunk = compiler.interface(0);
-    generators::declare(&mut compiler.module, &thunk);
-
-    let (definitions, expressions): (Vec<_>, Vec<_>) =
-        program.iter().partition(|it| is_definition(it));
-    let definitions = definitions.into_iter().map(definition).collect::<Result<Vec<_>>>()?;
-    for &(name, params, body) in &definitions {
-        if name == "main" || compiler.globals.insert(name, params).is_some() {
-            bail!("line {}: the name `{name}` is taken", body.line);
-        }
-    }
-    for (name, params, body) in definitions {
-        let frame = Frame::new(compiler.module.function(name, Some(Type::ANY)));
-        compiler.function(frame, params, body)?;
-    }
-
-    let mut main = Frame::new(compiler.module.function("main", None));
-    symbols::make_table(&mut main.f);
-    for expression in expressions {
-        compiler.value(&mut main, expression)?;
-    }
-    main.f.ret(None);
-    compiler.module.define(main.f);
-    Ok(compiler.module.finish()?)
-}
-
-fn is_definition(expr: &Expr) -> bool {
-    matches!(expr.list(), Ok([head, ..]) if head.symbol().is_ok_and(|head| head == "define"))
-}
-
-/// The name, the parameters and the body.
-fn definition(expr: &Expr) -> Result<(&str, &[Expr], &Expr)> {
-    if let [_, head, body] = expr.list()?
-        && let [name, params @ ..] = head.list()?
-    {
-        return Ok((name.symbol()?, params, body));
-    }
-    bail!("line {}: expected `(define (name parameters...) body)`", expr.line)
-}
-
-struct Compiler<'p> {
-    file: &'p str,
-    module: ModuleBuilder,
-    /// The parameters of each top-level function.
-    globals: BTreeMap<&'p str, &'p [Expr]>,
-    /// The numbers of arguments that have an interface so far.
+/// What some modules have declared for later ones.
+#[derive(Default)]
+pub struct Exports {
+    /// The numbers of arguments that have an interface.
     arities: BTreeSet<usize>,
+    /// The names that have a static, which holds their latest definition.
+    cells: BTreeSet<String>,
+    /// Those of them that have been defined, and so hide any primitive of that name.
+    pub defined: BTreeSet<String>,
+}
+
+impl Exports {
+    pub fn add(&mut self, more: Self) {
+        self.arities.extend(more.arities);
+        self.cells.extend(more.cells);
+        self.defined.extend(more.defined);
+    }
+}
+
+pub struct Compiler<'p> {
+    file: &'p str,
+    pub module: ModuleBuilder,
+    /// The parameters of each top-level function.
+    pub globals: BTreeMap<&'p str, &'p [Expr]>,
+    pub exports: Exports,
+    /// Only in a REPL.
+    earlier: Option<&'p Exports>,
     closures: usize,
 }
 
 /// A function that is being compiled.
-struct Frame {
-    f: FunctionBuilder,
+pub struct Frame {
+    pub f: FunctionBuilder,
     locals: BTreeMap<String, Variable>,
     /// Of the innermost `try`.
     handler: Option<Label>,
 }
 
 impl Frame {
-    fn new(f: FunctionBuilder) -> Self {
+    pub fn new(f: FunctionBuilder) -> Self {
         Self { f, locals: BTreeMap::new(), handler: None }
     }
 
@@ -120,8 +90,19 @@ enum Next {
     Jump(Label),
 }
 
-impl Compiler<'_> {
-    fn function(&mut self, mut frame: Frame, params: &[Expr], body: &Expr) -> Result<()> {
+impl<'p> Compiler<'p> {
+    pub fn new(file: &'p str, module_name: &str, earlier: Option<&'p Exports>) -> Self {
+        let (module, globals) = (ModuleBuilder::new(module_name), BTreeMap::new());
+        Self { file, module, globals, exports: Exports::default(), earlier, closures: 0 }
+    }
+
+    pub fn declare_library(&mut self) {
+        values::declare(&mut self.module);
+        let thunk = self.interface(0);
+        generators::declare(&mut self.module, &thunk);
+    }
+
+    pub fn function(&mut self, mut frame: Frame, params: &[Expr], body: &Expr) -> Result<()> {
         for param in params {
             let name = param.symbol()?;
             frame.locals.insert(name.into(), frame.f.parameter(name, Type::ANY));
@@ -132,7 +113,7 @@ impl Compiler<'_> {
     }
 
     /// Compiles `expr`, and goes on in a block that has its value.
-    fn value(&mut self, frame: &mut Frame, expr: &Expr) -> Result<Variable> {
+    pub fn value(&mut self, frame: &mut Frame, expr: &Expr) -> Result<Variable> {
         frame.f.at(self.file, expr.line);
         match &expr.form {
             Form::Number(number) => Ok(frame.f.pack(*number)),
@@ -150,6 +131,11 @@ impl Compiler<'_> {
     fn variable(&mut self, frame: &mut Frame, name: &str, expr: &Expr) -> Result<Variable> {
         if let Some(&local) = frame.locals.get(name) {
             return Ok(local);
+        } else if self.earlier.is_some() {
+            let value = frame.f.load(self.cell(name));
+            let is_missing = frame.f.compare(CompareOp::Eq, value, Operand::NULL);
+            values::when(&mut frame.f, is_missing, |f| f.trap(&format!("`{name}` is not defined")));
+            return Ok(value);
         }
         let Some(&params) = self.globals.get(name) else {
             bail!("line {}: `{name}` is not defined", expr.line);
@@ -157,7 +143,18 @@ impl Compiler<'_> {
         // As a value, `f` is `(lambda (x y) (f x y))`. The space keeps `x` from hiding `f`.
         let param = |index| Expr { form: Form::Symbol(format!("arg {index}")), line: expr.line };
         let call: Vec<_> = [expr.clone()].into_iter().chain((0..params.len()).map(param)).collect();
-        self.closure(frame, &call[1..], &Expr { form: Form::List(call.clone()), line: expr.line })
+        let body = Expr { form: Form::List(call.clone()), line: expr.line };
+        self.closure(frame, "lambda", &call[1..], &body)
+    }
+
+    /// The first module to mention a name declares its static, so a caller may come before its callee.
+    pub fn cell(&mut self, name: &str) -> Place {
+        let cell = format!("global {name}");
+        let is_new = self.earlier.is_none_or(|earlier| !earlier.cells.contains(name));
+        if is_new && self.exports.cells.insert(name.into()) {
+            self.module.exported_static(&cell, Type::ANY);
+        }
+        Place::of_static(&cell)
     }
 
     /// Compiles `expr`, and ends the current block.
@@ -178,7 +175,7 @@ impl Compiler<'_> {
                 self.scoped(frame, name, value, body, next)?;
             }
             ("lambda", [params, body]) => {
-                let closure = self.closure(frame, params.list()?, body)?;
+                let closure = self.closure(frame, "lambda", params.list()?, body)?;
                 frame.deliver(closure, next);
             }
             ("quote", [name]) => {
@@ -248,30 +245,49 @@ impl Compiler<'_> {
         args: &[Expr],
         next: Next,
     ) -> Result<()> {
-        let global = head.symbol().ok().filter(|&name| !frame.locals.contains_key(name));
+        let is_defined = |name| {
+            [Some(&self.exports), self.earlier].iter().flatten().any(|it| it.defined.contains(name))
+        };
+        let global = head
+            .symbol()
+            .ok()
+            .filter(|&name| !frame.locals.contains_key(name) && !is_defined(name));
         let closure = global.is_none().then(|| self.value(frame, head)).transpose()?;
         let args = args.iter().map(|arg| self.value(frame, arg)).collect::<Result<Vec<_>>>()?;
         frame.f.at(self.file, head.line);
         let (name, count) = (global.unwrap_or_default(), args.len());
         if let Some(closure) = closure {
-            let function = frame.f.cast(closure, Type::class(&self.interface(count)));
-            frame.call(function.method("apply"), args, next);
+            self.apply(frame, closure, args, next);
         } else if self.globals.get(name).is_some_and(|params| params.len() == count) {
             frame.call(name.into(), args, next);
         } else if let Some(result) = values::primitive(&mut frame.f, name, &args)
             .or_else(|| generators::primitive(&mut frame.f, name, &args, frame.handler))
         {
             frame.deliver(result, next);
+        } else if self.earlier.is_some() {
+            let closure = self.variable(frame, name, head)?;
+            self.apply(frame, closure, args, next);
         } else {
             bail!("line {}: there is no function `{name}` of {count} arguments", head.line);
         }
         Ok(())
     }
 
+    fn apply(&mut self, frame: &mut Frame, closure: Variable, args: Vec<Variable>, next: Next) {
+        let function = frame.f.cast(closure, Type::class(&self.interface(args.len())));
+        frame.call(function.method("apply"), args, next);
+    }
+
     /// Each `lambda` is a class, with a field for each variable that it captures.
-    fn closure(&mut self, frame: &mut Frame, params: &[Expr], body: &Expr) -> Result<Variable> {
+    pub fn closure(
+        &mut self,
+        frame: &mut Frame,
+        title: &str,
+        params: &[Expr],
+        body: &Expr,
+    ) -> Result<Variable> {
         self.closures += 1;
-        let name = format!("lambda {}", self.closures);
+        let name = format!("{title} {}", self.closures);
         let interface = self.interface(params.len());
         let mut inner = Frame::new(self.module.function(&name, Some(Type::ANY)));
         inner.f.at(self.file, body.line);
@@ -292,9 +308,10 @@ impl Compiler<'_> {
     /// The interface of the closures that take `arity` arguments.
     fn interface(&mut self, arity: usize) -> String {
         let name = format!("Function{arity}");
-        if self.arities.insert(arity) {
+        let is_new = self.earlier.is_none_or(|earlier| !earlier.arities.contains(&arity));
+        if is_new && self.exports.arities.insert(arity) {
             let params = vec![Type::ANY; arity];
-            self.module.interface(&name).abstract_method("apply", params, Some(Type::ANY));
+            self.module.interface(&name).open().abstract_method("apply", params, Some(Type::ANY));
         }
         name
     }

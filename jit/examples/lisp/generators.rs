@@ -7,6 +7,7 @@ const START: &str = "lisp generate";
 /// `thunk` is the interface of the closures that take no arguments.
 pub fn declare(module: &mut ModuleBuilder, thunk: &str) {
     let mut f = module.function(START, Some(Type::ANY));
+    f.export();
     let body = f.parameter("body", Type::ANY);
     let body = f.cast(body, Type::class(thunk));
     f.tail_call(body.method("apply"), []);

@@ -18,12 +18,21 @@ pub enum Form {
 /// The compiler recurses on expressions.
 const MAX_DEPTH: usize = 200;
 
-pub fn read(source: &str) -> Result<Vec<Expr>> {
+fn without_comment(line: &str) -> &str {
+    line.split(';').next().unwrap_or_default()
+}
+
+/// How many more lists a line opens than it closes.
+pub fn depth_gained(line: &str) -> i64 {
+    without_comment(line).chars().map(|c| i64::from(c == '(') - i64::from(c == ')')).sum()
+}
+
+pub fn read(source: &str, first_line: u32) -> Result<Vec<Expr>> {
     // The lists that enclose the one being read, each with the line of its inner `(`.
     let mut enclosing = Vec::new();
     let mut items = Vec::new();
-    for (text, line) in source.lines().zip(1..) {
-        let code = text.split(';').next().unwrap_or_default();
+    for (text, line) in source.lines().zip(first_line..) {
+        let code = without_comment(text);
         for token in code.replace('(', " ( ").replace(')', " ) ").split_whitespace() {
             match token {
                 "(" if enclosing.len() == MAX_DEPTH => bail!("line {line}: nested too deeply"),

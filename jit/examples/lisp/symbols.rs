@@ -14,8 +14,8 @@ const BUCKETS: i64 = 256;
 const TABLE: &str = "lisp symbols";
 
 pub fn declare(module: &mut ModuleBuilder) {
-    module.class("Symbol").field("name", Type::I8.array());
-    module.static_field(TABLE, Type::ANY.array());
+    module.class("Symbol").export().field("name", Type::I8.array());
+    module.exported_static(TABLE, Type::ANY.array());
     define_intern(module);
     define_same_name(module);
 }
@@ -60,6 +60,7 @@ pub fn count(f: &mut FunctionBuilder) -> Variable {
 fn define_intern(module: &mut ModuleBuilder) {
     let mut function = module.function("lisp intern", Some(Type::class("Symbol")));
     let f = &mut function;
+    f.export();
     let wanted = f.parameter("name", Type::I8.array());
     let (table, slot) = (f.load(Place::of_static(TABLE)), bucket_of(f, wanted));
     let found = f.copy(Type::class("Symbol"), Operand::NULL);

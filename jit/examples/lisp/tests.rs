@@ -1,9 +1,10 @@
 use unbar::{Capture, Error, Module, TrapKind};
 
-use crate::{compiler, reader, run};
+use crate::repl::Repl;
+use crate::{modules, reader, run};
 
 fn compile(source: &str) -> anyhow::Result<Module> {
-    compiler::compile("test.lisp", &reader::read(source)?)
+    modules::compile("test.lisp", &reader::read(source, 1)?)
 }
 
 fn output(source: &str) -> String {
@@ -100,4 +101,50 @@ fn a_generator_yields_from_any_depth_and_passes_on_what_it_raises() {
         (print (try (next (generator (lambda () (raise 7)))) raised (+ raised 1)))
         (print (generator (lambda () 0)))";
     assert_eq!(output(source), "(1 2 3)\n8\n<generator>\n");
+}
+
+/// What it prints, and its messages.
+fn typed(input: &str) -> [String; 2] {
+    let (output, mut messages) = (Capture::default(), Vec::new());
+    Repl::new(output.clone()).unwrap().run(input.as_bytes(), &mut messages, "").unwrap();
+    [output.bytes(), messages].map(|bytes| String::from_utf8(bytes).unwrap())
+}
+
+#[test]
+fn the_repl_redefines_a_function_for_its_earlier_callers() {
+    let input = "(define (twice x) (step (step x)))
+        (define (step x)
+          (+ x 1)) ; (
+        (twice 5)
+        (define (step x) (* x 10)) (twice 5)
+        (next (generator (lambda () (yield (= (quote a) (quote a))))))";
+    assert_eq!(typed(input), ["twice\nstep\n7\nstep\n500\ntrue\n", ""]);
+}
+
+#[test]
+fn no_error_ends_the_repl() {
+    let input = "(define (deep n) (+ 1 (deep n)))\n(deep 0)\n(car 1 2)\n(if 1)\n)\n(raise 1)
+        (define (broken a b) (if))\n((lambda (a b) (car (list a b))) 3 4)\n(list";
+    let [output, messages] = typed(input);
+    assert_eq!(output, "deep\n3\n");
+    let headings: Vec<_> = messages.lines().filter(|line| !line.starts_with(' ')).collect();
+    let expected = [
+        "trap: stack overflow",
+        "trap: `car` is not defined",
+        "line 4: malformed or misplaced `if`",
+        "line 5: `)` closes nothing",
+        "trap: uncaught exception",
+        "line 7: malformed or misplaced `if`",
+        "line 9: `(` is never closed",
+    ];
+    assert_eq!(headings, expected);
+}
+
+#[test]
+fn the_repl_runs_the_demo_as_a_file_does() {
+    let [output, messages] = typed(include_str!("demo.lisp"));
+    assert_eq!(messages, "");
+    let as_file = self::output(include_str!("demo.lisp"));
+    let mut printed = output.lines();
+    assert!(as_file.lines().all(|line| printed.any(|it| it == line)), "{output}");
 }

@@ -10,8 +10,8 @@ use unbar::builder::{
 use crate::symbols;
 
 pub fn declare(module: &mut ModuleBuilder) {
-    module.class("Pair").field("car", Type::ANY).field("cdr", Type::ANY);
-    module.class("Raised").field("value", Type::ANY);
+    module.class("Pair").export().field("car", Type::ANY).field("cdr", Type::ANY);
+    module.class("Raised").export().field("value", Type::ANY);
     symbols::declare(module);
     define_show(module);
 }
@@ -56,12 +56,16 @@ pub fn primitive(f: &mut FunctionBuilder, name: &str, args: &[Variable]) -> Opti
             args.iter().rfold(empty, |rest, &item| pair(f, item, rest))
         }
         ("print", &[value]) => {
-            f.call("lisp show", [value.into()]);
-            f.print([]);
+            print(f, value);
             value
         }
         _ => return None,
     })
+}
+
+pub fn print(f: &mut FunctionBuilder, value: Variable) {
+    f.call("lisp show", [value.into()]);
+    f.print([]);
 }
 
 pub fn field(f: &mut FunctionBuilder, value: Variable, class: &str, name: &str) -> Variable {
@@ -105,6 +109,7 @@ fn comparison(f: &mut FunctionBuilder, op: CompareOp, [a, b]: [Variable; 2]) -> 
 /// The space keeps this function's name apart from those of the program.
 fn define_show(module: &mut ModuleBuilder) {
     let mut f = module.function("lisp show", None);
+    f.export();
     let value = f.parameter("value", Type::ANY);
     for (ty, show) in [
         (Type::I64, show_number as fn(&mut _, _)),

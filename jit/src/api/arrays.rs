@@ -28,7 +28,7 @@ impl Context<'_> {
     pub fn new_string(&mut self, bytes: impl AsRef<[u8]>) -> Result<Handle, Error> {
         let bytes = bytes.as_ref();
         let string =
-            self.allocate(self.program.loaded().image.immortals.byte_array, bytes.len())?;
+            self.allocate(self.modules.program.loaded().image.immortals.byte_array, bytes.len())?;
         self.write_elements(&string, 0, bytes).map(|()| string)
     }
 
@@ -103,7 +103,8 @@ impl Context<'_> {
     }
 
     fn new_array_named(&mut self, name: &str, length: usize) -> Result<Handle, Error> {
-        let ty = self.program.type_named(name).filter(|(ty, _)| ty.element().is_some());
+        let ty =
+            self.modules.declarations().type_named(name).filter(|(ty, _)| ty.element().is_some());
         let unknown = || Error::Usage(format!("the module never mentions the type `{name}`"));
         self.allocate(ty.ok_or_else(unknown)?.1, length)
     }

@@ -26,8 +26,7 @@ impl Backtrace {
     }
 
     pub(super) fn of_failure(program: &Program, failure: &Failure) -> Self {
-        let return_addresses = failure.return_addresses.clone();
-        Self::new(program, Trace { return_addresses, ..Trace::default() })
+        Self::new(program, Trace { calls: failure.calls.clone(), ..Trace::default() })
     }
 
     /// Innermost first, with inlined calls, and at most [`Trap::MAX_FRAMES`](crate::Trap::MAX_FRAMES).
@@ -62,7 +61,7 @@ impl fmt::Debug for Backtrace {
 impl Context<'_> {
     /// The calls that led to this host function, through any callbacks. Outside one it is empty.
     pub fn backtrace(&self) -> Backtrace {
-        Backtrace::new(self.program, self.mutator.trace())
+        Backtrace::new(&self.modules.program, self.mutator.trace())
     }
 
     /// The frames in a program's `Backtrace` or `Trap` object.
@@ -70,7 +69,7 @@ impl Context<'_> {
         self.expect_type(object, Type::BACKTRACE)?;
         let trace = self.mutator.trace_in(&object.0);
         let trace = trace.ok_or_else(|| Error::Fault("a backtrace is unreadable".into()))?;
-        Ok(Backtrace::new(self.program, trace))
+        Ok(Backtrace::new(&self.modules.program, trace))
     }
 
     /// Where the program was when a host function returned the error that the last failed call gave.
@@ -79,6 +78,6 @@ impl Context<'_> {
     /// An error that a host function passes on from its callback keeps the callback's frames. It is
     /// known by its text. A host function's context knows only the calls that were made through it.
     pub fn error_backtrace(&self) -> Option<Backtrace> {
-        self.failure.as_ref().map(|failure| Backtrace::of_failure(self.program, failure))
+        self.failure.as_ref().map(|failure| Backtrace::of_failure(&self.modules.program, failure))
     }
 }

@@ -4,7 +4,7 @@ use unbar_runtime::{Exit, Mutator, Word};
 
 use super::convert::{Convert, ConvertResult};
 use super::exits::{Failure, without_object};
-use super::{Program, Value};
+use super::{Modules, Value};
 use crate::artifact::EntryPoint;
 use crate::ir::Type;
 use crate::{Error, Handle};
@@ -14,7 +14,7 @@ use crate::{Error, Handle};
 /// Host functions are given one, and [`Vm::context`](crate::Vm::context) makes one. Every value is
 /// checked against the module's types, so nothing done here can corrupt the heap.
 pub struct Context<'vm> {
-    pub(super) program: &'vm Program,
+    pub(super) modules: &'vm Modules,
     pub(super) mutator: &'vm mut Mutator,
     /// Of the last call that failed. It is borrowed, since a VM's outlasts each of its contexts.
     pub(super) failure: &'vm mut Option<Failure>,
@@ -22,19 +22,31 @@ pub struct Context<'vm> {
 
 impl Context<'_> {
     /// Calls `@main` or an exported function, and gives its result if it has one.
-    /// [`Program::function`] gives a faster way.
+    /// [`Program::function`](crate::Program::function) gives a faster way.
     ///
     /// Threads that it spawns may still be running when it returns.
     pub fn call(&mut self, function: &str, args: &[Value]) -> Result<Option<Value>, Error> {
-        let found = self.program.entry_point(function).map_err(|error| self.refuse(error))?;
-        let mut args = self.arguments(&found.0, args).map_err(|error| self.refuse(error))?;
-        // SAFETY: the entry is this program's, and the arguments were just checked against it.
-        unsafe { self.invoke(found, &mut args) }
+        let found = self.modules.entry_point(function).map_err(|error| self.refuse(error))?;
+        // SAFETY: the entry is this VM's, and a module that exports anything stays.
+        unsafe { self.call_entry(&found, args) }
     }
 
     /// # Safety
     ///
-    /// The entry must be one of this context's program, and the arguments of its parameters' types.
+    /// The entry must be one of this context's VM, and its code must stay.
+    pub(super) unsafe fn call_entry(
+        &mut self,
+        entry: &(EntryPoint, usize),
+        args: &[Value],
+    ) -> Result<Option<Value>, Error> {
+        let mut args = self.arguments(&entry.0, args).map_err(|error| self.refuse(error))?;
+        // SAFETY: as the caller promises. The arguments were just checked against the entry.
+        unsafe { self.invoke(entry, &mut args) }
+    }
+
+    /// # Safety
+    ///
+    /// The entry must be as for [`Self::call_entry`], and the arguments of its parameters' types.
     #[inline]
     pub(super) unsafe fn invoke<R: ConvertResult>(
         &mut self,
@@ -70,12 +82,16 @@ impl Context<'_> {
     }
 
     pub(super) fn error(&self, exit: Exit) -> Error {
-        let error = self.program.error(exit);
-        if self.program.declarations().host_has_access { error } else { without_object(error) }
+        let error = self.modules.error(exit);
+        if self.modules.program.declarations().host_has_access {
+            error
+        } else {
+            without_object(error)
+        }
     }
 
     pub(super) fn arguments(&self, entry: &EntryPoint, args: &[Value]) -> Result<Vec<Word>, Error> {
-        let classes = &self.program.declarations().classes;
+        let classes = &self.modules.declarations().classes;
         entry.arguments(classes, args, |arg, ty| arg.clone().into_word(self, ty))
     }
 
@@ -83,7 +99,7 @@ impl Context<'_> {
     #[inline]
     pub(super) fn type_of(&self, handle: &Handle) -> Result<Type, Error> {
         let owned = self.mutator.owns(&handle.0);
-        match owned.then(|| self.program.numbered_type(handle.0.class())) {
+        match owned.then(|| self.modules.declarations().numbered_type(handle.0.class())) {
             Some(Some(ty)) => Ok(ty),
             Some(None) => Err(Error::Fault("a handle holds the statics".into())),
             None => Err(Error::Usage("the handle is from another VM".into())),
@@ -93,13 +109,13 @@ impl Context<'_> {
     /// Refuses an object of another VM, or one that is no `ty`.
     pub(super) fn expect_type(&self, handle: &Handle, ty: Type) -> Result<(), Error> {
         let own = self.type_of(handle)?;
-        let fits = self.program.declarations().classes.is_subtype(own, ty);
-        if fits { Ok(()) } else { Err(self.wrong_type(ty, &self.program.type_name(own))) }
+        let fits = self.modules.declarations().classes.is_subtype(own, ty);
+        if fits { Ok(()) } else { Err(self.wrong_type(ty, &self.modules.type_name(own))) }
     }
 
     #[cold]
     pub(super) fn wrong_type(&self, expected: Type, found: &str) -> Error {
-        Error::Usage(format!("expected {}, found {found}", self.program.type_name(expected)))
+        Error::Usage(format!("expected {}, found {found}", self.modules.type_name(expected)))
     }
 }
 

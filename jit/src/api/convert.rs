@@ -111,7 +111,7 @@ impl Convert for Handle {
 
     #[inline]
     fn into_word(self, context: &Context, ty: Type) -> Result<Word, String> {
-        let classes = &context.program.declarations().classes;
+        let classes = &context.modules.declarations().classes;
         match context.type_of(&self) {
             Ok(own) if own == ty || classes.is_subtype(own, ty) => Ok(Word::Ref(Some(self.0))),
             Ok(own) => Err(classes.type_name(own)),

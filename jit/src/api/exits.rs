@@ -3,10 +3,10 @@
 use std::any::Any;
 use std::panic::resume_unwind;
 
-use unbar_runtime::Exit;
 use unbar_runtime::abi::TrapCode;
+use unbar_runtime::{Calls, Exit};
 
-use super::Program;
+use super::Modules;
 use crate::{Error, Handle, Trap, TrapKind};
 
 // A trap learns that it is truncated from a frame beyond those that it shows.
@@ -16,46 +16,48 @@ const _: () = assert!(Exit::MAX_BACKTRACE > Trap::MAX_FRAMES);
 struct Panic(Box<dyn Any + Send>);
 
 pub(super) fn carry_panic(payload: Box<dyn Any + Send>) -> Exit {
-    Exit::Host { carried: Box::new(Panic(payload)), backtrace: Vec::new() }
+    Exit::Host { carried: Box::new(Panic(payload)), backtrace: Calls::default() }
 }
 
 /// `trap` has the frames that the exception has already left, if it comes from a callback.
 pub(super) fn carry_exception(object: Handle, trap: Trap) -> Exit {
-    Exit::Exception { object: object.0, carried: Some(Box::new(trap)), backtrace: Vec::new() }
+    Exit::Exception { object: object.0, carried: Some(Box::new(trap)), backtrace: Calls::default() }
 }
 
 /// Where a host function returned an error that has no backtrace of its own.
 pub(super) struct Failure {
     /// Errors have no identity, so one with the same text counts as this one, passed on.
     text: String,
-    pub return_addresses: Vec<usize>,
+    pub calls: Calls,
 }
 
 impl Failure {
     pub fn of(exit: &Exit) -> Option<Self> {
         let Exit::Host { carried, backtrace } = exit else { return None };
         let error = carried.downcast_ref().filter(|error| !matches!(error, Error::Trap(_)))?;
-        Some(Self { text: error.to_string(), return_addresses: backtrace.clone() })
+        Some(Self { text: error.to_string(), calls: backtrace.clone() })
     }
 }
 
 /// `callback` is the last failure of a call that the host function made.
 pub(super) fn carry_error(error: Error, callback: Option<Failure>) -> Exit {
     let passed_on = callback.filter(|failure| failure.text == error.to_string());
-    let backtrace = passed_on.map(|failure| failure.return_addresses).unwrap_or_default();
+    let backtrace = passed_on.map(|failure| failure.calls).unwrap_or_default();
     Exit::Host { carried: Box::new(error), backtrace }
 }
 
-impl Program {
+impl Modules {
     /// A host function's panic goes on from here, now that no generated frame is in its way.
     pub(super) fn error(&self, exit: Exit) -> Error {
         match exit {
             Exit::Trap { code, backtrace } => self.trap(self.kind(code), &backtrace).into(),
             Exit::Exception { object, carried, backtrace } => {
                 let inner = carried.and_then(|carried| carried.downcast::<Trap>().ok());
-                let inner =
-                    inner.map_or_else(|| self.trap(TrapKind::UncaughtException, &[]), |trap| *trap);
-                let trap = inner.called_from(self.loaded().backtrace(&backtrace));
+                let inner = inner.map_or_else(
+                    || self.trap(TrapKind::UncaughtException, &Calls::default()),
+                    |trap| *trap,
+                );
+                let trap = inner.called_from(self.program.loaded().backtrace(&backtrace));
                 let trap = Trap { kind: TrapKind::UncaughtException, ..trap };
                 Error::Exception { trap, object: Handle(object) }
             }
@@ -63,12 +65,12 @@ impl Program {
             Exit::Output(cause) => Error::Output(cause),
             Exit::System(cause) => Error::System(cause),
             Exit::Fault { message, backtrace } => {
-                let locations = self.loaded().backtrace(&backtrace);
+                let locations = self.program.loaded().backtrace(&backtrace);
                 Error::Fault(locations.fold(message, |text, at| format!("{text}\n  at {at}")))
             }
             Exit::Host { carried, backtrace } => match carried.downcast().map(|carried| *carried) {
                 Ok(Error::Trap(trap)) => {
-                    trap.called_from(self.loaded().backtrace(&backtrace)).into()
+                    trap.called_from(self.program.loaded().backtrace(&backtrace)).into()
                 }
                 Ok(error) => error,
                 Err(other) => {
@@ -79,8 +81,8 @@ impl Program {
         }
     }
 
-    fn trap(&self, kind: TrapKind, backtrace: &[usize]) -> Trap {
-        Trap::new(kind, self.loaded().backtrace(backtrace))
+    fn trap(&self, kind: TrapKind, backtrace: &Calls) -> Trap {
+        Trap::new(kind, self.program.loaded().backtrace(backtrace))
     }
 
     pub(super) fn kind(&self, code: TrapCode) -> TrapKind {
@@ -100,8 +102,7 @@ impl Program {
             TrapCode::BadResume => TrapKind::BadResume,
             TrapCode::BadSuspend => TrapKind::BadSuspend,
             TrapCode::Explicit(text) => {
-                let text = &self.loaded().image.immortals.strings[text as usize];
-                TrapKind::Explicit(String::from_utf8_lossy(text).into_owned())
+                TrapKind::Explicit(String::from_utf8_lossy(&self.string(text)).into_owned())
             }
         }
     }

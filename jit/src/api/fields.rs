@@ -75,21 +75,22 @@ impl<'a> Member<'a> {
     }
 }
 
-impl Program {
+impl Declarations {
     /// The fields of a class, and then those of each superclass. An array has none.
     fn fields_of(&self, ty: Type) -> impl Iterator<Item = impl Iterator<Item = &Field>> {
-        let Declarations { classes, fields, .. } = self.declarations();
+        let Self { classes, fields, .. } = self;
         let owners = ty.as_class().into_iter().flat_map(|class| classes.ancestors(class));
         owners.map(|class| classes[class].fields.iter().map(|id| &fields[id.index()]))
     }
 
     fn field_of(&self, ty: Type, name: &str) -> Result<&Field, Error> {
-        let missing = || Error::Usage(format!("{} has no field `{name}`", self.type_name(ty)));
+        let missing =
+            || Error::Usage(format!("{} has no field `{name}`", self.classes.type_name(ty)));
         self.fields_of(ty).flatten().find(|field| field.name == name).ok_or_else(missing)
     }
 
     fn exported_static(&self, name: &str) -> Result<&Field, Error> {
-        let statics = &self.declarations().statics;
+        let statics = &self.statics;
         let name = name.strip_prefix('@').filter(|_| !statics.contains_key(name)).unwrap_or(name);
         match statics.get(name) {
             Some((field, true)) => Ok(field),
@@ -98,12 +99,15 @@ impl Program {
         }
         .map_err(Error::Usage)
     }
+}
 
+impl Program {
     /// Looks up a field of a class, its own or an inherited one, and checks its type.
     pub fn field<T: Typed>(&self, class: &str, name: &str) -> Result<TypedField<T>, Error> {
         let missing = || Error::Usage(format!("the module has no class `{class}`"));
-        let (owner, first) = self.type_named(class).ok_or_else(missing)?;
-        let (field, title) = (self.field_of(owner, name)?.clone(), format!("`{class}.{name}`"));
+        let (owner, first) = self.declarations().type_named(class).ok_or_else(missing)?;
+        let (field, title) =
+            (self.declarations().field_of(owner, name)?.clone(), format!("`{class}.{name}`"));
         if !T::suits(field.ty) {
             let (declared, rust) = (self.type_name(field.ty), T::NAME);
             let flaw =
@@ -113,7 +117,8 @@ impl Program {
         // Classes are numbered in preorder.
         let Declarations { classes, numbered_types, .. } = self.declarations();
         let later = numbered_types[first.0 as usize..].iter();
-        let count = later.take_while(|&&ty| classes.is_subtype(ty, owner)).count();
+        let count =
+            later.take_while(|ty| ty.is_some_and(|ty| classes.is_subtype(ty, owner))).count();
         let (program, classes) = (self.clone(), first.0..first.0 + count as u32);
         Ok(TypedField { program, owner, classes, field, title, ty: PhantomData })
     }
@@ -138,7 +143,8 @@ impl Context<'_> {
     /// The name and value of each field, in the order of their declarations, inherited ones first.
     /// An array has none.
     pub fn fields(&self, object: &Handle) -> Result<Vec<(String, Value)>, Error> {
-        let by_class: Vec<_> = self.program.fields_of(self.type_of(object)?).collect();
+        let declared = self.modules.declarations();
+        let by_class: Vec<_> = declared.fields_of(self.type_of(object)?).collect();
         let named = by_class.into_iter().rev().flatten().map(|field| {
             // SAFETY: it is a field of the object's own class.
             (field.name.clone(), unsafe { member(&object.0, field) }.value(self))
@@ -148,20 +154,25 @@ impl Context<'_> {
 
     /// Reads an `export static`. The passes take it that the host leaves the others alone.
     pub fn static_value(&self, name: &str) -> Result<Value, Error> {
-        let (field, statics) = (self.program.exported_static(name)?, self.mutator.statics_object());
-        // SAFETY: the statics are the fields of that object.
-        Ok(unsafe { member(&statics, field) }.value(self))
+        let statics = self.mutator.statics_object();
+        Ok(self.find_static(&statics, name)?.value(self))
     }
 
     /// Writes an `export static`.
     pub fn set_static(&mut self, name: &str, value: impl Into<Value>) -> Result<(), Error> {
-        let (field, statics) = (self.program.exported_static(name)?, self.mutator.statics_object());
-        // SAFETY: the statics are the fields of that object.
-        unsafe { member(&statics, field) }.set_value(self, value.into())
+        let statics = self.mutator.statics_object();
+        self.find_static(&statics, name)?.set_value(self, value.into())
+    }
+
+    fn find_static<'a>(&self, statics: &'a Root, name: &str) -> Result<Member<'a>, Error> {
+        let declared = self.modules.declarations();
+        // SAFETY: both callers pass the object whose fields are the statics.
+        Ok(unsafe { member(statics, declared.exported_static(name)?) })
     }
 
     fn find_field<'a>(&self, object: &'a Handle, name: &str) -> Result<Member<'a>, Error> {
-        let field = self.program.field_of(self.type_of(object)?, name)?;
+        let declared = self.modules.declarations();
+        let field = declared.field_of(self.type_of(object)?, name)?;
         // SAFETY: it is a field of the object's own class.
         Ok(unsafe { member(&object.0, field) })
     }
@@ -182,7 +193,7 @@ unsafe fn member<'a>(object: &'a Root, field: &Field) -> Member<'a> {
 pub struct TypedField<T> {
     program: Program,
     owner: Type,
-    /// The numbers of that class and its subclasses.
+    /// The numbers of that class and of the program's own subclasses.
     classes: Range<u32>,
     field: Field,
     /// For messages.
@@ -206,7 +217,7 @@ impl<T: Typed> TypedField<T> {
 
     #[inline]
     fn member_of<'a>(&self, context: &Context, object: &'a Handle) -> Result<Member<'a>, Error> {
-        if !self.program.is(context.program) {
+        if !self.program.is(&context.modules.program) {
             return Err(of_another_program(&self.title));
         } else if !context.mutator.owns(&object.0) || !self.classes.contains(&object.0.class().0) {
             context.expect_type(object, self.owner)?;

@@ -37,7 +37,7 @@ impl Program {
         &self,
         name: &str,
     ) -> Result<TypedFunction<A, R>, Error> {
-        let entry = self.entry_point(name)?.clone();
+        let entry = self.declarations().entry_point(name)?.clone();
         let name = name.strip_prefix('@').unwrap_or(name);
         check_signature::<A, R>(self, &entry.0.signature)
             .map_err(|flaw| Error::Usage(format!("@{name} {flaw}")))?;
@@ -50,7 +50,7 @@ impl<A: Arguments, R: Returned> TypedFunction<A, R> {
     #[inline]
     pub fn call(&self, context: &mut Context, args: A) -> Result<R, Error> {
         let (entry, program) = (&self.entry.0, &self.program);
-        if !program.is(context.program) {
+        if !program.is(&context.modules.program) {
             return Err(context.refuse(of_another_program(&entry.heading)));
         }
         let mut words =

@@ -8,10 +8,10 @@ use unbar_runtime::{Exit, Host, HostCall, Symbols, abi};
 
 use super::convert::{Convert, ConvertArguments, ConvertResult, check_signature, for_each_arity};
 use super::exits::{carry_error, carry_exception, carry_panic};
-use super::symbols::ProgramSymbols;
-use super::{Context, Program, Value};
+use super::{Context, Modules, Program, Value};
 use crate::ir::{Extern, Signature};
-use crate::{Error, Trap, TrapKind};
+use crate::system::System;
+use crate::{Error, Grants, Handle, Trap, TrapKind};
 
 /// A closure, before it has been checked against its declaration.
 pub struct Supplied {
@@ -19,7 +19,7 @@ pub struct Supplied {
     pub(super) body: Body,
 }
 
-type Serve = dyn Fn(&Program, &Extern, HostCall) -> Result<u64, Box<Exit>> + Send + Sync;
+type Serve = dyn Fn(&Modules, &Extern, HostCall) -> Result<u64, Box<Exit>> + Send + Sync;
 
 pub(super) enum Body {
     Ordinary(Box<Serve>),
@@ -33,11 +33,11 @@ impl Supplied {
         + Sync
         + 'static,
     ) -> Self {
-        let serve = move |program: &Program, declared: &Extern, call: HostCall| {
+        let serve = move |modules: &Modules, declared: &Extern, call: HostCall| {
             let types = declared.signature.params.iter().enumerate();
             let args: Vec<_> = types.map(|(at, &ty)| Value::of(call.argument(at), ty)).collect();
             let function = &function;
-            respond(program, declared, call, move |context| function(context, &args))
+            respond(modules, declared, call, move |context| function(context, &args))
         };
         Self { check: |_, _| Ok(()), body: Body::Ordinary(Box::new(serve)) }
     }
@@ -45,9 +45,9 @@ impl Supplied {
     fn typed<A: ConvertArguments, R: Outcome>(
         function: impl Fn(&mut Context, A) -> R + Send + Sync + 'static,
     ) -> Self {
-        let serve = move |program: &Program, declared: &Extern, call: HostCall| {
+        let serve = move |modules: &Modules, declared: &Extern, call: HostCall| {
             let args = A::from_call(&call, &declared.signature.params);
-            respond(program, declared, call, |context| {
+            respond(modules, declared, call, |context| {
                 function(context, args.ok_or_else(null_reference)?).into_outcome()
             })
         };
@@ -76,7 +76,7 @@ fn null_reference() -> Error {
 /// Runs a host function, and checks what it returns or throws.
 #[inline]
 fn respond<R: ConvertResult>(
-    program: &Program,
+    modules: &Modules,
     declared: &Extern,
     call: HostCall,
     function: impl FnOnce(&mut Context) -> Result<R, Error>,
@@ -85,11 +85,11 @@ fn respond<R: ConvertResult>(
         let failure = &mut None;
         let run = || {
             // The closure gets a context of its own, since it could replace that with another VM's.
-            let result = function(&mut Context { program, mutator, failure });
-            let context = Context { program, mutator, failure };
+            let result = function(&mut Context { modules, mutator, failure });
+            let context = Context { modules, mutator, failure };
             let word = result.and_then(|result| {
                 let word = result.into_result(&context, declared.signature.result);
-                word.map_err(|found| wrong_result(program, declared, &found))
+                word.map_err(|found| wrong_result(&modules.program, declared, &found))
             });
             word.map_err(|error| Box::new(exit_for(error, context)))
         };
@@ -170,15 +170,34 @@ macro_rules! closures {
 }
 for_each_arity!(closures);
 
+fn system_function(system: System) -> Supplied {
+    Supplied::typed(move |context, (operation, first, second, array): (i32, i64, i64, Handle)| {
+        let mut bytes = context.bytes(&array)?;
+        let result = system.call(operation, [first, second], &mut bytes);
+        if System::fills_bytes(operation) && result > 0 {
+            context.write_elements(&array, 0, &bytes[..result as usize])?;
+        }
+        Ok(result)
+    })
+}
+
 /// One closure for each of a program's `extern` declarations.
 pub(super) struct HostFunctions {
-    symbols: ProgramSymbols,
+    modules: Arc<Modules>,
     bodies: Vec<Body>,
     leaves: Vec<abi::Leaf>,
 }
 
 impl HostFunctions {
-    pub fn new(program: &Program, mut supplied: Vec<(String, Supplied)>) -> Result<Self, Error> {
+    pub fn new(
+        modules: Arc<Modules>,
+        mut supplied: Vec<(String, Supplied)>,
+        grants: Grants,
+    ) -> Result<Self, Error> {
+        let program = &modules.program;
+        if let Some(declared) = program.declarations().externs.iter().find(|it| it.is_system()) {
+            supplied.insert(0, (declared.name.clone(), system_function(System::new(grants))));
+        }
         let bodies = program.declarations().externs.iter().map(|declared| {
             let (name, leaf) = (&declared.name, if declared.is_leaf { "leaf " } else { "" });
             let index = supplied.iter().position(|(supplied, _)| supplied == name);
@@ -199,16 +218,18 @@ impl HostFunctions {
             Body::Leaf { leaf, .. } => *leaf,
             Body::Ordinary(_) => abi::Leaf::default(),
         });
-        Ok(Self { symbols: ProgramSymbols(program.clone()), leaves: leaves.collect(), bodies })
+        Ok(Self { modules, leaves: leaves.collect(), bodies })
     }
 }
 
 impl Host for HostFunctions {
     #[inline]
     fn serve(&self, call: HostCall) -> Result<u64, Box<Exit>> {
-        let (ProgramSymbols(program), index) = (&self.symbols, call.index());
+        let (modules, index) = (&*self.modules, call.index());
         match &self.bodies[index] {
-            Body::Ordinary(serve) => serve(program, &program.declarations().externs[index], call),
+            Body::Ordinary(serve) => {
+                serve(modules, &modules.program.declarations().externs[index], call)
+            }
             Body::Leaf { .. } => unreachable!("generated code calls a leaf directly"),
         }
     }
@@ -218,6 +239,6 @@ impl Host for HostFunctions {
     }
 
     fn symbols(&self) -> Option<&dyn Symbols> {
-        Some(&self.symbols)
+        Some(&*self.modules)
     }
 }

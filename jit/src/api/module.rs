@@ -16,16 +16,18 @@ use crate::front::text;
 use crate::ir::{self, FuncId};
 use crate::opt::Unit;
 use crate::opt::passes::{self, Optimized};
-use crate::{CompileMode, CompileOptions, Error, Limits, PassSet, Profile, Target, interp};
+use crate::{CompileMode, CompileOptions, Error, Grants, Limits, PassSet, Profile, Target, interp};
 
 /// A verified module. It is cheap to clone, and prints as IR.
 #[derive(Clone)]
-pub struct Module(Arc<Verified>);
+pub struct Module {
+    written: Arc<Written>,
+    ir: Arc<ir::Module>,
+}
 
-struct Verified {
+struct Written {
     file_name: String,
     source: LazyLock<String, Box<dyn FnOnce() -> String + Send + UnwindSafe>>,
-    ir: Arc<ir::Module>,
 }
 
 /// How far [`Module::emit`] takes the code.
@@ -59,27 +61,49 @@ impl Module {
         source: impl FnOnce() -> String + Send + UnwindSafe + 'static,
     ) -> Self {
         let source = LazyLock::new(Box::new(source) as _);
-        Self(Arc::new(Verified { file_name: file_name.into(), source, ir: Arc::new(ir) }))
+        Self {
+            written: Arc::new(Written { file_name: file_name.into(), source }),
+            ir: Arc::new(ir),
+        }
+    }
+
+    /// As one that shares its VM, or does not.
+    pub(super) fn for_options(&self, options: &CompileOptions) -> Self {
+        if self.ir.shares_vm == options.loading {
+            return self.clone();
+        }
+        let _scope = nmt::scope(Category::Module);
+        let ir = ir::Module { shares_vm: options.loading, ..ir::Module::clone(&self.ir) };
+        Self { written: self.written.clone(), ir: Arc::new(ir) }
     }
 
     /// The name that messages use for it.
     pub fn file_name(&self) -> &str {
-        &self.0.file_name
+        &self.written.file_name
     }
 
     /// The text that line numbers refer to. That of a built module is written at the first call.
     pub fn source(&self) -> &str {
         let _scope = nmt::scope(Category::Module);
-        &self.0.source
+        &self.written.source
     }
 
     /// The names of the functions that the host must supply.
     pub fn externs(&self) -> impl Iterator<Item = &str> {
-        self.ir().externs.values().map(|declared| declared.name.as_str())
+        self.ir()
+            .externs
+            .values()
+            .filter(|declared| !declared.is_system())
+            .map(|declared| declared.name.as_str())
+    }
+
+    /// Whether it has a `@main`.
+    pub fn has_main(&self) -> bool {
+        self.ir().main().is_some()
     }
 
     pub(crate) fn ir(&self) -> &Arc<ir::Module> {
-        &self.0.ir
+        &self.ir
     }
 
     pub(super) fn main(&self) -> Result<FuncId, Error> {
@@ -105,7 +129,7 @@ impl Module {
         output: &mut dyn Write,
         limits: Limits,
     ) -> Result<i32, Error> {
-        self.run_interpreter(args, &[], output, limits)
+        self.run_interpreter(args, &[], output, (limits, Grants::default()))
     }
 
     /// As [`Module::interpret_within`], with the words of a command line. They are the
@@ -116,8 +140,19 @@ impl Module {
         output: &mut dyn Write,
         limits: Limits,
     ) -> Result<i32, Error> {
+        self.interpret_granted(words, output, limits, Grants::default())
+    }
+
+    /// As [`Module::interpret_command`], for a program that may reach files, an environment or input.
+    pub fn interpret_granted(
+        &self,
+        words: &[impl AsRef<str>],
+        output: &mut dyn Write,
+        limits: Limits,
+        grants: Grants,
+    ) -> Result<i32, Error> {
         let words: Vec<_> = words.iter().map(AsRef::as_ref).collect();
-        self.run_interpreter(&self.main_arguments(&words)?, &words, output, limits)
+        self.run_interpreter(&self.main_arguments(&words)?, &words, output, (limits, grants))
     }
 
     fn run_interpreter(
@@ -125,14 +160,14 @@ impl Module {
         args: &[Value],
         words: &[&str],
         output: &mut dyn Write,
-        limits: Limits,
+        bounds: (Limits, Grants),
     ) -> Result<i32, Error> {
         let main = self.main()?;
         let constant = |arg: &Value, ty| arg.constant(ty).ok_or_else(|| arg.kind().into());
         let constants =
             EntryPoint::of(self.ir(), main).arguments(&self.ir().classes, args, constant)?;
         let _scope = nmt::scope(Category::Heap);
-        interp::run(self.ir(), main, &constants, words, output, limits)
+        interp::run(self.ir(), main, &constants, words, output, bounds)
     }
 
     /// Runs the passes, and generates no code.
@@ -144,17 +179,18 @@ impl Module {
     pub fn optimize_with(&self, options: &CompileOptions) -> Result<Optimization, Error> {
         let _scope = nmt::scope(Category::Compiler);
         let profile = options.profile.as_ref().map(|it| it.applied_to(self.ir()));
-        let unit = Unit::whole(self.ir(), profile.unwrap_or_default());
+        let module = self.for_options(options);
+        let unit = Unit::whole(module.ir(), profile.unwrap_or_default());
         let optimized = passes::run(unit.interruptible(options.interruptible), options.passes)?;
         let probes = Probes::new(&optimized.functions());
-        Ok(Optimization { module: self.clone(), optimized, probes })
+        Ok(Optimization { module, optimized, probes })
     }
 
     /// Compiles to native code for this machine, now or as the program runs.
     pub fn compile(&self, options: &CompileOptions) -> Result<Program, Error> {
         match (options.compile, options.tier_stress) {
             (CompileMode::Eager, None) => Program::compile(self.optimize_with(options)?, options),
-            _ => Program::with_tiers(self, options),
+            _ => Program::with_tiers(&self.for_options(options), options),
         }
     }
 
@@ -177,7 +213,7 @@ impl Module {
             let Optimization { optimized, probes, .. } = &optimization;
             let is_host = target == Target::host();
             let processor = if is_host { Processor::host() } else { Processor::baseline(target) };
-            let backend = Backend::eager(self.ir(), optimized, options, &processor)?;
+            let backend = Backend::eager(optimization.source(), optimized, options, &processor)?;
             write(Listing::new(&Lowering::of_unit(&backend, optimized, probes), self.source()))
         };
         match stage {

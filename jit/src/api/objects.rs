@@ -10,12 +10,12 @@ impl Context<'_> {
     /// Makes an instance of a class, with every field zero, false or null.
     pub fn new_object(&mut self, class: &str) -> Result<Handle, Error> {
         let refused = |why| Error::Usage(format!("cannot make a `{class}`: {why}"));
-        let found = self.program.type_named(class);
+        let found = self.modules.declarations().type_named(class);
         let found = found.and_then(|(ty, number)| Some((ty.as_class()?, number)));
         let (id, number) = found.ok_or_else(|| refused("the module has no such class"))?;
         if let Some(built_in) = id.as_built_in() {
             Err(refused(origin_of(built_in)))
-        } else if self.program.declarations().classes.unimplemented(id).is_some() {
+        } else if self.modules.declarations().classes.unimplemented(id).is_some() {
             Err(refused("it has an abstract method"))
         } else {
             self.allocate(number, 0)
@@ -24,7 +24,7 @@ impl Context<'_> {
 
     /// The object's class or array type, as the IR names it.
     pub fn type_name(&self, object: &Handle) -> Result<String, Error> {
-        Ok(self.program.type_name(self.type_of(object)?))
+        Ok(self.modules.type_name(self.type_of(object)?))
     }
 
     /// Whether two handles hold one object.

@@ -3,8 +3,6 @@
 use std::io::{Read, Write};
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashMap;
-use unbar_runtime::abi::ClassId;
 use unbar_runtime::nmt::{self, Category};
 
 use super::arguments::no_main;
@@ -24,8 +22,6 @@ struct Compiled {
     options: CompileOptions,
     processor: Processor,
     provenance: Provenance,
-    /// Each class and array type, by the name that the IR gives it. Only the host needs them.
-    types: OnceLock<FxHashMap<String, (Type, ClassId)>>,
 }
 
 /// Where a program's IR is. Running it needs none.
@@ -65,8 +61,7 @@ impl Program {
         let capacity = artifact.code.bytes.len();
         let loaded = Loaded::new(artifact, capacity, options.perf_map)?;
         let _scope = nmt::scope(Category::Symbol);
-        let (loaded, types) = (Arc::new(loaded), OnceLock::new());
-        Ok(Self(Arc::new(Compiled { loaded, options, processor, provenance, types })))
+        Ok(Self(Arc::new(Compiled { loaded: Arc::new(loaded), options, processor, provenance })))
     }
 
     pub(super) fn with_tiers(module: &Module, options: &CompileOptions) -> Result<Self, Error> {
@@ -79,13 +74,7 @@ impl Program {
         let (loaded, processor) = (tiers.loaded().clone(), Processor::host());
         let (module, options, optimization) = (module.clone(), options.clone(), OnceLock::new());
         let provenance = Provenance::Tiered { module, tiers, optimization };
-        Ok(Self(Arc::new(Compiled {
-            loaded,
-            options,
-            processor,
-            provenance,
-            types: OnceLock::new(),
-        })))
+        Ok(Self(Arc::new(Compiled { loaded, options, processor, provenance })))
     }
 
     /// What its baseline code has counted so far, in all its VMs. `None` if it was compiled eagerly.
@@ -157,6 +146,7 @@ impl Program {
             Provenance::Saved { source, module, .. } => module.get_or_init(|| {
                 Module::parse(&self.declarations().file_name, source)
                     .expect("this build compiled it")
+                    .for_options(self.options())
             }),
             Provenance::Executable => unreachable!("a runner never asks for IR"),
         }
@@ -210,37 +200,24 @@ impl Program {
         entry_points.get("main").ok_or_else(|| no_main(file_name))
     }
 
+    pub(crate) fn type_name(&self, ty: Type) -> String {
+        self.declarations().classes.type_name(ty)
+    }
+}
+
+impl Declarations {
     /// A function that the host may call, with the number of its adapter.
     pub(super) fn entry_point(&self, name: &str) -> Result<&(EntryPoint, usize), Error> {
-        let entry_points = &self.declarations().entry_points;
-        let name =
-            name.strip_prefix('@').filter(|_| !entry_points.contains_key(name)).unwrap_or(name);
-        entry_points.get(name).ok_or_else(|| {
-            Error::Usage(match self.declarations().functions.iter().any(|it| it == name) {
+        let name = name
+            .strip_prefix('@')
+            .filter(|_| !self.entry_points.contains_key(name))
+            .unwrap_or(name);
+        self.entry_points.get(name).ok_or_else(|| {
+            Error::Usage(match self.functions.iter().any(|it| it == name) {
                 true => format!("@{name} is not exported: declare it with `export func`"),
                 false => format!("the module has no function @{name}"),
             })
         })
-    }
-
-    /// A class or an array type, with its number.
-    pub(super) fn type_named(&self, name: &str) -> Option<(Type, ClassId)> {
-        let types = self.0.types.get_or_init(|| {
-            let _scope = nmt::scope(Category::Symbol);
-            let numbered = self.declarations().numbered_types.iter().zip(0..);
-            numbered.map(|(&ty, id)| (self.type_name(ty), (ty, ClassId(id)))).collect()
-        });
-        types.get(name).copied()
-    }
-
-    /// The type that a number in a header stands for. The statics have none.
-    #[inline]
-    pub(crate) fn numbered_type(&self, id: ClassId) -> Option<Type> {
-        self.declarations().numbered_types.get(id.0 as usize).copied()
-    }
-
-    pub(crate) fn type_name(&self, ty: Type) -> String {
-        self.declarations().classes.type_name(ty)
     }
 }
 

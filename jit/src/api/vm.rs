@@ -1,6 +1,7 @@
 //! One heap and its threads, running one program.
 
 use std::io::Write;
+use std::sync::Arc;
 use std::time::Duration;
 
 use unbar_runtime::{Config, Exit, Runtime, SetupError, Word};
@@ -8,8 +9,9 @@ use unbar_runtime::{Config, Exit, Runtime, SetupError, Word};
 use super::exits::{Failure, without_object};
 use super::host::{HostFunctions, Supplied};
 use super::typed::{HostFunction, LeafFunction};
-use super::{Backtrace, Context, Interrupter, Program, Value};
-use crate::Error;
+use super::{Backtrace, Context, Interrupter, Modules, Program, Value};
+use crate::artifact::EntryPoint;
+use crate::{Error, Grants};
 
 /// A heap with a program's statics in it, and the threads that the program has spawned.
 ///
@@ -18,7 +20,7 @@ use crate::Error;
 /// threads, the drop does not wait: the memory goes soon after that code has returned.
 pub struct Vm {
     runtime: Runtime,
-    program: Program,
+    modules: Arc<Modules>,
     failure: Option<Failure>,
 }
 
@@ -30,19 +32,24 @@ impl Vm {
 
     /// Starts to configure a VM.
     pub fn builder(program: &Program) -> VmBuilder {
-        VmBuilder { program: program.clone(), config: Config::default(), host: Vec::new() }
+        VmBuilder {
+            program: program.clone(),
+            config: Config::default(),
+            host: Vec::new(),
+            grants: Grants::default(),
+        }
     }
 
     /// The program that it runs.
     pub fn program(&self) -> &Program {
-        &self.program
+        &self.modules.program
     }
 
     /// Gives access to its objects.
     #[inline]
     pub fn context(&mut self) -> Context<'_> {
-        let Self { runtime, program, failure } = self;
-        Context { program, mutator: runtime.mutator(), failure }
+        let Self { runtime, modules, failure } = self;
+        Context { modules, mutator: runtime.mutator(), failure }
     }
 
     /// Short for [`Context::call`].
@@ -56,8 +63,20 @@ impl Vm {
     /// On one of the VM's own threads, which would wait for itself, it gives [`Error::Usage`].
     pub fn run_main(&mut self, args: &[Value]) -> Result<i32, Error> {
         self.failure = None;
-        let program = self.program.clone();
-        let (entry, adapter) = program.main()?;
+        let program = self.program().clone();
+        // SAFETY: it is the program's own.
+        unsafe { self.run_entry(program.main()?, args) }
+    }
+
+    /// # Safety
+    ///
+    /// The entry must be one of this VM, and its code must stay.
+    pub(super) unsafe fn run_entry(
+        &mut self,
+        (entry, adapter): &(EntryPoint, usize),
+        args: &[Value],
+    ) -> Result<i32, Error> {
+        self.failure = None;
         if self.runtime.owns_this_thread() {
             let refusal = "`run_main` waits for the VM's threads, so none of them can call it";
             return Err(Error::Usage(refusal.into()));
@@ -78,7 +97,7 @@ impl Vm {
 
     /// As [`Context::error_backtrace`].
     pub fn error_backtrace(&self) -> Option<Backtrace> {
-        self.failure.as_ref().map(|failure| Backtrace::of_failure(&self.program, failure))
+        self.failure.as_ref().map(|failure| Backtrace::of_failure(self.program(), failure))
     }
 
     /// Gives other threads a way to stop this VM's calls. Its program must have been compiled with
@@ -86,7 +105,7 @@ impl Vm {
     pub fn interrupter(&self) -> Result<Interrupter, Error> {
         let refusal =
             "the program cannot be interrupted: compile it with `CompileOptions::interruptible`";
-        let has_polls = self.program.options().interruptible;
+        let has_polls = self.program().options().interruptible;
         has_polls
             .then(|| Interrupter(self.runtime.interrupter()))
             .ok_or_else(|| Error::Usage(refusal.into()))
@@ -103,11 +122,15 @@ impl Vm {
     pub(crate) fn runtime(&self) -> &Runtime {
         &self.runtime
     }
+
+    pub(crate) fn modules(&self) -> &Modules {
+        &self.modules
+    }
 }
 
 impl std::fmt::Debug for Vm {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("Vm").field("program", &self.program).finish_non_exhaustive()
+        f.debug_struct("Vm").field("program", self.program()).finish_non_exhaustive()
     }
 }
 
@@ -116,6 +139,7 @@ impl std::fmt::Debug for Vm {
 pub struct VmBuilder {
     program: Program,
     config: Config,
+    grants: Grants,
     host: Vec<(String, Supplied)>,
 }
 
@@ -217,6 +241,15 @@ impl VmBuilder {
         self
     }
 
+    /// The files, environment and input that the program can reach. The default is none.
+    ///
+    /// It reaches them through `extern func @unbar.system(i32, i64, i64, i8[]): i64`, which needs no
+    /// [`function`](Self::function). Java programs use that.
+    pub fn grants(mut self, grants: Grants) -> Self {
+        self.grants = grants;
+        self
+    }
+
     /// Supplies `extern func @name`. Any of the program's threads may call it.
     ///
     /// ```
@@ -270,7 +303,8 @@ impl VmBuilder {
     /// Reserves the heap. Fails if a setting makes no sense, or if an `extern` has no function
     /// of its sort and signature.
     pub fn build(self) -> Result<Vm, Error> {
-        let host = HostFunctions::new(&self.program, self.host)?;
+        let modules = Arc::new(Modules::new(self.program.clone()));
+        let host = HostFunctions::new(modules.clone(), self.host, self.grants)?;
         let compiler = self.program.tiers().map(|tiers| tiers.clone() as _);
         // SAFETY: the image was made from this program's code, which the host holds. The host
         // checks each result against its declared type, and makes only what the passes allow for.
@@ -282,6 +316,6 @@ impl VmBuilder {
             SetupError::BadOption(problem) => Error::Usage(problem),
             SetupError::System(cause) => Error::System(format!("cannot set up the VM: {cause}")),
         })?;
-        Ok(Vm { runtime, program: self.program, failure: None })
+        Ok(Vm { runtime, modules, failure: None })
     }
 }

@@ -1,8 +1,12 @@
 //! What the host may call, make, read and write, with the types that keep it safe.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use unbar_runtime::abi;
+use unbar_runtime::nmt::{self, Category};
 
 use crate::ir::{self, Extern, FuncId, Hierarchy, Module, Signature, Type};
 
@@ -16,16 +20,44 @@ pub struct Declarations {
     pub fields: Vec<Field>,
     /// Each as a field of the object that holds them, with whether it is exported.
     pub statics: BTreeMap<String, (Field, bool)>,
-    /// The type that each number in a header stands for. The number after the last is the statics'.
-    pub numbered_types: Vec<Type>,
+    /// The type that each number in a header stands for. The statics' has none.
+    pub numbered_types: Vec<Option<Type>>,
+    /// Each class and array type that the host can name. It is made when the host first asks.
+    #[serde(skip)]
+    pub types_by_name: OnceLock<FxHashMap<String, (Type, abi::ClassId)>>,
     /// By name, each with the number of its adapter.
     pub entry_points: BTreeMap<String, (EntryPoint, usize)>,
+    /// Where in the code a later module's calls go.
+    pub shared_functions: Vec<(FuncId, usize)>,
     /// By their ids.
     pub externs: Vec<Extern>,
     /// Without an export or an extern, the passes take it that the host never holds an object.
     pub host_has_access: bool,
     /// Whether the program reads the words of its command line itself.
     pub reads_arguments: bool,
+}
+
+impl Declarations {
+    /// A class or an array type, with its number.
+    pub fn type_named(&self, name: &str) -> Option<(Type, abi::ClassId)> {
+        self.types_by_name().get(name).copied()
+    }
+
+    pub fn types_by_name(&self) -> &FxHashMap<String, (Type, abi::ClassId)> {
+        self.types_by_name.get_or_init(|| {
+            let _scope = nmt::scope(Category::Symbol);
+            let named = |(ty, id): (&Option<_>, _)| {
+                ty.map(|ty| (self.classes.type_name(ty), (ty, abi::ClassId(id))))
+            };
+            self.numbered_types.iter().zip(0..).filter_map(named).collect()
+        })
+    }
+
+    /// The type that a number in a header stands for. The statics have none.
+    #[inline]
+    pub fn numbered_type(&self, id: abi::ClassId) -> Option<Type> {
+        *self.numbered_types.get(id.0 as usize)?
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]

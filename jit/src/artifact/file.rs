@@ -44,6 +44,8 @@ pub struct Recipe<'a> {
     perf_map: bool,
     #[serde(default)]
     interruptible: bool,
+    #[serde(default)]
+    loading: bool,
     /// The passes must make the same code again, if a report asks what they did.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     profile: Option<Profile>,
@@ -70,6 +72,7 @@ impl<'a> Recipe<'a> {
             count,
             perf_map,
             interruptible: options.interruptible,
+            loading: options.loading,
             profile: source.and(options.profile.clone()),
         }
     }
@@ -87,6 +90,7 @@ impl<'a> Recipe<'a> {
             count: self.count,
             perf_map: self.perf_map,
             interruptible: self.interruptible,
+            loading: self.loading,
             profile: self.profile.clone(),
             ..CompileOptions::default()
         }

@@ -28,22 +28,29 @@ pub struct Lines {
     pub frames: Vec<Frame>,
 }
 
-impl Lines {
-    /// `functions` has the name of each.
-    pub fn location(&self, id: FrameId, functions: &[String]) -> Location {
-        let Frame { function, line, position, .. } = self.frames[id.index()];
-        let position =
-            position.map(|(file, line)| Position { file: self.files[file as usize].clone(), line });
-        Location { function: functions[function.index()].clone(), line, position }
+/// Some code's lines, with the names that they refer to.
+#[derive(Clone, Copy)]
+pub struct NamedLines<'a> {
+    pub lines: &'a Lines,
+    pub functions: &'a [String],
+    /// The file name of a later module.
+    pub module: Option<&'a str>,
+}
+
+impl<'a> NamedLines<'a> {
+    pub fn location(self, id: FrameId) -> Location {
+        let Frame { function, line, position, .. } = self.lines.frames[id.index()];
+        let file = |index: u32| self.lines.files[index as usize].clone();
+        Location {
+            function: self.functions[function.index()].clone(),
+            line,
+            position: position.map(|(index, line)| Position { file: file(index), line }),
+            module: self.module.map(String::from),
+        }
     }
 
     /// That frame, and then those that it was inlined into.
-    pub fn backtrace(
-        &self,
-        innermost: FrameId,
-        functions: &[String],
-    ) -> impl Iterator<Item = Location> {
-        let frames = std::iter::successors(Some(innermost), |id| self.frames[id.index()].caller);
-        frames.map(|id| self.location(id, functions))
+    pub fn outwards(self, innermost: FrameId) -> impl Iterator<Item = FrameId> + use<'a> {
+        std::iter::successors(Some(innermost), |id| self.lines.frames[id.index()].caller)
     }
 }

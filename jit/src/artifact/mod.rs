@@ -15,9 +15,10 @@ use unbar_runtime::abi::{CallSite, Entry, Image, saved_calls};
 
 pub use declarations::{Declarations, EntryPoint, Field};
 pub use file::{BUILD, Recipe, SavedProgram};
-pub use lines::{Frame, FrameId, Lines};
+pub use lines::{Frame, FrameId, Lines, NamedLines};
 pub use processor::{Processor, Target};
 
+use crate::Location;
 use crate::ir::{Site, Type};
 
 /// A program as it starts.
@@ -56,6 +57,26 @@ pub struct Description {
     pub call_frames: Vec<(u32, FrameId)>,
     /// In the order of their probes.
     pub allocations: Vec<Allocation>,
+}
+
+impl Description {
+    /// The innermost frame of the call that returns to this offset.
+    pub fn call_frame(&self, offset: usize) -> Option<FrameId> {
+        let index =
+            self.call_frames.binary_search_by_key(&offset, |&(end, _)| end as usize).ok()?;
+        Some(self.call_frames[index].1)
+    }
+
+    /// The allocation with this probe, and then those that are folded into it.
+    pub fn allocation_group(
+        &self,
+        probe: u32,
+        lines: NamedLines,
+    ) -> Option<Vec<(Allocation, Location)>> {
+        let first = self.allocations.binary_search_by_key(&probe, |it| it.probe).ok()?;
+        let group = self.allocations[first..].iter().take_while(|it| it.head == probe);
+        Some(group.map(|&it| (it, lines.location(it.frame))).collect())
+    }
 }
 
 /// A function of the process that generated code calls.

@@ -130,20 +130,21 @@ impl<'a> Clif<'a> {
         callee
     }
 
-    /// A function of other code is called through its slot.
+    /// A function of other code is called through its slot, and one of an earlier module at its address.
     pub fn destination(&mut self, function: FuncId) -> Destination {
+        let wanted = || signature(&self.lowering.module().functions[function].signature);
+        if let Some(address) = self.lowering.layout.address_of(function) {
+            return Destination::Indirect(wanted(), self.word(address as i64));
+        }
         let symbol = Symbol::Function(function);
         let words = self.lowering.layout.tables.tier_words();
         let Some(words) = words.filter(|_| !self.lowering.calls_directly(function)) else {
             return Destination::Direct(symbol);
         };
-        let tables = self.read_once(context_field!(tables));
+        let (wanted, tables) = (wanted(), self.read_once(context_field!(tables)));
         let offset = (words.slot(function) * WORD as usize) as i32;
         let code = self.load(types::I64, Region::Tables, tables, offset);
-        Destination::Indirect(
-            signature(&self.lowering.module().functions[function].signature),
-            code,
-        )
+        Destination::Indirect(wanted, code)
     }
 
     pub fn call(&mut self, to: Destination, args: &[Value]) -> Inst {

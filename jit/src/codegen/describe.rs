@@ -13,6 +13,9 @@ use crate::codegen::probes::ProbeKind;
 use crate::ir::{Module, Origin, Placement, Signature, Static, Type};
 use crate::opt::analysis::host_has_access;
 
+/// Stacks are made before any later module is known. They allow for frames of so many bytes.
+const LATER_FRAME: usize = 128 << 10;
+
 /// Gathers the frames that are asked for, each once.
 pub struct LineWriter<'m> {
     module: &'m Module,
@@ -76,37 +79,47 @@ pub fn allocations(lowering: &Lowering, lines: &mut LineWriter) -> Vec<Allocatio
     allocations
 }
 
-pub fn image(lowering: &Lowering, placed: &Placed, tables: Vec<u64>) -> Image {
-    let (module, layout) = (lowering.module, &lowering.layout);
-    let references =
-        |signature: &Signature| signature.params.iter().map(|ty| ty.is_reference()).collect();
-    let returns_reference =
-        |signature: &Signature| signature.result.is_some_and(Type::is_reference);
-    let externs = module.externs.values().map(|declared| Extern {
-        references: references(&declared.signature),
-        returns_reference: returns_reference(&declared.signature),
-    });
+fn references(signature: &Signature) -> Box<[bool]> {
+    signature.params.iter().map(|ty| ty.is_reference()).collect()
+}
+
+fn returns_reference(signature: &Signature) -> bool {
+    signature.result.is_some_and(Type::is_reference)
+}
+
+pub fn adapters(lowering: &Lowering, placed: &Placed) -> Vec<Adapter> {
     let adapters = lowering.adapters.iter().map(|&id| {
-        let signature = &module.functions[id].signature;
+        let signature = &lowering.module.functions[id].signature;
         Adapter {
-            address: placed.find(Symbol::Adapter(id)).expect("a program starts with its adapters"),
+            address: placed.find(Symbol::Adapter(id)).expect("a module starts with its adapters"),
             references: references(signature),
             returns_reference: returns_reference(signature),
         }
+    });
+    adapters.collect()
+}
+
+pub fn image(lowering: &Lowering, placed: &Placed, tables: Vec<u64>) -> Image {
+    let (module, layout) = (lowering.module, &lowering.layout);
+    let externs = module.externs.values().map(|declared| Extern {
+        references: references(&declared.signature),
+        returns_reference: returns_reference(&declared.signature),
     });
     let mut blocks = module.functions.values().flat_map(|function| function.blocks.values());
     Image {
         classes: nmt::within(Category::Class, || layout.class_infos(module)),
         built_in: BuiltIn::ALL.map(|class| layout.classes.id(Type::built_in(class))),
-        catches_traps: blocks.any(|block| block.terminator.exit.catches_traps()),
-        immortals: nmt::within(Category::Module, || layout.immortals.clone()),
+        catches_traps: module.shares_vm
+            || blocks.any(|block| block.terminator.exit.catches_traps()),
+        immortals: nmt::within(Category::Module, || layout.immortals(module)),
         tables: tables.into(),
         call_sites: CallSites::default(),
-        adapters: adapters.collect(),
+        adapters: adapters(lowering, placed),
         externs: externs.collect(),
-        largest_frame: placed.largest_frame,
+        largest_frame: placed.largest_frame.max(if module.shares_vm { LATER_FRAME } else { 0 }),
         extra_stack: 0,
         counters: if lowering.options.count { lowering.probes.counters() } else { 0 },
+        rows: module.shares_vm.then(|| layout.rows.changes(|id| placed.entrance(id))),
     }
 }
 
@@ -122,7 +135,7 @@ pub fn declarations(lowering: &Lowering, source: &Module, file_name: &str) -> De
         (name.clone(), (field, *exported))
     });
     let entry_points = source.entry_points().map(|id| {
-        let adapter = lowering.adapters.get_index_of(&id).expect("entry points have adapters");
+        let adapter = lowering.adapter_number(id);
         (source.functions[id].name.clone(), (EntryPoint::of(source, id), adapter))
     });
     Declarations {
@@ -131,7 +144,9 @@ pub fn declarations(lowering: &Lowering, source: &Module, file_name: &str) -> De
         classes: source.classes.clone(),
         fields: fields.collect(),
         statics: statics.collect(),
-        numbered_types: layout.classes.types().map(|(_, ty)| ty).collect(),
+        numbered_types: layout.classes.types().map(|(_, ty)| Some(ty)).chain([None]).collect(),
+        types_by_name: Default::default(),
+        shared_functions: Vec::new(),
         entry_points: entry_points.collect(),
         externs: source.externs.values().cloned().collect(),
         host_has_access: host_has_access(source),

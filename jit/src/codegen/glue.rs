@@ -5,7 +5,7 @@ use cranelift_codegen::ir::{InstBuilder, types};
 use unbar_runtime::abi::{Entry, WORD, ZEROING_STEP};
 
 use super::Symbol;
-use super::clif::{Clif, Region, context_field, machine_type};
+use super::clif::{Clif, Destination, Region, context_field, machine_type};
 use super::layout::CLASSES_PER_ROW;
 use crate::ir::{FuncId, Module};
 
@@ -104,4 +104,13 @@ pub fn adapter(clif: &mut Clif, module: &Module, function: FuncId) {
         clif.store(Region::Frame, word, words, 0);
     }
     clif.ins().return_(&[]);
+}
+
+/// Goes on to whatever code the function's slot has.
+pub fn forward(clif: &mut Clif, function: FuncId) {
+    let Destination::Indirect(signature, code) = clif.destination(function) else {
+        unreachable!("only a program with tiers forwards")
+    };
+    let (signature, args) = (clif.import_signature(signature), clif.current_params());
+    clif.ins().return_call_indirect(signature, code, &args);
 }

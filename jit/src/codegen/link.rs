@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::ir::LibCall;
 use rustc_hash::FxHashMap;
-use unbar_runtime::abi::CallSite;
+use unbar_runtime::abi::{Adapter, CallSite};
 use unbar_runtime::nmt::{self, Category};
 
 use super::code::Relocation;
@@ -38,6 +38,11 @@ impl Placed {
         self.offsets[&Symbol::Function(id)]
     }
 
+    /// Where another module's call of it goes. `None` if it was not compiled.
+    pub fn entrance(&self, id: FuncId) -> Option<usize> {
+        self.find(Symbol::Forward(id)).or_else(|| self.find(Symbol::Function(id)))
+    }
+
     pub(super) fn find(&self, symbol: Symbol) -> Option<usize> {
         self.offsets.get(&symbol).copied()
     }
@@ -60,11 +65,12 @@ impl Lowering<'_> {
         source: &Module,
         file_name: &str,
     ) -> Result<(Artifact, Vec<(FuncId, u32)>), Error> {
-        let (mut functions, mut workspace) = (self.compile_functions()?, Workspace::default());
-        for &id in &self.adapters {
-            functions.push(self.compile(Symbol::Adapter(id), &mut workspace)?);
-        }
+        let (mut functions, shared) = (self.compile_with_adapters()?, source.shared_functions());
         if self.layout.tables.tier_words().is_some() {
+            let mut workspace = Workspace::default();
+            for &id in &shared {
+                functions.push(self.compile(Symbol::Forward(id), &mut workspace)?);
+            }
             functions.push(first_calls::code(self.target, source.functions.len()));
         }
         let (code, placed) = self.link(functions, linker)?;
@@ -80,8 +86,26 @@ impl Lowering<'_> {
         let image = describe::image(self, &placed, tables);
         let _scope = nmt::scope(Category::Symbol);
         let address_words = words.iter().map(|&(_, word)| word).collect();
-        let declarations = describe::declarations(self, source, file_name);
+        let mut declarations = describe::declarations(self, source, file_name);
+        declarations
+            .shared_functions
+            .extend(shared.iter().filter_map(|&id| Some((id, placed.entrance(id)?))));
         Ok((Artifact { code, image, address_words, declarations }, words))
+    }
+
+    /// A later module, which shares no helper with any other code, and its adapters.
+    pub fn self_contained(&self) -> Result<(Code, Placed, Vec<Adapter>), Error> {
+        let (code, placed) = self.link(self.compile_with_adapters()?, &Linker::default())?;
+        let adapters = describe::adapters(self, &placed);
+        Ok((code, placed, adapters))
+    }
+
+    fn compile_with_adapters(&self) -> Result<Vec<MachineCode>, Error> {
+        let (mut functions, mut workspace) = (self.compile_functions()?, Workspace::default());
+        for &id in &self.adapters {
+            functions.push(self.compile(Symbol::Adapter(id), &mut workspace)?);
+        }
+        Ok(functions)
     }
 
     /// It adds the helpers that `functions` call and the program lacks.

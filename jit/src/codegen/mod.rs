@@ -29,7 +29,7 @@ use indexmap::IndexSet;
 pub use body::Profiling;
 pub use code::MachineCode;
 use code::RelocationTarget;
-pub use link::Linker;
+pub use link::{Linker, Placed};
 pub use listing::Listing;
 use symbol::Symbol;
 pub use target::Effort;
@@ -49,8 +49,8 @@ pub struct Backend {
     pub options: CompileOptions,
     target: Target,
     isa: OwnedTargetIsa,
-    /// The functions that the host can call or a thread can start with. Its index here is an
-    /// adapter's number.
+    /// The functions that the host can call or a thread can start with. Their adapters' numbers
+    /// are in this order.
     adapters: IndexSet<FuncId>,
 }
 
@@ -73,15 +73,24 @@ impl Backend {
         options: &CompileOptions,
         processor: &Processor,
     ) -> Result<Self, Error> {
-        let Optimized { module, entries, reachable, .. } = optimized;
-        let adapters = entries.iter().copied().chain(spawned_by(module, reachable.iter().copied()));
-        Self::new(
-            Arc::new(Layout::new(source)?),
-            options.clone(),
-            processor,
-            adapters,
-            Effort::Full,
-        )
+        Self::of_whole(Layout::new(source)?, optimized, options, processor)
+    }
+
+    /// The same for a module that has its layout.
+    pub fn of_whole(
+        layout: Layout,
+        Optimized { module, reachable, .. }: &Optimized,
+        options: &CompileOptions,
+        processor: &Processor,
+    ) -> Result<Self, Error> {
+        let adapters = module.entry_points().chain(spawned_by(module, reachable.iter().copied()));
+        Self::new(Arc::new(layout), options.clone(), processor, adapters, Effort::Full)
+    }
+
+    /// The function must be an entry point, or one that something is started with.
+    pub fn adapter_number(&self, function: FuncId) -> usize {
+        let first = self.layout.later.as_ref().map_or(0, |later| later.first_adapter);
+        first + self.adapters.get_index_of(&function).expect("the function has an adapter")
     }
 }
 
@@ -183,6 +192,7 @@ impl<'a> Lowering<'a> {
         match symbol {
             Symbol::Function(id) => body::lower(&mut clif, &mut marks, self, id),
             Symbol::Adapter(id) => glue::adapter(&mut clif, self.module(), id),
+            Symbol::Forward(id) => glue::forward(&mut clif, id),
             Symbol::Stub(entry, _) => glue::stub(&mut clif, entry, None),
             Symbol::Failure(failure) => {
                 let (entry, argument) = failure.entry();

@@ -13,6 +13,8 @@ pub enum Symbol {
     Function(FuncId),
     /// The way into a function from the runtime.
     Adapter(FuncId),
+    /// The way in from another module, which cannot follow a function from tier to tier.
+    Forward(FuncId),
     /// The way out of generated code to the runtime.
     Stub(Entry, Registers),
     /// Where a check goes if it fails. It never returns.
@@ -64,6 +66,7 @@ impl Symbol {
             Self::Math(math) => Some(Import::Math(math)),
             Self::Function(_)
             | Self::Adapter(_)
+            | Self::Forward(_)
             | Self::Stub(..)
             | Self::Failure(_)
             | Self::Zero
@@ -82,6 +85,7 @@ impl Symbol {
         match self {
             Self::Function(id) => format!("@{}", module.functions[id].name.escape_debug()),
             Self::Adapter(id) => format!("enter {}", Self::Function(id).name(module)),
+            Self::Forward(id) => format!("forward to {}", Self::Function(id).name(module)),
             Self::Stub(entry, Registers::Preserved) => format!("slow::{entry:?}"),
             Self::Stub(entry, Registers::Clobbered) => format!("call::{entry:?}"),
             Self::Failure(Failure::Trap(code)) => format!("trap::{code:?}"),
@@ -104,7 +108,7 @@ impl Symbol {
             call_conv,
         };
         match self {
-            Self::Function(id) => signature(&module.functions[id].signature),
+            Self::Function(id) | Self::Forward(id) => signature(&module.functions[id].signature),
             Self::Adapter(_) => words(1, native),
             Self::Stub(entry, Registers::Preserved) => words(entry.arity(), CallConv::PreserveAll),
             // The host may throw, and a throw restores no register. Cranelift allows for that under

@@ -18,6 +18,7 @@ impl<'m> Machine<'m> {
         match call.callee {
             Callee::Switch(Switch::Resume) => self.resume(stack, thread, &call.args),
             Callee::Switch(Switch::Suspend) => self.suspend(stack, thread, call.args[0]),
+            Callee::Extern(_) => self.call_system(stack, call).map(|result| stack.receive(result)),
             _ => stack.call(self.callee(stack, call)?, &stack.get_all(&call.args)),
         }
     }
@@ -41,6 +42,9 @@ impl<'m> Machine<'m> {
                 stack.note_first_lock(self.scheduler.next_acquisition());
                 self.call(stack, thread, call)?;
             }
+            Exit::TailCall(call @ Call { callee: Callee::Extern(_), .. }) => {
+                return self.call_system(stack, call).map(|result| give_back(stack, result));
+            }
             Exit::TailCall(call) => {
                 stack.tail_call(self.callee(stack, call)?, &stack.get_all(&call.args));
             }
@@ -51,6 +55,18 @@ impl<'m> Machine<'m> {
             }
         }
         Ok(Flow::Continue)
+    }
+
+    /// All threads wait for it, since they share one of the operating system.
+    fn call_system(&mut self, stack: &Stack, call: &Call) -> Result<Word, TrapKind> {
+        let [operation, first, second] = [0, 1, 2].map(|index| stack.get(call.args[index]));
+        let cells = &mut self.heap.get_mut(dereference(stack, call.args[3])?).cells;
+        let mut bytes: Vec<_> = (0..cells.len()).map(|index| cells.get(index) as u8).collect();
+        // A prompt must show before its answer is read. A failure shows at the next write.
+        _ = self.out.flush();
+        let result = self.system.call(operation as i32, [first, second], &mut bytes);
+        cells.fill(&Vec::from_iter(bytes.into_iter().map(|byte| Word::from(byte as i8))));
+        Ok(result)
     }
 
     fn callee(&mut self, stack: &Stack, call: &Call) -> Result<&'m Template<'m>, TrapKind> {
@@ -64,8 +80,7 @@ impl<'m> Machine<'m> {
                     method.expect("a class with an abstract method has no instances")
                 })
             }
-            Callee::Extern(_) => unreachable!("a module with an `extern` is refused"),
-            Callee::Switch(_) => unreachable!("a switch is never a tail call"),
+            Callee::Extern(_) | Callee::Switch(_) => unreachable!("it has no frame"),
         };
         Ok(&self.templates[function])
     }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 use unbar_runtime::Blocking;
 
@@ -17,7 +18,8 @@ use crate::ir::{
     ClassId, FuncId, Inst, Intrinsic, Module, Op, PrintStyle, Query, Runner, SelectorId, StaticId,
     Type, Value,
 };
-use crate::{Error, Trap, TrapKind};
+use crate::system::System;
+use crate::{Error, Grants, Trap, TrapKind};
 
 /// Besides the first, as in native code.
 const MAX_THREADS: usize = 10_000;
@@ -67,10 +69,13 @@ pub struct Machine<'m> {
     pub methods: FxHashMap<(ClassId, SelectorId), FuncId>,
     /// Each fiber that is alive and has not finished has a clone.
     pub unfinished: Rc<()>,
+    /// Those that `type_number` has met.
+    numbered_types: IndexSet<Type>,
     /// The command line.
     words: &'m [&'m str],
-    out: &'m mut dyn Write,
+    pub out: &'m mut dyn Write,
     pub limits: Limits,
+    pub system: System,
     started: Instant,
 }
 
@@ -80,7 +85,7 @@ impl<'m> Machine<'m> {
         templates: &'m Templates<'m>,
         words: &'m [&'m str],
         out: &'m mut dyn Write,
-        limits: Limits,
+        (limits, grants): (Limits, Grants),
     ) -> Self {
         Self {
             module,
@@ -93,6 +98,8 @@ impl<'m> Machine<'m> {
             words,
             out,
             limits,
+            system: System::new(grants),
+            numbered_types: IndexSet::new(),
             started: Instant::now(),
         }
     }
@@ -222,6 +229,9 @@ impl<'m> Machine<'m> {
             Len { array } => self.heap.get(present(array)?).cells.len() as Word,
             NonNull { object } => present(object).map(nothing)?,
             Hash { object } => identity_hash(present(object)?),
+            TypeNumber { object } => {
+                self.numbered_types.insert_full(self.heap.get(present(object)?).ty).0 as Word
+            }
             Join { thread: handle } => {
                 let id = self.heap.get(present(handle)?).cells.get(THREAD_ID_CELL);
                 return blocks(scheduler.join(ThreadId(id)));

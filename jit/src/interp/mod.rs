@@ -22,8 +22,8 @@ mod weak;
 
 use std::io::Write;
 
-use crate::Error;
 use crate::ir::{Constant, FuncId, Module, Type};
+use crate::{Error, Grants};
 use machine::Machine;
 use stack::Template;
 
@@ -58,9 +58,9 @@ pub fn run(
     args: &[Constant],
     words: &[&str],
     out: &mut dyn Write,
-    limits: Limits,
+    (limits, grants): (Limits, Grants),
 ) -> Result<i32, Error> {
-    if let Some(host_function) = module.externs.values().next() {
+    if let Some(host_function) = module.externs.values().find(|declared| !declared.is_system()) {
         return Err(Error::Unsupported(format!(
             "the interpreter has no host to supply `extern func @{}`",
             host_function.name
@@ -69,7 +69,7 @@ pub fn run(
     let params = &module.functions[main].signature.params;
     let args: Vec<Word> = args.iter().zip(params).map(|(&arg, &ty)| word_of(arg, ty)).collect();
     let templates = module.functions.values().map(Template::new).collect();
-    let ended = Machine::new(module, &templates, words, out, limits).run(main, &args);
+    let ended = Machine::new(module, &templates, words, out, (limits, grants)).run(main, &args);
     let flushed = out.flush().map_err(Error::Output);
     ended.and_then(|status| flushed.map(|()| status))
 }

@@ -8,7 +8,7 @@ use crate::{Error, Trap, TrapKind};
 
 fn run_into(source: &str, out: &mut dyn io::Write, limits: Limits) -> Result<i32, Error> {
     let module = text::parse("test.ir", source).unwrap();
-    run(&module, module.main().unwrap(), &[], &[], out, limits)
+    run(&module, module.main().unwrap(), &[], &[], out, (limits, crate::Grants::default()))
 }
 
 fn output_of(source: &str, limits: Limits) -> Result<String, Error> {

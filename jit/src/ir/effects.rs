@@ -216,9 +216,9 @@ impl Intrinsic {
     #[inline(always)]
     pub fn effects(&self) -> Effects<'_> {
         match self {
-            &(Self::Len { array: object } | Self::NonNull { object }) => {
-                Effects { dereferences: Some(object), ..PURE }
-            }
+            &(Self::Len { array: object }
+            | Self::NonNull { object }
+            | Self::TypeNumber { object }) => Effects { dereferences: Some(object), ..PURE },
             &Self::Hash { object } => {
                 Effects { dereferences: Some(object), ..runtime(&[Entry::Hash]) }
             }

@@ -96,6 +96,22 @@ impl Function {
     /// Its parameters are the function's, and no edge leads to it.
     pub const ENTRY: Block = Block(0);
 
+    /// One with no body and no marks.
+    pub fn declared(name: &str, signature: Signature, origin: Origin) -> Self {
+        let (values, blocks, kept_remembered) = Default::default();
+        let name = name.into();
+        Self {
+            name,
+            exported: false,
+            hint: None,
+            signature,
+            origin,
+            values,
+            blocks,
+            kept_remembered,
+        }
+    }
+
     pub fn starts(&self, wanted: Runner) -> bool {
         self.insts().any(|inst| matches!(inst.op, Op::Spawn { runner, .. } if runner == wanted))
     }
@@ -104,7 +120,7 @@ impl Function {
         self.name == "main"
     }
 
-    /// False of one that is outside the unit that is being compiled.
+    /// False of one that is imported, or outside the unit that is being compiled.
     pub fn has_body(&self) -> bool {
         !self.blocks.is_empty()
     }

@@ -70,6 +70,23 @@ impl Hierarchy {
         self.ancestors(class).chain(self[class].interfaces.iter().copied())
     }
 
+    /// The reference array types that an array of type `ty` converts to. Every array is an instance of
+    /// each of `of_arrays`.
+    pub fn array_supertypes(&self, of_arrays: &[ClassId], ty: Type) -> impl Iterator<Item = Type> {
+        let class = Type::of(ty.base).as_class();
+        let classes = class.into_iter().flat_map(|class| self.supertypes(class));
+        let same_depth = classes.map(move |class| (class, ty.dimensions));
+        let shallower = (1..ty.dimensions)
+            .flat_map(|dimensions| of_arrays.iter().map(move |&class| (class, dimensions)));
+        let all = same_depth.chain(shallower);
+        all.map(|(class, dimensions)| Type { base: Base::Class(class), dimensions })
+    }
+
+    /// `Object`, and the interfaces that admit arrays.
+    pub fn of_arrays(&self) -> Vec<ClassId> {
+        self.iter().filter(|(_, class)| class.admits_arrays).map(|(id, _)| id).collect()
+    }
+
     /// The type as users write it, without quotes.
     pub fn type_name(&self, ty: Type) -> String {
         let base = match ty.base {

@@ -83,6 +83,8 @@ intrinsics! {
     /// Traps on null. It is also what is left of a dereference or a dispatch that a pass took apart.
     NonNull "nonnull" (object: Accepts::Type(Type::ANY));
     Hash "hash" (object: Accepts::Reference) -> Type::I32;
+    /// Two objects have the same number if they have exactly the same type.
+    TypeNumber "type_number" (object: Accepts::Reference) -> Type::I64;
 
     Join "join" (thread: Accepts::Type(Type::THREAD));
     Lock "lock" (object: Accepts::Reference);

@@ -4,12 +4,14 @@
 //! assigned once. What the passes prove is recorded on the instructions ([`Checks`], [`Placement`]),
 //! and has no syntax, so that no text can claim it.
 
+mod access;
 mod checks;
 mod effects;
 mod function;
 mod hierarchy;
 mod inst;
 mod intrinsic;
+pub mod library;
 mod module;
 mod operands;
 mod origin;
@@ -19,6 +21,7 @@ mod types;
 pub mod verify;
 pub mod words;
 
+pub use access::Access;
 pub use checks::Checks;
 pub use effects::{Capture, Effects, Gives, Traps, Write};
 pub use function::{
@@ -30,6 +33,7 @@ pub use inst::{
     Placement, PrintStyle, Query, Runner, Switch, Terminator, UnaryOp,
 };
 pub use intrinsic::{Accepts, Intrinsic};
+pub use library::{Library, LibraryIds};
 pub use module::{
     Class, ClassId, ClassKind, Extern, ExternId, Field, FieldId, FuncId, Module, Selector,
     SelectorId, Static, StaticId, StringId,

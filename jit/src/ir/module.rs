@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use unbar_runtime::abi::BuiltIn;
 
 use super::{
-    Callee, Function, Hierarchy, Inlined, InlinedCall, Intrinsic, Op, Profile, Runner, Signature,
-    Site, SiteData, Type,
+    Access, Callee, Function, Hierarchy, Inlined, InlinedCall, Intrinsic, Op, Profile, Runner,
+    Signature, Site, SiteData, Type,
 };
 
 /// A class or an interface.
@@ -55,7 +55,7 @@ entity_impl!(FuncId, "func");
 pub struct ExternId(u32);
 entity_impl!(ExternId, "extern");
 
-/// A closed world of classes and functions. Names are kept without their sigil or quotes.
+/// Classes and functions, which are a closed world unless it shares its VM. Names are kept without their sigil or quotes.
 #[derive(Clone, Debug, Default)]
 pub struct Module {
     pub classes: Hierarchy,
@@ -75,6 +75,11 @@ pub struct Module {
     pub is_interruptible: bool,
     /// Whether any function as it was written makes a fiber. Any other may then run on one.
     pub has_fibers: bool,
+    /// Whether other modules may run beside it.
+    pub shares_vm: bool,
+    /// So many classes, after the built-in ones, are those of earlier modules. One that this module
+    /// cannot make, extend or look into has no members here. Earlier functions have no bodies.
+    pub imported_classes: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -89,6 +94,9 @@ pub struct Class {
     pub kind: ClassKind,
     /// Whether every array is an instance. That is so of `Object`, and of an interface that says so.
     pub admits_arrays: bool,
+    pub access: Access,
+    /// Whether it or a subtype is open or imported. [`Module::is_open_ended`] is the one to ask.
+    pub is_open_ended: bool,
     /// `None` for `Object` alone. An interface's parent is `Object`.
     pub parent: Option<ClassId>,
     /// Every interface that it implements or extends, by any route. Sorted.
@@ -117,7 +125,7 @@ pub struct Selector {
 pub struct Static {
     pub name: String,
     pub ty: Type,
-    /// Whether the host may read and write it.
+    /// Whether the host and other modules may read and write it.
     pub exported: bool,
 }
 
@@ -128,6 +136,16 @@ pub struct Extern {
     pub signature: Signature,
     /// It takes and gives only numbers and `bool`s, and is called by [`Op::CallLeaf`] alone.
     pub is_leaf: bool,
+}
+
+impl Extern {
+    /// Whether it is the one that needs no embedder. That touches nothing but the bytes that it is given.
+    pub fn is_system(&self) -> bool {
+        let Signature { params, result } = &self.signature;
+        self.name == "unbar.system"
+            && (&params[..], *result)
+                == (&[Type::I32, Type::I64, Type::I64, Type::STRING], Some(Type::I64))
+    }
 }
 
 impl Module {
@@ -145,7 +163,7 @@ impl Module {
             inlined_calls: PrimaryMap::new(),
             profile: Profile::default(),
             is_interruptible: false,
-            has_fibers: self.has_fibers,
+            ..*self
         }
     }
 
@@ -161,7 +179,9 @@ impl Module {
     }
 
     pub fn main(&self) -> Option<FuncId> {
-        self.functions.keys().find(|&id| self.functions[id].is_main())
+        self.functions
+            .keys()
+            .find(|&id| self.functions[id].is_main() && self.functions[id].has_body())
     }
 
     /// Whether any function looks at the words of the command line.
@@ -178,13 +198,27 @@ impl Module {
 
     /// The functions that the embedder can call.
     pub fn entry_points(&self) -> impl Iterator<Item = FuncId> {
-        let callable = |function: &Function| function.exported || function.is_main();
+        let callable =
+            |function: &Function| function.has_body() && (function.exported || function.is_main());
         self.functions.keys().filter(move |&id| callable(&self.functions[id]))
     }
 
     /// What an instance of exactly `class` runs for `selector`.
     pub fn implementation(&self, class: ClassId, selector: SelectorId) -> Option<FuncId> {
         *self.ancestors(class).find_map(|class| self.classes[class].methods.get(&selector))?
+    }
+
+    /// Each method of an instance of exactly `class` that is not abstract.
+    pub fn methods_of(&self, class: ClassId) -> Vec<(SelectorId, FuncId)> {
+        // Subclasses first, so that an override hides what it overrides.
+        let mut methods: Vec<_> =
+            self.ancestors(class).flat_map(|it| &self.classes[it].methods).collect();
+        methods.sort_by_key(|&(&selector, _)| selector);
+        methods.dedup_by_key(|&mut (&selector, _)| selector);
+        methods
+            .into_iter()
+            .filter_map(|(&selector, &function)| Some((selector, function?)))
+            .collect()
     }
 
     pub fn callee_name(&self, callee: Callee) -> &str {
@@ -225,8 +259,8 @@ impl Module {
             .collect()
     }
 
-    /// `i8[]`, every array type that the module mentions, and the array types inside those. No
-    /// other array can exist, not even one that the embedder makes.
+    /// `i8[]`, every array type that the module mentions, and the array types inside those. Only
+    /// another module can make any other array.
     pub fn array_types(&self) -> BTreeSet<Type> {
         let signatures = (self.functions.values().map(|function| &function.signature))
             .chain(self.externs.values().map(|declared| &declared.signature))
@@ -240,6 +274,24 @@ impl Module {
             .flat_map(|ty| std::iter::successors(Some(ty), |ty| ty.element()))
             .filter(|ty| ty.dimensions > 0)
             .collect()
+    }
+
+    /// The types of its `is` and `cast` instructions.
+    pub fn tested_types(&self) -> impl Iterator<Item = Type> {
+        self.functions.values().flat_map(|function| {
+            function.insts().filter_map(|inst| match inst.op {
+                Op::Is(_, ty) => Some(ty),
+                Op::Cast { .. } => inst.result.map(|result| function.ty(result)),
+                _ => None,
+            })
+        })
+    }
+
+    /// Every type that its code may make or test, whatever the passes do.
+    pub fn object_types(&self) -> BTreeSet<Type> {
+        let mut types = self.array_types();
+        types.extend(self.classes.keys().map(Type::class).chain(self.tested_types()));
+        types
     }
 }
 

@@ -35,6 +35,14 @@ impl ObjectSizes {
         Self { fields, statics, ends, statics_end }
     }
 
+    /// For a later module. Its imported statics are at these offsets, and its own go from `start` on.
+    /// Gives where those end.
+    pub fn place_statics(&mut self, module: &Module, imported: &[u32], start: u32) -> u32 {
+        module.statics.keys().zip(imported).for_each(|(id, &offset)| self.statics[id] = offset);
+        let own = module.statics.iter().skip(imported.len()).map(|(id, it)| (id, it.ty));
+        pack(own, start, &mut self.statics)
+    }
+
     /// The bytes that a `new` takes. `None` for an array whose length is unknown, negative or huge.
     pub fn of(&self, ty: Type, constant_length: Option<i64>) -> Option<u64> {
         let Some(element) = ty.element() else {

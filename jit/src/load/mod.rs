@@ -1,20 +1,21 @@
 //! Puts code into executable memory, and gives the runtime its addresses.
 
+mod added;
 mod code_space;
 mod imports;
 mod perf_map;
 
-use std::iter::successors;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use cranelift_entity::EntityRef;
-use unbar_runtime::abi::{CallSite, Image, SiteId};
+use unbar_runtime::Calls;
+use unbar_runtime::abi::{CallSite, Image, RowWord, SiteId};
 use unbar_runtime::nmt::{self, Category, ClassCount};
 
 use crate::artifact::{
-    Allocation, Artifact, Code, Declarations, Description, FrameId, Import, Lines,
+    Allocation, Artifact, Code, Declarations, Description, FrameId, Import, NamedLines,
 };
 use crate::{Error, Location};
+pub use added::{Added, Places};
 use code_space::CodeSpace;
 
 /// A program's code. More can be added, and all is freed when this is dropped.
@@ -61,16 +62,9 @@ impl Loaded {
         let _scope = nmt::scope(Category::CompilerRuntime);
         let mut contents = self.contents();
         let base = contents.space.start();
-        if self.perf_map {
-            let lines = description.symbols.iter().map(|(range, name)| {
-                format!("{:x} {:x} {name}\n", base + range.start as usize, range.len())
-            });
-            perf_map::append(&lines.collect::<String>())?;
-        }
-        set_imports(&mut bytes, &description, imports::address);
+        prepare(&mut bytes, &mut call_sites, &description, base, self.perf_map)?;
         contents.space.append(description.range.start, &bytes)?;
         contents.pieces.push(description);
-        move_sites(&mut call_sites, |offset| base + offset);
         let words = words.into_iter().map(|(word, offset)| (word, (base + offset) as u64));
         self.image.call_sites.install(call_sites, &self.image.tables, words);
         Ok(base)
@@ -93,36 +87,52 @@ impl Loaded {
         }
     }
 
-    /// The frames behind these return addresses, with the calls that were inlined.
-    pub fn backtrace(&self, return_addresses: &[usize]) -> impl Iterator<Item = Location> + use<> {
-        let (contents, names) = (self.contents(), &self.declarations.functions);
-        let calls = contents.calls(return_addresses);
-        calls.flat_map(|(lines, id)| lines.backtrace(id, names)).collect::<Vec<_>>().into_iter()
+    /// The address that offsets count from.
+    pub fn start(&self) -> usize {
+        self.contents().space.start()
+    }
+
+    /// The frames behind these calls, with those that were inlined.
+    pub fn backtrace(&self, calls: &Calls) -> impl Iterator<Item = Location> + use<> {
+        let contents = self.contents();
+        let frames = self.frames(&contents, calls);
+        frames.map(|(lines, id)| lines.location(id)).collect::<Vec<_>>().into_iter()
     }
 
     /// The length of [`Self::backtrace`].
-    pub fn frame_count(&self, return_addresses: &[usize]) -> usize {
-        self.contents().frames(return_addresses).count()
+    pub fn frame_count(&self, calls: &Calls) -> usize {
+        self.frames(&self.contents(), calls).count()
     }
 
     /// One frame of [`Self::backtrace`], with no names copied for the others.
-    pub fn frame(&self, return_addresses: &[usize], index: usize) -> Option<Location> {
-        let contents = self.contents();
-        let (lines, id) = contents.frames(return_addresses).nth(index)?;
-        Some(lines.location(id, &self.declarations.functions))
+    pub fn frame(&self, calls: &Calls, index: usize) -> Option<Location> {
+        self.frames(&self.contents(), calls).nth(index).map(|(lines, id)| lines.location(id))
     }
 
     /// The allocation that the runtime names so, and then those that are folded into it.
-    pub fn allocations(&self, SiteId(probe): SiteId) -> Vec<(Allocation, Location)> {
-        let contents = self.contents();
-        let found =
-            contents.pieces.iter().find_map(|Description { allocations, lines, .. }| {
-                let first = allocations.binary_search_by_key(&probe, |it| it.probe).ok()?;
-                let group = allocations[first..].iter().take_while(|it| it.head == probe);
-                let names = &self.declarations.functions;
-                Some(group.map(|&it| (it, lines.location(it.frame, names))).collect())
-            });
-        found.unwrap_or_default()
+    pub fn allocations(&self, SiteId(probe): SiteId) -> Option<Vec<(Allocation, Location)>> {
+        let group = |piece: &Description| piece.allocation_group(probe, self.lines(piece));
+        self.contents().pieces.iter().find_map(group)
+    }
+
+    fn lines<'a>(&'a self, piece: &'a Description) -> NamedLines<'a> {
+        NamedLines { lines: &piece.lines, functions: &self.declarations.functions, module: None }
+    }
+
+    fn frames<'a>(
+        &'a self,
+        Contents { space, pieces }: &'a Contents,
+        calls: &'a Calls,
+    ) -> impl Iterator<Item = (NamedLines<'a>, FrameId)> {
+        let innermost = calls.return_addresses.iter().filter_map(|&address| {
+            if let Some(code) = calls.code_at(address) {
+                return Added::of(code).call_frame(address);
+            }
+            let offset = address.checked_sub(space.start())?;
+            let piece = pieces.get(pieces.partition_point(|piece| piece.range.end < offset))?;
+            Some((self.lines(piece), piece.call_frame(offset)?))
+        });
+        innermost.flat_map(|(lines, id)| lines.outwards(id).map(move |id| (lines, id)))
     }
 
     fn contents(&self) -> MutexGuard<'_, Contents> {
@@ -130,26 +140,23 @@ impl Loaded {
     }
 }
 
-impl Contents {
-    /// The innermost frame of each call.
-    fn calls(&self, return_addresses: &[usize]) -> impl Iterator<Item = (&Lines, FrameId)> {
-        let Self { space, pieces } = self;
-        return_addresses.iter().filter_map(|address| {
-            let offset = address.checked_sub(space.start())?;
-            let piece = pieces.get(pieces.partition_point(|piece| piece.range.end < offset))?;
-            let calls = &piece.call_frames;
-            let index = calls.binary_search_by_key(&offset, |&(end, _)| end as usize).ok()?;
-            Some((&piece.lines, calls[index].1))
-        })
+/// Fills in the addresses of code whose offsets are to count from `base`.
+fn prepare(
+    bytes: &mut [u8],
+    call_sites: &mut [CallSite],
+    description: &Description,
+    base: usize,
+    has_perf_map: bool,
+) -> Result<(), Error> {
+    if has_perf_map {
+        let lines = description.symbols.iter().map(|(range, name)| {
+            format!("{:x} {:x} {name}\n", base + range.start as usize, range.len())
+        });
+        perf_map::append(&lines.collect::<String>())?;
     }
-
-    fn frames(&self, return_addresses: &[usize]) -> impl Iterator<Item = (&Lines, FrameId)> {
-        self.calls(return_addresses).flat_map(|innermost| {
-            successors(Some(innermost), |&(lines, id)| {
-                Some((lines, lines.frames[id.index()].caller?))
-            })
-        })
-    }
+    set_imports(bytes, description, imports::address);
+    move_sites(call_sites, |offset| base + offset);
+    Ok(())
 }
 
 fn set_imports(bytes: &mut [u8], description: &Description, address: fn(Import) -> usize) {
@@ -170,6 +177,11 @@ fn move_sites(sites: &mut [CallSite], moved: impl Fn(usize) -> usize) {
 fn relocated(mut image: Image, address_words: &[u32], moved: impl Fn(usize) -> usize) -> Image {
     for adapter in &mut image.adapters {
         adapter.address = moved(adapter.address);
+    }
+    for (_, _, word) in image.rows.iter_mut().flat_map(|rows| &mut rows.words) {
+        if let RowWord::Code(address) = word {
+            *address = moved(*address);
+        }
     }
     let mut words = Vec::from(image.tables);
     for &index in address_words {

@@ -7,6 +7,9 @@
 //! facts of a whole module and its host. A unit that is only a [`Part`] of one takes the last two
 //! from the [`World`], and assumes nothing of the first. No stack object leaves it, since all that
 //! it passes to other code escapes.
+//!
+//! A module that shares its VM is whole too. The other modules are to it what the host is, but that
+//! they also spawn, make fibers, call its exported classes' methods, and extend what is open.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -30,9 +33,9 @@ pub struct Unit {
 }
 
 impl Unit {
-    /// Its entries are the functions that the host can call.
+    /// Its entries are the functions that the host or another module can call.
     pub fn whole(module: &Module, profile: Profile) -> Self {
-        Self::new(Module { profile, ..module.clone() }, module.entry_points().collect(), None)
+        Self::new(Module { profile, ..module.clone() }, module.entries(), None)
     }
 
     /// For a whole module. A part learns it from its world.
@@ -54,10 +57,6 @@ impl Unit {
 
     pub fn module(&self) -> &Module {
         &self.module
-    }
-
-    pub fn entries(&self) -> &[FuncId] {
-        &self.entries
     }
 
     /// A pass may hold on to it while it rewrites. It then tells of the code as it was.

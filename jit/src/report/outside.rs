@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use unbar_runtime as runtime;
 
+use crate::api::Modules;
 use crate::artifact::Allocation;
 use crate::ir::Type;
-use crate::{Location, Position, Program};
+use crate::{Location, Position};
 
 /// Why an object was not allocated in a TLAB.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -33,6 +34,9 @@ pub struct OutsideSite {
     /// The front end's own position, if it gave one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub position: Option<Position>,
+    /// The file name of its module, if that was loaded into the VM.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub module: Option<String>,
     /// The type of the objects.
     #[serde(rename = "type")]
     pub ty: String,
@@ -51,17 +55,23 @@ pub struct OutsideSite {
 }
 
 /// The runtime counts by probe, and takes a folded group for one allocation.
-pub(super) fn resolve(program: &Program, found: &[runtime::OutsideSite]) -> Vec<OutsideSite> {
+pub(super) fn resolve(modules: &Modules, found: &[runtime::OutsideSite]) -> Vec<OutsideSite> {
     let mut sites = BTreeMap::new();
     for entry in found {
         let mut add = |allocation: Option<&(Allocation, Location)>, ty: Type, bytes: u64| {
-            let key = (allocation.map(|(it, _)| it.site), ty, OutsideReason::of(entry.reason));
+            let key = (
+                allocation.map(|(it, at)| (at.module.clone(), it.site)),
+                ty,
+                OutsideReason::of(entry.reason),
+            );
             let location = allocation.map(|(_, location)| location.clone());
-            let empty = || OutsideSite::empty(location, program.type_name(ty), key.2);
+            let reason = key.2;
+            let empty = || OutsideSite::empty(location, modules.type_name(ty), reason);
             sites.entry(key).or_insert_with(empty).add(entry, bytes);
         };
-        let group = entry.site.map(|site| program.loaded().allocations(site)).unwrap_or_default();
-        if let Some(ty) = entry.class.and_then(|class| program.numbered_type(class)) {
+        let group = entry.site.map(|site| modules.allocations(site)).unwrap_or_default();
+        if let Some(ty) = entry.class.and_then(|class| modules.declarations().numbered_type(class))
+        {
             add(group.first(), ty, entry.bytes);
         } else {
             group.iter().for_each(|it| add(Some(it), it.0.ty, it.0.size * entry.allocations));
@@ -86,13 +96,19 @@ impl OutsideSite {
     /// The function, line and position together, unless the program did not allocate it.
     pub fn location(&self) -> Option<Location> {
         let (function, line) = (self.function.clone()?, self.line?);
-        Some(Location { function, line, position: self.position.clone() })
+        Some(Location {
+            function,
+            line,
+            position: self.position.clone(),
+            module: self.module.clone(),
+        })
     }
 
     fn empty(location: Option<Location>, ty: String, reason: OutsideReason) -> Self {
         Self {
             line: location.as_ref().map(|location| location.line),
             position: location.as_ref().and_then(|location| location.position.clone()),
+            module: location.as_ref().and_then(|location| location.module.clone()),
             function: location.map(|location| location.function),
             ty,
             reason,

@@ -225,7 +225,7 @@ impl Vm {
     pub fn stats(&self) -> Stats {
         let stats = self.runtime().stats();
         let threads = stats.threads.iter().map(ThreadStats::new).collect();
-        let sites = outside::resolve(self.program(), &stats.outside_sites);
+        let sites = outside::resolve(self.modules(), &stats.outside_sites);
         let compilations = self.program().tiers().into_iter().flat_map(|it| it.compilations(0));
         Stats {
             elapsed_ms: milliseconds(stats.elapsed),

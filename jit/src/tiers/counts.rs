@@ -1,6 +1,6 @@
 //! Reads what baseline code has counted, while it goes on counting.
 
-use unbar_runtime::abi::{ClassId, Tables};
+use unbar_runtime::abi::{ClassId, Tables, header};
 
 use super::Shared;
 use crate::codegen::layout::{CLASSES_PER_ROW, Classes, TierWords};
@@ -48,7 +48,7 @@ impl Counts<'_> {
         for pair in 0..CLASSES_PER_ROW {
             let (number, count) = (word(2 * pair).checked_sub(1), word(2 * pair + 1));
             let class = number.and_then(|it| self.classes.type_of(ClassId(it as u32))?.as_class());
-            let kind = number.and_then(|it| it.checked_sub(self.classes.count().into()));
+            let kind = number.and_then(|it| it.checked_sub(header::MAX_CLASSES.into()));
             match (class, kind.and_then(|kind| met.kinds.get_mut(kind as usize))) {
                 (Some(class), _) => met.named.push((class, count)),
                 (None, Some(of_kind)) => *of_kind += count,

@@ -54,7 +54,9 @@ impl Installer {
         let lowering = Lowering::new(backend, module, effects, Vec::new(), &probes);
         let (mut artifact, words) = lowering.artifact(&mut linker, module, file_name)?;
         let bounds = Bounds::of(module);
-        (artifact.image.largest_frame, artifact.image.extra_stack) = (bounds.frame, EXTRA_STACK);
+        let image = &mut artifact.image;
+        (image.largest_frame, image.extra_stack) =
+            (image.largest_frame.max(bounds.frame), EXTRA_STACK);
         let installer = Self {
             linker,
             room_to_optimize: bounds.code / 2,

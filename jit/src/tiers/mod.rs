@@ -93,8 +93,9 @@ impl Tiers {
         let _scope = nmt::scope(Category::Compiler);
         let (layout, processor) = (Arc::new(Layout::for_tiers(&module)?), Processor::host());
         let spawned = spawned_by(&module, module.functions.keys());
-        let any_effects =
-            CallEffects::unknown(options.interruptible || module.starts(Runner::Thread));
+        let any_effects = CallEffects::unknown(
+            options.interruptible || module.shares_vm || module.starts(Runner::Thread),
+        );
         let adapters: Vec<_> = module.entry_points().chain(spawned).collect();
         let backend = |options, effort| {
             Backend::new(layout.clone(), options, &processor, adapters.iter().copied(), effort)

@@ -60,6 +60,8 @@ pub struct ThreadContext {
     pub thread_stack: AtomicUsize,
     /// The status of the fibers that this thread can resume at once. No other thread ever has it.
     pub key: AtomicUsize,
+    /// The address of this heap's [`Row`](super::Row)s. They may move in any pause.
+    pub rows: AtomicUsize,
 }
 
 /// A function of the host that generated code calls directly, with no stub and no stack map.

@@ -364,4 +364,6 @@ pub enum Claim {
     FitsSlot,
     /// An integer that is packed with no test fits a word.
     IntegerIsNarrow,
+    /// An object of a type with no open subtype has a class of that type's own module.
+    TypeIsSealed,
 }

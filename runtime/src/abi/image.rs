@@ -5,7 +5,7 @@ use std::sync::Arc;
 use fixedbitset::FixedBitSet;
 use serde::{Deserialize, Serialize};
 
-use super::{BuiltIn, CallSites, Tables, WORD, header};
+use super::{BuiltIn, CallSites, RowChanges, Tables, WORD, header};
 
 /// An index into [`Image::classes`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -37,7 +37,7 @@ pub enum Shape {
     },
     ReferenceArray {
         /// Where, in [`Image::tables`], the set of classes that it may hold starts: class `c` is
-        /// bit `c % 64` of the word `accepts + c / 64`.
+        /// bit `c % 64` of the word `accepts + c / 64`. An image with rows uses those instead.
         accepts: u32,
     },
 }
@@ -103,11 +103,15 @@ impl Immortals {
         let mut offsets = vec![u64::from(statics_size)];
         let mut next = offsets[0];
         for string in &self.strings {
-            let size = u64::from(header::ELEMENTS_OFFSET) + string.len() as u64;
-            next += size.next_multiple_of(WORD.into());
+            next += Self::string_size(string);
             offsets.push(next);
         }
         offsets
+    }
+
+    /// With its header.
+    pub fn string_size(string: &[u8]) -> u64 {
+        (u64::from(header::ELEMENTS_OFFSET) + string.len() as u64).next_multiple_of(WORD.into())
     }
 }
 
@@ -131,6 +135,8 @@ pub struct Image {
     pub counters: usize,
     /// Whether any call site can catch traps.
     pub catches_traps: bool,
+    /// What each heap's rows start as. `None` unless it takes [additions](super::Addition).
+    pub rows: Option<RowChanges>,
 }
 
 impl Image {

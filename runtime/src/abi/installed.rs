@@ -1,6 +1,6 @@
 //! The parts of an image that change when code is added, while threads of any heap run the old.
 //!
-//! Code is never removed or moved, so a thread may stay in the old for as long as it likes.
+//! This code is never removed or moved, so a thread may stay in the old for as long as it likes.
 
 use std::sync::Arc;
 

@@ -39,6 +39,7 @@
 //!   heap frees it if nothing leads to it.
 //! - **Traced.** A stack object is scanned only if a live reference leads to it, once in a pause.
 
+mod addition;
 pub mod any;
 mod built_in;
 mod context;
@@ -49,6 +50,10 @@ mod image;
 mod installed;
 pub mod saved_calls;
 
+pub use addition::{
+    AddedCode, Addition, ELEMENT_ROW, MAX_ADDED_BYTES, MAX_CLASSES_WITH_ADDITIONS, Row, RowChanges,
+    RowWord,
+};
 pub use built_in::{BuiltIn, INTEGER_OFFSET, weak};
 pub use context::{Leaf, ThreadContext, ZEROING_STEP};
 pub use entry::{Claim, Entry, PrintKind, Query, TrapCode};

@@ -8,7 +8,7 @@ use crate::abi::header::DEAD_STACK_OBJECT;
 use crate::heap::{Object, Slot, Unremembered};
 use crate::thread::Running;
 
-const CLAIMS: [(Claim, &str); 9] = [
+const CLAIMS: [(Claim, &str); 10] = [
     (Claim::TargetNotNull, "a target is not null"),
     (Claim::ValueNotNull, "a stored value is not null"),
     (Claim::TargetInHeap, "a target is in the heap"),
@@ -18,6 +18,7 @@ const CLAIMS: [(Claim, &str); 9] = [
     (Claim::TargetAlive, "a stack object is not used after its death"),
     (Claim::FitsSlot, "a stack array fits its slot"),
     (Claim::IntegerIsNarrow, "a packed integer is narrow"),
+    (Claim::TypeIsSealed, "no later module extends a type"),
 ];
 
 /// `Entry::BrokenClaim`.

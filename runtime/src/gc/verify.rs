@@ -47,7 +47,7 @@ impl Verifier {
         }
         let mut filled = heap.eden.filled().clone();
         filled.sort_unstable_by_key(|run| run.start);
-        let spaces = [old.space.extent(), heap.eden.used(), young.survivors(), heap.immortals];
+        let spaces = [old.space.extent(), heap.eden.used(), young.survivors(), heap.immortals()];
         let spaces = &[&spaces, old.large.objects()].concat();
         let stacks = roots.stacks();
         let (stack_objects, pending) = Default::default();

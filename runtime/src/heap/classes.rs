@@ -1,13 +1,24 @@
 //! Each class's size and references, in the form that the collectors' inner loops want.
 
+use std::cell::UnsafeCell;
+use std::io;
 use std::sync::Arc;
 
+use parking_lot::Mutex;
+
+use super::rows::Rows;
 use super::{Held, Object, Slot};
-use crate::abi::{BuiltIn, ClassId, Image, MAX_UNCARDED_LENGTH, Shape, header};
+use crate::abi::{
+    Addition, BuiltIn, ClassId, ClassInfo, ELEMENT_ROW, Image, MAX_CLASSES_WITH_ADDITIONS,
+    MAX_UNCARDED_LENGTH, Shape, header,
+};
+use crate::mapping::Mapping;
 use crate::memory::{Span, WORD};
+use crate::nmt::Category;
 
 /// Where an object's references are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
 pub enum References {
     /// In the words of [`Layout::mask`], if any.
     Masked,
@@ -28,6 +39,7 @@ impl Mask {
     pub const UNKNOWN: Self = Self(u64::MAX);
 }
 
+/// Zeros are one, which no class has.
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
     /// It is unknown unless `references` is `Masked`.
@@ -94,30 +106,96 @@ impl Layout {
 }
 
 pub struct Classes {
-    layouts: Box<[Layout]>,
+    /// There is room for all that additions may bring, since the marker reads it during pauses too.
+    layouts: *mut [Layout],
+    _memory: Mapping,
     image: Arc<Image>,
+    /// The classes after the image's. Each stays where it is.
+    added: Mutex<Vec<Arc<ClassInfo>>>,
+    /// The marker reads neither of these two, and only a pause changes them.
+    rows: UnsafeCell<Rows>,
+    static_references: UnsafeCell<Vec<u32>>,
 }
 
+// SAFETY: `layouts` points into the mapping, which goes with it.
+unsafe impl Send for Classes {}
+// SAFETY: see `add`, which alone changes anything.
+unsafe impl Sync for Classes {}
+
 impl Classes {
-    pub fn new(image: Arc<Image>) -> Self {
-        let mut layouts: Box<[_]> = image.classes.iter().map(|it| Layout::new(&it.shape)).collect();
+    pub fn new(image: Arc<Image>) -> io::Result<Self> {
+        let most = image.rows.as_ref().map_or(0, |_| MAX_CLASSES_WITH_ADDITIONS as usize);
+        let most = most.max(image.classes.len());
+        let memory = Mapping::reserve(most * size_of::<Layout>(), Category::Class, "classes")?;
+        memory.avoid_huge_pages();
+        let all = std::ptr::slice_from_raw_parts_mut(memory.span().start as *mut Layout, most);
+        // SAFETY: the mapping is new, and holds so many zeroed layouts.
+        let layouts = unsafe { &mut *all };
+        layouts.iter_mut().zip(&image.classes).for_each(|(to, it)| *to = Layout::new(&it.shape));
         let fiber = &mut layouts[image.class(BuiltIn::Fiber).0 as usize];
         (fiber.mask, fiber.references) = (Mask::UNKNOWN, References::Held);
         assert_eq!(layouts[0].size(0), WORD, "zeroed words must pass for objects");
-        Self { layouts, image }
+
+        let (mut rows, statics) = (Rows::default(), image.immortals.statics.0 as usize);
+        if let Some(first) = &image.rows {
+            rows.apply(first);
+            let growing = &mut layouts[statics];
+            (growing.mask, growing.references) = (Mask::UNKNOWN, References::Listed);
+        }
+        Ok(Self {
+            layouts: all,
+            _memory: memory,
+            added: Mutex::default(),
+            rows: rows.into(),
+            static_references: references_of(&image.classes[statics]).to_vec().into(),
+            image,
+        })
+    }
+
+    /// # Safety
+    ///
+    /// The world must be stopped. No thread holds on to a row or a list across a safepoint, and
+    /// nothing reads a class's layout before it has an object.
+    pub unsafe fn add(&self, addition: &Addition) {
+        let mut added = self.added.lock();
+        for class in &addition.classes {
+            let number = self.image.classes.len() + added.len();
+            // SAFETY: as the caller promises. The index is checked.
+            unsafe { (*self.layouts)[number] = Layout::new(&class.shape) };
+            added.push(Arc::new(class.clone()));
+        }
+        // SAFETY: as the caller promises.
+        unsafe {
+            (*self.rows.get()).apply(&addition.rows);
+            (*self.static_references.get()).extend(&addition.static_references);
+        }
+    }
+
+    /// For a running thread.
+    pub fn rows(&self) -> &Rows {
+        // SAFETY: see `add`.
+        unsafe { &*self.rows.get() }
     }
 
     pub fn contains(&self, class: ClassId) -> bool {
-        (class.0 as usize) < self.layouts.len()
+        (class.0 as usize) < self.layouts.len() && self.layout(class).fixed_size != 0
     }
 
     #[inline(always)]
     pub fn layout(&self, class: ClassId) -> &Layout {
-        &self.layouts[class.0 as usize]
+        // SAFETY: see `add`. The index is checked.
+        unsafe { &(*self.layouts)[class.0 as usize] }
+    }
+
+    fn info(&self, class: ClassId) -> &ClassInfo {
+        let (index, own) = (class.0 as usize, &self.image.classes);
+        // SAFETY: none is dropped before `self` is, and an `Arc` stays put.
+        own.get(index)
+            .unwrap_or_else(|| unsafe { &*Arc::as_ptr(&self.added.lock()[index - own.len()]) })
     }
 
     pub fn name(&self, class: ClassId) -> &str {
-        &self.image.classes[class.0 as usize].name
+        &self.info(class).name
     }
 
     pub fn built_in(&self, class: ClassId) -> Option<BuiltIn> {
@@ -132,6 +210,10 @@ impl Classes {
 
     /// Whether an array of the first class may hold an object of the second.
     pub fn accepts(&self, array: ClassId, element: ClassId) -> bool {
+        if self.image.rows.is_some() {
+            let rows = self.rows();
+            return rows.get(rows.get(ELEMENT_ROW, array) as u32, element) != 0;
+        }
         match self.image.classes[array.0 as usize].shape {
             Shape::ReferenceArray { accepts } => {
                 self.image.tables.get((accepts + element.0 / 64) as usize) >> (element.0 % 64) & 1
@@ -182,9 +264,17 @@ impl Classes {
     }
 
     fn listed_offsets(&self, class: ClassId) -> &[u32] {
-        match &self.image.classes[class.0 as usize].shape {
-            Shape::Instance { references, .. } => references,
-            _ => &[],
+        if class == self.image.immortals.statics {
+            // SAFETY: see `add`. The statics are not in tenured space, so only pauses scan them.
+            return unsafe { &*self.static_references.get() };
         }
+        references_of(self.info(class))
+    }
+}
+
+fn references_of(class: &ClassInfo) -> &[u32] {
+    match &class.shape {
+        Shape::Instance { references, .. } => references,
+        _ => &[],
     }
 }

@@ -13,12 +13,15 @@ mod large;
 mod object;
 mod pages;
 mod racy;
+mod rows;
 mod tenured;
 mod tlab;
 mod weak;
 mod young;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 pub use bitmap::Bitmap;
 pub use cards::Cards;
@@ -36,7 +39,7 @@ pub use weak::{Weak, WeakQueue};
 pub use young::Young;
 
 use crate::SetupError;
-use crate::abi::{Image, header};
+use crate::abi::{Addition, ClassId, Image, Immortals, MAX_ADDED_BYTES, header};
 use crate::config::Settings;
 use crate::mapping::{MAX_HUGE_PAGE, Mapping, check_room};
 use crate::memory::{MIB, Span, WORD, page_size, show_size};
@@ -66,7 +69,10 @@ pub struct Heap {
     pub classes: Classes,
     pub cards: Cards,
     pub eden: Eden,
-    pub immortals: Span,
+    /// Those of the image. What additions bring follows them, and is outside the heap's limit.
+    first_immortals: Span,
+    /// Relaxed: only a pause changes it.
+    immortals_end: AtomicUsize,
     /// Without the immortals.
     pub tenured: Span,
     pub contexts: Span,
@@ -79,7 +85,7 @@ pub struct Heap {
 
 impl Heap {
     pub fn new(image: &Arc<Image>, settings: Settings) -> Result<Self, SetupError> {
-        let classes = nmt::within(Category::Class, || Classes::new(image.clone()));
+        let classes = nmt::within(Category::Class, || Classes::new(image.clone()))?;
         let statics_size = classes.layout(image.immortals.statics).size(0);
         let string_offsets = image.immortals.string_offsets(statics_size as u32);
         let immortals_size = string_offsets[image.immortals.strings.len()] as usize;
@@ -94,13 +100,14 @@ impl Heap {
         let survivor_size = eden_size / SURVIVOR_RATIO;
         // The limit is on committed memory. Spare addresses make up for holes.
         let tenured_size = settings.heap + settings.heap / 4 + promotion_slack(&settings);
-        let others = immortals_size + tenured_size + CONTEXTS_SIZE + settings.young;
+        let immortals_room = immortals_size + image.rows.as_ref().map_or(0, |_| MAX_ADDED_BYTES);
+        let others = immortals_room + tenured_size + CONTEXTS_SIZE + settings.young;
         let large_size = settings.heap / 2;
         let has_room =
             check_room(others + 2 * large_size + settings.stack + SPARE_ADDRESSES).is_ok();
         let large_size = if has_room { large_size } else { 0 };
         let sizes = [
-            immortals_size,
+            immortals_room,
             tenured_size,
             CONTEXTS_SIZE,
             survivor_size,
@@ -117,13 +124,17 @@ impl Heap {
             memory.prefer_huge_pages(space);
         }
         memory.advise_huge_pages(large, true);
+        if image.rows.is_some() {
+            memory.advise_huge_pages(immortals, false);
+        }
 
         let heap = Self {
             settings,
             classes,
             cards: Cards::new(Span::new(immortals.start, tenured.end))?,
             eden: Eden::new(Span::sized(eden.start, eden_size)),
-            immortals: Span::sized(immortals.start, immortals_size),
+            first_immortals: Span::sized(immortals.start, immortals_size),
+            immortals_end: (immortals.start + statics_size).into(),
             tenured,
             contexts,
             survivors: [low, high],
@@ -131,22 +142,47 @@ impl Heap {
             block_size: (tenured_size / MAX_BLOCKS).next_power_of_two().max(MAX_HUGE_PAGE),
             memory,
         };
-        heap.create_immortals(image, &string_offsets);
+        // SAFETY: the memory is new, and nothing else has the heap yet.
+        unsafe {
+            Object::create(immortals.start, image.immortals.statics, None);
+            heap.add_strings(&image.immortals.strings, image.immortals.byte_array);
+        }
         Ok(heap)
     }
 
-    fn create_immortals(&self, image: &Image, string_offsets: &[u64]) {
-        let start = self.immortals.start;
-        // SAFETY: the memory is new, and was sized from these same offsets.
+    /// Takes all of it but its code.
+    ///
+    /// # Safety
+    ///
+    /// The world must be stopped.
+    pub unsafe fn add(&self, addition: &Addition, byte_array: ClassId) {
+        // SAFETY: as the caller promises.
         unsafe {
-            Object::create(start, image.immortals.statics, None);
-            for (string, &offset) in image.immortals.strings.iter().zip(string_offsets) {
-                let address = start + offset as usize;
-                Object::create(address, image.immortals.byte_array, Some(string.len()));
+            self.classes.add(addition);
+            self.add_strings(&addition.strings, byte_array);
+        }
+    }
+
+    /// # Safety
+    ///
+    /// No other thread may be using the immortals.
+    unsafe fn add_strings(&self, strings: &[Box<[u8]>], byte_array: ClassId) {
+        for string in strings {
+            let size = Immortals::string_size(string) as usize;
+            let address = self.immortals_end.fetch_add(size, Relaxed);
+            assert!(address + size <= self.tenured.start, "the immortals have no more room");
+            // SAFETY: that memory was never used.
+            unsafe {
+                Object::create(address, byte_array, Some(string.len()));
                 let elements = (address + header::ELEMENTS_OFFSET as usize) as *mut u8;
                 elements.copy_from_nonoverlapping(string.as_ptr(), string.len());
             }
         }
+    }
+
+    /// The statics and the strings.
+    pub fn immortals(&self) -> Span {
+        Span::new(self.first_immortals.start, self.immortals_end.load(Relaxed))
     }
 
     /// The whole heap. A reference to anything else is to a stack object.
@@ -160,17 +196,17 @@ impl Heap {
 
     /// Tenured space with the immortals.
     pub fn old(&self) -> Span {
-        Span::new(self.immortals.start, self.tenured.end)
+        Span::new(self.first_immortals.start, self.tenured.end)
     }
 
     pub fn statics(&self) -> Object {
         // SAFETY: `new` made the object, which never moves.
-        unsafe { Object::at(self.immortals.start) }
+        unsafe { Object::at(self.first_immortals.start) }
     }
 
     /// What tenured and young space may commit between them.
     pub fn limit(&self) -> usize {
-        self.settings.heap - self.immortals.len()
+        self.settings.heap - self.first_immortals.len()
     }
 
     /// Anything larger goes to the large space.
@@ -230,7 +266,7 @@ impl Heap {
     /// Names a slot of an object, for a message.
     pub fn describe(&self, object: Object, slot: Slot) -> String {
         let places =
-            [(self.immortals, "immortal"), (self.tenured, "tenured"), (self.young(), "young")];
+            [(self.immortals(), "immortal"), (self.tenured, "tenured"), (self.young(), "young")];
         let place = places.into_iter().find(|(span, _)| span.contains(object.address()));
         let place = place.map_or("stack", |(_, name)| name);
         let class = self.classes.name(object.class());

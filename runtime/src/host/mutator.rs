@@ -5,12 +5,12 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
-use crate::abi::ClassId;
+use crate::abi::{Addition, ClassId};
 use crate::exit::catch_panic;
 use crate::gc::{Caller, Request};
 use crate::heap::{Object, copy_bytes};
 use crate::thread::{Running, Thread, Trace, Vm};
-use crate::{Exit, Root, Word};
+use crate::{Exit, Lease, Root, Word};
 
 /// What a field or an element holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,14 +85,15 @@ impl Mutator {
         self.run(|thread| body(thread, thread.vm.roots.object(root)))
     }
 
-    /// Calls that entry of `Image::adapters`. Host functions may do so too. The result of a
+    /// Calls the adapter of that number. Host functions may do so too. The result of a
     /// function that returns nothing is meaningless bits.
     ///
     /// If a spawned thread has failed, the embedder's outermost call gives that failure.
     ///
     /// # Safety
     ///
-    /// The arguments must have the types that the function expects.
+    /// The arguments must have the types that the function expects. The caller must have a lease on
+    /// an adapter that was added.
     #[inline]
     pub unsafe fn call(&mut self, adapter: usize, args: &mut [Word]) -> Result<Word, Box<Exit>> {
         args.iter_mut().try_for_each(|arg| self.box_wide(arg))?;
@@ -117,6 +118,17 @@ impl Mutator {
             is_outermost && vm.is_halting() && !is_too_late && !vm.owner.owns_this_thread();
         let word = if settles { Exit::gravest(result, vm.settle())? } else { result? };
         Ok(flushed.map(|()| word)?)
+    }
+
+    /// Adds a module to this heap alone. It stops the other threads for a moment, and collects nothing.
+    ///
+    /// # Safety
+    ///
+    /// The image must take additions. This one must be true to its code and within the limits, and
+    /// must follow those that came before it. Its frames must be no larger than the image's largest.
+    pub unsafe fn add(&mut self, addition: Addition) -> Result<Lease, Exit> {
+        // SAFETY: as the caller promises.
+        self.try_run(|thread| Ok(unsafe { thread.add(addition) }))
     }
 
     /// Makes a zeroed object. The length of an instance is 0.

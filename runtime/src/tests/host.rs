@@ -32,7 +32,7 @@ fn fault_of(
 }
 
 fn throw(object: Root) -> Result<Word, Exit> {
-    Err(Exit::Exception { object, carried: None, backtrace: Vec::new() })
+    Err(Exit::Exception { object, carried: None, backtrace: Default::default() })
 }
 
 #[test]

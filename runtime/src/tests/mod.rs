@@ -79,6 +79,7 @@ fn image() -> Image {
         extra_stack: 0,
         counters: 0,
         catches_traps: false,
+        rows: None,
     };
     image.call_sites.install(vec![frames::call_site()], &image.tables, []);
     image

@@ -9,17 +9,18 @@
 //! | So many | The return addresses |
 //! | The rest | What the host said of a trap of its own |
 //!
-//! Code is never removed, so an address can be resolved however late it is asked about.
+//! An object holds no lease. So a trace through transient code is resolved before it is stored, and any
+//! other however late it is asked about.
 
 use std::any::Any;
 use std::sync::atomic::Ordering::Release;
 use std::sync::atomic::fence;
 
 use super::{Running, Vm};
-use crate::Exit;
 use crate::abi::{BuiltIn, ClassId, TrapCode};
 use crate::heap::{Object, copy_bytes};
 use crate::memory::WORD;
+use crate::{Calls, Exit};
 
 const NO_CODE: usize = usize::MAX;
 
@@ -30,8 +31,8 @@ pub struct Trace {
     pub code: Option<TrapCode>,
     /// Empty, or what [`Symbols::encode_trap`] gave, with zeros after it.
     pub encoded: Vec<u8>,
-    /// Innermost first, and at most [`Exit::MAX_BACKTRACE`].
-    pub return_addresses: Vec<usize>,
+    /// They are outside the frames that are encoded.
+    pub calls: Calls,
 }
 
 /// One frame of a [`Trace`], as a program sees it.
@@ -46,6 +47,9 @@ pub trait Symbols {
     /// The text and frames of what an [`Exit::Host`] carries, if that is a trap which a program may
     /// catch.
     fn encode_trap(&self, carried: &(dyn Any + Send)) -> Option<Vec<u8>>;
+
+    /// The same for all the frames of a trace.
+    fn encode(&self, trace: &Trace) -> Vec<u8>;
 
     fn trap_text(&self, trace: &Trace) -> Vec<u8>;
 
@@ -69,8 +73,9 @@ impl Trace {
     }
 
     fn to_bytes(&self) -> Vec<u8> {
-        let head = [self.return_addresses.len(), self.code.map_or(NO_CODE, TrapCode::encode)];
-        let words = head.iter().chain(&self.return_addresses);
+        let addresses = &self.calls.return_addresses;
+        let head = [addresses.len(), self.code.map_or(NO_CODE, TrapCode::encode)];
+        let words = head.iter().chain(addresses);
         let mut bytes = Vec::with_capacity(words.clone().count() * WORD + self.encoded.len());
         words.for_each(|word| bytes.extend(word.to_ne_bytes()));
         bytes.extend(&self.encoded);
@@ -78,14 +83,15 @@ impl Trace {
     }
 
     /// `None` if the words are not all there.
-    fn from_bytes(bytes: &[u8]) -> Option<Self> {
+    fn from_bytes(bytes: &[u8], vm: &Vm) -> Option<Self> {
         let ([count, code], rest) = bytes.as_chunks().0.split_first_chunk()?;
         let (addresses, encoded) = rest.split_at_checked(usize::from_ne_bytes(*count))?;
-        let code = usize::from_ne_bytes(*code);
+        let (code, mut calls) = (usize::from_ne_bytes(*code), Calls::default());
+        vm.extend_calls(&mut calls, addresses.iter().copied().map(usize::from_ne_bytes));
         Some(Self {
             code: (code != NO_CODE).then(|| TrapCode::decode(code)),
             encoded: encoded.as_flattened().to_vec(),
-            return_addresses: addresses.iter().copied().map(usize::from_ne_bytes).collect(),
+            calls,
         })
     }
 }
@@ -93,10 +99,11 @@ impl Trace {
 impl<'t> Running<'t> {
     /// Of all the thread's calls.
     pub fn trace(&mut self) -> Trace {
-        let (thread, mut return_addresses) = (self.thread, Vec::with_capacity(Exit::MAX_BACKTRACE));
-        let frames = thread.all_frames(self.local()).take(Exit::MAX_BACKTRACE);
-        return_addresses.extend(frames.map(|frame| frame.site.return_address));
-        Trace { return_addresses, ..Trace::default() }
+        let (thread, vm, mut trace) = (self.thread, self.vm, Trace::default());
+        trace.calls.return_addresses.reserve(Exit::MAX_BACKTRACE);
+        let frames = thread.all_frames(self.local());
+        vm.extend_calls(&mut trace.calls, frames.map(|frame| frame.site.return_address));
+        trace
     }
 
     /// `Entry::Backtrace`.
@@ -160,7 +167,7 @@ impl<'t> Running<'t> {
             let mut bytes = vec![0; object.length() * WORD];
             // SAFETY: both classes are arrays of words, and no pause falls here.
             unsafe { copy_bytes(object.elements_start() as _, bytes.as_mut_ptr(), bytes.len()) };
-            Trace::from_bytes(&bytes)
+            Trace::from_bytes(&bytes, self.vm)
         });
         trace.flatten().ok_or_else(|| Exit::fault("the object holds no backtrace"))
     }
@@ -176,7 +183,13 @@ impl<'t> Running<'t> {
     }
 
     fn new_trace(&mut self, class: BuiltIn, trace: &Trace) -> Result<Object, Exit> {
-        self.new_array(self.vm.image.class(class), WORD, &trace.to_bytes())
+        let bytes = if trace.calls.leases.iter().any(|code| code.is_transient) {
+            let encoded = self.symbols()?.encode(trace);
+            Trace { code: trace.code, encoded, calls: Calls::default() }.to_bytes()
+        } else {
+            trace.to_bytes()
+        };
+        self.new_array(self.vm.image.class(class), WORD, &bytes)
     }
 
     fn new_string(&mut self, bytes: &[u8]) -> Result<Object, Exit> {

@@ -7,7 +7,7 @@ use super::{Running, Symbols, Thread, Trace, stack};
 use crate::abi::{Leaf, TrapCode};
 use crate::exit::catch_panic;
 use crate::heap::Object;
-use crate::{Exit, Word};
+use crate::{Calls, Exit, Word};
 
 /// A call with fewer arguments than this needs no allocation.
 const INLINE_WORDS: usize = 12;
@@ -133,7 +133,7 @@ impl Running<'_> {
     /// As for [`Mutator::call`](crate::Mutator::call).
     #[inline]
     unsafe fn call(&mut self, adapter: usize, args: impl AsRef<[Word]>) -> Result<Word, Box<Exit>> {
-        let (thread, adapter) = (self.thread, &self.vm.image.adapters[adapter]);
+        let (thread, adapter) = (self.thread, self.vm.adapter(adapter));
         // A fault halts the threads for good.
         self.vm.check_not_halting().map_err(|exit| self.vm.check_sound().err().unwrap_or(exit))?;
         let stack = self.stack_for_call()?;
@@ -214,10 +214,12 @@ impl Running<'_> {
             (Err(exit), _) | (Ok(None), Unwind::Exit(exit)) => exit,
             (Ok(None), Unwind::Throw(object)) => {
                 let object = self.vm.roots.add(object);
-                Exit::Exception { object, carried: None, backtrace: Vec::new() }
+                Exit::Exception { object, carried: None, backtrace: Calls::default() }
             }
         };
-        exit.extend_backtrace(self.thread.frames().map(|frame| frame.site.return_address));
+        if let Some(calls) = exit.backtrace_mut() {
+            self.vm.extend_calls(calls, self.thread.frames().map(|it| it.site.return_address));
+        }
         Err(exit)
     }
 
@@ -237,8 +239,7 @@ impl Running<'_> {
         let Some(trace) = Trace::of_trap(exit, self.vm) else { return Ok(None) };
         // A trap that would have been caught is not why the thread ends.
         self.vm.check_not_halting()?;
-        self.local().caught =
-            Some(Trace { return_addresses: self.trace().return_addresses, ..trace });
+        self.local().caught = Some(Trace { calls: self.trace().calls, ..trace });
         self.thread.context.result.store(0, Relaxed);
         Ok(Some(landing))
     }

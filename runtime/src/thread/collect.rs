@@ -30,7 +30,9 @@ impl<'t> gc::Caller for Running<'t> {
         // The other threads must know of a fault before they run again.
         let paused = vm.collector.pause(&mut world, &vm.events, request, started);
         let paused = paused.inspect_err(|exit| vm.record_fault(exit))?;
+        let unused_code = world.take_unused_code();
         drop(world);
+        drop(unused_code);
 
         if vm.events.is_on() {
             self.blocked(|| vm.events.write());

@@ -14,7 +14,6 @@ use parking_lot::Mutex;
 use super::fiber_stacks::{FiberStack, FiberStacks};
 use super::frames::{Activation, fiber_link};
 use super::{Running, Thread, Vm, switch};
-use crate::Exit;
 use crate::abi::fiber::{FINISHED, FROZEN, HELD, RUNNING, SWITCH, Switch, UNSTARTED};
 use crate::abi::{BuiltIn, Image, ThreadContext, TrapCode};
 use crate::config::Settings;
@@ -22,6 +21,7 @@ use crate::gc::{self, Caller, Holder, Request};
 use crate::heap::{Held, Object, Slot};
 use crate::memory::{KIB, Span, WORD};
 use crate::nmt::{self, Category};
+use crate::{Exit, Lease};
 
 /// What a fiber counts for, both to bring collections forward and against the heap's limit.
 const COUNTED_BYTES: usize = 4 * KIB;
@@ -45,6 +45,7 @@ struct Fiber {
 struct Frames {
     /// Until the fiber has finished.
     _stack: Option<FiberStack>,
+    _code: Option<Lease>,
     /// Where each of the held references came from.
     homes: Vec<Slot>,
     /// The slots that the promise Kept is about.
@@ -198,7 +199,7 @@ impl Running<'_> {
     /// `words` must hold the arguments of that adapter.
     pub unsafe fn new_fiber(&mut self, adapter: usize, words: *const u64) -> Result<Object, Exit> {
         let vm = self.vm;
-        let adapter = &vm.image.adapters[adapter];
+        let adapter = vm.adapter(adapter);
         // SAFETY: as the caller promises. What is passed to a fiber is never a stack object.
         let args = unsafe { self.words_of(words, &adapter.references) };
         vm.collector.pace_host_data(self, COUNTED_BYTES)?;
@@ -220,7 +221,11 @@ impl Running<'_> {
             owner: 0.into(),
             span,
             result: adapter.returns_reference.then_some(words),
-            frames: Mutex::new(Frames { _stack: Some(stack), ..Frames::default() }),
+            frames: Mutex::new(Frames {
+                _stack: Some(stack),
+                _code: adapter.lease(),
+                ..Frames::default()
+            }),
         });
         fiber.switch.fiber.store(Arc::as_ptr(&fiber) as usize, Relaxed);
         let homes = &mut fiber.frames.lock().homes;

@@ -4,6 +4,7 @@ use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::{Arc, OnceLock};
 
+use super::additions::Additions;
 use super::{Local, Thread};
 use crate::abi::fiber::{RUNNING, Switch};
 use crate::abi::{CallSite, Image};
@@ -14,13 +15,14 @@ const CACHE_BITS: u32 = 12;
 /// The call sites that walks met lately, so that most frames need no lock and no search.
 pub struct SiteCache {
     image: Arc<Image>,
+    pub(super) additions: Additions,
     /// By the hash of the return address. The first walk makes it.
     recent: OnceLock<Box<[AtomicPtr<CallSite>]>>,
 }
 
 impl SiteCache {
     pub fn new(image: Arc<Image>) -> Self {
-        Self { image, recent: OnceLock::new() }
+        Self { image, additions: Additions::default(), recent: OnceLock::new() }
     }
 
     /// From the frame whose callee has this frame pointer.
@@ -28,16 +30,29 @@ impl SiteCache {
         Activation { sites: self, callee, last: None }
     }
 
+    /// For a pause that frees these.
+    pub(super) fn forget(&self, sites: &[CallSite]) {
+        for site in sites {
+            self.entry(site.return_address).store(std::ptr::null_mut(), Relaxed);
+        }
+    }
+
     #[inline]
-    fn find(&self, return_address: usize) -> Option<&CallSite> {
+    fn entry(&self, return_address: usize) -> &AtomicPtr<CallSite> {
         let empty = || (0..1 << CACHE_BITS).map(|_| AtomicPtr::default()).collect();
         let hash = return_address.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (usize::BITS - CACHE_BITS);
-        let entry = &self.recent.get_or_init(empty)[hash];
-        // SAFETY: an entry is null or a site of the image, which keeps them all. Acquire: this
+        &self.recent.get_or_init(empty)[hash]
+    }
+
+    #[inline]
+    fn find(&self, return_address: usize) -> Option<&CallSite> {
+        let entry = self.entry(return_address);
+        // SAFETY: an entry is null or a site that has not been forgotten. Acquire: this
         // thread may never have taken the lock under which that site was written.
         let recent = unsafe { entry.load(Acquire).as_ref() };
         recent.filter(|site| site.return_address == return_address).or_else(|| {
-            let site = self.image.call_sites.find(return_address)?;
+            let own = self.image.call_sites.find(return_address);
+            let site = own.or_else(|| self.additions.call_site(return_address))?;
             entry.store(std::ptr::from_ref(site).cast_mut(), Release);
             Some(site)
         })

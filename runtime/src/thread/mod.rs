@@ -4,6 +4,7 @@
 //! blocked, when it does not and a pause may move anything. [`Running`] stands for the first
 //! state. Its methods that can let a pause in take `&mut self`.
 
+mod additions;
 mod allocate;
 mod backtrace;
 mod barrier;
@@ -101,7 +102,8 @@ impl Thread {
             stack_limit: stack.limit().into(),
             poll_limit: stack.limit().into(),
             deep_mark: stack.deep_mark(vm.extra_stack()).into(),
-            immortals: vm.heap.immortals.start.into(),
+            immortals: vm.heap.immortals().start.into(),
+            rows: vm.heap.classes.rows().address().into(),
             tables: vm.image.tables.address().into(),
             counters: (counters.as_ptr() as usize).into(),
             leaves: (vm.externs.leaves().as_ptr() as usize).into(),

@@ -16,7 +16,7 @@ use crate::heap::Object;
 use crate::mapping::check_room_for_thread;
 use crate::memory::KIB;
 use crate::nmt::{self, Category, OwnThread};
-use crate::{Exit, Word};
+use crate::{Exit, Lease, Word};
 
 /// All the work is done on the stack that the runtime maps.
 const OS_STACK: usize = 256 * KIB;
@@ -65,7 +65,8 @@ impl Spawned {
         let mut state = self.state.lock();
         let id = thread.id;
         let builder = Builder::new().name(format!("unbar-{id}")).stack_size(OS_STACK);
-        let handle = builder.spawn(move || thread_main(thread, adapter, args))?;
+        let code = thread.vm.adapter(adapter).lease();
+        let handle = builder.spawn(move || thread_main(thread, (adapter, code), args))?;
         state.alive.insert(id, Alive { handle, ended: Arc::default() });
         Ok(())
     }
@@ -92,7 +93,7 @@ impl Spawned {
     }
 }
 
-fn thread_main(thread: Arc<Thread>, adapter: usize, args: Vec<Word>) {
+fn thread_main(thread: Arc<Thread>, (adapter, code): (usize, Option<Lease>), args: Vec<Word>) {
     let _thread = OwnThread::new(Category::Thread, "a thread's system stack");
     thread.vm.owner.adopt_this_thread();
     let body = |running: &mut Running| {
@@ -106,7 +107,7 @@ fn thread_main(thread: Arc<Thread>, adapter: usize, args: Vec<Word>) {
     let result = unsafe { thread.run(body) };
     // Whoever joins this thread may count on its stack and its context being free again.
     let (vm, id) = (thread.vm.clone(), thread.id);
-    drop(thread);
+    drop((thread, code));
     if let Err(failure) = result
         && !matches!(failure, Exit::Halted)
     {
@@ -124,7 +125,7 @@ impl Running<'_> {
     pub unsafe fn spawn(&mut self, adapter: usize, words: *const u64) -> Result<Object, Exit> {
         let vm = &self.thread.vm;
         // SAFETY: as the caller promises. What is passed to a thread is never a stack object.
-        let args = unsafe { self.words_of(words, &vm.image.adapters[adapter].references) };
+        let args = unsafe { self.words_of(words, &vm.adapter(adapter).references) };
         let object = self.allocate(vm.image.class(BuiltIn::Thread), 0, None)?;
 
         // From here on there is no safepoint, so `object` and `marking` stay as they are.

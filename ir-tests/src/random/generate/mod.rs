@@ -47,6 +47,7 @@ const STATEMENTS: &[(u64, Statement)] = &[
     (1, Generator::test_class),
     (1, Generator::blackhole),
     (1, Generator::hash_twice),
+    (1, Generator::compare_types),
     (1, Generator::read_argument),
     (1, Generator::fence),
     (2, |this| this.locks.then(|| this.synchronized())?),

@@ -296,6 +296,19 @@ impl Generator {
         Some(())
     }
 
+    pub fn compare_types(&mut self) -> Option<()> {
+        self.unless_worker()?;
+        let (first, second) = (self.target(&Type::Object), self.target(&Type::Object));
+        let n = self.serial();
+        self.emit(format!(
+            "%first{n} = type_number {first}
+            %second{n} = type_number {second}
+            %alike{n} = eq %first{n}, %second{n}
+            print %alike{n}"
+        ));
+        Some(())
+    }
+
     pub fn synchronized(&mut self) -> Option<()> {
         let (object, n) = (self.target(&Type::Object), self.serial());
         let body = self.block();

@@ -7,7 +7,6 @@ use cranelift_codegen::ir::{
     self as clif, BlockArg, BlockCall, ExceptionTableData, ExceptionTableItem, InstBuilder,
     TrapCode as MachineTrap, types,
 };
-use cranelift_entity::EntityRef;
 use unbar_runtime::abi::{Entry, Leaf, LiveSlots, WORD};
 
 use super::Body;
@@ -111,12 +110,12 @@ impl Body<'_, '_> {
     pub(super) fn call_leaf(&mut self, leaf: ExternId, args: &[Value]) -> Option<clif::Value> {
         let context = self.clif.context();
         let leaves = self.clif.read(context, context_field!(leaves));
-        let code = match self.lowering.module().has_fibers {
+        let code = match self.lowering.module().may_be_on_fiber() {
             true => offset_of!(Leaf, code_for_fibers),
             false => offset_of!(Leaf, code),
         };
         let [code, data] = [code, offset_of!(Leaf, data)].map(|field| {
-            let offset = leaf.index() * size_of::<Leaf>() + field;
+            let offset = self.lowering.layout.extern_number(leaf) * size_of::<Leaf>() + field;
             self.clif.load(types::I64, Region::Tables, leaves, offset as i32)
         });
         let mut words = vec![context.0, data];
@@ -168,7 +167,8 @@ impl Body<'_, '_> {
         match call.callee {
             Callee::Function(id) => (self.clif.destination(id), args),
             Callee::Extern(id) => {
-                let args = vec![self.clif.word(id.index() as i64), self.pass_in_memory(&args)];
+                let number = self.lowering.layout.extern_number(id) as i64;
+                let args = vec![self.clif.word(number), self.pass_in_memory(&args)];
                 (self.stub(Entry::CallHost, Registers::Clobbered), args)
             }
             Callee::Switch(switch) => {
@@ -184,7 +184,7 @@ impl Body<'_, '_> {
                 self.check_not_null(args[0], checks.contains(Checks::NULL_TARGET));
                 let class = self.class_of(args[0]);
                 self.count_class(|_| class);
-                let code = self.table_word(self.lowering.layout.tables.method_row(selector), class);
+                let code = self.method_code(selector, self.function.ty(call.args[0]), class);
                 let declared = &self.lowering.module().selectors[selector].signature;
                 let params = [Type::OBJECT].iter().chain(&declared.params).copied().collect();
                 let with_receiver = ir::Signature { params, result: declared.result };

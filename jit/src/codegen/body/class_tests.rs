@@ -1,5 +1,7 @@
 //! `is`, `cast` and the check of an array store, each in constant time.
 
+use std::ops::Range;
+
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder, types};
 use rustc_hash::FxHashMap;
@@ -87,6 +89,9 @@ impl Body<'_, '_> {
             let narrower = body.clif.create_block();
             body.clif.ins().brif(exact, done, &[], narrower, &[]);
             body.clif.enter(narrower, true);
+            if body.lowering.module().shares_vm {
+                return body.is_accepted_by_rows(array_class, value);
+            }
             let set = body.table_word(layout.tables.element_row(), array_class);
             body.is_in_set(value, |body, word| {
                 let word = body.clif.ins().iadd(set, word);
@@ -120,7 +125,9 @@ impl Body<'_, '_> {
             return class;
         }
         // Such a class fills two bytes of the header by itself, and needs no shift.
-        if self.lowering.layout.classes.count() <= 1 << u16::BITS {
+        if !self.lowering.module().shares_vm
+            && self.lowering.layout.classes.count() <= 1 << u16::BITS
+        {
             const { assert!(header::CLASS_SHIFT.is_multiple_of(u8::BITS)) };
             let offset = (header::CLASS_SHIFT / u8::BITS) as i32;
             let flags = self.clif.unaligned_flags(Region::Headers);
@@ -146,9 +153,16 @@ impl Body<'_, '_> {
             return self.clif.is_zero(is_box);
         }
         let Some(family) = layout.classes.family(ty) else {
+            if self.lowering.module().shares_vm {
+                return self.has_type_by_row(object, ty);
+            }
             let set = layout.tables.class_set(ty).into();
             return self.is_in_set(object, |body, word| body.table_word(set, word));
         };
+        self.is_in_range(object, family)
+    }
+
+    pub(super) fn is_in_range(&mut self, object: clif::Value, family: Range<u32>) -> clif::Value {
         let class = self.class_of(object);
         if family.len() == 1 {
             return self.clif.ins().icmp_imm_s(IntCC::Equal, class, i64::from(family.start));

@@ -7,7 +7,6 @@ use std::collections::BTreeSet;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, types};
-use cranelift_entity::EntityRef;
 use cranelift_frontend::Switch;
 use rustc_hash::FxHashSet;
 use unbar_runtime::abi::{Claim, Entry, TrapCode};
@@ -230,7 +229,9 @@ impl Body<'_, '_> {
                 self.claim(Claim::StaysInFrame, |body| body.is_outside_heap(exception));
                 self.leave_through(Entry::Throw, exception);
             }
-            Exit::Trap(text) => self.trap(TrapCode::Explicit(text.index() as u32)),
+            Exit::Trap(text) => {
+                self.trap(TrapCode::Explicit(self.lowering.layout.string(text).number))
+            }
         }
     }
 

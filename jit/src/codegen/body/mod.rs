@@ -16,6 +16,7 @@ mod numeric;
 mod overflows;
 mod profiling;
 mod roots;
+mod rows;
 mod services;
 mod stack_check;
 mod vectors;
@@ -138,7 +139,7 @@ impl Body<'_, '_> {
         self.evict_surplus();
         // A switch of fibers leaves the poll's limit alone, since another thread may be arming it.
         let polls = block == Function::ENTRY
-            && !self.lowering.module().has_fibers
+            && !self.lowering.module().may_be_on_fiber()
             && data.insts.first().is_some_and(|inst| matches!(inst.op, Op::Poll));
         if polls {
             self.checking_stack.clear();
@@ -148,6 +149,13 @@ impl Body<'_, '_> {
         }
         if block == Function::ENTRY {
             self.count_block(block);
+        }
+        if block == Function::ENTRY && self.lowering.module().shares_vm && self.checks_claims() {
+            for &param in data.params.iter().filter(|param| !deaths.unread.contains(param)) {
+                self.begin(self.function.origin, std::iter::once(param));
+                let object = self.get(param);
+                self.claim_sealed(param, object);
+            }
         }
         let end = data.insts.len() - usize::from(self.branches.tests_class(block));
         for (index, inst) in data.insts[..end].iter().enumerate().skip(usize::from(polls)) {
@@ -160,6 +168,9 @@ impl Body<'_, '_> {
                 && !deaths.unread.contains(&variable)
             {
                 self.define(variable, value);
+                if matches!(inst.op, Op::Load { .. } | Op::Call(_)) {
+                    self.claim_sealed(variable, value);
+                }
             }
             self.probe += usize::from(ProbeKind::of(inst, self.function).is_some());
         }
@@ -297,7 +308,9 @@ impl Body<'_, '_> {
             Constant::Null => self.clif.word(0),
             Constant::String(string) => {
                 let immortals = self.clif.read_once(context_field!(immortals));
-                self.clif.ins().iadd_imm_s(immortals, self.lowering.layout.string_offset(string))
+                self.clif
+                    .ins()
+                    .iadd_imm_s(immortals, self.lowering.layout.string(string).offset as i64)
             }
         }
     }

@@ -7,7 +7,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder, types};
 use cranelift_entity::{EntityRef, PrimaryMap};
 use rustc_hash::FxHashMap;
-use unbar_runtime::abi::{Entry, WORD};
+use unbar_runtime::abi::{Entry, WORD, header};
 
 use super::Body;
 use crate::codegen::Symbol;
@@ -87,9 +87,9 @@ impl Body<'_, '_> {
         self.roots = roots;
     }
 
-    /// The kinds of number are counted as if they were classes after the last.
+    /// The kinds of number are counted as if they were classes after the last that there can be.
     pub(super) fn count_kind(&mut self, word: clif::Value) {
-        let first = i64::from(self.lowering.layout.classes.count());
+        let first = i64::from(header::MAX_CLASSES);
         self.count_class(|body| {
             let other = body.clif.word(first + Type::PACKED.len() as i64);
             (first..).zip(Type::PACKED).fold(other, |rest, (number, ty)| {

@@ -24,6 +24,10 @@ impl Body<'_, '_> {
                 let array = self.target(array, checks);
                 return Some(self.length(array));
             }
+            Intrinsic::TypeNumber { object } => {
+                let object = self.target(object, checks);
+                return Some(self.class_of(object));
+            }
             Intrinsic::WeakKey { weak } => {
                 return Some(self.read_weak(weak, abi::weak::KEY, checks));
             }
@@ -95,8 +99,7 @@ impl Body<'_, '_> {
         function: FuncId,
         args: &[Value],
     ) -> clif::Value {
-        let adapter = self.lowering.adapters.get_index_of(&function);
-        let adapter = self.clif.word(adapter.expect("spawned functions have adapters") as i64);
+        let adapter = self.clif.word(self.lowering.adapter_number(function) as i64);
         let args: Vec<_> = args.iter().map(|&arg| self.get(arg)).collect();
         let words = self.pass_in_memory(&args);
         let entry = if runner == Runner::Fiber { Entry::NewFiber } else { Entry::Spawn };

@@ -1,19 +1,20 @@
 //! How a module's objects and classes look in memory, on every target alike.
 
 mod classes;
+mod rows;
 mod tables;
 mod tiers;
 
 use cranelift_entity::EntityRef;
-use unbar_runtime::abi::{ClassInfo, Immortals, Shape};
+use unbar_runtime::abi::{ClassInfo, Immortals, MAX_ADDED_BYTES, Shape};
 
 pub use classes::Classes;
-use classes::RuntimeClass;
+pub use rows::{RowKey, RowPlan, Rows};
 pub use tables::Tables;
 pub use tiers::{CLASSES_PER_ROW, TierWords};
 
 use crate::Error;
-use crate::ir::{Module, ObjectSizes, StringId, Type};
+use crate::ir::{ExternId, FuncId, Module, ObjectSizes, StringId, Type};
 
 /// Generated code reaches strings and tables by 32-bit displacements.
 const MAX_DISPLACEMENT: u64 = i32::MAX as u64;
@@ -22,8 +23,28 @@ pub struct Layout {
     pub objects: ObjectSizes,
     pub classes: Classes,
     pub tables: Tables,
-    pub immortals: Immortals,
-    string_offsets: Vec<u64>,
+    pub rows: RowPlan,
+    /// By id.
+    pub strings: Vec<StringPlace>,
+    /// `None` for a first module.
+    pub later: Option<Later>,
+}
+
+#[derive(Clone, Copy)]
+pub struct StringPlace {
+    /// Among all the strings of the VM. A trap names its text so.
+    pub number: u32,
+    /// From the start of the immortals.
+    pub offset: u64,
+}
+
+/// How a later module's code, which is for one VM alone, reaches what is there already.
+pub struct Later {
+    /// Those of its imported functions, by id.
+    pub addresses: Vec<usize>,
+    /// By id, each as the first module numbers it.
+    pub externs: Vec<ExternId>,
+    pub first_adapter: usize,
 }
 
 impl Layout {
@@ -41,45 +62,61 @@ impl Layout {
         let objects = ObjectSizes::new(module);
         let classes = Classes::new(module)?;
         let tables = Tables::new(module, &classes, has_tiers)?;
-        let immortals = Immortals {
-            statics: classes.statics(),
-            byte_array: classes.id(Type::STRING),
-            strings: module.strings.values().cloned().collect(),
-        };
-        let string_offsets = immortals.string_offsets(objects.statics_size());
-        if string_offsets.last().is_some_and(|&end| end > MAX_DISPLACEMENT) {
+        let rows =
+            if module.shares_vm { Rows::new(module, &classes)?.1 } else { RowPlan::default() };
+        let mut layout = Self { objects, classes, tables, rows, strings: Vec::new(), later: None };
+        let mut offsets = layout.immortals(module).string_offsets(layout.objects.statics_size());
+        let spare = if module.shares_vm { MAX_ADDED_BYTES as u64 } else { 0 };
+        if offsets.pop().is_some_and(|end| end + spare > MAX_DISPLACEMENT) {
             return Err(Error::Unsupported("the statics and strings exceed 2 GiB".into()));
         }
-        Ok(Self { objects, classes, tables, immortals, string_offsets })
+        layout
+            .strings
+            .extend((0..).zip(offsets).map(|(number, offset)| StringPlace { number, offset }));
+        Ok(layout)
     }
 
-    /// From the start of the immortals.
-    pub fn string_offset(&self, string: StringId) -> i64 {
-        self.string_offsets[string.index()] as i64
+    /// Of a first module.
+    pub fn immortals(&self, module: &Module) -> Immortals {
+        Immortals {
+            statics: self.classes.statics(),
+            byte_array: self.classes.id(Type::STRING),
+            strings: module.strings.values().cloned().collect(),
+        }
     }
 
-    /// What the collector needs to know of each class.
+    pub fn string(&self, string: StringId) -> StringPlace {
+        self.strings[string.index()]
+    }
+
+    /// `None` unless it is imported.
+    pub fn address_of(&self, function: FuncId) -> Option<usize> {
+        self.later.as_ref()?.addresses.get(function.index()).copied()
+    }
+
+    /// The runtime's number for a host function.
+    pub fn extern_number(&self, id: ExternId) -> usize {
+        self.later.as_ref().map_or(id, |later| later.externs[id.index()]).index()
+    }
+
+    /// What the collector needs to know of each class of a first module.
     pub fn class_infos(&self, module: &Module) -> Vec<ClassInfo> {
-        let info = |class| match class {
-            RuntimeClass::Statics => {
-                ClassInfo { name: "statics".into(), shape: self.objects.statics_shape(module) }
-            }
-            RuntimeClass::Of(ty) => {
-                ClassInfo { name: module.type_name(ty), shape: self.shape(module, ty) }
-            }
-        };
-        self.classes.iter().map(|(_, class)| info(class)).collect()
+        let statics =
+            ClassInfo { name: "statics".into(), shape: self.objects.statics_shape(module) };
+        self.classes.types().map(|(_, ty)| self.class_info(module, ty)).chain([statics]).collect()
     }
 
-    fn shape(&self, module: &Module, ty: Type) -> Shape {
-        match (ty.element(), ty.as_class()) {
+    pub fn class_info(&self, module: &Module, ty: Type) -> ClassInfo {
+        let shape = match (ty.element(), ty.as_class()) {
             (Some(element), _) if element.is_reference() => {
-                Shape::ReferenceArray { accepts: self.tables.class_set(element) }
+                let accepts = if module.shares_vm { 0 } else { self.tables.class_set(element) };
+                Shape::ReferenceArray { accepts }
             }
             (Some(element), _) => Shape::PrimitiveArray { element_size: element.size() },
             (None, class) => {
                 self.objects.instance_shape(module, class.expect("objects have reference types"))
             }
-        }
+        };
+        ClassInfo { name: module.type_name(ty), shape }
     }
 }

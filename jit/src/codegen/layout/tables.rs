@@ -5,6 +5,8 @@
 //! - The element row holds, for each reference array's class, where its element's class set starts.
 //! - A selector's row holds a code address for each class, from the first that has the method to
 //!   the last. Verified code never looks outside that range.
+//!
+//! A module that shares its VM has only the selectors' rows here, and a later module has nothing.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -14,11 +16,12 @@ use unbar_runtime::abi::WORD;
 
 use super::{Classes, MAX_DISPLACEMENT, TierWords};
 use crate::Error;
-use crate::ir::{FuncId, Function, Module, Op, SelectorId, Type};
+use crate::ir::{FuncId, Module, SelectorId, Type};
 
 /// Where a row that is indexed by class number would start if it began at class 0, in words.
 type RowOrigin = i64;
 
+#[derive(Default)]
 pub struct Tables {
     length: u64,
     class_sets: BTreeMap<Type, u32>,
@@ -85,18 +88,13 @@ impl Tables {
                 words[(set + id.0 / u64::BITS) as usize] |= 1 << (id.0 % u64::BITS);
             }
             let at = |row: RowOrigin| (row + RowOrigin::from(id.0)) as usize;
-            if let Some(element) = ty.element().filter(|element| element.is_reference()) {
-                words[at(self.element_row)] = self.class_set(element).into();
+            if let Some(&set) = ty.element().and_then(|element| self.class_sets.get(&element)) {
+                words[at(self.element_row)] = set.into();
             }
             let Some(class) = ty.as_class() else { continue };
-            // Subclasses first, so that an override hides what it overrides.
-            let mut methods: Vec<_> =
-                module.ancestors(class).flat_map(|c| &module.classes[c].methods).collect();
-            methods.sort_by_key(|&(&selector, _)| selector);
-            methods.dedup_by_key(|&mut (&selector, _)| selector);
-            targets.extend(methods.into_iter().filter_map(|(&selector, &function)| {
-                Some((function?, at(self.method_row(selector)) as u32))
-            }));
+            let methods = module.methods_of(class).into_iter();
+            targets
+                .extend(methods.map(|(selector, id)| (id, at(self.method_row(selector)) as u32)));
         }
         if let Some(tier_words) = &self.tier_words {
             targets.extend(module.functions.keys().map(|id| (id, tier_words.slot(id) as u32)));
@@ -109,16 +107,11 @@ impl Tables {
 }
 
 fn types_with_sets(module: &Module, classes: &Classes) -> BTreeSet<Type> {
-    let tested_in = |function: &Function| -> Vec<Type> {
-        let tested = function.insts().filter_map(|inst| match inst.op {
-            Op::Is(_, ty) => Some(ty),
-            Op::Cast { .. } => inst.result.map(|result| function.ty(result)),
-            _ => None,
-        });
-        tested.filter(|&ty| classes.family(ty).is_none()).collect()
-    };
+    if module.shares_vm {
+        return BTreeSet::new();
+    }
     let elements = classes.types().filter_map(|(_, ty)| ty.element());
-    let tested = module.functions.values().flat_map(tested_in);
+    let tested = module.tested_types().filter(|&ty| classes.family(ty).is_none());
     elements.filter(|element| element.is_reference()).chain(tested).collect()
 }
 
@@ -126,7 +119,7 @@ fn types_with_sets(module: &Module, classes: &Classes) -> BTreeSet<Type> {
 fn selector_ranges(module: &Module, classes: &Classes) -> BTreeMap<SelectorId, Range<u32>> {
     let mut ranges = BTreeMap::<_, Range<u32>>::new();
     for (class, declared) in module.classes.iter() {
-        let Some(family) = classes.family(Type::class(class)) else { continue };
+        let Some(family) = classes.numbers(Type::class(class)) else { continue };
         for &selector in declared.methods.keys() {
             let range = ranges.entry(selector).or_insert(family.clone());
             *range = range.start.min(family.start)..range.end.max(family.end);

@@ -8,16 +8,17 @@ use crate::Error;
 use crate::front::resolve;
 use crate::front::syntax::{self, Caller, Diagnostics, Function, Name, Span};
 use crate::front::text;
+use crate::ir::Library;
 
 /// `built` does not resolve.
-pub fn of(file_name: &str, built: &syntax::Module) -> Error {
+pub fn of(file_name: &str, built: &syntax::Module, library: Option<&Library>) -> Error {
     let source = built.to_string();
     let diagnostics = |problems| Diagnostics::new(file_name, &source, problems);
     let parsed = match text::parse_tree(&source) {
         Ok(parsed) => parsed,
         Err(too_long) => return diagnostics(too_long).into(),
     };
-    let Err(problems) = resolve::module(&parsed) else {
+    let Err(problems) = resolve::module(&parsed, library) else {
         return Error::Fault(format!("{file_name} was refused, but its text is valid"));
     };
     let caller_at = |place: Span| {

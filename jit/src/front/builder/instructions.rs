@@ -180,6 +180,12 @@ impl FunctionBuilder {
     pub fn hash(&mut self, object: impl Into<Operand>) -> Variable {
         self.value(|f| Op::Intrinsic(Intrinsic::Hash { object: f.operand(object) }))
     }
+
+    /// An `i64` that two objects share if they have exactly the same type.
+    #[track_caller]
+    pub fn type_number(&mut self, object: impl Into<Operand>) -> Variable {
+        self.value(|f| Op::Intrinsic(Intrinsic::TypeNumber { object: f.operand(object) }))
+    }
 }
 
 /// Calls and threads.

@@ -7,7 +7,7 @@ use super::operands::BuilderId;
 use super::{FunctionBuilder, Type};
 use crate::front::resolve;
 use crate::front::syntax::{self, Extern, Method, Name, Prototype, Static};
-use crate::ir::ClassKind;
+use crate::ir::{self, Access, ClassKind, Library, LibraryIds};
 use crate::{Error, Module};
 
 /// A module in the making.
@@ -58,7 +58,7 @@ impl ModuleBuilder {
         self.tree.statics.push(Static { binding: ty.bind(name), exported: false });
     }
 
-    /// Declares a static that the host can read and write too.
+    /// Declares a static that the host and later modules can read and write too.
     #[track_caller]
     pub fn exported_static(&mut self, name: &str, ty: Type) {
         self.tree.statics.push(Static { binding: ty.bind(name), exported: true });
@@ -114,17 +114,28 @@ impl ModuleBuilder {
     ///
     /// [`Error::Invalid`] if it breaks a rule of the IR, and [`Error::Usage`] if a function was given
     /// a variable or a label of another, or was started by another builder.
-    pub fn finish(self) -> Result<Module, Error> {
-        let Self { file_name, mut tree, misuse, .. } = self;
-        if let Some(misuse) = misuse {
+    pub fn finish(mut self) -> Result<Module, Error> {
+        let _scope = nmt::scope(Category::Module);
+        let (ir, _) = self.resolve(None)?;
+        let Self { file_name, tree, .. } = self;
+        Ok(Module::new(&file_name, ir, move || tree.to_string()))
+    }
+
+    pub(crate) fn file_name(&self) -> &str {
+        &self.file_name
+    }
+
+    /// With a library it is a later module.
+    pub(crate) fn resolve(
+        &mut self,
+        library: Option<&Library>,
+    ) -> Result<(ir::Module, LibraryIds), Error> {
+        if let Some(misuse) = self.misuse.take() {
             return Err(Error::Usage(misuse));
         }
-        let _scope = nmt::scope(Category::Module);
-        tree.number_lines();
-        match resolve::module(&tree) {
-            Ok(ir) => Ok(Module::new(&file_name, ir, move || tree.to_string())),
-            Err(_) => Err(errors::of(&file_name, &tree)),
-        }
+        self.tree.number_lines();
+        resolve::module(&self.tree, library)
+            .map_err(|_| errors::of(&self.file_name, &self.tree, library))
     }
 }
 
@@ -133,6 +144,19 @@ impl ModuleBuilder {
 pub struct ClassBuilder<'m>(&'m mut syntax::Class);
 
 impl ClassBuilder<'_> {
+    /// Lets [later modules](crate::Vm::load) name it, make it and use its members. Its supertypes must
+    /// be exported too.
+    pub fn export(&mut self) -> &mut Self {
+        self.0.access = self.0.access.max(Access::Exported);
+        self
+    }
+
+    /// Exports it, and lets later modules extend or implement it.
+    pub fn open(&mut self) -> &mut Self {
+        self.0.access = Access::Open;
+        self
+    }
+
     /// Sets a class's superclass, which is otherwise `Object`, or adds one that an interface extends.
     #[track_caller]
     pub fn extends(&mut self, name: &str) -> &mut Self {

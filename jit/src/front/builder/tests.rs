@@ -24,7 +24,7 @@ fn lines_are_counted_as_they_are_printed() {
     };
     for mut tree in (0..8).map(without).chain([every_form]) {
         tree.number_lines();
-        let ir = resolve::module(&tree).unwrap();
+        let (ir, _) = resolve::module(&tree, None).unwrap();
         assert_is_its_text(&Module::new("built.ir", ir, move || tree.to_string()));
     }
 }

@@ -9,11 +9,13 @@ use rustc_hash::FxHashMap;
 
 use super::{Resolved, Scope, limits};
 use crate::front::syntax::{Binding, Class, Method, Name, Problem, Problems, Prototype};
-use crate::ir::{self, ClassId, ClassKind, FuncId, Selector, SelectorId, Signature, Type};
+use crate::ir::{self, Access, ClassId, ClassKind, FuncId, Selector, SelectorId, Signature, Type};
 
 pub fn declare<'t>(scope: &mut Scope<'t>, classes: &'t [Class], problems: &mut Problems) {
     for class in classes {
         let ty = scope.add_class(&class.name.text, class.kind, class.admits_arrays);
+        let id = ty.as_class().expect("it is a class");
+        scope.module.classes[id].access = class.access;
         problems.attempt(|| scope.types.declare(&class.name, ty));
     }
     scope.name_later_built_ins();
@@ -27,12 +29,14 @@ pub fn link<'t>(
 ) -> Vec<(ClassId, &'t Class)> {
     let mut graph = DiGraph::<(), ()>::new();
     let nodes: Vec<_> = scope.module.classes.keys().map(|_| graph.add_node(())).collect();
-    for (class, &node) in classes.iter().zip(&nodes[ClassId::BUILT_IN..]) {
-        problems.attempt(|| suits_arrays(class));
+    let first_own = ClassId::BUILT_IN + scope.module.imported_classes;
+    for (class, &node) in classes.iter().zip(&nodes[first_own..]) {
+        problems.attempt(|| suits_arrays(&scope.module, class));
         let parent = class.parent.iter().map(|name| (name, ClassKind::Class));
         let interfaces = class.interfaces.iter().map(|name| (name, ClassKind::Interface));
         for (name, kind) in parent.chain(interfaces) {
             if let Some(supertype) = problems.attempt(|| supertype(scope, name, kind)) {
+                problems.attempt(|| check_access(&scope.module, class, supertype, name));
                 graph.add_edge(node, nodes[supertype.index()], ());
             }
         }
@@ -40,11 +44,10 @@ pub fn link<'t>(
     let id = |node: NodeIndex| ClassId::new(node.index());
     let mut order = Vec::new();
     for component in kosaraju_scc(&graph) {
-        let Some(&node) = component.iter().min().filter(|node| node.index() >= ClassId::BUILT_IN)
-        else {
+        let Some(&node) = component.iter().min().filter(|node| node.index() >= first_own) else {
             continue;
         };
-        let class = &classes[node.index() - ClassId::BUILT_IN];
+        let class = &classes[node.index() - first_own];
         if component.len() > 1 || graph.contains_edge(node, node) {
             let message = format!("`{}` inherits from itself", class.name.text);
             problems
@@ -55,11 +58,38 @@ pub fn link<'t>(
             order.push((id(node), class));
         }
     }
+    let hierarchy = &mut scope.module.classes;
+    for &(open, _) in order.iter().filter(|(_, class)| class.access == Access::Open) {
+        for above in Vec::from_iter(hierarchy.supertypes(open)) {
+            hierarchy[above].is_open_ended = true;
+        }
+    }
     order
 }
 
+/// What another module sees of a class is then all that it has, and its passes know all that is sealed.
+fn check_access(module: &ir::Module, class: &Class, above: ClassId, name: &Name) -> Resolved<()> {
+    let (own, other, access) = (&class.name.text, &name.text, module.classes[above].access);
+    if module.is_imported(above) && access != Access::Open {
+        let hint = "its module must declare it with `open` in place of `export`";
+        Err(Problem::new(name.span, format!("`{other}` is not open to other modules")).hint(hint))
+    } else if class.access != Access::Private
+        && access == Access::Private
+        && above != ClassId::OBJECT
+    {
+        let message = format!("`{own}` is exported, but its supertype `{other}` is not");
+        Err(Problem::new(name.span, message).hint(format!("put `export` before `{other}` too")))
+    } else {
+        Ok(())
+    }
+}
+
 /// An array has no methods, and implements only the interfaces that admit it.
-fn suits_arrays(class: &Class) -> Resolved<()> {
+fn suits_arrays(module: &ir::Module, class: &Class) -> Resolved<()> {
+    if class.admits_arrays && module.shares_vm {
+        let message = "only a VM's first module can have an interface that admits arrays";
+        return Err(Problem::new(class.name.span, message).hint("export it from that module"));
+    }
     if !class.admits_arrays || class.methods.is_empty() && class.interfaces.is_empty() {
         return Ok(());
     }
@@ -109,8 +139,13 @@ pub fn add_members<'t>(
     order: &[(ClassId, &'t Class)],
     problems: &mut Problems,
 ) {
-    let mut members =
-        MemberResolver { scope, selectors: Default::default(), field_counts: Default::default() };
+    let (module, mut field_counts) = (&scope.module, SecondaryMap::new());
+    for imported in module.classes.keys().filter(|&class| module.is_imported(class)) {
+        field_counts[imported] =
+            module.ancestors(imported).map(|it| module.classes[it].fields.len()).sum();
+    }
+    let selectors = module.selectors.iter().map(|(id, selector)| (selector.clone(), id)).collect();
+    let mut members = MemberResolver { scope, selectors, field_counts };
     for &(id, class) in order {
         problems.attempt(|| members.count_fields(id, class));
         for field in &class.fields {

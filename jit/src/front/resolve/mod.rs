@@ -5,6 +5,7 @@
 
 mod body;
 mod classes;
+mod imports;
 mod inference;
 mod instructions;
 mod limits;
@@ -18,7 +19,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::front::syntax::{self, Problem, Problems};
 use crate::ir::verify::typing::Rules;
-use crate::ir::{self, Site, SiteData};
+use crate::ir::{self, Library, LibraryIds, Site, SiteData};
 use scope::Scope;
 
 type Resolved<T> = Result<T, Problem>;
@@ -38,25 +39,36 @@ impl Pools {
     }
 }
 
-pub fn module(tree: &syntax::Module) -> Result<ir::Module, Problems> {
+/// With a library it is a later module, and the ids are those of its imports.
+pub fn module(
+    tree: &syntax::Module,
+    library: Option<&Library>,
+) -> Result<(ir::Module, LibraryIds), Problems> {
     let problems = &mut Problems::default();
     let mut pools = Pools::default();
     let mut scope = Scope::new();
 
+    scope.module.shares_vm = library.is_some();
+    let import = |library| imports::declare(&mut scope, tree, library, &mut pools, problems);
+    let mut ids = library.map(import).unwrap_or_default();
     classes::declare(&mut scope, &tree.classes, problems);
     problems.checkpoint()?;
     let order = classes::link(&mut scope, &tree.classes, problems);
     signatures::declare(&mut scope, tree, &mut pools, problems);
     problems.checkpoint()?;
+    if let Some(library) = library {
+        imports::bind_externs(&scope.module, tree, (library, &mut ids), problems);
+    }
     classes::add_members(&mut scope, &order, problems);
     problems.checkpoint()?;
 
     let rules = Rules::new(&scope.module);
-    let functions = (scope.module.functions.keys().zip(&tree.functions))
-        .filter_map(|(id, tree)| body::resolve(&scope, &rules, id, tree, &mut pools, problems))
-        .collect();
+    let imported = scope.module.functions.values().take(ids.functions.len()).cloned();
+    let own = (scope.module.functions.keys().skip(ids.functions.len()).zip(&tree.functions))
+        .filter_map(|(id, tree)| body::resolve(&scope, &rules, id, tree, &mut pools, problems));
+    let functions = imported.chain(own).collect();
     problems.checkpoint()?;
     let strings = pools.strings.into_iter().collect();
     let module = ir::Module { functions, strings, sites: pools.sites, ..scope.module };
-    Ok(ir::Module { has_fibers: module.starts(ir::Runner::Fiber), ..module })
+    Ok((ir::Module { has_fibers: module.starts(ir::Runner::Fiber), ..module }, ids))
 }

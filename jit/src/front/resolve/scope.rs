@@ -7,7 +7,7 @@ use unbar_runtime::abi::BuiltIn;
 use super::{Resolved, limits};
 use crate::front::syntax::{Name, Problem, Span, TypeName};
 use crate::ir::words::{PRIMITIVES, Sigil};
-use crate::ir::{self, Callee, ClassId, ClassKind, FieldId, SelectorId, StaticId, Type};
+use crate::ir::{self, Access, Callee, ClassId, ClassKind, FieldId, SelectorId, StaticId, Type};
 
 /// A module may have its own class `Weak`, and so on. The built-in one then has only this name.
 const YIELDING: [(BuiltIn, &str); 7] = [
@@ -25,7 +25,7 @@ const YIELDING: [(BuiltIn, &str); 7] = [
 pub struct Names<'t, T> {
     kind: &'static str,
     sigil: Sigil,
-    /// With the line of the declaration, unless it is built in.
+    /// With the line of the declaration, unless it is built in or imported.
     entries: FxHashMap<&'t str, (T, Option<u32>)>,
 }
 
@@ -48,6 +48,11 @@ impl<'t, T: Copy> Names<'t, T> {
             Some(line) => format!("it is already declared on line {line}"),
             None => "it is built in".into(),
         }))
+    }
+
+    /// For a name of another module, which this one does not declare.
+    pub fn import(&mut self, name: &'t str, meaning: T) {
+        self.entries.insert(name, (meaning, None));
     }
 
     pub fn get(&self, name: &str) -> Option<T> {
@@ -95,6 +100,11 @@ impl<T: Copy> Members<'_, T> {
             let (kind, text) = (self.kind, &name.text);
             let message = format!("`{}` has no {kind} `{text}`", module.type_name(owner));
             let hint = match owner.as_class() {
+                Some(id)
+                    if module.is_imported(id) && module.classes[id].access == Access::Private =>
+                {
+                    "its module does not export it, so its own members are hidden".into()
+                }
                 Some(_) => format!("if a subclass has this {kind}, `cast` to it first"),
                 None if owner == Type::ANY => "`cast` it to a class first".into(),
                 None if owner.is_reference() => "an array has only elements and a `len`".into(),
@@ -146,6 +156,11 @@ impl Scope<'_> {
         scope
     }
 
+    /// Whether the name means a built-in class in a module that has no such class of its own.
+    pub fn is_built_in(name: &str) -> bool {
+        YIELDING.iter().any(|(_, long)| [*long, long.trim_start_matches("unbar.")].contains(&name))
+    }
+
     /// Names the types that yield to the module's own, which are declared by now.
     pub fn name_later_built_ins(&mut self) {
         for (class, long) in YIELDING {
@@ -166,6 +181,8 @@ impl Scope<'_> {
             name: name.into(),
             kind,
             admits_arrays,
+            access: Access::Private,
+            is_open_ended: false,
             parent,
             interfaces: Vec::new(),
             fields: Vec::new(),

@@ -58,17 +58,10 @@ fn declare_function<'t>(
     let signature = scope.signature(name, params, tree.result.as_ref())?;
     let id = scope.module.functions.next_key();
     let site = SiteData { function: id, line: name.span.line, position: tree.position.clone() };
-    let function = ir::Function {
-        name: name.text.to_string(),
-        exported: tree.exported,
-        hint: tree.hint,
-        signature,
-        origin: pools.sites.push(site).into(),
-        values: Default::default(),
-        blocks: Default::default(),
-        kept_remembered: Default::default(),
-    };
-    if function.is_main() {
+    let declared = ir::Function::declared(&name.text, signature, pools.sites.push(site).into());
+    let function = ir::Function { exported: tree.exported, hint: tree.hint, ..declared };
+    // The host calls a later module's as it would any function.
+    if function.is_main() && !scope.module.shares_vm {
         check_main(tree, &function.signature)?;
     }
     scope.module.functions.push(function);

@@ -126,6 +126,7 @@ impl Display for Class {
         let interfaces = (!self.interfaces.is_empty()).then(|| commas(&self.interfaces));
         let interfaces = optional(before_interfaces, interfaces);
         let arrays = if self.admits_arrays { " admits arrays" } else { "" };
+        self.access.word().iter().try_for_each(|mark| write!(f, "{mark} "))?;
         write!(f, "{keyword} {}{parent}{interfaces}{arrays} {{", self.name)?;
         if !self.fields.is_empty() || !self.methods.is_empty() {
             writeln!(f)?;

@@ -5,11 +5,13 @@
 mod diagnostics;
 mod display;
 mod lines;
+mod mentions;
 mod problem;
 mod tree;
 mod unique;
 
 pub use diagnostics::{Diagnostic, Diagnostics};
+pub use mentions::{Mentioned, Mentions};
 pub use problem::{Problem, Problems};
 pub use tree::*;
 pub use unique::UniqueNames;

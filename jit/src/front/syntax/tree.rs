@@ -5,8 +5,8 @@ use std::panic::Location;
 use smol_str::SmolStr;
 
 use crate::ir::{
-    BinaryOp, ClassKind, CompareOp, Conversion, Hint, Intrinsic, OverflowOp, PrintStyle, Query,
-    Runner, SharedPosition, Switch, UnaryOp,
+    Access, BinaryOp, ClassKind, CompareOp, Conversion, Hint, Intrinsic, OverflowOp, PrintStyle,
+    Query, Runner, SharedPosition, Switch, UnaryOp,
 };
 
 /// The call of the builder that made a part of the tree.
@@ -92,6 +92,7 @@ pub struct Extern {
 pub struct Class {
     pub name: Name,
     pub kind: ClassKind,
+    pub access: Access,
     pub admits_arrays: bool,
     pub parent: Option<Name>,
     /// What a class implements, or an interface extends.
@@ -106,6 +107,7 @@ impl Class {
         Self {
             name,
             kind,
+            access: Access::Private,
             admits_arrays: false,
             parent: None,
             interfaces: vec![],

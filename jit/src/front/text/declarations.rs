@@ -8,13 +8,13 @@ use crate::front::syntax::{
     Static,
 };
 use crate::ir::words::Sigil;
-use crate::ir::{ClassKind, Hint};
+use crate::ir::{Access, ClassKind, Hint};
 
 /// Keeps every line number and offset within a `Span`.
 pub const MAX_SOURCE_BYTES: usize = 1 << 30;
 
 const DECLARATIONS: &[&str] =
-    &["func", "class", "interface", "static", "extern", "export", "inline", "cold"];
+    &["func", "class", "interface", "static", "extern", "export", "open", "inline", "cold"];
 
 pub fn parse(source: &str) -> Result<Module, Problems> {
     let mut parser = Parser::default();
@@ -113,8 +113,16 @@ impl Parser {
 
     fn declaration(&mut self, cursor: &mut Cursor) -> Parsed<()> {
         match cursor.keyword(DECLARATIONS)? {
-            "class" => self.open = Some(class(cursor, ClassKind::Class)?),
-            "interface" => self.open = Some(class(cursor, ClassKind::Interface)?),
+            word @ ("class" | "interface") => {
+                self.open = Some(class(cursor, word, Access::Private)?)
+            }
+            "open" => self.open = Some(marked_class(cursor, Access::Open)?),
+            "export" if cursor.eat_word("open") => {
+                self.open = Some(marked_class(cursor, Access::Open)?);
+            }
+            "export" if matches!(cursor.peek(), Some(Token::Word("class" | "interface"))) => {
+                self.open = Some(marked_class(cursor, Access::Exported)?);
+            }
             "static" => self.module.statics.push(static_field(cursor, false)?),
             "export" if cursor.eat_word("static") => {
                 self.module.statics.push(static_field(cursor, true)?);
@@ -143,7 +151,13 @@ fn starts_label(cursor: &Cursor) -> bool {
         && (cursor.second_is(':') || cursor.second_is('('))
 }
 
-fn class(cursor: &mut Cursor, kind: ClassKind) -> Parsed<Body> {
+fn marked_class(cursor: &mut Cursor, access: Access) -> Parsed<Body> {
+    let word = cursor.keyword(&["class", "interface"])?;
+    class(cursor, word, access)
+}
+
+fn class(cursor: &mut Cursor, word: &str, access: Access) -> Parsed<Body> {
+    let kind = if word == "class" { ClassKind::Class } else { ClassKind::Interface };
     let name = cursor.name(Sigil::None, "a name")?;
     let (parent, before_interfaces) = match kind {
         ClassKind::Class => {
@@ -163,7 +177,7 @@ fn class(cursor: &mut Cursor, kind: ClassKind) -> Parsed<Body> {
     let hint =
         "the forms are `class C extends B implements I, J {` and `interface I extends J, K {`";
     open_brace(cursor, hint)?;
-    Ok(Body::Class(Class { admits_arrays, parent, interfaces, ..Class::new(name, kind) }))
+    Ok(Body::Class(Class { access, admits_arrays, parent, interfaces, ..Class::new(name, kind) }))
 }
 
 fn static_field(cursor: &mut Cursor, exported: bool) -> Parsed<Static> {

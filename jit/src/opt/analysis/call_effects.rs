@@ -90,6 +90,7 @@ impl Callees {
         let mut pending = sources;
         let (mut seen, mut methods) = (EntitySet::new(), EntitySet::new());
         seen.extend(pending.iter().copied());
+        methods.extend(calls.open_selectors());
         while let Some(routine) = pending.pop() {
             methods.extend(calls.selector(routine));
             pending.extend(calls.callers(routine).iter().filter(|&&caller| seen.insert(caller)));

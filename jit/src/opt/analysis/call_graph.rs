@@ -3,6 +3,9 @@
 //! A dispatch reaches the methods of the classes that reachable code, or the embedder, can
 //! instantiate. It is a node of its own between the calls and the methods, so that many calls with
 //! many targets make a sum of edges and not a product.
+//!
+//! Of other modules it assumes only that they extend nothing but open types, and call nothing but
+//! entries. So a dispatch on an open-ended type leaves the unit, and what leaves may come back.
 
 use std::sync::Arc;
 
@@ -90,6 +93,8 @@ pub struct CallGraph {
     part: Option<Part>,
     is_threaded: bool,
     outside: EntitySet<FuncId>,
+    /// Some dispatch of each may enter another module.
+    open_selectors: EntitySet<SelectorId>,
     entries: EntitySet<FuncId>,
     spawned: EntitySet<FuncId>,
     instances: SecondaryMap<ClassId, Vec<ClassId>>,
@@ -117,6 +122,9 @@ impl CallGraph {
             }
         }
         graph.components = components;
+        if module.shares_vm && graph.part.is_none() {
+            graph.recursive.extend(graph.on_cycles_through_others(module));
+        }
         if let Some(world) = graph.part.as_ref().map(|part| part.world.clone()) {
             let written_as = |id: FuncId| module.sites[module.functions[id].origin.site].function;
             let ids = graph.reachable.iter().copied();
@@ -125,6 +133,32 @@ impl CallGraph {
             );
         }
         graph
+    }
+
+    /// The routines that another module can call, directly or not, and that can call one.
+    fn on_cycles_through_others(&self, module: &Module) -> Vec<Routine> {
+        let others = Routine::new(self.function_count + self.dispatches.len());
+        let mut edges = Vec::new();
+        for (caller, callees) in self.callees.iter() {
+            edges.extend(callees.iter().map(|&callee| (caller, callee)));
+        }
+        for &id in &self.reachable {
+            let function = &module.functions[id];
+            let enters_other = |callee| {
+                matches!(callee, Callee::Function(_) | Callee::Method(_))
+                    && self.leaves_unit(callee)
+            };
+            if CallSite::all(function).any(|(_, call)| enters_other(call.callee)) {
+                edges.push((id.into(), others));
+            }
+            let may_be_method = function.signature.params.iter().any(|ty| ty.is_reference());
+            if self.entries.contains(id) && (function.exported || may_be_method) {
+                edges.push((others, id.into()));
+            }
+        }
+        let mut all = components(others.index() + 1, edges.iter().copied()).into_iter();
+        let cycle = all.find(|members| members.contains(&others)).unwrap_or_default();
+        cycle.into_iter().filter(|&member| member != others).collect()
     }
 
     /// The functions that can run, in the module's order.
@@ -148,8 +182,15 @@ impl CallGraph {
         match callee {
             Callee::Function(function) => self.outside.contains(function),
             Callee::Extern(_) | Callee::Switch(_) => true,
-            Callee::Method(_) => self.part.is_some(),
+            Callee::Method(selector) => {
+                self.part.is_some() || self.open_selectors.contains(selector)
+            }
         }
+    }
+
+    /// The methods whose dispatches may enter another module.
+    pub fn open_selectors(&self) -> impl Iterator<Item = SelectorId> {
+        self.open_selectors.iter()
     }
 
     fn follows_dispatches(&self) -> bool {
@@ -166,7 +207,8 @@ impl CallGraph {
         self.spawned.contains(function)
     }
 
-    /// The instantiated classes that convert to the class or interface `class`.
+    /// The instantiated classes that convert to the class or interface `class`. If that is
+    /// open-ended, other modules may have more.
     pub fn instances(&self, class: ClassId) -> &[ClassId] {
         &self.world().map_or(self, |world| &world.calls).instances[class]
     }
@@ -248,7 +290,7 @@ impl<'m> Search<'m> {
             graph: CallGraph {
                 function_count: module.functions.len(),
                 part,
-                is_threaded: module.is_interruptible,
+                is_threaded: module.is_interruptible || module.shares_vm,
                 ..CallGraph::default()
             },
             reached: EntitySet::new(),
@@ -287,8 +329,10 @@ impl<'m> Search<'m> {
             }
             self.graph.is_threaded |= function.starts(Runner::Thread);
             for function in function.insts().filter_map(|inst| inst.op.effects().spawns) {
-                self.graph.spawned.insert(function);
-                self.reach(function);
+                if !self.graph.outside.contains(function) {
+                    self.graph.spawned.insert(function);
+                    self.reach(function);
+                }
             }
         }
         for (point, call) in CallSite::all(function) {
@@ -330,6 +374,9 @@ impl<'m> Search<'m> {
     fn add_dispatch(&mut self, dispatch: Dispatch) {
         let (index, is_new) = self.graph.dispatches.insert_full(dispatch);
         if is_new {
+            if self.module.is_open_ended(dispatch.receiver) {
+                self.graph.open_selectors.insert(dispatch.selector);
+            }
             let routine = Routine::new(self.graph.function_count + index);
             self.dispatches[dispatch.receiver].push((routine, dispatch.selector));
             for class in self.graph.instances(dispatch.receiver).to_vec() {
@@ -339,10 +386,12 @@ impl<'m> Search<'m> {
     }
 
     fn add_target(&mut self, dispatch: Routine, selector: SelectorId, class: ClassId) {
-        if let Some(method) = self.module.implementation(class, selector)
-            && !self.graph.outside.contains(method)
-        {
-            self.connect(dispatch, method.into());
+        match self.module.implementation(class, selector) {
+            Some(method) if self.graph.outside.contains(method) => {
+                self.graph.open_selectors.insert(selector);
+            }
+            Some(method) => self.connect(dispatch, method.into()),
+            None => {}
         }
     }
 }

@@ -8,9 +8,10 @@ use unbar_runtime::abi::BuiltIn;
 use super::CallGraph;
 use crate::ir::{ClassId, Function, Gives, Module, Op, Placement, Type};
 
-/// Whether the embedder can get hold of objects. If so, it can also make and change them.
+/// Whether the embedder or another module can get hold of objects. If so, it can also make and change them.
 pub fn host_has_access(module: &Module) -> bool {
-    module.externs.values().any(|declared| !declared.is_leaf)
+    module.shares_vm
+        || module.externs.values().any(|declared| !declared.is_leaf && !declared.is_system())
         || module.statics.values().any(|declared| declared.exported)
         || module.functions.values().any(|function| function.exported)
 }
@@ -21,7 +22,7 @@ pub(super) fn allocated_types(function: &Function) -> impl Iterator<Item = Type>
     allocations.filter_map(|inst| inst.result).map(|object| function.ty(object))
 }
 
-/// The exact types that arrays other than strings can have.
+/// The exact types that arrays other than strings can have, unless another module made them.
 pub fn array_types(module: &Module, calls: &CallGraph) -> BTreeSet<Type> {
     if let Some(world) = calls.world() {
         return world.array_types.clone();

@@ -29,7 +29,7 @@ impl World {
         is_threaded: bool,
         locks_are_idle: fn(&Module, &CallGraph) -> bool,
     ) -> Self {
-        let calls = CallGraph::new(module, &Vec::from_iter(module.entry_points()), None);
+        let calls = CallGraph::new(module, &module.entries(), None);
         Self {
             array_types: array_types(module, &calls),
             mortal_classes: mortal_classes(module, &calls),

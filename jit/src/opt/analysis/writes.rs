@@ -151,11 +151,13 @@ impl Writes {
             functions: SecondaryMap::with_default(Regions::ALL),
             methods: SecondaryMap::new(),
         };
+        calls.open_selectors().for_each(|selector| writes.methods[selector] = Regions::ALL);
         let mut summaries = SecondaryMap::<Routine, Summary>::new();
         for members in calls.components() {
             let ids = members.iter().filter_map(|&member| calls.function(member));
             let own = ids.map(|id| {
-                writes.summarize(&module.functions[id], &summaries, |object| age(id, object))
+                writes
+                    .summarize(&module.functions[id], (calls, &summaries), |object| age(id, object))
             });
             let callees = members.iter().flat_map(|&member| calls.callees(member));
             let anywhere =
@@ -178,7 +180,7 @@ impl Writes {
     fn summarize(
         &self,
         function: &Function,
-        summaries: &SecondaryMap<Routine, Summary>,
+        (calls, summaries): (&CallGraph, &SecondaryMap<Routine, Summary>),
         age: impl Fn(Value) -> Age,
     ) -> Summary {
         let mut summary = Summary::default();
@@ -196,11 +198,11 @@ impl Writes {
         }
         for (_, Call { callee, args }) in CallSite::all(function) {
             match *callee {
+                _ if calls.leaves_unit(*callee) => add(None, Regions::ALL),
                 Callee::Function(id) => {
                     add(args.first().copied(), summaries[id.into()].constructing)
                 }
-                Callee::Extern(_) | Callee::Switch(_) => add(None, Regions::ALL),
-                Callee::Method(_) => {}
+                Callee::Extern(_) | Callee::Switch(_) | Callee::Method(_) => {}
             }
         }
         summary

@@ -5,6 +5,7 @@
 //! and one safepoint fewer lies behind the earlier objects, which may free more stores of barriers.
 //! The whole group gets its headers at the bump, so a trap or an exception after it leaves only
 //! well-formed garbage.
+//! It assumes of later modules what `generational` does.
 //!
 //! ```text
 //!   %list = new List                    %list = new List

@@ -8,6 +8,7 @@
 //!
 //! Freshness ends at everything that can collect. It passes through block parameters, arguments and
 //! results if it holds for all of them, so a constructor that is only given new objects has it too.
+//! It assumes that later modules call only entries, and that any call of one can collect.
 //!
 //! ```text
 //!   %list = new List

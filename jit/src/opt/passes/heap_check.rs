@@ -4,6 +4,7 @@
 //! A heap target needs no test for being on the stack. Where an object is never changes, and null
 //! counts as both, because a store into it traps before its barrier. No heap object refers to a
 //! stack object, so a load gives one only if its holder may be one, and one is stored in that field.
+//! It assumes that no stack object of another module comes here, which `stack` ensures there.
 //!
 //! ```text
 //!   %local = new Node                       // on the stack

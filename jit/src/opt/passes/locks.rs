@@ -3,6 +3,7 @@
 //! With one thread no lock is ever waited for. A lock then shows only if the program asks about it, or
 //! releases one that it does not hold. Neither happens if nothing observes locks, and each function
 //! releases only what it has itself taken. What is left of both instructions is the null check.
+//! A module that shares its VM keeps them, since another may spawn.
 
 use cranelift_entity::SecondaryMap;
 

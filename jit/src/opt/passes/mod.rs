@@ -75,7 +75,6 @@ const PIPELINE: &[Stage] = &[
 pub struct Optimized {
     /// In SSA form. The passes leave functions that cannot run as they are.
     pub module: Module,
-    pub entries: Vec<FuncId>,
     /// The functions that can run, in the module's order.
     pub reachable: Vec<FuncId>,
     pub effects: CallEffects,
@@ -138,7 +137,6 @@ fn run_with(mut unit: Unit, passes: PassSet, mut decisions: Decisions) -> Result
     #[cfg(test)]
     planted::change_checks(unit.module_mut());
     Ok(Optimized {
-        entries: unit.entries().to_vec(),
         reachable: unit.calls().reachable().to_vec(),
         effects: unit.effects().clone(),
         module: unit.into_module(),

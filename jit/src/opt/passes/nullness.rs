@@ -7,6 +7,7 @@
 //! needs no barrier, because marking is by incremental update and takes no snapshot.
 //!
 //! It gives up on loads: a field may be read before it is set.
+//! It assumes that later modules call only entries.
 //!
 //! ```text
 //!   %next = load %list.next       // keeps null_target

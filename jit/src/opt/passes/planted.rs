@@ -57,6 +57,10 @@ pub enum Flaw {
     KindTestsHold,
     /// A call that catches traps is a safepoint only if its callee is.
     TrapsNeverCollect,
+    /// The passes and the lowering take every class for sealed.
+    NothingIsOpen,
+    /// `element-class` forgets that later modules make arrays.
+    NoLaterArrays,
     /// Every instruction loses these checks at the end of the pipeline.
     Without(Checks),
     /// Every instruction gains these, whether or not the table of effects lets it trap.

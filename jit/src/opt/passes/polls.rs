@@ -1,7 +1,8 @@
 //! Polls, so that no thread can run for long without letting another one collect.
 //!
 //! Code runs for long only by going round a loop or a cycle of calls, so each of those gets a poll.
-//! A program that cannot spawn gets none, since only mutators start pauses.
+//! A program that cannot spawn gets none, since only mutators start pauses. One that shares its VM
+//! can, and its cycles may pass through other modules.
 
 use crate::ir::{Function, Inst, Op};
 use crate::opt::Unit;

@@ -6,6 +6,8 @@
 //! A primitive array of unknown length gets a slot for when it is short, and goes to the heap otherwise.
 //! It holds no references, so either place suits everything else.
 //!
+//! It assumes that later modules reach only what is passed, returned or thrown to them, or is in the heap.
+//!
 //! ```text
 //!   %pair = new Pair              // on the stack, if @sum keeps no reference to it
 //!   %item = new Item              // on the stack too: only %pair holds it

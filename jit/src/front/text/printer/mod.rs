@@ -55,6 +55,7 @@ fn class(module: &Module, class: &ir::Class) -> syntax::Class {
     syntax::Class {
         name: Name::new(&class.name),
         kind: class.kind,
+        access: class.access,
         admits_arrays: class.admits_arrays,
         parent: class.parent.iter().find(|&&id| id != ClassId::OBJECT).map(name),
         interfaces: class.interfaces.iter().filter(|id| !implied.contains(id)).map(name).collect(),

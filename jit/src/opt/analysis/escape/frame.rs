@@ -42,7 +42,7 @@ struct Candidate {
 
 /// `height` is the length of the longest chain of calls that starts with a function.
 pub fn is_low(height: u32, module: &Module) -> bool {
-    height <= if module.has_fibers { MAX_HEIGHT_WITH_FIBERS } else { MAX_HEIGHT }
+    height <= if module.may_be_on_fiber() { MAX_HEIGHT_WITH_FIBERS } else { MAX_HEIGHT }
 }
 
 pub fn fit(graph: &mut Graph, body: &Body, sizes: &ObjectSizes, recursive: bool, is_low: bool) {

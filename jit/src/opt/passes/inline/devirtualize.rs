@@ -1,6 +1,6 @@
 //! Replaces a dispatch by a direct call, or by class tests that choose among a few.
 //!
-//! The world is closed, so the last target needs no test and there is no fallback. A recursive
+//! Where all the classes are known, the last target needs no test and there is no fallback. A recursive
 //! dispatch with many targets stays, behind tests for its base cases: most nodes of a tree are leaves,
 //! and a leaf's method often costs less than the call. With a profile, any such dispatch stays behind
 //! tests for its commonest receivers instead.

@@ -1,4 +1,7 @@
-//! Which functions a dispatch can reach in a closed world, and the class tests that tell them apart.
+//! Which functions a dispatch can reach, and the class tests that tell them apart.
+//!
+//! It answers only for types that are not open-ended, since another module may override anything below
+//! the others.
 
 use std::collections::BTreeMap;
 
@@ -43,6 +46,9 @@ impl<'a> Hierarchy<'a> {
         selector: SelectorId,
         receiver: ClassId,
     ) -> Option<Vec<Target>> {
+        if module.is_open_ended(receiver) {
+            return None;
+        }
         let find = || ordered_targets(module, selector, self.calls.instances(receiver));
         self.known.entry((selector, receiver)).or_insert_with(find).clone()
     }
@@ -66,7 +72,9 @@ impl<'a> Hierarchy<'a> {
             let function = module.implementation(class, selector)?;
             let inherits =
                 |&below: &ClassId| module.implementation(below, selector) == Some(function);
-            self.calls.instances(class).iter().all(inherits).then_some(Target { function, class })
+            let is_sure =
+                !module.is_open_ended(class) && self.calls.instances(class).iter().all(inherits);
+            is_sure.then_some(Target { function, class })
         });
         targets.take(MAX_TARGETS).collect()
     }
@@ -93,7 +101,8 @@ impl<'a> Hierarchy<'a> {
         let targets = ends
             .into_iter()
             .map(|function| Target { function, class: common_class(module, &groups[&function]) });
-        Some(targets.filter(|target| is_distinct(module, &groups, target)).collect())
+        let sealed = targets.filter(|target| !module.is_open_ended(target.class));
+        Some(sealed.filter(|target| is_distinct(module, &groups, target)).collect())
     }
 }
 

@@ -6,6 +6,8 @@
 //! that it came through. `policy` decides what is worth it, within a budget that is linear in the
 //! module's size.
 //!
+//! It assumes that later modules extend only what is open.
+//!
 //! ```text
 //!   %c = new Circle                 %c = new Circle
 //!   call @init(%c, 2.0)             store %c.radius, 2.0

@@ -12,6 +12,7 @@
 //!
 //! In a program that spawns, a stretch is short and has no poll. What the gate loaded is loaded again
 //! for the next one, so the loop still sees another thread's store in the end.
+//! It assumes that a later module runs on this thread only inside a call that leaves the unit.
 //!
 //! ```text
 //! test(%i: i32):                     gate(%i: i32):

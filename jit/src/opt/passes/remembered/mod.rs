@@ -9,6 +9,7 @@
 //!
 //! The promise does not cover cards, so it serves element stores only in arrays that are known to be
 //! short. It gives up on loaded objects until their first barrier, and on statics.
+//! It assumes that later modules call only entries, into whose callers no barrier moves.
 //!
 //! ```text
 //!   %node = load %tree.root

@@ -10,6 +10,7 @@
 //! `shapes` finds the candidates, `flow` follows them through the function, `plan` keeps those for
 //! which it is sound and pays, and `rewrite` does it. An object inside another one becomes a
 //! candidate in the next round, when the outer one is gone.
+//! An object escapes where it may reach another module, so nothing is assumed of those.
 //!
 //! ```text
 //!   %p = new Point                  br %rare, keep, done

@@ -145,7 +145,7 @@ impl Transfer<'_> {
                 Action::Write(slot, value)
             }
             // A `suspend` in any callee must find the lock held.
-            Op::Intrinsic(Intrinsic::Lock { .. }) if !self.module.has_fibers => {
+            Op::Intrinsic(Intrinsic::Lock { .. }) if !self.module.may_be_on_fiber() => {
                 object.locks = object.locks.checked_add(1)?;
                 Action::Drop
             }

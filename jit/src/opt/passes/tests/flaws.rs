@@ -3,7 +3,7 @@
 use super::NODE;
 use crate::ir::Checks;
 use crate::opt::passes::planted::{self, Flaw};
-use crate::{Capture, CompileOptions, Error, Module, Program, Vm};
+use crate::{Capture, CompileOptions, Error, Module, Program, Source, Vm};
 
 /// Runs `@main` with every checker on. A trap is an outcome like any other.
 fn run(module: &Module, program: &Program, args: &str) -> Result<Vec<u8>, Error> {
@@ -461,4 +461,48 @@ fn an_object_stays_fresh_across_a_caught_trap() {
           ret
         }";
     assert_caught(Flaw::TrapsNeverCollect, "generational", source);
+}
+
+/// The flaw is in the first module, and the later one breaks what that made it assume.
+#[track_caller]
+fn assert_caught_after_loading(flaw: Flaw, later_main: &str, claim: &str) {
+    let first = "
+        open class Shape {
+          method area = @one
+        }
+        func @one(%shape: Shape): i64 {
+          ret 1
+        }
+        export func @area_of(%shape: Shape): i64 {
+          %area = call %shape.area()
+          ret %area
+        }
+        export func @put(%shapes: Shape[], %shape: Shape) {
+          store %shapes[0], %shape
+          ret
+        }";
+    let later = format!("class Dot extends Shape {{}}\nfunc @main() {{\n{later_main}\nret\n}}");
+    let options = CompileOptions::default().loading(true).check_claims(true);
+    let compile = || Module::parse("first.ir", first)?.compile(&options);
+    let run = |program: Result<Program, Error>| {
+        let mut vm = Vm::new(&program?)?;
+        vm.load(Source::text("later.ir", &later))?.run_main(&mut vm, &[])
+    };
+    assert!(matches!(run(compile()), Ok(0) | Err(Error::Trap(_))));
+    let Err(Error::Fault(message)) = run(planted::with(flaw, compile)) else {
+        panic!("{flaw:?} went unnoticed")
+    };
+    assert!(message.contains(claim), "{message}");
+}
+
+#[test]
+fn an_open_class_is_taken_for_sealed() {
+    let later = "%dot = new Dot\ncall @area_of(%dot)";
+    assert_caught_after_loading(Flaw::NothingIsOpen, later, "no later module extends a type");
+}
+
+#[test]
+fn element_class_forgets_later_arrays() {
+    let later = "%dots = new Dot[1]\n%shape = new Shape\ncall @put(%dots, %shape)";
+    assert_caught_after_loading(Flaw::NoLaterArrays, later, "an object has the expected class");
 }
