@@ -34,6 +34,10 @@ pub enum Error {
     NoMain { place: String },
     #[error("{input} has several classes with a `main`: {}", classes.join(", "))]
     SeveralMains { input: String, classes: Vec<String> },
+    #[error("there is no JDK in JAVA_HOME or on the PATH")]
+    NoJdk,
+    #[error("cannot use the JDK in {home}: {cause}")]
+    UnusableJdk { home: String, cause: String },
     /// The bytecode is ill typed, or passes a limit of the IR. The cause names a Java file and line.
     #[error(
         "the classes of {input} do not verify\n{cause}\n\

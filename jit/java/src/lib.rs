@@ -1,7 +1,7 @@
 //! Imports Java class files as an Unbar [`Module`].
 //!
-//! It takes what `main` can reach, from the program and from a class library of its own, so it needs
-//! no JDK. The work has three steps, each a module: `bytecode` reads class files, `program` links them
+//! It takes what `main` can reach, from the program and from a class [`Library`]: its own, or
+//! a JDK's. The work has three steps, each a module: `bytecode` reads class files, `program` links them
 //! and finds what is reachable, and `emit` writes IR through the public builder.
 //!
 //! ```no_run
@@ -17,12 +17,14 @@ mod bytecode;
 mod class_path;
 mod emit;
 mod error;
+mod library;
 mod ordered;
 mod program;
 
 use std::path::PathBuf;
 
 pub use error::Error;
+pub use library::{Jdk, Library};
 use unbar::Module;
 
 use crate::class_path::ClassPath;
@@ -36,6 +38,7 @@ pub struct Importer {
     class_path: Vec<PathBuf>,
     main_class: Option<String>,
     arguments: Option<Vec<String>>,
+    library: Library,
 }
 
 /// An imported program.
@@ -63,14 +66,15 @@ pub struct Unresolved {
 impl Importer {
     /// `input` is a `.jar`, a folder of classes, or a `.class` that has its neighbours beside it.
     pub fn new(input: impl Into<PathBuf>) -> Self {
-        Self { input: Some(input.into()), class_path: vec![], main_class: None, arguments: None }
+        let (class_path, main_class, arguments, library) = Default::default();
+        Self { input: Some(input.into()), class_path, main_class, arguments, library }
     }
 
     /// Starts from a class such as `app.Main`, as `java` does. It is found on the
     /// [`class_path`](Self::class_path), which is the current folder until it is set.
     pub fn for_class(name: impl Into<String>) -> Self {
-        let class_path = vec![".".into()];
-        Self { input: None, class_path, main_class: Some(name.into()), arguments: None }
+        let (class_path, main_class) = (vec![".".into()], Some(name.into()));
+        Self { input: None, class_path, main_class, arguments: None, library: Library::default() }
     }
 
     /// Sets the jars and folders that are searched after the input. As for `java`, `lib/*` stands for
@@ -98,6 +102,13 @@ impl Importer {
         self
     }
 
+    /// Chooses the class library. The default is the built-in one, and [`Jdk::find`] finds another.
+    #[must_use]
+    pub fn library(mut self, library: Library) -> Self {
+        self.library = library;
+        self
+    }
+
     /// Reads the classes and translates them.
     ///
     /// # Errors
@@ -122,8 +133,20 @@ impl Importer {
         Ok(self.open()?.1)
     }
 
+    /// The library that `unbar` takes by default. It is that of [`Jdk::find`], unless there is none or the main
+    /// class was compiled for a later release. Then it is the built-in one.
+    pub fn usual_library(&self) -> Library {
+        let is_new_enough = |jdk: &Jdk| {
+            let needed =
+                self.open().and_then(|(mut class_path, main)| class_path.release_of(&main));
+            needed.ok().flatten().is_none_or(|needed| needed <= jdk.release())
+        };
+        Jdk::find().ok().filter(is_new_enough).map_or(Library::BuiltIn, Library::Jdk)
+    }
+
     fn open(&self) -> Result<(ClassPath, String), Error> {
-        let mut class_path = ClassPath::open(self.input.as_deref(), &self.class_path)?;
+        let mut class_path =
+            ClassPath::open(self.input.as_deref(), &self.class_path, &self.library)?;
         let main_class = match &self.main_class {
             Some(name) => name.replace('/', "."),
             None => class_path.main_class()?,

@@ -78,7 +78,7 @@ impl Assembler {
 
     pub fn finish(self, line: Option<u32>) -> LazyCode {
         let lines = line.map(|line| (0, line)).into_iter().collect();
-        Code { instructions: self.instructions, handlers: Vec::new(), lines }.ready()
+        Code { instructions: self.instructions, lines, ..Code::default() }.ready()
     }
 }
 
@@ -98,6 +98,7 @@ impl Decoder<'_> {
             flags: MethodAccessFlags::STATIC | MethodAccessFlags::PRIVATE,
             symbol: format!("{}.{name}", self.class.name).into(),
             code: Some(body.finish(self.line)),
+            source_file: None,
         }));
         let method = MethodRef::new(&self.class.name, &name, signature);
         let is_of_interface = self.class.is_interface();

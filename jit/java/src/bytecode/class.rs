@@ -1,6 +1,6 @@
 //! Classes and their members.
 
-use std::cell::LazyCell;
+use std::cell::{LazyCell, OnceCell};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -32,10 +32,31 @@ pub struct Class {
     /// As messages name the class file.
     pub file: Name,
     pub source_file: Name,
-    pub is_library: bool,
+    pub origin: Origin,
+    pub nesting: Option<Nesting>,
+}
+
+/// Who wrote a class.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Program,
+    /// It is of the built-in library or of the kernel, and may lack members that the JDK's has.
+    Unbar,
+    Jdk,
+}
+
+/// What the source said of a class that is inside another.
+pub struct Nesting {
+    /// None for a local or an anonymous class.
+    pub outer: Option<Name>,
+    pub modifiers: u16,
 }
 
 impl Class {
+    pub fn is_library(&self) -> bool {
+        self.origin != Origin::Program
+    }
+
     pub fn is_interface(&self) -> bool {
         self.flags.contains(ClassAccessFlags::INTERFACE)
     }
@@ -156,6 +177,8 @@ pub struct Method {
     pub symbol: Name,
     /// None for an abstract or a native method.
     pub code: Option<LazyCode>,
+    /// Only if that is not its class's.
+    pub source_file: Option<Name>,
 }
 
 impl Method {
@@ -245,11 +268,25 @@ pub struct Code {
     pub handlers: Vec<Handler>,
     /// Where each line of source starts, in order.
     pub lines: Vec<(usize, u32)>,
+    pub(super) targets: OnceCell<Vec<bool>>,
 }
 
 impl Code {
     pub fn ready(self) -> LazyCode {
         LazyCell::new(Box::new(|| self))
+    }
+
+    /// Whether a jump or a handler leads to the instruction.
+    pub fn is_target(&self, at: usize) -> bool {
+        let find = || {
+            let mut is_target = vec![false; self.instructions.len() + 1];
+            let jumps = self.instructions.iter().filter_map(Instruction::targets).flatten();
+            for target in jumps.chain(self.handlers.iter().map(|it| it.target)) {
+                is_target[target.min(self.instructions.len())] = true;
+            }
+            is_target
+        };
+        self.targets.get_or_init(find)[at]
     }
 
     pub fn handlers_at(&self, at: usize) -> impl Iterator<Item = &Handler> {

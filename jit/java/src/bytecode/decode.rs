@@ -17,17 +17,18 @@ use super::opcodes::{self, Opcodes};
 use super::pool::Pool;
 use super::reader::Reader;
 use super::{
-    Class, ClassFile, Code, Constant, Damage, FieldRef, Handler, LazyCode, Method, MethodRef, Name,
-    Signature, Text, Type, screen,
+    Class, ClassFile, Code, Constant, Damage, FieldRef, Handler, Instruction, LazyCode, Method,
+    MethodRef, Name, Nesting, Origin, Signature, Text, Type, screen,
 };
 use crate::Error;
 
-pub fn decode(file: &str, bytes: Vec<u8>, is_library: bool) -> Result<ClassFile, Error> {
+pub fn decode(file: &str, bytes: Vec<u8>, origin: Origin) -> Result<ClassFile, Error> {
     screen::version(file, &bytes)?;
     let damaged = |cause| Error::Damaged { file: file.into(), cause };
     let pool = Rc::new(Pool::new(bytes));
-    let layout = if is_library { Layout::of(&pool) } else { screen::checked_layout(&pool) };
-    Decoder::class(file, &pool, &layout.map_err(damaged)?, is_library).map_err(damaged)
+    let layout =
+        if origin != Origin::Program { Layout::of(&pool) } else { screen::checked_layout(&pool) };
+    Decoder::class(file, &pool, &layout.map_err(damaged)?, origin).map_err(damaged)
 }
 
 /// A class in the making. Decoding an instruction may add a method to it, or a lambda beside it.
@@ -45,14 +46,15 @@ impl Decoder<'_> {
         file: &str,
         pool: &Rc<Pool>,
         layout: &Layout,
-        is_library: bool,
+        origin: Origin,
     ) -> Result<ClassFile, Damage> {
         let (name, attributes) = (pool.class(layout.name)?, layout.attributes);
         let last_part = name.rsplit('.').next().unwrap_or_default();
         let class_at = |reader: &mut Reader| pool.class(reader.u16()?);
         let source_file = attributes.first("SourceFile", |it| pool.text(it.u16()?))?;
+        let (simple_name, nesting) = nesting(pool, attributes, &name)?.unzip();
         let class = Class {
-            simple_name: nested_name(pool, attributes, &name)?.unwrap_or_else(|| last_part.into()),
+            simple_name: simple_name.unwrap_or_else(|| last_part.into()),
             flags: ClassAccessFlags::from_bits_truncate(layout.flags),
             parent: layout.parent.map(|it| pool.class(it)).transpose()?,
             interfaces: layout
@@ -69,7 +71,8 @@ impl Decoder<'_> {
             host: name.clone(),
             file: file.into(),
             source_file: source_file.as_deref().unwrap_or(last_part).into(),
-            is_library,
+            origin,
+            nesting,
             name: name.clone(),
         };
         let bootstraps =
@@ -97,18 +100,34 @@ impl Decoder<'_> {
             flags: MethodAccessFlags::from_bits_truncate(method.flags),
             symbol: [&self.class.name, ".", &method.name, suffix].concat().into(),
             code: method.attributes.first("Code", |it| self.lazy_code(*it))?,
+            source_file: None,
         })
     }
 
     fn lazy_code(&mut self, attribute: Reader) -> Result<LazyCode, Damage> {
-        if !self.class.is_library
+        let is_of_jdk = self.class.origin == Origin::Jdk;
+        let packed = move |mut code: Code| {
+            if is_of_jdk {
+                super::tables::pack_literals(&mut code.instructions);
+            }
+            code
+        };
+        if !self.class.is_library()
             || opcodes::may_add_to_class(layout::bytecode(&mut { attribute })?)
         {
-            return code(self.pool, attribute, Some(self)).map(Code::ready);
+            return code(self.pool, attribute, Some(self)).map(packed).map(Code::ready);
         }
         let (pool, at) = (self.pool.clone(), attribute.at);
         Ok(LazyCell::new(Box::new(move || {
-            code(&pool, Reader::new(pool.bytes(), at), None).expect("the library is sound")
+            // Only a JDK's image that was damaged since it was installed can fail.
+            let code =
+                code(&pool, Reader::new(pool.bytes(), at), None).unwrap_or_else(|cause| Code {
+                    instructions: vec![Instruction::Unsupported(format!(
+                        "a damaged method of the JDK: {cause}"
+                    ))],
+                    ..Code::default()
+                });
+            packed(code)
         })))
     }
 }
@@ -122,12 +141,18 @@ pub(super) fn namesakes<'m>(members: &'m [Member]) -> FxHashMap<&'m str, usize> 
     counts
 }
 
-/// The simple name of `class`, if it is nested. An anonymous class has an empty one.
-fn nested_name(pool: &Pool, attributes: Attributes, class: &Name) -> Result<Option<Name>, Damage> {
+/// With the simple name of `class`, if it is nested. An anonymous class has an empty one.
+fn nesting(
+    pool: &Pool,
+    attributes: Attributes,
+    class: &Name,
+) -> Result<Option<(Name, Nesting)>, Damage> {
     let item = |it: &mut Reader| Ok([it.u16()?, it.u16()?, it.u16()?, it.u16()?]);
-    for [inner, _outer, name, _flags] in attributes.items("InnerClasses", item)? {
+    for [inner, outer, name, modifiers] in attributes.items("InnerClasses", item)? {
         if pool.class(inner)? == *class {
-            return Ok(Some(if name == 0 { "".into() } else { (*pool.text(name)?).into() }));
+            let name = if name == 0 { "".into() } else { (*pool.text(name)?).into() };
+            let outer = (outer != 0).then(|| pool.class(outer)).transpose()?;
+            return Ok(Some((name, Nesting { outer, modifiers })));
         }
     }
     Ok(None)
@@ -145,7 +170,12 @@ fn code(pool: &Pool, attribute: Reader, mut decoder: Option<&mut Decoder>) -> Re
     let mut lines = Attributes::read(pool, &mut reader)?
         .items("LineNumberTable", |it| Ok((index(it)?, it.u16()?.into())))?;
     lines.sort_unstable();
-    let mut code = Code { instructions: Vec::with_capacity(opcodes.count()), handlers, lines };
+    let mut code = Code {
+        instructions: Vec::with_capacity(opcodes.count()),
+        handlers,
+        lines,
+        ..Code::default()
+    };
     for at in 0..opcodes.count() {
         if let Some(decoder) = &mut decoder {
             decoder.line = code.line_at(at);

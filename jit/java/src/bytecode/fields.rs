@@ -22,7 +22,7 @@ impl Decoder<'_> {
     pub fn add_fields(&mut self, layout: &Layout) -> Result<(), Damage> {
         let owner = self.class.name.clone();
         // The library is `javac`'s work, and a search would decode all of its methods.
-        let is_searched = !self.class.is_library && !layout.fields.is_empty();
+        let is_searched = !self.class.is_library() && !layout.fields.is_empty();
         let is_lax = is_searched && layout.major_version < STRICT_FINALS;
         let written = self.written_by(|_| is_searched);
         let written_late = self.written_by(|method| is_lax && !method.name.starts_with('<'));

@@ -213,6 +213,8 @@ pub enum Constant {
     Double(f64),
     String(Text),
     Class(Type),
+    /// A `byte[]` that nothing writes to.
+    Bytes(Text),
 }
 
 impl Constant {
@@ -225,6 +227,7 @@ impl Constant {
             Self::Double(_) => Type::Double,
             Self::String(_) => Type::class(STRING),
             Self::Class(_) => Type::class("java.lang.Class"),
+            Self::Bytes(_) => Type::Byte.array(),
         }
     }
 }

@@ -69,6 +69,7 @@ impl Decoder<'_> {
                 symbol: format!("{name}.{method}{suffix}").into(),
                 code: Some(forward(&fields, &signature, &exact, body)?.finish(self.line)),
                 signature,
+                source_file: None,
             }))
         });
         self.lambdas.push(Class {
@@ -85,7 +86,8 @@ impl Decoder<'_> {
             host: self.class.name.clone(),
             file: self.class.file.clone(),
             source_file: self.class.source_file.clone(),
-            is_library: false,
+            origin: self.class.origin,
+            nesting: None,
         });
         Ok(Instruction::Closure { class: name, captures: site.params.len() })
     }
@@ -137,7 +139,7 @@ fn forward(
 
 impl Assembler {
     /// Casts, boxes, unboxes or widens the top of the stack.
-    fn adapt(&mut self, from: &Type, to: &Type) -> &mut Self {
+    pub fn adapt(&mut self, from: &Type, to: &Type) -> &mut Self {
         match (from.box_class(), to.box_class()) {
             (None, None) if from == to => self,
             (None, None) => self.add(Instruction::Cast(to.clone())),

@@ -8,6 +8,7 @@ mod class;
 mod decode;
 mod dynamic;
 mod fields;
+mod handles;
 mod instruction;
 mod lambda;
 mod layout;
@@ -15,12 +16,18 @@ mod opcodes;
 mod pool;
 mod reader;
 mod screen;
+mod tables;
 mod types;
 
-pub use assembler::with_locals;
-pub use class::{Class, ClassFile, Code, Field, Handler, LazyCode, Method, Visibility};
+pub use assembler::{Assembler, with_locals};
+pub use class::{
+    Class, ClassFile, Code, Field, Handler, LazyCode, Method, Nesting, Origin, Visibility,
+};
 pub use decode::decode;
+pub use handles::{plain_message, stand_in};
 pub use instruction::{Constant, FieldRef, Instruction, Invoke, MethodRef, Shuffle, Test, Text};
+pub use pool::with_patches_renamed;
+pub use tables::TABLES;
 pub use types::{ARRAY_INTERFACES, Name, OBJECT, STRING, Signature, THROWABLE, Type};
 
 /// What is wrong with a class file.

@@ -208,6 +208,8 @@ pub fn disable_assertions(instructions: &mut [Instruction]) {
 fn get_static(field: Rc<FieldRef>) -> Instruction {
     match Type::Class(field.class.clone()).unboxed().filter(|_| &*field.name == "TYPE") {
         Some(primitive) => Instruction::Push(Constant::Class(primitive)),
+        // Assertions are off, and as a constant that keeps what they call out of the program.
+        None if &*field.name == "$assertionsDisabled" => Instruction::Push(Constant::Int(1)),
         None => Instruction::GetStatic(field),
     }
 }

@@ -51,6 +51,25 @@ struct Entry {
     method: OnceCell<Rc<MethodRef>>,
 }
 
+/// A class file in which each class `a/B_` has become `a/B`. It must be sound.
+pub fn with_patches_renamed(bytes: Vec<u8>) -> Vec<u8> {
+    let pool = Pool::new(bytes);
+    let (mut renamed, mut copied) = (Vec::with_capacity(pool.bytes.len()), 0);
+    for (index, entry) in (0..).zip(&pool.entries) {
+        let Some(text) = pool.raw_text(index).ok().filter(|it| it.contains(&b'/')) else {
+            continue;
+        };
+        let ends_name =
+            |at: usize| text[at] == b'_' && matches!(text.get(at + 1), None | Some(b';'));
+        let new: Vec<_> = (0..text.len()).filter(|&at| !ends_name(at)).map(|at| text[at]).collect();
+        renamed.extend(&pool.bytes[copied..=entry.start]);
+        renamed.extend((new.len() as u16).to_be_bytes().into_iter().chain(new));
+        copied = entry.start + 3 + text.len();
+    }
+    renamed.extend(&pool.bytes[copied..]);
+    renamed
+}
+
 impl Pool {
     /// Also disguises the dynamic constants in `bytes`.
     pub fn new(mut bytes: Vec<u8>) -> Self {

@@ -53,6 +53,11 @@ impl Type {
         Self::Class(class_name(name))
     }
 
+    /// With `void`.
+    pub fn primitives() -> impl Iterator<Item = Self> {
+        PRIMITIVES.into_iter().map(|(ty, ..)| ty)
+    }
+
     pub fn array(self) -> Self {
         Self::Array(Rc::new(self))
     }

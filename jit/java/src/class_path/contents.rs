@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use crate::Error;
-use crate::bytecode::{self, ClassFile};
+use crate::bytecode::{self, ClassFile, Origin};
 
 /// A jar can expand a thousandfold, so this limits what is read from it, whatever it claims.
 const MOST_FILE_BYTES: u64 = 16 << 20;
@@ -35,10 +35,10 @@ impl Contents {
     }
 
     pub fn decode(self) -> Result<ClassFile, Error> {
-        bytecode::decode(&self.file, self.bytes, false)
+        self.decode_as(Origin::Program)
     }
 
-    pub fn decode_as_library(self) -> Result<ClassFile, Error> {
-        bytecode::decode(&self.file, self.bytes, true)
+    pub fn decode_as(self, origin: Origin) -> Result<ClassFile, Error> {
+        bytecode::decode(&self.file, self.bytes, origin)
     }
 }

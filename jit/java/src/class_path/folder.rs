@@ -33,9 +33,17 @@ impl Folder {
         Self::new(root)
     }
 
-    pub fn read(&self, entry: &str) -> Result<Option<Contents>, Error> {
+    fn file(&self, entry: &str) -> Option<PathBuf> {
         let path = entry.strip_prefix(&self.package).map(|rest| self.root.join(rest));
-        path.filter(|path| path.is_file()).map(|path| Contents::of(&path)).transpose()
+        path.filter(|path| path.is_file())
+    }
+
+    pub fn has_file(&self, entry: &str) -> bool {
+        self.file(entry).is_some()
+    }
+
+    pub fn read(&self, entry: &str) -> Result<Option<Contents>, Error> {
+        self.file(entry).map(|path| Contents::of(&path)).transpose()
     }
 
     /// Links to folders are not followed, since they can form a cycle.

@@ -1,6 +1,6 @@
 //! A jar, as the newest release that can be imported sees it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
@@ -23,7 +23,7 @@ type Archive = ZipArchive<Box<dyn Source>>;
 
 pub struct Jar {
     path: PathBuf,
-    /// Where the archive has each class file, and the manifest.
+    /// Where the archive has each file.
     entries: HashMap<String, usize>,
     /// `None` if the file is opened again for each entry.
     archive: Option<Archive>,
@@ -43,7 +43,7 @@ impl Jar {
     fn new(path: &Path, archive: Archive) -> Self {
         let entry = |index| match archive.name_for_index(index)? {
             name if name.eq_ignore_ascii_case(MANIFEST) => Some((MANIFEST.into(), index)),
-            name => name.ends_with(".class").then(|| (name.into(), index)),
+            name => (!name.ends_with('/')).then(|| (name.into(), index)),
         };
         let entries = (0..archive.len()).filter_map(entry).collect();
         Self { path: path.into(), entries, archive: Some(archive) }
@@ -78,7 +78,12 @@ impl Jar {
     }
 
     pub fn entries(&self) -> Vec<String> {
-        self.entries.keys().cloned().collect()
+        self.entries.keys().filter(|name| name.ends_with(".class")).cloned().collect()
+    }
+
+    /// The other files, in the order of their names.
+    pub fn resources(&self) -> BTreeSet<String> {
+        self.entries.keys().filter(|name| !name.ends_with(".class")).cloned().collect()
     }
 }
 

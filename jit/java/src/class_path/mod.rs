@@ -12,29 +12,33 @@ use std::path::{Path, PathBuf};
 
 use self::contents::Contents;
 use self::folder::Folder;
-use self::jar::Jar;
+pub use self::jar::Jar;
 use self::location::Location;
 use self::manifest::{MANIFEST, Manifest};
 use crate::Error;
 use crate::bytecode::ClassFile;
-
-const LIBRARY: &[u8] = include_bytes!("../../library/library.jar");
+use crate::library::{Library, Reader};
+use crate::ordered::IndexSet;
 
 const MOST_TOTAL_BYTES: usize = 512 << 20;
 const MOST_MANIFEST_URLS: usize = 65_536;
 /// A process may usually have only 1,024 files open.
 const MOST_OPEN_JARS: usize = 128;
 
+const MAJOR_VERSION_OVER_RELEASE: u16 = 44;
+
 pub struct ClassPath {
     /// What messages call the whole.
     name: String,
-    library: Jar,
+    pub library: Reader,
     /// In the order of the search. The input, if there is one, is the first.
     roots: Vec<Root>,
     /// The class that the input is, or that its manifest names.
     named_class: Option<String>,
     /// Why each file that is there, but is no readable jar, was left out.
     pub skipped: Vec<Error>,
+    /// The folders of the classes that were read, each with its last slash, and the top one.
+    packages: IndexSet<String>,
     bytes_read: usize,
     urls_read: usize,
 }
@@ -46,13 +50,18 @@ enum Root {
 }
 
 impl ClassPath {
-    pub fn open(input: Option<&Path>, entries: &[PathBuf]) -> Result<Self, Error> {
+    pub fn open(
+        input: Option<&Path>,
+        entries: &[PathBuf],
+        library: &Library,
+    ) -> Result<Self, Error> {
         let mut class_path = Self {
             name: describe(input, entries),
-            library: Jar::in_memory("the class library", LIBRARY)?,
+            library: Reader::open(library)?,
             roots: Vec::new(),
             named_class: None,
             skipped: Vec::new(),
+            packages: [String::new()].into_iter().collect(),
             bytes_read: 0,
             urls_read: 0,
         };
@@ -68,11 +77,56 @@ impl ClassPath {
 
     pub fn find(&mut self, class: &str) -> Result<Option<ClassFile>, Error> {
         let entry = class.replace('.', "/") + ".class";
-        let decoded = match self.library.read(&entry)? {
-            Some(found) => Some(found.decode_as_library()?),
-            None => self.read(&entry)?.map(Contents::decode).transpose()?,
+        let decoded = match self.library.find(class)? {
+            Some(found) => Some(found),
+            None => {
+                let found = self.read(&entry)?;
+                let package = &entry[..entry.rfind('/').map_or(0, |slash| slash + 1)];
+                self.packages.extend(found.as_ref().map(|_| package.to_owned()));
+                found.map(Contents::decode).transpose()?
+            }
         };
         Ok(decoded.filter(|it| *it.class.name == *class))
+    }
+
+    /// The release of Java that a class of the program was compiled for.
+    pub fn release_of(&mut self, class: &str) -> Result<Option<u16>, Error> {
+        let file = self.read(&(class.replace('.', "/") + ".class"))?;
+        let major =
+            file.and_then(|file| Some(u16::from_be_bytes(*file.bytes.get(6..)?.first_chunk()?)));
+        Ok(major.map(|major| major.saturating_sub(MAJOR_VERSION_OVER_RELEASE)))
+    }
+
+    /// The files that are no classes, each by its name. A jar gives them all. A folder may hold anything,
+    /// so it gives only those whose path ends in one of `names`, beside a class that was read or at its top.
+    /// A name may also be that of a resource bundle.
+    pub fn resources(&mut self, names: &IndexSet<String>) -> Result<Vec<(String, Vec<u8>)>, Error> {
+        let is_plain = |name: &&str| {
+            name.split('/').all(|part| !["", ".", ".."].contains(&part)) && !name.contains('\0')
+        };
+        let names: Vec<_> =
+            names.iter().map(|name| name.trim_start_matches('/')).filter(is_plain).collect();
+        let bundles = names.iter().filter(|name| !name.contains(' ')).flat_map(|name| {
+            ["", "_en", "_en_US"]
+                .map(|locale| format!("{}{locale}.properties", name.replace('.', "/")))
+        });
+        let names: Vec<_> = bundles.chain(names.iter().map(|&name| name.into())).collect();
+        let mut entries = IndexSet::default();
+        for root in &self.roots {
+            match root {
+                Root::Jar(jar) => entries.extend(jar.resources()),
+                Root::Folder(folder) => {
+                    let paths = self
+                        .packages
+                        .iter()
+                        .flat_map(|it| names.iter().map(move |name| format!("{it}{name}")));
+                    entries.extend(paths.filter(|path| folder.has_file(path)));
+                }
+            }
+        }
+        let read =
+            |entry: String| self.read(&entry).map(|it| it.map(|it| (entry, it.bytes))).transpose();
+        entries.into_iter().filter_map(read).collect()
     }
 
     /// Fails unless `class` is there. A jar that was left out is then the likely cause.
@@ -244,11 +298,12 @@ fn the_library_passes_every_check_and_decodes_the_same_without_them() {
         }
         lines
     };
-    let mut library = Jar::in_memory("the class library", LIBRARY).unwrap();
+    let mut library = crate::library::built_in_jar().unwrap();
     assert!(library.entries().len() > 100);
     for entry in library.entries() {
         let [checked, trusted] = [(); 2].map(|()| library.read(&entry).unwrap().unwrap());
-        let (checked, trusted) = (checked.decode(), trusted.decode_as_library());
+        let (checked, trusted) =
+            (checked.decode(), trusted.decode_as(crate::bytecode::Origin::Unbar));
         assert_eq!(describe(checked.unwrap()), describe(trusted.unwrap()), "{entry}");
     }
 }

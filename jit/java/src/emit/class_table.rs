@@ -1,73 +1,176 @@
-//! Writes the native methods behind `java.lang.Class`, each a switch on a class's id.
+//! Writes what `java.lang.Class` is built on: a table with a record for each class, and a few functions
+//! that switch on a class's id.
+//!
+//! The table is 32-bit little-endian numbers. It starts with where each record is. A record has the
+//! flags, the ids of the superclass, the element type, the array type and the outer class, and then
+//! lists, each after its length: the name, the simple name, all supertypes, the direct interfaces, and
+//! the exposed fields, each with its id, its modifiers, its type and its name.
 
-use unbar::builder::{CompareOp, Edge, FunctionBuilder, Operand, Variable};
+use unbar::builder::{self as ir, CompareOp, Edge, FunctionBuilder, Operand, Place, Variable};
 
 use super::Emitter;
-use crate::bytecode::{Method, OBJECT, Text, Type};
+use crate::bytecode::{Method, OBJECT, Origin, Signature, Text, Type};
 use crate::program::{ClassQuery, Guards, Linked};
 
-/// The bits of `Native.classFlags`.
-const INTERFACE: i32 = 1;
-const ARRAY: i32 = 2;
-const PRIMITIVE: i32 = 4;
-const ENUM: i32 = 8;
-const RECORD: i32 = 16;
+/// The flags above a class's modifiers, as `Class` has them.
+const ARRAY: i32 = 1 << 16;
+const PRIMITIVE: i32 = 1 << 17;
+const RECORD: i32 = 1 << 18;
+const MISSING: i32 = 1 << 19;
+const MEMBER: i32 = 1 << 20;
+const LOCAL: i32 = 1 << 21;
+const COMPARES_ITS_OWN: i32 = 1 << 22;
+
+const PUBLIC_FINAL_ABSTRACT: i32 = 0x411;
+/// A class file sets it, and it is no modifier.
+const SUPER: u16 = 0x20;
 
 const NO_ID: i32 = -1;
+const INSTANCES: &str = "<classes>";
+
+#[derive(Default)]
+struct Record(Vec<u8>);
+
+impl Record {
+    fn number(&mut self, number: i32) {
+        self.0.extend(number.to_le_bytes());
+    }
+
+    fn numbers(&mut self, numbers: &[i32]) {
+        self.number(numbers.len() as i32);
+        numbers.iter().for_each(|&number| self.number(number));
+    }
+
+    fn text(&mut self, text: &str) {
+        let Text(bytes) = text.into();
+        self.number(bytes.len() as i32);
+        self.0.extend(&*bytes);
+    }
+}
 
 impl Emitter<'_> {
     /// Gives an id to every type that the library can come across.
     pub fn complete_class_table(&mut self) {
-        let reach = &self.program.reach;
-        self.class_ids.extend(reach.instantiated.values().map(|class| class.ty()));
-        self.class_ids.extend(reach.arrays.iter().cloned());
+        let (reach, classes) = (&self.program.reach, &self.program.classes);
+        let named = reach.instantiated.values().chain(reach.named.values());
+        self.class_ids.extend(named.map(|class| class.ty()).chain(reach.arrays.iter().cloned()));
+        self.class_ids.extend(
+            reach.exposed.values().flat_map(|it| [Type::Class(it.owner.clone()), it.ty.clone()]),
+        );
+        self.class_ids.insert(Type::class(OBJECT));
         let mut done = 0;
-        while let Some(ty) = self.class_ids.get_index(done) {
-            let related = [self.superclass(ty), ty.element().cloned()];
-            self.class_ids.extend(related.into_iter().flatten());
+        while let Some(ty) = self.class_ids.get_index(done).cloned() {
+            self.class_ids.extend(ty.element().cloned());
+            if let Some(class) = self.linked(&ty) {
+                self.class_ids.extend(classes.supertypes(&class).map(|it| it.ty()));
+                let outer = class.nesting.as_ref().and_then(|it| it.outer.clone());
+                self.class_ids.extend(outer.filter(|_| !class.is_library()).map(Type::Class));
+            }
             done += 1;
         }
     }
 
+    /// The first thing that `@main` does. The ids are complete by then.
+    pub fn make_class_instances(&mut self, f: &mut FunctionBuilder) {
+        self.declare_static(INSTANCES, &Type::class(OBJECT).array());
+        let instances = f.new_array(ir::Type::OBJECT, self.class_ids.len() as u64);
+        f.store(Place::of_static(INSTANCES), instances);
+    }
+
     pub fn class_query(&mut self, query: ClassQuery, method: &Method) -> FunctionBuilder {
-        let (mut f, params) =
+        let (mut function, params) =
             self.function(&method.symbol, method.parameters(), &method.signature.result);
-        let (null, bytes) = (Operand::NULL, |text: String| Operand::from(&*Text::from(&*text).0));
-        let id = |this: &mut Self, ty: Option<Type>| ty.map(|ty| this.class_id(&ty).into());
-        if matches!(query, ClassQuery::Superclass | ClassQuery::Flags | ClassQuery::EnumValues) {
-            self.refuse_missing_classes(&mut f, params[0]);
-        }
+        let (f, program) = (&mut function, self.program);
         match query {
-            ClassQuery::Count => f.ret(Some((self.class_ids.len() as i32).into())),
-            ClassQuery::IdOfObject => self.id_of_object(&mut f, params[0]),
-            ClassQuery::Name => {
-                self.by_id(&mut f, params[0], null, |_, _, ty| Some(bytes(name(ty))))
+            ClassQuery::Instances => {
+                let instances = f.load(Place::of_static(INSTANCES));
+                f.ret(Some(instances.into()));
             }
-            ClassQuery::SimpleName => {
-                self.by_id(&mut f, params[0], null, |this, _, ty| {
-                    Some(bytes(this.simple_name(ty)))
-                });
+            ClassQuery::Table => f.ret(Some(self.table()[..].into())),
+            ClassQuery::IdOfObject => self.id_of_object(f, params[0]),
+            ClassQuery::Require => {
+                self.refuse_missing_classes(f, params[0]);
+                f.ret(None);
             }
-            ClassQuery::Superclass => {
-                self.by_id(&mut f, params[0], NO_ID.into(), |this, _, ty| {
-                    id(this, this.superclass(ty))
-                });
-            }
-            ClassQuery::Component => {
-                self.by_id(&mut f, params[0], NO_ID.into(), |this, _, ty| {
-                    id(this, ty.element().cloned())
-                });
-            }
-            ClassQuery::Flags => self.by_id(&mut f, params[0], 0.into(), |this, _, ty| {
-                Some(this.flags(ty)).filter(|&flags| flags != 0).map(Operand::from)
+            ClassQuery::IsInstanceOfMissing => self.by_id(f, params[0], 0.into(), |this, f, ty| {
+                let is_it = this.is_missing(ty).then(|| this.is_instance(f, params[1], ty))?;
+                Some(f.select(ir::Type::I32, is_it, 1, 0).into())
             }),
-            ClassQuery::IsInstance => self.by_id(&mut f, params[0], 0.into(), |this, f, ty| {
-                let is_it = ty.is_reference().then(|| this.is_instance(f, params[1], ty))?;
-                Some(f.select(this.value_type(&Type::Int), is_it, 1, 0).into())
+            ClassQuery::EnumValues => self.by_id(f, params[0], Operand::NULL, Self::enum_values),
+            ClassQuery::Initialize => self.by_id(f, params[0], 0.into(), |this, f, ty| {
+                let class =
+                    this.linked(ty).filter(|it| program.reach.named.contains_key(&it.name))?;
+                if program.is_lazy(&class) {
+                    f.call(&*class.initialize_symbol(), []);
+                }
+                Some(1.into())
             }),
-            ClassQuery::EnumValues => self.by_id(&mut f, params[0], null, Self::enum_values),
+            ClassQuery::Construct => self.by_id(f, params[0], Operand::NULL, |this, f, ty| {
+                let class = this.linked(ty)?;
+                let constructor = program.reach.constructors.get(&class.name)?;
+                if program.is_lazy(&class) {
+                    f.call(&*class.initialize_symbol(), []);
+                }
+                let instance = f.new_object(&this.class_name(&class.name));
+                f.call(&*constructor.symbol, [instance.into()]);
+                Some(instance.into())
+            }),
+            ClassQuery::NewArray => self.by_id(f, params[0], Operand::NULL, |this, f, ty| {
+                let element = ty.element().filter(|_| program.reach.arrays.contains(ty))?;
+                Some(this.new_array(f, element, params[1].into()).into())
+            }),
         }
-        f
+        function
+    }
+
+    fn linked(&self, ty: &Type) -> Option<std::rc::Rc<Linked>> {
+        let Type::Class(name) = ty else { return None };
+        self.program.classes.get(name)
+    }
+
+    fn is_missing(&self, ty: &Type) -> bool {
+        self.program.classes.erased(ty) != *ty
+    }
+
+    fn table(&self) -> Vec<u8> {
+        let (mut starts, mut records) = (Record::default(), Record::default());
+        for ty in &self.class_ids {
+            starts.number((4 * self.class_ids.len() + records.0.len()) as i32);
+            self.write_record(&mut records, ty);
+        }
+        [starts.0, records.0].concat()
+    }
+
+    fn write_record(&self, record: &mut Record, ty: &Type) {
+        let id = |ty: Option<Type>| {
+            ty.and_then(|it| self.class_ids.get_index_of(&it)).map_or(NO_ID, |it| it as i32)
+        };
+        let class = self.linked(ty);
+        let outer =
+            class.as_ref().and_then(|it| it.nesting.as_ref()?.outer.clone()).map(Type::Class);
+        record.number(self.flags(ty));
+        for related in [self.superclass(ty), ty.element().cloned(), Some(ty.clone().array()), outer]
+        {
+            record.number(id(related));
+        }
+        record.text(&name(ty));
+        record.text(&self.simple_name(ty));
+        let ids = |names: Vec<_>| {
+            Vec::from_iter(
+                names.into_iter().map(|it| id(Some(Type::Class(it)))).filter(|&it| it != NO_ID),
+            )
+        };
+        record.numbers(&ids(class.iter().flat_map(|it| &it.supertypes).cloned().collect()));
+        record.numbers(&ids(class.iter().flat_map(|it| &it.interfaces).cloned().collect()));
+        let exposed = (0..).zip(self.program.reach.exposed.values());
+        let fields: Vec<_> = exposed.filter(|(_, field)| ty.is_class(&field.owner)).collect();
+        record.number(fields.len() as i32);
+        for (number, field) in fields {
+            for figure in [number, field.flags.bits().into(), id(Some(field.ty.clone()))] {
+                record.number(figure);
+            }
+            record.text(&field.name);
+        }
     }
 
     /// Traps if `id` is that of a missing class, of which only the name is known.
@@ -91,10 +194,7 @@ impl Emitter<'_> {
             Some(this.class_id(&class.ty()).into())
         });
         self.return_if_no_array(f, object, "class id", [], |id| Some(id.into()));
-        f.non_null(object);
-        self.by_element_type(f, object, &self.element_types(None), |this, _, element| {
-            this.class_id(&element.clone().array()).into()
-        });
+        self.return_array_id(f, object);
     }
 
     fn enum_values(&mut self, f: &mut FunctionBuilder, ty: &Type) -> Option<Operand> {
@@ -155,22 +255,35 @@ impl Emitter<'_> {
     }
 
     fn flags(&self, ty: &Type) -> i32 {
-        match ty {
-            Type::Class(name) => match self.program.classes.get(name) {
-                Some(class) if class.is_interface() => INTERFACE,
-                Some(class) if class.extends("java.lang.Enum") => ENUM,
-                Some(class) if class.extends("java.lang.Record") => RECORD,
-                _ => 0,
-            },
-            Type::Array(_) => ARRAY,
-            _ => PRIMITIVE,
-        }
+        let Some(class) = self.linked(ty) else {
+            let missing = if self.is_missing(ty) { MISSING } else { 0 };
+            return match ty {
+                Type::Class(_) => missing,
+                Type::Array(_) => missing | ARRAY | PUBLIC_FINAL_ABSTRACT,
+                _ => PRIMITIVE | PUBLIC_FINAL_ABSTRACT,
+            };
+        };
+        let (modifiers, place) = match &class.nesting {
+            Some(nesting) => {
+                (nesting.modifiers, if nesting.outer.is_some() { MEMBER } else { LOCAL })
+            }
+            None => (class.flags.bits(), 0),
+        };
+        let compares =
+            class.method("compareTo", &Signature::new([ty.clone()], Type::Int)).is_some()
+                && class.interfaces.iter().any(|it| &**it == "java.lang.Comparable");
+        i32::from(modifiers & !SUPER)
+            | if compares { COMPARES_ITS_OWN } else { 0 }
+            | place
+            | if class.extends("java.lang.Record") { RECORD } else { 0 }
     }
 }
 
-/// Whether `class` only serves the library's own design, so that the JDK's classes do not extend it.
+/// Whether `class` only serves the built-in library's design, so that the JDK's classes do not extend it.
 fn is_private_base(class: &Linked) -> bool {
-    class.is_library && !class.is_public() && &*class.name != "java.lang.AbstractStringBuilder"
+    class.origin == Origin::Unbar
+        && !class.is_public()
+        && &*class.name != "java.lang.AbstractStringBuilder"
 }
 
 /// As `Class.getName` gives it.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use unbar::builder as ir;
 
-use super::types::{SHORT_ARRAY, SHORT_ELEMENTS, storage};
+use super::types::{SHORT_ARRAY, SHORT_ELEMENTS};
 use super::{Emitter, singleton_static};
 use crate::bytecode::{ARRAY_INTERFACES, Field, Name, OBJECT, Signature, Type};
 use crate::ordered::IndexMap;
@@ -23,7 +23,7 @@ impl Emitter<'_> {
     pub fn declare_all(&mut self) {
         let reach = &self.program.reach;
         for field in reach.fields.values().filter(|it| it.is_static() && it.constant.is_none()) {
-            self.declare_static(&field.symbol, &storage(field));
+            self.declare_static(&field.symbol, &self.storage(field));
         }
         for class in self.singletons.clone() {
             self.declare_static(&singleton_static(&class), &Type::Class(class));
@@ -66,7 +66,7 @@ impl Emitter<'_> {
         let interfaces = class.interfaces.iter().filter(|it| classes.get(it).is_some());
         let interfaces: Vec<_> = interfaces.map(|interface| self.class_name(interface)).collect();
         let fields: Vec<_> = (self.kept_fields(class).iter())
-            .map(|field| (self.field_name(field), self.stored_type(&storage(field))))
+            .map(|field| (self.field_name(field), self.stored_type(&self.storage(field))))
             .collect();
         let methods = self.methods(class, dispatches);
 

@@ -1,15 +1,14 @@
-//! Writes the functions that need an object's exact type. The IR cannot name that, but the whole
-//! program is known, so each tries the types that it makes.
+//! Writes the functions that methods call for what no one instruction does.
 
-use std::cmp::Reverse;
 use std::rc::Rc;
 
 use unbar::builder::{self as ir, Callee, FunctionBuilder, Operand, Variable};
 
 use super::Emitter;
-use crate::bytecode::{Method, OBJECT, Type};
+use super::start::handler;
+use crate::bytecode::{Method, OBJECT, THROWABLE, Type};
 use crate::ordered::IndexMap;
-use crate::program::{ClassQuery, Dispatch, Linked};
+use crate::program::{ClassQuery, Dispatch, FieldAccess, Linked, Support};
 
 #[derive(Clone)]
 pub enum Helper {
@@ -23,6 +22,13 @@ pub enum Helper {
     Copy,
     /// A native method about classes.
     Class(ClassQuery, Rc<Method>),
+    Field(FieldAccess, Rc<Method>),
+    /// `Native.attempt`.
+    Attempt(Rc<Method>),
+    /// Makes an object of this type, or an array of the length that it takes, so that a call can catch the trap.
+    Allocate(Type),
+    /// The host function behind `Native.system`.
+    System,
 }
 
 impl Emitter<'_> {
@@ -33,7 +39,11 @@ impl Emitter<'_> {
             Helper::ArrayLike(element) => format!("{element}[].<new>"),
             Helper::Admits(element) => format!("{element}[].<admits>"),
             Helper::Copy => format!("{OBJECT}.<copy any>"),
-            Helper::Class(_, method) => method.symbol.to_string(),
+            Helper::Class(_, method) | Helper::Field(_, method) | Helper::Attempt(method) => {
+                method.symbol.to_string()
+            }
+            Helper::Allocate(ty) => format!("{ty}.<allocate>"),
+            Helper::System => "unbar.system".into(),
         };
         self.helpers.insert(name.clone(), helper);
         name
@@ -57,74 +67,57 @@ impl Emitter<'_> {
                 Helper::Admits(element) => self.admits(&name, &element),
                 Helper::Copy => self.copy(&name),
                 Helper::Class(query, method) => self.class_query(query, &method),
+                Helper::Field(access, method) => self.field_access(access, &method),
+                Helper::Attempt(method) => self.attempt(&method),
+                Helper::Allocate(ty) => self.allocate(&name, &ty),
+                Helper::System => {
+                    let params =
+                        [ir::Type::I32, ir::Type::I64, ir::Type::I64, ir::Type::I8.array()];
+                    self.module.extern_function(&name, params, Some(ir::Type::I64));
+                    continue;
+                }
             };
             self.module.define(function);
         }
     }
 
-    /// The element types of the arrays that the program makes, and that are at least as narrow as
-    /// `widest`. Each comes before its supertypes, so the first that an array passes for is its own.
-    pub fn element_types(&self, widest: Option<&Type>) -> Vec<Type> {
-        let classes = &self.program.classes;
-        let widest = widest.map(|ty| classes.erased(ty));
-        let elements = self.program.reach.arrays.iter().filter_map(Type::element);
-        let mut elements: Vec<_> = elements
-            .filter(|ty| widest.as_ref().is_none_or(|it| classes.is_subtype(ty, it)))
-            .cloned()
-            .collect();
-        elements.sort_by_cached_key(|ty| {
-            let dimensions = std::iter::successors(Some(ty), |it| it.element()).count();
-            Reverse((dimensions, ty.base_class().map(|it| classes.known(it).supertypes.len())))
-        });
-        elements
-    }
-
-    /// Ends a function by returning `answer` of the element type of `array`, which is among `elements`.
-    pub fn by_element_type(
-        &mut self,
-        f: &mut FunctionBuilder,
-        array: Variable,
-        elements: &[Type],
-        mut answer: impl FnMut(&mut Self, &mut FunctionBuilder, &Type) -> Operand,
-    ) {
-        let Some((last, others)) = elements.split_last() else {
-            return f.trap("the program makes no such array");
+    fn allocate(&mut self, name: &str, ty: &Type) -> FunctionBuilder {
+        let (mut f, params) = self.function(name, ty.element().map(|_| Type::Int), ty);
+        let made = match (ty, ty.base_class()) {
+            (Type::Array(element), _) => self.new_array(&mut f, element, params[0].into()),
+            (_, class) => f.new_object(&self.class_name(class.expect("it is no primitive"))),
         };
-        for element in others {
-            let is_it = self.is_instance(f, array, &element.clone().array());
-            let (this, other) = (f.block("this"), f.block("other"));
-            f.branch(is_it, this, other);
-            f.switch_to(this);
-            let value = answer(self, f, element);
-            f.ret(Some(value));
-            f.switch_to(other);
-        }
-        let value = answer(self, f, last);
-        f.ret(Some(value));
-    }
-
-    fn array_like(&mut self, name: &str, element: &Type) -> FunctionBuilder {
-        let ty = element.clone().array();
-        let (mut f, params) = self.function(name, [ty.clone(), Type::Int], &ty);
-        let elements = self.element_types(Some(element));
-        self.by_element_type(&mut f, params[0], &elements, |this, f, element| {
-            this.new_array(f, element, params[1].into()).into()
-        });
+        f.ret(Some(made.into()));
         f
     }
 
-    fn admits(&mut self, name: &str, element: &Type) -> FunctionBuilder {
-        let mut f = self.module.function(name, Some(ir::Type::BOOL));
-        let array = f.parameter("array", self.value_type(&element.clone().array()));
-        let object = f.parameter("object", ir::Type::OBJECT);
-        // An array of a narrower type gets here only if the program widens that type somewhere.
-        let own = self.program.classes.erased(element);
-        let mut elements = self.element_types(Some(element));
-        elements.retain(|it| *it == own || self.widened_arrays.contains(&it.clone().array()));
-        self.by_element_type(&mut f, array, &elements, |this, f, element| {
-            this.is_instance(f, object, element).into()
-        });
+    fn attempt(&mut self, method: &Method) -> FunctionBuilder {
+        let (mut f, params) =
+            self.function(&method.symbol, method.parameters(), &method.signature.result);
+        let (failed, thrown) = handler(&mut f, "failed");
+        f.call_catching_all(&*Support::RUN.symbol(), [params[0].into()], failed);
+        f.ret(Some(Operand::NULL));
+        f.switch_to(failed);
+        let throwable = self.as_throwable(&mut f, thrown);
+        f.ret(Some(throwable.into()));
         f
+    }
+
+    /// What a `catch_all` got, with any trap made into the error that it stands for.
+    pub fn as_throwable(&mut self, f: &mut FunctionBuilder, thrown: Variable) -> Variable {
+        let [trapped, threw, known] = ["trapped", "threw", "known"].map(|name| f.block(name));
+        let ty = self.value_type(&Type::class(THROWABLE));
+        let throwable = f.block_parameter(known, "throwable", ty.clone());
+        let is_trap = f.is(thrown, ir::Type::TRAP);
+        f.branch(is_trap, trapped, threw);
+        f.switch_to(trapped);
+        let error = f.call(&*Support::OF_TRAP.symbol(), [thrown.into()]);
+        f.jump(known.with([error.into()]));
+        f.switch_to(threw);
+        let error = f.cast(thrown, ty);
+        f.jump(known.with([error.into()]));
+        f.switch_to(known);
+        throwable
     }
 
     fn object_method(&mut self, name: &str, dispatch: &Dispatch) -> FunctionBuilder {

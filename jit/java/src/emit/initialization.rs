@@ -7,9 +7,9 @@ use std::rc::Rc;
 use unbar::builder::{CompareOp, Edge, FunctionBuilder, Label, Place, Variable};
 
 use super::Emitter;
-use super::start::handler;
+use super::start::{handler, try_call};
 use crate::bytecode::{OBJECT, THROWABLE, Type};
-use crate::program::{Linked, Support};
+use crate::program::{Guards, Linked, Support};
 
 /// How far the initialisation of a class has come.
 #[derive(Clone, Copy)]
@@ -60,6 +60,8 @@ impl<'p> Emitter<'p> {
     fn lazy_initializer(&mut self, class: &Linked) {
         let program = self.program;
         let (mut f, _) = self.function(&class.initialize_symbol(), [], &Type::Void);
+        let catches_traps =
+            program.reach.inherited_guards(&class.initialize_symbol()).contains(Guards::EXHAUSTION);
         let (run, leave) = (f.block("run"), f.block("leave"));
         let refuse = program.is_failure_seen(class).then(|| f.block("refuse"));
         let (failed, thrown) = handler(&mut f, "failed");
@@ -77,7 +79,7 @@ impl<'p> Emitter<'p> {
             f.try_call(&*earlier.initialize_symbol(), [], failed);
         }
         if let Some(initializer) = class.initializer() {
-            f.try_call(&*initializer.symbol, [], failed);
+            try_call(&mut f, &*initializer.symbol, [], failed, catches_traps);
         }
         self.store_state(&mut f, class, State::Done);
         f.jump(leave);
@@ -87,6 +89,7 @@ impl<'p> Emitter<'p> {
         f.ret(None);
 
         f.switch_to(failed);
+        let thrown = if catches_traps { self.as_throwable(&mut f, thrown) } else { thrown };
         if refuse.is_some() {
             let cause = self.pass_throwable(&mut f, thrown, Support::RECORD_FAILURE);
             f.store(Place::of_static(&failure_static(class)), cause);

@@ -3,9 +3,11 @@
 //! A Java class is an IR class, and a method is a function. `java.lang.Object` as a type is the IR's
 //! `Object`, which includes arrays. As a superclass it is a class of its own, which has the methods.
 
+mod array_types;
 mod body;
 mod class_table;
 mod declarations;
+mod exposed;
 mod helpers;
 mod initialization;
 mod missing;
@@ -13,7 +15,10 @@ mod start;
 mod strings;
 mod types;
 
-use rustc_hash::FxHashSet;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use unbar::builder::{FunctionBuilder, ModuleBuilder, Place, Variable};
 
 use self::helpers::Helper;
@@ -27,10 +32,13 @@ pub fn module(program: &Program, input: &str) -> Result<Import, Error> {
         program,
         module: ModuleBuilder::new(input),
         mentioned: IndexSet::default(),
+        class_types: FxHashMap::default(),
         strings: IndexSet::default(),
         singletons: IndexSet::default(),
         widened_arrays: FxHashSet::default(),
         class_ids: IndexSet::default(),
+        element_types: RefCell::default(),
+        caches_array_ids: false,
         helpers: IndexMap::default(),
         helper_methods: IndexMap::default(),
     };
@@ -41,8 +49,8 @@ pub fn module(program: &Program, input: &str) -> Result<Import, Error> {
         })?;
     }
     emitter.lazy_initializers();
-    emitter.main();
     emitter.define_helpers();
+    emitter.main();
     emitter.declare_all();
     program.classes.check()?;
 
@@ -69,6 +77,7 @@ struct Emitter<'p> {
     program: &'p Program,
     module: ModuleBuilder,
     mentioned: IndexSet<Name>,
+    class_types: FxHashMap<Name, unbar::builder::Type>,
     strings: IndexSet<Text>,
     /// The classes of lambdas that capture nothing, and so need only one instance.
     singletons: IndexSet<Name>,
@@ -76,6 +85,9 @@ struct Emitter<'p> {
     widened_arrays: FxHashSet<Type>,
     /// A type's index is the id by which the library knows its `Class`.
     class_ids: IndexSet<Type>,
+    /// What `element_types` has found.
+    element_types: RefCell<FxHashMap<Option<Type>, Rc<[Type]>>>,
+    caches_array_ids: bool,
     helpers: IndexMap<String, Helper>,
     /// The methods that helpers call, by selector: the result, and each class's function.
     helper_methods: IndexMap<&'static str, (Type, IndexMap<Name, String>)>,

@@ -1,6 +1,6 @@
 //! Writes `@main`, which prepares the literals and the early classes, and then starts the program.
 
-use unbar::builder::{self as ir, FunctionBuilder, Label, Operand, Variable};
+use unbar::builder::{self as ir, Callee, FunctionBuilder, Label, Operand, Variable};
 
 use super::Emitter;
 use super::strings::make_strings;
@@ -10,18 +10,21 @@ use crate::program::{Launch, Support};
 impl Emitter<'_> {
     pub fn main(&mut self) {
         let (mut f, _) = self.function("main", [], &Type::Int);
+        self.make_class_instances(&mut f);
+        self.make_array_ids(&mut f);
         self.make_constants(&mut f);
         self.initialize_early(&mut f);
 
         let launch @ Launch { class, main, constructor, arguments } = &self.program.launch;
         let (uncaught, thrown) = handler(&mut f, "uncaught");
+        let catches_traps = self.program.classes.has_jdk();
         if self.program.is_lazy(class) {
-            f.try_call(&*class.initialize_symbol(), [], uncaught);
+            try_call(&mut f, &*class.initialize_symbol(), [], uncaught, catches_traps);
         }
         let mut args = Vec::<Operand>::new();
         if let Some(constructor) = constructor {
             args.push(f.new_object(&self.class_name(&class.name)).into());
-            f.try_call(&*constructor.symbol, args.clone(), uncaught);
+            try_call(&mut f, &*constructor.symbol, args.clone(), uncaught, catches_traps);
         }
         if launch.reads_command_line() {
             args.push(f.call(&*Support::ARGUMENTS.symbol(), []).into());
@@ -30,10 +33,11 @@ impl Emitter<'_> {
         {
             args.push(make_strings(&mut f, arguments.iter().map(|it| Text::from(&**it))).into());
         }
-        f.try_call(&*main.symbol, args, uncaught);
+        try_call(&mut f, &*main.symbol, args, uncaught, catches_traps);
         self.end_main(&mut f, 0);
 
         f.switch_to(uncaught);
+        let thrown = if catches_traps { self.as_throwable(&mut f, thrown) } else { thrown };
         self.pass_throwable(&mut f, thrown, Support::UNCAUGHT);
         self.end_main(&mut f, 1);
         self.module.define(f);
@@ -41,8 +45,8 @@ impl Emitter<'_> {
 
     /// Other threads may be waiting to join this one.
     fn end_main(&self, f: &mut FunctionBuilder, status: i32) {
-        if self.program.reach.has_threads {
-            f.call(&*Support::END_MAIN_THREAD.symbol(), []);
+        if self.program.reach.has_threads || self.program.classes.has_jdk() {
+            f.call(&*Support::END_MAIN_THREAD.symbol(), [status.into()]);
         }
         f.ret(Some(status.into()));
     }
@@ -78,6 +82,20 @@ impl Emitter<'_> {
     ) -> Variable {
         let throwable = f.cast(thrown, self.value_type(&Type::class(THROWABLE)));
         f.call(&*to.symbol(), [throwable.into()])
+    }
+}
+
+pub fn try_call(
+    f: &mut FunctionBuilder,
+    callee: impl Into<Callee>,
+    args: impl IntoIterator<Item = Operand>,
+    handler: Label,
+    catches_traps: bool,
+) -> Variable {
+    if catches_traps {
+        f.call_catching_all(callee, args, handler)
+    } else {
+        f.try_call(callee, args, handler)
     }
 }
 

@@ -10,7 +10,22 @@ use crate::bytecode::{Field, Name, OBJECT, Type};
 pub const SHORT_ARRAY: &str = "short[]";
 pub const SHORT_ELEMENTS: &str = "elements";
 
-const RESERVED: [&str; 9] = ["Object", "Thread", "bool", "i8", "i16", "i32", "i64", "f32", "f64"];
+const RESERVED: [&str; 14] = [
+    "Object",
+    "Thread",
+    "any",
+    "Trap",
+    "Backtrace",
+    "Weak",
+    "WeakQueue",
+    "bool",
+    "i8",
+    "i16",
+    "i32",
+    "i64",
+    "f32",
+    "f64",
+];
 
 impl Emitter<'_> {
     /// The IR's name for a class that exists.
@@ -36,11 +51,18 @@ impl Emitter<'_> {
             Type::Double => ir::Type::F64,
             Type::Array(element) if **element == Type::Short => ir::Type::class(SHORT_ARRAY),
             Type::Array(element) => self.stored_type(element).array(),
-            Type::Class(name) if !self.program.classes.erased(ty).is_class(OBJECT) => {
-                ir::Type::class(&self.class_name(name))
-            }
-            Type::Class(_) | Type::Null | Type::Void => ir::Type::OBJECT,
+            Type::Class(name) => self.class_type(name),
+            Type::Null | Type::Void => ir::Type::OBJECT,
         }
+    }
+
+    fn class_type(&mut self, name: &Name) -> ir::Type {
+        if let Some(known) = self.class_types.get(name) {
+            return known.clone();
+        }
+        let is_named = &**name != OBJECT && self.program.classes.get(name).is_some();
+        let ty = if is_named { ir::Type::class(&self.class_name(name)) } else { ir::Type::OBJECT };
+        self.class_types.entry(name.clone()).or_insert(ty).clone()
     }
 
     /// The type of a variable or a parameter.
@@ -74,6 +96,20 @@ impl Emitter<'_> {
             field.symbol.to_string()
         } else {
             field.name.to_string()
+        }
+    }
+
+    /// The type in which a field is kept. Only references and two integer types have atomic access.
+    pub fn storage(&self, field: &Field) -> Type {
+        match field.ty.widened() {
+            _ if !field.is_volatile()
+                && !self.program.reach.exposed.contains_key(&field.symbol) =>
+            {
+                field.ty.clone()
+            }
+            Type::Float => Type::Int,
+            Type::Double => Type::Long,
+            ty => ty,
         }
     }
 
@@ -111,14 +147,4 @@ impl Emitter<'_> {
 /// The IR array that has the elements of a Java array.
 pub fn elements(f: &mut FunctionBuilder, array: Variable, element: &Type) -> Variable {
     if *element == Type::Short { f.load(array.field(SHORT_ELEMENTS)) } else { array }
-}
-
-/// The type in which a field is kept. Only references and two integer types have atomic access.
-pub fn storage(field: &Field) -> Type {
-    match field.ty.widened() {
-        _ if !field.is_volatile() => field.ty.clone(),
-        Type::Float => Type::Int,
-        Type::Double => Type::Long,
-        ty => ty,
-    }
 }

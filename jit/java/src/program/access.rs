@@ -8,12 +8,12 @@ use crate::bytecode::{Class, Visibility};
 
 impl Class {
     fn is_visible_to(&self, user: &Class) -> bool {
-        self.is_library || self.is_public() || self.package() == user.package()
+        self.is_library() || self.is_public() || self.package() == user.package()
     }
 
     /// Whether `user` is to see past a member of this class, as one that the JDK does not offer it.
     pub(super) fn conceals(&self, member: Visibility, user: &Class) -> bool {
-        self.is_library && !user.is_library && member <= Visibility::Package
+        self.is_library() && !user.is_library() && member <= Visibility::Package
     }
 }
 
@@ -32,7 +32,7 @@ impl Classes {
     ) -> Result<(), Failure> {
         let is_neighbour = || owner.package() == user.package();
         let (is_allowed, modifier) = match visibility {
-            _ if owner.is_library || owner.name == user.name => return Ok(()),
+            _ if owner.is_library() || owner.name == user.name => return Ok(()),
             Visibility::Public => return Ok(()),
             Visibility::Protected => {
                 (is_neighbour() || user.supertypes.contains(&owner.name), "protected ")
@@ -70,7 +70,7 @@ pub(super) fn check_supertype(
             }
         }
     })?;
-    if supertype.is_library {
+    if supertype.is_library() {
         return Ok(());
     }
     require(!supertype.is_final(), IncompatibleClassChange, || {
@@ -83,7 +83,7 @@ pub(super) fn check_supertype(
     require(supertype.is_visible_to(class), IllegalAccess, || {
         format!("class {name} cannot access its supertype {other}")
     })?;
-    let inherited = supertype.ancestors().filter(|it| !it.is_library).flat_map(|it| &it.methods);
+    let inherited = supertype.ancestors().filter(|it| !it.is_library()).flat_map(|it| &it.methods);
     inherited.filter(|it| it.is_final() && it.is_virtual()).try_for_each(|sealed| {
         let own = class.method(&sealed.name, &sealed.signature).filter(|it| it.is_virtual());
         let is_overridden =

@@ -1,16 +1,16 @@
 //! Loads classes when they are first asked for, and answers questions about their hierarchy.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::ops::Deref;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Failure, Link, access};
-use crate::Error;
-use crate::bytecode::{Class, Name, OBJECT, Type};
+use super::{Failure, Link, Reach, access};
+use crate::bytecode::{Class, Method, Name, OBJECT, Type};
 use crate::class_path::ClassPath;
 use crate::ordered::IndexSet;
+use crate::{Error, Jdk};
 
 /// Bounds the recursion of loading, which follows supertypes. It also ends a cycle of them.
 const MOST_DEPTH: usize = 256;
@@ -66,7 +66,9 @@ pub struct Classes {
     class_path: RefCell<ClassPath>,
     loaded: RefCell<FxHashMap<Name, Result<Rc<Linked>, Failure>>>,
     /// What the instructions of each method refer to, by its symbol.
-    pub(super) links: RefCell<FxHashMap<Name, Rc<[Link]>>>,
+    pub(super) links: RefCell<FxHashMap<Name, Rc<[OnceCell<Link>]>>>,
+    /// The methods that stand in for calls, by symbol.
+    pub(super) stand_ins: RefCell<FxHashMap<Name, Rc<Method>>>,
     /// The classes of lambdas, from when their host is read until they are asked for.
     lambdas: RefCell<FxHashMap<Name, Class>>,
     /// The classes whose supertypes are being loaded, outermost first.
@@ -82,9 +84,45 @@ impl Classes {
             loaded: RefCell::default(),
             lambdas: RefCell::default(),
             links: RefCell::default(),
+            stand_ins: RefCell::default(),
             loading: RefCell::default(),
             refusal: RefCell::default(),
         }
+    }
+
+    /// None with the built-in library.
+    pub fn jdk(&self) -> Option<Jdk> {
+        self.class_path.borrow().library.jdk().cloned()
+    }
+
+    pub fn has_jdk(&self) -> bool {
+        self.class_path.borrow().library.jdk().is_some()
+    }
+
+    /// All the signs of a need that the library asks for.
+    pub fn signs(&self) -> Vec<&'static str> {
+        self.class_path.borrow().library.substitutions().map(|it| it.signs()).unwrap_or_default()
+    }
+
+    /// None unless the method is left out of a program that has none of them.
+    pub fn signs_of(&self, method: &Method) -> Option<impl Iterator<Item = &'static str> + use<>> {
+        Some(self.class_path.borrow().library.substitutions()?.signs_of(method)?.split(','))
+    }
+
+    /// As [`Program::resources`](super::Program::resources) has them.
+    pub fn resources(&self, reach: &Reach) -> Result<Vec<u8>, Error> {
+        let class_path = &mut *self.class_path.borrow_mut();
+        let mut files = Vec::new();
+        for entry in &reach.library_resources {
+            files.extend(class_path.library.resource(entry)?.map(|bytes| (entry.clone(), bytes)));
+        }
+        if let Some(names) = &reach.resource_names {
+            files.extend(class_path.resources(names)?);
+        }
+        // No file's name has a zero in it.
+        files.extend(reach.absent_classes.iter().map(|name| (format!("\0{name}"), Vec::new())));
+        let parts = files.iter().flat_map(|(name, bytes)| [name.as_bytes(), bytes]);
+        Ok(parts.flat_map(|part| [&(part.len() as u32).to_le_bytes(), part].concat()).collect())
     }
 
     /// Fails if a class was asked for whose file is refused.
@@ -178,9 +216,7 @@ impl Classes {
         }
         let Some(file) = self.class_path.borrow_mut().find(name)? else { return Ok(None) };
         self.check_depth(&file.class)?;
-        let is_library = file.class.is_library;
-        let of_host = |lambda: Class| (lambda.name.clone(), Class { is_library, ..lambda });
-        lambdas.extend(file.lambdas.into_iter().map(of_host));
+        lambdas.extend(file.lambdas.into_iter().map(|lambda| (lambda.name.clone(), lambda)));
         Ok(Some(file.class))
     }
 

@@ -6,9 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
-
-use super::{Classes, Link};
+use super::{Classes, Link, Links, Progress};
 use crate::bytecode::{
     Code, Damage, Handler, Instruction, Name, OBJECT, THROWABLE, Type, with_locals,
 };
@@ -121,7 +119,6 @@ fn result(classes: &Classes, instruction: &Instruction, operands: &[Type]) -> Op
 
 /// The frame at the start of each block that can be reached.
 pub struct Frames {
-    block_starts: FxHashSet<usize>,
     frames: BTreeMap<usize, Frame>,
     pending: BTreeSet<usize>,
 }
@@ -130,21 +127,15 @@ impl Frames {
     pub fn infer(
         classes: &Classes,
         code: &Code,
-        links: &[Link],
+        (links, progress): (&Links, &[Progress]),
         entry: &Frame,
     ) -> Result<Self, Damage> {
-        let targets = code.instructions.iter().filter_map(Instruction::targets).flatten();
-        let block_starts = targets.chain(code.handlers.iter().map(|it| it.target)).collect();
-        let mut frames = Self { block_starts, frames: BTreeMap::new(), pending: BTreeSet::new() };
+        let mut frames = Self { frames: BTreeMap::new(), pending: BTreeSet::new() };
         frames.flow(classes, entry, 0)?;
         while let Some(start) = frames.pending.pop_first() {
-            frames.walk(classes, code, links, start)?;
+            frames.walk(classes, code, (links, progress), start)?;
         }
         Ok(frames)
-    }
-
-    pub fn starts_block(&self, at: usize) -> bool {
-        self.block_starts.contains(&at)
     }
 
     pub fn starts(&self) -> impl Iterator<Item = usize> {
@@ -159,18 +150,21 @@ impl Frames {
         &mut self,
         classes: &Classes,
         code: &Code,
-        links: &[Link],
+        (links, progress): (&Links, &[Progress]),
         start: usize,
     ) -> Result<(), Damage> {
         let mut frame = self.at(start).clone();
         for (at, instruction) in code.instructions.iter().enumerate().skip(start) {
-            if at > start && self.starts_block(at) {
+            if at > start && code.is_target(at) {
                 return self.flow(classes, &frame, at);
+            }
+            if progress[at] == Progress::Never {
+                return Ok(());
             }
             for handler in code.handlers_at(at) {
                 self.flow(classes, &frame.in_handler(handler), handler.target)?;
             }
-            if let Link::Failed(_) = links[at] {
+            if progress[at] == Progress::OnNull || matches!(links[at], Link::Failed(_)) {
                 return Ok(());
             }
             frame.step(classes, instruction, &links[at])?;

@@ -6,16 +6,17 @@
 //!
 //! A `finally` counts as a handler for everything, since it can print. The handler that leaves a
 //! `synchronized` block does not: if the program is ending, no one sees that the lock stays held.
-
-use rustc_hash::{FxHashMap, FxHashSet};
+//!
+//! The JDK has a `finally` above much of its code, and nearly all programs would be guarded throughout.
+//! So its handlers that only clean up, or that forgive an error, catch traps instead, and make the error from those.
 
 use super::{Classes, Support};
-use crate::bytecode::{Code, Handler, Instruction, Name};
+use crate::bytecode::{Code, Handler, Instruction, Method, Origin, THROWABLE};
 
 bitflags::bitflags! {
     /// The errors that a handler may catch.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Guards: u8 {
+    pub struct Guards: u16 {
         const NULL = 1;
         const INDEX = 1 << 1;
         const SIZE = 1 << 2;
@@ -26,6 +27,9 @@ bitflags::bitflags! {
         const INITIALIZER = 1 << 6;
         /// Some kind of `Error`, such as a failure to link, or whatever an initialiser throws.
         const ERROR = 1 << 7;
+        /// Stack overflow, or running out of memory. No test can come before those, so a call catches
+        /// the trap itself.
+        const EXHAUSTION = 1 << 8;
     }
 }
 
@@ -41,20 +45,51 @@ const ERRORS: [(Guards, &str, Support); 8] = [
     (Guards::ERROR, "java.lang.IncompatibleClassChangeError", Support::NOT_IMPLEMENTED),
 ];
 
+const EXHAUSTION_ERRORS: [&str; 3] =
+    ["java.lang.StackOverflowError", "java.lang.OutOfMemoryError", "java.lang.VirtualMachineError"];
+
+/// What a method's handlers catch of one instruction.
+#[derive(Clone, Copy, Default)]
+pub struct Caught {
+    pub own: Guards,
+    /// What its callees must guard against.
+    pub passed_down: Guards,
+}
+
 impl Guards {
-    /// What the handlers of `code` catch of the instruction `at`.
-    pub fn within(classes: &Classes, code: &Code, at: usize) -> Self {
-        code.handlers_at(at).map(|handler| Self::caught_by(classes, code, handler)).collect()
+    /// Those that a test can come before.
+    pub(super) const TESTED: Self = Self::all().difference(Self::EXHAUSTION);
+
+    pub fn within(classes: &Classes, method: &Method, at: usize) -> Caught {
+        let (code, mut caught) =
+            (method.code.as_ref().expect("it has instructions"), Caught::default());
+        for handler in code.handlers_at(at).filter(|it| !only_unlocks(code, it)) {
+            let origin = classes.known(&method.owner).origin;
+            let guards = Self::caught_by(classes, handler);
+            let catches_exhaustion = |class: &str| {
+                EXHAUSTION_ERRORS.contains(&class)
+                    || classes.has_jdk()
+                        && [THROWABLE, "java.lang.Error"].contains(&class)
+                        && !only_cleans_up(code, handler)
+            };
+            if origin == Origin::Jdk && (only_cleans_up(code, handler) || forgives(handler)) {
+                caught.own |= guards | Self::EXHAUSTION;
+            } else if origin == Origin::Program
+                && handler.class.as_deref().is_some_and(catches_exhaustion)
+            {
+                caught.passed_down |= guards | Self::EXHAUSTION;
+            } else {
+                caught.passed_down |= guards;
+                if classes.has_jdk() && handler.class.as_deref().is_none_or(|it| it == THROWABLE) {
+                    caught.own |= Self::EXHAUSTION;
+                }
+            }
+        }
+        Caught { own: caught.own | caught.passed_down, ..caught }
     }
 
-    fn caught_by(classes: &Classes, code: &Code, handler: &Handler) -> Self {
-        use Instruction::{Load, Store, Throw, Unlock};
-        let Some(caught) = &handler.class else {
-            return match code.instructions.get(handler.target..) {
-                Some([Store(_), Load(_), Unlock, Load(_), Throw, ..]) => Self::empty(),
-                _ => Self::all(),
-            };
-        };
+    fn caught_by(classes: &Classes, handler: &Handler) -> Self {
+        let Some(caught) = &handler.class else { return Self::TESTED };
         let is_caught = |error| classes.get(error).is_some_and(|it| it.supertypes.contains(caught));
         let guards = ERRORS.iter().filter(|(_, error, _)| is_caught(error));
         let is_error =
@@ -68,60 +103,24 @@ impl Guards {
     }
 }
 
-/// Who calls whom, and under which handlers. A node is the symbol of a method, of a dispatch, or of
-/// what is done to a lazy class.
-#[derive(Default)]
-pub struct CallGraph {
-    callees: FxHashMap<Name, Vec<Edge>>,
-    /// What the callers of each node, and theirs, catch.
-    inherited: FxHashMap<Name, Guards>,
+/// Whether it is the handler that leaves a `synchronized` block.
+pub fn only_unlocks(code: &Code, handler: &Handler) -> bool {
+    use Instruction::{Load, Store, Throw, Unlock};
+    let body = code.instructions.get(handler.target..);
+    handler.class.is_none() && matches!(body, Some([Store(_), Load(_), Unlock, Load(_), Throw, ..]))
 }
 
-#[derive(Clone)]
-pub struct Edge {
-    pub callee: Name,
-    /// What the caller itself catches of this call.
-    pub guards: Guards,
-    pub is_initializer: bool,
+/// Whether it catches what collections take for "not there", as when two sets are compared.
+pub fn forgives(handler: &Handler) -> bool {
+    matches!(
+        handler.class.as_deref(),
+        Some("java.lang.NullPointerException" | "java.lang.ClassCastException")
+    )
 }
 
-impl CallGraph {
-    pub fn inherited(&self, node: &str) -> Guards {
-        self.inherited.get(node).copied().unwrap_or_default()
-    }
-
-    pub fn add(&mut self, caller: &Name, edge: Edge) {
-        self.callees.entry(caller.clone()).or_default().push(edge.clone());
-        let mut pending = vec![(self.inherited(caller), edge)];
-        while let Some((above, edge)) = pending.pop() {
-            let caught = match (above | edge.guards, edge.is_initializer) {
-                (guards, false) => guards,
-                (guards, true) if guards.contains(Guards::INITIALIZER) => Guards::all(),
-                (guards, true) => guards & Guards::ERROR,
-            };
-            let guards = self.inherited.entry(edge.callee.clone()).or_default();
-            if !guards.contains(caught) {
-                *guards |= caught;
-                let below = self.callees.get(&edge.callee).into_iter().flatten();
-                pending.extend(below.map(|edge| (*guards, edge.clone())));
-            }
-        }
-    }
-
-    /// The nodes that `start` leads to.
-    pub fn below(&self, start: &str) -> FxHashSet<&str> {
-        let callees = |node: &str| self.callees.get(node).into_iter().flatten();
-        let (mut pending, mut reached) = (Vec::from_iter(callees(start)), FxHashSet::default());
-        while let Some(Edge { callee, .. }) = pending.pop() {
-            if reached.insert(&**callee) {
-                pending.extend(callees(callee));
-            }
-        }
-        reached
-    }
-
-    /// Every guard that some node inherits.
-    pub fn all_inherited(&self) -> Guards {
-        self.inherited.values().copied().collect()
-    }
+/// Whether it is a `finally`, or is one of those that `javac` writes to close a resource.
+fn only_cleans_up(code: &Code, handler: &Handler) -> bool {
+    let mut start = code.instructions.iter().skip(handler.target).take(5);
+    let closes = |it: &Instruction| matches!(it, Instruction::Invoke(_, callee) if ["close", "addSuppressed"].contains(&&*callee.name));
+    handler.class.as_deref().is_none_or(|class| class == THROWABLE && start.any(closes))
 }

@@ -1,12 +1,15 @@
 //! Finds the class or member that an instruction names, by the rules of the JVM (JVMS 5.4.3).
 
+use std::cell::OnceCell;
+use std::ops::Index;
 use std::rc::Rc;
 
 use super::access::require;
 use super::failure::is_of_the_jdk;
 use super::{Classes, Dispatch, Failure, LinkageError, Linked, Native};
 use crate::bytecode::{
-    Constant, Field, FieldRef, Instruction, Invoke, Method, MethodRef, Name, OBJECT, Type,
+    Constant, Field, FieldRef, Instruction, Invoke, Method, MethodRef, Name, OBJECT, Origin, Type,
+    plain_message, stand_in,
 };
 
 /// What an instruction refers to.
@@ -61,18 +64,12 @@ const COMPLETE: [&str; 6] = [
 const LEFT_OUT: [&str; 1] = ["finalize"];
 
 impl Classes {
-    /// What each instruction of `method` refers to.
-    pub fn links(&self, method: &Method) -> Rc<[Link]> {
-        if let Some(links) = self.links.borrow().get(&method.symbol) {
-            return links.clone();
-        }
-        let user = self.known(&self.known(&method.owner).host);
-        let linker = Linker { classes: self, method, user: &user };
-        let instructions = method.code.as_ref().map_or(&[][..], |code| &code.instructions).iter();
-        let links: Rc<[_]> =
-            instructions.map(|it| linker.link(it).unwrap_or_else(Link::Failed)).collect();
-        self.links.borrow_mut().insert(method.symbol.clone(), links.clone());
-        links
+    pub fn links<'l>(&'l self, method: &'l Method) -> Links<'l> {
+        let count = || method.code.as_ref().map_or(0, |code| code.instructions.len());
+        let empty = || (0..count()).map(|_| OnceCell::new()).collect();
+        let cells =
+            self.links.borrow_mut().entry(method.symbol.clone()).or_insert_with(empty).clone();
+        Links { classes: self, method, user: self.known(&self.known(&method.owner).host), cells }
     }
 
     /// Whether `class` would perhaps have this member on the JDK's library, though it lacks it here.
@@ -84,7 +81,8 @@ impl Classes {
         types: impl IntoIterator<Item = &'t Type>,
     ) -> bool {
         let is_partial = |it: Rc<Linked>| {
-            it.is_library && !COMPLETE.contains(&&*it.name) || self.lacks_an_interface(&it)
+            it.origin == Origin::Unbar && !COMPLETE.contains(&&*it.name)
+                || self.lacks_an_interface(&it)
         };
         types.into_iter().filter_map(Type::base_class).all(|it| is_of_the_jdk(it))
             && (LEFT_OUT.contains(&name) || self.supertypes(class).any(is_partial))
@@ -121,19 +119,40 @@ impl Classes {
         wanted: &FieldRef,
         user: &Linked,
     ) -> Option<Rc<Field>> {
-        let holder = class.is_library.then(|| self.get(&format!("{}$Fields", class.name)))??;
+        let holder = (class.origin == Origin::Unbar)
+            .then(|| self.get(&format!("{}$Fields", class.name)))??;
         self.find_field(&holder, wanted, user)
     }
 }
 
-struct Linker<'l> {
+/// What each instruction of a method refers to. Each is linked when it is first asked about, so that
+/// code which cannot run loads no class.
+pub struct Links<'l> {
     classes: &'l Classes,
     method: &'l Method,
     /// The class whose rights the method has: its own, or the host of its lambda.
-    user: &'l Linked,
+    user: Rc<Linked>,
+    cells: Rc<[OnceCell<Link>]>,
 }
 
-impl Linker<'_> {
+impl Index<usize> for Links<'_> {
+    type Output = Link;
+
+    fn index(&self, at: usize) -> &Link {
+        self.cells[at].get().unwrap_or_else(|| {
+            let code = self.method.code.as_ref().expect("it has instructions");
+            let plainer = (self.user.origin == Origin::Jdk)
+                .then(|| plain_message(&code.instructions[at..]))
+                .flatten();
+            let link = self
+                .link(plainer.as_ref().unwrap_or(&code.instructions[at]))
+                .unwrap_or_else(Link::Failed);
+            self.cells[at].get_or_init(|| link)
+        })
+    }
+}
+
+impl Links<'_> {
     fn link(&self, instruction: &Instruction) -> Result<Link, Failure> {
         use Instruction as I;
         match instruction {
@@ -147,7 +166,7 @@ impl Linker<'_> {
                 let class = self.class(name)?;
                 match class.is_abstract() {
                     false => Ok(Link::Class(class)),
-                    true if class.is_library => Err(Failure::gap(name)),
+                    true if class.origin == Origin::Unbar => Err(Failure::gap(name)),
                     true => Err(Failure::new(name, LinkageError::Instantiation, name.to_string())),
                 }
             }
@@ -167,9 +186,9 @@ impl Linker<'_> {
     /// The JVM resolves what a lambda calls, and the types that it takes, when it makes the lambda.
     fn closure(&self, name: &str) -> Result<Link, Failure> {
         let class = self.class(name)?;
-        for method in &class.methods {
+        for method in class.methods.iter().filter(|_| !class.is_library()) {
             let links = self.classes.links(method);
-            let mut failures = links.iter().filter_map(Link::failure);
+            let mut failures = (0..links.cells.len()).filter_map(|at| links[at].failure());
             if let Some(failure) = failures.find(|it| it.is_of_resolution()) {
                 return Err(failure.clone());
             }
@@ -191,7 +210,7 @@ impl Linker<'_> {
         let class = self.classes.resolve(name)?;
         // A lambda casts to types that its host never names.
         if self.method.owner == self.user.name {
-            self.classes.check_class_access(&class, self.user)?;
+            self.classes.check_class_access(&class, &self.user)?;
         }
         Ok(class)
     }
@@ -199,8 +218,8 @@ impl Linker<'_> {
     fn field(&self, wanted: &FieldRef, is_static: bool) -> Result<Rc<Field>, Failure> {
         let classes = self.classes;
         let class = self.class(&wanted.class).map_err(|it| it.of_member(wanted))?;
-        let field = classes.find_field(&class, wanted, self.user);
-        let Some(field) = field.or_else(|| classes.find_held_field(&class, wanted, self.user))
+        let field = classes.find_field(&class, wanted, &self.user);
+        let Some(field) = field.or_else(|| classes.find_held_field(&class, wanted, &self.user))
         else {
             let FieldRef { name, ty, .. } = wanted;
             if classes.may_lack(&class, name, [ty]) {
@@ -210,21 +229,30 @@ impl Linker<'_> {
             return Err(Failure::new(wanted, LinkageError::NoSuchField, message));
         };
         let (owner, describe) = (classes.known(&field.owner), || format!("field {wanted}"));
-        classes.check_member_access((&owner, field.visibility()), self.user, describe)?;
+        classes.check_member_access((&owner, field.visibility()), &self.user, describe)?;
         expect_static(is_static, field.is_static(), describe)?;
         Ok(field)
     }
 
     fn writable(&self, field: Rc<Field>) -> Result<Link, Failure> {
         let is_initializing = field.owner == self.method.owner && self.method.name.starts_with('<');
-        require(!field.is_final() || is_initializing, LinkageError::IllegalAccess, || {
-            format!("Update to final field {} attempted outside its initializer", field.symbol)
-        })?;
+        require(
+            !field.is_final() || is_initializing || self.user.is_library(),
+            LinkageError::IllegalAccess,
+            || format!("Update to final field {} attempted outside its initializer", field.symbol),
+        )?;
         Ok(Link::Field(field))
     }
 
     fn call(&self, kind: Invoke, wanted: &MethodRef) -> Result<Call, Failure> {
         let classes = self.classes;
+        if let Some(method) = classes.has_jdk().then(|| stand_in(wanted, &self.user.name)).flatten()
+        {
+            let mut known = classes.stand_ins.borrow_mut();
+            return Ok(Call::Direct(
+                known.entry(method.symbol.clone()).or_insert_with(|| method.into()).clone(),
+            ));
+        }
         let class = match &wanted.owner {
             _ if wanted.is_array_clone() => return Ok(Call::CloneArray),
             Type::Class(name) if !wanted.owner.admits_arrays() => self.named_owner(name, wanted)?,
@@ -233,7 +261,7 @@ impl Linker<'_> {
         let method = self.method(&class, wanted)?;
         let owner = classes.known(&method.owner);
         let describe = || format!("method {}", method.quoted());
-        classes.check_member_access((&owner, method.visibility()), self.user, describe)?;
+        classes.check_member_access((&owner, method.visibility()), &self.user, describe)?;
         expect_static(kind == Invoke::Static, method.is_static(), describe)?;
         if let Some(native) = Native::of(&method).filter(|_| method.code.is_none()) {
             return Ok(Call::Native(native, method));
@@ -251,6 +279,7 @@ impl Linker<'_> {
                 classes.select_special(above.unwrap_or(&class), &method)?
             }
             _ if method.code.is_some() => method,
+            _ if owner.is_library() => return Err(Failure::gap(wanted)),
             _ => return Err(Failure::new(wanted, LinkageError::UnsatisfiedLink, method.quoted())),
         };
         Ok(Call::Direct(target))
@@ -266,7 +295,7 @@ impl Linker<'_> {
             Err(Failure { error: None, .. }) if is_universal() => return Ok(object),
             class => class.map_err(|it| it.of_member(wanted))?,
         };
-        let is_as_named = class.is_library || class.is_interface() == wanted.is_of_interface;
+        let is_as_named = class.is_library() || class.is_interface() == wanted.is_of_interface;
         require(is_as_named, LinkageError::IncompatibleClassChange, || {
             match class.is_interface() {
                 true => format!("Found interface {name}, but class was expected"),
@@ -281,13 +310,13 @@ impl Linker<'_> {
         // A constructor is not inherited.
         let is_constructor = &**name == "<init>";
         let declared = class.find_declared(name, signature, |holder, it| {
-            !holder.conceals(it.visibility(), self.user)
+            !holder.conceals(it.visibility(), &self.user)
                 && (!is_constructor || it.owner == class.name)
         });
         let inherited = || self.classes.maximally_specific(class, name, signature).pop();
         declared.or_else(inherited).ok_or_else(|| {
             let is_gap = match is_constructor {
-                true => class.is_library,
+                true => class.origin == Origin::Unbar,
                 false => self.classes.may_lack(class, name, signature.types()),
             };
             match is_gap {

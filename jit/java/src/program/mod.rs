@@ -2,14 +2,18 @@
 
 mod access;
 mod budget;
+mod call_graph;
 mod classes;
 mod failure;
+mod flow;
 mod frames;
 mod guards;
 mod initializers;
 mod launch;
 mod linking;
+mod lookups;
 mod native;
+mod needs;
 mod reach;
 mod readiness;
 mod rehearsal;
@@ -19,12 +23,13 @@ use std::cell::{OnceCell, RefCell};
 
 pub use classes::{Classes, Linked};
 pub use failure::{Failure, LinkageError};
+pub use flow::Progress;
 pub use frames::{Frame, Frames};
-pub use guards::Guards;
+pub use guards::{Guards, forgives, only_unlocks};
 pub use initializers::Initializers;
 pub use launch::Launch;
-pub use linking::{Call, Link};
-pub use native::{ClassQuery, Native, Support};
+pub use linking::{Call, Link, Links};
+pub use native::{ClassQuery, FieldAccess, Native, Support};
 pub use reach::Reach;
 pub use selection::Dispatch;
 
@@ -39,6 +44,8 @@ pub struct Program {
     pub initializers: Initializers,
     pub launch: Launch,
     pub reach: Reach,
+    /// Each file that the program can read as a resource: its name and its bytes, each after its length.
+    pub resources: Vec<u8>,
     /// What `readiness` has found so far.
     exposed: RefCell<FxHashMap<Name, bool>>,
     starts_alone: OnceCell<bool>,
@@ -60,7 +67,8 @@ impl Program {
         let initializers = Initializers::default();
         let reach = Reach::from_main(&classes, &initializers, &launch);
         classes.check()?;
+        let resources = classes.resources(&reach)?;
         let (exposed, starts_alone) = Default::default();
-        Ok(Self { classes, initializers, launch, reach, exposed, starts_alone })
+        Ok(Self { classes, initializers, launch, reach, resources, exposed, starts_alone })
     }
 }

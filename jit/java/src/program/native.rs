@@ -35,20 +35,50 @@ pub enum Native {
     AtomicSet,
     CompareAndSet,
     Class(ClassQuery),
+    /// Of a field that is exposed, by its id.
+    Field(FieldAccess),
+    /// Runs something, and gives what it throws, or the error that its trap stands for.
+    Attempt,
+    HasThreads,
+    Fence,
+    Keep,
+    System,
+    Resources,
+    Version,
+    Home,
+    Backtrace,
+    TrapText,
+    FrameCount,
+    FrameFunction,
+    FrameFile,
+    FrameLine,
+    Weak,
+    WeakKey,
+    WeakQueue,
+    NextCleared,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FieldAccess {
+    Get,
+    Set,
+    Swap,
 }
 
 /// The methods that `java.lang.Class` is built on. Each is about a class's id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ClassQuery {
-    Count,
+    /// The array that holds each `Class` by its id.
+    Instances,
+    Table,
     IdOfObject,
-    Name,
-    SimpleName,
-    Superclass,
-    Component,
-    Flags,
-    IsInstance,
+    /// Traps for a class that is missing.
+    Require,
+    IsInstanceOfMissing,
     EnumValues,
+    Initialize,
+    Construct,
+    NewArray,
 }
 
 impl Native {
@@ -105,15 +135,36 @@ impl Native {
             "atomicGet" => Self::AtomicGet,
             "atomicSet" => Self::AtomicSet,
             "compareAndSet" => Self::CompareAndSet,
-            "classCount" => Self::Class(ClassQuery::Count),
+            "classes" => Self::Class(ClassQuery::Instances),
+            "classTable" => Self::Class(ClassQuery::Table),
             "classId" => Self::Class(ClassQuery::IdOfObject),
-            "className" => Self::Class(ClassQuery::Name),
-            "simpleName" => Self::Class(ClassQuery::SimpleName),
-            "superclassId" => Self::Class(ClassQuery::Superclass),
-            "componentId" => Self::Class(ClassQuery::Component),
-            "classFlags" => Self::Class(ClassQuery::Flags),
-            "isInstance" => Self::Class(ClassQuery::IsInstance),
+            "requireClass" => Self::Class(ClassQuery::Require),
+            "isInstanceOfMissing" => Self::Class(ClassQuery::IsInstanceOfMissing),
             "enumValues" => Self::Class(ClassQuery::EnumValues),
+            "initialize" => Self::Class(ClassQuery::Initialize),
+            "construct" => Self::Class(ClassQuery::Construct),
+            "newArray" => Self::Class(ClassQuery::NewArray),
+            "getInt" | "getLong" | "getReference" => Self::Field(FieldAccess::Get),
+            "setField" => Self::Field(FieldAccess::Set),
+            "swapField" => Self::Field(FieldAccess::Swap),
+            "attempt" => Self::Attempt,
+            "hasThreads" => Self::HasThreads,
+            "fence" => Self::Fence,
+            "keep" => Self::Keep,
+            "system" => Self::System,
+            "resources" => Self::Resources,
+            "jdkVersion" => Self::Version,
+            "jdkHome" => Self::Home,
+            "backtrace" => Self::Backtrace,
+            "trapText" => Self::TrapText,
+            "frameCount" => Self::FrameCount,
+            "frameFunction" => Self::FrameFunction,
+            "frameFile" => Self::FrameFile,
+            "frameLine" => Self::FrameLine,
+            "weak" => Self::Weak,
+            "weakKey" => Self::WeakKey,
+            "weakQueue" => Self::WeakQueue,
+            "nextCleared" => Self::NextCleared,
             _ => return None,
         })
     }
@@ -126,6 +177,8 @@ pub struct Support(pub &'static str);
 impl Support {
     pub const CLASS: &str = "unbar.Support";
 
+    pub const OF_TRAP: Self = Self("ofTrap");
+    pub const RUN: Self = Self("run");
     pub const LITERAL: Self = Self("literal");
     pub const ARGUMENTS: Self = Self("arguments");
     pub const CLASS_BY_ID: Self = Self("classById");

@@ -8,8 +8,6 @@
 //! use too, unless the class is *exposed*: its initialiser can make an instance, a lambda or a finished
 //! subclass, and the program can then go on with it while the initialiser runs elsewhere or has failed.
 
-use rustc_hash::FxHashSet;
-
 use super::{Guards, Linked, Program, Support};
 use crate::bytecode::Method;
 
@@ -35,23 +33,21 @@ impl Program {
     /// Whether the main class is initialised before any thread starts. If it fails, nothing else runs.
     fn starts_alone(&self) -> bool {
         *self.starts_alone.get_or_init(|| {
-            !self.reached_by(&self.launch.class).contains(&*Support::RUN_THREAD.symbol())
+            !self.reach.calls.leads(
+                &self.launch.class.initialize_symbol(),
+                [Support::RUN_THREAD.symbol().into()],
+            )
         })
     }
 
     fn is_exposed(&self, class: &Linked) -> bool {
         let find = || {
-            let reached = self.reached_by(class);
-            let mut subclasses = (self.reach.initialized.values())
+            let subclasses = (self.reach.initialized.values())
                 .filter(|it| it.name != class.name && it.supertypes.contains(&class.name));
-            reached.contains(&*class.instance_symbol())
-                || subclasses.any(|it| reached.contains(&*it.initialize_symbol()))
+            let ends = subclasses.map(|it| it.initialize_symbol()).chain([class.instance_symbol()]);
+            self.reach.calls.leads(&class.initialize_symbol(), ends)
         };
         self.is_failure_seen(class)
             && *self.exposed.borrow_mut().entry(class.name.clone()).or_insert_with(find)
-    }
-
-    fn reached_by(&self, class: &Linked) -> FxHashSet<&str> {
-        self.reach.calls.below(&class.initialize_symbol())
     }
 }

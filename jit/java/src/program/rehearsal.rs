@@ -10,7 +10,9 @@ use unbar::builder::{BinaryOp, CompareOp};
 
 use super::budget::{Budget, Cost, Reserve};
 use super::{Call, Classes, Initializers, Link, Linked, Native};
-use crate::bytecode::{Constant, Field, Instruction, Method, Name, Test, Type, with_locals};
+use crate::bytecode::{
+    Constant, Field, Instruction, Method, Name, TABLES, Test, Type, with_locals,
+};
 
 const MOST_CALLS: usize = 16;
 
@@ -42,6 +44,7 @@ enum Value {
     Int(i32),
     Null,
     Object(usize),
+    Class(Type),
     /// A value of exactly this type, and so not null.
     Opaque(Type),
 }
@@ -55,12 +58,12 @@ impl Value {
         }
     }
 
-    fn of(constant: &Constant) -> Option<Self> {
+    fn of(constant: &Constant) -> Self {
         match constant {
-            Constant::Null => Some(Self::Null),
-            Constant::Int(value) => Some(Self::Int(*value)),
-            Constant::Class(_) => None,
-            _ => Some(Self::Opaque(constant.ty())),
+            Constant::Null => Self::Null,
+            Constant::Int(value) => Self::Int(*value),
+            Constant::Class(ty) => Self::Class(ty.clone()),
+            _ => Self::Opaque(constant.ty()),
         }
     }
 
@@ -72,7 +75,7 @@ impl Value {
 pub fn is_unobservable(classes: &Classes, initializers: &Initializers, class: &Linked) -> bool {
     let Some(initializer) = class.initializer() else { return true };
     let length = initializer.code.as_ref().map_or(0, |code| code.instructions.len());
-    let budget = Budget::new(length, class.is_library);
+    let budget = Budget::new(length, class.is_library());
     let mut rehearsal = Rehearsal { classes, initializers, class, budget };
     let mut methods = class.constant_setter().into_iter().chain([initializer]);
     methods.all(|method| rehearsal.run(method, Vec::new(), MOST_CALLS).is_some())
@@ -153,6 +156,15 @@ impl Rehearsal<'_> {
 
     fn call(&mut self, call: &Call, args: Vec<Value>, calls: usize) -> Option<Option<Value>> {
         match call {
+            // It reads only the table of classes, and cannot return unless it finds the field.
+            Call::Direct(method) if &*method.symbol == "unbar.Fields.offsetOf" => {
+                Some(Some(Value::Opaque(Type::Long)))
+            }
+            // It fills an array that has just been made, with numbers that are then unknown.
+            Call::Direct(method) if &*method.owner == TABLES => self.with_object(&args[0], |it| {
+                it.elements.fill(Value::Opaque(it.ty.element()?.widened()));
+                Some(None)
+            }),
             Call::Direct(method) if method.is_static() || args[0] != Value::Null => {
                 self.run(method, args, calls)
             }
@@ -185,7 +197,7 @@ impl Rehearsal<'_> {
         let is_own = field.owner == self.class.name;
         match (how, operands) {
             (Instruction::GetStatic(_), []) => match &field.constant {
-                Some(constant) => Value::of(constant).map(Some),
+                Some(constant) => Some(Some(Value::of(constant))),
                 None if is_own || field.is_final() => Some(Some(
                     self.initializers.world.borrow().statics.get(&key).cloned().unwrap_or(zero),
                 )),
@@ -230,7 +242,7 @@ impl Rehearsal<'_> {
     fn compute(&mut self, instruction: &Instruction, operands: &[Value]) -> Option<Option<Value>> {
         use {Instruction as I, Value::Int};
         Some(Some(match (instruction, operands) {
-            (I::Push(constant), []) => Value::of(constant)?,
+            (I::Push(constant), []) => Value::of(constant),
             (I::Binary(op), [left, right]) => arithmetic(*op, left, right)?,
             (I::Negate, [Int(value)]) => Int(value.wrapping_neg()),
             (I::Negate, [value]) => value.clone(),
@@ -293,6 +305,7 @@ impl Rehearsal<'_> {
             Value::Int(_) => Type::Int,
             Value::Null => Type::Null,
             Value::Object(index) => self.initializers.world.borrow().objects[*index].ty.clone(),
+            Value::Class(_) => Type::class("java.lang.Class"),
             Value::Opaque(ty) => ty.clone(),
         }
     }
@@ -325,6 +338,7 @@ fn holds(test: Test, operands: &[Value]) -> Option<bool> {
     let order = match operands {
         [Value::Int(value)] => value.cmp(&0),
         [Value::Int(left), Value::Int(right)] => left.cmp(right),
+        [Value::Class(left), Value::Class(right)] => (left != right).cmp(&false),
         [Value::Opaque(ty)] if !ty.is_reference() => return None,
         [reference] => (*reference != Value::Null).cmp(&false),
         _ => return None,

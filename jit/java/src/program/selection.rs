@@ -88,6 +88,9 @@ impl Classes {
         let member = || method.as_member_of(&class.name);
         match &candidates[..] {
             [only] if only.code.is_some() => Ok(only.clone()),
+            [only] if only.is_native() && self.known(&only.owner).is_library() => {
+                Err(Failure::gap(member()))
+            }
             [only] if only.is_native() => {
                 Err(Failure::new(member(), LinkageError::UnsatisfiedLink, only.quoted()))
             }

@@ -30,10 +30,14 @@ fn compile(jdk: &Jdk, part: &str) -> Result<PathBuf, Failed> {
 }
 
 fn check(jdk: &Jdk, classes: &Path, main: &str) -> Result<(), Failed> {
-    let module = Importer::new(classes).main_class(main).import()?.module;
+    let importer = Importer::new(classes).main_class(main);
     let java = jdk.run(classes, main)?;
     assert_eq!(java.status, 0);
-    compare(&java, &tools::run_unbar(module, Mode::Stress)?)
+    if let Some(library) = jdk.library() {
+        let module = importer.clone().library(library).import()?.module;
+        compare(&java, &tools::run_unbar(module, Mode::Tiered)?)?;
+    }
+    compare(&java, &tools::run_unbar(importer.import()?.module, Mode::Stress)?)
 }
 
 fn out_of_step(jdk: &Jdk) -> Result<(), Failed> {

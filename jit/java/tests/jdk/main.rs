@@ -2,6 +2,8 @@
 //! ignored, and named.
 
 mod class_path;
+mod image;
+mod jdk_library;
 mod library;
 mod linkage;
 mod programs;
@@ -13,6 +15,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use libtest_mimic::{Arguments, Failed, Trial};
+use unbar_java::Library;
 
 use crate::tools::Jdk;
 
@@ -33,7 +36,28 @@ impl Suite {
         test: impl FnOnce(&Jdk) -> Result<(), Failed> + Send + 'static,
     ) {
         let jdk = self.jdk.clone().filter(|jdk| jdk.release >= release);
-        let needs = format!("needs a JDK of release {release} or later");
+        self.add_with(name, jdk, format!("needs a JDK of release {release} or later"), test);
+    }
+
+    /// Adds a test that uses the JDK's own class library.
+    fn add_on_library(
+        &mut self,
+        name: String,
+        release: u16,
+        test: impl FnOnce(&Jdk, Library) -> Result<(), Failed> + Send + 'static,
+    ) {
+        let jdk = self.jdk.clone().filter(|jdk| jdk.release >= release && jdk.library().is_some());
+        let needs = format!("needs a JDK of release {release} or later whose library is supported");
+        self.add_with(name, jdk, needs, |jdk| test(jdk, jdk.library().ok_or("it has gone")?));
+    }
+
+    fn add_with(
+        &mut self,
+        name: String,
+        jdk: Option<Arc<Jdk>>,
+        needs: String,
+        test: impl FnOnce(&Jdk) -> Result<(), Failed> + Send + 'static,
+    ) {
         if jdk.is_none() {
             eprintln!("skipping {name}: it {needs}");
         }
@@ -46,6 +70,8 @@ impl Suite {
 fn main() -> std::io::Result<ExitCode> {
     let mut suite = Suite { jdk: Jdk::find()?.map(Arc::new), trials: Vec::new() };
     class_path::add(&mut suite);
+    image::add(&mut suite);
+    jdk_library::add(&mut suite)?;
     library::add(&mut suite);
     programs::add(&mut suite)?;
     linkage::add(&mut suite);

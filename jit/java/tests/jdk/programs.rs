@@ -10,7 +10,7 @@ use unbar_java::Importer;
 use crate::tools::{self, Jdk, Mode, NEWEST_RELEASE, OLDEST_RELEASE, Outcome};
 use crate::{CRATE, Suite};
 
-const RELEASES: [u16; 4] = [OLDEST_RELEASE, 17, 21, NEWEST_RELEASE];
+pub const RELEASES: [u16; 4] = [OLDEST_RELEASE, 17, 21, NEWEST_RELEASE];
 
 pub fn add(suite: &mut Suite) -> io::Result<()> {
     for needed in RELEASES {
@@ -34,7 +34,7 @@ pub fn add(suite: &mut Suite) -> io::Result<()> {
     Ok(())
 }
 
-fn sources_in(folder: &str) -> io::Result<Vec<PathBuf>> {
+pub fn sources_in(folder: &str) -> io::Result<Vec<PathBuf>> {
     let entries = fs::read_dir(Path::new(CRATE).join("tests/programs").join(folder))?;
     let mut sources = entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
     sources.sort();
@@ -42,7 +42,7 @@ fn sources_in(folder: &str) -> io::Result<Vec<PathBuf>> {
 }
 
 /// The classes of every program that this release can compile.
-fn classes(jdk: &Jdk, release: u16) -> Result<PathBuf, Failed> {
+pub fn classes(jdk: &Jdk, release: u16) -> Result<PathBuf, Failed> {
     let mut sources = sources_in("support")?;
     for folder in RELEASES.into_iter().filter(|&folder| folder <= release) {
         sources.extend(sources_in(&folder.to_string())?);

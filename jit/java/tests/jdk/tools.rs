@@ -9,7 +9,8 @@ use std::{env, io, thread};
 
 use libtest_mimic::Failed;
 use tempfile::TempDir;
-use unbar::{Capture, CompileOptions, Module, Program, Vm};
+use unbar::{Capture, CompileOptions, Grants, Module, Program, Vm};
+use unbar_java::Library;
 
 pub const OLDEST_RELEASE: u16 = 8;
 pub const NEWEST_RELEASE: u16 = 25;
@@ -28,20 +29,34 @@ pub struct Outcome {
 
 pub struct Jdk {
     pub release: u16,
+    /// Without one, its tools are on the `PATH`.
+    home: Option<PathBuf>,
     scratch: TempDir,
     compiled: Mutex<BTreeMap<String, Result<(), Failed>>>,
 }
 
-fn tool(name: &str) -> Command {
-    let home = env::var_os("JAVA_HOME").filter(|home| !home.is_empty());
-    Command::new(home.map_or_else(|| name.into(), |home| Path::new(&home).join("bin").join(name)))
+fn java_home() -> Option<PathBuf> {
+    env::var_os("JAVA_HOME").filter(|home| !home.is_empty()).map(PathBuf::from)
+}
+
+fn tool(home: Option<&Path>, name: &str) -> Command {
+    Command::new(home.map_or_else(|| name.into(), |home| home.join("bin").join(name)))
 }
 
 /// `java`, ready for the name of a class among `classes`.
 pub fn java(classes: &Path) -> Command {
+    java_of(java_home().as_deref(), classes)
+}
+
+fn java_of(home: Option<&Path>, classes: &Path) -> Command {
     // Unbar always prints UTF-8, with the number formats of English.
-    let settings = ["-Dfile.encoding=UTF-8", "-Dstdout.encoding=UTF-8", "-Duser.language=en"];
-    let mut java = tool("java");
+    let settings = [
+        "-Dfile.encoding=UTF-8",
+        "-Dstdout.encoding=UTF-8",
+        "-Duser.language=en",
+        "-Duser.country=US",
+    ];
+    let mut java = tool(home, "java");
     java.args(QUICK_START).args(settings).arg("-cp").arg(classes);
     java
 }
@@ -55,11 +70,26 @@ pub fn succeed(command: &mut Command) -> Result<(), Failed> {
 impl Jdk {
     /// Java 8 counts as none, since its `javac` has neither `--version` nor `--release`.
     pub fn find() -> io::Result<Option<Self>> {
-        let Ok(version) = tool("javac").arg("--version").output() else { return Ok(None) };
+        Self::at(java_home())
+    }
+
+    pub fn at(home: Option<PathBuf>) -> io::Result<Option<Self>> {
+        let Ok(version) = tool(home.as_deref(), "javac").arg("--version").output() else {
+            return Ok(None);
+        };
         let text = String::from_utf8_lossy(&version.stdout);
         let mut numbers = text.split(|c: char| !c.is_ascii_digit());
         let Some(release) = numbers.find_map(|number| number.parse().ok()) else { return Ok(None) };
-        Ok(Some(Self { release, scratch: TempDir::new()?, compiled: Mutex::default() }))
+        Ok(Some(Self { release, home, scratch: TempDir::new()?, compiled: Mutex::default() }))
+    }
+
+    /// Its own class library, if Unbar supports that.
+    pub fn library(&self) -> Option<Library> {
+        self.home
+            .as_ref()
+            .map_or_else(unbar_java::Jdk::find, unbar_java::Jdk::open)
+            .ok()
+            .map(Library::Jdk)
     }
 
     /// Compiles the sources once for each `name`, and returns the folder of their classes.
@@ -71,9 +101,11 @@ impl Jdk {
     ) -> Result<PathBuf, Failed> {
         let classes = self.scratch.path().join(name);
         let compile = || {
-            let mut javac = tool("javac");
+            let mut javac = tool(self.home.as_deref(), "javac");
             javac.args(QUICK_START.map(|flag| format!("-J{flag}")));
-            javac.args(["--release", &release.to_string(), "-d"]).arg(&classes);
+            javac
+                .args(["-encoding", "UTF-8", "--release", &release.to_string(), "-d"])
+                .arg(&classes);
             succeed(javac.args(sources))
         };
         self.compiled.lock()?.entry(name.into()).or_insert_with(compile).clone()?;
@@ -81,7 +113,7 @@ impl Jdk {
     }
 
     pub fn run(&self, classes: &Path, main: &str) -> Result<Outcome, Failed> {
-        let ended = java(classes).arg(main).output()?;
+        let ended = java_of(self.home.as_deref(), classes).arg(main).output()?;
         let status = ended.status.code().ok_or("a signal ended `java`")?;
         Ok(Outcome { output: String::from_utf8(ended.stdout)?, status })
     }
@@ -96,6 +128,8 @@ pub enum Mode {
     Stress,
     /// Compiled as it runs, as by a plain `unbar run`.
     Tiered,
+    /// The two before at once, for programs that are too large to compile whole.
+    TieredStress,
 }
 
 /// A prime, so that collections do not keep in step with a program's loops.
@@ -103,9 +137,10 @@ const ALLOCATIONS_BETWEEN_COLLECTIONS: u64 = 31;
 
 pub fn run_unbar(module: Module, mode: Mode) -> Result<Outcome, Failed> {
     let run = move || {
-        let when =
-            if mode == Mode::Tiered { unbar::CompileMode::Tiered } else { Default::default() };
-        let options = CompileOptions::default().compile(when).check_claims(mode == Mode::Stress);
+        let is_stress = matches!(mode, Mode::Stress | Mode::TieredStress);
+        let is_tiered = matches!(mode, Mode::Tiered | Mode::TieredStress);
+        let when = if is_tiered { unbar::CompileMode::Tiered } else { Default::default() };
+        let options = CompileOptions::default().compile(when).check_claims(is_stress);
         let mut program = module.compile(&options)?;
         if mode == Mode::Plain {
             let mut saved = Vec::new();
@@ -114,8 +149,9 @@ pub fn run_unbar(module: Module, mode: Mode) -> Result<Outcome, Failed> {
             program = unsafe { Program::load(&saved[..]) }?;
         }
         let capture = Capture::default();
-        let mut builder = Vm::builder(&program).output(capture.clone());
-        if mode == Mode::Stress {
+        let mut builder =
+            Vm::builder(&program).output(capture.clone()).grants(Grants::all().input(io::empty()));
+        if is_stress {
             builder = builder.verify_heap(true).gc_stress(ALLOCATIONS_BETWEEN_COLLECTIONS);
         }
         let status = builder.build()?.run_main(&[])?;

@@ -1,6 +1,6 @@
 package unbar;
 
-/** What the importer provides. These are the only native methods, and none of them throws. */
+/** What the importer provides. These are the only native methods, and only those that run the code of a class throw. */
 public final class Native {
     private Native() {}
 
@@ -101,14 +101,56 @@ public final class Native {
     public static native boolean compareAndSet(long[] array, int index, long expected, long value);
     public static native boolean compareAndSet(Object[] array, int index, Object expected, Object value);
 
-    // Class ids are dense, and -1 is none. Names are modified UTF-8, and must not be written to.
-    public static native int classCount();
+    public static native boolean hasThreads();
+    public static native void fence(Object object);
+    /** Keeps the object alive until here. */
+    public static native void keep(Object object);
+
+    // Class ids are dense, and -1 is none. ClassTable reads the table.
+    public static native Object[] classes();
+    public static native byte[] classTable();
     public static native int classId(Object nonNull);
-    public static native byte[] className(int id);
-    public static native byte[] simpleName(int id);
-    public static native int superclassId(int id);
-    public static native int componentId(int id);
-    public static native int classFlags(int id);
-    public static native boolean isInstance(int id, Object object);
+    /** Traps if only the name of the class is known. */
+    public static native void requireClass(int id);
+    public static native boolean isInstanceOfMissing(int id, Object object);
     public static native Object[] enumValues(int id);
+    /** Gives false unless the importer saw that the class is looked up. */
+    public static native boolean initialize(int id);
+    /** Gives null unless the program names the class, and it has a constructor with no parameters. */
+    public static native Object construct(int id);
+    /** Gives null unless the program can have arrays of that type. */
+    public static native Object newArray(int arrayType, int length);
+
+    // Atomic accesses to the fields that are looked up by name. A static one ignores the holder.
+    public static native int getInt(int field, Object holder);
+    public static native long getLong(int field, Object holder);
+    public static native Object getReference(int field, Object holder);
+    public static native void setField(int field, Object holder, int value);
+    public static native void setField(int field, Object holder, long value);
+    public static native void setField(int field, Object holder, Object value);
+    public static native boolean swapField(int field, Object holder, int expected, int value);
+    public static native boolean swapField(int field, Object holder, long expected, long value);
+    public static native boolean swapField(int field, Object holder, Object expected, Object value);
+
+    /** Gives what the task throws, or the error that its trap stands for, or null. */
+    public static native Throwable attempt(Runnable task);
+    /** The IR's `@unbar.system`. */
+    public static native long system(int operation, long first, long second, byte[] bytes);
+    /** Each resource's name and then its bytes, each after its length. */
+    public static native byte[] resources();
+    public static native byte[] jdkVersion();
+    public static native byte[] jdkHome();
+
+    // The IR's own objects, which have none of Object's methods.
+    public static native Object backtrace();
+    public static native byte[] trapText(Object trap);
+    public static native long frameCount(Object backtrace);
+    public static native byte[] frameFunction(Object backtrace, int frame);
+    public static native byte[] frameFile(Object backtrace, int frame);
+    public static native long frameLine(Object backtrace, int frame);
+    public static native Object weak(Object key, Object value, Object owner, Object queue);
+    public static native Object weakKey(Object weak);
+    public static native Object weakQueue();
+    /** Gives the owner of a Weak that has been cleared, or null. */
+    public static native Object nextCleared(Object queue);
 }

@@ -9,6 +9,8 @@ public final class Support {
     private static String[] literals;
     private static int literalCount;
     private static HashMap<String, String> interned;
+    /** It is made when it is first asked for, or when any other thread is. */
+    public static Thread mainThread;
 
     private Support() {}
 
@@ -29,7 +31,7 @@ public final class Support {
             while (Native.argument(word, length) >= 0) length++;
             byte[] bytes = new byte[length];
             for (int i = 0; i < length; i++) bytes[i] = (byte) Native.argument(word, i);
-            words[word] = new String(bytes);
+            words[word] = Utf8.decode(bytes);
         }
         return words;
     }
@@ -45,8 +47,17 @@ public final class Support {
 
     public static Class<?> classById(int id) { return Class.byId(id); }
     public static void runThread(Thread thread) { Thread.live(thread); }
-    public static void endMainThread() { Thread.endMain(); }
-    public static void uncaught(Throwable error) { report("main", error); }
+    public static void run(Runnable task) { task.run(); }
+
+    // As `instanceof`, these tests keep `Thread` out of a program that never uses it.
+    public static void endMainThread(int status) {
+        if (mainThread instanceof Thread) Thread.endMain(status);
+    }
+
+    public static void uncaught(Throwable error) {
+        if (mainThread instanceof Thread) Thread.failMain(error);
+        else report("main", error);
+    }
 
     public static void report(String thread, Throwable error) {
         System.err.print("Exception in thread \"" + thread + "\" ");
@@ -55,9 +66,40 @@ public final class Support {
 
     /** Ends the program where the library cannot do as the JDK does. An exception could be caught and go unseen. */
     public static Error unsupported(String what) {
-        System.err.println("error: Unbar's class library does not support " + what);
+        return end("error: Unbar's class library does not support " + what);
+    }
+
+    /** The error that the JVM would have thrown. Any other trap ends the program. */
+    public static Throwable ofTrap(Object trap) {
+        String kind = Utf8.decode(Native.trapText(trap));
+        Throwable error = kind.equals("null reference") ? new NullPointerException()
+                : kind.equals("index out of bounds") ? new ArrayIndexOutOfBoundsException()
+                : kind.equals("negative array length") ? new NegativeArraySizeException()
+                : kind.equals("division by zero") ? divisionByZero()
+                : kind.equals("bad cast") ? new ClassCastException()
+                : kind.equals("bad array store") ? new ArrayStoreException()
+                : kind.equals("stack overflow") ? new StackOverflowError()
+                : kind.equals("out of memory") ? new OutOfMemoryError("Java heap space")
+                : null;
+        if (error == null) throw end("trap: " + kind, trap);
+        Throwable.locate(error, trap);
+        return error;
+    }
+
+    private static Error end(String message, Object backtrace) {
+        StringBuilder text = new StringBuilder(message);
+        for (int frame = 0; frame < Native.frameCount(backtrace); frame++) {
+            text.append("\n  at ").append(Utf8.decode(Native.frameFunction(backtrace, frame)));
+            byte[] file = Native.frameFile(backtrace, frame);
+            if (file != null) text.append(", " + Utf8.decode(file) + ":" + (int) Native.frameLine(backtrace, frame));
+        }
+        return end(text.toString());
+    }
+
+    private static Error end(String message) {
+        Native.writeError(Utf8.encode(message + "\n"));
         Native.exit(3);
-        return new InternalError(what);
+        return null;
     }
 
     public static Object[] newArrayLike(Object[] model, int length) {

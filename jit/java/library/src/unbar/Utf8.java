@@ -8,15 +8,17 @@ public final class Utf8 {
     /** Decodes the well-formed text of a class file, which has each UTF-16 unit in one to three bytes. */
     public static String decodeModified(byte[] bytes) {
         int length = 0;
-        for (byte b : bytes) if (!isContinuation(b)) length++;
+        for (byte b : bytes) if ((b & 0xc0) != 0x80) length++;
         char[] chars = new char[length];
         int at = -1;
         for (byte b : bytes) {
-            if (isContinuation(b)) chars[at] = (char) (chars[at] << 6 | b & 0x3f);
+            if ((b & 0xc0) == 0x80) chars[at] = (char) (chars[at] << 6 | b & 0x3f);
             else chars[++at] = (char) (b >= 0 ? b : b & 0x1f);
         }
         return String.owning(chars);
     }
+
+    public static String decode(byte[] bytes) { return String.owning(decode(bytes, 0, bytes.length)); }
 
     /** Decodes standard UTF-8. Every program reaches this, so it calls little else. */
     public static char[] decode(byte[] bytes, int from, int to) {

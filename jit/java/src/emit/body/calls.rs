@@ -150,7 +150,11 @@ impl Body<'_, '_> {
             }
             Native::Copy => self.f.call(&*self.emitter.helper(Helper::Copy), [v[0].into()]),
             Native::Class(query) => {
-                if query == ClassQuery::EnumValues {
+                if query == ClassQuery::NewArray {
+                    for ty in &self.program.reach.arrays {
+                        self.emitter.note_widening(ty, &method.signature.result);
+                    }
+                } else if query == ClassQuery::EnumValues {
                     for class in self.program.reach.listed_enums.values() {
                         self.emitter.note_widening(&class.ty().array(), &method.signature.result);
                     }
@@ -158,12 +162,90 @@ impl Body<'_, '_> {
                 let helper = self.emitter.helper(Helper::Class(query, method.clone()));
                 self.call(&*helper, v.into_iter().map(Operand::from))
             }
+            Native::Field(access) => {
+                let helper = self.emitter.helper(Helper::Field(access, method.clone()));
+                self.f.call(&*helper, v.into_iter().map(Operand::from))
+            }
+            Native::Attempt => {
+                let helper = self.emitter.helper(Helper::Attempt(method.clone()));
+                self.call(&*helper, [v[0].into()])
+            }
+            Native::System => {
+                self.f.call(&*self.emitter.helper(Helper::System), v.into_iter().map(Operand::from))
+            }
+            Native::HasThreads => return Some(Form::Int(self.program.reach.has_threads.into())),
+            Native::Resources => self.f.copy(ir::Type::I8.array(), &self.program.resources[..]),
+            Native::Version => {
+                let jdk = self.program.classes.jdk();
+                self.f.copy(ir::Type::I8.array(), jdk.as_ref().map_or("", |it| it.version()))
+            }
+            Native::Home => {
+                let jdk = self.program.classes.jdk();
+                let home = jdk.as_ref().map(|it| it.home().as_os_str().as_encoded_bytes());
+                self.f.copy(ir::Type::I8.array(), home.unwrap_or_default())
+            }
+            Native::Backtrace
+            | Native::TrapText
+            | Native::FrameCount
+            | Native::FrameFunction
+            | Native::FrameFile
+            | Native::FrameLine
+            | Native::Weak
+            | Native::WeakKey
+            | Native::WeakQueue
+            | Native::NextCleared => {
+                let result = self.on_built_in_object(native, &v);
+                self.f.copy(self.emitter.value_type(&method.signature.result), result)
+            }
             _ => {
                 self.native_effect(native, args, &v);
                 return None;
             }
         };
-        Some(result.into())
+        (method.signature.result != Type::Void).then(|| result.into())
+    }
+
+    /// Java holds the IR's own objects as `Object`s, and calls none of their methods.
+    fn on_built_in_object(&mut self, native: Native, v: &[Variable]) -> Variable {
+        let f = &mut self.f;
+        let ty = match native {
+            Native::Backtrace => return f.backtrace(),
+            Native::WeakQueue => return f.weak_queue(),
+            Native::Weak => {
+                let queue = f.cast(v[3], ir::Type::WEAK_QUEUE);
+                let weak = f.weak(v[0], v[1], queue);
+                f.store(weak.field("data"), v[2]);
+                return weak;
+            }
+            Native::TrapText => ir::Type::TRAP,
+            Native::WeakKey => ir::Type::WEAK,
+            Native::NextCleared => ir::Type::WEAK_QUEUE,
+            _ => ir::Type::BACKTRACE,
+        };
+        let object = f.cast(v[0], ty);
+        match native {
+            Native::TrapText => f.trap_text(object),
+            Native::FrameCount => f.frame_count(object),
+            Native::FrameFunction => f.frame_function(object, v[1]),
+            Native::FrameFile => f.frame_file(object, v[1]),
+            Native::FrameLine => f.frame_line(object, v[1]),
+            Native::WeakKey => f.weak_key(object),
+            _ => {
+                let (weak, [found, done]) =
+                    (f.next_cleared(object), ["found", "done"].map(|it| f.block(it)));
+                let (owner, is_none) = (
+                    f.block_parameter(done, "owner", ir::Type::OBJECT),
+                    f.compare(CompareOp::Eq, weak, Operand::NULL),
+                );
+                f.branch(is_none, done.with([Operand::NULL]), found);
+                f.switch_to(found);
+                let data = f.load(weak.field("data"));
+                let data = f.cast(data, ir::Type::OBJECT);
+                f.jump(done.with([data.into()]));
+                f.switch_to(done);
+                owner
+            }
+        }
     }
 
     fn native_effect(&mut self, native: Native, args: &[Value], v: &[Variable]) {
@@ -175,6 +257,8 @@ impl Body<'_, '_> {
             Native::ArrayCopy => self.array_copy(args),
             Native::AtomicSet => self.f.atomic_store(v[0].element(v[1]), v[2]),
             Native::Spawn => _ = self.f.spawn(&Support::RUN_THREAD.symbol(), [v[0].into()]),
+            Native::Fence => self.f.fence(v[0]),
+            Native::Keep => self.f.blackhole(v[0]),
             Native::Yield => self.f.yield_now(),
             Native::Wait if v.len() == 1 => self.f.wait(v[0]),
             Native::Wait => self.f.wait_for(v[0], v[1]),

@@ -4,10 +4,10 @@
 use unbar::builder::{self as ir, Callee, CompareOp, Label, Operand, Variable};
 
 use super::{Body, Form, Value};
-use crate::bytecode::{Handler, THROWABLE, Type};
+use crate::bytecode::{Handler, OBJECT, THROWABLE, Type};
 use crate::emit::start::handler;
 use crate::ordered::IndexMap;
-use crate::program::{Failure, Guards, Support};
+use crate::program::{Failure, Guards, Support, forgives, only_unlocks};
 
 /// The blocks that all of a method's instructions share. They are filled in last.
 #[derive(Default)]
@@ -17,6 +17,8 @@ pub struct Unwinding {
     /// The object whose final fields a constructor freezes as it ends.
     pub constructed: Option<Variable>,
     catchers: IndexMap<Vec<Handler>, (Label, Variable)>,
+    /// For each catcher, the block that first makes an error of a trap.
+    trap_catchers: IndexMap<Label, (Label, Variable)>,
     /// The blocks that make an error from their parameters, and throw it to a catcher or to the caller.
     raisers: IndexMap<(Support, Option<Label>), (Label, Vec<Variable>)>,
 }
@@ -46,9 +48,33 @@ impl Body<'_, '_> {
         args: impl IntoIterator<Item = Operand>,
     ) -> Variable {
         match self.catcher() {
+            Some(catcher) if self.catches_traps() => {
+                let entry = self.unwinding.trap_catchers.entry(catcher);
+                let (block, _) = *entry.or_insert_with(|| handler(&mut self.f, "catch_all"));
+                self.f.call_catching_all(callee, args, block)
+            }
             Some(catcher) => self.f.try_call(callee, args, catcher),
             None => self.f.call(callee, args),
         }
+    }
+
+    /// A trap releases locks by itself, so a handler that only unlocks need not see one.
+    pub fn catches_traps(&self) -> bool {
+        let is_seen = |handler: &Handler| {
+            let is_above_all = |class: &str| class == THROWABLE || class.ends_with("Error");
+            forgives(handler)
+                || !only_unlocks(self.code, handler)
+                    && handler.class.as_deref().is_none_or(is_above_all)
+        };
+        self.guards.contains(Guards::EXHAUSTION) && self.code.handlers_at(self.at).any(is_seen)
+    }
+
+    /// For an instruction whose receiver can only be null.
+    pub fn fail_on_null(&mut self) {
+        let null = Value { ty: Type::Null, form: Form::NULL };
+        let null = self.dereferenced(&null, &Type::class(OBJECT));
+        self.f.non_null(null);
+        self.f.trap(super::UNREACHABLE);
     }
 
     pub fn throw(&mut self, exception: &Value) {
@@ -135,6 +161,11 @@ impl Body<'_, '_> {
             self.f.switch_to(block);
             let error = self.f.call(&*maker.symbol(), params.into_iter().map(Operand::from));
             self.throw_to(catcher, error);
+        }
+        for (catcher, (block, thrown)) in std::mem::take(&mut self.unwinding.trap_catchers) {
+            self.f.switch_to(block);
+            let throwable = self.emitter.as_throwable(&mut self.f, thrown);
+            self.f.jump(catcher.with([throwable.into()]));
         }
         for (handlers, (block, thrown)) in std::mem::take(&mut self.unwinding.catchers) {
             self.f.switch_to(block);

@@ -19,7 +19,9 @@ use self::exceptions::Unwinding;
 use self::values::{Form, Value};
 use super::Emitter;
 use crate::bytecode::{Code, Damage, Instruction, Method, Type, with_locals};
-use crate::program::{Frame, Frames, Guards, Link, Linked, Program};
+use crate::program::{Frame, Frames, Guards, Link, Linked, Links, Program, Progress};
+
+const UNREACHABLE: &str = "the importer took this code for unreachable";
 
 pub fn translate(emitter: &mut Emitter, method: &Method) -> Result<(), Damage> {
     let program = emitter.program;
@@ -28,7 +30,8 @@ pub fn translate(emitter: &mut Emitter, method: &Method) -> Result<(), Damage> {
     let params: Vec<_> = method.parameters().collect();
 
     let (frame, links) = (Frame::on_entry(&params), program.classes.links(method));
-    let frames = Frames::infer(&program.classes, code, &links, &frame)?;
+    let progress = program.reach.progress(method);
+    let frames = Frames::infer(&program.classes, code, (&links, progress), &frame)?;
 
     let (f, variables) = emitter.function(&method.symbol, params.clone(), &method.signature.result);
     let keeps_receiver = !code.instructions.iter().any(|it| matches!(it, Instruction::Store(0)));
@@ -40,6 +43,7 @@ pub fn translate(emitter: &mut Emitter, method: &Method) -> Result<(), Damage> {
         method,
         code,
         links: &links,
+        progress,
         frames: &frames,
         locals: with_locals(&params, 0)
             .map(|(local, ty)| (local, ty.widened()))
@@ -70,7 +74,8 @@ struct Body<'b, 'p> {
     class: Rc<Linked>,
     method: &'b Method,
     code: &'b Code,
-    links: &'b [Link],
+    links: &'b Links<'b>,
+    progress: &'b [Progress],
     frames: &'b Frames,
     locals: FxHashMap<(usize, Type), Variable>,
     /// `this`, which is never null.
@@ -111,7 +116,7 @@ impl Body<'_, '_> {
             let ty = self.emitter.value_type(&self.class.ty());
             self.unwinding.constructed = Some(self.f.copy(ty, receiver));
         }
-        if self.frames.starts_block(0) {
+        if self.code.is_target(0) {
             self.jump(0);
         } else {
             self.block(0)?;
@@ -130,17 +135,17 @@ impl Body<'_, '_> {
     fn move_to(&mut self, at: usize) {
         self.at = at;
         if let Some(line) = self.code.line_at(at) {
-            self.f.at(&self.class.source_file, line);
+            self.f.at(self.method.source_file.as_ref().unwrap_or(&self.class.source_file), line);
         }
     }
 
     fn block(&mut self, start: usize) -> Result<(), Damage> {
         for (at, instruction) in self.code.instructions.iter().enumerate().skip(start) {
-            if at > start && self.frames.starts_block(at) {
+            if at > start && self.code.is_target(at) {
                 self.jump(at);
             } else {
                 self.move_to(at);
-                self.step(instruction, &self.links[at])?;
+                self.step(instruction)?;
             }
             if self.f.is_terminated() {
                 break;
@@ -149,9 +154,26 @@ impl Body<'_, '_> {
         Ok(())
     }
 
-    fn step(&mut self, instruction: &Instruction, link: &Link) -> Result<(), Damage> {
-        let classes = &self.program.classes;
-        self.guards = self.inherited_guards | Guards::within(classes, self.code, self.at);
+    fn step(&mut self, instruction: &Instruction) -> Result<(), Damage> {
+        let (classes, links) = (&self.program.classes, self.links);
+        if self.progress[self.at] == Progress::Never {
+            let signs = classes.signs_of(self.method).filter(|_| self.at == 0);
+            let left_out = |signs: Vec<_>| {
+                format!(
+                    "unresolved: {}, which is left out unless the program uses {}",
+                    self.method.as_member_of(&self.method.owner),
+                    signs.join(" or ")
+                )
+            };
+            self.f.trap(&signs.map_or(UNREACHABLE.into(), |it| left_out(it.collect())));
+            return Ok(());
+        }
+        self.guards = self.inherited_guards | Guards::within(classes, self.method, self.at).own;
+        if self.progress[self.at] == Progress::OnNull {
+            self.fail_on_null();
+            return Ok(());
+        }
+        let link = &links[self.at];
         if let Link::Failed(failure) = link {
             self.fail(failure);
             return Ok(());

@@ -5,8 +5,8 @@ use unbar::builder::{self as ir, BinaryOp, CompareOp, Conversion, Operand, Place
 use super::{Body, Form, Value};
 use crate::bytecode::{Field, FieldRef, Instruction, OBJECT, THROWABLE, Text, Type};
 use crate::emit::helpers::Helper;
-use crate::emit::types::{elements, storage};
-use crate::program::{Guards, Link, Linked, Support};
+use crate::emit::types::elements;
+use crate::program::{Guards, Link, Linked, Progress, Support};
 
 impl Body<'_, '_> {
     /// Initialises `class`, unless it is known to be ready.
@@ -30,12 +30,25 @@ impl Body<'_, '_> {
         // An initialiser that was rehearsed makes few objects, and most are for its statics.
         let is_constant = &*self.method.name == "<clinit>"
             && (class.supertypes.contains("java/lang/Enum") || !self.program.is_lazy(&self.class));
-        let object =
-            if is_constant { self.f.new_immortal(&name) } else { self.f.new_object(&name) };
-        if class.supertypes.contains(THROWABLE) && !self.class.is_library {
+        let object = if is_constant {
+            self.f.new_immortal(&name)
+        } else if self.catches_exhaustion() {
+            let allocate = self.emitter.helper(Helper::Allocate(class.ty()));
+            self.call(&*allocate, [])
+        } else {
+            self.f.new_object(&name)
+        };
+        if class.supertypes.contains(THROWABLE) && !self.class.is_library() {
             self.record_origin(object);
         }
         self.never_null(object)
+    }
+
+    /// Whether a handler of the program's own would see the current instruction run out of memory.
+    fn catches_exhaustion(&self) -> bool {
+        Guards::within(&self.program.classes, self.method, self.at)
+            .passed_down
+            .contains(Guards::EXHAUSTION)
     }
 
     /// Tells an exception where it was made, which is all that it has of a stack trace.
@@ -70,10 +83,13 @@ impl Body<'_, '_> {
     /// Whether this is a constructor that sets final fields, which a thread that gets the object by
     /// a race must see (JLS 17.5).
     pub fn freezes_fields(&self) -> bool {
-        let sets_final_field = |(instruction, link): (&Instruction, &Link)| matches!((instruction, link), (Instruction::PutField(_), Link::Field(it)) if it.is_final());
+        let sets_final_field = |(at, instruction): (usize, &Instruction)| {
+            matches!((instruction, self.progress[at]), (Instruction::PutField(_), Progress::Runs))
+                && matches!(&self.links[at], Link::Field(field) if field.is_final())
+        };
         self.program.reach.has_threads
             && &*self.method.name == "<init>"
-            && self.code.instructions.iter().zip(self.links).any(sets_final_field)
+            && self.code.instructions.iter().enumerate().any(sets_final_field)
     }
 
     fn place(&mut self, field: &Field, object: Option<&Value>) -> Place {
@@ -87,25 +103,28 @@ impl Body<'_, '_> {
             return self.constant(constant);
         }
         let place = self.place(field, object);
-        if !field.is_volatile() {
-            let stored = self.f.load(place);
-            return self.widened(stored, &field.ty);
-        }
-        let stored = self.f.atomic_load(place);
-        match field.ty {
-            Type::Float | Type::Double => self.bitcast(stored, &field.ty).into(),
-            _ => stored.into(),
+        let stored =
+            if field.is_volatile() { self.f.atomic_load(place) } else { self.f.load(place) };
+        match (self.emitter.storage(field), &field.ty) {
+            (Type::Int | Type::Long, Type::Float | Type::Double) => {
+                self.bitcast(stored, &field.ty).into()
+            }
+            (storage, _) => self.widened(stored, &storage),
         }
     }
 
     pub fn store_field(&mut self, field: &Field, object: Option<&Value>, value: &Value) {
-        let place = self.place(field, object);
-        let stored = match (field.is_volatile(), &field.ty) {
-            (true, Type::Float | Type::Double) => {
+        // The table of substitutions has given it a value for good.
+        if field.constant.is_some() {
+            return;
+        }
+        let (place, storage) = (self.place(field, object), self.emitter.storage(field));
+        let stored = match (&storage, &field.ty) {
+            (Type::Int | Type::Long, Type::Float | Type::Double) => {
                 let float = self.variable(value);
-                self.bitcast(float, &storage(field)).into()
+                self.bitcast(float, &storage).into()
             }
-            _ => self.narrowed(value, &storage(field)),
+            _ => self.narrowed(value, &storage),
         };
         if field.is_volatile() {
             self.f.atomic_store(place, stored)
@@ -125,7 +144,12 @@ impl Body<'_, '_> {
             self.require(is_fine, Support::NEGATIVE_SIZE, [(length.into(), ir::Type::I32)]);
         }
         let length = self.own_operand(length);
-        let array = self.emitter.new_array(&mut self.f, element, length);
+        let array = if self.catches_exhaustion() {
+            let allocate = self.emitter.helper(Helper::Allocate(element.clone().array()));
+            self.call(&*allocate, [length])
+        } else {
+            self.emitter.new_array(&mut self.f, element, length)
+        };
         self.never_null(array)
     }
 

@@ -49,6 +49,7 @@ impl Body<'_, '_> {
             Constant::Float(value) => return Form::Literal((*value).into()),
             Constant::Double(value) => return Form::Literal((*value).into()),
             Constant::String(text) => self.emitter.string(&mut self.f, text),
+            Constant::Bytes(bytes) => self.f.copy(ir::Type::I8.array(), &*bytes.0),
             Constant::Class(ty) => self.emitter.class_object(&mut self.f, ty),
         };
         self.never_null(object)
@@ -145,7 +146,9 @@ impl Body<'_, '_> {
     /// Whether the IR takes a `from` for a `to`. Its verifier is left to judge the numbers.
     pub fn fits(&self, from: &Type, to: &Type) -> bool {
         let classes = &self.program.classes;
-        !to.is_reference() || classes.is_subtype(&classes.erased(from), &classes.erased(to))
+        !to.is_reference()
+            || from == to
+            || classes.is_subtype(&classes.erased(from), &classes.erased(to))
     }
 
     /// `value` as a field or an element of the type `ty` holds it.

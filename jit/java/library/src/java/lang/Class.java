@@ -5,18 +5,10 @@ import java.lang.constant.Constable;
 import java.lang.invoke.TypeDescriptor;
 import java.lang.reflect.GenericDeclaration;
 import java.lang.reflect.Type;
+import unbar.ClassTable;
 import unbar.Native;
-import unbar.Utf8;
 
 public final class Class<T> implements Constable, GenericDeclaration, Serializable, Type, TypeDescriptor.OfField {
-    private static final int INTERFACE = 1;
-    private static final int ARRAY = 2;
-    private static final int PRIMITIVE = 4;
-    private static final int ENUM = 8;
-    private static final int RECORD = 16;
-
-    private static final Object[] BY_ID = new Object[Native.classCount()];
-
     private final int id;
     private String name;
     // An enum's constants by ordinal, and by the hash of their names. Each is made at its first use.
@@ -28,32 +20,46 @@ public final class Class<T> implements Constable, GenericDeclaration, Serializab
     /** The one Class with this id, or null for -1. Not in the JDK. */
     public static Class<?> byId(int id) {
         if (id < 0) return null;
-        Object known = Native.atomicGet(BY_ID, id);
+        Object[] all = Native.classes();
+        Object known = Native.atomicGet(all, id);
         if (known != null) return (Class<?>) known;
-        Native.compareAndSet(BY_ID, id, null, new Class<>(id));
-        return (Class<?>) Native.atomicGet(BY_ID, id);
+        Native.compareAndSet(all, id, null, new Class<>(id));
+        return (Class<?>) Native.atomicGet(all, id);
     }
 
-    private boolean has(int flag) { return (Native.classFlags(id) & flag) != 0; }
+    /** The id, of a class of which more than the name is known. */
+    private int knownId() {
+        if ((ClassTable.flags(id) & ClassTable.MISSING) != 0) Native.requireClass(id);
+        return id;
+    }
+
+    private boolean has(int flag) { return (ClassTable.flags(knownId()) & flag) != 0; }
 
     public String getName() {
         String known = name;
-        if (known == null) name = known = Utf8.decodeModified(Native.className(id));
+        if (known == null) name = known = ClassTable.text(ClassTable.name(id));
         return known;
     }
 
-    public String getSimpleName() { return Utf8.decodeModified(Native.simpleName(id)); }
-    public Class<? super T> getSuperclass() { return (Class<? super T>) byId(Native.superclassId(id)); }
-    public Class<?> getComponentType() { return byId(Native.componentId(id)); }
-    public T[] getEnumConstants() { return (T[]) Native.enumValues(id); }
-    public boolean isInterface() { return has(INTERFACE); }
-    public boolean isArray() { return has(ARRAY); }
-    public boolean isPrimitive() { return has(PRIMITIVE); }
-    public boolean isEnum() { return has(ENUM); }
-    public boolean isRecord() { return has(RECORD); }
-    public boolean isInstance(Object object) { return object != null && Native.isInstance(id, object); }
+    public String getSimpleName() { return ClassTable.text(ClassTable.simpleName(id)); }
+    public Class<? super T> getSuperclass() { return (Class<? super T>) byId(ClassTable.superclass(knownId())); }
+    public Class<?> getComponentType() { return byId(ClassTable.element(id)); }
+    public T[] getEnumConstants() { return (T[]) Native.enumValues(knownId()); }
+    public boolean isInterface() { return has(ClassTable.INTERFACE); }
+    public boolean isArray() { return has(ClassTable.ARRAY); }
+    public boolean isPrimitive() { return has(ClassTable.PRIMITIVE); }
+    public boolean isEnum() { return has(ClassTable.ENUM) && getSuperclass() == Enum.class; }
+    public boolean isRecord() { return has(ClassTable.RECORD); }
     public boolean desiredAssertionStatus() { return false; }
     public String toString() { return (isInterface() ? "interface " : isPrimitive() ? "" : "class ") + getName(); }
+
+    public boolean isInstance(Object object) {
+        if (object == null) return false;
+        int own = Native.classId(object);
+        if (own == id) return true;
+        if ((ClassTable.flags(id) & ClassTable.MISSING) != 0) return Native.isInstanceOfMissing(id, object);
+        return ClassTable.isSubtype(own, id);
+    }
 
     /** An enum's constants, which must not be written to. Not in the JDK. */
     public T[] sharedConstants() {

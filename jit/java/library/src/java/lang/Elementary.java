@@ -34,7 +34,7 @@ final class Elementary {
 
     static double atan2(double y, double x) {
         if (Double.isNaN(x) || Double.isNaN(y)) return Double.NaN;
-        if (y == 0) return Decimal.isNegative(x) ? Math.copySign(Math.PI, y) : y;
+        if (y == 0) return Double.doubleToRawLongBits(x) < 0 ? Math.copySign(Math.PI, y) : y;
         if (Double.isInfinite(x) || Double.isInfinite(y)) return atan2(unitIfInfinite(y), unitIfInfinite(x));
         if (x > 0 && Math.abs(y / x) < TINY) return y / x;
         int twos = -Math.getExponent(Math.max(Math.abs(x), Math.abs(y)));

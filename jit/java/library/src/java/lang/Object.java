@@ -16,12 +16,11 @@ public class Object {
 
     public final void notify() { Native.notify(Monitors.owned(this)); }
     public final void notifyAll() { Native.notifyAll(Monitors.owned(this)); }
-    public final void wait() throws InterruptedException { Native.await(Monitors.owned(this)); }
+    public final void wait() throws InterruptedException { wait(0, 0); }
     public final void wait(long millis) throws InterruptedException { wait(millis, 0); }
 
     public final void wait(long millis, int nanos) throws InterruptedException {
         long limit = Monitors.nanoseconds(millis, nanos);
-        if (limit == 0) wait();
-        else Native.await(Monitors.owned(this), limit);
+        Thread.currentThread().await(Monitors.owned(this), limit);
     }
 }

@@ -36,6 +36,9 @@ public class Throwable implements Serializable {
     /** The message that the constructor was given, whatever a subclass overrides. Not in the JDK. */
     public static String detailOf(Throwable thrown) { return thrown.message; }
 
+    /** Tells an error of the trap that it stands for. Only the program's own `new` gives an origin. Not in the JDK. */
+    public static void locate(Throwable error, Object trap) { error.origin = null; }
+
     public String getMessage() { return message; }
     public String getLocalizedMessage() { return getMessage(); }
     public Throwable getCause() { return cause; }

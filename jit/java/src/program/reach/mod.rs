@@ -1,17 +1,22 @@
 //! Finds what `main` can reach, by rapid type analysis: a virtual call leads only to the methods of
 //! classes that reachable code instantiates.
 
+mod through_classes;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::guards::{CallGraph, Edge};
+use super::call_graph::{CallGraph, Edge};
+use super::flow::{self, Progress};
+use super::lookups::Lookup;
+use super::needs;
 use super::{
     Call, ClassQuery, Classes, Dispatch, Failure, Guards, Initializers, Launch, Link, Linked,
     Native, Support,
 };
-use crate::bytecode::{Constant, Field, Instruction, Method, Name, STRING, Type};
+use crate::bytecode::{Code, Constant, Field, Instruction, Method, Name, STRING, Type};
 use crate::ordered::{IndexMap, IndexSet};
 
 #[derive(Default)]
@@ -31,6 +36,20 @@ pub struct Reach {
     pub incomplete: IndexMap<Name, Rc<Linked>>,
     /// What is missing, and the methods that use it.
     pub unresolved: BTreeMap<String, BTreeSet<String>>,
+    /// For each method, how far each of its instructions gets.
+    progress: FxHashMap<Name, Vec<Progress>>,
+    /// The fields that can be looked up by name. Each one's index is its id.
+    pub exposed: IndexMap<Name, Rc<Field>>,
+    /// The classes that can be looked up by name, or initialised through their `Class`.
+    pub named: IndexMap<Name, Rc<Linked>>,
+    /// The constructors with no parameters that a `Class` can run, by the name of their class.
+    pub constructors: IndexMap<Name, Rc<Method>>,
+    /// The program's strings that may name a resource, if it reads any.
+    pub resource_names: Option<IndexSet<String>>,
+    /// The entries of the JDK's image that its own code may read as resources.
+    pub library_resources: IndexSet<String>,
+    /// The strings that may be given to `Class.forName`, and that name no class.
+    pub absent_classes: IndexSet<String>,
     pub has_threads: bool,
     pub(super) calls: CallGraph,
 }
@@ -43,9 +62,14 @@ impl Reach {
             reach: Self::default(),
             subtypes: FxHashMap::default(),
             class_literals: IndexSet::default(),
-            enum_lister: None,
+            class_queries: FxHashMap::default(),
             guards: Guards::empty(),
             can_fail_to_link: false,
+            pending: Vec::new(),
+            program_lookups: Vec::new(),
+            searched_for_names: 0,
+            missing_signs: classes.signs(),
+            held_back: Vec::new(),
         };
         search.reach.arrays.extend([Type::class(STRING).array(), Type::Byte.array()]);
         search.initialize(&launch.class, None);
@@ -59,9 +83,17 @@ impl Reach {
         }
         search.support(Support::LITERAL);
         search.support(Support::UNCAUGHT);
+        if classes.has_jdk() {
+            search.support(Support::OF_TRAP);
+            search.support(Support::END_MAIN_THREAD);
+        }
         search.run();
         search.find_incomplete();
         search.reach
+    }
+
+    pub fn progress(&self, method: &Method) -> &[Progress] {
+        self.progress.get(&method.symbol).map_or(&[], Vec::as_slice)
     }
 
     /// What the direct and indirect callers of a method or a dispatch catch.
@@ -69,6 +101,9 @@ impl Reach {
         self.calls.inherited(symbol)
     }
 }
+
+/// An instruction, by its method and its index.
+type Position = (Rc<Method>, usize);
 
 /// A caller, and what its own handlers catch of the call.
 type Site<'a> = (&'a Name, Guards);
@@ -79,12 +114,22 @@ struct Search<'p> {
     reach: Reach,
     subtypes: FxHashMap<Name, Subtypes>,
     class_literals: IndexSet<Name>,
-    /// The native method that lists an enum's constants, once it is reached.
-    enum_lister: Option<Name>,
+    /// The symbols of the native methods about classes that have been reached.
+    class_queries: FxHashMap<ClassQuery, Name>,
     /// What any handler so far catches.
     guards: Guards,
     /// Whether the JVM would throw a `LinkageError` somewhere, other than for a failed initialiser.
     can_fail_to_link: bool,
+    /// The instructions that control has got to, and that have yet to be followed.
+    pending: Vec<Position>,
+    /// The kinds of lookup that the program's own code makes.
+    program_lookups: Vec<Lookup>,
+    /// How many methods have had their strings tried as the names of classes.
+    searched_for_names: usize,
+    /// The signs of a need that no code so far has shown.
+    missing_signs: Vec<&'static str>,
+    /// Each method that lacks its sign, with an instruction that waits for that.
+    held_back: Vec<(Rc<Method>, Position)>,
 }
 
 /// Of one type: its instantiated subtypes, and the virtual calls through it.
@@ -92,16 +137,27 @@ struct Search<'p> {
 struct Subtypes {
     classes: Vec<Rc<Linked>>,
     dispatches: Vec<Dispatch>,
+    /// The instructions that wait for its first instance.
+    waiting: Vec<Position>,
 }
 
 impl Search<'_> {
     fn run(&mut self) {
         let mut scanned = 0;
-        while scanned < self.reach.methods.len() {
-            while let Some((_, method)) = self.reach.methods.get_index(scanned) {
-                self.scan(&method.clone());
-                scanned += 1;
+        while scanned < self.reach.methods.len() || !self.pending.is_empty() {
+            loop {
+                if let Some((method, at)) = self.pending.pop() {
+                    self.walk(&method, at);
+                } else if let Some((_, method)) = self.reach.methods.get_index(scanned) {
+                    self.scan(&method.clone());
+                    scanned += 1;
+                } else {
+                    break;
+                }
             }
+            self.follow_program_lookups();
+            self.initialize_named();
+            self.find_constructors();
             self.list_enums();
             self.reach_error_makers();
         }
@@ -110,6 +166,9 @@ impl Search<'_> {
     fn reach_error_makers(&mut self) {
         let guards = self.guards | self.reach.calls.all_inherited();
         guards.makers().for_each(|maker| self.support(maker));
+        if guards.intersects(Guards::EXHAUSTION) {
+            self.support(Support::OF_TRAP);
+        }
         if guards.contains(Guards::ERROR) && self.can_fail_to_link {
             self.support(Support::LINKAGE_ERROR);
         }
@@ -122,29 +181,124 @@ impl Search<'_> {
         }
     }
 
-    fn scan(&mut self, method: &Method) {
+    fn scan(&mut self, method: &Rc<Method>) {
         let Some(code) = &method.code else { return };
         if method.is_static() && method.is_synchronized() {
             self.class_literal(&Type::Class(method.owner.clone()));
         }
+        let count = code.instructions.len();
+        if self.classes.known(&method.owner).is_library() {
+            self.reach.progress.insert(method.symbol.clone(), vec![Progress::Never; count]);
+            return match self.is_needed(method) {
+                true => self.walk(method, 0),
+                false => self.held_back.push((method.clone(), (method.clone(), 0))),
+            };
+        }
+        self.reach.progress.insert(method.symbol.clone(), vec![Progress::Runs; count]);
         let links = self.classes.links(method);
-        for (at, (instruction, link)) in code.instructions.iter().zip(&*links).enumerate() {
-            let site = (&method.symbol, Guards::within(self.classes, code, at));
-            self.guards |= site.1;
-            let is_own = |class: &&Name| method.is_static() && **class == method.owner;
-            if let Some(class) = link.initializes().filter(|class| !is_own(class)) {
-                self.initialize(&self.classes.known(class), Some(site));
-            }
-            if let Some(failure) = link.failure() {
-                self.unresolved(failure, method.as_member_of(&method.owner));
-            }
-            self.follow(instruction, link, site);
+        (0..count).for_each(|at| self.visit(method, code, &links[at], at));
+    }
+
+    fn is_needed(&self, method: &Method) -> bool {
+        self.classes
+            .signs_of(method)
+            .is_none_or(|mut it| it.any(|sign| !self.missing_signs.contains(&sign)))
+    }
+
+    fn note_signs(&mut self, method: &Method, instruction: &Instruction) {
+        if !matches!(instruction, Instruction::Push(Constant::String(_)) | Instruction::Invoke(..))
+        {
+            return;
+        }
+        let (before, origin) = (self.missing_signs.len(), self.classes.known(&method.owner).origin);
+        self.missing_signs.retain(|sign| !needs::shows(sign, instruction, origin));
+        if self.missing_signs.len() < before {
+            let (needed, others) = std::mem::take(&mut self.held_back)
+                .into_iter()
+                .partition(|it| self.is_needed(&it.0));
+            self.held_back = others;
+            self.pending.extend(Vec::into_iter(needed).map(|it| it.1));
         }
     }
 
-    fn unresolved(&mut self, failure: &Failure, caller: String) {
+    /// Follows the library's code from `start`, as far as [`flow`] lets it.
+    fn walk(&mut self, method: &Rc<Method>, start: usize) {
+        let (code, links) =
+            (method.code.as_ref().expect("it was scanned"), self.classes.links(method));
+        let mut progress = self.reach.progress.remove(&method.symbol).expect("it was scanned");
+        let mut pending = vec![start];
+        while let Some(at) = pending.pop() {
+            if progress.get(at).is_none_or(|&it| it == Progress::Runs) {
+                continue;
+            } else if progress[at] == Progress::Never {
+                let handlers = code.handlers_at(at);
+                let live =
+                    handlers.filter(|it| self.has_instance(it.class.as_ref(), method, it.target));
+                pending.extend(live.map(|handler| handler.target));
+            }
+            if !self.has_instance(flow::receiver(&code.instructions[at]), method, at) {
+                self.guards |= Guards::within(self.classes, method, at).own;
+                progress[at] = Progress::OnNull;
+                continue;
+            }
+            progress[at] = Progress::Runs;
+            self.visit(method, code, &links[at], at);
+            if let Link::Call(Call::Direct(callee)) = &links[at]
+                && !self.is_needed(callee)
+            {
+                self.held_back.push((callee.clone(), (method.clone(), at + 1)));
+            } else if !matches!(links[at], Link::Failed(_)) {
+                let next = flow::successors(code, &links, at).into_iter();
+                pending.extend(
+                    next.filter(|&(to, class)| self.has_instance(class, method, to)).map(|it| it.0),
+                );
+            }
+        }
+        self.reach.progress.insert(method.symbol.clone(), progress);
+    }
+
+    /// If the class has none yet, the instruction is followed again once it has.
+    fn has_instance(&mut self, class: Option<&Name>, method: &Rc<Method>, at: usize) -> bool {
+        let Some(class) = class else { return true };
+        let subtypes = self.subtypes.entry(class.clone()).or_default();
+        if subtypes.classes.is_empty() {
+            subtypes.waiting.push((method.clone(), at));
+        }
+        !subtypes.classes.is_empty()
+    }
+
+    fn visit(&mut self, method: &Method, code: &Code, link: &Link, at: usize) {
+        let caught = Guards::within(self.classes, method, at);
+        let site = (&method.symbol, caught.passed_down);
+        self.guards |= caught.own;
+        let is_own = |class: &&Name| method.is_static() && **class == method.owner;
+        if let Some(class) = link.initializes().filter(|class| !is_own(class)) {
+            self.initialize(&self.classes.known(class), Some(site));
+        }
+        if let Some(failure) = link.failure() {
+            self.unresolved(failure, method, &method.owner);
+        }
+        if let Link::Call(Call::Direct(callee) | Call::Virtual(Dispatch { method: callee, .. })) =
+            link
+            && let Some(lookup) =
+                Lookup::of(callee).filter(|_| self.classes.known(&callee.owner).is_library())
+        {
+            self.look_up(lookup, method);
+        }
+        self.note_signs(method, &code.instructions[at]);
+        self.follow(&code.instructions[at], link, site);
+    }
+
+    /// The JDK's code has many paths to what is out of scope, which few runs take. Those are not listed.
+    fn unresolved(&mut self, failure: &Failure, caller: &Method, owner: &Name) {
         self.can_fail_to_link |= failure.error.is_some();
-        self.reach.unresolved.entry(failure.to_string()).or_default().insert(caller);
+        if !(self.classes.has_jdk() && self.classes.known(owner).is_library()) {
+            self.reach
+                .unresolved
+                .entry(failure.to_string())
+                .or_default()
+                .insert(caller.as_member_of(owner));
+        }
     }
 
     fn follow(&mut self, instruction: &Instruction, link: &Link, site: Site) {
@@ -168,9 +322,14 @@ impl Search<'_> {
                 let caller = Some((site.0, Guards::ERROR));
                 self.add_edge(caller, &Support::RUN_THREAD.symbol().into(), false);
             }
-            (Link::Call(Call::Native(Native::Class(ClassQuery::EnumValues), method)), _) => {
+            (Link::Call(Call::Native(Native::Class(query), method)), _) => {
                 self.add_edge(Some(site), &method.symbol, false);
-                self.enum_lister = Some(method.symbol.clone());
+                self.class_queries.insert(*query, method.symbol.clone());
+            }
+            (Link::Call(Call::Native(Native::Attempt, _)), _) => {
+                self.support(Support::OF_TRAP);
+                self.support(Support::RUN);
+                self.add_edge(Some(site), &Support::RUN.symbol().into(), false);
             }
             (_, Instruction::NewArray(element)) => {
                 self.reach.arrays.insert(self.classes.erased(element).array());
@@ -182,7 +341,7 @@ impl Search<'_> {
 
     fn add_edge(&mut self, site: Option<Site>, callee: &Name, is_initializer: bool) {
         if let Some((caller, guards)) = site {
-            self.reach.calls.add(caller, Edge { callee: callee.clone(), guards, is_initializer });
+            self.reach.calls.add(caller, callee, Edge { guards, is_initializer });
         }
     }
 
@@ -232,6 +391,7 @@ impl Search<'_> {
         for supertype in &class.supertypes {
             let subtypes = self.subtypes.entry(supertype.clone()).or_default();
             subtypes.classes.push(class.clone());
+            self.pending.append(&mut subtypes.waiting);
             for dispatch in subtypes.dispatches.clone() {
                 self.select(class, &dispatch);
             }
@@ -258,7 +418,7 @@ impl Search<'_> {
         let Dispatch { receiver, method } = dispatch;
         match self.classes.select(class, method) {
             Ok(selected) => self.method(&selected, Some((&dispatch.symbol(), Guards::empty()))),
-            Err(failure) => self.unresolved(&failure, method.as_member_of(receiver)),
+            Err(failure) => self.unresolved(&failure, method, receiver),
         }
     }
 
@@ -275,21 +435,5 @@ impl Search<'_> {
     fn class_literal(&mut self, ty: &Type) {
         self.class_literals.extend(ty.base_class().cloned());
         self.support(Support::CLASS_BY_ID);
-    }
-
-    /// Reaches `values()` of each enum that can have a `Class` object.
-    fn list_enums(&mut self) {
-        let Some(lister) = self.enum_lister.clone() else { return };
-        let site = Some((&lister, Guards::empty()));
-        let exposed = self.class_literals.iter().chain(self.reach.instantiated.keys());
-        let exposed: Vec<_> = exposed.filter_map(|name| self.classes.get(name)).collect();
-        for class in exposed.iter().flat_map(|class| self.classes.supertypes(class)) {
-            if let Some(values) = class.enum_values()
-                && self.reach.listed_enums.insert(class.name.clone(), class.clone()).is_none()
-            {
-                self.initialize(&class, site);
-                self.method(values, site);
-            }
-        }
     }
 }

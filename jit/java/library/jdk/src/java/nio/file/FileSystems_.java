@@ -1,0 +1,5 @@
+package java.nio.file;
+
+public final class FileSystems_ {
+    public static FileSystem getDefault() { return unbar.HostFileSystem.INSTANCE; }
+}

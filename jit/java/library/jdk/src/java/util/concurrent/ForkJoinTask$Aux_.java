@@ -1,0 +1,6 @@
+package java.util.concurrent;
+
+/** It only declares the field. */
+final class ForkJoinTask$Aux_ {
+    Throwable ex;
+}

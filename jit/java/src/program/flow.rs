@@ -1,0 +1,77 @@
+//! Finds which instructions of the library can run, so that a program takes no more of it than it can use.
+//!
+//! A branch on a constant goes one way. An instruction that needs an instance of a class gets only null
+//! until some reachable code makes one, and until then an `instanceof` is false and a handler catches nothing.
+//! What follows those waits.
+//! The program's own code is taken whole, so that all that it lacks is listed.
+
+use super::{Call, Link, Links};
+use crate::bytecode::{Code, Constant, Instruction, Invoke, Method, Name, Test, Type};
+use unbar::builder::CompareOp;
+
+/// How far control gets at an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Progress {
+    Never,
+    /// It is reached, but its receiver can only be null.
+    OnNull,
+    Runs,
+}
+
+/// The class whose instance the instruction works on.
+pub fn receiver(instruction: &Instruction) -> Option<&Name> {
+    match instruction {
+        Instruction::GetField(field) | Instruction::PutField(field) => Some(&field.class),
+        Instruction::Invoke(Invoke::Virtual | Invoke::Special, method) => class_of(&method.owner),
+        _ => None,
+    }
+}
+
+/// None if an array could be one.
+fn class_of(ty: &Type) -> Option<&Name> {
+    match ty {
+        Type::Class(name) if !ty.admits_arrays() => Some(name),
+        _ => None,
+    }
+}
+
+/// Where control can go after the instruction `at`. Each place may need a class to have instances first.
+pub fn successors<'c>(code: &'c Code, links: &Links, at: usize) -> Vec<(usize, Option<&'c Name>)> {
+    let everywhere = |targets: Vec<usize>| targets.into_iter().map(|it| (it, None)).collect();
+    let Some(targets) = code.instructions[at].targets() else { return vec![(at + 1, None)] };
+    let Instruction::Branch { test: Test::Zero(op @ (CompareOp::Eq | CompareOp::Ne)), yes, no } =
+        code.instructions[at]
+    else {
+        return everywhere(targets);
+    };
+    let (if_zero, otherwise) = if op == CompareOp::Eq { (yes, no) } else { (no, yes) };
+    let Some(before) = at.checked_sub(1) else { return everywhere(targets) };
+    let known = match (&code.instructions[before], is_zero(code, links, before)) {
+        (Instruction::InstanceOf(ty), _) => vec![(if_zero, None), (otherwise, class_of(ty))],
+        (_, Some(is_zero)) => vec![(if is_zero { if_zero } else { otherwise }, None)],
+        _ => return everywhere(targets),
+    };
+    // Where paths meet, the value may come from any of them.
+    if code.is_target(at) { everywhere(targets) } else { known }
+}
+
+/// Of the value that an instruction gives, if that is a constant.
+fn is_zero(code: &Code, links: &Links, at: usize) -> Option<bool> {
+    let of = |constant: &Constant| Some(matches!(constant, Constant::Int(0) | Constant::Null));
+    match &code.instructions[at] {
+        Instruction::Push(constant) => of(constant),
+        Instruction::GetStatic(_) | Instruction::Invoke(Invoke::Static, _) => match &links[at] {
+            Link::Field(field) => of(field.constant.as_ref()?),
+            Link::Call(Call::Direct(method)) => of(constant_result(method)?),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+fn constant_result(method: &Method) -> Option<&Constant> {
+    match &method.code.as_ref()?.instructions[..] {
+        [Instruction::Push(constant), Instruction::Return { .. }] => Some(constant),
+        _ => None,
+    }
+}

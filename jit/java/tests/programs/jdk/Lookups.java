@@ -1,0 +1,58 @@
+import static support.Show.*;
+
+import java.lang.reflect.Array;
+import java.util.*;
+import java.util.logging.*;
+
+public class Lookups {
+    static class Late {
+        static { show("initialised"); }
+    }
+
+    enum Colour { RED, GREEN {} }
+
+    static Class<?> load(String name) throws Exception { return Class.forName(name); }
+
+    static void trace(Throwable thrown) {
+        for (StackTraceElement frame : thrown.getStackTrace()) show(frame.getClassName(), frame.getMethodName(), frame.getFileName(), frame.getLineNumber());
+    }
+
+    static int descend(int depth) {
+        if (depth == 0) throw new IllegalStateException();
+        return descend(depth - 1) + 1;
+    }
+
+    public static void main(String[] args) throws Exception {
+        attempt(() -> load("Lookups$Late"));
+        attempt(() -> load("Lookups$Late").getDeclaredConstructor().newInstance() instanceof Late);
+        attempt(() -> load("no.such.Thing"));
+        for (Class<?> type : new Class<?>[] {int.class, String[][].class, Late.class, Colour.GREEN.getClass(), Map.Entry.class, ArrayList.class}) {
+            show(type.getTypeName(), type.getCanonicalName(), type.getPackageName(), type.isAnonymousClass(), type.isEnum(), type.getSuperclass());
+            show(Object.class.isAssignableFrom(type), List.class.isAssignableFrom(type), Object[].class.isAssignableFrom(type), Arrays.asList(type.getInterfaces()));
+        }
+        Object grid = Array.newInstance(int.class, 2, 3);
+        Array.set(Array.get(grid, 1), 2, 'a');
+        show(Arrays.deepToString((int[][]) grid), Array.newInstance(Late.class, 2).getClass(), Array.getLength(grid));
+        show(new ArrayList<>(List.of("a")).toArray(new String[0]).getClass(), EnumSet.complementOf(EnumSet.of(Colour.valueOf("RED"))));
+        try {
+            descend(3);
+        } catch (IllegalStateException thrown) {
+            trace(thrown);
+        }
+
+        Logger logger = Logger.getLogger("app.part");
+        Logger.getLogger("app").setUseParentHandlers(false);
+        Handler handler = new StreamHandler(System.out, new java.util.logging.Formatter() {
+            public String format(LogRecord record) {
+                return record.getLevel() + " " + record.getSourceMethodName() + " " + formatMessage(record) + "\n";
+            }
+        });
+        logger.addHandler(handler);
+        logger.log(Level.WARNING, "{0} left", 3);
+        logger.fine("unseen");
+        handler.flush();
+        show(new ConsoleHandler().getFormatter().format(new LogRecord(Level.INFO, "text")).endsWith("INFO: text\n"));
+        attemptType(() -> ResourceBundle.getBundle("absent"));
+        Logger.getGlobal().info("on standard error");
+    }
+}
