@@ -148,3 +148,13 @@ pub fn call(vm: &mut Vm, function: &str, args: &[u64]) -> Result<(), unbar::Erro
 pub fn nanoseconds(vm: &mut Vm, args: &[u64]) -> Result<f64> {
     Ok(timed(|| call(vm, "measure", args))? * 1e6)
 }
+
+/// The resident set with its page tables, of which mappings that lie far apart need many.
+pub fn kib_in_use() -> Result<f64> {
+    let status = fs::read_to_string("/proc/self/status")?;
+    let figure = |name: &str| {
+        let line = status.lines().find_map(|line| line.strip_prefix(name)?.strip_suffix("kB"));
+        Ok(line.context("the kernel gives no such figure")?.trim().parse::<f64>()?)
+    };
+    ["VmRSS:", "VmPTE:"].into_iter().map(figure).sum()
+}

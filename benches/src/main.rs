@@ -22,6 +22,7 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use clap::{Parser, ValueEnum, value_parser};
 use unbar::Target;
+use unbar_java::{Jdk, Library};
 
 use crate::harness::Harness;
 use crate::suites::Suite;
@@ -45,6 +46,9 @@ struct Options {
     /// Makes `instructions` print the instructions that it counts, on standard error
     #[arg(long)]
     listing: bool,
+    /// Java programs get the class library of this JDK, and not the built-in one
+    #[arg(long, value_name = "DIR", value_parser = |home: &str| Jdk::open(home))]
+    jdk: Option<Jdk>,
     /// The Java program for `classes`, `hotspot` and `tiers`: a folder of classes, or a jar
     #[arg(long, value_name = "PATH", required_if_eq("suites", "classes"))]
     classes: Option<PathBuf>,
@@ -75,6 +79,12 @@ struct Options {
 enum Format {
     Markdown,
     Json,
+}
+
+impl Options {
+    fn library(&self) -> Library {
+        self.jdk.clone().map_or(Library::BuiltIn, Library::Jdk)
+    }
 }
 
 fn main() -> ExitCode {

@@ -23,7 +23,11 @@ pub fn run(harness: &Harness) -> Result<Vec<Table>> {
         eprintln!("skipping the suite `classes`: it needs --classes");
         return Ok(Vec::new());
     };
-    let importer = options.main_class.iter().fold(Importer::new(classes), Importer::main_class);
+    let importer = options
+        .main_class
+        .iter()
+        .fold(Importer::new(classes), Importer::main_class)
+        .library(options.library());
     let bar = progress("Counting the Java programs", options.arguments.len() as u64);
     let ladders = bar.wrap_iter(options.arguments.iter()).map(|line| climb(&importer, line));
     let ladders = ladders.collect::<Result<Vec<_>>>()?;

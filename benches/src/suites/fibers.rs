@@ -1,13 +1,13 @@
 //! What a switch of fibers costs beside LuaJIT's, and what suspended ones cost.
 
+use std::io;
 use std::process::Command;
 use std::time::Instant;
-use std::{fs, io};
 
 use anyhow::{Context, Result, ensure};
 use unbar::{CompileOptions, Module, Program, Vm};
 
-use crate::harness::{Harness, call};
+use crate::harness::{Harness, call, kib_in_use};
 use crate::table::{Cell, Table, Unit};
 
 const SOURCE: &str = include_str!("../../micro/fibers.ir");
@@ -86,14 +86,4 @@ fn collecting(mut vm: Vm, times: u64) -> Run {
         call(&mut vm, "collect", &[times])?;
         Ok(start.elapsed().as_secs_f64() * 1e9 / times as f64)
     })
-}
-
-/// With the page tables, of which stacks that lie far apart need many.
-fn kib_in_use() -> Result<f64> {
-    let status = fs::read_to_string("/proc/self/status")?;
-    let figure = |name: &str| {
-        let line = status.lines().find_map(|line| line.strip_prefix(name)?.strip_suffix("kB"));
-        Ok(line.context("the kernel gives no such figure")?.trim().parse::<f64>()?)
-    };
-    ["VmRSS:", "VmPTE:"].into_iter().map(figure).sum()
 }

@@ -6,6 +6,7 @@ mod dynamic;
 mod fibers;
 pub mod hotspot;
 mod instructions;
+mod loading;
 mod micro;
 mod passes;
 mod pauses;
@@ -30,6 +31,8 @@ pub enum Suite {
     Dynamic,
     /// A switch of fibers beside LuaJIT's, and what suspended ones cost
     Fibers,
+    /// One line of a REPL, in a full VM beside an empty one
+    Loading,
     /// The instructions of each fast path, for both architectures
     Instructions,
     /// Two allocating threads against one, with and without TLABs
@@ -56,6 +59,7 @@ impl Suite {
             Self::Micro => micro::run(harness),
             Self::Dynamic => dynamic::run(harness),
             Self::Fibers => fibers::run(harness),
+            Self::Loading => loading::run(harness),
             Self::Instructions => instructions::run(harness),
             Self::Threads => threads::run(harness),
             Self::Pauses => pauses::run(harness),

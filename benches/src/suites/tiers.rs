@@ -42,7 +42,11 @@ fn warm(harness: &Harness) -> Result<Table> {
     }
     let options = harness.options;
     if let Some(classes) = &options.classes {
-        let importer = options.main_class.iter().fold(Importer::new(classes), Importer::main_class);
+        let importer = options
+            .main_class
+            .iter()
+            .fold(Importer::new(classes), Importer::main_class)
+            .library(options.library());
         let module = importer.import()?.module;
         for line in &options.arguments {
             add_row(line, &module, line.split_whitespace().map(String::from).collect())?;

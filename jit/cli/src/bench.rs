@@ -167,9 +167,10 @@ impl Bench {
         let samples = self.measure(&mut variants, arguments)?;
         let report = self.report(&variants, samples);
         match self.format {
-            TextOrJson::Json => destination.write_json(&report)?,
+            TextOrJson::Json => destination.write_json(&report, self.input.library_name())?,
             TextOrJson::Text => {
-                destination.write_styled(&render(&self.arguments.title(&module), &report))?;
+                destination
+                    .write_styled(&render(&self.arguments.title(&module, &self.input), &report))?;
             }
         }
         Ok(Ending::of_all(variants.iter().map(|variant| &variant.ending)))

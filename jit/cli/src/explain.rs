@@ -71,11 +71,12 @@ impl Explain {
             }
         };
         match self.format {
-            TextOrJson::Json => {
-                destination.write_json(&Report { sites, loops, trap: ending.trap() })?
-            }
+            TextOrJson::Json => destination.write_json(
+                &Report { sites, loops, trap: ending.trap() },
+                self.input.library_name(),
+            )?,
             TextOrJson::Text => {
-                let title = self.arguments.title(&module);
+                let title = self.arguments.title(&module, &self.input);
                 destination.write_styled(&render(&title, &sites, &loops, &Source::of(&module)))?;
             }
         }

@@ -6,11 +6,12 @@ use std::fs::File;
 use std::io;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
-use clap::{Args, ValueHint};
+use clap::{Args, ValueEnum, ValueHint};
 use unbar::Module;
 use unbar::memory::{Category, scope};
-use unbar_java::{Import, Importer};
+use unbar_java::{Import, Importer, Jdk, Library};
 
 use crate::outcome::Failure;
 use crate::{messages, progress, reading};
@@ -30,6 +31,23 @@ pub struct Input {
     #[arg(long, value_name = "LIST", alias = "classpath", overrides_with = "class_path")]
     #[arg(value_hint = ValueHint::AnyPath)]
     class_path: Option<OsString>,
+    /// The Java class library [default: the JDK's if it is supported and new enough, else builtin]
+    #[arg(long, value_name = "WHICH")]
+    library: Option<LibraryChoice>,
+    /// The JDK to take that library from [default: JAVA_HOME, or else that of `java` on the PATH]
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    jdk: Option<PathBuf>,
+    #[arg(skip)]
+    usual_library: OnceLock<Library>,
+}
+
+const WITHOUT_THAT_JDK: &str =
+    "\nname another with --jdk DIR, or do without one with --library builtin";
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum LibraryChoice {
+    Jdk,
+    Builtin,
 }
 
 /// The command line with `java`'s spellings of `--class-path` replaced, since clap would read `-cp` as
@@ -63,15 +81,7 @@ impl Input {
     pub fn is_java(&self) -> bool {
         let is_ir = self.file == Path::new("-")
             || (self.file.is_file() && self.file.extension().is_some_and(|end| end == "ir"));
-        self.is_java_path() || (self.class_path.is_some() && !is_ir)
-    }
-
-    fn is_java_path(&self) -> bool {
-        self.file.is_dir()
-            || self
-                .file
-                .extension()
-                .is_some_and(|end| end == "class" || end.eq_ignore_ascii_case("jar"))
+        is_java_path(&self.file) || (self.class_path.is_some() && !is_ir)
     }
 
     fn importer(&self) -> Result<Importer, Failure> {
@@ -83,21 +93,47 @@ impl Input {
             self.class_path.is_some() && !self.file.is_file() && of_class.find_main_class().is_ok()
         };
         match &self.main_class {
-            Some(class) if self.is_java_path() => Ok(of_file.main_class(class)),
+            Some(class) if is_java_path(&self.file) => Ok(of_file.main_class(class)),
             Some(_) => Err(Failure::Usage(MAIN_IS_FOR_FILES.into())),
-            None if self.is_java_path() && !is_class() => Ok(of_file),
+            None if is_java_path(&self.file) && !is_class() => Ok(of_file),
             None => Ok(of_class),
         }
+    }
+
+    fn library(&self) -> Result<Library, Failure> {
+        let named = |found: Result<Jdk, unbar_java::Error>| {
+            found
+                .map(Library::Jdk)
+                .map_err(|error| Failure::Refused(format!("{error}{WITHOUT_THAT_JDK}")))
+        };
+        match (self.library, &self.jdk) {
+            (Some(LibraryChoice::Builtin), Some(_)) => {
+                Err(Failure::Usage("--jdk has no effect with --library builtin".into()))
+            }
+            (Some(LibraryChoice::Builtin), None) => Ok(Library::BuiltIn),
+            (_, Some(home)) => named(Jdk::open(home)),
+            (Some(LibraryChoice::Jdk), None) => named(Jdk::find()),
+            (None, None) => {
+                let importer = self.importer()?;
+                Ok(self.usual_library.get_or_init(|| importer.usual_library()).clone())
+            }
+        }
+    }
+
+    /// What reports call the class library. None for IR.
+    pub fn library_name(&self) -> Option<String> {
+        Some(self.is_java().then(|| self.library())?.ok()?.to_string())
     }
 
     /// Any `words` go into the module as Java's `args`. Without them it reads its command line.
     pub fn import(&self, words: &[String]) -> Result<Import, Failure> {
         let _scope = scope(Category::Module);
-        let importer = self.importer()?;
+        let importer = self.importer()?.library(self.library()?);
         let importer = if words.is_empty() { importer } else { importer.arguments(words) };
         let import = progress::during("importing", || importer.import()).map_err(|error| {
             let hint = match error {
                 unbar_java::Error::SeveralMains { .. } => "\nchoose one with --main",
+                unbar_java::Error::UnusableJdk { .. } => WITHOUT_THAT_JDK,
                 _ => "",
             };
             Failure::Refused(format!("{error}{hint}"))
@@ -115,16 +151,36 @@ impl Input {
             return Err(Failure::Usage(MAIN_IS_FOR_FILES.into()));
         } else if self.class_path.is_some() {
             return Err(Failure::Usage("--class-path is for Java, and not for IR".into()));
+        } else if self.library.is_some() || self.jdk.is_some() {
+            return Err(Failure::Usage("--library and --jdk are for Java, and not for IR".into()));
         }
-        let (name, text) = if self.file == Path::new("-") {
+        let Text { name, text } = Text::read(&self.file)?;
+        Ok(progress::during("checking", || Module::parse(&name, &text))?)
+    }
+}
+
+/// An IR file that has not been parsed.
+pub struct Text {
+    pub name: String,
+    pub text: String,
+}
+
+impl Text {
+    pub fn read(path: &Path) -> Result<Self, Failure> {
+        let (name, text) = if path == Path::new("-") {
             ("<stdin>".into(), reading::text(reading::standard_input(), 0))
         } else {
-            (self.file.display().to_string(), read_file(&self.file))
+            (path.display().to_string(), read_file(path))
         };
         let text =
             text.map_err(|cause| Failure::Refused(format!("cannot read {name}: {cause}")))?;
-        Ok(progress::during("checking", || Module::parse(&name, &text))?)
+        Ok(Self { name, text })
     }
+}
+
+pub fn is_java_path(path: &Path) -> bool {
+    path.is_dir()
+        || path.extension().is_some_and(|end| end == "class" || end.eq_ignore_ascii_case("jar"))
 }
 
 fn read_file(path: &Path) -> io::Result<String> {
@@ -157,11 +213,13 @@ impl Arguments {
         Ok(&self.words)
     }
 
-    /// The file and the arguments, as a heading for a report.
-    pub fn title(&self, module: &Module) -> String {
+    /// The file, the arguments and any class library, as a heading for a report.
+    pub fn title(&self, module: &Module, input: &Input) -> String {
+        let library =
+            input.library_name().map(|name| format!(" (library: {name})")).unwrap_or_default();
         match self.words.as_slice() {
-            [] => module.file_name().into(),
-            words => format!("{} -- {}", module.file_name(), words.join(" ")),
+            [] => format!("{}{library}", module.file_name()),
+            words => format!("{} -- {}{library}", module.file_name(), words.join(" ")),
         }
     }
 }

@@ -10,6 +10,7 @@ mod explain;
 mod html;
 mod import;
 mod input;
+mod linking;
 mod memory;
 mod messages;
 mod options;

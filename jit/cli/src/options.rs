@@ -227,7 +227,7 @@ pub struct VmOptions {
 impl VmOptions {
     /// A VM for a run with these words on its command line.
     pub fn builder(&self, program: &Program, words: &[String]) -> VmBuilder {
-        self.apply(Vm::builder(program).arguments(words))
+        self.apply(Vm::builder(program).arguments(words).grants(unbar::Grants::all()))
     }
 
     /// Sets what was given, and leaves the rest as it is.

@@ -67,14 +67,21 @@ impl Destination {
         }
     }
 
-    pub fn write_json(self, report: &impl Serialize) -> Result<(), Failure> {
+    /// `library` is the class library of a Java program.
+    pub fn write_json(
+        self,
+        report: &impl Serialize,
+        library: Option<String>,
+    ) -> Result<(), Failure> {
         #[derive(Serialize)]
         struct Versioned<T> {
             schema: u32,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            library: Option<String>,
             #[serde(flatten)]
             report: T,
         }
-        let json = serde_json::to_string_pretty(&Versioned { schema: SCHEMA, report });
+        let json = serde_json::to_string_pretty(&Versioned { schema: SCHEMA, library, report });
         self.write((json.expect("reports have only string keys") + "\n").as_bytes())
     }
 }

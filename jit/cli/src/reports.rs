@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
-use unbar::Program;
+use unbar::{Program, Vm};
 
 use crate::memory::Tracking;
 use crate::options::VmOptions;
@@ -30,6 +30,9 @@ pub struct Reports {
     pub perf_map: bool,
     #[command(flatten)]
     tracking: Tracking,
+    /// The class library of a Java program.
+    #[arg(skip)]
+    pub library: Option<String>,
 }
 
 /// The files of the reports that were asked for.
@@ -79,11 +82,24 @@ impl Reports {
     pub fn run(
         &self,
         program: &Program,
-        (options, timeout): (&VmOptions, &Timeout),
+        limits: (&VmOptions, &Timeout),
         words: &[String],
         inputs: &[PathBuf],
     ) -> Result<Ending, Failure> {
         let arguments = program.main_arguments(words)?;
+        self.run_with(program, limits, (words, inputs), |_| {
+            Ok(move |vm: &mut Vm| vm.run_main(&arguments))
+        })
+    }
+
+    /// As [`Self::run`]. `prepare` gives what is to run, and its own time is not limited.
+    pub fn run_with<Run: FnOnce(&mut Vm) -> Result<i32, unbar::Error>>(
+        &self,
+        program: &Program,
+        (options, timeout): (&VmOptions, &Timeout),
+        (words, inputs): (&[String], &[PathBuf]),
+        prepare: impl FnOnce(&mut Vm) -> Result<Run, unbar::Error>,
+    ) -> Result<Ending, Failure> {
         let mut builder = options.builder(program, words);
         let files = self.open(inputs)?;
         if let Some(log) = files.event_log {
@@ -91,12 +107,14 @@ impl Reports {
         }
         let mut vm = builder.build()?;
 
-        let result = timeout.run_main(&mut vm, &arguments);
+        let run = prepare(&mut vm)?;
+        let result = timeout.around(&mut vm, run);
         if self.stats {
+            self.library.iter().for_each(|name| messages::line(format_args!("library: {name}\n")));
             messages::line(stats::render(&vm.stats()));
         }
         if let Some(destination) = files.stats {
-            destination.write_json(&vm.stats())?;
+            destination.write_json(&vm.stats(), self.library.clone())?;
         }
         self.tracking.report(files.memory)?;
         Ending::of(result)

@@ -4,9 +4,10 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
-use unbar::{Blocking, CompileMode, Limits, Module};
+use unbar::{Blocking, CompileMode, Grants, Limits, Module, Vm};
 
-use crate::input::{Arguments, Input};
+use crate::input::{self, Arguments, Input};
+use crate::linking::{self, Mains};
 use crate::options::Settings;
 use crate::outcome::{Ending, Failure};
 use crate::output;
@@ -20,6 +21,7 @@ Examples:
   unbar run trees.ir --heap 64m --stats -- 16 2000
   unbar run trees.ir --profile-out trees.json -- 16 2000
   unbar run trees.ir --gc-stress 1 --verify -- 4 2
+  unbar run lists.ir sort.ir main.ir
   my-compiler list.ml | unbar run -";
 
 /// Compile a program to native code and run @main
@@ -28,6 +30,9 @@ Examples:
 pub struct Run {
     #[command(flatten)]
     input: Input,
+    /// More IR files. They are linked in order, and then each @main runs in turn
+    #[arg(value_name = "MORE", value_hint = ValueHint::FilePath, conflicts_with = "interpret")]
+    later: Vec<PathBuf>,
     #[command(flatten)]
     arguments: Arguments,
     /// Use the reference interpreter. Of the other options it takes --heap, --stack, --fiber-stack and --nmt
@@ -47,10 +52,16 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn execute(self) -> Result<Ending, Failure> {
+    pub fn execute(mut self) -> Result<Ending, Failure> {
         self.reports.start()?;
+        self.reports.library = self.input.library_name();
+        let later = linking::read(&self.input, &self.later)?;
         let module = self.input.load()?;
-        self.arguments.check(&module)?;
+        if later.is_empty() {
+            self.arguments.check(&module)?;
+        } else {
+            input::check_runnable(&module)?;
+        }
         if self.interpret {
             return self.reports.around(&self.input.files(), || self.interpret(&module));
         }
@@ -58,16 +69,21 @@ impl Run {
         let default = if is_eager { CompileMode::Eager } else { CompileMode::Tiered };
         let options =
             self.settings.compile_options(&module, default)?.perf_map(self.reports.perf_map);
-        let options = options.interruptible(self.timeout.is_set());
+        let options = options.interruptible(self.timeout.is_set()).loading(!later.is_empty());
         let profile_out =
             self.profile_out.as_deref().map(|path| self.open_profile(path, options.compile));
         let profile_out = profile_out.transpose()?;
         let program = progress::during("compiling", || module.compile(&options))?;
 
         let mut files = self.settings.passes.files_with(&self.input);
-        files.extend(self.profile_out.clone());
-        let limits = (&self.settings.vm, &self.timeout);
-        let ending = self.reports.run(&program, limits, &self.arguments.words, &files);
+        files.extend(self.later.iter().chain(&self.profile_out).cloned());
+        let (limits, words) = ((&self.settings.vm, &self.timeout), &self.arguments.words);
+        let ending = match later.is_empty() {
+            true => self.reports.run(&program, limits, words, &files),
+            false => self.reports.run_with(&program, limits, (words, &files), |vm| {
+                Mains::link(vm, &later, words).map(|mains| move |vm: &mut Vm| mains.run(vm))
+            }),
+        };
         if let Some(((file, path), profile)) = profile_out.zip(program.profile()) {
             let written = profile.write(BufWriter::new(file));
             written.map_err(|error| Failure::Write { to: path.display().to_string(), error })?;
@@ -88,7 +104,7 @@ impl Run {
         } else if path == Path::new("-") {
             return refuse("a profile cannot go to `-`, since standard output is the program's");
         }
-        Ok((output::create_file(path, &self.input.files())?, path))
+        Ok((output::create_file(path, &[self.input.files(), self.later.clone()].concat())?, path))
     }
 
     fn interpret(&self, module: &Module) -> Result<i32, unbar::Error> {
@@ -100,6 +116,6 @@ impl Run {
         limits.heap = self.settings.vm.heap.unwrap_or(limits.heap);
         limits.stack = self.settings.vm.stack.unwrap_or(limits.stack);
         limits.fiber_stack = self.settings.vm.fiber_stack.unwrap_or(limits.fiber_stack);
-        module.interpret_command(&self.arguments.words, &mut out, limits)
+        module.interpret_granted(&self.arguments.words, &mut out, limits, Grants::all())
     }
 }

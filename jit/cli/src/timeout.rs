@@ -5,7 +5,7 @@ use std::time::Duration;
 use std::{process, thread};
 
 use clap::Args;
-use unbar::{Error, Program, TrapKind, Value, Vm};
+use unbar::{Error, Program, TrapKind, Vm};
 
 use crate::outcome::{Failure, TRAP};
 use crate::{messages, options};
@@ -38,8 +38,12 @@ impl Timeout {
         Ok(())
     }
 
-    pub fn run_main(&self, vm: &mut Vm, arguments: &[Value]) -> Result<i32, Error> {
-        let Some(limit) = self.timeout else { return vm.run_main(arguments) };
+    pub fn around(
+        &self,
+        vm: &mut Vm,
+        run: impl FnOnce(&mut Vm) -> Result<i32, Error>,
+    ) -> Result<i32, Error> {
+        let Some(limit) = self.timeout else { return run(vm) };
         let (interrupter, (running, ended)) = (vm.interrupter()?, mpsc::channel::<()>());
         let watch = move || {
             let outlasts = |time| ended.recv_timeout(time) == Err(RecvTimeoutError::Timeout);
@@ -54,7 +58,7 @@ impl Timeout {
         let watcher = watcher.map_err(|cause| {
             Error::System(format!("cannot start a thread for --timeout: {cause}"))
         })?;
-        let result = vm.run_main(arguments);
+        let result = run(vm);
         drop(running);
         drop(watcher.join());
         if matches!(&result, Err(Error::Trap(trap)) if trap.kind == TrapKind::Interrupted) {

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use indicatif::{HumanBytes, HumanCount};
-use unbar_java::Importer;
+use unbar_java::{Importer, Library};
 
 use super::comparison::Comparison;
 use super::jdk::Collector;
@@ -29,6 +29,8 @@ const MAX_BUILT_MEMORY: f64 = 0.4;
 pub const MAX_PAUSE_OF_ANY: f64 = 1.5;
 const MAX_START_UP: f64 = 0.25;
 const MAX_START_UP_OF_CLASS: f64 = 0.7;
+const MAX_START_UP_ON_JDK: f64 = 1.0;
+const MAX_BRIEF: f64 = 1.5;
 
 /// In a shorter process, start-up would decide the ratio.
 const SHORTEST_PROCESS_MS: f64 = 2000.0;
@@ -148,6 +150,7 @@ fn subjects(arena: &Arena, classes: &Path, lines: &[&String]) -> Result<Vec<Subj
         is_eager: false,
         classes: classes.into(),
         main_class: main_class.clone(),
+        library: arena.harness.options.library(),
         arguments: line.split_whitespace().map(String::from).collect(),
         heap: arena.options.heap,
         ignored: arena.options.ignore.clone(),
@@ -252,8 +255,8 @@ fn measure_classes(arena: &Arena, subject: &Subject) -> Result<(Outcome, bool)> 
 pub fn start_up(arena: &Arena) -> Result<Table> {
     let hello =
         |name| Subject { is_eager: false, ..arena.subject(name, "micro/hello.ir", "Hello", &[]) };
-    let (as_text, as_class) =
-        (hello("hello, as IR text"), Subject { ir: None, ..hello("hello, as a class") });
+    let as_text = hello("hello, as IR text");
+    let as_class = Subject { ir: None, library: Library::BuiltIn, ..hello("hello, as a class") };
     let measure = |subject: &Subject| -> Result<Outcome> {
         let mut race = Race::new(arena, subject).without_logs();
         for _ in 0..arena.harness.scaled(START_UP_SERIES, 1) {
@@ -264,12 +267,35 @@ pub fn start_up(arena: &Arena) -> Result<Table> {
         outcome.announce();
         Ok(outcome)
     };
-    let outcomes = [measure(&as_text)?, measure(&as_class)?];
+    let mut rows = vec![
+        (as_text.clone(), "as IR text", MAX_START_UP),
+        (as_class, "as a class", MAX_START_UP_OF_CLASS),
+    ];
+    if arena.harness.options.jdk.is_some() {
+        let on_jdk =
+            |name, class: &str| Subject { ir: None, main_class: class.into(), ..hello(name) };
+        rows.push((
+            on_jdk("hello, on the JDK's library", "Hello"),
+            "on the JDK's library",
+            MAX_START_UP_ON_JDK,
+        ));
+        rows.push((
+            on_jdk("a stream and a format, on it", "Brief"),
+            "with a stream and a format",
+            MAX_BRIEF,
+        ));
+    }
+    let outcomes = rows.iter().map(|(subject, ..)| measure(subject)).collect::<Result<Vec<_>>>()?;
     let mut table =
         report::with_ratios("hotspot-start-up", "Unbar over HotSpot: start-up", &outcomes);
-    let [of_text, of_class] = outcomes.each_ref().map(|it| it.ratio(Column::WholeProcess));
-    judge(&mut table, "start to exit, as IR text", of_text, MAX_START_UP);
-    judge(&mut table, "start to exit, as a class", of_class, MAX_START_UP_OF_CLASS);
+    for ((_, how, goal), outcome) in rows.iter().zip(&outcomes) {
+        judge(
+            &mut table,
+            &format!("start to exit, {how}"),
+            outcome.ratio(Column::WholeProcess),
+            *goal,
+        );
+    }
     table.note(format_args!(
         "The repeats are run {START_UP_SERIES} times over, and the medians are of them all."
     ));

@@ -171,6 +171,7 @@ impl Arena<'_> {
             is_eager: true,
             classes: self.classes(),
             main_class: java_class.into(),
+            library: self.harness.options.library(),
             arguments: arguments.iter().map(u64::to_string).collect(),
             heap: self.options.heap,
             ignored: None,
@@ -196,6 +197,7 @@ impl Arena<'_> {
         }
         let (heap, version) = (HumanBytes(heap), &self.jdk.version);
         table.note(format_args!("Both heaps are limited to {heap}. Java is {version}."));
+        table.note(format_args!("Unbar's class library: {}.", self.harness.options.library()));
         table.note(self.harness.conditions());
     }
 }

@@ -8,7 +8,7 @@ use std::process::Command;
 use anyhow::{Context, Result, bail};
 use regex_lite::Regex;
 use unbar::{Module, Value};
-use unbar_java::Importer;
+use unbar_java::{Importer, Library};
 
 #[derive(Clone)]
 pub struct Subject {
@@ -21,6 +21,7 @@ pub struct Subject {
     pub is_eager: bool,
     pub classes: PathBuf,
     pub main_class: String,
+    pub library: Library,
     pub arguments: Vec<String>,
     /// The limit on both sides, in bytes.
     pub heap: u64,
@@ -32,7 +33,9 @@ impl Subject {
     /// The module, and the arguments of its `@main`.
     pub fn load(&self) -> Result<(Module, Vec<Value>)> {
         let Some(ir) = &self.ir else {
-            let importer = Importer::new(&self.classes).main_class(&self.main_class);
+            let importer = Importer::new(&self.classes)
+                .main_class(&self.main_class)
+                .library(self.library.clone());
             return Ok((importer.arguments(&self.arguments).import()?.module, Vec::new()));
         };
         let file = ir.display().to_string();
@@ -58,9 +61,13 @@ impl Subject {
     }
 
     pub fn add_input<'c>(&self, command: &'c mut Command) -> &'c mut Command {
-        match &self.ir {
-            Some(ir) => command.arg(ir),
-            None => command.arg(&self.classes).args(["--main", &self.main_class]),
+        if let Some(ir) = &self.ir {
+            return command.arg(ir);
+        }
+        command.arg(&self.classes).args(["--main", &self.main_class]);
+        match &self.library {
+            Library::Jdk(jdk) => command.arg("--jdk").arg(jdk.home()),
+            _ => command.arg("--library=builtin"),
         }
     }
 

@@ -79,12 +79,14 @@ impl Compare {
         let comparison = experiment.measure(rows::steps(selected, self.each))?;
         comparison.warnings.iter().for_each(messages::warning);
 
-        let (title, source) = (self.arguments.title(&module), Source::of(&module));
+        let (title, source) = (self.arguments.title(&module, &self.input), Source::of(&module));
         match self.format {
             Format::Table => {
                 destination.write_styled(&tables::render(&title, &comparison, self.by, &source))
             }
-            Format::Json => destination.write_json(&data::json(&comparison, self.by)),
+            Format::Json => {
+                destination.write_json(&data::json(&comparison, self.by), self.input.library_name())
+            }
             Format::Csv => destination.write(&data::csv(&comparison, self.by)),
             Format::Html => {
                 let explanations = module.optimize_with(&options)?.explain();

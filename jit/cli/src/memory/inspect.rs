@@ -61,7 +61,7 @@ impl Inspect {
         }
         let report = Report { snapshot: &snapshot, diff };
         match self.format {
-            TextOrJson::Json => Destination::Stdout.write_json(&report),
+            TextOrJson::Json => Destination::Stdout.write_json(&report, None),
             TextOrJson::Text if self.request == Request::Baseline => {
                 let committed = self.scale.show(snapshot.total.committed);
                 let note = format!("Baseline taken, with {committed} committed.\n");

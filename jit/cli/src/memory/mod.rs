@@ -66,7 +66,7 @@ impl Tracking {
         if self.nmt.is_some() || json.is_none() {
             messages::line(report.render(Scale::default()));
         }
-        json.map_or(Ok(()), |destination| destination.write_json(&report))
+        json.map_or(Ok(()), |destination| destination.write_json(&report, None))
     }
 }
 

@@ -105,3 +105,26 @@ fn a_damaged_jar_on_the_class_path_is_named() {
     folder.unbar("check -cp lib.jar Echo").fails_with(1, "cannot read lib.jar");
     folder.unbar("import -cp lib.jar:. Echo -o lib.jar").fails_with(2, "would overwrite the input");
 }
+
+#[test]
+fn reports_name_the_library() {
+    let folder = with_echo();
+    assert_contains(&folder.unbar("compare . --static").report(), "(library: builtin)");
+    assert_contains(&folder.unbar("explain . --format json").report(), r#""library": "builtin""#);
+    folder.unbar("run . --stats -- word").says("library: builtin");
+}
+
+#[test]
+fn a_jdk_that_cannot_be_used_is_refused_with_the_way_out() {
+    let folder = with_echo();
+    folder.unbar("run . --library jdk").says("`release`").fails_with(1, "--library builtin");
+    let folder = folder.with("release", "JAVA_VERSION=\"11.0.2\"\r\n");
+    folder.unbar("run . --jdk .").fails_with(1, "it is Java 11.0.2, and only 17, 21 and 25");
+    assert_eq!(folder.unbar("run . -- word").report(), "word\n");
+    let mut for_21 = echo("Echo", "println");
+    for_21[7] = 65;
+    let folder = folder.with("release", "JAVA_VERSION=\"17\"\n").with("Echo.class", for_21);
+    assert_eq!(folder.unbar("run . -- word").report(), "word\n");
+    let folder = folder.with("release", "JAVA_VERSION=\"25\"\n");
+    folder.unbar("run .").says("cannot read its lib/modules").fails_with(1, "--library builtin");
+}

@@ -9,6 +9,7 @@ mod explain;
 mod input;
 mod java;
 mod limits;
+mod linking;
 mod memory;
 mod non_blocking;
 mod plot;
@@ -56,6 +57,8 @@ impl Folder {
 
     fn command(&self, line: &str) -> assert_cmd::Command {
         let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_unbar"));
+        // A folder that is no JDK, so that Java gets the built-in library wherever the tests run.
+        command.env("JAVA_HOME", self.0.path());
         command.current_dir(self.0.path()).env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
         command.args(line.split_whitespace());
         command
