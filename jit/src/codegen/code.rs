@@ -34,6 +34,13 @@ pub struct Waiting {
     pub catches_traps: bool,
 }
 
+/// Where a call goes on, counted from its function's start.
+pub struct Returning {
+    pub address: u32,
+    pub handler: Option<u32>,
+    pub frame_size: u32,
+}
+
 /// What each of a function's source locations stands for.
 #[derive(Default)]
 pub struct Marks {
@@ -64,6 +71,36 @@ impl Marks {
 
     pub fn origin(&self, location: SourceLoc) -> Option<Origin> {
         self.get(location).map(|mark| mark.origin)
+    }
+
+    /// Where each spill slot is, given where any slot is from the frame pointer.
+    pub fn slot_offsets(&self, offset: impl Fn(clif::StackSlot) -> i32) -> Arc<[i32]> {
+        // A slot that was never made is live at no call.
+        self.spill_slots.iter().map(|slot| slot.map_or(0, &offset)).collect()
+    }
+
+    /// `None` for a call that the runtime never sees.
+    pub fn call_site(
+        &self,
+        location: SourceLoc,
+        Returning { address, handler, frame_size }: Returning,
+        slot_offsets: &Arc<[i32]>,
+    ) -> Option<(CallSite, Origin)> {
+        let mark = self.get(location)?;
+        let (slots, catches_traps) = match &mark.kind {
+            Marked::Instruction => return None,
+            Marked::Call(Waiting { live, catches_traps }) => (live.clone(), *catches_traps),
+            Marked::Check(_) => (LiveSlots::default(), false),
+        };
+        let site = CallSite {
+            return_address: address as usize,
+            slots,
+            slot_offsets: Arc::clone(slot_offsets),
+            handler: handler.map(|offset| offset as usize),
+            catches_traps,
+            frame_size,
+        };
+        Some((site, mark.origin))
     }
 
     fn push(&mut self, mark: Mark) -> SourceLoc {
@@ -146,25 +183,15 @@ impl MachineCode {
         };
         let from_frame_pointer =
             |slot| frame.stackslots[slot].offset as i32 - frame.frame_to_fp_offset as i32;
-        // A slot that was never made is live at no call.
-        let slot_offsets: Arc<[i32]> =
-            code.marks.spill_slots.iter().map(|slot| slot.map_or(0, from_frame_pointer)).collect();
+        let slot_offsets = code.marks.slot_offsets(from_frame_pointer);
         let call_sites = buffer.call_sites().filter_map(|call| {
-            let mark = code.marks.get(code.location_at(call.ret_addr - 1)?)?;
-            let Marked::Call(Waiting { live, catches_traps }) = &mark.kind else { return None };
             let handler = call.exception_handlers.iter().find_map(|handler| match *handler {
-                FinalizedMachExceptionHandler::Default(offset) => Some(offset as usize),
+                FinalizedMachExceptionHandler::Default(offset) => Some(offset),
                 _ => None,
             });
-            let site = CallSite {
-                return_address: call.ret_addr as usize,
-                slots: live.clone(),
-                slot_offsets: Arc::clone(&slot_offsets),
-                handler,
-                catches_traps: *catches_traps,
-                frame_size: call.frame_offset.unwrap_or(frame.frame_to_fp_offset),
-            };
-            Some((site, mark.origin))
+            let frame_size = call.frame_offset.unwrap_or(frame.frame_to_fp_offset);
+            let returning = Returning { address: call.ret_addr, handler, frame_size };
+            code.marks.call_site(code.location_at(call.ret_addr - 1)?, returning, &slot_offsets)
         });
         code.call_sites = call_sites.collect();
 
@@ -174,29 +201,22 @@ impl MachineCode {
             Some(FailedCheck { offset: trap.offset, location, stub: code.marks.stub(location)? })
         });
         let checks: Vec<_> = checks.collect::<Option<_>>()?;
-        for (check, return_address) in checks.iter().zip(code.call_stubs(&checks, target)?) {
-            let site = CallSite {
-                return_address: return_address as usize,
-                slots: LiveSlots::default(),
-                slot_offsets: Arc::clone(&slot_offsets),
-                handler: None,
-                catches_traps: false,
-                frame_size: frame.frame_to_fp_offset,
-            };
-            code.call_sites.push((site, code.marks.origin(check.location)?));
+        for (check, address) in checks.iter().zip(code.call_stubs(&checks, target)?) {
+            let returning = Returning { address, handler: None, frame_size: code.frame_size };
+            code.call_sites.push(code.marks.call_site(check.location, returning, &slot_offsets)?);
         }
         code.call_sites.sort_by_key(|(site, _)| site.return_address);
         Some(code)
     }
 
     /// For code that Cranelift did not make, and that has no frame.
-    pub(super) fn of_bytes(symbol: Symbol, bytes: Vec<u8>, relocation: Relocation) -> Self {
+    pub(super) fn of_bytes(symbol: Symbol, bytes: Vec<u8>, relocations: Vec<Relocation>) -> Self {
         Self {
             symbol,
             bytes,
             alignment: WORD,
             imports: Vec::new(),
-            relocations: vec![relocation],
+            relocations,
             call_sites: Vec::new(),
             frame_size: 0,
             marks: Marks::default(),

@@ -48,5 +48,5 @@ pub fn code(target: Target, functions: usize) -> MachineCode {
     }
     let target = RelocationTarget::Symbol(Symbol::FirstCall);
     let address = Relocation { offset: ADDRESS_OFFSET, kind: Reloc::Abs8, addend: 0, target };
-    MachineCode::of_bytes(Symbol::Uncompiled, bytes, address)
+    MachineCode::of_bytes(Symbol::Uncompiled, bytes, vec![address])
 }

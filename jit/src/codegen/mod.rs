@@ -17,6 +17,7 @@ mod listing;
 pub mod probes;
 mod symbol;
 mod target;
+mod templates;
 
 use std::ops::Deref;
 use std::sync::Arc;
@@ -209,6 +210,13 @@ impl<'a> Lowering<'a> {
             }
         }
         let imports = clif.finish();
+        if self.target == Target::X86_64 && self.profiling.is_some() && !symbol.is_helper() {
+            let function = &workspace.context.func;
+            debug_assert_eq!(cranelift_codegen::verify_function(function, &*self.isa), Ok(()));
+            if let Ok(code) = templates::compile(symbol, function, &imports, &marks) {
+                return Ok(code);
+            }
+        }
         let compiled = workspace.context.compile(&*self.isa, &mut Default::default());
         if let Err(error) = compiled {
             let name = symbol.name(self.module());
