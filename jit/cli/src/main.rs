@@ -3,7 +3,7 @@
 use unbar_cli::Allocator;
 
 #[global_allocator]
-static ALLOCATOR: Allocator = Allocator::for_command();
+static ALLOCATOR: Allocator<mimalloc::MiMalloc> = Allocator::for_command();
 
 fn main() {
     unbar_cli::command::main()

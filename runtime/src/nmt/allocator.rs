@@ -18,7 +18,7 @@ use super::{scope, sites};
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Level {
-    /// Nothing. Blocks are the system allocator's own.
+    /// Nothing. Blocks have no header and no guard.
     Off,
     /// Totals for each category. Blocks are guarded.
     Summary,
@@ -84,15 +84,23 @@ fn preloaded_ledger() -> Option<&'static Ledger> {
 
 /// The system allocator, with native memory tracking. It is for `#[global_allocator]`.
 #[derive(Debug)]
-pub struct TrackingAllocator {
+pub struct TrackingAllocator<Untracked = System> {
     choose: fn() -> Level,
+    untracked: Untracked,
 }
 
 impl TrackingAllocator {
     /// `choose` is called once, at the process's first allocation, and must not itself allocate.
     /// Under the preload library, [`Level::Off`] means [`Level::Summary`].
     pub const fn new(choose: fn() -> Level) -> Self {
-        Self { choose }
+        Self::or_else(choose, System)
+    }
+}
+
+impl<Untracked: GlobalAlloc> TrackingAllocator<Untracked> {
+    /// As [`TrackingAllocator::new`], with another allocator for a process that does not track.
+    pub const fn or_else(choose: fn() -> Level, untracked: Untracked) -> Self {
+        Self { choose, untracked }
     }
 
     fn decide(&self) {
@@ -123,8 +131,8 @@ impl TrackingAllocator {
         // SAFETY: the caller vouches for the layout.
         unsafe {
             match IS_OFF.load(Relaxed) {
-                true if zeroed => System.alloc_zeroed(layout),
-                true => System.alloc(layout),
+                true if zeroed => self.untracked.alloc_zeroed(layout),
+                true => self.untracked.alloc(layout),
                 false if zeroed => self.track_zeroed(layout),
                 false => self.track_uninitialised(layout),
             }
@@ -177,7 +185,7 @@ unsafe fn resize(block: *mut u8, size: usize, ledger: &Ledger) -> *mut u8 {
 
 // SAFETY: the decision precedes every block and never changes, so each goes back to where it came
 // from. A ledger's blocks have the size and alignment asked for, and keep the latter when resized.
-unsafe impl GlobalAlloc for TrackingAllocator {
+unsafe impl<Untracked: GlobalAlloc> GlobalAlloc for TrackingAllocator<Untracked> {
     #[inline(always)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's promises are passed on.
@@ -195,7 +203,7 @@ unsafe impl GlobalAlloc for TrackingAllocator {
         // SAFETY: as in `alloc`.
         unsafe {
             match ledger() {
-                None => System.dealloc(block, layout),
+                None => self.untracked.dealloc(block, layout),
                 Some(ledger) => free(block, ledger),
             }
         }
@@ -206,7 +214,7 @@ unsafe impl GlobalAlloc for TrackingAllocator {
         // SAFETY: as in `alloc`.
         unsafe {
             match ledger() {
-                None => System.realloc(block, layout, size),
+                None => self.untracked.realloc(block, layout, size),
                 Some(ledger) => resize(block, size, ledger),
             }
         }

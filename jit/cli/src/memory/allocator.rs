@@ -1,9 +1,10 @@
 //! The command's allocator. It tracks if the options say so, and a failure is a refusal.
 
-use std::alloc::{GlobalAlloc, Layout};
+use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::io::{self, Write};
 
+use mimalloc::{MiMalloc, sys};
 use unbar::Blocking;
 use unbar::memory::TrackingAllocator;
 
@@ -12,13 +13,33 @@ use crate::outcome::REFUSED;
 use crate::runner::OPTIONS_VARIABLE;
 
 /// Rust would abort when memory runs out, and stable Rust has no hook to change that.
-pub struct Allocator(TrackingAllocator);
+pub struct Allocator<Untracked = System>(TrackingAllocator<Untracked>);
+
+impl Allocator<MiMalloc> {
+    /// Importing and compiling make many small blocks, for which the C library's allocator is slow.
+    pub const fn for_command() -> Self {
+        let prepare = || {
+            configure_mimalloc();
+            command_line::level_of("/proc/self/cmdline")
+        };
+        Self(TrackingAllocator::or_else(prepare, MiMalloc))
+    }
+}
+
+/// Filling in a huge page can cost a short run more than it saves, above all in a virtual machine. The
+/// crate's feature for this would deny them to the heap too. And under `ulimit -v` the heap needs the addresses.
+fn configure_mimalloc() {
+    const FIRST_ARENA_KIB: std::ffi::c_long = 64 << 10;
+    // SAFETY: this precedes the first allocation, so no other thread reads the options.
+    unsafe {
+        sys::mi_option_set_default(sys::mi_option_allow_thp, 0);
+        sys::mi_option_set_default(sys::mi_option_arena_reserve, FIRST_ARENA_KIB);
+        // It then leaves its pages to the kernel at exit.
+        sys::mi_option_set_default(sys::mi_option_destroy_on_exit, 2);
+    }
+}
 
 impl Allocator {
-    pub const fn for_command() -> Self {
-        Self(TrackingAllocator::new(|| command_line::level_of("/proc/self/cmdline")))
-    }
-
     pub const fn for_runner() -> Self {
         Self(TrackingAllocator::new(|| command_line::level_in_variable(OPTIONS_VARIABLE)))
     }
@@ -52,7 +73,7 @@ fn exit_for_lack_of(size: usize) -> ! {
 }
 
 // SAFETY: each block is the inner allocator's, and nothing here unwinds.
-unsafe impl GlobalAlloc for Allocator {
+unsafe impl<Untracked: GlobalAlloc> GlobalAlloc for Allocator<Untracked> {
     #[inline(always)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's promises are passed on.

@@ -197,7 +197,7 @@ impl<'a> Body<'a> {
     fn statement(&mut self, statement: &Statement) -> Step {
         let Statement { target, action, span, position, .. } = statement;
         let site = SiteData { function: self.id, line: span.line, position: position.clone() };
-        self.origin = self.pools.sites.push(site).into();
+        self.origin = self.pools.site(site).into();
         self.span = *span;
         let target = target.as_ref();
         if let Some(Target { name, ty: Some(declared) }) = target {

@@ -232,7 +232,7 @@ impl<'a, 't> Importer<'a, 't> {
         if !self.functions.contains_key(&id) {
             let (name, signature) = &self.library.functions[id];
             let (signature, own) = (signature.map(|ty| self.ty(ty)), self.ids.functions.push(id));
-            let site = self.pools.sites.push(SiteData { function: own, line: 0, position: None });
+            let site = self.pools.site(SiteData { function: own, line: 0, position: None });
             self.scope.module.functions.push(ir::Function::declared(name, signature, site.into()));
             self.functions.insert(id, own);
         }

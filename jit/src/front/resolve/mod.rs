@@ -3,6 +3,7 @@
 //! Declarations are resolved first, then each body. What an instruction may take is decided by
 //! `verify::typing`; this module finds what names mean and which types variables and literals have.
 
+mod bodies;
 mod body;
 mod classes;
 mod imports;
@@ -10,34 +11,16 @@ mod inference;
 mod instructions;
 mod limits;
 mod literals;
+mod pools;
 mod scope;
 mod signatures;
 
-use cranelift_entity::PrimaryMap;
-use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
-
 use crate::front::syntax::{self, Problem, Problems};
-use crate::ir::verify::typing::Rules;
-use crate::ir::{self, Library, LibraryIds, Site, SiteData};
+use crate::ir::{self, Library, LibraryIds};
+use pools::Pools;
 use scope::Scope;
 
 type Resolved<T> = Result<T, Problem>;
-
-/// The parts of a module that its bodies add to.
-#[derive(Default)]
-struct Pools {
-    strings: IndexSet<Box<[u8]>, FxBuildHasher>,
-    sites: PrimaryMap<Site, SiteData>,
-}
-
-impl Pools {
-    fn string(&mut self, bytes: &[u8]) -> ir::StringId {
-        let known = self.strings.get_index_of(bytes);
-        let index = known.unwrap_or_else(|| self.strings.insert_full(bytes.into()).0);
-        ir::StringId::from_u32(index as u32)
-    }
-}
 
 /// With a library it is a later module, and the ids are those of its imports.
 pub fn module(
@@ -62,13 +45,8 @@ pub fn module(
     classes::add_members(&mut scope, &order, problems);
     problems.checkpoint()?;
 
-    let rules = Rules::new(&scope.module);
     let imported = scope.module.functions.values().take(ids.functions.len()).cloned();
-    let own = (scope.module.functions.keys().skip(ids.functions.len()).zip(&tree.functions))
-        .filter_map(|(id, tree)| body::resolve(&scope, &rules, id, tree, &mut pools, problems));
-    let functions = imported.chain(own).collect();
-    problems.checkpoint()?;
-    let strings = pools.strings.into_iter().collect();
-    let module = ir::Module { functions, strings, sites: pools.sites, ..scope.module };
+    let functions = imported.chain(bodies::resolve(&scope, &tree.functions, &mut pools)?).collect();
+    let module = pools.complete(ir::Module { functions, ..scope.module });
     Ok((ir::Module { has_fibers: module.starts(ir::Runner::Fiber), ..module }, ids))
 }

@@ -58,7 +58,7 @@ fn declare_function<'t>(
     let signature = scope.signature(name, params, tree.result.as_ref())?;
     let id = scope.module.functions.next_key();
     let site = SiteData { function: id, line: name.span.line, position: tree.position.clone() };
-    let declared = ir::Function::declared(&name.text, signature, pools.sites.push(site).into());
+    let declared = ir::Function::declared(&name.text, signature, pools.site(site).into());
     let function = ir::Function { exported: tree.exported, hint: tree.hint, ..declared };
     // The host calls a later module's as it would any function.
     if function.is_main() && !scope.module.shares_vm {

@@ -71,6 +71,10 @@ impl Problems {
         }
     }
 
+    pub fn append(&mut self, later: Self) {
+        later.0.into_iter().for_each(|problem| self.add(problem));
+    }
+
     /// Runs `check` and notes its failure. Does nothing once there are enough problems.
     pub fn attempt<T>(&mut self, check: impl FnOnce() -> Result<T, Problem>) -> Option<T> {
         if self.is_full() {

@@ -1,7 +1,7 @@
 //! The typing rules of instructions and terminators, for both resolution and the verifier.
 
-use std::cell::OnceCell;
 use std::fmt::{self, Display};
+use std::sync::OnceLock;
 
 use unbar_runtime::abi::BuiltIn;
 
@@ -112,12 +112,12 @@ pub fn is_shift(op: BinaryOp) -> bool {
 pub struct Rules<'m> {
     module: &'m Module,
     /// For each class, a method that it leaves abstract.
-    unimplemented: Vec<OnceCell<Option<SelectorId>>>,
+    unimplemented: Vec<OnceLock<Option<SelectorId>>>,
 }
 
 impl<'m> Rules<'m> {
     pub fn new(module: &'m Module) -> Self {
-        Self { module, unimplemented: vec![OnceCell::new(); module.classes.len()] }
+        Self { module, unimplemented: vec![OnceLock::new(); module.classes.len()] }
     }
 
     pub fn within<'a>(&'a self, function: &'a Function) -> Typing<'a> {
