@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Callee, ClassId, Function, Inlined, Module, Op, Origin, Site, Type};
+use super::{BlockData, Callee, ClassId, Function, Inlined, Module, Op, Origin, Site, Type};
 
 /// What was counted in one function, as its author wrote that.
 #[derive(Clone, Debug, Default)]
@@ -66,12 +66,13 @@ impl Profile {
         }
     }
 
-    /// Takes the parts of `function` that never ran for unknown, if they are most of it. That is for
-    /// a run that goes on, and may have only just begun.
-    pub fn doubt(&mut self, function: &Function) {
-        let terminators = function.blocks.values().map(|data| data.terminator.origin.site);
-        let sites: Vec<_> =
-            function.insts().map(|inst| inst.origin.site).chain(terminators).collect();
+    /// Takes the sites of these blocks that never ran for unknown, if they are most of them. That is
+    /// for a run that goes on, and may have only just begun.
+    pub fn doubt<'f>(&mut self, blocks: impl Iterator<Item = &'f BlockData>) {
+        let origins = blocks.flat_map(|data| {
+            data.insts.iter().map(|inst| inst.origin).chain([data.terminator.origin])
+        });
+        let sites: Vec<_> = origins.map(|origin| origin.site).collect();
         let unrun: Vec<_> = sites.iter().filter(|&&site| self.runs(site) == Some(0)).collect();
         if unrun.len() > sites.len() / 2 {
             unrun.into_iter().for_each(|site| _ = self.runs.remove(site));

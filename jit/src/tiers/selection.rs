@@ -7,14 +7,16 @@ use std::collections::BinaryHeap;
 
 use super::{Shared, Start, lock};
 use crate::ir::{Call, Callee, FuncId, Function, Heat, Hint, Module, Origin};
-use crate::opt::analysis::{CallSite, ControlFlow, World, cold_blocks};
+use crate::opt::analysis::{
+    CallSite, ControlFlow, World, cold_blocks, failing_blocks, rare_blocks,
+};
 
 /// In instructions, besides those of the hot function.
 const BUDGET: usize = 3000;
 
 /// The largest callee that joins ...
 mod limit {
-    /// ... from code that is cold.
+    /// ... from code that is cold or that fails, if it calls nothing itself.
     pub const COLD: usize = 12;
     /// ... if it has optimised code already, which the unit would mostly make again.
     pub const OPTIMIZED: usize = 150;
@@ -58,6 +60,9 @@ impl<'a> Selection<'a> {
             let is_settled = || lock(&self.shared.installer).is_settled(Start::of(id));
             let is_worth_it = match written.hint {
                 Some(hint) => hint == Hint::Inline,
+                None if limit == limit::COLD => {
+                    size <= limit && CallSite::all(written).next().is_none()
+                }
                 None => size <= limit && (size <= limit::OPTIMIZED || !is_settled()),
             };
             if !self.module.functions[id].has_body() && size <= budget && is_worth_it {
@@ -80,17 +85,20 @@ impl<'a> Selection<'a> {
             self.module.profile.add(written, counted);
         }
         if !self.shared.saved_counts.contains_key(&id) {
-            self.module.profile.doubt(written);
+            let failing = failing_blocks(written, &ControlFlow::new(written));
+            let usual = written.blocks.iter().filter(|&(block, _)| !failing.contains(block));
+            self.module.profile.doubt(usual.map(|(_, data)| data));
         }
     }
 
     fn follow_calls(&mut self, id: FuncId) {
         let function = &self.module.functions[id];
-        let cold = cold_blocks(&self.module, function, &ControlFlow::new(function));
+        let flow = ControlFlow::new(function);
+        let rare = rare_blocks(function, &flow, &cold_blocks(&self.module, function, &flow));
         let mut found = Vec::new();
         for (point, call) in CallSite::all(function) {
             let origin = point.origin(function);
-            let is_cold = cold.contains(point.block) || self.module.heat(origin) == Heat::Seldom;
+            let is_cold = rare.contains(point.block) || self.module.heat(origin) == Heat::Seldom;
             let limit = if is_cold { limit::COLD } else { limit::ANY };
             let callees = self.callees(function, call, origin).into_iter();
             found.extend(callees.map(|(runs, callee)| (runs, limit, callee)));

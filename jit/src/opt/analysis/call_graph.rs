@@ -110,12 +110,7 @@ impl CallGraph {
         let mut graph = Search::run(module, entries, part);
         graph.reachable.sort_unstable();
 
-        let count = graph.function_count + graph.dispatches.len();
-        let edges = (graph.callees.iter())
-            .flat_map(|(caller, callees)| callees.iter().map(move |&callee| (caller, callee)));
-        let mut components = components(count, edges);
-        let runs = |function| graph.reachable.binary_search(&function).is_ok();
-        components.retain(|members| graph.function(members[0]).is_none_or(runs));
+        let components = graph.find_components();
         for members in &components {
             if members.len() > 1 || graph.callees[members[0]].contains(&members[0]) {
                 graph.recursive.extend(members.iter().copied());
@@ -133,6 +128,22 @@ impl CallGraph {
             );
         }
         graph
+    }
+
+    /// A unit may be a few functions of thousands, so this numbers only the routines that can run.
+    fn find_components(&self) -> Vec<Vec<Routine>> {
+        let dispatches = (self.function_count..).map(Routine::new).take(self.dispatches.len());
+        let routines: Vec<_> =
+            self.reachable.iter().map(|&id| id.into()).chain(dispatches).collect();
+        let number = |routine: &Routine| {
+            Routine::new(routines.binary_search(routine).expect("a callee can run"))
+        };
+        let edges = routines.iter().enumerate().flat_map(|(caller, &routine)| {
+            self.callees[routine].iter().map(move |callee| (Routine::new(caller), number(callee)))
+        });
+        let mut found = components(routines.len(), edges);
+        found.iter_mut().flatten().for_each(|member| *member = routines[member.index()]);
+        found
     }
 
     /// The routines that another module can call, directly or not, and that can call one.
