@@ -51,7 +51,7 @@ pub(crate) enum Gravity {
 
 impl Exit {
     /// The longest backtrace.
-    pub const MAX_BACKTRACE: usize = 65;
+    pub const MAX_BACKTRACE: usize = 1024;
 
     pub(crate) fn trap(code: TrapCode) -> Self {
         Self::Trap { code, backtrace: Calls::default() }

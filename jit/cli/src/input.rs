@@ -37,8 +37,9 @@ pub struct Input {
     /// The JDK to take that library from [default: JAVA_HOME, or else that of `java` on the PATH]
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     jdk: Option<PathBuf>,
+    /// The one that the import took.
     #[arg(skip)]
-    usual_library: OnceLock<Library>,
+    used_library: OnceLock<String>,
 }
 
 const WITHOUT_THAT_JDK: &str =
@@ -100,35 +101,29 @@ impl Input {
         }
     }
 
-    fn library(&self) -> Result<Library, Failure> {
-        let named = |found: Result<Jdk, unbar_java::Error>| {
-            found
-                .map(Library::Jdk)
-                .map_err(|error| Failure::Refused(format!("{error}{WITHOUT_THAT_JDK}")))
-        };
-        match (self.library, &self.jdk) {
+    fn with_library(&self, importer: Importer) -> Result<Importer, Failure> {
+        let jdk = match (self.library, &self.jdk) {
             (Some(LibraryChoice::Builtin), Some(_)) => {
-                Err(Failure::Usage("--jdk has no effect with --library builtin".into()))
+                return Err(Failure::Usage("--jdk has no effect with --library builtin".into()));
             }
-            (Some(LibraryChoice::Builtin), None) => Ok(Library::BuiltIn),
-            (_, Some(home)) => named(Jdk::open(home)),
-            (Some(LibraryChoice::Jdk), None) => named(Jdk::find()),
-            (None, None) => {
-                let importer = self.importer()?;
-                Ok(self.usual_library.get_or_init(|| importer.usual_library()).clone())
-            }
-        }
+            (Some(LibraryChoice::Builtin), None) => return Ok(importer.library(Library::BuiltIn)),
+            (None, None) => return Ok(importer.usual_library()),
+            (_, Some(home)) => Jdk::open(home),
+            (Some(LibraryChoice::Jdk), None) => Jdk::find(),
+        };
+        let jdk = jdk.map_err(|error| Failure::Refused(format!("{error}{WITHOUT_THAT_JDK}")))?;
+        Ok(importer.library(Library::Jdk(jdk)))
     }
 
-    /// What reports call the class library. None for IR.
+    /// What reports call the class library, once the program is loaded. None for IR.
     pub fn library_name(&self) -> Option<String> {
-        Some(self.is_java().then(|| self.library())?.ok()?.to_string())
+        self.used_library.get().cloned()
     }
 
     /// Any `words` go into the module as Java's `args`. Without them it reads its command line.
     pub fn import(&self, words: &[String]) -> Result<Import, Failure> {
         let _scope = scope(Category::Module);
-        let importer = self.importer()?.library(self.library()?);
+        let importer = self.with_library(self.importer()?)?;
         let importer = if words.is_empty() { importer } else { importer.arguments(words) };
         let import = progress::during("importing", || importer.import()).map_err(|error| {
             let hint = match error {
@@ -138,6 +133,7 @@ impl Input {
             };
             Failure::Refused(format!("{error}{hint}"))
         })?;
+        self.used_library.get_or_init(|| import.library.to_string());
         for cause in &import.skipped {
             messages::warning(format_args!("{cause}\nit is left off the class path"));
         }

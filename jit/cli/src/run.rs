@@ -1,6 +1,7 @@
 //! `unbar run`.
 
 use std::io::{self, BufWriter, IsTerminal, Write};
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
@@ -54,9 +55,10 @@ pub struct Run {
 impl Run {
     pub fn execute(mut self) -> Result<Ending, Failure> {
         self.reports.start()?;
-        self.reports.library = self.input.library_name();
         let later = linking::read(&self.input, &self.later)?;
-        let module = self.input.load()?;
+        // The process ends with the run, and freeing a large program would only delay that.
+        let module = ManuallyDrop::new(self.input.load()?);
+        self.reports.library = self.input.library_name();
         if later.is_empty() {
             self.arguments.check(&module)?;
         } else {
@@ -73,7 +75,8 @@ impl Run {
         let profile_out =
             self.profile_out.as_deref().map(|path| self.open_profile(path, options.compile));
         let profile_out = profile_out.transpose()?;
-        let program = progress::during("compiling", || module.compile(&options))?;
+        let program =
+            ManuallyDrop::new(progress::during("compiling", || module.compile(&options))?);
 
         let mut files = self.settings.passes.files_with(&self.input);
         files.extend(self.later.iter().chain(&self.profile_out).cloned());

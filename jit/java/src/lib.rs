@@ -38,7 +38,8 @@ pub struct Importer {
     class_path: Vec<PathBuf>,
     main_class: Option<String>,
     arguments: Option<Vec<String>>,
-    library: Library,
+    /// `None` for the [usual one](Self::usual_library).
+    library: Option<Library>,
 }
 
 /// An imported program.
@@ -47,6 +48,8 @@ pub struct Importer {
 pub struct Import {
     /// Its `@main` takes nothing, and returns the exit status.
     pub module: Module,
+    /// The class library that it was made with.
+    pub library: Library,
     /// What reachable code uses and could not be found, in the order of the names.
     pub unresolved: Vec<Unresolved>,
     /// A message for each file of the class path that is no readable jar. `java` skips those too.
@@ -66,7 +69,8 @@ pub struct Unresolved {
 impl Importer {
     /// `input` is a `.jar`, a folder of classes, or a `.class` that has its neighbours beside it.
     pub fn new(input: impl Into<PathBuf>) -> Self {
-        let (class_path, main_class, arguments, library) = Default::default();
+        let (class_path, main_class, arguments) = Default::default();
+        let library = Some(Library::BuiltIn);
         Self { input: Some(input.into()), class_path, main_class, arguments, library }
     }
 
@@ -74,7 +78,13 @@ impl Importer {
     /// [`class_path`](Self::class_path), which is the current folder until it is set.
     pub fn for_class(name: impl Into<String>) -> Self {
         let (class_path, main_class) = (vec![".".into()], Some(name.into()));
-        Self { input: None, class_path, main_class, arguments: None, library: Library::default() }
+        Self {
+            input: None,
+            class_path,
+            main_class,
+            arguments: None,
+            library: Some(Library::BuiltIn),
+        }
     }
 
     /// Sets the jars and folders that are searched after the input. As for `java`, `lib/*` stands for
@@ -105,7 +115,15 @@ impl Importer {
     /// Chooses the class library. The default is the built-in one, and [`Jdk::find`] finds another.
     #[must_use]
     pub fn library(mut self, library: Library) -> Self {
-        self.library = library;
+        self.library = Some(library);
+        self
+    }
+
+    /// Chooses the library that `unbar` takes by default. It is that of [`Jdk::find`], unless there is none
+    /// or the main class was compiled for a later release. Then it is the built-in one.
+    #[must_use]
+    pub fn usual_library(mut self) -> Self {
+        self.library = None;
         self
     }
 
@@ -115,12 +133,32 @@ impl Importer {
     ///
     /// If a file that the program needs is unreadable, damaged or too new, or there is no one `main`.
     pub fn import(&self) -> Result<Import, Error> {
-        let (class_path, main_class) = self.open()?;
+        let (mut class_path, main_class) = self.open()?;
+        if self.library.is_none()
+            && let Ok(jdk) = Jdk::find()
+            && class_path.release_of(&main_class)?.is_none_or(|needed| needed <= jdk.release())
+        {
+            class_path.library.use_jdk(&jdk)?;
+        }
         let skipped = class_path.skipped.iter().map(Error::to_string).collect();
         let name =
             self.input.as_ref().map_or(main_class.as_str().into(), |it| it.to_string_lossy());
-        let program = Program::link(class_path, &main_class, self.arguments.clone())?;
-        Ok(Import { skipped, ..emit::module(&program, &name)? })
+        let library = class_path.library.chosen();
+        let mut program = Program::link(class_path, &main_class, self.arguments.clone())?;
+        let builder = emit::module(&program, &name)?;
+        let unresolved = std::mem::take(&mut program.reach.unresolved).into_iter();
+        let unresolved =
+            unresolved.map(|(name, callers)| Unresolved { name, callers: Vec::from_iter(callers) });
+        // Verifying can use its memory again.
+        drop(program);
+        let module = builder.finish().map_err(|cause| {
+            let cause = match cause {
+                unbar::Error::Invalid(errors) => errors.without_callers().into(),
+                other => other,
+            };
+            Error::Invalid { input: name.as_ref().into(), cause: Box::new(cause) }
+        })?;
+        Ok(Import { module, library, unresolved: unresolved.collect(), skipped })
     }
 
     /// The class that [`Self::import`] starts from.
@@ -133,20 +171,9 @@ impl Importer {
         Ok(self.open()?.1)
     }
 
-    /// The library that `unbar` takes by default. It is that of [`Jdk::find`], unless there is none or the main
-    /// class was compiled for a later release. Then it is the built-in one.
-    pub fn usual_library(&self) -> Library {
-        let is_new_enough = |jdk: &Jdk| {
-            let needed =
-                self.open().and_then(|(mut class_path, main)| class_path.release_of(&main));
-            needed.ok().flatten().is_none_or(|needed| needed <= jdk.release())
-        };
-        Jdk::find().ok().filter(is_new_enough).map_or(Library::BuiltIn, Library::Jdk)
-    }
-
     fn open(&self) -> Result<(ClassPath, String), Error> {
-        let mut class_path =
-            ClassPath::open(self.input.as_deref(), &self.class_path, &self.library)?;
+        let library = self.library.as_ref().unwrap_or(&Library::BuiltIn);
+        let mut class_path = ClassPath::open(self.input.as_deref(), &self.class_path, library)?;
         let main_class = match &self.main_class {
             Some(name) => name.replace('/', "."),
             None => class_path.main_class()?,

@@ -41,7 +41,7 @@ impl Backtrace {
     }
 
     fn resolved(&self) -> &(Vec<Location>, bool) {
-        self.resolved.get_or_init(|| self.program.resolve(&self.trace))
+        self.resolved.get_or_init(|| self.program.resolve(&self.trace, crate::Trap::MAX_FRAMES))
     }
 }
 

@@ -4,7 +4,7 @@ use std::any::Any;
 
 use serde::{Deserialize, Serialize};
 use unbar_runtime::abi::TrapCode;
-use unbar_runtime::{SourceFrame, Symbols, Trace};
+use unbar_runtime::{Exit, SourceFrame, Symbols, Trace};
 
 use super::{Modules, Program};
 use crate::{Error, Location, Position, Trap, TrapKind};
@@ -51,12 +51,12 @@ impl<'a> HostFrame<'a> {
 }
 
 impl Program {
-    /// All the frames that a program could read one by one, and whether there were more.
-    pub(super) fn resolve(&self, trace: &Trace) -> (Vec<Location>, bool) {
+    /// The first frames that a program could read one by one, and whether there were more than `most`.
+    pub(super) fn resolve(&self, trace: &Trace, most: usize) -> (Vec<Location>, bool) {
         let inner = HostTrap::of(trace);
         let outer = self.loaded().backtrace(&trace.calls);
         let mut all = inner.frames.iter().map(HostFrame::location).chain(outer);
-        (all.by_ref().take(Trap::MAX_FRAMES).collect(), inner.truncated || all.next().is_some())
+        (all.by_ref().take(most).collect(), inner.truncated || all.next().is_some())
     }
 }
 
@@ -72,7 +72,7 @@ impl Symbols for Modules {
     }
 
     fn encode(&self, trace: &Trace) -> Vec<u8> {
-        let (frames, truncated) = self.program.resolve(trace);
+        let (frames, truncated) = self.program.resolve(trace, Exit::MAX_BACKTRACE);
         let (text, frames) = (HostTrap::of(trace).text, frames.iter().map(HostFrame::of).collect());
         postcard::to_allocvec(&HostTrap { text, frames, truncated }).expect("it is plain data")
     }
@@ -88,13 +88,13 @@ impl Symbols for Modules {
 
     fn frame_count(&self, trace: &Trace) -> usize {
         let outer = self.program.loaded().frame_count(&trace.calls);
-        Trap::MAX_FRAMES.min(HostTrap::of(trace).frames.len() + outer)
+        Exit::MAX_BACKTRACE.min(HostTrap::of(trace).frames.len() + outer)
     }
 
     fn frame(&self, trace: &Trace, index: usize) -> Option<SourceFrame> {
         let inner = HostTrap::of(trace).frames;
         let Location { function, line, position, .. } = match inner.get(index) {
-            _ if index >= Trap::MAX_FRAMES => return None,
+            _ if index >= Exit::MAX_BACKTRACE => return None,
             Some(frame) => frame.location(),
             None => self.program.loaded().frame(&trace.calls, index - inner.len())?,
         };

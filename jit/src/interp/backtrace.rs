@@ -11,8 +11,10 @@ use super::memory::dereference;
 use super::scheduler::Thread;
 use super::stack::Stack;
 use super::{NULL, Word};
+use crate::TrapKind;
 use crate::ir::{Exit, Site, SiteData, Type, Value};
-use crate::{Trap, TrapKind};
+
+const MAX_FRAMES: usize = unbar_runtime::Exit::MAX_BACKTRACE;
 
 impl<'m> Machine<'m> {
     /// Goes to the handler of the innermost `catch_all`. With none, it changes nothing.
@@ -72,7 +74,7 @@ impl<'m> Machine<'m> {
     }
 
     fn sites(&self, stack: &Stack) -> Vec<Site> {
-        stack.backtrace().flat_map(|at| self.module.frames(at)).take(Trap::MAX_FRAMES).collect()
+        stack.backtrace().flat_map(|at| self.module.frames(at)).take(MAX_FRAMES).collect()
     }
 
     fn make(&mut self, stack: &Stack, ty: Type, words: &[Word]) -> Result<ObjectId, TrapKind> {

@@ -190,6 +190,7 @@ impl System {
                 let text = error(number as i32).to_string();
                 self.answer(text.split(" (os error").next().unwrap_or_default())
             }
+            21 => self.answer(std::env::consts::ARCH),
             _ => Err(error(libc::ENOSYS)),
         }
     }

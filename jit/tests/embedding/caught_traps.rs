@@ -167,7 +167,7 @@ fn expect(cases: &[(i64, i64, &[u8])]) {
 
 #[test]
 fn a_trap_is_caught_with_its_frames_and_frees_its_locks_as_an_exception_does_not() {
-    let overflow = format!("stack overflow: {}", "deep ".repeat(64));
+    let overflow = format!("stack overflow: {}", "deep ".repeat(1024));
     expect(&[
         (0, 40, b"division by zero: divide fail locking guarded "),
         (1, 40, b"bad \xff: fail locking guarded "),

@@ -23,6 +23,7 @@ use crate::memory::WORD;
 use crate::{Calls, Exit};
 
 const NO_CODE: usize = usize::MAX;
+const USUAL_DEPTH: usize = 64;
 
 /// What a `Backtrace` or a `Trap` holds.
 #[derive(Clone, Debug, Default)]
@@ -100,7 +101,7 @@ impl<'t> Running<'t> {
     /// Of all the thread's calls.
     pub fn trace(&mut self) -> Trace {
         let (thread, vm, mut trace) = (self.thread, self.vm, Trace::default());
-        trace.calls.return_addresses.reserve(Exit::MAX_BACKTRACE);
+        trace.calls.return_addresses.reserve(USUAL_DEPTH);
         let frames = thread.all_frames(self.local());
         vm.extend_calls(&mut trace.calls, frames.map(|frame| frame.site.return_address));
         trace

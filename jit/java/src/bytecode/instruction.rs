@@ -198,6 +198,21 @@ impl Shuffle {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Text(pub Rc<[u8]>);
 
+impl Text {
+    /// As UTF-16. A surrogate may lack its partner, which no decoder for Rust's strings allows.
+    pub fn units(&self) -> Vec<u16> {
+        let mut units = Vec::<u16>::with_capacity(self.0.len());
+        for byte in self.0.iter().copied().map(u16::from) {
+            match (byte, units.last_mut()) {
+                (0x80..0xc0, Some(unit)) => *unit = *unit << 6 | byte & 0x3f,
+                (0x80.., _) => units.push(byte & 0x1f),
+                _ => units.push(byte),
+            }
+        }
+        units
+    }
+}
+
 impl From<&str> for Text {
     fn from(text: &str) -> Self {
         Self(cesu8::to_java_cesu8(text).into())

@@ -124,9 +124,11 @@ impl ClassPath {
                 }
             }
         }
-        let read =
-            |entry: String| self.read(&entry).map(|it| it.map(|it| (entry, it.bytes))).transpose();
-        entries.into_iter().filter_map(read).collect()
+        entries.extend(names.into_iter().filter(|name| name.ends_with(".class")));
+        let read = |entry: String| {
+            Ok(self.read(&entry)?.map_or_else(|| absent(&entry), |it| (entry.clone(), it.bytes)))
+        };
+        entries.into_iter().map(read).collect()
     }
 
     /// Fails unless `class` is there. A jar that was left out is then the likely cause.
@@ -306,4 +308,9 @@ fn the_library_passes_every_check_and_decodes_the_same_without_them() {
             (checked.decode(), trusted.decode_as(crate::bytecode::Origin::Unbar));
         assert_eq!(describe(checked.unwrap()), describe(trusted.unwrap()), "{entry}");
     }
+}
+
+/// The resource that stands for a class, or a class file, which is not there. No file's name has a zero in it.
+pub fn absent(name: &str) -> (String, Vec<u8>) {
+    (format!("\0{name}"), Vec::new())
 }

@@ -18,6 +18,8 @@ pub enum Helper {
     ArrayLike(Type),
     /// Takes an array of this element type or of a subtype, and an object. Tells whether that fits.
     Admits(Type),
+    /// `System.arraycopy` for arrays of this element type.
+    GuardedCopy(Type),
     /// `Native.copy`.
     Copy,
     /// A native method about classes.
@@ -38,6 +40,7 @@ impl Emitter<'_> {
             Helper::ObjectMethod(dispatch) => dispatch.symbol().to_string(),
             Helper::ArrayLike(element) => format!("{element}[].<new>"),
             Helper::Admits(element) => format!("{element}[].<admits>"),
+            Helper::GuardedCopy(element) => format!("{element}[].<copy>"),
             Helper::Copy => format!("{OBJECT}.<copy any>"),
             Helper::Class(_, method) | Helper::Field(_, method) | Helper::Attempt(method) => {
                 method.symbol.to_string()
@@ -65,6 +68,7 @@ impl Emitter<'_> {
                 Helper::ObjectMethod(dispatch) => self.object_method(&name, &dispatch),
                 Helper::ArrayLike(element) => self.array_like(&name, &element),
                 Helper::Admits(element) => self.admits(&name, &element),
+                Helper::GuardedCopy(element) => self.guarded_copy(&name, &element),
                 Helper::Copy => self.copy(&name),
                 Helper::Class(query, method) => self.class_query(query, &method),
                 Helper::Field(access, method) => self.field_access(access, &method),

@@ -60,8 +60,11 @@ impl<'p> Emitter<'p> {
     fn lazy_initializer(&mut self, class: &Linked) {
         let program = self.program;
         let (mut f, _) = self.function(&class.initialize_symbol(), [], &Type::Void);
-        let catches_traps =
-            program.reach.inherited_guards(&class.initialize_symbol()).contains(Guards::EXHAUSTION);
+        let catches_traps = program.classes.has_jdk()
+            || program
+                .reach
+                .inherited_guards(&class.initialize_symbol())
+                .contains(Guards::EXHAUSTION);
         let (run, leave) = (f.block("run"), f.block("leave"));
         let refuse = program.is_failure_seen(class).then(|| f.block("refuse"));
         let (failed, thrown) = handler(&mut f, "failed");

@@ -3,6 +3,7 @@
 //! A Java class is an IR class, and a method is a function. `java.lang.Object` as a type is the IR's
 //! `Object`, which includes arrays. As a superclass it is a class of its own, which has the methods.
 
+mod array_copy;
 mod array_types;
 mod body;
 mod class_table;
@@ -22,12 +23,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use unbar::builder::{FunctionBuilder, ModuleBuilder, Place, Variable};
 
 use self::helpers::Helper;
+use crate::Error;
 use crate::bytecode::{Name, Text, Type};
 use crate::ordered::{IndexMap, IndexSet};
 use crate::program::{Program, Support};
-use crate::{Error, Import, Unresolved};
 
-pub fn module(program: &Program, input: &str) -> Result<Import, Error> {
+pub fn module(program: &Program, input: &str) -> Result<ModuleBuilder, Error> {
     let mut emitter = Emitter {
         program,
         module: ModuleBuilder::new(input),
@@ -53,23 +54,7 @@ pub fn module(program: &Program, input: &str) -> Result<Import, Error> {
     emitter.main();
     emitter.declare_all();
     program.classes.check()?;
-
-    let invalid = |cause| {
-        let cause = match cause {
-            unbar::Error::Invalid(errors) => errors.without_callers().into(),
-            other => other,
-        };
-        Error::Invalid { input: input.into(), cause: Box::new(cause) }
-    };
-    let unresolved = program.reach.unresolved.iter().map(|(name, callers)| Unresolved {
-        name: name.clone(),
-        callers: callers.iter().cloned().collect(),
-    });
-    Ok(Import {
-        skipped: Vec::new(),
-        module: emitter.module.finish().map_err(invalid)?,
-        unresolved: unresolved.collect(),
-    })
+    Ok(emitter.module)
 }
 
 /// The module, and what its functions have used that is to be declared after them.

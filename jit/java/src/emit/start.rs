@@ -31,7 +31,8 @@ impl Emitter<'_> {
         } else if let Some(arguments) =
             arguments.as_ref().filter(|_| !main.signature.params.is_empty())
         {
-            args.push(make_strings(&mut f, arguments.iter().map(|it| Text::from(&**it))).into());
+            let texts = arguments.iter().map(|it| Text::from(&**it));
+            args.push(make_strings(&mut f, Support::STRINGS, texts).into());
         }
         try_call(&mut f, &*main.symbol, args, uncaught, catches_traps);
         self.end_main(&mut f, 0);

@@ -58,11 +58,20 @@ pub fn built_in_jar() -> Result<Jar, Error> {
 
 impl Reader {
     pub fn open(library: &Library) -> Result<Self, Error> {
-        let jdk = match library {
-            Library::BuiltIn => None,
-            Library::Jdk(jdk) => Some(JdkReader::open(jdk)?),
-        };
-        Ok(Self { built_in: built_in_jar()?, jdk })
+        let mut reader = Self { built_in: built_in_jar()?, jdk: None };
+        if let Library::Jdk(jdk) = library {
+            reader.use_jdk(jdk)?;
+        }
+        Ok(reader)
+    }
+
+    pub fn use_jdk(&mut self, jdk: &Jdk) -> Result<(), Error> {
+        self.jdk = Some(JdkReader::open(jdk)?);
+        Ok(())
+    }
+
+    pub fn chosen(&self) -> Library {
+        self.jdk().cloned().map_or(Library::BuiltIn, Library::Jdk)
     }
 
     pub fn jdk(&self) -> Option<&Jdk> {

@@ -8,7 +8,7 @@
 //! `synchronized` block does not: if the program is ending, no one sees that the lock stays held.
 //!
 //! The JDK has a `finally` above much of its code, and nearly all programs would be guarded throughout.
-//! So its handlers that only clean up, or that forgive an error, catch traps instead, and make the error from those.
+//! So its handlers that only clean up, or that drop an error's message, catch traps instead, and make the error from those.
 
 use super::{Classes, Support};
 use crate::bytecode::{Code, Handler, Instruction, Method, Origin, THROWABLE};
@@ -72,8 +72,11 @@ impl Guards {
                         && [THROWABLE, "java.lang.Error"].contains(&class)
                         && !only_cleans_up(code, handler)
             };
-            if origin == Origin::Jdk && (only_cleans_up(code, handler) || forgives(handler)) {
+            if origin == Origin::Jdk && only_cleans_up(code, handler) {
                 caught.own |= guards | Self::EXHAUSTION;
+            } else if drops_message(classes, method, handler) {
+                caught.own |= guards | Self::EXHAUSTION;
+                caught.passed_down |= guards & Self::ERROR;
             } else if origin == Origin::Program
                 && handler.class.as_deref().is_some_and(catches_exhaustion)
             {
@@ -110,12 +113,40 @@ pub fn only_unlocks(code: &Code, handler: &Handler) -> bool {
     handler.class.is_none() && matches!(body, Some([Store(_), Load(_), Unlock, Load(_), Throw, ..]))
 }
 
-/// Whether it catches what collections take for "not there", as when two sets are compared.
-pub fn forgives(handler: &Handler) -> bool {
-    matches!(
-        handler.class.as_deref(),
-        Some("java.lang.NullPointerException" | "java.lang.ClassCastException")
-    )
+/// Whether it is a handler in the JDK's library that shows no program the message of what it catches, so
+/// that a trap serves as well as the error.
+pub fn drops_message(classes: &Classes, method: &Method, handler: &Handler) -> bool {
+    let (Some(caught), Some(code)) = (handler.class.as_deref(), &method.code) else { return false };
+    if !classes.has_jdk() || !classes.known(&method.owner).is_library() {
+        return false;
+    }
+    // Collections take these for "not there", as when two sets are compared.
+    let forgives =
+        ["java.lang.NullPointerException", "java.lang.ClassCastException"].contains(&caught);
+    let is_fatal =
+        |class: &str| class.ends_with("Error") && class != "java.lang.ExceptionInInitializerError";
+    let catches_tested = !(Guards::caught_by(classes, handler) - Guards::ERROR).is_empty();
+    forgives
+        || catches_tested
+            && match code.instructions.get(handler.target..) {
+                Some([Instruction::Store(_), Instruction::New(class), ..]) if is_fatal(class) => {
+                    true
+                }
+                Some([Instruction::Store(local), rest @ ..]) => only_asks_class(*local, rest),
+                _ => false,
+            }
+}
+
+/// Whether nothing but `getClass` reads the local before it is next set, in the order of the code.
+fn only_asks_class(local: usize, instructions: &[Instruction]) -> bool {
+    let is_set = |it: &Instruction| matches!(it, Instruction::Store(set) if *set == local);
+    let mut pairs = instructions.array_windows().take_while(|[first, _]| !is_set(first));
+    pairs.all(|pair| match pair {
+        [Instruction::Load(read), next] if *read == local => {
+            matches!(next, Instruction::Invoke(_, callee) if &*callee.name == "getClass")
+        }
+        _ => true,
+    })
 }
 
 /// Whether it is a `finally`, or is one of those that `javac` writes to close a resource.

@@ -179,7 +179,8 @@ impl Support {
 
     pub const OF_TRAP: Self = Self("ofTrap");
     pub const RUN: Self = Self("run");
-    pub const LITERAL: Self = Self("literal");
+    pub const LITERALS: Self = Self("literals");
+    pub const STRINGS: Self = Self("strings");
     pub const ARGUMENTS: Self = Self("arguments");
     pub const CLASS_BY_ID: Self = Self("classById");
     pub const RUN_THREAD: Self = Self("runThread");

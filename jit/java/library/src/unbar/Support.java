@@ -5,9 +5,7 @@ import java.util.Objects;
 
 /** What imported code calls for the work that the JVM does itself. It must have no static initialiser. */
 public final class Support {
-    /** Every literal and interned string so far: the first `literalCount` entries. */
     private static String[] literals;
-    private static int literalCount;
     private static HashMap<String, String> interned;
     /** It is made when it is first asked for, or when any other thread is. */
     public static Thread mainThread;
@@ -15,13 +13,22 @@ public final class Support {
     private Support() {}
 
     /** Runs before any initialiser, so it must reach no literal itself. */
-    public static String literal(byte[] modifiedUtf8) {
-        if (literals == null || literalCount == literals.length) {
-            String[] longer = new String[2 * literalCount + 64];
-            if (literals != null) Native.arraycopy(literals, 0, longer, 0, literalCount);
-            literals = longer;
+    public static String[] literals(byte[] texts, int count) { return literals = strings(texts, count); }
+
+    /**
+     * Each text is in Latin-1 or else in UTF-16, and follows an `int`: twice its bytes, and one more for UTF-16.
+     * The lowest byte comes first.
+     */
+    public static String[] strings(byte[] texts, int count) {
+        String[] strings = new String[count];
+        for (int i = 0, at = 0; i < count; i++) {
+            int head = texts[at] & 0xff | (texts[at + 1] & 0xff) << 8 | (texts[at + 2] & 0xff) << 16 | texts[at + 3] << 24;
+            byte[] bytes = new byte[head >> 1];
+            Native.arraycopy(texts, at + 4, bytes, 0, bytes.length);
+            strings[i] = String.ofLiteral(bytes, head & 1);
+            at += 4 + bytes.length;
         }
-        return literals[literalCount++] = Utf8.decodeModified(modifiedUtf8);
+        return strings;
     }
 
     public static String[] arguments() {
@@ -39,7 +46,7 @@ public final class Support {
     public static synchronized String intern(String text) {
         if (interned == null) {
             interned = new HashMap<>();
-            for (int i = 0; i < literalCount; i++) interned.putIfAbsent(literals[i], literals[i]);
+            for (String literal : literals) interned.putIfAbsent(literal, literal);
         }
         String known = interned.putIfAbsent(text, text);
         return known == null ? text : known;
@@ -122,8 +129,8 @@ public final class Support {
         return new ArrayStoreException(value.getClass().getName());
     }
 
-    public static RuntimeException badIndex(int index, int length) {
-        return new ArrayIndexOutOfBoundsException(outOfBounds(index, length));
+    public static RuntimeException badIndex(int index, long length) {
+        return new ArrayIndexOutOfBoundsException(outOfBounds(index, (int) length));
     }
 
     public static RuntimeException badCast(Object object, int target) {

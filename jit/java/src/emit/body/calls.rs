@@ -6,14 +6,15 @@ use unbar::builder::{self as ir, BinaryOp, CompareOp, Operand, Query, Variable};
 
 use super::{Body, Form, Value};
 use crate::bytecode::{Instruction, Method, MethodRef, OBJECT, Type};
+use crate::emit::array_copy::ARRAY_COPY;
 use crate::emit::helpers::Helper;
 use crate::program::{Call, ClassQuery, Dispatch, Guards, Native, Support};
 
 impl Body<'_, '_> {
     pub fn invoke(&mut self, named: &MethodRef, call: &Call, args: &[Value]) -> Option<Form> {
         let result = match call {
-            Call::Direct(method) if self.is_plain_array_copy(method, args) => {
-                self.array_copy(args);
+            Call::Direct(method) if let Some(element) = copied_element(method, args) => {
+                self.typed_array_copy(element, args);
                 return None;
             }
             Call::Direct(method) => self.direct_call(method, args)?,
@@ -79,15 +80,17 @@ impl Body<'_, '_> {
         &**name != OBJECT && self.program.classes.get(name).is_some_and(|it| !it.is_interface())
     }
 
-    /// Whether this is a `System.arraycopy` that the IR's instruction can stand for.
-    fn is_plain_array_copy(&self, method: &Method, args: &[Value]) -> bool {
-        let ("java.lang.System.arraycopy", [source, _, target, ..]) = (&*method.symbol, args)
-        else {
-            return false;
-        };
-        let elements = source.ty.element().zip(target.ty.element());
-        elements.is_some_and(|(from, to)| from == to || from.is_reference() && to.is_reference())
-            && !self.guards.intersects(Guards::NULL | Guards::INDEX | Guards::STORE)
+    /// A `System.arraycopy` between arrays whose elements are at least `element`s.
+    fn typed_array_copy(&mut self, element: Type, args: &[Value]) {
+        if !self.guards.intersects(Guards::NULL | Guards::INDEX | Guards::STORE) {
+            return self.array_copy(args);
+        }
+        let operands: Vec<_> = args.iter().map(|arg| self.operand(arg, &arg.ty)).collect();
+        [0, 2]
+            .iter()
+            .for_each(|&at| self.emitter.note_widening(&args[at].ty, &Type::class(OBJECT)));
+        let helper = self.emitter.helper(Helper::GuardedCopy(element));
+        self.call(&*helper, operands);
     }
 
     fn array_copy(&mut self, args: &[Value]) {
@@ -266,5 +269,14 @@ impl Body<'_, '_> {
             Native::NotifyAll => self.f.notify_all(v[0]),
             _ => unreachable!("{native:?} has a result"),
         }
+    }
+}
+
+/// `None` unless this is a `System.arraycopy` that the IR's instruction can stand for.
+fn copied_element(method: &Method, args: &[Value]) -> Option<Type> {
+    let (ARRAY_COPY, [source, _, target, ..]) = (&*method.symbol, args) else { return None };
+    match (source.ty.element()?, target.ty.element()?) {
+        (from, to) if from.is_reference() && to.is_reference() => Some(Type::class(OBJECT)),
+        (from, to) => (from == to).then(|| from.clone()),
     }
 }

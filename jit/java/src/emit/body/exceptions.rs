@@ -7,7 +7,7 @@ use super::{Body, Form, Value};
 use crate::bytecode::{Handler, OBJECT, THROWABLE, Type};
 use crate::emit::start::handler;
 use crate::ordered::IndexMap;
-use crate::program::{Failure, Guards, Support, forgives, only_unlocks};
+use crate::program::{Failure, Guards, Support, drops_message, only_unlocks};
 
 /// The blocks that all of a method's instructions share. They are filled in last.
 #[derive(Default)]
@@ -62,7 +62,7 @@ impl Body<'_, '_> {
     pub fn catches_traps(&self) -> bool {
         let is_seen = |handler: &Handler| {
             let is_above_all = |class: &str| class == THROWABLE || class.ends_with("Error");
-            forgives(handler)
+            drops_message(&self.program.classes, self.method, handler)
                 || !only_unlocks(self.code, handler)
                     && handler.class.as_deref().is_none_or(is_above_all)
         };

@@ -18,8 +18,8 @@ use unbar::builder::{BinaryOp, Edge, FunctionBuilder, Label, Variable};
 use self::exceptions::Unwinding;
 use self::values::{Form, Value};
 use super::Emitter;
-use crate::bytecode::{Code, Damage, Instruction, Method, Type, with_locals};
-use crate::program::{Frame, Frames, Guards, Link, Linked, Links, Program, Progress};
+use crate::bytecode::{Code, Damage, Instruction, Method, THROWABLE, Type, with_locals};
+use crate::program::{Frame, Frames, Guards, Link, Linked, Links, Program, Progress, Support};
 
 const UNREACHABLE: &str = "the importer took this code for unreachable";
 
@@ -33,7 +33,12 @@ pub fn translate(emitter: &mut Emitter, method: &Method) -> Result<(), Damage> {
     let progress = program.reach.progress(method);
     let frames = Frames::infer(&program.classes, code, (&links, progress), &frame)?;
 
-    let (f, variables) = emitter.function(&method.symbol, params.clone(), &method.signature.result);
+    let result = &method.signature.result;
+    let (mut f, variables) = emitter.function(&method.symbol, params.clone(), result);
+    if &*class.name == Support::CLASS && program.classes.is_subtype(result, &Type::class(THROWABLE))
+    {
+        f.cold();
+    }
     let keeps_receiver = !code.instructions.iter().any(|it| matches!(it, Instruction::Store(0)));
     let mut body = Body {
         program,
@@ -54,6 +59,7 @@ pub fn translate(emitter: &mut Emitter, method: &Method) -> Result<(), Damage> {
         reached: FxHashSet::default(),
         pending: BTreeSet::new(),
         unwinding: Unwinding::default(),
+        new_arrays: FxHashMap::default(),
         inherited_guards: program.reach.inherited_guards(&method.symbol),
         at: 0,
         frame,
@@ -87,6 +93,8 @@ struct Body<'b, 'p> {
     pending: BTreeSet<usize>,
     unwinding: Unwinding,
     inherited_guards: Guards,
+    /// The results of `newarray`, whose types are exact, with the lengths that are constants.
+    new_arrays: FxHashMap<Variable, Option<i32>>,
 
     /// The instruction that is being translated. The rest is the state before it.
     at: usize,

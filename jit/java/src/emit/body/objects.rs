@@ -143,6 +143,7 @@ impl Body<'_, '_> {
             let is_fine = self.f.compare(CompareOp::Ge, length, 0);
             self.require(is_fine, Support::NEGATIVE_SIZE, [(length.into(), ir::Type::I32)]);
         }
+        let known_length = if let Form::Int(length) = length.form { Some(length) } else { None };
         let length = self.own_operand(length);
         let array = if self.catches_exhaustion() {
             let allocate = self.emitter.helper(Helper::Allocate(element.clone().array()));
@@ -150,6 +151,7 @@ impl Body<'_, '_> {
         } else {
             self.emitter.new_array(&mut self.f, element, length)
         };
+        self.new_arrays.insert(array, known_length);
         self.never_null(array)
     }
 
@@ -170,29 +172,41 @@ impl Body<'_, '_> {
         self.length_of(elements).into()
     }
 
-    fn index(&mut self, elements: Variable, index: &Value) -> Operand {
-        if self.guards.contains(Guards::INDEX) {
+    /// `None` unless it is the result of a `newarray`, and then its length if that is a constant.
+    fn as_new_array(&self, array: &Value) -> Option<Option<i32>> {
+        let Form::Variable(array) = array.form else { return None };
+        self.new_arrays.get(&array).copied()
+    }
+
+    fn index(&mut self, (array, elements): (&Value, Variable), index: &Value) -> Operand {
+        let (operand, length) = (self.own_operand(index), self.as_new_array(array).flatten());
+        let is_inside = matches!(index.form, Form::Int(at @ 0..) if Some(at) < length);
+        if self.guards.contains(Guards::INDEX) && !is_inside {
             // This is the IR's own test, in its width, so that the passes can drop that one.
-            let (index, length) = (self.variable(index), self.f.len(elements));
-            let wide = self.f.convert(Conversion::Convert, index, ir::Type::I64);
+            let wide: Operand = match index.form {
+                Form::Int(at) => i64::from(at).into(),
+                _ => self.f.convert(Conversion::Convert, operand.clone(), ir::Type::I64).into(),
+            };
+            let length = self.f.len(elements);
             let is_inside = self.f.compare(CompareOp::Ult, wide, length);
-            let causes = [index, self.length_of(elements)].map(|it| (it.into(), ir::Type::I32));
+            let causes = [(operand.clone(), ir::Type::I32), (length.into(), ir::Type::I64)];
             self.require(is_inside, Support::BAD_INDEX, causes);
         }
-        self.own_operand(index)
+        operand
     }
 
     pub fn load_element(&mut self, kind: &Type, array: &Value, index: &Value) -> Form {
         let (elements, element) = self.elements(kind, array);
-        let index = self.index(elements, index);
+        let index = self.index((array, elements), index);
         let stored = self.f.load(elements.element(index));
         self.widened(stored, &element)
     }
 
     pub fn store_element(&mut self, kind: &Type, array: &Value, index: &Value, value: &Value) {
         let (mut elements, mut element) = self.elements(kind, array);
-        let index = self.index(elements, index);
-        if element.is_reference() && self.guards.contains(Guards::STORE) {
+        let index = self.index((array, elements), index);
+        let is_safe = self.as_new_array(array).is_some() && self.fits(&value.ty, &element);
+        if element.is_reference() && self.guards.contains(Guards::STORE) && !is_safe {
             self.guard_store(elements, &element, value);
         }
         if !self.fits(&value.ty, &element) {

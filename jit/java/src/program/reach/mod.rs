@@ -81,7 +81,7 @@ impl Reach {
         if launch.reads_command_line() {
             search.support(Support::ARGUMENTS);
         }
-        search.support(Support::LITERAL);
+        search.support(Support::LITERALS);
         search.support(Support::UNCAUGHT);
         if classes.has_jdk() {
             search.support(Support::OF_TRAP);

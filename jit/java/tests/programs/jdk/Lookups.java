@@ -39,6 +39,18 @@ public class Lookups {
         } catch (IllegalStateException thrown) {
             trace(thrown);
         }
+        for (int depth : new int[] {300, 3000}) {
+            try {
+                descend(depth);
+            } catch (IllegalStateException thrown) {
+                show(Math.min(thrown.getStackTrace().length, 1000));
+            }
+        }
+
+        ClassLoader loader = Lookups.class.getClassLoader();
+        show(loader.getResource("no/such.txt"), loader.getResources("no/Such.class").hasMoreElements());
+        show(Lookups.class.getResource("/Lookups$Late.class").openStream().read());
+        for (String key : List.of("os.arch", "java.class.version", "java.vm.specification.version")) show(System.getProperty(key));
 
         Logger logger = Logger.getLogger("app.part");
         Logger.getLogger("app").setUseParentHandlers(false);

@@ -33,6 +33,7 @@ public final class Host {
     private static final int ENVIRONMENT = 17;
     private static final int CURRENT_FOLDER = 18;
     private static final int ERROR_TEXT = 19;
+    private static final int ARCHITECTURE = 21;
 
     // The flags of OPEN.
     public static final int READS = 1;
@@ -55,11 +56,13 @@ public final class Host {
 
     private Host() {}
 
-    /** Whether the JDK's release is below this one. */
-    public static boolean isBefore(int release) {
+    /** The JDK's, as in 25. */
+    public static int release() {
         byte[] version = Native.jdkVersion();
-        return 10 * (version[0] - '0') + version[1] - '0' < release;
+        return 10 * (version[0] - '0') + version[1] - '0';
     }
+
+    public static boolean isBefore(int release) { return release() < release; }
 
     public static long onPath(int operation, long number, String path) { return onPath(operation, number, 0, path); }
 
@@ -137,6 +140,7 @@ public final class Host {
     }
 
     public static byte[] environment() { return answer(onPath(ENVIRONMENT, 0, "")); }
+    public static String architecture() { return Utf8.decode(answer(onPath(ARCHITECTURE, 0, ""))); }
     public static String reason(long outcome) { return Utf8.decode(answer(onPath(ERROR_TEXT, -outcome, ""))); }
 
     public static String currentFolder() {

@@ -6,7 +6,6 @@ package unbar;
  */
 public final class Memory {
     public static final int ARRAY_BASE = 16;
-    public static final int REFERENCE_SIZE = 8;
 
     /** For the atomic updates of the elements that the IR has none for. */
     private static final Object LOCK = new Object();

@@ -2,7 +2,10 @@ package unbar;
 
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
+import java.net.URL;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Enumeration;
 
 /** The files of the class path that the importer took into the module, and the classes that it found to be absent. */
 public final class Resources {
@@ -13,6 +16,19 @@ public final class Resources {
         int at = find(name);
         if (at < 0) return null;
         return new ByteArrayInputStream(Native.resources(), at + 4, ClassTable.number(Native.resources(), at));
+    }
+
+    /** Null if there is none. Of class files, the module knows only those whose names are constants. */
+    public static URL locate(String name) {
+        if (find(name) >= 0) return URL.ofResource(name);
+        if (!name.endsWith(".class") || isAbsentClass(name)) return null;
+        throw Support.unsupported("getResource(\"" + name + "\")");
+    }
+
+    /** Only the first of each name is in the module. */
+    public static Enumeration<URL> locateAll(String name) {
+        URL first = locate(name);
+        return first == null ? Collections.emptyEnumeration() : Collections.enumeration(Collections.singleton(first));
     }
 
     /** The importer notes such a class as a resource that no file can be. */

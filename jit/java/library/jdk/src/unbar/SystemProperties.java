@@ -1,6 +1,5 @@
 package unbar;
 
-import java.util.Arrays;
 import java.util.Objects;
 import java.util.Properties;
 
@@ -21,11 +20,12 @@ public final class SystemProperties {
     public static synchronized Properties all() {
         if (all == null) {
             String[] keys = {
-                "file.encoding", "file.separator", "java.home", "java.io.tmpdir", "java.runtime.version",
-                "java.specification.version", "java.vendor", "java.version", "java.vm.name", "java.vm.vendor",
-                "line.separator", "native.encoding", "os.name", "path.separator", "stderr.encoding", "stdin.encoding",
-                "stdout.encoding", "sun.jnu.encoding", "user.country", "user.dir", "user.home", "user.language",
-                "user.name",
+                "file.encoding", "file.separator", "java.class.version", "java.home", "java.io.tmpdir",
+                "java.runtime.name", "java.runtime.version", "java.specification.version", "java.vendor", "java.version",
+                "java.vm.name", "java.vm.specification.version", "java.vm.vendor", "java.vm.version", "line.separator",
+                "native.encoding", "os.arch", "os.name", "path.separator", "stderr.encoding", "stdin.encoding",
+                "stdout.encoding", "sun.arch.data.model", "sun.jnu.encoding", "user.country", "user.dir", "user.home",
+                "user.language", "user.name",
             };
             Properties table = new Properties();
             for (String key : keys) table.setProperty(key, get(key));
@@ -44,9 +44,12 @@ public final class SystemProperties {
             case "os.name" -> "Linux";
             case "java.home" -> Utf8.decode(Native.jdkHome());
             case "java.io.tmpdir" -> "/tmp";
-            case "java.version", "java.runtime.version" -> Utf8.decode(Native.jdkVersion());
-            case "java.specification.version" -> Utf8.decode(Arrays.copyOf(Native.jdkVersion(), 2));
-            case "java.vendor", "java.vm.name", "java.vm.vendor" -> "Unbar";
+            case "os.arch" -> Host.architecture().equals("x86_64") ? "amd64" : Host.architecture();
+            case "sun.arch.data.model" -> "64";
+            case "java.version", "java.runtime.version", "java.vm.version" -> Utf8.decode(Native.jdkVersion());
+            case "java.specification.version", "java.vm.specification.version" -> "" + Host.release();
+            case "java.class.version" -> 44 + Host.release() + ".0";
+            case "java.vendor", "java.runtime.name", "java.vm.name", "java.vm.vendor" -> "Unbar";
             default -> null;
         };
     }

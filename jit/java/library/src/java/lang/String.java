@@ -56,6 +56,13 @@ public final class String implements Constable, ConstantDesc, Serializable, Comp
     /** A string that takes over the array. Not in the JDK. */
     public static String owning(char[] chars) { return new String(chars, 0); }
 
+    /** Not in the JDK. A character takes two bytes if `shift` is 1, and otherwise one. */
+    public static String ofLiteral(byte[] bytes, int shift) {
+        char[] chars = new char[bytes.length >> shift];
+        for (int i = 0; i < bytes.length; i++) chars[i >> shift] |= (bytes[i] & 0xff) << 8 * (i & shift);
+        return owning(chars);
+    }
+
     static String slice(char[] chars, int from, int to) {
         char[] part = new char[to - from];
         Native.arraycopy(chars, from, part, 0, part.length);

@@ -4,6 +4,7 @@ import java.io.InputStream;
 import java.io.Serializable;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
+import java.net.URL;
 import java.util.HashMap;
 import java.util.Map;
 import unbar.ClassTable;
@@ -113,9 +114,12 @@ public final class Class_<T> {
     ClassLoader getClassLoader0() { return getClassLoader(); }
     public ClassLoader getClassLoader() { return getModule().getClassLoader(); }
 
-    public InputStream getResourceAsStream(String name) {
-        if (name.startsWith("/")) return Resources.open(name.substring(1));
-        return Resources.open(getPackageName().isEmpty() ? name : getPackageName().replace('.', '/') + "/" + name);
+    public InputStream getResourceAsStream(String name) { return Resources.open(entryOf(name)); }
+    public URL getResource(String name) { return Resources.locate(entryOf(name)); }
+
+    private String entryOf(String resource) {
+        if (resource.startsWith("/")) return resource.substring(1);
+        return getPackageName().isEmpty() ? resource : getPackageName().replace('.', '/') + "/" + resource;
     }
 
     public T newInstance() {

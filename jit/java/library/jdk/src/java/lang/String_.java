@@ -7,7 +7,9 @@ public final class String_ {
 
     public String intern() { return Support.intern((String) (Object) this); }
 
-    /** It makes the literals, and so runs before any initialiser. */
+    /** It runs before any initialiser. */
+    public static String_ ofLiteral(byte[] bytes, int coder) { return new String_(bytes, (byte) coder); }
+
     public static String_ owning(char[] chars) {
         byte[] bytes = new byte[chars.length];
         int all = 0;
