@@ -16,7 +16,9 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::control_flow::components;
 use super::instances::{allocated_types, host_has_access};
 use super::{Point, World};
-use crate::ir::{Call, Callee, ClassId, ClassKind, FuncId, Function, Module, Runner, SelectorId};
+use crate::ir::{
+    Call, Callee, ClassId, ClassKind, FuncId, Function, Module, ObjectSizes, Runner, SelectorId,
+};
 
 /// What a call enters: a function, or a dispatch that passes its arguments on to one.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -186,6 +188,11 @@ impl CallGraph {
     /// `None` unless the unit is only a part of it.
     pub fn world(&self) -> Option<&World> {
         self.part.as_ref().map(|part| &*part.world)
+    }
+
+    /// The parts of a module share theirs, which take longer to find than a small part to compile.
+    pub fn object_sizes(&self, module: &Module) -> Arc<ObjectSizes> {
+        self.world().map_or_else(|| ObjectSizes::new(module).into(), |world| world.sizes.clone())
     }
 
     /// Whether the call may run code of which the unit knows nothing.

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use cranelift_entity::EntitySet;
 
 use super::{CallGraph, Writes, array_types, mortal_classes};
-use crate::ir::{ClassId, Module, Type};
+use crate::ir::{ClassId, Module, ObjectSizes, Type};
 
 pub struct World {
     /// Of the module as it was written.
@@ -17,6 +17,7 @@ pub struct World {
     pub array_types: BTreeSet<Type>,
     pub mortal_classes: Option<EntitySet<ClassId>>,
     pub writes: Arc<Writes>,
+    pub sizes: Arc<ObjectSizes>,
     /// Whether no `lock` or `unlock` can make a difference.
     pub has_idle_locks: bool,
     /// It is given, since all the code of a program must agree on it.
@@ -34,6 +35,7 @@ impl World {
             array_types: array_types(module, &calls),
             mortal_classes: mortal_classes(module, &calls),
             writes: Arc::new(Writes::new(module, &calls)),
+            sizes: Arc::new(ObjectSizes::new(module)),
             has_idle_locks: !is_threaded && locks_are_idle(module, &calls),
             calls,
             is_threaded,

@@ -14,6 +14,8 @@
 //!   store %list.head, %node             store %list.head, %node   // drops its barrier
 //! ```
 
+use std::sync::Arc;
+
 use unbar_runtime::abi::MAX_GROUP_BYTES;
 
 use super::elisions::Elisions;
@@ -27,7 +29,7 @@ use crate::opt::analysis::{CallEffects, Fact, Step};
 const LIMIT: u64 = MAX_GROUP_BYTES as u64;
 
 pub fn run(unit: &mut Unit, decisions: &mut Decisions, passes: PassSet) {
-    let sizes = ObjectSizes::new(unit.module());
+    let sizes = unit.calls().object_sizes(unit.module());
     // Barriers on targets that are fresh without folding are for `generational` to remove.
     let already_fresh = (!passes.contains(Pass::Generational)).then(|| {
         let overview = unit.overview(false);
@@ -75,7 +77,7 @@ fn remove_barriers(unit: &mut Unit, decisions: &mut Decisions, already_fresh: Op
 }
 
 struct Folder<'d> {
-    sizes: ObjectSizes,
+    sizes: Arc<ObjectSizes>,
     effects: CallEffects,
     decisions: &'d mut Decisions,
     folded: bool,

@@ -26,7 +26,7 @@ use crate::opt::analysis::escape::{self, Fate};
 use crate::opt::analysis::{Fact, Point, Step};
 
 pub fn run(unit: &mut Unit, decisions: &mut Decisions) {
-    let sizes = ObjectSizes::new(unit.module());
+    let sizes = unit.calls().object_sizes(unit.module());
     for (id, fates) in escape::fates(&unit.overview(decisions.are_wanted())) {
         // Splitting a block moves what comes later in it.
         for Fate { point, escape } in fates.into_iter().rev() {

@@ -17,6 +17,7 @@ mod graph;
 mod summary;
 
 use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
@@ -59,7 +60,7 @@ pub struct Fate {
 pub fn fates(overview: &Overview) -> BTreeMap<FuncId, Vec<Fate>> {
     let mut analysis = Analysis {
         overview,
-        sizes: ObjectSizes::new(overview.module),
+        sizes: overview.calls.object_sizes(overview.module),
         summaries: SecondaryMap::new(),
         heights: SecondaryMap::new(),
         fates: BTreeMap::new(),
@@ -72,7 +73,7 @@ pub fn fates(overview: &Overview) -> BTreeMap<FuncId, Vec<Fate>> {
 
 struct Analysis<'a> {
     overview: &'a Overview<'a>,
-    sizes: ObjectSizes,
+    sizes: Arc<ObjectSizes>,
     summaries: SecondaryMap<Routine, Summary>,
     /// The longest chain of calls that starts at each, where a cycle counts once.
     heights: SecondaryMap<Routine, u32>,
