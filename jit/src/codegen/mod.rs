@@ -210,10 +210,13 @@ impl<'a> Lowering<'a> {
             }
         }
         let imports = clif.finish();
-        if self.target == Target::X86_64 && self.profiling.is_some() && !symbol.is_helper() {
+        if let Some(&Profiling { most_bytes, .. }) = self.profiling
+            && self.target == Target::X86_64
+            && !symbol.is_helper()
+        {
             let function = &workspace.context.func;
             debug_assert_eq!(cranelift_codegen::verify_function(function, &*self.isa), Ok(()));
-            if let Ok(code) = templates::compile(symbol, function, &imports, &marks) {
+            if let Ok(code) = templates::compile(symbol, function, &imports, &marks, most_bytes) {
                 return Ok(code);
             }
         }

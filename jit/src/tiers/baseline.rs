@@ -59,6 +59,7 @@ impl Shared {
         let counters = written.into_iter().map(|block| self.counts().words.counter(id, block));
         let period = self.period();
         let loops = period.map(|_| loops::live_variables(function)).unwrap_or_default();
-        Profiling { counters: counters.collect(), period, loops }
+        let most_bytes = super::bounds::baseline_share(&self.module.functions[id]);
+        Profiling { counters: counters.collect(), period, loops, most_bytes }
     }
 }

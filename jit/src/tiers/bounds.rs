@@ -3,7 +3,7 @@
 use crate::Target;
 use crate::ir::{Function, Module};
 
-/// Baseline code takes well under half of this for each instruction, operand and edge.
+/// For each instruction, operand and edge. Baseline code keeps within half of it.
 const CODE_PER_ITEM: usize = 512;
 const LEAST_CODE: usize = 4 << 20;
 
@@ -34,6 +34,11 @@ impl Bounds {
             frame: LEAST_FRAME + FRAME_PER_VALUE * most_values,
         }
     }
+}
+
+/// The bytes of the reserved space that the baseline code of `function`, as it was written, may take.
+pub fn baseline_share(function: &Function) -> usize {
+    CODE_PER_ITEM / 2 * operand_counts(function).map(|operands| 1 + operands).sum::<usize>()
 }
 
 /// Of each instruction and terminator. A successor counts as an operand.

@@ -169,3 +169,19 @@ fn it_is_saved_as_an_eager_program_and_cannot_count() {
         assert!(matches!(loaded.module().compile(&wrong), Err(Error::Usage(_))));
     }
 }
+
+#[test]
+fn edges_that_carry_many_variables_fit_in_the_space_for_code() {
+    let each = |line: fn(usize) -> String| String::from_iter((0..60).map(line));
+    let source = format!(
+        "export func @merge(%k: i64): i64 {{\n{}  switch %k, other{}\nother:\n{}  jump done\n\
+         done:\n  %sum = 0\n{}  ret %sum\n}}\n",
+        each(|i| format!("  %v{i} = add %k, {i}\n")),
+        String::from_iter((0..20_000).map(|case| format!(", {case}: done"))),
+        each(|i| format!("  %v{i} = add %v{i}, 1\n")),
+        each(|i| format!("  %sum = add %sum, %v{i}\n")),
+    );
+    let options = CompileOptions::default().compile(CompileMode::Baseline);
+    let program = Module::parse("merge.ir", &source).unwrap().compile(&options).unwrap();
+    assert_eq!(call(&mut Vm::new(&program).unwrap(), "merge", &[3]).unwrap(), 1950);
+}

@@ -24,11 +24,15 @@ pub struct Profiling {
     pub period: Option<u64>,
     /// For each header that better code may start at, the arguments of that code.
     pub loops: FxHashMap<Block, Vec<Value>>,
+    /// Templates copy on every edge what Cranelift leaves in place. Past this size, it is for Cranelift.
+    pub most_bytes: usize,
 }
 
 impl Body<'_, '_> {
     pub(super) fn count_block(&mut self, block: Block) {
-        let Some(Profiling { counters, period, loops }) = self.lowering.profiling else { return };
+        let Some(Profiling { counters, period, loops, .. }) = self.lowering.profiling else {
+            return;
+        };
         let offset = (counters[block] * WORD as usize) as i32;
         let tables = self.clif.read_once(context_field!(tables));
         let before = self.clif.load(types::I64, Region::Tables, tables, offset);

@@ -36,6 +36,7 @@ pub fn compile(
     function: &Function,
     imports: &[Symbol],
     marks: &Marks,
+    most_bytes: usize,
 ) -> Emitted<MachineCode> {
     let places = Places::of(function)?;
     let mut emitter = Emitter {
@@ -58,6 +59,9 @@ pub fn compile(
     while let Some(block) = order.next() {
         emitter.next = order.peek().copied();
         emitter.block(block)?;
+        if emitter.code.offset() as usize > most_bytes {
+            return Err(Declined);
+        }
     }
     emitter.failed_checks()?;
     Ok(emitter.finish(symbol))

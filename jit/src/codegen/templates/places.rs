@@ -169,6 +169,7 @@ impl Places {
             return Ok(());
         }
         for value in dfg.inst_values(inst) {
+            debug_assert!(dfg.value_is_real(value), "the lowering makes no aliases");
             let life = &mut self.values[value];
             (life.end, life.uses) = (here, life.uses + 1);
         }
@@ -236,7 +237,10 @@ impl Places {
                 Place::Slot(offset)
             };
             self.values[value].place = Some(place);
+            if slots.len() > MOST_SLOTS {
+                return Err(Declined);
+            }
         }
-        if slots.len() > MOST_SLOTS { Err(Declined) } else { Ok(()) }
+        Ok(())
     }
 }
