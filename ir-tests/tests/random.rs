@@ -59,7 +59,7 @@ fn programs_are_valid_and_end_in_and_catch_every_kind_of_trap() {
     let (mut traps, mut printed) = (BTreeSet::new(), BTreeSet::new());
     let caught = "assertion failed, bad array store, bad cast, café, division by zero, \
         index out of bounds, negative array length, null reference, out of memory, \
-        stack overflow 64, unlock without lock, wait or notify without lock";
+        stack overflow 1024, unlock without lock, wait or notify without lock";
     for (seed, subject) in subjects().enumerate() {
         let file = subject.trial().test_file().unwrap_or_else(|why| panic!("seed {seed}: {why}"));
         traps.extend(

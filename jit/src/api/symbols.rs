@@ -15,6 +15,7 @@ use crate::{Error, Location, Position, Trap, TrapKind};
 struct HostTrap<'a> {
     text: &'a str,
     frames: Vec<HostFrame<'a>>,
+    /// The trace then ends with these frames, since its outer ones would follow a gap.
     truncated: bool,
 }
 
@@ -54,7 +55,7 @@ impl Program {
     /// The first frames that a program could read one by one, and whether there were more than `most`.
     pub(super) fn resolve(&self, trace: &Trace, most: usize) -> (Vec<Location>, bool) {
         let inner = HostTrap::of(trace);
-        let outer = self.loaded().backtrace(&trace.calls);
+        let outer = self.loaded().backtrace(&trace.calls).filter(|_| !inner.truncated);
         let mut all = inner.frames.iter().map(HostFrame::location).chain(outer);
         (all.by_ref().take(most).collect(), inner.truncated || all.next().is_some())
     }
@@ -87,15 +88,18 @@ impl Symbols for Modules {
     }
 
     fn frame_count(&self, trace: &Trace) -> usize {
-        let outer = self.program.loaded().frame_count(&trace.calls);
-        Exit::MAX_BACKTRACE.min(HostTrap::of(trace).frames.len() + outer)
+        let inner = HostTrap::of(trace);
+        let outer =
+            if inner.truncated { 0 } else { self.program.loaded().frame_count(&trace.calls) };
+        Exit::MAX_BACKTRACE.min(inner.frames.len() + outer)
     }
 
     fn frame(&self, trace: &Trace, index: usize) -> Option<SourceFrame> {
-        let inner = HostTrap::of(trace).frames;
+        let HostTrap { frames: inner, truncated, .. } = HostTrap::of(trace);
         let Location { function, line, position, .. } = match inner.get(index) {
             _ if index >= Exit::MAX_BACKTRACE => return None,
             Some(frame) => frame.location(),
+            None if truncated => return None,
             None => self.program.loaded().frame(&trace.calls, index - inner.len())?,
         };
         let (file, line) = position.map_or((None, line), |at| (Some(at.file), at.line));
