@@ -116,7 +116,7 @@ impl Reports {
         if let Some(destination) = files.stats {
             destination.write_json(&vm.stats(), self.library.clone())?;
         }
-        self.tracking.report(files.memory)?;
+        self.tracking.report(files.memory, self.library.clone())?;
         Ending::of(result)
     }
 
@@ -128,7 +128,7 @@ impl Reports {
     ) -> Result<Ending, Failure> {
         let files = self.open(inputs)?;
         let result = run();
-        self.tracking.report(files.memory)?;
+        self.tracking.report(files.memory, self.library.clone())?;
         Ending::of(result)
     }
 }

@@ -68,8 +68,8 @@ pub fn json(comparison: &Comparison, by: Option<By>) -> Json<'_> {
     Json { rows: rows.collect(), warnings: &comparison.warnings }
 }
 
-/// A record for each row, or with `by`, for each row and place.
-pub fn csv(comparison: &Comparison, by: Option<By>) -> Vec<u8> {
+/// A record for each row, or with `by`, for each row and place. A Java program's `library` comes last.
+pub fn csv(comparison: &Comparison, by: Option<By>, library: Option<String>) -> Vec<u8> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     let mut write = |labels: &[String], place: &[String], counts: Vec<String>| {
         let record = labels.iter().chain(place).chain(&counts);
@@ -80,9 +80,17 @@ pub fn csv(comparison: &Comparison, by: Option<By>) -> Vec<u8> {
     write(
         &["pass", "left_out"].map(String::from)[..label_count],
         &["function", "line", "position"].map(String::from)[..place_count],
-        columns(&comparison.totals[0]).map(|(name, _)| name).collect(),
+        columns(&comparison.totals[0])
+            .map(|(name, _)| name)
+            .chain(library.as_ref().map(|_| "library".into()))
+            .collect(),
     );
-    let values = |figures| columns(figures).map(|(_, count)| count.to_string()).collect();
+    let values = |figures| {
+        columns(figures)
+            .map(|(_, count)| count.to_string())
+            .chain(library.as_deref().map(as_text))
+            .collect()
+    };
     for (index, row) in comparison.rows.iter().enumerate() {
         let labels = &[row.step.name().into(), row.step.leaves_out().to_string()][..label_count];
         match by {

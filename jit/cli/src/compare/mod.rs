@@ -87,7 +87,9 @@ impl Compare {
             Format::Json => {
                 destination.write_json(&data::json(&comparison, self.by), self.input.library_name())
             }
-            Format::Csv => destination.write(&data::csv(&comparison, self.by)),
+            Format::Csv => {
+                destination.write(&data::csv(&comparison, self.by, self.input.library_name()))
+            }
             Format::Html => {
                 let explanations = module.optimize_with(&options)?.explain();
                 let page = html::Page { title, comparison: &comparison, source, explanations };

@@ -60,13 +60,17 @@ impl Tracking {
     }
 
     /// For the end of a run, while its VM still exists.
-    pub fn report(&self, json: Option<Destination>) -> Result<(), Failure> {
+    pub fn report(
+        &self,
+        json: Option<Destination>,
+        library: Option<String>,
+    ) -> Result<(), Failure> {
         let Some(snapshot) = fullest_snapshot() else { return Ok(()) };
         let report = Report { snapshot: &snapshot, diff: None };
         if self.nmt.is_some() || json.is_none() {
             messages::line(report.render(Scale::default()));
         }
-        json.map_or(Ok(()), |destination| destination.write_json(&report, None))
+        json.map_or(Ok(()), |destination| destination.write_json(&report, library))
     }
 }
 

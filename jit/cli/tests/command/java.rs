@@ -112,6 +112,9 @@ fn reports_name_the_library() {
     assert_contains(&folder.unbar("compare . --static").report(), "(library: builtin)");
     assert_contains(&folder.unbar("explain . --format json").report(), r#""library": "builtin""#);
     folder.unbar("run . --stats -- word").says("library: builtin");
+    assert_contains(&folder.unbar("compare . --static --format csv").report(), ",builtin\n");
+    folder.unbar("run . --nmt-json memory.json -- word").exits(0);
+    assert_contains(&folder.read("memory.json"), r#""library": "builtin""#);
 }
 
 #[test]
