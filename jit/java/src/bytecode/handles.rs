@@ -86,6 +86,9 @@ fn access(name: &str, values: usize, site: &Signature) -> Option<Assembler> {
     let params: Vec<_> = with_locals(&site.params, 1).collect();
     let (place, values) = params.split_at(params.len().checked_sub(values)?);
     let mut a = Assembler::default();
+    if !site.result.is_reference() && site.result != Type::Void && name != "swap" {
+        require(&mut a, "gives", &site.result);
+    }
     a.load(0);
     match *place {
         [] => a.add(Instruction::Push(Constant::Null)).int(0),
@@ -104,6 +107,7 @@ fn access(name: &str, values: usize, site: &Signature) -> Option<Assembler> {
             a.load(local).adapt(ty, &passed);
         } else {
             let wide = wide(ty);
+            require(&mut a, "takes", ty);
             a.load(0).load(local).adapt(ty, &wide);
             a.invoke(Invoke::Static, (HANDLES, "toBits"), [handle.clone(), wide], Type::Long);
         }
@@ -132,6 +136,12 @@ fn access(name: &str, values: usize, site: &Signature) -> Option<Assembler> {
         (_, wanted) => a.adapt(&given, wanted).return_value(),
     };
     Some(a)
+}
+
+/// Has `Handles` check that the call's primitive type goes with the handle's.
+fn require(a: &mut Assembler, check: &str, ty: &Type) {
+    a.load(0).int(ty.descriptor().as_bytes()[0].into());
+    a.invoke(Invoke::Static, (HANDLES, check), [Type::class(VAR_HANDLE), Type::Int], Type::Void);
 }
 
 fn wide(ty: &Type) -> Type {

@@ -7,6 +7,9 @@ use walkdir::WalkDir;
 use super::contents::Contents;
 use crate::Error;
 
+/// A class path may name a folder that holds far more than a program.
+const MOST_LISTED: usize = 10_000;
+
 pub struct Folder {
     root: PathBuf,
     /// The path of the package that `root` holds. It is empty or ends in a slash.
@@ -44,6 +47,17 @@ impl Folder {
 
     pub fn read(&self, entry: &str) -> Result<Option<Contents>, Error> {
         self.file(entry).map(|path| Contents::of(&path)).transpose()
+    }
+
+    /// The files that are no classes, without hidden ones and what cannot be read.
+    pub fn resources(&self) -> Vec<String> {
+        let walk = WalkDir::new(&self.root).min_depth(1).sort_by_file_name().into_iter();
+        let visible = walk.filter_entry(|it| !it.file_name().as_encoded_bytes().starts_with(b"."));
+        let files = visible.take(MOST_LISTED).flatten().filter(|it| it.path().is_file());
+        let entry = |path: &Path| {
+            Some(self.package.clone() + path.strip_prefix(&self.root).ok()?.to_str()?)
+        };
+        files.filter_map(|it| entry(it.path())).filter(|it| !it.ends_with(".class")).collect()
     }
 
     /// Links to folders are not followed, since they can form a cycle.

@@ -6,6 +6,7 @@ mod folder;
 mod jar;
 mod location;
 mod manifest;
+mod resources;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -15,6 +16,7 @@ use self::folder::Folder;
 pub use self::jar::Jar;
 use self::location::Location;
 use self::manifest::{MANIFEST, Manifest};
+pub use self::resources::absent;
 use crate::Error;
 use crate::bytecode::ClassFile;
 use crate::library::{Library, Reader};
@@ -95,40 +97,6 @@ impl ClassPath {
         let major =
             file.and_then(|file| Some(u16::from_be_bytes(*file.bytes.get(6..)?.first_chunk()?)));
         Ok(major.map(|major| major.saturating_sub(MAJOR_VERSION_OVER_RELEASE)))
-    }
-
-    /// The files that are no classes, each by its name. A jar gives them all. A folder may hold anything,
-    /// so it gives only those whose path ends in one of `names`, beside a class that was read or at its top.
-    /// A name may also be that of a resource bundle.
-    pub fn resources(&mut self, names: &IndexSet<String>) -> Result<Vec<(String, Vec<u8>)>, Error> {
-        let is_plain = |name: &&str| {
-            name.split('/').all(|part| !["", ".", ".."].contains(&part)) && !name.contains('\0')
-        };
-        let names: Vec<_> =
-            names.iter().map(|name| name.trim_start_matches('/')).filter(is_plain).collect();
-        let bundles = names.iter().filter(|name| !name.contains(' ')).flat_map(|name| {
-            ["", "_en", "_en_US"]
-                .map(|locale| format!("{}{locale}.properties", name.replace('.', "/")))
-        });
-        let names: Vec<_> = bundles.chain(names.iter().map(|&name| name.into())).collect();
-        let mut entries = IndexSet::default();
-        for root in &self.roots {
-            match root {
-                Root::Jar(jar) => entries.extend(jar.resources()),
-                Root::Folder(folder) => {
-                    let paths = self
-                        .packages
-                        .iter()
-                        .flat_map(|it| names.iter().map(move |name| format!("{it}{name}")));
-                    entries.extend(paths.filter(|path| folder.has_file(path)));
-                }
-            }
-        }
-        entries.extend(names.into_iter().filter(|name| name.ends_with(".class")));
-        let read = |entry: String| {
-            Ok(self.read(&entry)?.map_or_else(|| absent(&entry), |it| (entry.clone(), it.bytes)))
-        };
-        entries.into_iter().map(read).collect()
     }
 
     /// Fails unless `class` is there. A jar that was left out is then the likely cause.
@@ -308,9 +276,4 @@ fn the_library_passes_every_check_and_decodes_the_same_without_them() {
             (checked.decode(), trusted.decode_as(crate::bytecode::Origin::Unbar));
         assert_eq!(describe(checked.unwrap()), describe(trusted.unwrap()), "{entry}");
     }
-}
-
-/// The resource that stands for a class, or a class file, which is not there. No file's name has a zero in it.
-pub fn absent(name: &str) -> (String, Vec<u8>) {
-    (format!("\0{name}"), Vec::new())
 }

@@ -102,14 +102,54 @@ impl Emitter<'_> {
     }
 
     pub fn admits(&mut self, name: &str, element: &Type) -> FunctionBuilder {
-        let mut f = self.module.function(name, Some(ir::Type::BOOL));
-        let array = f.parameter("array", self.value_type(&element.clone().array()));
-        let object = f.parameter("object", ir::Type::OBJECT);
         // An array of a narrower type gets here only if the program widens that type somewhere.
         let own = self.program.classes.erased(element);
         let mut elements = self.element_types(Some(element)).to_vec();
         elements.retain(|it| *it == own || self.widened_arrays.contains(&it.clone().array()));
-        self.by_element_type(&mut f, array, &elements, |this, f, element| {
+        if elements.len() <= MOST_TESTS {
+            return self.search_admits(name, &own, &elements, None);
+        }
+        // Most arrays have the very type that the code names. This test of that is small enough to inline.
+        let (search, own_key) = (format!("{name} by search"), format!("{name} own type"));
+        self.declare_static(&own_key, &Type::Long);
+        let searcher = self.search_admits(&search, &own, &elements, Some(&own_key));
+        self.module.define(searcher);
+
+        let (mut f, [array, object]) = self.start_admits(name, &own);
+        let [usual, other] = ["usual", "other"].map(|name| f.block(name));
+        let (key, known) = (type_key(&mut f, array), f.load(Place::of_static(&own_key)));
+        let is_usual = f.compare(CompareOp::Eq, key, known);
+        f.branch(is_usual, usual, other);
+        f.switch_to(usual);
+        let fits = self.is_instance(&mut f, object, &own);
+        f.ret(Some(fits.into()));
+        f.switch_to(other);
+        let fits = f.call(&*search, [array.into(), object.into()]);
+        f.ret(Some(fits.into()));
+        f
+    }
+
+    fn start_admits(&mut self, name: &str, element: &Type) -> (FunctionBuilder, [Variable; 2]) {
+        let mut f = self.module.function(name, Some(ir::Type::BOOL));
+        let array = f.parameter("array", self.value_type(&element.clone().array()));
+        let object = f.parameter("object", ir::Type::OBJECT);
+        (f, [array, object])
+    }
+
+    /// When it meets an array of exactly `own`, it notes that in the static `own_key`.
+    fn search_admits(
+        &mut self,
+        name: &str,
+        own: &Type,
+        elements: &[Type],
+        own_key: Option<&str>,
+    ) -> FunctionBuilder {
+        let (mut f, [array, object]) = self.start_admits(name, own);
+        self.by_element_type(&mut f, array, elements, |this, f, element| {
+            if let Some(own_key) = own_key.filter(|_| element == own) {
+                let key = type_key(f, array);
+                f.store(Place::of_static(own_key), key);
+            }
             this.is_instance(f, object, element).into()
         });
         f
@@ -163,4 +203,10 @@ impl Emitter<'_> {
         f.ret(Some(id.into()));
         self.module.define(f);
     }
+}
+
+/// It differs for each type of array, and from the zero that a static starts as.
+fn type_key(f: &mut FunctionBuilder, array: Variable) -> Variable {
+    let number = f.type_number(array);
+    f.binary(BinaryOp::Add, number, 1)
 }

@@ -20,6 +20,9 @@ const MISSING: i32 = 1 << 19;
 const MEMBER: i32 = 1 << 20;
 const LOCAL: i32 = 1 << 21;
 const COMPARES_ITS_OWN: i32 = 1 << 22;
+/// It has a constructor with no parameters, and a public one.
+const PLAINLY_MADE: i32 = 1 << 23;
+const PUBLICLY_MADE: i32 = 1 << 24;
 
 const PUBLIC_FINAL_ABSTRACT: i32 = 0x411;
 /// A class file sets it, and it is no modifier.
@@ -272,7 +275,13 @@ impl Emitter<'_> {
         let compares =
             class.method("compareTo", &Signature::new([ty.clone()], Type::Int)).is_some()
                 && class.interfaces.iter().any(|it| &**it == "java.lang.Comparable");
+        let made = match class.method("<init>", &Signature::new([], Type::Void)) {
+            Some(constructor) if constructor.is_public() => PLAINLY_MADE | PUBLICLY_MADE,
+            Some(_) => PLAINLY_MADE,
+            None => 0,
+        };
         i32::from(modifiers & !SUPER)
+            | made
             | if compares { COMPARES_ITS_OWN } else { 0 }
             | place
             | if class.extends("java.lang.Record") { RECORD } else { 0 }

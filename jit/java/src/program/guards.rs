@@ -83,7 +83,9 @@ impl Guards {
                 caught.passed_down |= guards | Self::EXHAUSTION;
             } else {
                 caught.passed_down |= guards;
-                if classes.has_jdk() && handler.class.as_deref().is_none_or(|it| it == THROWABLE) {
+                let sees_it =
+                    |class: &str| class == THROWABLE || EXHAUSTION_ERRORS.contains(&class);
+                if classes.has_jdk() && handler.class.as_deref().is_none_or(sees_it) {
                     caught.own |= Self::EXHAUSTION;
                 }
             }

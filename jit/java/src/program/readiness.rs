@@ -11,6 +11,13 @@
 use super::{Guards, Linked, Program, Support};
 use crate::bytecode::Method;
 
+/// These leave code that runs even if the main class fails.
+const LATE_CODE: [&str; 3] = [
+    "java.lang.Runtime.addShutdownHook",
+    "java.lang.Thread.setUncaughtExceptionHandler",
+    "java.lang.Thread.setDefaultUncaughtExceptionHandler",
+];
+
 impl Program {
     pub fn is_lazy(&self, class: &Linked) -> bool {
         self.initializers.is_lazy(&self.classes, class)
@@ -30,13 +37,17 @@ impl Program {
         self.reach.calls.inherited(&class.initialize_symbol()).contains(Guards::ERROR)
     }
 
+    /// Whether a handler above `method` can go on after it runs out of memory or stack.
+    pub fn outlasts_exhaustion(&self, method: &Method) -> bool {
+        self.reach.calls.inherited(&method.symbol).contains(Guards::EXHAUSTION)
+    }
+
     /// Whether the main class is initialised before any thread starts. If it fails, nothing else runs.
     fn starts_alone(&self) -> bool {
         *self.starts_alone.get_or_init(|| {
-            !self.reach.calls.leads(
-                &self.launch.class.initialize_symbol(),
-                [Support::RUN_THREAD.symbol().into()],
-            )
+            let ends =
+                LATE_CODE.map(Into::into).into_iter().chain([Support::RUN_THREAD.symbol().into()]);
+            !self.reach.calls.leads(&self.launch.class.initialize_symbol(), ends)
         })
     }
 

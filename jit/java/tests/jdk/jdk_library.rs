@@ -66,6 +66,7 @@ pub fn add(suite: &mut Suite) -> io::Result<()> {
         every_form,
     );
     suite.add_on_library("jdk_library::what_is_left_out_is_named".into(), RELEASE, left_out);
+    suite.add_on_library("jdk_library::no_resource_is_falsely_absent".into(), RELEASE, resources);
     Ok(())
 }
 
@@ -149,6 +150,27 @@ fn left_out(jdk: &Jdk, library: Library) -> Result<(), Failed> {
         ),
     ] {
         let (output, found) = run(&import.module, &[word], Grants::default())?;
+        assert!(found == status && output.contains(text), "{word}: {found}, {output}");
+    }
+    Ok(())
+}
+
+fn resources(jdk: &Jdk, library: Library) -> Result<(), Failed> {
+    let folders = [TempDir::new()?, TempDir::new()?];
+    for (file, text) in [("level1.txt", ""), ("twice.txt", ""), ("texts_fr.properties", "hi=salut")]
+    {
+        folders.iter().try_for_each(|folder| fs::write(folder.path().join(file), text))?;
+    }
+    let importer = importer(jdk, "Carried", library)?;
+    let module = importer.class_path(folders.iter().map(TempDir::path)).import()?.module;
+    for (word, status, text) in [
+        ("bundle", 0, "salut"),
+        ("level2", 0, "null"),
+        ("level1", 3, "the resource level1.txt"),
+        ("several", 3, "twice.txt, which the class path has several times"),
+        ("listed", 3, "Carried$Listed, which is a class"),
+    ] {
+        let (output, found) = run(&module, &[word], Grants::default())?;
         assert!(found == status && output.contains(text), "{word}: {found}, {output}");
     }
     Ok(())

@@ -12,6 +12,8 @@ public final class ClassTable {
     public static final int MEMBER = 1 << 20;
     public static final int LOCAL = 1 << 21;
     public static final int COMPARES_ITS_OWN = 1 << 22;
+    public static final int PLAINLY_MADE = 1 << 23;
+    public static final int PUBLICLY_MADE = 1 << 24;
 
     private ClassTable() {}
 

@@ -115,11 +115,16 @@ impl Body<'_, '_> {
     /// A new array of the same real type as `array`, whose elements are at least `element`s.
     fn array_like(&mut self, array: Variable, element: &Type, length: Operand) -> Form {
         let like = match &self.emitter.element_types(Some(element))[..] {
-            [] => self.emitter.new_array(&mut self.f, element, length),
-            [only] => self.emitter.new_array(&mut self.f, only, length),
+            [] => self.allocate_array(element, length),
+            [only] => self.allocate_array(only, length),
             _ => {
                 let helper = self.emitter.helper(Helper::ArrayLike(element.clone()));
-                self.f.call(&*helper, [array.into(), length])
+                let args = [array.into(), length];
+                if self.catches_exhaustion() {
+                    self.call(&*helper, args)
+                } else {
+                    self.f.call(&*helper, args)
+                }
             }
         };
         self.never_null(like)

@@ -29,7 +29,7 @@ impl Body<'_, '_> {
         let name = self.emitter.class_name(&class.name);
         // An initialiser that was rehearsed makes few objects, and most are for its statics.
         let is_constant = &*self.method.name == "<clinit>"
-            && (class.supertypes.contains("java/lang/Enum") || !self.program.is_lazy(&self.class));
+            && (class.supertypes.contains("java.lang.Enum") || !self.program.is_lazy(&self.class));
         let object = if is_constant {
             self.f.new_immortal(&name)
         } else if self.catches_exhaustion() {
@@ -44,11 +44,20 @@ impl Body<'_, '_> {
         self.never_null(object)
     }
 
-    /// Whether a handler of the program's own would see the current instruction run out of memory.
-    fn catches_exhaustion(&self) -> bool {
-        Guards::within(&self.program.classes, self.method, self.at)
-            .passed_down
-            .contains(Guards::EXHAUSTION)
+    /// Whether the program can go on after the current instruction runs out of memory, and a handler here
+    /// must then run.
+    pub fn catches_exhaustion(&self) -> bool {
+        let here = Guards::within(&self.program.classes, self.method, self.at).passed_down;
+        here.contains(Guards::EXHAUSTION)
+            || self.catches_traps() && self.program.outlasts_exhaustion(self.method)
+    }
+
+    pub fn allocate_array(&mut self, element: &Type, length: Operand) -> Variable {
+        if !self.catches_exhaustion() {
+            return self.emitter.new_array(&mut self.f, element, length);
+        }
+        let allocate = self.emitter.helper(Helper::Allocate(element.clone().array()));
+        self.call(&*allocate, [length])
     }
 
     /// Tells an exception where it was made, which is all that it has of a stack trace.
@@ -145,12 +154,7 @@ impl Body<'_, '_> {
         }
         let known_length = if let Form::Int(length) = length.form { Some(length) } else { None };
         let length = self.own_operand(length);
-        let array = if self.catches_exhaustion() {
-            let allocate = self.emitter.helper(Helper::Allocate(element.clone().array()));
-            self.call(&*allocate, [length])
-        } else {
-            self.emitter.new_array(&mut self.f, element, length)
-        };
+        let array = self.allocate_array(element, length);
         self.new_arrays.insert(array, known_length);
         self.never_null(array)
     }

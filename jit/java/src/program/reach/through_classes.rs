@@ -94,6 +94,7 @@ impl Search<'_> {
     }
 
     /// Reaches the constructors of the program's classes that it can have a `Class` of, if it runs any such.
+    /// Of the library's it takes the collections, which factories are often given by class.
     pub(super) fn find_constructors(&mut self) {
         let maker = self.class_queries.get(&ClassQuery::Construct).cloned();
         let Some(maker) = maker.filter(|_| self.program_lookups.contains(&Lookup::Construction))
@@ -103,7 +104,15 @@ impl Search<'_> {
         let (site, signature) = (Some((&maker, Guards::empty())), Signature::new([], Type::Void));
         let known = self.class_literals.iter().chain(self.reach.instantiated.keys());
         let classes: Vec<_> = known.filter_map(|name| self.classes.get(name)).collect();
-        for class in classes.into_iter().filter(|it| !it.is_library() && !it.is_abstract()) {
+        let is_collection = |class: &Linked| {
+            ["java.util.Collection", "java.util.Map"]
+                .iter()
+                .any(|it| class.supertypes.contains(*it))
+                && self.class_literals.contains(&class.name)
+        };
+        let is_wanted =
+            |it: &Rc<Linked>| !it.is_abstract() && (!it.is_library() || is_collection(it));
+        for class in Vec::from_iter(classes.into_iter().filter(is_wanted)) {
             if let Some(constructor) = class.method("<init>", &signature).cloned()
                 && self.reach.constructors.insert(class.name.clone(), constructor.clone()).is_none()
             {
@@ -119,6 +128,7 @@ impl Search<'_> {
         let Some(lister) = self.class_queries.get(&ClassQuery::EnumValues).cloned() else { return };
         let site = Some((&lister, Guards::empty()));
         let exposed = self.class_literals.iter().chain(self.reach.instantiated.keys());
+        let exposed = exposed.chain(self.reach.arrays.iter().filter_map(Type::base_class));
         let exposed: Vec<_> = exposed.filter_map(|name| self.classes.get(name)).collect();
         for class in exposed.iter().flat_map(|class| self.classes.supertypes(class)) {
             if let Some(values) = class.enum_values()

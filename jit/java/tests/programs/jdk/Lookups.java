@@ -1,5 +1,6 @@
 import static support.Show.*;
 
+import java.lang.invoke.*;
 import java.lang.reflect.Array;
 import java.util.*;
 import java.util.logging.*;
@@ -10,6 +11,21 @@ public class Lookups {
     }
 
     enum Colour { RED, GREEN {} }
+    enum OnlyInArrays { ONE, TWO }
+
+    static class Demanding { Demanding(int wanted) {} }
+
+    public static class Failing {
+        static { if (true) throw new IllegalStateException(); }
+    }
+
+    static class Held {
+        int count;
+        final long fixed = Long.parseLong("1");
+    }
+
+    @SafeVarargs
+    static <T> Object[] constants(T... none) { return none.getClass().getComponentType().getEnumConstants(); }
 
     static Class<?> load(String name) throws Exception { return Class.forName(name); }
 
@@ -26,6 +42,21 @@ public class Lookups {
         attempt(() -> load("Lookups$Late"));
         attempt(() -> load("Lookups$Late").getDeclaredConstructor().newInstance() instanceof Late);
         attempt(() -> load("no.such.Thing"));
+        attemptType(() -> Class.forName("Lookups$Late", false, null));
+        attempt(() -> Demanding.class.getDeclaredConstructor());
+        attempt(() -> Late.class.getConstructor());
+        for (int i = 0; i < 2; i++) attemptType(() -> Failing.class.getConstructor().newInstance());
+        attempt(() -> ArrayList.class.getConstructor().newInstance());
+        show(Arrays.toString(Lookups.<OnlyInArrays>constants()), List.class.getPackage().getName(), int[].class.getPackage());
+
+        Held held = new Held();
+        VarHandle count = MethodHandles.lookup().findVarHandle(Held.class, "count", int.class);
+        VarHandle fixed = MethodHandles.lookup().findVarHandle(Held.class, "fixed", long.class);
+        count.set(held, 'a');
+        attemptType(() -> count.set(held, (Object) 7L));
+        attemptType(() -> fixed.set(held, 2L));
+        show((double) count.get(held), held.fixed);
+
         for (Class<?> type : new Class<?>[] {int.class, String[][].class, Late.class, Colour.GREEN.getClass(), Map.Entry.class, ArrayList.class}) {
             show(type.getTypeName(), type.getCanonicalName(), type.getPackageName(), type.isAnonymousClass(), type.isEnum(), type.getSuperclass());
             show(Object.class.isAssignableFrom(type), List.class.isAssignableFrom(type), Object[].class.isAssignableFrom(type), Arrays.asList(type.getInterfaces()));

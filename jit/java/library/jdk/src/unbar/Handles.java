@@ -20,6 +20,37 @@ public final class Handles {
         return Memory.ARRAY_BASE + (long) i * h.stride;
     }
 
+    // These take the letter of the primitive type that a call has. One type must widen to the other.
+
+    public static void takes(VarHandle h, int letter) {
+        if (letter != h.letter && !widens(letter, h.letter)) throw wrongType();
+    }
+
+    public static void gives(VarHandle h, int letter) {
+        if (letter != h.letter && !h.holdsReferences && !widens(h.letter, letter)) throw wrongType();
+    }
+
+    private static boolean widens(int from, int to) { return rank(from) > 0 && to != 'C' && rank(from) < rank(to); }
+
+    private static int rank(int letter) {
+        return switch (letter) {
+            case 'B' -> 1;
+            case 'S', 'C' -> 2;
+            case 'I' -> 3;
+            case 'J' -> 4;
+            case 'F' -> 5;
+            case 'D' -> 6;
+            default -> 0;
+        };
+    }
+
+    private static RuntimeException wrongType() { throw Support.unsupported("an access through a VarHandle of another type"); }
+
+    private static long writableOffset(VarHandle h, Object o, int i) {
+        if (h.isFinal) throw new UnsupportedOperationException();
+        return offset(h, o, i);
+    }
+
     // Bits are kept as an `int` or a `long` of the handle's type would be widened.
 
     private static long fitted(VarHandle h, long bits) {
@@ -48,9 +79,18 @@ public final class Handles {
     }
 
     private static long unboxed(VarHandle h, Object x) {
+        int letter = letterOf(Objects.requireNonNull(x));
+        if (letter != h.letter && !widens(letter, h.letter)) throw new ClassCastException();
         if (x instanceof Boolean truth) return truth ? 1 : 0;
-        if (x instanceof Character letter) return toBits(h, letter.charValue());
+        if (x instanceof Character c) return toBits(h, c.charValue());
         return isFloating(h) ? toBits(h, ((Number) x).doubleValue()) : ((Number) x).longValue();
+    }
+
+    private static int letterOf(Object box) {
+        if (box instanceof Integer || box instanceof Long) return box instanceof Integer ? 'I' : 'J';
+        if (box instanceof Float || box instanceof Double) return box instanceof Float ? 'F' : 'D';
+        if (box instanceof Byte || box instanceof Short) return box instanceof Byte ? 'B' : 'S';
+        return box instanceof Character ? 'C' : box instanceof Boolean ? 'Z' : 'L';
     }
 
     private static long sum(VarHandle h, long a, long b) {
@@ -62,11 +102,11 @@ public final class Handles {
     }
 
     public static void setBits(VarHandle h, Object o, int i, long x) {
-        Memory.put(o, offset(numeric(h), o, i), h.size, ordered(h, x));
+        Memory.put(o, writableOffset(numeric(h), o, i), h.size, ordered(h, x));
     }
 
     public static boolean swapBits(VarHandle h, Object o, int i, long expected, long x) {
-        return Memory.swap(o, offset(numeric(h), o, i), h.size, ordered(h, expected), ordered(h, x));
+        return Memory.swap(o, writableOffset(numeric(h), o, i), h.size, ordered(h, expected), ordered(h, x));
     }
 
     private static VarHandle numeric(VarHandle h) {
@@ -137,12 +177,12 @@ public final class Handles {
     }
 
     public static void setObject(VarHandle h, Object o, int i, Object x) {
-        if (h.holdsReferences) Memory.putReference(o, offset(h, o, i), x);
+        if (h.holdsReferences) Memory.putReference(o, writableOffset(h, o, i), x);
         else setBits(h, o, i, unboxed(h, x));
     }
 
     public static boolean swapObject(VarHandle h, Object o, int i, Object expected, Object x) {
-        if (h.holdsReferences) return Memory.swapReference(o, offset(h, o, i), expected, x);
+        if (h.holdsReferences) return Memory.swapReference(o, writableOffset(h, o, i), expected, x);
         return swapBits(h, o, i, unboxed(h, expected), unboxed(h, x));
     }
 

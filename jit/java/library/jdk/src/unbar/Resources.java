@@ -13,22 +13,29 @@ public final class Resources {
 
     /** Null if there is none. */
     public static InputStream open(String name) {
-        int at = find(name);
+        int at = require(name);
         if (at < 0) return null;
         return new ByteArrayInputStream(Native.resources(), at + 4, ClassTable.number(Native.resources(), at));
     }
 
-    /** Null if there is none. Of class files, the module knows only those whose names are constants. */
-    public static URL locate(String name) {
-        if (find(name) >= 0) return URL.ofResource(name);
-        if (!name.endsWith(".class") || isAbsentClass(name)) return null;
-        throw Support.unsupported("getResource(\"" + name + "\")");
-    }
+    /** Null if there is none. */
+    public static URL locate(String name) { return require(name) < 0 ? null : URL.ofResource(name); }
 
-    /** Only the first of each name is in the module. */
     public static Enumeration<URL> locateAll(String name) {
         URL first = locate(name);
-        return first == null ? Collections.emptyEnumeration() : Collections.enumeration(Collections.singleton(first));
+        if (first == null) return Collections.emptyEnumeration();
+        if (isLeftOut(name)) throw Support.unsupported("getResources of " + name + ", which the class path has several times");
+        return Collections.enumeration(Collections.singleton(first));
+    }
+
+    /** Whether the class path has a file of this name that the module lacks. */
+    public static boolean isLeftOut(String name) { return find("\0\0" + name) >= 0; }
+
+    /** Negative only if the class path has no such file. */
+    private static int require(String name) {
+        int at = find(name);
+        if (at >= 0 || !(name.endsWith(".class") ? !isAbsentClass(name) : isLeftOut(name))) return at;
+        throw Support.unsupported("the resource " + name + ", whose name is no constant of the program");
     }
 
     /** The importer notes such a class as a resource that no file can be. */

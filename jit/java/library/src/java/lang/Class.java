@@ -7,6 +7,7 @@ import java.lang.reflect.GenericDeclaration;
 import java.lang.reflect.Type;
 import unbar.ClassTable;
 import unbar.Native;
+import unbar.Support;
 
 public final class Class<T> implements Constable, GenericDeclaration, Serializable, Type, TypeDescriptor.OfField {
     private final int id;
@@ -44,7 +45,13 @@ public final class Class<T> implements Constable, GenericDeclaration, Serializab
     public String getSimpleName() { return ClassTable.text(ClassTable.simpleName(id)); }
     public Class<? super T> getSuperclass() { return (Class<? super T>) byId(ClassTable.superclass(knownId())); }
     public Class<?> getComponentType() { return byId(ClassTable.element(id)); }
-    public T[] getEnumConstants() { return (T[]) Native.enumValues(knownId()); }
+
+    public T[] getEnumConstants() {
+        T[] values = (T[]) Native.enumValues(knownId());
+        if (values == null && isEnum()) throw Support.unsupported("the constants of an enum that the program never names");
+        return values;
+    }
+
     public boolean isInterface() { return has(ClassTable.INTERFACE); }
     public boolean isArray() { return has(ClassTable.ARRAY); }
     public boolean isPrimitive() { return has(ClassTable.PRIMITIVE); }

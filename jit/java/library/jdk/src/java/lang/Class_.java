@@ -36,9 +36,14 @@ public final class Class_<T> {
 
     public static int idOf(Class<?> type) { return ((Class_<?>) (Object) type).knownId(); }
 
-    public static Class<?> forName(String name) throws ClassNotFoundException { return forName(name, true, null); }
+    public static Class<?> forName(String name) throws ClassNotFoundException { return named(name, true); }
 
     public static Class<?> forName(String name, boolean initializes, ClassLoader loader) throws ClassNotFoundException {
+        if (loader == null && named(name, false).getClassLoader() != null) throw new ClassNotFoundException(name.replace('.', '/'));
+        return named(name, initializes);
+    }
+
+    private static Class<?> named(String name, boolean initializes) throws ClassNotFoundException {
         for (int id = 0; id < ClassTable.count(); id++) {
             if ((ClassTable.flags(id) & (ClassTable.MISSING | ClassTable.PRIMITIVE)) != 0) continue;
             if (!Fields.isText(ClassTable.name(id), name)) continue;
@@ -110,6 +115,7 @@ public final class Class_<T> {
         return isPrimitive() ? "java.lang" : getName().substring(0, Math.max(getName().lastIndexOf('.'), 0));
     }
 
+    public Package getPackage() { return isArray() || isPrimitive() ? null : Package.named(getPackageName()); }
     public Module getModule() { return Traces.isOfJdk(getPackageName() + ".") ? Module.BASE : Module.UNNAMED; }
     ClassLoader getClassLoader0() { return getClassLoader(); }
     public ClassLoader getClassLoader() { return getModule().getClassLoader(); }
@@ -128,10 +134,17 @@ public final class Class_<T> {
         return (T) made;
     }
 
-    public Constructor<T> getConstructor(Class<?>... parameters) { return getDeclaredConstructor(parameters); }
+    public Constructor<T> getConstructor(Class<?>... parameters) throws NoSuchMethodException {
+        return constructor(ClassTable.PUBLICLY_MADE, parameters);
+    }
 
-    public Constructor<T> getDeclaredConstructor(Class<?>... parameters) {
+    public Constructor<T> getDeclaredConstructor(Class<?>... parameters) throws NoSuchMethodException {
+        return constructor(ClassTable.PLAINLY_MADE, parameters);
+    }
+
+    private Constructor<T> constructor(int flag, Class<?>[] parameters) throws NoSuchMethodException {
         if (parameters != null && parameters.length > 0) throw Support.unsupported("reflection on a constructor's parameters");
+        if (!has(flag)) throw new NoSuchMethodException(getName() + ".<init>()");
         return new Constructor<>((Class<T>) byId(id));
     }
 

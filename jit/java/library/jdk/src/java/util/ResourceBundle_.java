@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import unbar.Resources;
+import unbar.Support;
 
 public abstract class ResourceBundle_ {
     protected ResourceBundle parent;
@@ -30,6 +31,7 @@ public abstract class ResourceBundle_ {
 
     /** Gives `parent` if there is no such file. */
     private static ResourceBundle read(String path, Locale locale, ResourceBundle parent) {
+        if (Resources.isLeftOut(path + ".class")) throw Support.unsupported("the resource bundle " + path + ", which is a class");
         InputStream file = Resources.open(path + ".properties");
         if (file == null) return parent;
         try {

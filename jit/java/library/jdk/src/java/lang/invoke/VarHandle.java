@@ -12,6 +12,9 @@ public final class VarHandle {
     // None of these is in the JDK.
     public final Class<?> type;
     public final boolean holdsReferences;
+    /** The first letter of the type's descriptor. */
+    public final int letter;
+    public final boolean isFinal;
     public final int size;
     /** That of the field, or 0 for elements. */
     public final long offset;
@@ -24,6 +27,8 @@ public final class VarHandle {
         type = field.getType();
         holdsReferences = !type.isPrimitive();
         size = Memory.sizeOf(type);
+        letter = letterOf(type);
+        isFinal = Modifier.isFinal(field.getModifiers());
         offset = field.offset();
         stride = 0;
         isStatic = Modifier.isStatic(field.getModifiers());
@@ -34,10 +39,20 @@ public final class VarHandle {
         this.type = type;
         holdsReferences = !type.isPrimitive();
         size = Memory.sizeOf(type);
+        letter = letterOf(type);
+        isFinal = false;
         offset = 0;
         stride = viewsBytes ? 1 : size;
         isStatic = false;
         this.isReversed = isReversed;
+    }
+
+    private static int letterOf(Class<?> type) {
+        if (!type.isPrimitive()) return 'L';
+        if (type == int.class || type == long.class) return type == int.class ? 'I' : 'J';
+        if (type == float.class || type == double.class) return type == float.class ? 'F' : 'D';
+        if (type == byte.class || type == short.class) return type == byte.class ? 'B' : 'S';
+        return type == char.class ? 'C' : 'Z';
     }
 
     public Class<?> varType() { return type; }

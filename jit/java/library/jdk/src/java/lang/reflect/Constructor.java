@@ -16,6 +16,8 @@ public final class Constructor<T> {
             return owner.newInstance();
         } catch (Throwable thrown) {
             if (thrown instanceof ExceptionInInitializerError error) throw error;
+            boolean failedBefore = ("Could not initialize class " + owner.getName()).equals(thrown.getMessage());
+            if (thrown instanceof NoClassDefFoundError error && failedBefore) throw error;
             throw new InvocationTargetException(thrown);
         }
     }
