@@ -39,8 +39,8 @@ impl ClassPath {
             let later = own.into_iter().filter(|entry| !taken.insert(entry.clone()));
             notes.extend(later.map(|entry| left_out(&entry)));
         }
-        for class in bundles.iter().map(|name| format!("{name}.class")) {
-            notes.extend(self.read(&class)?.map(|_| left_out(&class)));
+        for name in &bundles {
+            notes.extend(self.read(&format!("{name}.class"))?.map(|_| bundle_class(name)));
         }
         taken.extend(names.into_iter().filter(|name| name.ends_with(".class")).map(String::from));
         let read = |entry: String| {
@@ -66,4 +66,9 @@ pub fn absent(name: &str) -> Resource {
 /// The same for a file that is there, but not in the module.
 fn left_out(name: &str) -> Resource {
     (format!("\0\0{name}"), Vec::new())
+}
+
+/// The same for a class that the name of a bundle would find.
+fn bundle_class(name: &str) -> Resource {
+    (format!("\0\0\0{name}"), Vec::new())
 }

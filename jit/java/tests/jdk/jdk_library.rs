@@ -166,6 +166,7 @@ fn resources(jdk: &Jdk, library: Library) -> Result<(), Failed> {
     for (word, status, text) in [
         ("bundle", 0, "salut"),
         ("level2", 0, "null"),
+        ("once", 0, "true"),
         ("level1", 3, "the resource level1.txt"),
         ("several", 3, "twice.txt, which the class path has several times"),
         ("listed", 3, "Carried$Listed, which is a class"),

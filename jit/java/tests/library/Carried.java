@@ -10,6 +10,7 @@ public class Carried {
             case "bundle" -> ResourceBundle.getBundle("texts", Locale.FRENCH).getString("hi");
             case "listed" -> ResourceBundle.getBundle("Carried$Listed").getLocale();
             case "several" -> Carried.class.getClassLoader().getResources("twice.txt").hasMoreElements();
+            case "once" -> Carried.class.getClassLoader().getResources("Carried$Listed.class").hasMoreElements();
             default -> Carried.class.getResourceAsStream(args[0] + ".txt");
         });
     }

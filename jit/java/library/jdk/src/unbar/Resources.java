@@ -29,7 +29,9 @@ public final class Resources {
     }
 
     /** Whether the class path has a file of this name that the module lacks. */
-    public static boolean isLeftOut(String name) { return find("\0\0" + name) >= 0; }
+    private static boolean isLeftOut(String name) { return find("\0\0" + name) >= 0; }
+
+    public static boolean isBundleClass(String path) { return find("\0\0\0" + path) >= 0; }
 
     /** Negative only if the class path has no such file. */
     private static int require(String name) {

@@ -31,7 +31,7 @@ public abstract class ResourceBundle_ {
 
     /** Gives `parent` if there is no such file. */
     private static ResourceBundle read(String path, Locale locale, ResourceBundle parent) {
-        if (Resources.isLeftOut(path + ".class")) throw Support.unsupported("the resource bundle " + path + ", which is a class");
+        if (Resources.isBundleClass(path)) throw Support.unsupported("the resource bundle " + path + ", which is a class");
         InputStream file = Resources.open(path + ".properties");
         if (file == null) return parent;
         try {
