@@ -1,5 +1,7 @@
 //! Instructions and terminators.
 
+use serde::{Deserialize, Serialize};
+
 use std::sync::LazyLock;
 
 use super::{
@@ -197,7 +199,7 @@ pub enum Callee {
 }
 
 /// A change from one fiber to another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Switch {
     Resume,
     Suspend,
@@ -221,7 +223,7 @@ impl Switch {
 }
 
 /// What runs a function that is started and not called.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Runner {
     Thread,
     Fiber,
@@ -250,7 +252,7 @@ pub struct Call {
 }
 
 /// Arithmetic on one operand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each is the instruction of its name")]
 pub enum UnaryOp {
@@ -272,7 +274,7 @@ pub enum UnaryOp {
 }
 
 /// Arithmetic on two integers or two floats.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each is the instruction of its name")]
 pub enum BinaryOp {
@@ -300,7 +302,7 @@ pub enum BinaryOp {
 }
 
 /// A comparison. Those that start with `U` read integers as unsigned.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each is the instruction of its name")]
 pub enum CompareOp {
@@ -352,7 +354,7 @@ impl CompareOp {
 }
 
 /// How a number changes its type: by value, by adding zero bits, or by keeping its bits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each is the instruction of its name")]
 pub enum Conversion {
@@ -422,7 +424,7 @@ pub enum Exit {
 }
 
 /// The operations that have a test for overflow.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "each is the test of the instruction of its name")]
 pub enum OverflowOp {
     Add,
@@ -441,7 +443,7 @@ impl OverflowOp {
 }
 
 /// Where a `Print` goes, and how it ends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum PrintStyle {
     Line,
     Text,
@@ -450,7 +452,7 @@ pub enum PrintStyle {
 }
 
 /// What a program can ask about its surroundings.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each is the operand of `query` that has its name")]
 pub enum Query {

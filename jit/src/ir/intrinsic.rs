@@ -4,6 +4,7 @@
 
 use std::convert::Infallible;
 
+use serde::{Deserialize, Serialize};
 use smallvec::smallvec;
 
 use super::{Few, Type, Value};
@@ -27,7 +28,7 @@ macro_rules! intrinsics {
         $name:ident $word:literal $(($($operand:ident: $accepts:expr),+))? $(-> $result:expr)?;
     )*) => {
         /// `V` is an operand: a value in the IR, and what was written in the syntax tree.
-        #[derive(Clone, Copy, Debug)]
+        #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
         pub enum Intrinsic<V = Value> {
             $($(#[$doc])* $name $({ $($operand: V),+ })?,)*
         }

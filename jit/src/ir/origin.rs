@@ -34,7 +34,7 @@ pub struct Position {
 }
 
 /// A [`Position`] that shares its file's name, since nearly every instruction may have one.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SharedPosition {
     pub file: Arc<str>,
     pub line: u32,

@@ -41,11 +41,17 @@ pub struct Pool {
     end: Option<usize>,
 }
 
-/// With what it was decoded to, which the instructions that use it share.
 #[derive(Default)]
 struct Entry {
     /// Zero at an index that has no entry. The file's first byte is no tag.
     start: usize,
+    /// It is boxed, since most entries of a library are never used.
+    decoded: OnceCell<Box<Decoded>>,
+}
+
+/// What the instructions that use an entry share.
+#[derive(Default)]
+struct Decoded {
     ty: OnceCell<Type>,
     field: OnceCell<Rc<FieldRef>>,
     method: OnceCell<Rc<MethodRef>>,
@@ -114,6 +120,10 @@ impl Pool {
         Ok(self.entries.get(usize::from(index)).ok_or(WRONG_ENTRY)?)
     }
 
+    fn decoded(&self, index: u16) -> Result<&Decoded, Damage> {
+        Ok(self.entry(index)?.decoded.get_or_init(Box::default))
+    }
+
     fn tagged(&self, index: u16) -> Result<(u8, Reader<'_>), Damage> {
         let mut reader = Reader::new(&self.bytes, self.entry(index)?.start);
         Ok((reader.u8()?, reader))
@@ -140,7 +150,7 @@ impl Pool {
     }
 
     pub fn ty(&self, index: u16) -> Result<Type, Damage> {
-        once(&self.entry(index)?.ty, || decode::named_type(&self.class_text(index)?))
+        once(&self.decoded(index)?.ty, || decode::named_type(&self.class_text(index)?))
     }
 
     pub fn class(&self, index: u16) -> Result<Name, Damage> {
@@ -168,14 +178,14 @@ impl Pool {
     }
 
     pub fn field(&self, index: u16) -> Result<Rc<FieldRef>, Damage> {
-        once(&self.entry(index)?.field, || {
+        once(&self.decoded(index)?.field, || {
             let (_, class, member) = self.member(index)?;
             decode::field_ref(self.class(class)?, &member)
         })
     }
 
     pub fn method(&self, index: u16) -> Result<Rc<MethodRef>, Damage> {
-        once(&self.entry(index)?.method, || {
+        once(&self.decoded(index)?.method, || {
             let (kind, class, member) = self.member(index)?;
             let is_of_interface = matches!(kind, MemberKind::InterfaceMethod);
             decode::method_ref(self.ty(class)?, &member, is_of_interface)

@@ -66,6 +66,10 @@ impl Jar {
         self.archive = None;
     }
 
+    pub fn has_file(&self, entry: &str) -> bool {
+        self.entries.contains_key(entry)
+    }
+
     pub fn read(&mut self, entry: &str) -> Result<Option<Contents>, Error> {
         let Some(&index) = self.entries.get(entry) else { return Ok(None) };
         let archive = match &mut self.archive {

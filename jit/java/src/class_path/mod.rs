@@ -16,7 +16,7 @@ use self::folder::Folder;
 pub use self::jar::Jar;
 use self::location::Location;
 use self::manifest::{MANIFEST, Manifest};
-pub use self::resources::absent;
+pub use self::resources::Note;
 use crate::Error;
 use crate::bytecode::ClassFile;
 use crate::library::{Library, Reader};

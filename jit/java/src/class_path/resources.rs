@@ -30,23 +30,31 @@ impl ClassPath {
                         if is_of_bundle(&file, &bundles) {
                             own.insert(file);
                         } else if !own.contains(&file) {
-                            notes.push(left_out(&file));
+                            notes.push(Note::LeftOut.about(&file));
                         }
                     }
                     own
                 }
             };
             let later = own.into_iter().filter(|entry| !taken.insert(entry.clone()));
-            notes.extend(later.map(|entry| left_out(&entry)));
+            notes.extend(later.map(|entry| Note::LeftOut.about(&entry)));
         }
-        for name in &bundles {
-            notes.extend(self.read(&format!("{name}.class"))?.map(|_| bundle_class(name)));
-        }
+        let classes = bundles.iter().filter(|name| self.has_file(&format!("{name}.class")));
+        notes.extend(classes.map(|name| Note::BundleClass.about(name)));
         taken.extend(names.into_iter().filter(|name| name.ends_with(".class")).map(String::from));
         let read = |entry: String| {
-            Ok(self.read(&entry)?.map_or_else(|| absent(&entry), |it| (entry.clone(), it.bytes)))
+            Ok(self
+                .read(&entry)?
+                .map_or_else(|| Note::Absent.about(&entry), |it| (entry.clone(), it.bytes)))
         };
         taken.into_iter().map(read).chain(notes.into_iter().map(Ok)).collect()
+    }
+
+    fn has_file(&self, entry: &str) -> bool {
+        self.roots.iter().any(|root| match root {
+            Root::Jar(jar) => jar.has_file(entry),
+            Root::Folder(folder) => folder.has_file(entry),
+        })
     }
 }
 
@@ -58,17 +66,20 @@ fn is_of_bundle(file: &str, bundles: &IndexSet<String>) -> bool {
     })
 }
 
-/// The resource that stands for a class, or a class file, which is not there. No file's name has a zero in it.
-pub fn absent(name: &str) -> Resource {
-    (format!("\0{name}"), Vec::new())
+/// What a module knows of a name that it has no file for. `Resources.java` looks these up.
+#[derive(Clone, Copy, Debug)]
+pub enum Note {
+    /// No class, or no class file, has that name.
+    Absent,
+    /// The file is on the class path, but not in the module.
+    LeftOut,
+    /// The name of a bundle would find a class.
+    BundleClass,
 }
 
-/// The same for a file that is there, but not in the module.
-fn left_out(name: &str) -> Resource {
-    (format!("\0\0{name}"), Vec::new())
-}
-
-/// The same for a class that the name of a bundle would find.
-fn bundle_class(name: &str) -> Resource {
-    (format!("\0\0\0{name}"), Vec::new())
+impl Note {
+    /// A note is an empty resource. No file's name has a zero in it.
+    pub fn about(self, name: &str) -> Resource {
+        (format!("{self:?}\0{name}"), Vec::new())
+    }
 }

@@ -182,9 +182,8 @@ impl Emitter<'_> {
 
         let (mut f, params) = self.function(ARRAY_ID, [Type::class(OBJECT)], &Type::Int);
         let [hit, miss] = ["hit", "miss"].map(|name| f.block(name));
-        let (number, cache) = (f.type_number(params[0]), f.load(Place::of_static(CACHE)));
-        let (slot, key) =
-            (f.binary(BinaryOp::And, number, CACHE_LENGTH - 1), f.binary(BinaryOp::Add, number, 1));
+        let (key, cache) = (type_key(&mut f, params[0]), f.load(Place::of_static(CACHE)));
+        let slot = f.binary(BinaryOp::And, key, CACHE_LENGTH - 1);
         let entry = f.atomic_load(cache.element(slot));
         let found = f.binary(BinaryOp::Ushr, entry, 32);
         let is_hit = f.compare(CompareOp::Eq, found, key);

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Failure, Link, Reach, access};
 use crate::bytecode::{Class, Method, Name, OBJECT, Type};
-use crate::class_path::{ClassPath, absent};
+use crate::class_path::{ClassPath, Note};
 use crate::ordered::IndexSet;
 use crate::{Error, Jdk};
 
@@ -119,7 +119,7 @@ impl Classes {
         if let Some(names) = &reach.resource_names {
             files.extend(class_path.resources(names)?);
         }
-        files.extend(reach.absent_classes.iter().map(|name| absent(name)));
+        files.extend(reach.absent_classes.iter().map(|name| Note::Absent.about(name)));
         let parts = files.iter().flat_map(|(name, bytes)| [name.as_bytes(), bytes]);
         Ok(parts.flat_map(|part| [&(part.len() as u32).to_le_bytes(), part].concat()).collect())
     }

@@ -19,9 +19,10 @@ pub enum Link {
     /// The class that is instantiated.
     Class(Rc<Linked>),
     Call(Call),
-    Failed(Failure),
+    /// It is boxed, since each instruction has a link and few fail.
+    Failed(Box<Failure>),
     /// The JVM resolves the type of a cast or a test only when it meets an object.
-    FailsUnlessNull(Failure),
+    FailsUnlessNull(Box<Failure>),
 }
 
 pub enum Call {
@@ -146,7 +147,7 @@ impl Index<usize> for Links<'_> {
                 .flatten();
             let link = self
                 .link(plainer.as_ref().unwrap_or(&code.instructions[at]))
-                .unwrap_or_else(Link::Failed);
+                .unwrap_or_else(|failure| Link::Failed(failure.into()));
             self.cells[at].get_or_init(|| link)
         })
     }
@@ -173,10 +174,10 @@ impl Links<'_> {
             I::NewArray(ty) => self.ty(ty).map(|()| Link::Nothing),
             // A class that the library lacks has no instances, so these need no more than its name.
             I::Push(Constant::Class(ty)) => {
-                Ok(self.own_failure(ty).map_or(Link::Nothing, Link::Failed))
+                Ok(self.own_failure(ty).map(Box::new).map_or(Link::Nothing, Link::Failed))
             }
             I::Cast(ty) | I::InstanceOf(ty) => {
-                Ok(self.own_failure(ty).map_or(Link::Nothing, Link::FailsUnlessNull))
+                Ok(self.own_failure(ty).map(Box::new).map_or(Link::Nothing, Link::FailsUnlessNull))
             }
             I::Unsupported(what) => Err(Failure::gap(what)),
             _ => Ok(Link::Nothing),

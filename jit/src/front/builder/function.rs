@@ -76,6 +76,7 @@ impl FunctionBuilder {
             result: result.map(Type::written),
             position: None,
             blocks: Vec::new(),
+            packed: None,
         };
         let mut function = Self {
             id: BuilderId::fresh(),
@@ -190,9 +191,6 @@ impl FunctionBuilder {
         }
         let mut reached = self.reached.into_iter();
         blocks.retain(|block| reached.next() == Some(true) || !block.statements.is_empty());
-        // The module keeps the tree until its text is asked for.
-        blocks.iter_mut().for_each(|block| block.statements.shrink_to_fit());
-        blocks.shrink_to_fit();
         Ok(self.tree)
     }
 

@@ -18,13 +18,15 @@ pub struct ModuleBuilder {
     id: BuilderId,
     /// The first mistake that the text form could not show.
     misuse: Option<String>,
+    /// For packing functions.
+    scratch: Vec<u8>,
 }
 
 impl ModuleBuilder {
     /// An empty module. Messages call it `file_name`.
     pub fn new(file_name: &str) -> Self {
-        let tree = syntax::Module::default();
-        Self { file_name: file_name.into(), tree, id: BuilderId::fresh(), misuse: None }
+        let (tree, scratch) = Default::default();
+        Self { file_name: file_name.into(), tree, id: BuilderId::fresh(), misuse: None, scratch }
     }
 
     /// Declares a class.
@@ -102,7 +104,7 @@ impl ModuleBuilder {
     #[track_caller]
     pub fn define(&mut self, function: FunctionBuilder) {
         match function.finish(self.id) {
-            Ok(function) => self.tree.functions.push(function),
+            Ok(function) => self.tree.functions.push_mut(function).pack(&mut self.scratch),
             Err(misuse) => _ = self.misuse.get_or_insert(misuse),
         }
     }
@@ -134,8 +136,14 @@ impl ModuleBuilder {
             return Err(Error::Usage(misuse));
         }
         self.tree.number_lines();
-        resolve::module(&self.tree, library)
-            .map_err(|_| errors::of(&self.file_name, &self.tree, library))
+        if library.is_some() {
+            // What it imports is found in its bodies, before any is resolved.
+            self.tree.unpack();
+        }
+        resolve::module(&self.tree, library).map_err(|_| {
+            self.tree.unpack();
+            errors::of(&self.file_name, &self.tree, library)
+        })
     }
 }
 

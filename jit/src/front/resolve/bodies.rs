@@ -29,8 +29,7 @@ pub fn resolve(
     let (mut first, mut earlier_sites) =
         (scope.module.functions.len() - trees.len(), pools.site_count());
     let parts = trees.chunks(trees.len().div_ceil(MOST_PARTS).max(1)).map(|trees| {
-        let blocks = trees.iter().flat_map(|tree| &tree.blocks);
-        let statements = blocks.map(|block| block.statements.len()).sum();
+        let statements = trees.iter().map(syntax::Function::statement_count).sum();
         let part = Part { first: FuncId::new(first), trees, earlier_sites, statements };
         (first, earlier_sites) = (first + trees.len(), earlier_sites + statements);
         part
@@ -58,7 +57,7 @@ impl Part<'_> {
         let mut problems = Problems::default();
         let functions = (self.first.index()..).map(FuncId::new).zip(self.trees);
         let functions = functions.filter_map(|(id, tree)| {
-            body::resolve(scope, rules, id, tree, &mut pools, &mut problems)
+            body::resolve(scope, rules, id, &tree.unpacked(), &mut pools, &mut problems)
         });
         ((functions.collect(), pools), problems)
     }

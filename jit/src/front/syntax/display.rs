@@ -160,7 +160,7 @@ impl Display for Function {
         let (result, position) =
             (optional(": ", self.result.as_ref()), position(self.position.as_ref()));
         writeln!(f, "{export}{hint}func {name}{params}{result} {{{position}")?;
-        self.blocks.iter().try_for_each(|block| block.fmt(f))?;
+        self.unpacked().blocks.iter().try_for_each(|block| block.fmt(f))?;
         writeln!(f, "}}")
     }
 }

@@ -1,6 +1,6 @@
 //! Counts the lines that `display` would write, without writing them.
 
-use super::{Class, Module};
+use super::{Class, Function, Module};
 
 impl Module {
     /// Gives each function and statement its line in the text, which are the spans that outlive
@@ -14,15 +14,23 @@ impl Module {
         for function in &mut self.functions {
             line += 1;
             function.name.span.line = line;
-            for block in &mut function.blocks {
-                line += u32::from(block.label.is_some());
-                for statement in &mut block.statements {
-                    line += 1;
-                    statement.span.line = line;
-                }
+            function.number_statements();
+            // The last two are the closing brace and the empty line.
+            line += (function.label_count() + function.statement_count() + 2) as u32;
+        }
+    }
+}
+
+impl Function {
+    /// From the line of its name.
+    pub(super) fn number_statements(&mut self) {
+        let mut line = self.name.span.line;
+        for block in &mut self.blocks {
+            line += u32::from(block.label.is_some());
+            for statement in &mut block.statements {
+                line += 1;
+                statement.span.line = line;
             }
-            // The closing brace, and the empty line.
-            line += 2;
         }
     }
 }

@@ -6,12 +6,14 @@ mod diagnostics;
 mod display;
 mod lines;
 mod mentions;
+mod packed;
 mod problem;
 mod tree;
 mod unique;
 
 pub use diagnostics::{Diagnostic, Diagnostics};
 pub use mentions::{Mentioned, Mentions};
+pub use packed::Packed;
 pub use problem::{Problem, Problems};
 pub use tree::*;
 pub use unique::UniqueNames;

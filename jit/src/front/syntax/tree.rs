@@ -2,8 +2,10 @@
 
 use std::panic::Location;
 
+use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
+use super::Packed;
 use crate::ir::{
     Access, BinaryOp, ClassKind, CompareOp, Conversion, Hint, Intrinsic, OverflowOp, PrintStyle,
     Query, Runner, SharedPosition, Switch, UnaryOp,
@@ -29,11 +31,13 @@ impl Span {
 }
 
 /// Without its sigil or quotes.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Name {
     pub text: SmolStr,
+    #[serde(skip)]
     pub span: Span,
     /// Only where the builder declares something.
+    #[serde(skip)]
     pub caller: Option<Caller>,
 }
 
@@ -48,10 +52,11 @@ impl Name {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TypeName {
     pub base: SmolStr,
     pub dimensions: usize,
+    #[serde(skip)]
     pub span: Span,
 }
 
@@ -62,7 +67,7 @@ impl TypeName {
 }
 
 /// A field, a static or a parameter.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Binding {
     pub name: Name,
     pub ty: TypeName,
@@ -147,10 +152,12 @@ pub struct Function {
     pub params: Vec<Binding>,
     pub result: Option<TypeName>,
     pub position: Option<SharedPosition>,
+    /// Empty while they are packed.
     pub blocks: Vec<Block>,
+    pub packed: Option<Packed>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Block {
     /// Only the first block may lack one.
     pub label: Option<Name>,
@@ -159,14 +166,18 @@ pub struct Block {
     pub statements: Vec<Statement>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Statement {
     pub target: Option<Target>,
     pub action: Action,
     /// Of the action.
+    #[serde(skip)]
     pub span: Span,
+    #[serde(skip)]
     pub position: Option<SharedPosition>,
+    #[serde(skip)]
     pub comments: Option<Box<Comments>>,
+    #[serde(skip)]
     pub caller: Option<Caller>,
 }
 
@@ -184,13 +195,13 @@ pub struct Comments {
 }
 
 /// The variable before an `=`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Target {
     pub name: Name,
     pub ty: Option<TypeName>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Action {
     Op(Op),
     /// The handler's first parameter is the exception, and the edge gives the rest.
@@ -202,9 +213,10 @@ pub enum Action {
     Exit(Exit),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Operand {
     pub term: Term,
+    #[serde(skip)]
     pub span: Span,
 }
 
@@ -214,7 +226,7 @@ impl Operand {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Term {
     Variable(SmolStr),
     Integer(i128),
@@ -225,7 +237,7 @@ pub enum Term {
     },
     Bool(bool),
     Null,
-    String(Box<[u8]>),
+    String(#[serde(with = "serde_bytes")] Box<[u8]>),
 }
 
 impl From<f64> for Term {
@@ -243,20 +255,20 @@ impl From<f32> for Term {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Place {
     Field(Operand, Name),
     Element { array: Operand, index: Operand },
     Static(Name),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Call {
     pub callee: Callee,
     pub args: Vec<Operand>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Callee {
     Function(Name),
     Method { receiver: Operand, name: Name },
@@ -279,7 +291,7 @@ impl Callee {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Op {
     Copy(Operand),
     Unary(UnaryOp, Operand),
@@ -328,13 +340,13 @@ pub enum Op {
     Intrinsic(Intrinsic<Operand>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Edge {
     pub label: Name,
     pub args: Vec<Operand>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Exit {
     Jump(Edge),
     Branch { condition: Operand, yes: Edge, no: Edge },
@@ -342,12 +354,13 @@ pub enum Exit {
     Return(Option<Operand>),
     TailCall(Call),
     Throw(Operand),
-    Trap(Box<[u8]>),
+    Trap(#[serde(with = "serde_bytes")] Box<[u8]>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Case {
     pub value: i128,
+    #[serde(skip)]
     pub span: Span,
     pub edge: Edge,
 }

@@ -246,7 +246,8 @@ fn function<'s>(cursor: &mut Cursor<'s>, first_word: &'s str) -> Parsed<Body> {
     let form = "a function starts like `func @name(%a: i64): i64 {`, on one line";
     let position = cursor.position();
     open_brace(cursor, form)?;
-    Ok(Body::Function(Function { name, exported, hint, params, result, position, blocks: vec![] }))
+    let (blocks, packed) = Default::default();
+    Ok(Body::Function(Function { name, exported, hint, params, result, position, blocks, packed }))
 }
 
 fn body_line(cursor: &mut Cursor, function: &mut Function) -> Parsed<()> {

@@ -30,6 +30,7 @@ pub fn tree(module: &Module, function: &Function, annotated: bool) -> syntax::Fu
         }
     }
     syntax::Function {
+        packed: None,
         name: Name::new(&function.name),
         exported: function.exported,
         hint: function.hint,

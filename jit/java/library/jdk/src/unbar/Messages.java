@@ -24,7 +24,8 @@ public final class Messages {
     private static String text(char kind, Object value) {
         if (kind == 's' || kind == 'd' || kind == 'b' || kind == 'c' && value instanceof Character) return String.valueOf(value);
         if (kind != 'x' && kind != 'X') throw Support.unsupported("%" + kind + " in the message of an exception");
-        long bits = value instanceof Integer narrow ? narrow & 0xffffffffL : ((Number) value).longValue();
+        int width = value instanceof Byte ? 8 : value instanceof Short ? 16 : value instanceof Integer ? 32 : 64;
+        long bits = ((Number) value).longValue() & -1L >>> 64 - width;
         String digits = kind == 'x' ? "0123456789abcdef" : "0123456789ABCDEF";
         String text = "";
         do text = digits.charAt((int) bits & 15) + text;

@@ -29,9 +29,9 @@ public final class Resources {
     }
 
     /** Whether the class path has a file of this name that the module lacks. */
-    private static boolean isLeftOut(String name) { return find("\0\0" + name) >= 0; }
+    private static boolean isLeftOut(String name) { return hasNote("LeftOut", name); }
 
-    public static boolean isBundleClass(String path) { return find("\0\0\0" + path) >= 0; }
+    public static boolean isBundleClass(String path) { return hasNote("BundleClass", path); }
 
     /** Negative only if the class path has no such file. */
     private static int require(String name) {
@@ -40,8 +40,10 @@ public final class Resources {
         throw Support.unsupported("the resource " + name + ", whose name is no constant of the program");
     }
 
-    /** The importer notes such a class as a resource that no file can be. */
-    public static boolean isAbsentClass(String name) { return find("\0" + name) >= 0; }
+    public static boolean isAbsentClass(String name) { return hasNote("Absent", name); }
+
+    /** The kinds are those of the importer's `Note`. */
+    private static boolean hasNote(String kind, String name) { return find(kind + "\0" + name) >= 0; }
 
     private static int find(String name) {
         byte[] all = Native.resources();
