@@ -11,6 +11,10 @@ use crate::table::{Cell, Table, Unit};
 pub struct Ladder {
     pub name: String,
     rungs: Vec<(&'static str, Counts)>,
+    /// The barriers that are left by the passes of `compare`'s baseline, with that profile.
+    usual_barriers: u64,
+    /// Those of the last rung that had real work.
+    work: u64,
 }
 
 impl Ladder {
@@ -26,32 +30,46 @@ impl Ladder {
 
         let mut count = |rung, options: CompileOptions| -> Result<_> {
             let vm = run(Vm::builder(&module.compile(&options.count(true))?));
-            Ok((rung, vm.with_context(|| format!("{name}, up to `{rung}`"))?.counts()))
+            let vm = vm.with_context(|| format!("{name}, up to `{rung}`"))?;
+            Ok(((rung, vm.counts()), vm.barrier_exits().work()))
         };
         let mut passes = PassSet::none();
-        let mut rungs = vec![count("none", CompileOptions::default().passes(passes))?];
+        let mut rungs = vec![count("none", CompileOptions::default().passes(passes))?.0];
         for &pass in Pass::ALL {
             passes = passes.with(pass);
-            rungs.push(count(pass.name(), CompileOptions::default().passes(passes))?);
+            rungs.push(count(pass.name(), CompileOptions::default().passes(passes))?.0);
         }
-        rungs.push(count("a profile", CompileOptions::default().profile(Some(profile)))?);
-        Ok(Self { name: name.into(), rungs })
+        let profiled = CompileOptions::default().profile(Some(profile));
+        let ((_, usual), _) =
+            count("the baseline", profiled.clone().passes(unbar_cli::baseline(passes)))?;
+        let (last, work) = count("a profile", profiled)?;
+        rungs.push(last);
+        Ok(Self { name: name.into(), rungs, usual_barriers: usual.barriers, work })
     }
 
-    /// The counts with no passes.
-    pub fn baseline(&self) -> &Counts {
+    pub fn with_no_passes(&self) -> &Counts {
         &self.rungs[0].1
     }
 
     fn savings(&self, after: &Counts) -> Savings {
-        let before = self.baseline();
+        let before = self.with_no_passes();
         let fall = |before: u64, after: u64| before as f64 - after as f64;
         let of_barriers = |count: f64| 100.0 * count / before.barriers.max(1) as f64;
         let barriers = of_barriers(fall(before.barriers, after.barriers));
         let stores = of_barriers(fall(before.stores, after.stores));
         let bytes =
             100.0 * fall(before.heap_bytes, after.heap_bytes) / before.heap_bytes.max(1) as f64;
-        Savings { stores, elided: barriers - stores, barriers, bytes }
+        let [usual, floor] =
+            [fall(before.barriers, self.usual_barriers), self.work as f64].map(of_barriers);
+        Savings {
+            stores,
+            elided: barriers - stores,
+            barriers,
+            bytes,
+            usual,
+            beyond: barriers - usual,
+            floor,
+        }
     }
 
     pub fn final_savings(&self) -> Savings {
@@ -68,14 +86,34 @@ pub struct Savings {
     /// Both together.
     pub barriers: f64,
     pub bytes: f64,
+    /// The part of `barriers` that the baseline removes too, and the rest.
+    usual: f64,
+    beyond: f64,
+    /// Barriers that are left and had real work.
+    floor: f64,
 }
 
 impl Savings {
-    pub const COLUMNS: [&str; 4] =
-        ["stores removed", "barriers elided", "together", "heap bytes saved"];
+    pub const COLUMNS: [&str; 7] = [
+        "stores removed",
+        "barriers elided",
+        "together",
+        "by the baseline",
+        "beyond it",
+        "floor",
+        "heap bytes saved",
+    ];
 
-    pub fn cells(&self) -> [Cell; 4] {
-        let shares = [self.stores, self.elided, self.barriers, self.bytes];
+    pub fn cells(&self) -> [Cell; 7] {
+        let shares = [
+            self.stores,
+            self.elided,
+            self.barriers,
+            self.usual,
+            self.beyond,
+            self.floor,
+            self.bytes,
+        ];
         shares.map(|share| Cell::single(share, Unit::Percent))
     }
 
@@ -86,6 +124,9 @@ impl Savings {
             elided: mean(|savings| savings.elided),
             barriers: mean(|savings| savings.barriers),
             bytes: mean(|savings| savings.bytes),
+            usual: mean(|savings| savings.usual),
+            beyond: mean(|savings| savings.beyond),
+            floor: mean(|savings| savings.floor),
         }
     }
 }

@@ -22,7 +22,7 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use clap::{Parser, ValueEnum, value_parser};
 use unbar::Target;
-use unbar_java::{Jdk, Library};
+use unbar_java::{Importer, Jdk, Library};
 
 use crate::harness::Harness;
 use crate::suites::Suite;
@@ -49,7 +49,7 @@ struct Options {
     /// Java programs get the class library of this JDK, and not the built-in one
     #[arg(long, value_name = "DIR", value_parser = |home: &str| Jdk::open(home))]
     jdk: Option<Jdk>,
-    /// The Java program for `classes`, `hotspot` and `tiers`: a folder of classes, or a jar
+    /// The Java program for `classes`, `costs`, `hotspot` and `tiers`: a folder of classes, or a jar
     #[arg(long, value_name = "PATH", required_if_eq("suites", "classes"))]
     classes: Option<PathBuf>,
     /// Its main class, if it has several
@@ -84,6 +84,12 @@ enum Format {
 impl Options {
     fn library(&self) -> Library {
         self.jdk.clone().map_or(Library::BuiltIn, Library::Jdk)
+    }
+
+    /// That of `--classes`.
+    fn java_program(&self) -> Option<Importer> {
+        let importer = Importer::new(self.classes.as_ref()?).library(self.library());
+        Some(self.main_class.iter().fold(importer, Importer::main_class))
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod case;
 mod host;
+mod inspection;
 mod judge;
 mod mode;
 mod outcome;

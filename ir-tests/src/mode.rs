@@ -35,6 +35,8 @@ pub enum Mode {
     Profiled(u64),
     /// In modules that load as it runs, under `--gc-stress` and `--verify`. An odd seed has tiers too.
     Split(u64),
+    /// With no barriers and under inspection, as well as `--gc-stress` and `--verify`.
+    Measured,
     /// Compiled for the architecture that this is not.
     Cross,
     Counts,
@@ -57,6 +59,7 @@ impl fmt::Display for Mode {
             Self::Profiled(0) => write!(f, "native-profiled"),
             Self::Profiled(_) => write!(f, "native-misprofiled"),
             Self::Split(seed) => write!(f, "stress-split-{seed}"),
+            Self::Measured => write!(f, "stress-measured"),
             Self::Cross => write!(f, "cross"),
             Self::Counts => write!(f, "counts"),
         }
@@ -95,7 +98,7 @@ impl Case {
             modes.extend(all_sets.clone().map(Mode::Native));
             modes.extend(extremes.map(Mode::Calls));
             modes.extend(all_sets.map(Mode::Stress));
-            modes.push(Mode::Saved);
+            modes.extend([Mode::Saved, Mode::Measured]);
             modes.extend([Compile::Baseline, Compile::Tiered].map(Mode::Lazy));
             modes.extend([1, 3].map(Mode::TierStress));
             modes.extend([0, 1].map(Mode::Profiled));
@@ -150,6 +153,11 @@ impl Case {
             Mode::Split(seed) => {
                 let (split, tier_stress) = (Some(seed), (seed % 2 == 1).then_some(2));
                 let settings = Settings { split, tier_stress, gc_stress, verify: true, ..calm };
+                self.check_native(&module()?, PassSet::all(), &settings)
+            }
+            Mode::Measured => {
+                let settings =
+                    Settings { no_barriers: true, inspect: true, gc_stress, verify: true, ..calm };
                 self.check_native(&module()?, PassSet::all(), &settings)
             }
             Mode::Cross => {

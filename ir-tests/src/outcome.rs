@@ -6,7 +6,7 @@ use unbar::{
     Capture, CompileOptions, Error, Limits, Module, PassSet, Program, Trap, Vm, VmBuilder,
 };
 
-use crate::{Settings, host, split};
+use crate::{Settings, host, inspection, split};
 
 /// The heap of an emulated run that names none. qemu takes time for each page that a VM reserves,
 /// under one lock, and for the default heap that is far more than most tests take to run.
@@ -53,6 +53,7 @@ impl Settings {
             .passes(passes)
             .barriers(self.barriers.into())
             .allocation(self.allocation.into())
+            .without_barriers(self.no_barriers)
             .check_claims(self.verify)
             .compile(self.compile.into())
             .tier_stress(self.tier_stress)
@@ -89,7 +90,9 @@ impl Settings {
     pub fn execute(&self, program: &Program, words: &[String]) -> Result<(Outcome, Vm), Error> {
         let output = Capture::default();
         let mut vm = self.vm(program, words, output.clone())?;
-        let mut ending = vm.run_main(&program.main_arguments(words)?).into();
+        let arguments = program.main_arguments(words)?;
+        let run = |vm: &mut Vm| vm.run_main(&arguments).into();
+        let mut ending = if self.inspect { inspection::during(&mut vm, run) } else { run(&mut vm) };
         // The modules of a split program share one text.
         if let Ending::Trap(trap) = &mut ending {
             trap.backtrace.iter_mut().for_each(|frame| frame.module = None);
@@ -102,6 +105,7 @@ impl Settings {
             .arguments(words)
             .output(output)
             .verify_heap(self.verify)
+            .sample_allocation(self.inspect)
             .tlab(!self.no_tlab)
             .tlab_resize(!self.no_tlab_resize);
         let emulated_heap = env::var_os("UNBAR_EMULATED").map(|_| EMULATED_HEAP);

@@ -48,6 +48,12 @@ pub struct Settings {
     /// Native code is split by this seed into modules that load as it runs.
     #[arg(long)]
     pub split: Option<u64>,
+    /// Native code has no barriers, and each pause traces everything.
+    #[arg(long)]
+    pub no_barriers: bool,
+    /// Allocation is sampled, and another thread inspects the heap and the threads throughout.
+    #[arg(long)]
+    pub inspect: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -117,6 +123,8 @@ impl fmt::Display for Settings {
             ("--verify", self.verify),
             ("--interruptible", self.interruptible),
             ("--host", self.host),
+            ("--no-barriers", self.no_barriers),
+            ("--inspect", self.inspect),
             ("--barriers call", self.barriers == Path::Call),
             ("--allocation call", self.allocation == Path::Call),
             ("--compile baseline", self.compile == Compile::Baseline),

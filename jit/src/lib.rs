@@ -49,8 +49,8 @@ mod trap;
 #[doc(hidden)]
 pub use api::executable;
 pub use api::{
-    Backtrace, Capture, Context, Interrupter, LoadedModule, Module, Optimization, Program, Source,
-    Stage, TypedField, TypedFunction, Value, Vm, VmBuilder, typed,
+    Backtrace, Capture, Context, HeapRecord, Inspector, Interrupter, LoadedModule, Module,
+    Optimization, Program, Source, Stage, TypedField, TypedFunction, Value, Vm, VmBuilder, typed,
 };
 pub use artifact::Target;
 pub use error::Error;

@@ -22,6 +22,6 @@
 
 pub use unbar_runtime::nmt::{
     Account, Category, CommittedRange, Detail, Diff, Frame, Level, MappedRange, Process,
-    RangeChange, Scope, Site, Snapshot, TrackingAllocator, Usage, is_preloaded, level, scope,
-    within,
+    RangeChange, Scope, Site, Snapshot, TrackingAllocator, Usage, give_back, is_preloaded, level,
+    scope, within,
 };

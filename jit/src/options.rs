@@ -33,6 +33,9 @@ pub struct CompileOptions {
     pub passes: PassSet,
     /// For the barriers of stores.
     pub barriers: FastPath,
+    /// Leaves all barriers out, to measure what they cost. Its VMs then
+    /// [trace everything](crate::VmBuilder::trace_all) at each pause.
+    pub without_barriers: bool,
     /// For allocation in the heap.
     pub allocation: FastPath,
     /// Tests at run time the claim behind every removed check and stack allocation.
@@ -62,6 +65,7 @@ impl Default for CompileOptions {
         Self {
             passes: PassSet::all(),
             barriers: FastPath::Inline,
+            without_barriers: false,
             allocation: FastPath::Inline,
             check_claims: false,
             count: false,
@@ -90,5 +94,5 @@ macro_rules! setters {
 setters!(
     passes: PassSet, barriers: FastPath, allocation: FastPath, check_claims: bool, count: bool,
     perf_map: bool, compile: CompileMode, tier_stress: Option<u64>, profile: Option<Profile>,
-    interruptible: bool, loading: bool
+    interruptible: bool, loading: bool, without_barriers: bool
 );

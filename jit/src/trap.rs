@@ -48,7 +48,7 @@ pub enum TrapKind {
 }
 
 /// An instruction of the module as its author wrote it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Location {
     /// The function's name, without its `@`.

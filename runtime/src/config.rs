@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use unbar_ledger::Blocking;
 
+use crate::findings::Depth;
 use crate::machine;
 use crate::memory::{GIB, KIB, MIB, WORD, show_size};
 
@@ -44,6 +45,12 @@ pub struct Config {
     pub gc_stress: Option<u64>,
     /// Checks the heap around each collection, and poisons freed memory.
     pub verify: bool,
+    /// Each pause first finds by tracing what the barriers remember. An image with none implies it.
+    pub trace_all: bool,
+    /// Samples allocation by call stack.
+    pub sample_allocation: bool,
+    /// What to record when memory first runs out.
+    pub survey_on_exhaustion: Option<Depth>,
     /// The words of the command line.
     pub arguments: Vec<String>,
     /// Where the program prints.
@@ -68,6 +75,9 @@ impl Default for Config {
             pause_goal: None,
             gc_stress: None,
             verify: false,
+            trace_all: false,
+            sample_allocation: false,
+            survey_on_exhaustion: None,
             arguments: Vec::new(),
             output: Box::new(Blocking::new(io::stdout())),
             error_output: None,
@@ -101,6 +111,8 @@ pub(crate) struct Settings {
     pub pause_goal: Duration,
     pub stress: Option<u64>,
     pub verify: bool,
+    pub trace_all: bool,
+    pub survey_on_exhaustion: Option<Depth>,
 }
 
 impl Settings {
@@ -135,6 +147,8 @@ impl Settings {
             pause_goal: config.pause_goal.unwrap_or(DEFAULT_PAUSE_GOAL),
             stress: config.gc_stress,
             verify: config.verify,
+            trace_all: config.trace_all,
+            survey_on_exhaustion: config.survey_on_exhaustion,
         })
     }
 

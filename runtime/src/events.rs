@@ -30,6 +30,8 @@ pub enum Event {
         survived_bytes: usize,
         promoted_bytes: usize,
         pretenured_bytes: usize,
+        remembered_objects: usize,
+        dirty_cards: usize,
         gc_threads: usize,
         large_before: usize,
         large_after: usize,
@@ -115,7 +117,7 @@ pub struct Native {
 impl Native {
     fn measure() -> Option<Self> {
         let started = Instant::now();
-        let Snapshot { process, categories, .. } = Snapshot::take()?;
+        let Snapshot { process, categories, .. } = Snapshot::take()?.with_allocator();
         Some(Self {
             resident: process.resident,
             untracked: process.untracked,

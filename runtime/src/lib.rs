@@ -6,6 +6,7 @@
 //! It is a part of `unbar`, which needs this exact version. Any release may change its interface.
 
 pub mod abi;
+pub mod findings;
 pub mod nmt;
 
 mod background;
@@ -38,12 +39,13 @@ pub use config::{Config, SetupError};
 pub use entries::{first_call, leave_leaf, off_fiber, resume, suspend};
 pub use exit::Exit;
 pub use heap::TLAB_WASTE_FRACTION;
-pub use host::{Host, HostCall, Interrupter, Mutator, Runtime, Width};
+pub use host::{Host, HostCall, Inspector, Interrupter, Mutator, Runtime, Unreached, Width};
 pub use lease::{Calls, Lease};
 pub use mapping::check_room_for_thread;
 pub use root::{Packed, Root, Word};
 pub use stats::{
-    FoldedThreads, GcStats, HeapStats, OutsideReason, OutsideSite, Pauses, Stats, ThreadStats,
+    Callers, FoldedThreads, GcStats, HeapStats, OutsideReason, OutsideSite, Pauses, Stats,
+    ThreadStats,
 };
 pub use thread::{SourceFrame, Symbols, Trace};
 pub use unbar_ledger::{Blocking, standard_error};

@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::abi::{ClassId, SiteId};
+use crate::nmt::{self, Category};
 
 /// What a runtime has done so far. Sizes are in bytes.
 #[derive(Clone, Debug)]
@@ -35,6 +37,9 @@ pub struct GcStats {
     pub promoted_bytes: u64,
     /// What was allocated while eden was in tenured space.
     pub pretenured_bytes: u64,
+    /// The objects in the remembered set at the start of each pause: their sum, and the most.
+    pub remembered_total: u64,
+    pub remembered_max: u64,
 }
 
 /// How long the program was stopped, from each request to stop until the threads were let go.
@@ -143,7 +148,25 @@ pub enum OutsideReason {
     NoTlab,
 }
 
-/// What one site allocated outside TLABs for one reason.
+/// The innermost return addresses of a stack, as far as their code is never freed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Callers([usize; Self::MOST]);
+
+impl Callers {
+    /// Enough to get out of most library code.
+    const MOST: usize = 12;
+
+    #[inline]
+    pub(crate) fn fill(&mut self, return_addresses: impl Iterator<Item = usize>) {
+        self.0.iter_mut().zip(return_addresses).for_each(|(slot, address)| *slot = address);
+    }
+
+    pub fn return_addresses(self) -> impl Iterator<Item = usize> {
+        self.0.into_iter().take_while(|&address| address != 0)
+    }
+}
+
+/// What one site allocated outside TLABs for one reason, on behalf of some callers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct OutsideSite {
     /// `None` for what the host allocated, and for `Thread` objects.
@@ -151,6 +174,7 @@ pub struct OutsideSite {
     /// `None` for a folded group, which counts as one allocation.
     pub class: Option<ClassId>,
     pub reason: OutsideReason,
+    pub callers: Callers,
     pub allocations: u64,
     pub bytes: u64,
     pub min_size: u64,
@@ -161,33 +185,64 @@ pub struct OutsideSite {
     pub born_tenured: u64,
 }
 
-/// Outside allocations, summed by site, class and reason.
+/// Outside allocations, summed by site, class, reason and callers.
 #[derive(Clone, Default)]
-pub(crate) struct OutsideSites(BTreeMap<SiteKey, OutsideSite>);
+pub(crate) struct OutsideSites {
+    sums: Vec<OutsideSite>,
+    indexes: FxHashMap<SiteKey, usize>,
+    /// The next allocation is mostly like the last.
+    latest: usize,
+}
 
-type SiteKey = (Option<SiteId>, Option<ClassId>, OutsideReason);
+type SiteKey = (Option<SiteId>, Option<ClassId>, OutsideReason, Callers);
+
+impl OutsideSite {
+    fn key(&self) -> SiteKey {
+        (self.site, self.class, self.reason, self.callers)
+    }
+
+    fn is_like(&self, other: &Self) -> bool {
+        (self.site, self.class, self.reason) == (other.site, other.class, other.reason)
+            && self.callers == other.callers
+    }
+}
 
 impl OutsideSites {
-    pub fn add(&mut self, new: OutsideSite) {
-        let merge = |sum: &mut OutsideSite| {
-            sum.allocations += new.allocations;
-            sum.bytes += new.bytes;
-            sum.min_size = sum.min_size.min(new.min_size);
-            sum.max_size = sum.max_size.max(new.max_size);
-            sum.tlab_size = sum.tlab_size.max(new.tlab_size);
-            sum.born_tenured += new.born_tenured;
-        };
-        self.0.entry((new.site, new.class, new.reason)).and_modify(merge).or_insert(new);
+    /// A recursion can have any number of stacks. Once there are so many, new ones lose their callers.
+    const MOST: usize = 4096;
+
+    #[inline]
+    pub fn add(&mut self, new: &OutsideSite) {
+        if !self.sums.get(self.latest).is_some_and(|sum| sum.is_like(new)) {
+            self.latest = self.index_for(*new);
+        }
+        let sum = &mut self.sums[self.latest];
+        sum.allocations += new.allocations;
+        sum.bytes += new.bytes;
+        sum.min_size = sum.min_size.min(new.min_size);
+        sum.max_size = sum.max_size.max(new.max_size);
+        sum.tlab_size = sum.tlab_size.max(new.tlab_size);
+        sum.born_tenured += new.born_tenured;
+    }
+
+    fn index_for(&mut self, mut new: OutsideSite) -> usize {
+        let _scope = nmt::scope(Category::Tracing);
+        if self.sums.len() >= Self::MOST && !self.indexes.contains_key(&new.key()) {
+            new.callers = Callers::default();
+        }
+        *self.indexes.entry(new.key()).or_insert_with(|| {
+            self.sums.push(OutsideSite { allocations: 0, bytes: 0, born_tenured: 0, ..new });
+            self.sums.len() - 1
+        })
     }
 
     pub fn add_all(&mut self, other: &Self) {
-        other.0.values().for_each(|&site| self.add(site));
+        other.sums.iter().for_each(|site| self.add(site));
     }
 
-    pub fn most_bytes_first(self) -> Vec<OutsideSite> {
-        let mut sites: Vec<_> = self.0.into_values().collect();
-        sites.sort_by_key(|site| std::cmp::Reverse(site.bytes));
-        sites
+    pub fn most_bytes_first(mut self) -> Vec<OutsideSite> {
+        self.sums.sort_by_key(|site| (std::cmp::Reverse(site.bytes), site.key()));
+        self.sums
     }
 }
 

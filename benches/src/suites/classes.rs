@@ -19,15 +19,10 @@ const MIN_BYTES_SAVED: f64 = 35.0;
 
 pub fn run(harness: &Harness) -> Result<Vec<Table>> {
     let options = harness.options;
-    let Some(classes) = &options.classes else {
+    let Some(importer) = options.java_program() else {
         eprintln!("skipping the suite `classes`: it needs --classes");
         return Ok(Vec::new());
     };
-    let importer = options
-        .main_class
-        .iter()
-        .fold(Importer::new(classes), Importer::main_class)
-        .library(options.library());
     let bar = progress("Counting the Java programs", options.arguments.len() as u64);
     let ladders = bar.wrap_iter(options.arguments.iter()).map(|line| climb(&importer, line));
     let ladders = ladders.collect::<Result<Vec<_>>>()?;
@@ -54,11 +49,11 @@ fn totals(ladders: &[Ladder]) -> Table {
     );
     let (mut counted, mut allocating) = (Vec::new(), Vec::new());
     for ladder in ladders {
-        let (stores, savings) = (ladder.baseline().stores, ladder.final_savings());
+        let (stores, savings) = (ladder.with_no_passes().stores, ladder.final_savings());
         table.row(&ladder.name, [Cell::count(stores)].into_iter().chain(savings.cells()));
         counted.extend((stores >= MIN_STORES).then_some(savings));
         allocating.extend(
-            (ladder.baseline().heap_bytes > MIN_HEAP_BYTES).then(|| ladder.final_savings()),
+            (ladder.with_no_passes().heap_bytes > MIN_HEAP_BYTES).then(|| ladder.final_savings()),
         );
     }
     if !counted.is_empty() {

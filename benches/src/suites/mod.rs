@@ -2,6 +2,7 @@
 
 mod classes;
 pub mod compile;
+mod costs;
 mod dynamic;
 mod fibers;
 pub mod hotspot;
@@ -41,6 +42,8 @@ pub enum Suite {
     Pauses,
     /// What each pass removes from the workloads, and the speed-up
     Workloads,
+    /// What barriers and the sampling of allocation cost in time
+    Costs,
     /// How compile time grows with the code
     Compile,
     /// Warm time with tiers over that without, and how soon a large module starts
@@ -64,6 +67,7 @@ impl Suite {
             Self::Threads => threads::run(harness),
             Self::Pauses => pauses::run(harness),
             Self::Workloads => passes::run(harness),
+            Self::Costs => costs::run(harness),
             Self::Compile => compile::run(harness),
             Self::Tiers => tiers::run(harness),
             Self::Tracking => tracking::run(harness),

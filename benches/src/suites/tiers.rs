@@ -4,7 +4,6 @@ use std::io;
 
 use anyhow::{Result, ensure};
 use unbar::{CompileMode, CompileOptions, Module, Vm};
-use unbar_java::Importer;
 
 use super::hotspot::geometric_mean;
 use crate::harness::{Harness, Samples, timed};
@@ -41,12 +40,7 @@ fn warm(harness: &Harness) -> Result<Table> {
         add_row(workload.name, &workload.module()?, vec![workload.size(harness).to_string()])?;
     }
     let options = harness.options;
-    if let Some(classes) = &options.classes {
-        let importer = options
-            .main_class
-            .iter()
-            .fold(Importer::new(classes), Importer::main_class)
-            .library(options.library());
+    if let Some(importer) = options.java_program() {
         let module = importer.import()?.module;
         for line in &options.arguments {
             add_row(line, &module, line.split_whitespace().map(String::from).collect())?;

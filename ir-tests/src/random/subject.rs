@@ -25,13 +25,15 @@ impl Subject {
         let dice = Dice::new(seed);
         let share = dice.one_of([100, 100, 85, 85, 50, 20]);
         let passes: PassSet = Pass::ALL.iter().copied().filter(|_| dice.chance(share)).collect();
-        Self {
+        let mut subject = Self {
             argument: dice.between(0..=7),
             passes,
             settings: any_settings(&dice),
             probed: dice.pick(passes.iter()).into_iter().collect(),
             program: generate(dice),
-        }
+        };
+        (subject.settings.no_barriers, subject.settings.inspect) = (seed % 11 == 10, seed % 7 == 6);
+        subject
     }
 
     pub fn trial(&self) -> Trial {
@@ -78,6 +80,8 @@ impl Subject {
             |settings| settings.interruptible = false,
             |settings| settings.host = false,
             |settings| settings.split = None,
+            |settings| settings.no_barriers = false,
+            |settings| settings.inspect = false,
             |settings| settings.young = None,
             |settings| (settings.tlab_size, settings.no_tlab) = (None, false),
             |settings| settings.barriers = Path::Inline,

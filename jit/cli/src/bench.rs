@@ -11,7 +11,7 @@ use serde::Serialize;
 use unbar::{Module, Pass, PassSet, Program, Vm};
 
 use crate::input::{Arguments, Input};
-use crate::options::{COMPILE_MODES, FAST_PATHS, Settings, VmOptions};
+use crate::options::{BARRIERS, COMPILE_MODES, FAST_PATHS, Settings, VmOptions};
 use crate::outcome::{Ending, Failure};
 use crate::output::{OutputOption, TextOrJson};
 use crate::progress::{self, Progress};
@@ -68,8 +68,8 @@ struct Choices {
     /// Passes to leave out
     #[arg(long, value_name = "LIST")]
     skip: Vec<PassSet>,
-    /// Barriers in line, or by call
-    #[arg(long, value_name = "HOW", value_parser = FAST_PATHS)]
+    /// Barriers in line, by call, or none. With none, every variant traces all at each pause
+    #[arg(long, value_name = "HOW", value_parser = BARRIERS)]
     barriers: Vec<String>,
     /// Allocation in line, or by call
     #[arg(long, value_name = "HOW", value_parser = FAST_PATHS)]
@@ -127,12 +127,16 @@ struct Variant {
     compile_ms: f64,
     kept_vm: Option<Vm>,
     ending: Ending,
+    /// Of each run, with those that warm up.
+    pauses_ms: Vec<f64>,
 }
 
 #[derive(Serialize)]
 struct Report {
     warmup: u32,
     runs: u32,
+    /// Whether every variant traced the whole heap at each pause.
+    trace_all: bool,
     variants: Vec<Timing>,
 }
 
@@ -147,12 +151,16 @@ struct Timing {
     /// The median, over the first variant's.
     ratio: f64,
     samples_ms: Vec<f64>,
+    /// The same two without the pauses.
+    program_ms: Summary,
+    program_ratio: f64,
+    program_samples_ms: Vec<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     trap: Option<String>,
 }
 
 impl Bench {
-    pub fn execute(self) -> Result<Ending, Failure> {
+    pub fn execute(mut self) -> Result<Ending, Failure> {
         let flags = self.choices.combinations();
         let settings: Vec<_> = flags.iter().map(|f| parse_variant(f)).collect::<Result<_, _>>()?;
         let module = self.input.load()?;
@@ -163,6 +171,8 @@ impl Bench {
         let compile = |(flags, settings)| self.compile(&module, flags, settings);
         let mut variants: Vec<_> =
             flags.into_iter().zip(settings).map(compile).collect::<Result<_, _>>()?;
+        // The variants would otherwise differ in their collections, and in what those leave in the caches.
+        self.vm.trace_all |= variants.iter().any(|it| it.program.options().without_barriers);
 
         let samples = self.measure(&mut variants, arguments)?;
         let report = self.report(&variants, samples);
@@ -190,7 +200,15 @@ impl Bench {
             progress::during("compiling", || timed(|| module.compile(&options)));
         let name = if flags.is_empty() { "default".into() } else { flags };
         let (program, ending) = (program?, Ending::SUCCESS);
-        Ok(Variant { name, settings, program, compile_ms, kept_vm: None, ending })
+        Ok(Variant {
+            name,
+            settings,
+            program,
+            compile_ms,
+            kept_vm: None,
+            ending,
+            pauses_ms: Vec::new(),
+        })
     }
 
     fn measure(
@@ -215,7 +233,9 @@ impl Bench {
             }
         };
         let values = variant.program.main_arguments(arguments)?;
+        let earlier_pauses = vm.stats().gc.pause_total_ms;
         let (result, milliseconds) = timed(|| vm.run_main(&values));
+        variant.pauses_ms.push(vm.stats().gc.pause_total_ms - earlier_pauses);
         let ending = Ending::of(result)?;
         if variant.ending.trap().is_none() {
             variant.ending = ending;
@@ -227,8 +247,14 @@ impl Bench {
     fn report(&self, variants: &[Variant], samples: Vec<Vec<f64>>) -> Report {
         let summary = |samples: &[f64]| Summary::of(samples).expect("--runs is at least 1");
         let baseline = summary(&samples[0]).median;
+        let without_pauses = |variant: &Variant, samples: &[f64]| -> Vec<f64> {
+            let pauses = &variant.pauses_ms[self.warmup as usize..];
+            samples.iter().zip(pauses).map(|(whole, paused)| whole - paused).collect()
+        };
+        let program_baseline = summary(&without_pauses(&variants[0], &samples[0])).median;
         let timing = |(variant, samples_ms): (&Variant, Vec<f64>)| {
-            let time_ms = summary(&samples_ms);
+            let program_samples_ms = without_pauses(variant, &samples_ms);
+            let (time_ms, program_ms) = (summary(&samples_ms), summary(&program_samples_ms));
             let is_eager = variant.program.options().compile == unbar::CompileMode::Eager;
             let stages =
                 is_eager.then(|| variant.program.optimization().timings()).into_iter().flatten();
@@ -240,11 +266,14 @@ impl Bench {
                 time_ms,
                 ratio: time_ms.median / baseline,
                 samples_ms,
+                program_ms,
+                program_ratio: program_ms.median / program_baseline,
+                program_samples_ms,
                 trap: variant.ending.trap(),
             }
         };
         let variants = variants.iter().zip(samples).map(timing).collect();
-        Report { warmup: self.warmup, runs: self.runs, variants }
+        Report { warmup: self.warmup, runs: self.runs, trace_all: self.vm.trace_all, variants }
     }
 }
 
@@ -259,11 +288,13 @@ fn milliseconds(time: Duration) -> f64 {
 
 fn render(title: &str, report: &Report) -> String {
     let columns = ["median", "spread", "min", "max", "ratio", "compile"].map(figure);
+    let apart = ["program", "spread", "ratio"].map(figure).into_iter().filter(|_| report.trace_all);
+    let columns = columns.into_iter().chain(apart);
     let mut table = Table::new([Cell::new("variant")].into_iter().chain(columns));
     for timing in &report.variants {
         let time = timing.time_ms;
         let trapped = if timing.trap.is_some() { " (trapped)" } else { "" };
-        table.push([
+        let cells = [
             Cell::new(format!("{}{trapped}", timing.name)),
             figure(Milliseconds(time.median)),
             figure(format!("±{:.1}%", time.spread_percent())),
@@ -271,10 +302,21 @@ fn render(title: &str, report: &Report) -> String {
             figure(Milliseconds(time.max)),
             figure(format!("{:.2}", timing.ratio)),
             figure(Milliseconds(timing.compile_ms)),
-        ]);
+        ];
+        let apart = [
+            figure(Milliseconds(timing.program_ms.median)),
+            figure(format!("±{:.1}%", timing.program_ms.spread_percent())),
+            figure(format!("{:.2}", timing.program_ratio)),
+        ];
+        table.push(cells.into_iter().chain(apart.into_iter().filter(|_| report.trace_all)));
     }
     let (runs, warmup) = (text::amount(report.runs.into(), "run"), report.warmup);
     let heading = text::heading(&format!("{title}: {runs} after {warmup} to warm up"));
     let legend = "Spread is the median distance from the median. A ratio below 1 is faster.";
-    format!("{heading}\n{}\n{legend}\n", table.render())
+    let tracing = "Each pause traced the whole heap. The program's time is without the pauses.\n";
+    format!(
+        "{heading}\n{}\n{legend}\n{}",
+        table.render(),
+        if report.trace_all { tracing } else { "" }
+    )
 }

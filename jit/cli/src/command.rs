@@ -7,7 +7,7 @@ use unbar::memory::{Category, within};
 use crate::input::{self, Input};
 use crate::outcome::{self, Ending, Failure};
 use crate::output::Destination;
-use crate::{bench, build, compare, emit, explain, import, memory, plot, run};
+use crate::{bench, build, compare, emit, explain, import, inspect, plot, run};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -36,7 +36,7 @@ enum Command {
     Emit(emit::Emit),
     Bench(bench::Bench),
     Import(import::Import),
-    Inspect(memory::Inspect),
+    Inspect(inspect::Inspect),
     Plot(plot::Plot),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(unbar completions bash)")]

@@ -39,7 +39,7 @@ pub struct Input {
     jdk: Option<PathBuf>,
     /// The one that the import took.
     #[arg(skip)]
-    used_library: OnceLock<String>,
+    used_library: OnceLock<Library>,
 }
 
 const WITHOUT_THAT_JDK: &str =
@@ -117,7 +117,11 @@ impl Input {
 
     /// What reports call the class library, once the program is loaded. None for IR.
     pub fn library_name(&self) -> Option<String> {
-        self.used_library.get().cloned()
+        self.library().map(Library::to_string)
+    }
+
+    pub fn library(&self) -> Option<&Library> {
+        self.used_library.get()
     }
 
     /// Any `words` go into the module as Java's `args`. Without them it reads its command line.
@@ -133,7 +137,7 @@ impl Input {
             };
             Failure::Refused(format!("{error}{hint}"))
         })?;
-        self.used_library.get_or_init(|| import.library.to_string());
+        self.used_library.get_or_init(|| import.library.clone());
         for cause in &import.skipped {
             messages::warning(format_args!("{cause}\nit is left off the class path"));
         }
@@ -217,26 +221,5 @@ impl Arguments {
             [] => format!("{}{library}", module.file_name()),
             words => format!("{} -- {}{library}", module.file_name(), words.join(" ")),
         }
-    }
-}
-
-/// A module's text, by line number.
-pub struct Source<'a> {
-    lines: Vec<&'a str>,
-}
-
-impl<'a> Source<'a> {
-    pub fn of(module: &'a Module) -> Self {
-        Self { lines: module.source().lines().collect() }
-    }
-
-    pub fn lines(&self) -> impl Iterator<Item = (u32, &'a str)> {
-        (1..).zip(self.lines.iter().copied())
-    }
-
-    /// That line without its indentation.
-    pub fn line(&self, number: u32) -> &'a str {
-        let index = (number as usize).checked_sub(1);
-        index.and_then(|index| self.lines.get(index)).map_or("", |line| line.trim())
     }
 }

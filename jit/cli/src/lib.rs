@@ -1,5 +1,5 @@
-//! The `unbar` command, the runner of the executables that it builds, and the timing that the
-//! benchmarks share with it.
+//! The `unbar` command, the runner of the executables that it builds, and the timing and the
+//! baseline that the benchmarks share with it.
 
 mod bench;
 mod build;
@@ -10,6 +10,7 @@ mod explain;
 mod html;
 mod import;
 mod input;
+mod inspect;
 mod linking;
 mod memory;
 mod messages;
@@ -23,9 +24,11 @@ mod reports;
 mod run;
 pub mod runner;
 mod sites;
+mod source;
 mod stats;
 mod text;
 mod timeout;
 pub mod timing;
 
+pub use compare::baseline;
 pub use memory::Allocator;

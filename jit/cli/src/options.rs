@@ -27,7 +27,7 @@ pub struct Settings {
 
 impl Settings {
     /// The ids of the options that mean something only to a run of native code.
-    pub const NATIVE_ONLY: [&str; 10] = [
+    pub const NATIVE_ONLY: [&str; 11] = [
         "barriers",
         "allocation",
         "young",
@@ -38,6 +38,7 @@ impl Settings {
         "pause_goal",
         "gc_stress",
         "verify",
+        "trace_all",
     ];
 
     /// The ids of the options that mean nothing without a run.
@@ -160,29 +161,30 @@ impl PassOptions {
 #[derive(Args)]
 #[command(next_help_heading = "Compiler")]
 pub struct FastPathOptions {
-    /// Barriers in line (the default), or by call
-    #[arg(long, value_name = "HOW", value_parser = fast_path())]
-    barriers: Option<FastPath>,
+    /// Barriers in line (the default), by call, or none at all, which implies --trace-all
+    #[arg(long, value_name = "HOW", value_parser = BARRIERS)]
+    barriers: Option<String>,
     /// Allocation in line (the default), or by call
-    #[arg(long, value_name = "HOW", value_parser = fast_path())]
-    allocation: Option<FastPath>,
+    #[arg(long, value_name = "HOW", value_parser = FAST_PATHS)]
+    allocation: Option<String>,
 }
 
 pub const FAST_PATHS: [&str; 2] = ["inline", "call"];
+pub const BARRIERS: [&str; 3] = ["inline", "call", "none"];
 
-fn fast_path() -> impl TypedValueParser<Value = FastPath> {
-    let parse = |word: String| if word == "call" { FastPath::Call } else { FastPath::Inline };
-    PossibleValuesParser::new(FAST_PATHS).map(parse)
+fn fast_path(word: Option<&str>) -> FastPath {
+    if word == Some("call") { FastPath::Call } else { FastPath::Inline }
 }
 
 impl FastPathOptions {
     pub fn any_given(&self) -> bool {
-        self.barriers.or(self.allocation).is_some()
+        self.barriers.is_some() || self.allocation.is_some()
     }
 
     pub fn apply(&self, options: CompileOptions) -> CompileOptions {
-        let options = set(options, self.barriers, CompileOptions::barriers);
-        set(options, self.allocation, CompileOptions::allocation)
+        let (barriers, allocation) = (self.barriers.as_deref(), self.allocation.as_deref());
+        let options = options.barriers(fast_path(barriers)).allocation(fast_path(allocation));
+        options.without_barriers(barriers == Some("none"))
     }
 }
 
@@ -222,6 +224,9 @@ pub struct VmOptions {
     /// Check the heap at each collection, and the passes' claims at run time
     #[arg(long)]
     pub verify: bool,
+    /// Trace the whole heap at each pause, as --barriers none must, to compare with that
+    #[arg(long)]
+    pub trace_all: bool,
 }
 
 impl VmOptions {
@@ -242,6 +247,7 @@ impl VmOptions {
         let vm = set(vm, self.gc_threads.map(usize::from), VmBuilder::gc_threads);
         let vm = set(vm, self.pause_goal, VmBuilder::pause_goal);
         let vm = set(vm, self.gc_stress, VmBuilder::gc_stress);
+        let vm = set(vm, self.trace_all.then_some(true), VmBuilder::trace_all);
         set(vm, self.verify.then_some(true), VmBuilder::verify_heap)
     }
 }

@@ -52,17 +52,28 @@ impl Destination {
     }
 
     pub fn write(self, report: &[u8]) -> Result<(), Failure> {
-        match self {
-            Self::Stdout => write_stdout(report),
-            Self::File(mut file, path) => file
-                .write_all(report)
-                .map_err(|error| Failure::Write { to: path.display().to_string(), error }),
-        }
+        self.write_with(|to| to.write_all(report))
+    }
+
+    /// For a report that is too large to hold.
+    pub fn write_with(
+        self,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), Failure> {
+        let (mut writer, to): (Box<dyn Write>, _) = match self {
+            Self::Stdout => {
+                (Box::new(Blocking::new(io::stdout().lock())), "to standard output".into())
+            }
+            Self::File(file, path) => (Box::new(file), path.display().to_string()),
+        };
+        write(&mut writer)
+            .and_then(|()| writer.flush())
+            .map_err(|error| Failure::Write { to, error })
     }
 
     pub fn write_styled(self, report: &str) -> Result<(), Failure> {
         match self {
-            Self::Stdout => write_stdout(styled_for(&io::stdout(), report).as_bytes()),
+            Self::Stdout => self.write(styled_for(&io::stdout(), report).as_bytes()),
             Self::File(..) => self.write(strip_str(report).to_string().as_bytes()),
         }
     }
@@ -92,12 +103,6 @@ pub fn styled_for(stream: &impl RawStream, text: &str) -> String {
         ColorChoice::Never => strip_str(text).to_string(),
         _ => text.into(),
     }
-}
-
-fn write_stdout(report: &[u8]) -> Result<(), Failure> {
-    let mut stdout = Blocking::new(io::stdout().lock());
-    let written = stdout.write_all(report).and_then(|()| stdout.flush());
-    written.map_err(|error| Failure::Write { to: "to standard output".into(), error })
 }
 
 pub fn create_file(path: &Path, inputs: &[PathBuf]) -> Result<File, Failure> {

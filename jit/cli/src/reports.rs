@@ -1,17 +1,18 @@
 //! Runs a program once, with the reports that were asked for.
 
+use std::cell::LazyCell;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
-use unbar::{Program, Vm};
+use unbar::{HeapRecord, Program, Vm};
 
 use crate::memory::Tracking;
 use crate::options::VmOptions;
 use crate::outcome::{Ending, Failure};
 use crate::output::{self, Destination};
 use crate::timeout::Timeout;
-use crate::{messages, stats};
+use crate::{inspect, messages, stats};
 
 #[derive(Args)]
 #[command(next_help_heading = "Reports")]
@@ -25,6 +26,12 @@ pub struct Reports {
     /// Write collections, TLAB resizes, compilations and memory samples as JSON Lines
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     event_log: Option<PathBuf>,
+    /// Write the allocated bytes of each call stack, in the folded format, for `unbar plot`
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    alloc_profile: Option<PathBuf>,
+    /// Write the heap at exit, or when memory runs out, as a .heapsnapshot for Chrome's DevTools
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    heap_snapshot: Option<PathBuf>,
     /// Name the generated functions for `perf`, in /tmp/perf-PID.map
     #[arg(long)]
     pub perf_map: bool,
@@ -40,6 +47,8 @@ struct ReportFiles {
     event_log: Option<File>,
     stats: Option<Destination>,
     memory: Option<Destination>,
+    alloc_profile: Option<Destination>,
+    heap_snapshot: Option<Destination>,
 }
 
 impl Reports {
@@ -47,6 +56,8 @@ impl Reports {
         let options = [
             ("--stats-json", self.stats_json.as_deref()),
             ("--event-log", self.event_log.as_deref()),
+            ("--alloc-profile", self.alloc_profile.as_deref()),
+            ("--heap-snapshot", self.heap_snapshot.as_deref()),
             ("--nmt-json", self.tracking.json_path()),
         ];
         options.into_iter().filter_map(|(option, path)| Some((option, path?)))
@@ -58,7 +69,9 @@ impl Reports {
             let advice = "standard output is the program's: name a file, or /dev/stderr";
             return Err(Failure::Usage(format!("a report cannot go to `-`, since {advice}")));
         }
-        self.tracking.start()
+        self.tracking.check()?;
+        inspect::serve();
+        Ok(())
     }
 
     fn open(&self, inputs: &[PathBuf]) -> Result<ReportFiles, Failure> {
@@ -67,6 +80,8 @@ impl Reports {
         let files = ReportFiles {
             event_log: self.event_log.as_deref().map(log).transpose()?,
             stats: self.stats_json.as_deref().map(report).transpose()?,
+            alloc_profile: self.alloc_profile.as_deref().map(report).transpose()?,
+            heap_snapshot: self.heap_snapshot.as_deref().map(report).transpose()?,
             memory: self.tracking.json_path().map(report).transpose()?,
         };
         for (index, (first, path)) in self.paths().enumerate() {
@@ -105,18 +120,40 @@ impl Reports {
         if let Some(log) = files.event_log {
             builder = builder.event_log(log);
         }
+        let record =
+            if files.heap_snapshot.is_some() { HeapRecord::Snapshot } else { HeapRecord::Census };
+        let builder =
+            builder.on_exhaustion(record).sample_allocation(files.alloc_profile.is_some());
         let mut vm = builder.build()?;
+        let inspector = vm.inspector();
+        inspect::offer(Some(inspector.clone()));
 
         let run = prepare(&mut vm)?;
         let result = timeout.around(&mut vm, run);
+        let figures = LazyCell::new(|| vm.stats());
         if self.stats {
             self.library.iter().for_each(|name| messages::line(format_args!("library: {name}\n")));
-            messages::line(stats::render(&vm.stats()));
+            messages::line(stats::render(&figures));
         }
         if let Some(destination) = files.stats {
-            destination.write_json(&vm.stats(), self.library.clone())?;
+            destination.write_json(&*figures, self.library.clone())?;
+        }
+        if let Some((destination, profile)) =
+            files.alloc_profile.and_then(|it| Some((it, figures.allocation_profile.as_ref()?)))
+        {
+            destination.write_with(|to| profile.write_folded(to))?;
         }
         self.tracking.report(files.memory, self.library.clone())?;
+        // A program that ends well has dealt with it.
+        if let Some(census) = vm.census_at_exhaustion().filter(|_| !matches!(result, Ok(0))) {
+            messages::line(inspect::render_exhaustion(&census));
+        }
+        if let Some(destination) =
+            files.heap_snapshot.filter(|_| !matches!(result, Err(unbar::Error::Fault(_))))
+        {
+            let snapshot = vm.snapshot_at_exhaustion().map_or_else(|| inspector.snapshot(), Ok)?;
+            destination.write_with(|to| snapshot.write(to))?;
+        }
         Ending::of(result)
     }
 
@@ -127,6 +164,7 @@ impl Reports {
         run: impl FnOnce() -> Result<i32, unbar::Error>,
     ) -> Result<Ending, Failure> {
         let files = self.open(inputs)?;
+        inspect::offer(None);
         let result = run();
         self.tracking.report(files.memory, self.library.clone())?;
         Ending::of(result)

@@ -3,6 +3,7 @@
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use clap::{Args, ValueHint};
 use unbar::{Blocking, CompileMode, Grants, Limits, Module, Vm};
@@ -11,10 +12,9 @@ use crate::input::{self, Arguments, Input};
 use crate::linking::{self, Mains};
 use crate::options::Settings;
 use crate::outcome::{Ending, Failure};
-use crate::output;
-use crate::progress;
 use crate::reports::Reports;
 use crate::timeout::Timeout;
+use crate::{memory, output, progress};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -40,6 +40,7 @@ pub struct Run {
     #[arg(long, conflicts_with_all = Settings::NATIVE_ONLY)]
     #[arg(conflicts_with_all = ["passes", "skip", "stats", "stats_json", "event_log", "perf_map"])]
     #[arg(conflicts_with_all = ["compile", "tier_stress", "profile", "profile_out", "timeout"])]
+    #[arg(conflicts_with_all = ["alloc_profile", "heap_snapshot"])]
     interpret: bool,
     /// Write how often each block ran, and which classes it met, for --profile
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
@@ -55,6 +56,7 @@ pub struct Run {
 impl Run {
     pub fn execute(mut self) -> Result<Ending, Failure> {
         self.reports.start()?;
+        let started = Instant::now();
         let later = linking::read(&self.input, &self.later)?;
         // The process ends with the run, and freeing a large program would only delay that.
         let module = ManuallyDrop::new(self.input.load()?);
@@ -77,6 +79,7 @@ impl Run {
         let profile_out = profile_out.transpose()?;
         let program =
             ManuallyDrop::new(progress::during("compiling", || module.compile(&options))?);
+        memory::give_back_since(started);
 
         let mut files = self.settings.passes.files_with(&self.input);
         files.extend(self.later.iter().chain(&self.profile_out).cloned());

@@ -1,7 +1,7 @@
-//! What `explain` and `compare` both say of an allocation or a store.
+//! What several reports say of an allocation or a store.
 
-use unbar::Location;
-use unbar::report::{Counts, Explanation, Outcome};
+use unbar::report::{BarrierExits, Counts, Explanation, Outcome};
+use unbar::{Location, Position};
 
 /// What the passes try to be rid of.
 pub fn cost(counts: &Counts) -> u64 {
@@ -38,8 +38,23 @@ pub fn fate(site: &Explanation) -> String {
     }
 }
 
-/// Which copy it is, if it was inlined.
-pub fn inlining(calls: &[Location]) -> Option<String> {
-    let calls: Vec<_> = calls.iter().map(ToString::to_string).collect();
-    (!calls.is_empty()).then(|| format!("inlined into {}", calls.join(", and that into ")))
+/// Where that is, for a report that may be of Java or of IR. Nobody has the IR of a Java program.
+pub fn place(location: &Location) -> String {
+    java_position(location).map_or_else(|| location.to_string(), |at| place_in_java(location, at))
+}
+
+pub fn java_position(location: &Location) -> Option<&Position> {
+    location.position.as_ref().filter(|at| at.file.ends_with(".java"))
+}
+
+pub fn place_in_java(location: &Location, at: &Position) -> String {
+    // Only an overloaded method has its descriptor there, and the line tells it apart as well.
+    let method = location.function.split('(').next().unwrap_or_default();
+    format!("@{method} ({}:{})", at.file, at.line)
+}
+
+/// How a barrier's runs ended, without the ways that none took.
+pub fn exits(exits: &BarrierExits) -> impl Iterator<Item = (String, u64)> {
+    let taken = exits.entries().into_iter().filter(|&(_, count)| count > 0);
+    taken.map(|(name, count)| (name.replace('_', " "), count))
 }

@@ -20,11 +20,13 @@ mod error;
 mod library;
 mod ordered;
 mod program;
+mod sources;
 
 use std::path::PathBuf;
 
 pub use error::Error;
 pub use library::{Jdk, Library};
+pub use sources::Sources;
 use unbar::Module;
 
 use crate::class_path::ClassPath;

@@ -258,6 +258,9 @@ impl Optimization {
         options: &CompileOptions,
         processor: &Processor,
     ) -> Result<Artifact, Error> {
+        if options.count && options.without_barriers {
+            return Err(Error::Usage("code that has no barriers cannot count them".into()));
+        }
         let _scope = nmt::scope(Category::Compiler);
         let backend = Backend::eager(self.source(), &self.optimized, options, processor)?;
         let lowering = Lowering::of_unit(&backend, &self.optimized, &self.probes);

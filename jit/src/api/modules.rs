@@ -82,7 +82,7 @@ impl Modules {
     }
 
     /// The allocation that the runtime names so, and then those that are folded into it.
-    pub fn allocations(&self, site: SiteId) -> Vec<(Allocation, Location)> {
+    pub fn allocations(&self, site: SiteId) -> Vec<(Allocation, Vec<Location>)> {
         let of_later = || self.later.get()?.loader.lock().places.allocations(site);
         self.program.loaded().allocations(site).or_else(of_later).unwrap_or_default()
     }

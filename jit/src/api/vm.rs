@@ -9,8 +9,9 @@ use unbar_runtime::{Config, Exit, Runtime, SetupError, Word};
 use super::exits::{Failure, without_object};
 use super::host::{HostFunctions, Supplied};
 use super::typed::{HostFunction, LeafFunction};
-use super::{Backtrace, Context, Interrupter, Modules, Program, Value};
+use super::{Backtrace, Context, HeapRecord, Inspector, Interrupter, Modules, Program, Value};
 use crate::artifact::EntryPoint;
+use crate::report::{HeapCensus, HeapSnapshot};
 use crate::{Error, Grants};
 
 /// A heap with a program's statics in it, and the threads that the program has spawned.
@@ -119,6 +120,23 @@ impl Vm {
         self.runtime.clear_interrupt()
     }
 
+    /// Gives any thread a way to look at this VM's heap and threads. From then on, each call between
+    /// the host and the program costs two atomic instructions more, as it does once a program has spawned.
+    pub fn inspector(&self) -> Inspector {
+        let (runtime, modules) = (self.runtime.inspector(), Arc::downgrade(&self.modules));
+        Inspector { runtime, modules, patience: Duration::from_secs(5) }
+    }
+
+    /// What was alive when memory first ran out, if [`VmBuilder::on_exhaustion`] asked for that.
+    pub fn census_at_exhaustion(&self) -> Option<HeapCensus> {
+        Some(HeapCensus::new(&self.modules, &self.runtime.exhaustion()?.census))
+    }
+
+    /// As [`Self::census_at_exhaustion`], with every object.
+    pub fn snapshot_at_exhaustion(&self) -> Option<HeapSnapshot> {
+        HeapSnapshot::new(&self.modules, self.runtime.exhaustion()?)
+    }
+
     pub(crate) fn runtime(&self) -> &Runtime {
         &self.runtime
     }
@@ -210,6 +228,26 @@ impl VmBuilder {
     /// Checks the heap around each collection, and poisons freed memory.
     pub fn verify_heap(mut self, enabled: bool) -> Self {
         self.config.verify = enabled;
+        self
+    }
+
+    /// Makes each pause first trace all that is reachable, to find what the barriers remember. Code
+    /// [with no barriers](field@crate::CompileOptions::without_barriers) implies it, and other code
+    /// needs it to be compared fairly with that.
+    pub fn trace_all(mut self, enabled: bool) -> Self {
+        self.config.trace_all = enabled;
+        self
+    }
+
+    /// Samples allocation by call stack, for [`Vm::allocation_profile`]. The code is the same.
+    pub fn sample_allocation(mut self, enabled: bool) -> Self {
+        self.config.sample_allocation = enabled;
+        self
+    }
+
+    /// What to record of the heap when memory first runs out, before the trap.
+    pub fn on_exhaustion(mut self, record: HeapRecord) -> Self {
+        self.config.survey_on_exhaustion = record.depth();
         self
     }
 

@@ -46,6 +46,8 @@ pub struct Recipe<'a> {
     interruptible: bool,
     #[serde(default)]
     loading: bool,
+    #[serde(default)]
+    without_barriers: bool,
     /// The passes must make the same code again, if a report asks what they did.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     profile: Option<Profile>,
@@ -73,6 +75,7 @@ impl<'a> Recipe<'a> {
             perf_map,
             interruptible: options.interruptible,
             loading: options.loading,
+            without_barriers: options.without_barriers,
             profile: source.and(options.profile.clone()),
         }
     }
@@ -91,6 +94,7 @@ impl<'a> Recipe<'a> {
             perf_map: self.perf_map,
             interruptible: self.interruptible,
             loading: self.loading,
+            without_barriers: self.without_barriers,
             profile: self.profile.clone(),
             ..CompileOptions::default()
         }

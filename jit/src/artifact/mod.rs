@@ -67,15 +67,17 @@ impl Description {
         Some(self.call_frames[index].1)
     }
 
-    /// The allocation with this probe, and then those that are folded into it.
+    /// The allocation with this probe, and then those that are folded into it. Each comes with its
+    /// line, and the calls that it was inlined through.
     pub fn allocation_group(
         &self,
         probe: u32,
         lines: NamedLines,
-    ) -> Option<Vec<(Allocation, Location)>> {
+    ) -> Option<Vec<(Allocation, Vec<Location>)>> {
         let first = self.allocations.binary_search_by_key(&probe, |it| it.probe).ok()?;
         let group = self.allocations[first..].iter().take_while(|it| it.head == probe);
-        Some(group.map(|&it| (it, lines.location(it.frame))).collect())
+        let frames = |first| lines.outwards(first).map(|id| lines.location(id)).collect();
+        Some(group.map(|&it| (it, frames(it.frame))).collect())
     }
 }
 

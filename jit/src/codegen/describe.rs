@@ -70,7 +70,7 @@ pub fn allocations(lowering: &Lowering, lines: &mut LineWriter) -> Vec<Allocatio
                 probe,
                 head,
                 site,
-                frame: lines.frame(site.into()),
+                frame: lines.frame(found.origin),
                 ty,
                 size,
             });
@@ -119,6 +119,8 @@ pub fn image(lowering: &Lowering, placed: &Placed, tables: Vec<u64>) -> Image {
         largest_frame: placed.largest_frame.max(if module.shares_vm { LATER_FRAME } else { 0 }),
         extra_stack: 0,
         counters: if lowering.options.count { lowering.probes.counters() } else { 0 },
+        is_threaded: lowering.effects.threaded(),
+        has_barriers: !lowering.options.without_barriers,
         rows: module.shares_vm.then(|| layout.rows.changes(|id| placed.entrance(id))),
     }
 }

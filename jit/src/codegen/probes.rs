@@ -45,12 +45,18 @@ pub enum Counter {
     HeapBytes,
     /// How often a barrier that keeps its `heap` check had a stack object as its target.
     StackHits,
-    /// How often a barrier's target had to be remembered, whether or not it already was.
+    /// How often a barrier's target was tenured.
+    TenuredTarget,
+    /// How often it also stored an object.
+    HasValue,
+    /// How often the target then had to be remembered, whether or not it already was.
     Work,
+    /// How often that called the runtime.
+    SlowPath,
 }
 
 impl Counter {
-    const PER_PROBE: usize = 4;
+    const PER_PROBE: usize = Self::SlowPath as usize + 1;
 
     /// Where this counter of the probe with that index is, among a thread's counters.
     pub fn index(self, probe: usize) -> usize {

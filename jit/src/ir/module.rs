@@ -75,6 +75,8 @@ pub struct Module {
     pub is_interruptible: bool,
     /// Whether any function as it was written makes a fiber. Any other may then run on one.
     pub has_fibers: bool,
+    /// Whether it was built with positions, so that its user has some other source than its text.
+    pub goes_by_positions: bool,
     /// Whether other modules may run beside it.
     pub shares_vm: bool,
     /// So many classes, after the built-in ones, are those of earlier modules. One that this module

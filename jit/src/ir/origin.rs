@@ -25,7 +25,7 @@ pub struct Inlined {
 }
 
 /// A place in a front end's own source: `at "list.ml":12`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Position {
     /// The file, as the front end named it.
     pub file: String,
@@ -73,6 +73,22 @@ impl From<Site> for Origin {
 }
 
 impl Module {
+    /// What its user calls the site: "line 12", or else "list.ml:3", or "@f" for want of a position.
+    pub fn place(&self, site: Site) -> String {
+        let SiteData { function, line, position } = &self.sites[site];
+        match position {
+            _ if !self.goes_by_positions => format!("line {line}"),
+            Some(SharedPosition { file, line }) => format!("{file}:{line}"),
+            None => format!("@{}", self.functions[*function].name),
+        }
+    }
+
+    /// That place, with its preposition.
+    pub fn at(&self, site: Site) -> String {
+        let is_function = self.goes_by_positions && self.sites[site].position.is_none();
+        format!("{} {}", if is_function { "in" } else { "at" }, self.place(site))
+    }
+
     /// The sites that a backtrace shows for `origin`, innermost first.
     pub fn frames(&self, origin: Origin) -> impl Iterator<Item = Site> {
         self.shown_origins(origin).map(|shown| shown.site)

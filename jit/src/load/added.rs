@@ -103,7 +103,7 @@ impl Places {
     }
 
     /// As [`Loaded::allocations`](super::Loaded::allocations). A module that was freed has none.
-    pub fn allocations(&self, SiteId(probe): SiteId) -> Option<Vec<(Allocation, Location)>> {
+    pub fn allocations(&self, SiteId(probe): SiteId) -> Option<Vec<(Allocation, Vec<Location>)>> {
         let module = self.by_first_probe.range(..=probe).next_back()?.1.upgrade()?;
         module.description.allocation_group(probe, module.lines())
     }

@@ -110,7 +110,7 @@ impl Loaded {
     }
 
     /// The allocation that the runtime names so, and then those that are folded into it.
-    pub fn allocations(&self, SiteId(probe): SiteId) -> Option<Vec<(Allocation, Location)>> {
+    pub fn allocations(&self, SiteId(probe): SiteId) -> Option<Vec<(Allocation, Vec<Location>)>> {
         let group = |piece: &Description| piece.allocation_group(probe, self.lines(piece));
         self.contents().pieces.iter().find_map(group)
     }

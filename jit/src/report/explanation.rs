@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::Counts;
 use super::counts::Counters;
-use crate::codegen::probes::{Counter, ProbeKind};
-use crate::ir::{self, Origin, Site};
+use super::reason::remedy;
+use super::{BarrierExits, Counts, Reason};
+use crate::codegen::probes::ProbeKind;
+use crate::ir::{self, Origin, Placement, Site};
 use crate::opt::passes::{self, Verdict};
 use crate::{Location, Optimization, Pass, Vm};
 
@@ -37,6 +38,15 @@ pub struct Explanation {
     /// remembered. Unlike the counts, this depends on when collections fell.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub barrier_work: Option<u64>,
+    /// How its barrier ended in that run, if it has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub barrier_exits: Option<BarrierExits>,
+    /// Why it is left, if it is a barrier or a heap allocation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<Reason>,
+    /// A change to the program that would remove its barrier.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remedy: Option<String>,
     /// What each pass made of it, in pipeline order.
     pub decisions: Vec<Decision>,
 }
@@ -206,16 +216,30 @@ fn explain(optimization: &Optimization, run: Option<&Counters>) -> Vec<Explanati
         let probes =
             || indexes.iter().map(|&index| (index, optimization.probes().list[index].kind));
         let in_code = Counts::total(None, probes());
-        let work = |run: &Counters| indexes.iter().map(|&i| run.get(i, Counter::Work)).sum();
+        let exits = run.map(|run| BarrierExits::total(run, probes()));
+        let barrier_moved = probes().any(|(_, kind)| matches!(kind, ProbeKind::Barrier(_)));
+        let is_immortal =
+            probes().any(|(_, kind)| matches!(kind, ProbeKind::Allocation(_, Placement::Immortal)));
+        let outcome = Outcome::of(&in_code);
+        let reason = match outcome {
+            Outcome::Barrier => Some(Reason::of_barrier(origin, barrier_moved, decisions)),
+            Outcome::Heap | Outcome::Folded => {
+                Some(Reason::of_allocation(origin, is_immortal, decisions))
+            }
+            Outcome::Stack | Outcome::Elided | Outcome::Removed => None,
+        };
         Explanation {
             location: Location::of(module, origin.site),
             inlined_at: callers(module, origin),
             subject: subjects.get(&origin.site).cloned().unwrap_or(Subject::Barrier),
-            outcome: Outcome::of(&in_code),
-            barrier_moved: probes().any(|(_, kind)| matches!(kind, ProbeKind::Barrier(_))),
+            outcome,
+            barrier_moved,
             in_code,
             executed: run.map(|run| Counts::total(Some(run), probes())),
-            barrier_work: run.map(work),
+            barrier_work: exits.map(|exits| exits.work()),
+            barrier_exits: exits.filter(|_| outcome == Outcome::Barrier),
+            reason,
+            remedy: remedy(origin, decisions, module).filter(|_| outcome == Outcome::Barrier),
             decisions: told(decisions.at(origin), false, module),
         }
     };

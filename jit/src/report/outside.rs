@@ -1,14 +1,14 @@
 //! Allocation outside TLABs, traced back to the lines that asked for it.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 use unbar_runtime as runtime;
 
-use crate::api::Modules;
 use crate::artifact::Allocation;
 use crate::ir::Type;
-use crate::{Location, Position};
+use crate::{Location, Position, Vm};
 
 /// Why an object was not allocated in a TLAB.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -52,24 +52,44 @@ pub struct OutsideSite {
     pub tlab_size: u64,
     /// How many of the objects were too large for the young spaces.
     pub born_tenured: u64,
+    /// The same allocations by call stack, most bytes first.
+    pub callers: Vec<OutsideCaller>,
+}
+
+/// The part of an [`OutsideSite`] that was made under one stack of calls.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct OutsideCaller {
+    /// The calls that led to the site, innermost first. Only a dozen or so are kept, and none without TLABs.
+    pub frames: Vec<Location>,
+    /// How many objects.
+    pub allocations: u64,
+    /// Their size together.
+    pub bytes: u64,
+    /// The most that was asked of a TLAB at once.
+    pub largest_request: u64,
 }
 
 /// The runtime counts by probe, and takes a folded group for one allocation.
-pub(super) fn resolve(modules: &Modules, found: &[runtime::OutsideSite]) -> Vec<OutsideSite> {
-    let mut sites = BTreeMap::new();
+pub(super) fn resolve(vm: &Vm, found: &[runtime::OutsideSite]) -> Vec<OutsideSite> {
+    let (modules, mut sites) = (vm.modules(), BTreeMap::new());
     for entry in found {
-        let mut add = |allocation: Option<&(Allocation, Location)>, ty: Type, bytes: u64| {
-            let key = (
-                allocation.map(|(it, at)| (at.module.clone(), it.site)),
-                ty,
-                OutsideReason::of(entry.reason),
-            );
-            let location = allocation.map(|(_, location)| location.clone());
-            let reason = key.2;
-            let empty = || OutsideSite::empty(location, modules.type_name(ty), reason);
-            sites.entry(key).or_insert_with(empty).add(entry, bytes);
-        };
+        let mut calls = vm.runtime().calls(entry.callers);
         let group = entry.site.map(|site| modules.allocations(site)).unwrap_or_default();
+        if !group.is_empty() && !calls.return_addresses.is_empty() {
+            // Each object of the group has frames of its own for that call.
+            calls.return_addresses.remove(0);
+        }
+        let outer: Vec<_> = modules.program.loaded().backtrace(&calls).collect();
+        let mut add = |allocation: Option<&(Allocation, Vec<Location>)>, ty: Type, bytes: u64| {
+            let inner = allocation.map_or(&[][..], |(_, frames)| frames);
+            let place = allocation.map(|(it, frames)| (frames[0].module.clone(), it.site));
+            let reason = OutsideReason::of(entry.reason);
+            let empty =
+                || OutsideSite::empty(inner.first().cloned(), modules.type_name(ty), reason);
+            let callers = inner.iter().skip(1).chain(&outer).cloned().collect();
+            sites.entry((place, ty, reason)).or_insert_with(empty).add(entry, bytes, callers);
+        };
         if let Some(ty) = entry.class.and_then(|class| modules.declarations().numbered_type(class))
         {
             add(group.first(), ty, entry.bytes);
@@ -78,7 +98,8 @@ pub(super) fn resolve(modules: &Modules, found: &[runtime::OutsideSite]) -> Vec<
         }
     }
     let mut sites: Vec<_> = sites.into_values().collect();
-    sites.sort_by_key(|site| std::cmp::Reverse(site.bytes));
+    sites.iter_mut().for_each(|site| site.callers.sort_by_key(|caller| Reverse(caller.bytes)));
+    sites.sort_by_key(|site| Reverse(site.bytes));
     sites
 }
 
@@ -117,14 +138,28 @@ impl OutsideSite {
             largest_request: 0,
             tlab_size: 0,
             born_tenured: 0,
+            callers: Vec::new(),
         }
     }
 
-    fn add(&mut self, entry: &runtime::OutsideSite, bytes: u64) {
+    fn add(&mut self, entry: &runtime::OutsideSite, bytes: u64, frames: Vec<Location>) {
         self.allocations += entry.allocations;
         self.bytes += bytes;
         self.largest_request = self.largest_request.max(entry.max_size);
         self.tlab_size = self.tlab_size.max(entry.tlab_size);
         self.born_tenured += entry.born_tenured;
+        // Each tier's code has other addresses for the same calls.
+        let caller = match self.callers.iter().position(|caller| caller.frames == frames) {
+            Some(known) => &mut self.callers[known],
+            None => self.callers.push_mut(OutsideCaller {
+                frames,
+                allocations: 0,
+                bytes: 0,
+                largest_request: 0,
+            }),
+        };
+        caller.allocations += entry.allocations;
+        caller.bytes += bytes;
+        caller.largest_request = caller.largest_request.max(entry.max_size);
     }
 }

@@ -5,8 +5,8 @@ use std::time::Duration;
 use serde::Serialize;
 use unbar_runtime as runtime;
 
-use super::Compilation;
 use super::outside::{self, OutsideSite};
+use super::{AllocationProfile, Compilation, HeapCensus};
 use crate::Vm;
 
 /// A VM's figures since it was built.
@@ -15,6 +15,8 @@ use crate::Vm;
 pub struct Stats {
     /// The VM's age.
     pub elapsed_ms: f64,
+    /// That less the pauses.
+    pub program_ms: f64,
     /// Collections and pauses.
     pub gc: GcStats,
     /// The spaces as they are now.
@@ -23,6 +25,12 @@ pub struct Stats {
     pub tlab: TlabStats,
     /// What was compiled as the program ran, in the order in which that ended.
     pub compilations: Vec<Compilation>,
+    /// If the VM [samples its allocation](crate::VmBuilder::sample_allocation).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub allocation_profile: Option<AllocationProfile>,
+    /// As [`Vm::census_at_exhaustion`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub out_of_memory: Option<HeapCensus>,
 }
 
 /// Collections, and how long they stopped the program.
@@ -51,6 +59,10 @@ pub struct GcStats {
     pub promoted_bytes: u64,
     /// What was allocated straight in tenured space, because nearly everything was surviving.
     pub pretenured_bytes: u64,
+    /// The objects in the remembered set at the start of each pause, summed over the pauses.
+    pub remembered_total: u64,
+    /// The most that one pause found there.
+    pub remembered_max: u64,
 }
 
 /// The sizes of the spaces.
@@ -153,6 +165,8 @@ impl GcStats {
             pause_total_ms: milliseconds(pauses.total),
             promoted_bytes: gc.promoted_bytes,
             pretenured_bytes: gc.pretenured_bytes,
+            remembered_total: gc.remembered_total,
+            remembered_max: gc.remembered_max,
         }
     }
 }
@@ -225,16 +239,19 @@ impl Vm {
     pub fn stats(&self) -> Stats {
         let stats = self.runtime().stats();
         let threads = stats.threads.iter().map(ThreadStats::new).collect();
-        let sites = outside::resolve(self.modules(), &stats.outside_sites);
+        let sites = outside::resolve(self, &stats.outside_sites);
         let compilations = self.program().tiers().into_iter().flat_map(|it| it.compilations(0));
         Stats {
             elapsed_ms: milliseconds(stats.elapsed),
+            program_ms: milliseconds(stats.elapsed.saturating_sub(stats.pauses.total)),
             gc: GcStats::new(stats.gc, stats.pauses),
             heap: HeapStats::new(stats.heap),
             tlab: TlabStats::new(threads, stats.folded, sites),
             compilations: compilations
                 .map(|it| Compilation::new(it, self.runtime().started()))
                 .collect(),
+            allocation_profile: self.allocation_profile(),
+            out_of_memory: self.census_at_exhaustion(),
         }
     }
 }

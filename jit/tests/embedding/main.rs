@@ -10,6 +10,7 @@ mod fibers;
 mod fields;
 mod host_data;
 mod host_functions;
+mod inspection;
 mod interruption;
 mod leaves;
 mod loading;

@@ -29,7 +29,7 @@ pub enum Category {
     Module,
     /// Held locks, and the threads that wait for them.
     Synchronization,
-    /// Statistics about allocation sites.
+    /// Statistics and samples of allocation, and inspections of the heap.
     Tracing,
     /// The event log.
     Logging,
@@ -43,9 +43,11 @@ pub enum Category {
     NativeMemoryTracking,
     /// What Rust code allocates outside any scope, such as an embedder's own data.
     Unknown,
+    /// What the C library's allocator holds beside the live blocks: freed memory, and its headers.
+    Allocator,
 }
 
-const NAMED: [(Category, &str); 17] = [
+const NAMED: [(Category, &str); 18] = [
     (Category::Heap, "Heap"),
     (Category::Class, "Class"),
     (Category::Thread, "Thread"),
@@ -63,6 +65,7 @@ const NAMED: [(Category, &str); 17] = [
     (Category::Other, "Other"),
     (Category::NativeMemoryTracking, "Native Memory Tracking"),
     (Category::Unknown, "Unknown"),
+    (Category::Allocator, "Allocator"),
 ];
 
 pub const COUNT: usize = NAMED.len();
@@ -80,8 +83,8 @@ impl Category {
 
     #[inline]
     pub(crate) fn from_number(number: u64) -> Option<Self> {
-        // SAFETY: the variants are numbered from 0, and `Unknown` is the last.
-        (number <= Self::Unknown as u64).then(|| unsafe { std::mem::transmute(number as u8) })
+        // SAFETY: the variants are numbered from 0, and `Allocator` is the last.
+        (number <= Self::Allocator as u64).then(|| unsafe { std::mem::transmute(number as u8) })
     }
 }
 

@@ -17,7 +17,7 @@ pub use category::Category;
 pub use ledger::{Ledger, Malloc, SiteHooks};
 
 /// What the preload library exports its ledger as. The number rises when a shared type changes.
-pub const LEDGER_SYMBOL: &std::ffi::CStr = c"UNBAR_LEDGER_1";
+pub const LEDGER_SYMBOL: &std::ffi::CStr = c"UNBAR_LEDGER_2";
 
 /// The alignment of every block, as of the C library's own.
 pub const MIN_ALIGN: usize = 16;

@@ -22,7 +22,7 @@ unsafe extern "C" {
 }
 
 /// Exported as [`unbar_ledger::LEDGER_SYMBOL`].
-#[unsafe(export_name = "UNBAR_LEDGER_1")]
+#[unsafe(export_name = "UNBAR_LEDGER_2")]
 // SAFETY: these are C's functions.
 static LEDGER: Ledger = unsafe {
     Ledger::new(Malloc {

@@ -207,6 +207,13 @@ impl Entry {
         }
     }
 
+    /// Whether the call, and each that leads to it, needs a stack map. Where a lone thread can block
+    /// for long, an inspector may read its frames, though nothing moves.
+    pub const fn needs_stack_maps(self, threaded: bool) -> bool {
+        self.can_collect(threaded)
+            || matches!(self, Self::Print | Self::PrintError | Self::Wait | Self::WaitFor)
+    }
+
     /// Whether a pause can fall inside the call. `threaded` says whether the program can spawn.
     pub const fn can_collect(self, threaded: bool) -> bool {
         use Entry::*;

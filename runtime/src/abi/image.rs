@@ -135,6 +135,11 @@ pub struct Image {
     pub counters: usize,
     /// Whether any call site can catch traps.
     pub catches_traps: bool,
+    /// Whether the code polls, and has stack maps wherever [`Entry::needs_stack_maps`](super::Entry::needs_stack_maps)
+    /// asks for them in a program that spawns.
+    pub is_threaded: bool,
+    /// False if its stores remember nothing.
+    pub has_barriers: bool,
     /// What each heap's rows start as. `None` unless it takes [additions](super::Addition).
     pub rows: Option<RowChanges>,
 }

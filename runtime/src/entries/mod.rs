@@ -88,7 +88,10 @@ entries! {
     Exit => |_, status: i64| Err::<(), _>(Exit::Status(status as i32)),
     Query => |thread, query: Query| done(|| query::answer(thread, query)),
     Hash => |thread, object: Object| done(|| u64::from(object.hash(&mut thread.local().hashes))),
-    Clock => |thread| done(|| thread.vm.started.elapsed().as_nanos() as u64),
+    Clock => |thread| {
+        thread.offer_backtrace();
+        done(|| thread.vm.started.elapsed().as_nanos() as u64)
+    },
     ArgumentCount => |thread| done(|| thread.vm.arguments.len() as u64),
     Argument => |thread, word: usize, byte: usize| {
         let found = thread.vm.arguments.get(word).and_then(|word| word.as_bytes().get(byte));
@@ -109,7 +112,7 @@ entries! {
     },
     Notify => |thread, object: Object| thread.notify(object, 1),
     NotifyAll => |thread, object: Object| thread.notify(object, usize::MAX),
-    Yield => |thread| done(|| thread.blocked(std::thread::yield_now)),
+    Yield => |thread| done(|| thread.blocked_unmapped(std::thread::yield_now)),
     CallHost => |thread, index: usize, words: usize| {
         thread.vm.externs.call(thread, index, words as _)
     },

@@ -44,6 +44,7 @@ pub struct Scavenged {
     pub aged_alive: usize,
     /// Objects and cards.
     pub remembered: usize,
+    pub cards: usize,
     pub threads: usize,
     pub roots: RootScan,
 }
@@ -175,6 +176,7 @@ impl Minor {
             aged,
             aged_alive,
             remembered,
+            cards,
             threads,
             roots,
         }

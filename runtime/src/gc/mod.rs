@@ -7,8 +7,10 @@
 //! all threads as a [`World`], which has the [`Roots`].
 
 mod buffers;
+mod census;
 mod compact;
 mod ephemerons;
+mod graph;
 mod host_data;
 mod marker;
 mod minor;
@@ -25,6 +27,7 @@ mod tasks;
 mod threads;
 mod tracer;
 mod verify;
+mod walk;
 mod weaks;
 
 use std::io;
@@ -42,7 +45,8 @@ pub use threads::{Caller, StoppedThread, World};
 
 use crate::background::Background;
 use crate::events::Cause;
-use crate::heap::Heap;
+use crate::findings::{Anchor, Depth, Survey};
+use crate::heap::{Heap, Object};
 use crate::stats::{GcStats, HeapStats, Pauses};
 use host_data::HostData;
 use old::Old;
@@ -77,6 +81,21 @@ impl Collector {
     pub fn with_heap_stats(&self, visit: impl FnOnce(HeapStats)) {
         let state = self.state.lock();
         visit(state.heap_stats(&self.old.lock()));
+    }
+
+    /// The threads must be stopped. `anchors` gives what holds the heap, once the fibers are frozen.
+    pub fn survey<W: World>(
+        &self,
+        world: &mut W,
+        depth: Depth,
+        anchors: impl FnOnce(&mut W) -> Vec<(Anchor, Object)>,
+    ) -> io::Result<Survey> {
+        // The marker reads what freezing replaces.
+        let _parked_marker = self.old.lock();
+        world.freeze_fibers();
+        let anchors = anchors(world);
+        let graph = (depth == Depth::Graph).then(|| graph::graph(&self.heap, &anchors));
+        Ok(Survey { census: census::census(&self.heap, &anchors)?, graph: graph.transpose()? })
     }
 
     pub fn stats(&self) -> (GcStats, Pauses, HeapStats) {

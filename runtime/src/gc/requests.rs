@@ -5,7 +5,6 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::old::{Old, STEP};
 use super::{Caller, Collector, Goal, Request};
 use crate::Exit;
-use crate::abi::TrapCode;
 use crate::events::Cause;
 use crate::heap::{Object, Unzeroed};
 use crate::nmt::{self, Category};
@@ -85,7 +84,7 @@ impl Collector {
         size: usize,
     ) -> Result<Unzeroed, Exit> {
         if size > self.heap.limit() {
-            return Err(Exit::trap(TrapCode::OutOfMemory));
+            return Err(caller.out_of_memory());
         }
         // A program that allocates only such objects has no minor collections to drive marking.
         self.help(caller, size, size);

@@ -20,7 +20,7 @@ pub enum Holder {
     Handle,
     RunningFiber,
     Lock { thread: u64 },
-    Frame { thread: u64, keep_remembered: bool },
+    Frame { thread: u64, return_address: usize, keep_remembered: bool },
 }
 
 /// What a walk over the roots came across.

@@ -14,6 +14,9 @@ pub trait Caller {
     /// while this one is blocked.
     fn pause_watch(&self) -> impl Fn() -> bool + use<Self>;
 
+    /// Gives the trap. It may first stop the other threads, to record what fills the heap.
+    fn out_of_memory(&mut self) -> Exit;
+
     /// Stops the other threads and runs [`Collector::pause`](super::Collector::pause), or takes
     /// part in another thread's pause and gives `false`.
     fn try_collect(&mut self, request: Request) -> Result<bool, Exit>;

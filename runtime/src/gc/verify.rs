@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::old::Old;
 use super::roots::{Holder, Roots};
-use crate::abi::BuiltIn;
+use super::walk::as_weak;
 use crate::abi::any::Immediate;
 use crate::abi::header::{DEAD_STACK_OBJECT, ELEMENTS_OFFSET};
 use crate::heap::{Bitmap, Header, Heap, Object, Slot, Unremembered, Weak, Young};
@@ -110,9 +110,10 @@ impl Trace<'_> {
                     first.get_or_insert_with(|| format!("{} {flaw}", heap.describe(object, slot)));
                 }
             });
-            if first.is_none() && heap.classes.built_in(object.class()) == Some(BuiltIn::Weak) {
-                // SAFETY: that is its class.
-                let checked = self.check_weak(unsafe { Weak::of(object) });
+            if first.is_none()
+                && let Some(weak) = as_weak(heap, object)
+            {
+                let checked = self.check_weak(weak);
                 first = checked
                     .err()
                     .map(|(slot, flaw)| format!("{} {flaw}", heap.describe(object, slot)));

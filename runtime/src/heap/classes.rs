@@ -198,8 +198,12 @@ impl Classes {
         &self.info(class).name
     }
 
+    pub fn is(&self, class: ClassId, built_in: BuiltIn) -> bool {
+        self.image.class(built_in) == class
+    }
+
     pub fn built_in(&self, class: ClassId) -> Option<BuiltIn> {
-        BuiltIn::ALL.into_iter().find(|&it| self.image.class(it) == class)
+        BuiltIn::ALL.into_iter().find(|&it| self.is(class, it))
     }
 
     /// The memory that an object takes.

@@ -204,6 +204,13 @@ impl Heap {
         unsafe { Object::at(self.first_immortals.start) }
     }
 
+    /// What an object adds to the heap's use. The statics, strings and stack objects add nothing.
+    pub fn allocated_bytes(&self, object: Object) -> usize {
+        let is_allocated =
+            Span::new(self.tenured.start, self.span().end).contains(object.address());
+        if is_allocated { self.classes.extent(object).len() } else { 0 }
+    }
+
     /// What tenured and young space may commit between them.
     pub fn limit(&self) -> usize {
         self.settings.heap - self.first_immortals.len()

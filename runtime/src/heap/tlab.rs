@@ -118,6 +118,21 @@ impl Tlab {
         Self::bump(context, size)
     }
 
+    /// Makes the allocation that passes so many more bytes call the runtime. What was zeroed beyond
+    /// them is zeroed again.
+    pub fn lower_limit(&self, context: &ThreadContext, bytes: usize) {
+        let end = context.top.load(Relaxed) + bytes;
+        for bound in [&context.limit, &context.zeroing_end] {
+            bound.store(bound.load(Relaxed).min(end), Relaxed);
+        }
+    }
+
+    /// All that the thread has allocated, inside TLABs and outside.
+    pub fn allocated(&self, context: &ThreadContext) -> u64 {
+        let stats = self.stats(context);
+        stats.inside_bytes + stats.outside_bytes
+    }
+
     pub fn on_miss(&self, context: &ThreadContext, size: usize) -> Miss {
         use OutsideReason::*;
         if self.size == 0 {

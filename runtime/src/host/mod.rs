@@ -2,14 +2,15 @@
 
 mod call;
 mod data;
-mod interrupter;
 mod mutator;
+mod remote;
 mod runtime;
 mod sampler;
 
+pub use crate::thread::Unreached;
 pub use call::HostCall;
-pub use interrupter::Interrupter;
 pub use mutator::{Mutator, Width};
+pub use remote::{Inspector, Interrupter};
 pub use runtime::Runtime;
 
 use crate::Exit;

@@ -6,14 +6,16 @@ use std::mem::ManuallyDrop;
 use std::sync::Arc;
 use std::thread::Builder;
 
+use super::remote::Remote;
 use super::sampler::Sampler;
-use super::{Host, Interrupter, Mutator};
+use super::{Host, Inspector, Interrupter, Mutator};
 use crate::abi::Image;
 use crate::exit::Gravity;
+use crate::findings::{Sampled, Survey};
 use crate::mapping::check_room_for_thread;
 use crate::nmt::{self, Category};
 use crate::thread::{Running, Thread, Vm};
-use crate::{Compiler, Config, Exit, SetupError, Stats, Word};
+use crate::{Callers, Calls, Compiler, Config, Exit, SetupError, Stats, Word};
 
 /// A heap, its collectors, and the threads that run one program on it.
 ///
@@ -21,7 +23,7 @@ use crate::{Compiler, Config, Exit, SetupError, Stats, Word};
 /// [one of them](Self::owns_this_thread), it only halts them, and a new thread does the rest.
 pub struct Runtime {
     parts: ManuallyDrop<Parts>,
-    interrupter: Interrupter,
+    remote: Remote,
     /// Not `Sync`, since [`Runtime::stats`] plays the embedder's thread. It is `Send`: that thread
     /// is tied to a stack only during a call, which borrows the runtime.
     one_user: PhantomData<Cell<()>>,
@@ -61,11 +63,7 @@ impl Runtime {
         if vm.image.catches_traps && parts.run(|thread| thread.reserve_trap()).is_err() {
             return Err(SetupError::BadOption("the heap is too small for the program".into()));
         }
-        Ok(Self {
-            parts: ManuallyDrop::new(parts),
-            interrupter: Interrupter::new(vm),
-            one_user: PhantomData,
-        })
+        Ok(Self { parts: ManuallyDrop::new(parts), remote: Remote::new(vm), one_user: PhantomData })
     }
 
     /// The embedder's thread. Any OS thread may play it.
@@ -96,7 +94,28 @@ impl Runtime {
     }
 
     pub fn interrupter(&self) -> Interrupter {
-        self.interrupter.clone()
+        Interrupter(self.remote.clone())
+    }
+
+    /// From here on, calls to and from the host cost what they do in a program that has spawned.
+    pub fn inspector(&self) -> Inspector {
+        self.parts.run(|thread| thread.vm.safepoint.share());
+        Inspector(self.remote.clone())
+    }
+
+    /// The heap when memory first ran out, if the configuration asked for that.
+    pub fn exhaustion(&self) -> Option<Arc<Survey>> {
+        self.vm().exhaustion.get()?.clone()
+    }
+
+    /// In no order. `None` unless the configuration asked for them.
+    pub fn allocation_samples(&self) -> Option<Vec<Sampled>> {
+        self.vm().samples.as_ref().map(|samples| samples.lock().all())
+    }
+
+    /// With the leases that make them readable.
+    pub fn calls(&self, callers: Callers) -> Calls {
+        self.vm().calls(callers.return_addresses())
     }
 
     /// Withdraws an interrupt that no call has reported, once the threads that it stopped have ended.
@@ -144,7 +163,7 @@ impl Runtime {
 
 impl Drop for Runtime {
     fn drop(&mut self) {
-        self.interrupter.disconnect();
+        self.remote.disconnect();
         self.vm().halt();
         let is_own_thread = self.owns_this_thread();
         // SAFETY: the field is not used again.

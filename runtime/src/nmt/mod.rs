@@ -8,6 +8,7 @@ mod allocator;
 mod census;
 mod diff;
 pub(crate) mod kernel;
+mod malloc;
 mod regions;
 mod scope;
 mod sites;
@@ -17,6 +18,7 @@ mod symbols;
 pub use allocator::{Level, TrackingAllocator, is_preloaded, level};
 pub use census::ClassCount;
 pub use diff::{Diff, RangeChange};
+pub use malloc::give_back;
 pub use regions::{OwnThread, Region};
 pub use scope::{Scope, scope, within};
 pub use snapshot::{

@@ -13,7 +13,7 @@ use super::allocator::ledger;
 use super::kernel::{self, Status};
 use super::regions::{self, Map};
 use super::symbols::Symbols;
-use super::{Category, Level, census, is_preloaded, level, scope, sites};
+use super::{Category, Level, census, is_preloaded, level, malloc, scope, sites};
 
 /// The native memory of the whole process. Sizes are in bytes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -174,8 +174,13 @@ impl Snapshot {
     /// As [`Snapshot::take`], with the detail, for which it reads the executable's symbols. It is
     /// `None` below [`Level::Detail`].
     pub fn take_detailed() -> Option<Self> {
+        Self::take()?.with_detail()
+    }
+
+    /// Adds the detail to a summary that was just taken. It is `None` below [`Level::Detail`].
+    pub fn with_detail(self) -> Option<Self> {
         let _scope = scope(Category::NativeMemoryTracking);
-        let summary = Self::take().filter(|summary| summary.level == Level::Detail)?;
+        let summary = Some(self).filter(|summary| summary.level == Level::Detail)?;
         // Naming is slow, so all is measured before anything is named.
         let (ranges, sites) = (measure_ranges(), measure_sites());
         let mut symbols = Symbols::default();
@@ -187,6 +192,30 @@ impl Snapshot {
         let ranges = ranges.collect();
         let sites = sites.into_iter().map(|(site, stack)| Site { stack: name(stack), ..site });
         Some(Self { detail: Some(Detail { sites: merge_sites(sites), ranges }), ..summary })
+    }
+
+    /// Adds [`Category::Allocator`], which is untracked otherwise. It is a step of its own because
+    /// that memory does not go when its owner does, and so would look like a leak in a [`Diff`](super::Diff).
+    #[must_use]
+    pub fn with_allocator(mut self) -> Self {
+        let _scope = scope(Category::NativeMemoryTracking);
+        let (retained, peak) = malloc::retained(self.total.malloc_count);
+        if retained == 0 || self.categories.contains_key(&Category::Allocator) {
+            return self;
+        }
+        let usage = Usage {
+            reserved: retained,
+            committed: retained,
+            mmap_reserved: retained,
+            mmap_committed: retained,
+            ..Usage::default()
+        };
+        self.categories.insert(Category::Allocator, Account { usage, peak });
+        self.total = self.total.combine(usage, |a, b| a + b);
+        for untracked in [&mut self.process.untracked, &mut self.process.untracked_anonymous] {
+            *untracked = untracked.saturating_sub(retained);
+        }
+        self
     }
 
     /// One category's memory, which may be none.

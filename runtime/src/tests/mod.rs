@@ -79,6 +79,8 @@ fn image() -> Image {
         extra_stack: 0,
         counters: 0,
         catches_traps: false,
+        is_threaded: true,
+        has_barriers: true,
         rows: None,
     };
     image.call_sites.install(vec![frames::call_site()], &image.tables, []);

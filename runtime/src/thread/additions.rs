@@ -115,6 +115,21 @@ impl Vm {
         }
     }
 
+    /// As [`Vm::extend_calls`], from none.
+    pub fn calls(&self, return_addresses: impl IntoIterator<Item = usize>) -> Calls {
+        let mut calls = Calls::default();
+        self.extend_calls(&mut calls, return_addresses.into_iter());
+        calls
+    }
+
+    /// Whether the address of a frame will keep its meaning with no lease.
+    #[inline]
+    pub fn is_lasting(&self, return_address: usize) -> bool {
+        let index = || self.call_sites.additions.index.lock();
+        self.image.rows.is_none()
+            || index().around(return_address).is_none_or(|(code, _)| !code.is_transient)
+    }
+
     /// Adds outer calls, as far as there is room. Each must have a frame, or be in lasting code.
     pub fn extend_calls(&self, calls: &mut Calls, outer: impl Iterator<Item = usize>) {
         let known = calls.return_addresses.len();

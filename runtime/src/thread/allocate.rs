@@ -10,14 +10,13 @@ use crate::events::Cause;
 use crate::gc::{Caller, Goal, Request, Stress};
 use crate::heap::{Header, Miss, Object, Tlab, Unzeroed};
 use crate::memory::{Span, WORD};
-use crate::nmt::{self, Category};
-use crate::stats::{OutsideReason, OutsideSite};
+use crate::stats::{Callers, OutsideReason, OutsideSite};
 
-/// Who an allocation outside the TLAB is charged to.
-#[derive(Clone, Copy)]
-struct Origin {
-    site: Option<SiteId>,
-    class: Option<ClassId>,
+/// Who an allocation is charged to.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Origin {
+    pub site: Option<SiteId>,
+    pub class: Option<ClassId>,
 }
 
 /// The memory that an allocation asks for.
@@ -64,7 +63,7 @@ impl Running<'_> {
         };
         // This also keeps the size from overflowing.
         if length > heap.settings.heap {
-            return Err(Exit::trap(TrapCode::OutOfMemory));
+            return Err(self.out_of_memory());
         }
         let layout = heap.classes.layout(class);
         let (size, origin) = (layout.size(length), Origin { site, class: Some(class) });
@@ -88,6 +87,7 @@ impl Running<'_> {
         let object = create(memory.zero_except(overwritten).start);
         let is_tenured = heap.tenured.contains(object.address());
         self.count_outside(size, origin, OutsideReason::TooLarge, is_tenured);
+        self.sample(origin);
         if is_tenured {
             // The promise Fresh.
             if let Some(elements) = layout.carded_elements(object) {
@@ -127,7 +127,7 @@ impl Running<'_> {
             Wanted { size, overwritten: Span::default() },
             Origin { site: Some(site), class: None },
         )?;
-        address.ok_or_else(|| Exit::trap(TrapCode::OutOfMemory))
+        address.ok_or_else(|| self.out_of_memory())
     }
 
     /// Gives zeroed memory, or `None` if eden is too small for it.
@@ -145,6 +145,8 @@ impl Running<'_> {
         origin: Origin,
     ) -> Result<Option<usize>, Exit> {
         let (heap, collector, size) = (&self.vm.heap, &self.vm.collector, wanted.size);
+        // This is where an inspector finds code that has no polls.
+        self.vm.safepoint.yield_if_requested();
         if let Some(random) = self.local().stress.as_mut().and_then(Stress::count) {
             collector.collect_at_random(self, random)?;
         }
@@ -156,6 +158,7 @@ impl Running<'_> {
         collector.help_if_wanted(self, stride);
         loop {
             if let Some(address) = self.allocate_in_eden(wanted, origin) {
+                self.sample(origin);
                 return Ok(Some(address));
             }
             let collected =
@@ -191,20 +194,26 @@ impl Running<'_> {
     }
 
     fn count_outside(&mut self, size: usize, origin: Origin, reason: OutsideReason, tenured: bool) {
-        let local = self.local();
+        let (thread, vm, local) = (self.thread, self.vm, self.local());
         local.tlab.count_outside(size, reason);
         let size = size as u64;
-        let _scope = nmt::scope(Category::Tracing);
-        local.outside_sites.add(OutsideSite {
+        let mut allocation = OutsideSite {
             site: origin.site,
             class: origin.class,
             reason,
+            callers: Callers::default(),
             allocations: 1,
             bytes: size,
             min_size: size,
             max_size: size,
             tlab_size: local.tlab.size() as u64,
             born_tenured: tenured.into(),
-        });
+        };
+        // With no TLABs every allocation comes here, and no caller is to blame for that.
+        if reason != OutsideReason::NoTlab {
+            let calls = thread.frames().map(|frame| frame.site.return_address);
+            allocation.callers.fill(calls.take_while(|&address| vm.is_lasting(address)));
+        }
+        local.outside_sites.add(&allocation);
     }
 }

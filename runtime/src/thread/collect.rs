@@ -1,5 +1,6 @@
 //! The threads' side of collection: what [`gc`] asks of them.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use super::Running;
@@ -21,6 +22,19 @@ impl<'t> gc::Caller for Running<'t> {
         || safepoint.is_requested()
     }
 
+    fn out_of_memory(&mut self) -> Exit {
+        let vm = self.vm;
+        while let Some(depth) = vm.heap.settings.survey_on_exhaustion
+            && vm.exhaustion.get().is_none()
+        {
+            if let Some(mut world) = self.stop_world() {
+                // A record that cannot be made must not hide the trap.
+                vm.exhaustion.get_or_init(|| world.survey(depth).ok().map(Arc::new));
+            }
+        }
+        Exit::trap(TrapCode::OutOfMemory)
+    }
+
     fn try_collect(&mut self, request: Request) -> Result<bool, Exit> {
         let vm = self.vm;
         let _scope = nmt::scope(Category::Gc);
@@ -40,7 +54,7 @@ impl<'t> gc::Caller for Running<'t> {
         if paused.has_dead_host_data {
             self.blocked(|| vm.collector.drop_dead_host_data());
         } else if paused.out_of_memory {
-            return Err(Exit::trap(TrapCode::OutOfMemory));
+            return Err(self.out_of_memory());
         }
         // The handles in that data were roots until now, so another try may find room.
         Ok(!paused.out_of_memory)
@@ -75,8 +89,9 @@ impl gc::Roots for Stopped<'_> {
             local.locks.for_each_slot(|slot| visit(slot, Holder::Lock { thread }));
             for frame in owner.all_frames(local) {
                 frames += 1;
+                let return_address = frame.site.return_address;
                 for (slot, keep_remembered) in frame.slots() {
-                    visit(slot, Holder::Frame { thread, keep_remembered });
+                    visit(slot, Holder::Frame { thread, return_address, keep_remembered });
                 }
             }
         });

@@ -115,7 +115,7 @@ impl gc::Roots for Suspended<'_> {
     fn for_each_direct(&mut self, mut visit: impl FnMut(Slot, Holder)) -> usize {
         let slots = self.0.by_ref().flat_map(|frame| frame.slots());
         slots.for_each(|(slot, keep_remembered)| {
-            visit(slot, Holder::Frame { thread: 0, keep_remembered });
+            visit(slot, Holder::Frame { thread: 0, return_address: 0, keep_remembered });
         });
         0
     }
@@ -255,7 +255,7 @@ impl Running<'_> {
             return Ok(stack);
         }
         self.collect(Request::FULL)?;
-        stacks.take().ok_or_else(|| Exit::trap(TrapCode::OutOfMemory))
+        stacks.take().ok_or_else(|| self.out_of_memory())
     }
 
     /// For a `resume` that found another status than this thread's key. It lets no pause in.

@@ -1,6 +1,6 @@
 //! Which locks a thread holds, and how often.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::heap::{Object, Slot};
 use crate::nmt::{self, Category};
@@ -70,6 +70,15 @@ impl HeldLocks {
             }
         }
         Some(())
+    }
+
+    /// Each once, in the order in which they were first taken.
+    pub fn objects(&self) -> Vec<Object> {
+        let older = self.older.iter().map(|(&object, serials)| (object, serials[0]));
+        let mut all: Vec<_> = older.chain(self.recent.iter().copied()).collect();
+        all.sort_unstable_by_key(|&(_, serial)| serial);
+        let mut seen = FxHashSet::default();
+        all.into_iter().map(|(object, _)| object).filter(|&object| seen.insert(object)).collect()
     }
 
     pub fn holds_any_since(&self, first: u64) -> bool {

@@ -9,6 +9,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
+use rustc_hash::FxHashMap;
 
 use super::{Running, Vm};
 use crate::abi::TrapCode;
@@ -34,11 +35,20 @@ struct Parked {
 }
 
 struct Waiter {
+    thread: u64,
     object: Root,
     wake: Condvar,
 }
 
 impl LockQueue {
+    /// The objects that threads are parked on, by thread: for their locks, and for notifications.
+    pub(super) fn parked(&self, vm: &Vm) -> [FxHashMap<u64, Object>; 2] {
+        let Parked { for_lock, for_notification } = &*self.0.lock();
+        [for_lock, for_notification].map(|waiters| {
+            waiters.iter().map(|it| (it.thread, vm.roots.object(&it.object))).collect()
+        })
+    }
+
     /// So that they notice a halt.
     pub fn wake_all(&self) {
         let Parked { for_lock, for_notification } = &mut *self.0.lock();
@@ -63,8 +73,8 @@ impl Parked {
 }
 
 impl Waiter {
-    fn new(vm: &Vm, object: Object) -> Arc<Self> {
-        Arc::new(Self { object: vm.roots.add(object), wake: Condvar::new() })
+    fn new(Running { thread, vm }: &Running, object: Object) -> Arc<Self> {
+        Arc::new(Self { thread: thread.id, object: vm.roots.add(object), wake: Condvar::new() })
     }
 
     fn is_for(&self, vm: &Vm, object: Object) -> bool {
@@ -109,7 +119,7 @@ impl Running<'_> {
             }
         }
         let _scope = nmt::scope(Category::Synchronization);
-        self.park_until_locked(&Waiter::new(vm, object))
+        self.park_until_locked(&Waiter::new(self, object))
     }
 
     /// Gives the object's address at the time that it got the lock.
@@ -181,7 +191,7 @@ impl Running<'_> {
         self.require_lock(object)?;
         let _scope = nmt::scope(Category::Synchronization);
         let vm = self.vm;
-        let waiter = Waiter::new(vm, object);
+        let waiter = Waiter::new(self, object);
         // The queue stays locked until the thread is parked, so no notification can be lost.
         let mut queue = vm.lock_queue.0.lock();
         vm.check_not_halting()?;

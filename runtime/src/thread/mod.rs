@@ -15,9 +15,11 @@ mod fiber_stacks;
 mod fibers;
 mod frames;
 mod held_locks;
+mod inspect;
 mod locks;
 mod registry;
 mod safepoint;
+mod sampling;
 mod spawn;
 mod stack;
 pub mod switch;
@@ -33,6 +35,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 pub use backtrace::{SourceFrame, Symbols, Trace};
 pub use call::{Externs, Unwind};
+pub use inspect::Unreached;
 #[cfg(all(test, loom))]
 pub use safepoint::Safepoint;
 pub use vm::Vm;
@@ -46,6 +49,7 @@ use crate::nmt::{self, Category};
 use crate::stats::OutsideSites;
 use context::Context;
 use held_locks::HeldLocks;
+use sampling::Sampler;
 use stack::Stack;
 
 pub struct Thread {
@@ -74,6 +78,11 @@ pub struct Local {
     /// Kept so that printing does not allocate.
     pub text: Vec<u8>,
     outside_sites: OutsideSites,
+    sampler: Option<Sampler>,
+    /// The thread whose end it is waiting for.
+    joins: Option<u64>,
+    /// Whether it is blocked in a call that has no stack maps.
+    lacks_stack_maps: bool,
     /// The exit frame of each activation that is waiting for the host.
     outer_frames: Vec<usize>,
     /// Why the innermost call was abandoned.
@@ -120,6 +129,9 @@ impl Thread {
                 hashes: fastrand::Rng::with_seed(id),
                 text: Vec::new(),
                 outside_sites: OutsideSites::default(),
+                sampler: vm.samples.as_ref().map(|samples| Sampler::new(id, &samples.lock())),
+                joins: None,
+                lacks_stack_maps: false,
                 outer_frames: Vec::new(),
                 exit: None,
                 caught: None,
@@ -212,6 +224,15 @@ impl Running<'_> {
         self.vm.safepoint.suspend();
         let _runs_again = OnDrop(|| self.vm.safepoint.resume());
         body()
+    }
+
+    /// As [`Running::blocked`], for an entry that has stack maps only in a threaded program. In any
+    /// other, only an inspector can stop the world, and that moves nothing.
+    pub fn blocked_unmapped<T>(&mut self, body: impl FnOnce() -> T) -> T {
+        self.local().lacks_stack_maps = !self.vm.image.is_threaded;
+        let result = self.blocked(body);
+        self.local().lacks_stack_maps = false;
+        result
     }
 
     /// `Entry::Poll`.

@@ -7,6 +7,7 @@
 //! throughout, and saves the two atomic instructions that would be most of a call to or from the host.
 
 use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
 
 use crate::sync::atomic::AtomicUsize;
 use crate::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -19,10 +20,13 @@ const ONE_RUNNING: usize = 2;
 /// this many times. For the model checks, one look covers both outcomes.
 const SPINS: usize = if cfg!(loom) { 1 } else { 1000 };
 
+/// How often a stop with a deadline looks at the others.
+const LOOK_INTERVAL: Duration = Duration::from_micros(200);
+
 #[derive(Default)]
 pub struct Safepoint {
     state: AtomicUsize,
-    /// Relaxed: the one thread clears it for good, before it starts another.
+    /// Relaxed: the one thread clears it for good, before it starts another or makes an inspector.
     is_alone: AtomicBool,
     queue: Mutex<Queue>,
     all_stopped: Condvar,
@@ -118,12 +122,9 @@ impl Safepoint {
     /// asked first, it takes part in that pause instead. `arm_polls` must make each running thread
     /// call [`Safepoint::yield_if_requested`].
     pub fn stop(&self, arm_polls: impl FnOnce()) -> bool {
-        if self.state.fetch_or(REQUESTED, Relaxed) & REQUESTED != 0 {
-            self.yield_if_requested();
+        if !self.request(arm_polls) {
             return false;
         }
-        arm_polls();
-        self.state.fetch_sub(ONE_RUNNING, Relaxed);
         self.spin_while(|state| state != REQUESTED);
         let mut queue = self.queue.lock();
         // Acquire pairs with the release of every thread that has suspended.
@@ -133,13 +134,40 @@ impl Safepoint {
         true
     }
 
-    /// Ends the caller's pause. The waiting threads count as running from here on, so that a
+    /// As [`Safepoint::stop`], where a thread may never poll. At the deadline it lets the others go on,
+    /// and gives `false`.
+    pub fn stop_before(&self, deadline: Instant, arm_polls: impl FnOnce()) -> bool {
+        if !self.request(arm_polls) {
+            return false;
+        }
+        // Acquire, as in `stop`.
+        while self.state.load(Acquire) != REQUESTED {
+            if Instant::now() >= deadline {
+                self.restart();
+                return false;
+            }
+            std::thread::sleep(LOOK_INTERVAL);
+        }
+        true
+    }
+
+    fn request(&self, arm_polls: impl FnOnce()) -> bool {
+        if self.state.fetch_or(REQUESTED, Relaxed) & REQUESTED != 0 {
+            self.yield_if_requested();
+            return false;
+        }
+        arm_polls();
+        self.state.fetch_sub(ONE_RUNNING, Relaxed);
+        true
+    }
+
+    /// Ends the caller's pause, or withdraws its request. The waiting threads count as running from here on, so that a
     /// thread that collects again and again cannot starve them.
     pub fn restart(&self) {
         let mut queue = self.queue.lock();
         let running = std::mem::take(&mut queue.waiting) + 1;
         // Release pairs with `try_resume`. The waiting threads synchronise through the lock.
-        self.state.store(running * ONE_RUNNING, Release);
+        self.state.fetch_add(running * ONE_RUNNING - REQUESTED, Release);
         queue.pauses += 1;
         self.restarted.notify_all();
     }

@@ -146,6 +146,7 @@ impl Running<'_> {
     /// `Entry::Join`. The lock orders all that the thread did before whatever follows.
     pub fn join(&mut self, thread: Object) {
         let (vm, id) = (self.vm, thread.second_word().load(Relaxed) as u64);
+        self.local().joins = Some(id);
         self.blocked(|| {
             let mut state = vm.spawned.state.lock();
             while !vm.is_halting()
@@ -154,5 +155,6 @@ impl Running<'_> {
                 alive.ended.clone().wait(&mut state);
             }
         });
+        self.local().joins = None;
     }
 }

@@ -1,7 +1,7 @@
 //! What the threads of one runtime share, and how they are all brought to an end.
 
-use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU8, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
@@ -14,10 +14,12 @@ use super::frames::SiteCache;
 use super::locks::LockQueue;
 use super::registry::Registry;
 use super::safepoint::Safepoint;
+use super::sampling::Samples;
 use super::spawn::Spawned;
 use crate::abi::{Image, TrapCode};
 use crate::config::{Settings, default_heaps};
 use crate::events::{Event, EventLog};
+use crate::findings::Survey;
 use crate::gc::Collector;
 use crate::heap::{Heap, SPARE_ADDRESSES};
 use crate::mapping::check_room;
@@ -54,6 +56,12 @@ pub struct Vm {
     pub output: Output,
     pub error_output: ErrorOutput,
     pub events: EventLog,
+    /// `None` unless allocation is sampled.
+    pub samples: Option<Mutex<Samples>>,
+    /// The heap when memory first ran out, unless it could not be recorded.
+    pub exhaustion: OnceLock<Option<Arc<Survey>>>,
+    /// How many inspectors want only backtraces. It is a hint, so relaxed access will do.
+    pub(super) backtrace_requests: AtomicUsize,
     pub started: Instant,
     pub owner: Owner,
     /// Relaxed throughout: whoever sets it then arms each poll with release ordering and takes
@@ -67,10 +75,11 @@ pub struct Vm {
 impl Vm {
     pub fn new(
         image: Arc<Image>,
-        config: Config,
+        mut config: Config,
         externs: Box<dyn Externs>,
         compiler: Option<Arc<dyn Compiler>>,
     ) -> Result<Self, SetupError> {
+        config.trace_all |= !image.has_barriers;
         let (heap, collector) = reserve_heap(&image, &config)?;
         let (started, owner) = (Instant::now(), Owner::unique());
         Ok(Self {
@@ -93,6 +102,9 @@ impl Vm {
             output: Output::new(config.output, owner),
             error_output: ErrorOutput::new(config.error_output),
             events: EventLog::new(config.event_log.map(|log| Output::new(log, owner)), started),
+            samples: config.sample_allocation.then(Mutex::default),
+            exhaustion: OnceLock::new(),
+            backtrace_requests: 0.into(),
             started,
             owner,
             order: RUN.into(),

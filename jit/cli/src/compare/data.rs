@@ -1,6 +1,7 @@
 //! A comparison for programs to read: JSON and CSV.
 
 use serde::Serialize;
+use unbar::report::BarrierExits;
 use unbar::{Pass, Position};
 
 use super::By;
@@ -9,7 +10,24 @@ use super::rows::{Comparison, Figures, Place};
 #[derive(Serialize)]
 pub struct Json<'a> {
     rows: Vec<JsonRow<'a>>,
+    baseline: JsonBaseline<'a>,
+    /// Apart from the rows, since those are the same whenever collections fall.
+    barriers: Vec<JsonBarriers>,
     warnings: &'a [String],
+}
+
+#[derive(Serialize)]
+struct JsonBaseline<'a> {
+    passes: &'a [Pass],
+    #[serde(flatten)]
+    total: Figures,
+}
+
+#[derive(Serialize)]
+struct JsonBarriers {
+    pass: &'static str,
+    barrier_work: u64,
+    barrier_exits: BarrierExits,
 }
 
 #[derive(Serialize)]
@@ -65,7 +83,18 @@ pub fn json(comparison: &Comparison, by: Option<By>) -> Json<'_> {
             sites: places(By::Site),
         }
     });
-    Json { rows: rows.collect(), warnings: &comparison.warnings }
+    let baseline =
+        JsonBaseline { passes: &comparison.baseline.passes, total: comparison.baseline.total };
+    let barriers = comparison.rows.iter().filter_map(|row| {
+        let (pass, barrier_exits) = (row.step.name(), row.exits?);
+        Some(JsonBarriers { pass, barrier_work: barrier_exits.work(), barrier_exits })
+    });
+    Json {
+        rows: rows.collect(),
+        baseline,
+        barriers: barriers.collect(),
+        warnings: &comparison.warnings,
+    }
 }
 
 /// A record for each row, or with `by`, for each row and place. A Java program's `library` comes last.

@@ -1,11 +1,9 @@
 //! Compiles and runs the program once for each row.
 
-use std::collections::BTreeMap;
-
-use unbar::report::Counts;
+use unbar::report::{BarrierExits, Counts};
 use unbar::{Capture, CompileOptions, Location, Module, Optimization, PassSet, Vm};
 
-use super::rows::{Comparison, Figures, Place, Row, Step};
+use super::rows::{Baseline, Comparison, Figures, Place, Row, Step};
 use crate::options::VmOptions;
 use crate::outcome::{Ending, Failure};
 use crate::progress::Progress;
@@ -23,6 +21,7 @@ struct Measurement {
     total: Figures,
     functions: Vec<(String, Figures)>,
     sites: Vec<(Location, Figures)>,
+    exits: Option<BarrierExits>,
     behaviour: Option<Behaviour>,
 }
 
@@ -33,16 +32,15 @@ struct Behaviour {
 }
 
 impl Experiment<'_> {
-    pub fn measure(&self, steps: Vec<(Step, PassSet)>) -> Result<Comparison, Failure> {
-        let mut comparison = Comparison {
-            rows: Vec::new(),
-            totals: Vec::new(),
-            functions: BTreeMap::new(),
-            sites: BTreeMap::new(),
-            warnings: Vec::new(),
-        };
-        let (row_count, mut first) = (steps.len(), None::<Behaviour>);
-        let progress = Progress::of_steps(row_count as u64);
+    pub fn measure(
+        &self,
+        steps: Vec<(Step, PassSet)>,
+        baseline: PassSet,
+    ) -> Result<Comparison, Failure> {
+        let (mut comparison, row_count, mut first) =
+            (Comparison::default(), steps.len(), None::<Behaviour>);
+        let baseline_row = steps.iter().position(|&(_, passes)| passes == baseline);
+        let progress = Progress::of_steps((row_count + usize::from(baseline_row.is_none())) as u64);
         for (step, passes) in steps {
             let mut measurement = progress.step(step.label(), || self.measure_row(passes))?;
             let behaviour = measurement.behaviour.take();
@@ -52,9 +50,14 @@ impl Experiment<'_> {
                 comparison.warnings.extend(first.difference_from(this).map(warning));
             }
             first = first.or(behaviour);
+            comparison.rows.push(Row { step, passes, ending, exits: measurement.exits });
             measurement.add_to(&mut comparison, row_count);
-            comparison.rows.push(Row { step, passes, ending });
         }
+        let total = match baseline_row {
+            Some(row) => comparison.totals[row],
+            None => progress.step("the baseline".into(), || self.measure_row(baseline))?.total,
+        };
+        comparison.baseline = Baseline { passes: baseline.iter().collect(), total };
         Ok(comparison)
     }
 
@@ -78,6 +81,7 @@ impl Measurement {
             total: Figures { in_code: code.counts(), executed: vm.map(Vm::counts) },
             functions: pair(code.counts_by_function(), vm.map(Vm::counts_by_function)),
             sites: pair(code.counts_by_site(), vm.map(Vm::counts_by_site)),
+            exits: vm.map(Vm::barrier_exits),
             behaviour: None,
         }
     }

@@ -10,11 +10,13 @@ mod tables;
 use clap::{Args, ValueEnum};
 
 use self::measure::Experiment;
-use crate::input::{Arguments, Input, Source};
+pub use self::rows::baseline;
+use crate::input::{Arguments, Input};
 use crate::messages;
 use crate::options::Settings;
 use crate::outcome::{Ending, Failure};
 use crate::output::OutputOption;
+use crate::source::SourceOption;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -46,6 +48,8 @@ pub struct Compare {
     #[command(flatten)]
     output: OutputOption,
     #[command(flatten)]
+    source: SourceOption,
+    #[command(flatten)]
     settings: Settings,
 }
 
@@ -72,14 +76,16 @@ impl Compare {
             messages::warning("--static does not run the program, so its arguments are not used");
         }
         let options = self.settings.eager_options(&module)?;
+        let source = self.source.open(&self.input, &module)?;
         let destination = self.output.open(&self.settings.passes.files_with(&self.input))?;
         let experiment =
             Experiment { module: &module, options: &options, vm: &self.settings.vm, arguments };
         let selected = self.settings.passes.selected();
-        let comparison = experiment.measure(rows::steps(selected, self.each))?;
+        let comparison =
+            experiment.measure(rows::steps(selected, self.each), baseline(selected))?;
         comparison.warnings.iter().for_each(messages::warning);
 
-        let (title, source) = (self.arguments.title(&module, &self.input), Source::of(&module));
+        let title = self.arguments.title(&module, &self.input);
         match self.format {
             Format::Table => {
                 destination.write_styled(&tables::render(&title, &comparison, self.by, &source))

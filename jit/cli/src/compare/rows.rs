@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use unbar::report::Counts;
+use unbar::report::{BarrierExits, Counts};
 use unbar::{Location, Pass, PassSet};
 
 use super::By;
@@ -58,8 +58,15 @@ pub fn steps(selected: PassSet, each: bool) -> Vec<(Step, PassSet)> {
     steps
 }
 
+/// Those of the selected passes that do what production JITs do too: inline, and drop the barriers of
+/// null stores and of stores into new objects.
+pub fn baseline(selected: PassSet) -> PassSet {
+    let is_usual = |pass: &Pass| matches!(pass, Pass::Inline | Pass::Nullness | Pass::Generational);
+    selected.iter().filter(is_usual).collect()
+}
+
 /// The counts of one row, for the whole program or for one place.
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, Default, Serialize)]
 pub struct Figures {
     #[serde(rename = "static")]
     pub in_code: Counts,
@@ -79,6 +86,14 @@ pub struct Row {
     pub passes: PassSet,
     /// `None` if the program was not run.
     pub ending: Option<Ending>,
+    pub exits: Option<BarrierExits>,
+}
+
+/// What the selected passes are honestly to be measured against.
+#[derive(Default)]
+pub struct Baseline {
+    pub passes: Vec<Pass>,
+    pub total: Figures,
 }
 
 /// A function or an instruction, with its figures in each row.
@@ -89,7 +104,9 @@ pub struct Place {
     pub figures: Vec<Figures>,
 }
 
+#[derive(Default)]
 pub struct Comparison {
+    pub baseline: Baseline,
     pub rows: Vec<Row>,
     /// One for each row.
     pub totals: Vec<Figures>,
@@ -120,6 +137,11 @@ impl Comparison {
     /// The row that has every selected pass.
     pub fn full_row(&self) -> usize {
         self.rows.iter().position(|row| row.step == Step::All).unwrap_or(self.rows.len() - 1)
+    }
+
+    /// How the barriers that all the selected passes leave ended.
+    pub fn exits(&self) -> Option<BarrierExits> {
+        self.rows[self.full_row()].exits
     }
 
     /// The row that `row` is to be read against.

@@ -6,7 +6,8 @@ use unbar::report::Counts;
 use super::By;
 use super::changes::{self, achievement, relative};
 use super::rows::{Comparison, Figures};
-use crate::input::Source;
+use crate::sites;
+use crate::source::Source;
 use crate::text::{self, Table, figure, heading, printable};
 
 /// A table with a line for each row of the comparison.
@@ -79,6 +80,56 @@ pub fn grids(comparison: &Comparison) -> Vec<Grid> {
     grids
 }
 
+/// A table whose lines are each a name, a count, and words on that count.
+pub struct Ledger {
+    pub title: String,
+    pub lines: Vec<[String; 3]>,
+}
+
+/// The barriers between no passes and the floor, and how those that are left ended.
+pub fn ledgers(comparison: &Comparison) -> Vec<Ledger> {
+    let [none, usual, left] =
+        [comparison.totals[0], comparison.baseline.total, comparison.totals[comparison.full_row()]]
+            .map(|figures| figures.telling().barriers);
+    let line = |name: &str, count, words: String| [name.into(), text::count(count), words];
+    let mut lines = vec![
+        line("no passes", none, String::new()),
+        line(
+            "baseline",
+            usual,
+            format!(
+                "{}: null and initialising stores, which other JITs spare too",
+                relative(none, usual)
+            ),
+        ),
+        line("all passes", left, format!("{} beyond the baseline", relative(usual, left))),
+    ];
+    let floor =
+        |work| line("floor", work, format!("{} of those had real work", text::percent(work, left)));
+    lines.extend(comparison.exits().map(|exits| floor(exits.work())));
+    let mut ledgers = vec![Ledger {
+        title: format!("Barriers against a baseline, {}", basis(comparison)),
+        lines,
+    }];
+    if let Some(exits) = comparison.exits().filter(|_| left > 0) {
+        let lines = sites::exits(&exits)
+            .map(|(name, count)| line(&name, count, text::percent(count, left)));
+        ledgers.push(Ledger {
+            title: "How the barriers that are left ended".into(),
+            lines: lines.collect(),
+        });
+    }
+    ledgers
+}
+
+fn render_ledger(ledger: &Ledger) -> String {
+    let mut table = Table::headless();
+    for [name, count, words] in &ledger.lines {
+        table.push([Cell::new(name), figure(count), Cell::new(words)]);
+    }
+    heading(&ledger.title) + &table.render()
+}
+
 pub fn achievements_title(comparison: &Comparison) -> String {
     let beside = if comparison.leaves_out() { " beside all the others" } else { "" };
     format!("What each pass achieves{beside}, {}", basis(comparison))
@@ -89,26 +140,31 @@ pub fn basis(comparison: &Comparison) -> &'static str {
 }
 
 /// The header and lines of the table for `--by`. Its first and last columns are words.
-pub fn breakdown(comparison: &Comparison, by: By, source: &Source) -> Vec<[String; 6]> {
+pub fn breakdown(
+    comparison: &Comparison,
+    (by, most): (By, usize),
+    source: &Source,
+) -> Vec<[String; 6]> {
     let place_name = if by == By::Site { "site" } else { "function" };
     let passes = if comparison.leaves_out() { "needs" } else { "changed by" };
     let header = [place_name, "barriers", "left", "heap objects", "left", passes];
-    let lines = changes::ranked(comparison, comparison.places(by)).into_iter().map(|place| {
-        let name = match &place.site {
-            Some(site) => format!("{site}: {}", source.line(site.line)),
-            None => format!("@{}", place.function),
-        };
-        let before = place.figures[0].telling();
-        let after = place.figures[comparison.full_row()].telling();
-        [
-            printable(&name),
-            text::count(before.barriers),
-            text::count(after.barriers),
-            text::count(before.heap_allocations),
-            text::count(after.heap_allocations),
-            changes::changed_by(comparison, place),
-        ]
-    });
+    let lines =
+        changes::ranked(comparison, comparison.places(by)).into_iter().take(most).map(|place| {
+            let name = match &place.site {
+                Some(site) => source.quote(site),
+                None => format!("@{}", place.function),
+            };
+            let before = place.figures[0].telling();
+            let after = place.figures[comparison.full_row()].telling();
+            [
+                printable(&name),
+                text::count(before.barriers),
+                text::count(after.barriers),
+                text::count(before.heap_allocations),
+                text::count(after.heap_allocations),
+                changes::changed_by(comparison, place),
+            ]
+        });
     [header.map(String::from)].into_iter().chain(lines).collect()
 }
 
@@ -122,6 +178,7 @@ pub fn render(title: &str, comparison: &Comparison, by: Option<By>, source: &Sou
     if comparison.contrasts().next().is_some() {
         sections.extend([render_achievements(comparison), render_headlines(comparison)]);
     }
+    sections.extend(ledgers(comparison).iter().map(render_ledger));
     sections.extend(by.map(|by| render_breakdown(comparison, by, source)));
     sections.join("\n")
 }
@@ -166,10 +223,11 @@ fn render_headlines(comparison: &Comparison) -> String {
 }
 
 fn render_breakdown(comparison: &Comparison, by: By, source: &Source) -> String {
-    let mut lines =
-        breakdown(comparison, by, source).into_iter().map(|[name, counts @ .., passes]| {
+    let mut lines = breakdown(comparison, (by, usize::MAX), source).into_iter().map(
+        |[name, counts @ .., passes]| {
             [Cell::new(name)].into_iter().chain(counts.map(figure)).chain([Cell::new(passes)])
-        });
+        },
+    );
     let mut table = Table::new(lines.next().into_iter().flatten());
     lines.for_each(|line| table.push(line));
     heading(&breakdown_title(comparison)) + &table.render()

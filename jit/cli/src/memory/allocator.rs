@@ -3,10 +3,11 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::io::{self, Write};
+use std::time::{Duration, Instant};
 
 use mimalloc::{MiMalloc, sys};
 use unbar::Blocking;
-use unbar::memory::TrackingAllocator;
+use unbar::memory::{self, Level, TrackingAllocator};
 
 use super::command_line;
 use crate::outcome::REFUSED;
@@ -42,6 +43,18 @@ fn configure_mimalloc() {
 impl Allocator {
     pub const fn for_runner() -> Self {
         Self(TrackingAllocator::new(|| command_line::level_in_variable(OPTIONS_VARIABLE)))
+    }
+}
+
+/// Returns the pages that reading and compiling have freed, if they took long enough for that to be
+/// a small part. A short run would spend more on fetching them again than they are worth.
+pub fn give_back_since(started: Instant) {
+    const LONG: Duration = Duration::from_millis(150);
+    if memory::level() != Level::Off {
+        memory::give_back();
+    } else if started.elapsed() >= LONG {
+        // SAFETY: it touches no live block.
+        unsafe { sys::mi_collect(true) };
     }
 }
 

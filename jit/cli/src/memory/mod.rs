@@ -1,10 +1,7 @@
-//! Native memory tracking: `--nmt`, `--nmt-json` and `unbar inspect`.
+//! Native memory tracking: `--nmt` and `--nmt-json`.
 
 mod allocator;
-mod channel;
 mod command_line;
-mod inspect;
-mod namespaces;
 mod report;
 
 use std::path::{Path, PathBuf};
@@ -13,13 +10,13 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
 use unbar::memory::{self, Level, Snapshot};
 
-pub use allocator::{Allocator, try_reserve};
-pub use inspect::Inspect;
+pub use allocator::{Allocator, give_back_since, try_reserve};
+pub use command_line::level_of;
+pub use report::{Report, Scale};
 
 use crate::messages;
 use crate::outcome::Failure;
 use crate::output::Destination;
-use report::{Report, Scale};
 
 #[derive(Args)]
 #[command(next_help_heading = "Reports")]
@@ -41,8 +38,8 @@ impl Tracking {
         self.nmt_json.as_deref()
     }
 
-    /// Starts to answer `unbar inspect`, if tracking is on.
-    pub fn start(&self) -> Result<(), Failure> {
+    /// Fails if tracking was asked for and is off.
+    pub fn check(&self) -> Result<(), Failure> {
         let asked = self.nmt.or(self.nmt_json.as_ref().map(|_| Level::Summary));
         if asked.is_some_and(|asked| memory::level() < asked) {
             let cause = "cannot track native memory, since /proc/self/cmdline is unreadable";
@@ -50,11 +47,6 @@ impl Tracking {
         }
         if memory::is_preloaded() && asked.is_none() {
             messages::line("note: the preload library is loaded, which implies --nmt summary");
-        }
-        if memory::level() != Level::Off
-            && let Err(cause) = channel::serve()
-        {
-            messages::warning(format_args!("`unbar inspect` cannot reach this process: {cause}"));
         }
         Ok(())
     }
@@ -65,7 +57,7 @@ impl Tracking {
         json: Option<Destination>,
         library: Option<String>,
     ) -> Result<(), Failure> {
-        let Some(snapshot) = fullest_snapshot() else { return Ok(()) };
+        let Some(snapshot) = snapshot(memory::level()) else { return Ok(()) };
         let report = Report { snapshot: &snapshot, diff: None };
         if self.nmt.is_some() || json.is_none() {
             messages::line(report.render(Scale::default()));
@@ -74,6 +66,8 @@ impl Tracking {
     }
 }
 
-fn fullest_snapshot() -> Option<Snapshot> {
-    if memory::level() == Level::Detail { Snapshot::take_detailed() } else { Snapshot::take() }
+/// It is `None` if the process tracks less than that.
+pub fn snapshot(level: Level) -> Option<Snapshot> {
+    let summary = Snapshot::take()?.with_allocator();
+    if level == Level::Detail { summary.with_detail() } else { Some(summary) }
 }

@@ -5,11 +5,10 @@ use std::io::{self, BufRead};
 
 use serde::Deserialize;
 
+use super::MAX_LINE;
 use crate::reading;
 
 const SCHEMA: u32 = 1;
-/// The longest event takes about a thousandth of this.
-const MAX_LINE: usize = 1 << 20;
 /// Over thirty years. A later time is damage.
 const MAX_TIME_MS: f64 = 1e12;
 

@@ -1,11 +1,12 @@
 //! `unbar plot`.
 
 mod charts;
+mod flames;
 mod log;
 mod timeline;
 
 use std::fs::File;
-use std::io::BufReader;
+use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
@@ -15,19 +16,25 @@ use crate::messages;
 use crate::outcome::{Ending, Failure};
 use crate::output::OutputOption;
 use crate::{reading, text};
+use flames::Flames;
 use log::Log;
 use timeline::Unit;
 
-const EXAMPLES: &str = "\
-Example:
-  unbar run trees.ir --nmt summary --event-log trees.jsonl -- 16 2000
-  unbar plot trees.jsonl -o trees.html";
+/// The longest event takes about a thousandth of this, and the deepest stack about a tenth.
+const MAX_LINE: usize = 1 << 20;
 
-/// Draw an event log as one HTML page: memory, heap, pauses, allocation and compiling over time
+const EXAMPLES: &str = "\
+Examples:
+  unbar run trees.ir --nmt summary --event-log trees.jsonl -- 16 2000
+  unbar plot trees.jsonl -o trees.html
+  unbar run trees.ir --alloc-profile trees.folded -- 16 2000
+  unbar plot trees.folded -o trees.html";
+
+/// Draw an event log over time, or an allocation profile as a flame graph, on one HTML page
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Plot {
-    /// A file from `unbar run --event-log`, or - for standard input
+    /// A file from `unbar run --event-log` or `--alloc-profile`, or - for standard input
     #[arg(value_hint = ValueHint::FilePath)]
     log: PathBuf,
     #[command(flatten)]
@@ -36,30 +43,56 @@ pub struct Plot {
 
 impl Plot {
     pub fn execute(self) -> Result<Ending, Failure> {
-        let (name, log) = if self.log == Path::new("-") {
-            ("<stdin>".into(), Log::read(BufReader::new(reading::standard_input())))
-        } else {
-            let log = File::open(&self.log).map(BufReader::new).and_then(Log::read);
-            (self.log.display().to_string(), log)
+        let is_stdin = self.log == Path::new("-");
+        let name = if is_stdin { "<stdin>".into() } else { self.log.display().to_string() };
+        let input = match is_stdin {
+            true => Input::read(reading::standard_input()),
+            false => File::open(&self.log).and_then(Input::read),
         };
-        let log = log.map_err(|cause| Failure::Refused(format!("cannot read {name}: {cause}")))?;
-        if log.is_something_else() {
-            let advice = "make one with `unbar run --event-log FILE`";
-            return Err(Failure::Refused(format!("{name} is not an event log: {advice}")));
-        }
+        let (warning, page) = match input
+            .map_err(|cause| Failure::Refused(format!("cannot read {name}: {cause}")))?
+        {
+            Input::Log(log) if log.is_something_else() => {
+                let advice = "make one with `unbar run --event-log FILE` or `--alloc-profile FILE`";
+                let refusal =
+                    format!("{name} is not an event log or an allocation profile: {advice}");
+                return Err(Failure::Refused(refusal));
+            }
+            Input::Log(log) => (damage(log.unreadable_lines), page(&name, &log)),
+            Input::Profile(flames) => (damage(flames.unreadable_lines), flames.page(&name)),
+        };
         let destination = self.output.open(std::slice::from_ref(&self.log))?;
-        if let Some(warning) = damage(&log) {
-            messages::warning(format_args!("{name}: {warning}"));
-        }
-        destination.write(page(&name, &log).into_string().as_bytes())?;
+        warning.iter().for_each(|warning| messages::warning(format_args!("{name}: {warning}")));
+        destination.write(page.into_string().as_bytes())?;
         Ok(Ending::SUCCESS)
     }
 }
 
-fn damage(log: &Log) -> Option<String> {
-    let lines = text::amount(log.unreadable_lines, "unreadable line");
-    (log.unreadable_lines != 0)
-        .then(|| format!("{lines} left out; the log may have been cut short"))
+enum Input {
+    Log(Log),
+    Profile(Flames),
+}
+
+impl Input {
+    /// The first line that is not empty tells which it is.
+    fn read(from: impl Read) -> io::Result<Self> {
+        let (mut rest, mut first) = (BufReader::new(from), Vec::new());
+        while first.trim_ascii().is_empty()
+            && let Some(line) = reading::line(&mut rest, MAX_LINE)?
+        {
+            first = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).to_vec();
+        }
+        let all = first.chain(rest);
+        match flames::is_stack(&first) {
+            true => Flames::read(all).map(Self::Profile),
+            false => Log::read(all).map(Self::Log),
+        }
+    }
+}
+
+fn damage(unreadable_lines: u64) -> Option<String> {
+    let lines = text::amount(unreadable_lines, "unreadable line");
+    (unreadable_lines != 0).then(|| format!("{lines} left out; the file may have been cut short"))
 }
 
 fn page(name: &str, log: &Log) -> Markup {
@@ -76,7 +109,7 @@ fn page(name: &str, log: &Log) -> Markup {
         p.note {
             (text::amount(log.events, "event")) " over " (Unit::Milliseconds.show(log.end_ms)) "."
         }
-        @if let Some(warning) = damage(log) { p.warning { (warning) "." } }
+        @if let Some(warning) = damage(log.unreadable_lines) { p.warning { (warning) "." } }
         div.timelines {
             @for chart in charts {
                 @match chart {

@@ -1,11 +1,12 @@
 //! Says which lines allocate much outside TLABs, and what would end it.
 //!
 //! A request goes outside when it does not fit and the TLAB has more than its waste limit left. So
-//! a request that is no larger than that limit never does, and the advice rests on this alone.
+//! a request that is no larger than that limit never does, and the advice rests on this. A larger TLAB
+//! saves only the call of the runtime, and needs a larger eden, which falls out of the cache.
 
-use unbar::report::{OutsideReason, OutsideSite, Stats, ThreadStats, TlabStats};
+use unbar::report::{OutsideReason, Stats, ThreadStats, TlabStats};
 
-use super::place;
+use super::blame::{self, Culprit};
 use crate::text::{self, Table, amount, bytes, heading, printable};
 
 const MIB: u64 = 1 << 20;
@@ -14,8 +15,8 @@ const NOTABLE_PERCENT: u64 = 10;
 /// Lines are named until they make up this share of what went outside.
 const EXPLAINED_PERCENT: u64 = 90;
 const MAX_NAMED: usize = 5;
-/// Objects that need a larger TLAB than this are too large for eden under any options.
-const LARGEST_USEFUL_TLAB: u64 = 256 * MIB;
+/// Filling a larger object with zeros takes longer than its slow path does.
+const LARGEST_WORTH_A_TLAB: u64 = 8 << 10;
 /// With fewer TLABs for each thread in eden, threads would collect just to get one.
 const TLABS_IN_EDEN: u64 = 2;
 
@@ -25,7 +26,7 @@ pub fn diagnose(stats: &Stats) -> Option<String> {
     if tlab.outside_bytes == 0 || tlab.outside_bytes * 100 < allocated * NOTABLE_PERCENT {
         return None;
     }
-    let culprits = culprits(tlab);
+    let culprits = &main_culprits(tlab);
     let mut table = Table::headless();
     let mut say = |label: &str, words: String| table.push([label, &words]);
     culprits.iter().take(MAX_NAMED).for_each(|site| say("cause", cause(site, tlab)));
@@ -35,18 +36,19 @@ pub fn diagnose(stats: &Stats) -> Option<String> {
     Some(heading(&title) + &table.render())
 }
 
-fn culprits(tlab: &TlabStats) -> &[OutsideSite] {
+fn main_culprits(tlab: &TlabStats) -> Vec<Culprit<'_>> {
     let mut explained = 0;
-    let needed = tlab.outside_sites.iter().take_while(|site| {
+    let is_needed = |culprit: &Culprit| {
         let more = explained * 100 < tlab.outside_bytes * EXPLAINED_PERCENT;
-        explained += site.bytes;
+        explained += culprit.bytes;
         more
-    });
-    &tlab.outside_sites[..needed.count()]
+    };
+    blame::culprits(tlab).into_iter().take_while(is_needed).collect()
 }
 
-fn cause(site: &OutsideSite, tlab: &TlabStats) -> String {
-    let (largest, size) = (bytes(site.largest_request), bytes(site.tlab_size));
+fn cause(culprit: &Culprit, tlab: &TlabStats) -> String {
+    let site = culprit.site;
+    let (largest, size) = (bytes(culprit.largest_request), bytes(site.tlab_size));
     let why = match site.reason {
         OutsideReason::NoTlab => "TLABs are off".into(),
         OutsideReason::TlabKept => {
@@ -57,32 +59,32 @@ fn cause(site: &OutsideSite, tlab: &TlabStats) -> String {
     };
     format!(
         "{} made {} of type {}, {} of the bytes outside: {why}",
-        place(site),
-        amount(site.allocations, "object"),
+        culprit.place(),
+        amount(culprit.allocations, "object"),
         printable(&site.ty),
-        text::percent(site.bytes, tlab.outside_bytes),
+        text::percent(culprit.bytes, tlab.outside_bytes),
     )
 }
 
-fn remedies(culprits: &[OutsideSite], stats: &Stats) -> Vec<String> {
-    if culprits.iter().any(|site| site.reason == OutsideReason::NoTlab) {
+fn remedies(culprits: &[Culprit], stats: &Stats) -> Vec<String> {
+    if culprits.iter().any(|it| it.site.reason == OutsideReason::NoTlab) {
         return vec!["run without --no-tlab".into()];
     }
-    let sizes = culprits.iter().map(|site| site.tlab_size);
+    let largest = culprits.iter().map(|it| it.largest_request).max().unwrap_or(0);
+    if largest > LARGEST_WORTH_A_TLAB {
+        let advice = "reuse those objects, or make them smaller; no option helps, since zeroing \
+            them costs more than the slow path does";
+        return vec![advice.into()];
+    }
+    let sizes = culprits.iter().map(|it| it.site.tlab_size);
     let smallest = sizes.chain(allocating(stats).map(|thread| thread.size)).min().unwrap_or(0);
     let [safe, tlab] = [smallest / TlabStats::WASTE_FRACTION, smallest].map(bytes);
-    let smaller = format!(
-        "reuse those objects, or keep them within {safe}, which a TLAB of {tlab} always takes"
-    );
-    let needed = |site: &OutsideSite| site.largest_request * TlabStats::WASTE_FRACTION;
-    let helpful = culprits.iter().map(needed).filter(|&size| size <= LARGEST_USEFUL_TLAB).max();
-    let mut remedies = vec![smaller];
-    remedies.extend(helpful.map(|size| format!("or run with {}", options_for(size, stats))));
-    if culprits.iter().any(|site| needed(site) > LARGEST_USEFUL_TLAB) {
-        let limit = bytes(LARGEST_USEFUL_TLAB / TlabStats::WASTE_FRACTION);
-        remedies.push(format!("no --tlab-size helps objects over {limit}: eden never takes them"));
-    }
-    remedies
+    vec![
+        format!(
+            "reuse those objects, or keep them within {safe}, which a TLAB of {tlab} always takes"
+        ),
+        format!("or run with {}", options_for(largest * TlabStats::WASTE_FRACTION, stats)),
+    ]
 }
 
 fn allocating(stats: &Stats) -> impl Iterator<Item = &ThreadStats> {

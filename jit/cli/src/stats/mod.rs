@@ -1,11 +1,12 @@
 //! The report of `--stats`.
 
+mod blame;
 mod compiler;
 mod diagnosis;
 
 use crate::timing::Milliseconds;
 use comfy_table::Cell;
-use unbar::report::{OutsideReason, OutsideSite, Stats, ThreadStats, TlabStats};
+use unbar::report::{AllocationProfile, OutsideReason, Stats, ThreadStats, TlabStats};
 
 use crate::text::{self, Table, amount, bytes, figure, heading, printable};
 
@@ -17,6 +18,7 @@ pub fn render(stats: &Stats) -> String {
     sections.extend([collector(stats), threads(&stats.tlab)]);
     sections.extend((!stats.tlab.outside_sites.is_empty()).then(|| outside_sites(&stats.tlab)));
     sections.extend(diagnosis::diagnose(stats));
+    sections.extend(stats.allocation_profile.as_ref().map(allocators));
     sections.join("\n")
 }
 
@@ -35,6 +37,11 @@ fn collector(stats: &Stats) -> String {
     let mut table = Table::headless();
     table.push(["collections", &format!("{} minor, {cycles}, {} full", gc.minor, gc.full)]);
     table.push(["pauses", &pauses]);
+    if gc.pauses != 0 {
+        table.push(["program", &format!("{} without the pauses", Milliseconds(stats.program_ms))]);
+        let (mean, most) = (gc.remembered_total as f64 / gc.pauses as f64, gc.remembered_max);
+        table.push(["remembered", &format!("{mean:.1} objects at the mean pause, {most} at most")]);
+    }
     table.push(["promoted", &bytes(gc.promoted_bytes)]);
     if gc.pretenured_bytes != 0 {
         table.push(["pretenured", &bytes(gc.pretenured_bytes)]);
@@ -74,14 +81,34 @@ fn outside_sites(tlab: &TlabStats) -> String {
     let words = ["site", "type", "reason"].map(Cell::new);
     let mut table =
         Table::new(words.into_iter().chain(["objects", "bytes", "largest"].map(figure)));
-    for site in tlab.outside_sites.iter().take(MAX_LINES) {
-        let words = [place(site), printable(&site.ty), reason(site.reason).into()];
-        let sizes = [text::count(site.allocations), bytes(site.bytes), bytes(site.largest_request)];
+    let culprits = blame::culprits(tlab);
+    for it in culprits.iter().take(MAX_LINES) {
+        let words = [it.place(), printable(&it.site.ty), reason(it.site.reason).into()];
+        let sizes = [text::count(it.allocations), bytes(it.bytes), bytes(it.largest_request)];
         table.push(words.map(Cell::new).into_iter().chain(sizes.map(figure)));
     }
-    heading("Allocated outside TLABs")
+    heading("Allocated outside TLABs") + &table.render() + &omitted(culprits.len(), "more site")
+}
+
+fn allocators(profile: &AllocationProfile) -> String {
+    let mut table = Table::new(
+        ["bytes", "error"].map(figure).into_iter().chain(["type", "made by"].map(Cell::new)),
+    );
+    for stack in profile.stacks.iter().take(MAX_LINES) {
+        let innermost = stack
+            .functions
+            .iter()
+            .rev()
+            .take(3)
+            .map(|name| format!("@{}", name.split('(').next().unwrap_or_default()));
+        let words =
+            [printable(&stack.ty), printable(&innermost.collect::<Vec<_>>().join(" from "))];
+        let sizes = [bytes(stack.bytes), format!("±{}", bytes(stack.error_bytes))];
+        table.push(sizes.map(figure).into_iter().chain(words.map(Cell::new)));
+    }
+    heading("Allocation by call stack")
         + &table.render()
-        + &omitted(tlab.outside_sites.len(), "more site")
+        + &omitted(profile.stacks.len(), "more stack")
 }
 
 fn omitted(lines: usize, noun: &str) -> String {
@@ -89,10 +116,6 @@ fn omitted(lines: usize, noun: &str) -> String {
         0 => String::new(),
         rest => format!("and {}, which --stats-json lists\n", amount(rest as u64, noun)),
     }
-}
-
-fn place(site: &OutsideSite) -> String {
-    site.location().map_or("the runtime".into(), |location| printable(&location.to_string()))
 }
 
 fn reason(reason: OutsideReason) -> &'static str {

@@ -54,3 +54,17 @@ fn the_table_holds_none_of_the_programs_output() {
     assert!(!table.contains("last 9"), "{table}");
     assert_fits_a_terminal(&table);
 }
+
+#[test]
+fn beside_no_barriers_every_variant_traces_and_gives_the_programs_own_time() {
+    let line = format!("bench leak.ir {QUICK} --barriers none --barriers inline --young 64k");
+    let report = unbar(&format!("{line} --format json -- 2000")).json();
+    assert_eq!(report["trace_all"], true);
+    for variant in list(&report["variants"]) {
+        let [program, whole] =
+            ["program_ms", "time_ms"].map(|key| variant[key]["median"].as_f64().unwrap());
+        assert!(0.0 < program && program < whole, "{variant}");
+    }
+    assert_reads(&unbar(&format!("{line} -- 10")).report(), "compile program spread ratio");
+    unbar("compare cells.ir --barriers none -- 1").fails_with(2, "cannot count");
+}

@@ -160,3 +160,70 @@ fn the_page_follows_each_line_through_the_passes() {
     assert_eq!(fates, ["heap", "heap", "stack", "stack"].map(Some));
     assert_contains(line, "goes on the stack");
 }
+
+#[test]
+fn each_barrier_leaves_by_one_exit() {
+    let program = "class Cell {
+      item: Object
+    }
+    static @old: Cell
+    func @put(%cell: Cell, %item: Object) {
+      store %cell.item, %item
+      ret
+    }
+    func @main() {
+      %old = new Cell
+      blackhole %old
+      gc full
+      %young = new Cell
+      blackhole %young
+      %local = new Cell
+      call @put(%young, %old)
+      call @put(%local, %old)
+      call @put(%local, %young)
+      call @put(%old, null)
+      call @put(%old, null)
+      call @put(%old, null)
+      call @put(%old, %old)
+      call @put(%old, %young)
+      call @put(%old, %young)
+      call @put(%old, %young)
+      ret
+    }";
+    let report = unbar_on(program, "compare - --passes stack --format json").json();
+    let row = &report["barriers"][1];
+    let exits = json!({"young_target": 1, "stack_target": 2, "no_value": 3, "old_value": 1,
+        "already_remembered": 2, "slow_path": 1});
+    assert_eq!((&row["barrier_exits"], &row["barrier_work"]), (&exits, &json!(3)));
+    assert_reads(
+        &unbar_on(program, "compare - --passes stack").report(),
+        "floor 3 30.0% of those had real work",
+    );
+}
+
+#[test]
+fn the_baseline_has_only_the_passes_that_other_compilers_have() {
+    let report = unbar("compare push.ir --format json -- 100").json();
+    assert_eq!(report["baseline"]["passes"], json!(["inline", "nullness", "generational"]));
+    assert_eq!(
+        [&report["rows"][0], &report["baseline"]].map(|it| number(&it["executed"]["barriers"])),
+        [200, 100]
+    );
+    let report = unbar("compare push.ir --static --passes stack,nullness --format json").json();
+    assert_eq!(
+        report["baseline"],
+        json!({"passes": ["nullness"], "static": report["rows"][1]["static"]})
+    );
+}
+
+#[test]
+fn the_page_of_a_long_program_has_only_its_costliest_lines() {
+    let objects = "  %object = new Object\n  blackhole %object\n".repeat(1500);
+    let page = unbar_on(
+        &format!("func @main() {{\n{objects}  ret\n}}"),
+        "compare - --passes stack --format html",
+    )
+    .report();
+    assert!(page.contains("id=\"L2\"") && !page.contains("id=\"L3000\""));
+    assert_contains(&page, "Left out: 1399 others");
+}

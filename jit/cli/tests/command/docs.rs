@@ -2,21 +2,34 @@
 
 use std::path::Path;
 
-use crate::{assert_contains, unbar, unbar_on};
+use crate::{Folder, assert_contains, unbar_on};
 
-const PAGES: [&str; 2] =
-    [include_str!("../../../../docs/cli.md"), include_str!("../../../../docs/tlabs.md")];
+const PAGES: [&str; 3] = [
+    include_str!("../../../../docs/cli.md"),
+    include_str!("../../../../docs/investigating.md"),
+    include_str!("../../../../docs/tlabs.md"),
+];
 
+/// The commands of one block run in one folder.
 #[test]
 fn every_example_prints_what_the_manual_shows() {
-    let examples: Vec<_> =
-        PAGES.iter().flat_map(|page| page.split("```console\n$ unbar ").skip(1)).collect();
-    assert!(!examples.is_empty());
-    for example in examples {
-        let (line, shown) = example.split_once("```").unwrap().0.split_once('\n').unwrap();
-        let ran = unbar(line).exits(0);
-        let printed = ran.stdout + &ran.stderr;
-        shown.split("...\n").for_each(|excerpt| assert_contains(&printed, excerpt));
+    let blocks: Vec<_> = PAGES.iter().flat_map(|page| page.split("```console\n").skip(1)).collect();
+    assert!(!blocks.is_empty());
+    for block in blocks {
+        let folder = Folder::new();
+        for example in block.split_once("```").unwrap().0.split("$ ").skip(1) {
+            let (line, shown) = example.split_once('\n').unwrap();
+            let printed = match line.split_once(' ').unwrap() {
+                ("cat", file) => folder.read(file),
+                ("unbar", words) => {
+                    let ran =
+                        folder.unbar(words).exits(if shown.contains("trap: ") { 3 } else { 0 });
+                    ran.stdout + &ran.stderr
+                }
+                _ => panic!("cannot run `{line}`"),
+            };
+            shown.split("...\n").for_each(|excerpt| assert_contains(&printed, excerpt));
+        }
     }
 }
 

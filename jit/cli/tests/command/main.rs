@@ -6,6 +6,7 @@ mod compare;
 mod docs;
 mod emit;
 mod explain;
+mod heap;
 mod input;
 mod java;
 mod limits;

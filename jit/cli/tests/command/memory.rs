@@ -189,3 +189,23 @@ fn the_last_sample_has_the_totals_of_the_statistics() {
     }
     assert!(last.get("categories").is_none());
 }
+
+#[test]
+fn little_is_untracked_after_compiling_a_large_program() {
+    let function = |index| {
+        format!(
+            "func @f{index}() {{\n{}  ret\n}}\n",
+            "  %a = new i8[9]\n  blackhole %a\n".repeat(40)
+        )
+    };
+    let calls: String = (0..300).map(|index| format!("  call @f{index}()\n")).collect();
+    let program =
+        (0..300).map(function).collect::<String>() + &format!("func @main() {{\n{calls}  ret\n}}");
+    let folder = Folder::new().with("large.ir", program);
+    folder.unbar("run large.ir --compile eager --nmt-json out").report();
+    let report = parse_report(&folder.read("out"));
+    assert_adds_up(&report);
+    let anonymous = number(&report["resident_anonymous"]);
+    assert!(figure(&report, "Allocator", "committed") > 0, "{report}");
+    assert!(number(&report["untracked_anonymous"]) < anonymous / 4, "{report}");
+}

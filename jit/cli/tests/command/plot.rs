@@ -75,3 +75,21 @@ fn what_is_not_a_log_is_refused() {
     unbar("plot missing -o page.html").fails_with(1, "cannot read missing");
     logged("").unbar("plot log -o log").fails_with(2, "would overwrite the input");
 }
+
+#[test]
+fn an_allocation_profile_is_a_flame_graph_however_it_was_saved() {
+    let profile = "main;a;<b>T 300\nmain;a;U 100\nmain;<b>T 100\n";
+    let page = unbar_on(profile, "plot -").report();
+    for part in
+        ["<title>a: 400 B, 80.0%</title>", "width=\"1016.0\"", "<title>&lt;b&gt;T: 300 B, 60.0%"]
+    {
+        assert_contains(&page, part);
+    }
+    assert!(!page.contains("<b>") && !page.contains("<script"));
+    let saved = format!("\u{feff}\r\n{}", profile.trim_end().replace('\n', " \r\n"));
+    assert_eq!(unbar_on(&saved, "plot -").report(), page);
+    unbar_on(&format!("{profile}main;cut"), "plot -").exits(0).says("1 unreadable line");
+
+    let wild = format!("{}T {most}\nf;T {most}\n", "f;".repeat(100_000), most = u64::MAX);
+    assert!(unbar_on(&wild, "plot -").report().len() < 100_000);
+}

@@ -118,9 +118,7 @@ fn a_busy_threads_tlab_grows_while_an_idle_ones_shrinks() {
 
 #[test]
 fn following_the_diagnosis_ends_allocation_outside() {
-    for (options, size) in
-        [(FIXED, 10_000), ("", 100_000), ("--heap 8m", 300_000), ("--young 1m", 800_000)]
-    {
+    for (options, size) in [(FIXED, 6000), ("", 4000), ("--heap 1m", 8000), ("--young 64k", 3000)] {
         let ran = unbar(&format!("run arrays.ir --stats {options} -- 300 {}", size - 16)).exits(0);
         assert_reads(&ran.stderr, "cause @main, line 6 made");
         assert_fits_a_terminal(&ran.stderr);
@@ -131,7 +129,7 @@ fn following_the_diagnosis_ends_allocation_outside() {
 
 #[test]
 fn the_object_size_that_the_diagnosis_names_stays_inside() {
-    let ran = unbar(&format!("run arrays.ir --stats {FIXED} -- 300 10000"));
+    let ran = unbar(&format!("run arrays.ir --stats {FIXED} -- 300 6000"));
     assert_reads(&ran.stderr, "keep them within 1.00 KiB");
     assert_eq!(arrays(FIXED, 3000, 1024)["outside_bytes"], 0);
 }
@@ -140,7 +138,10 @@ fn the_object_size_that_the_diagnosis_names_stays_inside() {
 fn there_is_no_advice_where_none_is_needed_or_none_helps() {
     let said = |arguments| unbar(&format!("run arrays.ir --stats {arguments}")).exits(0).stderr;
     assert!(!said("-- 1000 8").contains("Diagnosis"));
-    assert_reads(&said("-- 2 5000000"), "no --tlab-size helps");
+    for large in ["-- 300 100000", "-- 2 5000000"].map(said) {
+        assert_reads(&large, "no option helps");
+        assert!(!large.contains("--tlab-size"), "{large}");
+    }
     assert_reads(&said("--no-tlab -- 10 8"), "run without --no-tlab");
 }
 
@@ -205,4 +206,88 @@ fn threads_that_ended_long_ago_are_folded_and_still_counted() {
     }
     // Each `Thread` object takes 16 bytes.
     assert_eq!(number(&tlab["inside_bytes"]) + number(&tlab["outside_bytes"]), 1100 * 2120);
+}
+
+#[test]
+fn the_diagnosis_keeps_callers_apart_and_names_the_users_line_above_the_library() {
+    let program = |library: &str| {
+        format!(
+            r#"func @"{library}.copy"(%length: i64) {{
+              %array = new i8[%length] at "Arrays.java":9
+              blackhole %array
+              ret
+            }}
+            func @"{library}.grow"(%length: i64) {{
+              call @"{library}.copy"(%length) at "Arrays.java":20
+              ret
+            }}
+            func @main() {{
+              call @"{library}.grow"(299984) at "Main.java":3
+              call @"{library}.copy"(99984) at "Main.java":4
+              ret
+            }}"#
+        )
+    };
+    for options in ["", "--passes all", "--passes none"] {
+        let folder = Folder::new()
+            .with("library.ir", program("java.util.Arrays"))
+            .with("own.ir", program("Own"));
+        let said =
+            |file: &str| folder.unbar(&format!("run {file} --stats {options}")).exits(0).stderr;
+        let library = said("library.ir");
+        assert_reads(
+            &library,
+            "@main (Main.java:3), through @java.util.Arrays.copy (Arrays.java:9) made 1 object of type i8[], 75.0%",
+        );
+        assert_reads(&library, "cause @main (Main.java:4), through");
+        assert_reads(
+            &said("own.ir"),
+            "cause @Own.copy (Arrays.java:9), called by @Own.grow (Arrays.java:20) made",
+        );
+
+        let stats = stats_in(&folder, &format!("own.ir {options}"));
+        let [site] = list(&stats["tlab"]["outside_sites"]) else { panic!("{stats}") };
+        assert_eq!(each(&site["callers"], "bytes"), json!([300_000, 100_000]));
+        assert_eq!(each(&site["callers"][0]["frames"], "line"), json!([7, 11]));
+    }
+}
+
+#[test]
+fn each_pause_tells_the_size_of_the_remembered_set_with_barriers_or_without() {
+    let program = "class Cell {
+      item: Object
+    }
+    func @main() {
+      %first = new Cell
+      %second = new Cell
+      %cards = new Object[100000]
+      gc full
+      %young = new Object
+      store %first.item, %young
+      store %second.item, %young
+      store %cards[90000], %young
+      gc minor
+      %kept = load %cards[90000]
+      %same = eq %kept, %young
+      print %same
+      blackhole %first
+      blackhole %second
+      ret
+    }";
+    let folder = Folder::new().with("cells.ir", program);
+    for barriers in ["inline", "none"] {
+        let options =
+            format!("--passes none --barriers {barriers} --event-log log --stats-json stats");
+        assert_eq!(folder.unbar(&format!("run cells.ir {options}")).report(), "true\n");
+        let events: Vec<_> = folder.read("log").lines().map(parse_report).collect();
+        let minor = events.iter().rfind(|event| event["kind"] == "minor").unwrap();
+        assert_eq!(figures(minor, ["remembered_objects", "dirty_cards"]), [3, 1]);
+        let stats = parse_report(&folder.read("stats"));
+        assert_eq!(figures(&stats["gc"], ["remembered_total", "remembered_max"]), [3, 3]);
+        assert!(stats["program_ms"].as_f64() < stats["elapsed_ms"].as_f64());
+    }
+    let assembly = |how: &str| {
+        folder.unbar(&format!("emit cells.ir --passes none --stage asm --barriers {how}")).report()
+    };
+    assert!(assembly("inline").contains("Remember") && !assembly("none").contains("Remember"));
 }

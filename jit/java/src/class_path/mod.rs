@@ -12,7 +12,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use self::contents::Contents;
-use self::folder::Folder;
+pub use self::folder::Folder;
 pub use self::jar::Jar;
 use self::location::Location;
 use self::manifest::{MANIFEST, Manifest};

@@ -73,7 +73,7 @@ impl Body<'_, '_> {
         };
         // Before the trap, since the heap outlives that, and holds what was copied.
         self.range_barrier([target, to, copied], checks);
-        if self.checks_claims() {
+        if self.checks_claims() && !self.lowering.options.without_barriers {
             self.call_runtime(Entry::CheckRange, &[target, to, copied]);
         }
         self.guard(kept, (TrapCode::BadArrayStore, Claim::ClassMatches), |body| {

@@ -22,9 +22,11 @@ use unbar_runtime::abi::{
 };
 
 use super::Body;
+use super::counters::Covered;
 use super::memory::{Holder, Slot};
 use crate::FastPath;
 use crate::codegen::clif::{Context, Region, context_field};
+use crate::codegen::probes::Counter;
 use crate::ir::{Checks, Value};
 
 /// What a store has written.
@@ -37,16 +39,22 @@ pub struct Stored {
 impl Body<'_, '_> {
     /// Follows the store of a reference into `slot`.
     pub(super) fn barrier(&mut self, slot: Slot, stored: Stored, checks: Checks) {
+        if self.lowering.options.without_barriers {
+            return;
+        }
         let value = stored.word;
         if checks.has_barrier() {
-            self.count_barrier(slot.object, Some(value), checks);
+            let work = self.count_barrier(slot.object, Covered::Value(value), checks);
             self.claim_in_heap(slot.object, checks);
             if !checks.contains(Checks::NULL_VALUE) {
                 self.claim(Claim::ValueNotNull, |body| body.clif.is_zero(value));
             }
             match self.fast_path(self.lowering.options.barriers) {
                 FastPath::Inline => self.inline_barrier(slot, stored, checks),
-                FastPath::Call => self.call_with_store(Entry::Barrier, slot, value),
+                FastPath::Call => {
+                    work.into_iter().for_each(|work| self.count(Counter::SlowPath, |_| work));
+                    self.call_with_store(Entry::Barrier, slot, value);
+                }
             }
         }
         if self.checks_claims() {
@@ -89,8 +97,11 @@ impl Body<'_, '_> {
     /// A barrier with no store, which covers later ones.
     pub(super) fn remember(&mut self, object: Value, checks: Checks) {
         self.count_execution();
+        if self.lowering.options.without_barriers {
+            return;
+        }
         let object = self.get(object);
-        self.count_barrier(object, None, checks);
+        self.count_barrier(object, Covered::LaterStores, checks);
         self.if_tenured(object, false, checks, |body, _, done| {
             // Null is below the heap, so the `heap` check skips it too.
             if !checks.contains(Checks::HEAP) {
@@ -105,14 +116,15 @@ impl Body<'_, '_> {
     /// Of `count` elements of `array`, whatever is stored in them.
     pub(super) fn range_barrier(&mut self, range: [clif::Value; 3], checks: Checks) {
         let [array, _, count] = range;
-        if checks.has_barrier() {
-            self.count_barrier(array, None, checks);
+        if checks.has_barrier() && !self.lowering.options.without_barriers {
+            self.count_barrier(array, Covered::Elements(count), checks);
             self.claim_in_heap(array, checks);
             self.if_tenured(array, false, checks, |body, _, done| {
                 if checks.contains(Checks::NULL_VALUE) {
                     let empty = body.clif.is_zero(count);
                     body.clif.leave_if(empty, done);
                 }
+                body.count(Counter::SlowPath, |body| body.clif.word(1));
                 body.call_runtime(Entry::RememberRange, &range);
             });
         }
@@ -187,6 +199,7 @@ impl Body<'_, '_> {
             let dirty = self.clif.ins().iconst(types::I8, i64::from(BUNDLE_DIRTY));
             self.clif.store(Region::Tables, dirty, bundle, 0);
         }
+        self.count(Counter::SlowPath, |body| body.clif.word(1));
         self.call_slow_path(Entry::Remember, &[target]);
     }
 }

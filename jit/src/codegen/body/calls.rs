@@ -225,7 +225,7 @@ impl Body<'_, '_> {
 
     fn call_stub(&mut self, entry: Entry, registers: Registers, args: &[clif::Value]) {
         let reads_stack =
-            entry == Entry::CheckStackSlot || entry.can_collect(self.lowering.effects.threaded());
+            entry == Entry::CheckStackSlot || self.lowering.effects.entry_can_collect(entry);
         let live = if reads_stack { self.safepoint() } else { LiveSlots::default() };
         self.emit_call(self.stub(entry, registers), args, live);
     }

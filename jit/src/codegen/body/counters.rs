@@ -9,6 +9,15 @@ use crate::codegen::clif::{Extension, Region, context_field};
 use crate::codegen::probes::Counter;
 use crate::ir::Checks;
 
+/// What a barrier is for.
+#[derive(Clone, Copy)]
+pub enum Covered {
+    Value(clif::Value),
+    /// So many, whatever they hold.
+    Elements(clif::Value),
+    LaterStores,
+}
+
 impl Body<'_, '_> {
     /// Adds to a counter of the current instruction. Each thread has its own, so none is lost.
     pub(super) fn count(
@@ -33,34 +42,45 @@ impl Body<'_, '_> {
         self.count(Counter::Executed, |body| body.clif.word(1));
     }
 
-    /// Counts what a barrier finds. With no `value`, it remembers every tenured target.
+    /// Counts what a barrier finds, and gives whether it has work.
     pub(super) fn count_barrier(
         &mut self,
         target: clif::Value,
-        value: Option<clif::Value>,
+        covered: Covered,
         checks: Checks,
-    ) {
+    ) -> Option<clif::Value> {
+        if !self.lowering.options.count {
+            return None;
+        }
         if checks.contains(Checks::HEAP) {
             self.count(Counter::StackHits, |body| {
                 let outside = body.is_outside_heap(target);
                 body.and_not_null(outside, target)
             });
         }
-        self.count(Counter::Work, |body| {
-            let context = body.clif.context();
-            let heap = body.clif.read(context, context_field!(heap_start));
-            let young = context.0;
-            let tenured = body.is_between(target, heap, young);
-            let Some(value) = value else { return tenured };
-            let (is_immediate, null) = (body.is_immediate(value), body.clif.word(0));
-            let value = body.clif.ins().select(is_immediate, null, value);
-            let is_young = body.clif.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, value, young);
-            let marking = body.clif.read(context, context_field!(marking));
-            let marking = body.clif.ins().icmp_imm_s(IntCC::NotEqual, marking, 0);
-            let hidden = body.and_not_null(marking, value);
-            let needed = body.clif.ins().bor(is_young, hidden);
-            body.clif.ins().band(tenured, needed)
-        });
+        let context = self.clif.context();
+        let (heap, young) = (self.clif.read(context, context_field!(heap_start)), context.0);
+        let tenured = self.is_between(target, heap, young);
+        let (has_value, work) = match covered {
+            Covered::LaterStores => (tenured, tenured),
+            Covered::Elements(_) if !checks.contains(Checks::NULL_VALUE) => (tenured, tenured),
+            Covered::Elements(count) => [self.and_not_null(tenured, count); 2].into(),
+            Covered::Value(value) => {
+                let (is_immediate, null) = (self.is_immediate(value), self.clif.word(0));
+                let value = self.clif.ins().select(is_immediate, null, value);
+                let has_value = self.and_not_null(tenured, value);
+                let is_young =
+                    self.clif.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, value, young);
+                let marking = self.clif.read(context, context_field!(marking));
+                let marking = self.clif.ins().icmp_imm_s(IntCC::NotEqual, marking, 0);
+                let needed = self.clif.ins().bor(is_young, marking);
+                (has_value, self.clif.ins().band(has_value, needed))
+            }
+        };
+        self.count(Counter::TenuredTarget, |_| tenured);
+        self.count(Counter::HasValue, |_| has_value);
+        self.count(Counter::Work, |_| work);
+        Some(work)
     }
 
     fn and_not_null(&mut self, condition: clif::Value, object: clif::Value) -> clif::Value {

@@ -110,7 +110,7 @@ impl ModuleBuilder {
     }
 
     /// Verifies the module. Its [`source`](Module::source) is its text form, to which the line numbers
-    /// of backtraces, reports and errors refer.
+    /// of backtraces, reports and errors refer. If it has positions, explanations give those instead.
     ///
     /// # Errors
     ///
@@ -118,7 +118,8 @@ impl ModuleBuilder {
     /// a variable or a label of another, or was started by another builder.
     pub fn finish(mut self) -> Result<Module, Error> {
         let _scope = nmt::scope(Category::Module);
-        let (ir, _) = self.resolve(None)?;
+        let (mut ir, _) = self.resolve(None)?;
+        ir.goes_by_positions = self.tree.functions.iter().any(|it| it.position.is_some());
         let Self { file_name, tree, .. } = self;
         Ok(Module::new(&file_name, ir, move || tree.to_string()))
     }

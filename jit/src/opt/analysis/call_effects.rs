@@ -1,6 +1,7 @@
 //! Which instructions and calls can let a collection happen, and which calls can throw.
 
 use cranelift_entity::EntitySet;
+use unbar_runtime::abi::Entry;
 
 use super::{CallGraph, CallSite, Routine};
 use crate::ir::{Callee, Exit, FuncId, Module, Op, SelectorId};
@@ -9,15 +10,25 @@ use crate::ir::{Callee, Exit, FuncId, Module, Op, SelectorId};
 #[derive(Clone, Debug, Default)]
 pub struct CallEffects {
     threaded: bool,
+    /// Whether all that needs stack maps counts as collecting.
+    is_for_lowering: bool,
     collecting: Callees,
     throwing: Callees,
 }
 
 impl CallEffects {
     pub fn new(module: &Module, calls: &CallGraph) -> Self {
-        let threaded = calls.is_threaded();
+        Self { threaded: calls.is_threaded(), ..Self::default() }.of(module, calls)
+    }
+
+    /// As the lowering must see them, to know where stack maps go.
+    pub fn for_lowering(module: &Module, calls: &CallGraph) -> Self {
+        Self::unknown(calls.is_threaded()).of(module, calls)
+    }
+
+    fn of(self, module: &Module, calls: &CallGraph) -> Self {
         let collects_itself =
-            |op: &Op| op.effects().entries.iter().any(|it| it.can_collect(threaded));
+            |op: &Op| op.effects().entries.iter().any(|&it| self.entry_can_collect(it));
         let (mut collecting, mut throwing) = (Vec::new(), Vec::new());
         for &id in calls.reachable() {
             let function = &module.functions[id];
@@ -33,15 +44,15 @@ impl CallEffects {
             }
         }
         Self {
-            threaded,
             collecting: Callees::leading_to(collecting, calls),
             throwing: Callees::leading_to(throwing, calls),
+            ..self
         }
     }
 
-    /// For code that knows none of its callees.
+    /// For lowering code that knows none of its callees.
     pub fn unknown(threaded: bool) -> Self {
-        Self { threaded, ..Self::default() }
+        Self { threaded, is_for_lowering: true, ..Self::default() }
     }
 
     /// Whether the program can spawn a thread.
@@ -52,8 +63,15 @@ impl CallEffects {
     /// Whether `op` is a safepoint: objects may move in it, and remembered ones be forgotten.
     pub fn can_collect(&self, op: &Op) -> bool {
         let effects = op.effects();
-        effects.entries.iter().any(|entry| entry.can_collect(self.threaded))
+        effects.entries.iter().any(|&entry| self.entry_can_collect(entry))
             || effects.calls.is_some_and(|call| self.call_can_collect(call.callee))
+    }
+
+    pub fn entry_can_collect(&self, entry: Entry) -> bool {
+        match self.is_for_lowering {
+            true => entry.needs_stack_maps(self.threaded),
+            false => entry.can_collect(self.threaded),
+        }
     }
 
     /// A caught trap is allocated, whatever the callee does.

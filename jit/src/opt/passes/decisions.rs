@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Pass;
+use super::{Obstacle, Pass};
 use crate::ir::{Checks, Origin};
 use crate::opt::analysis::Chain;
 
@@ -113,25 +113,26 @@ pub struct Decision {
 
 /// Each inlined copy of an instruction has an origin, and so decisions, of its own. A pass says
 /// nothing of a check that an earlier one removed.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Decisions {
+    obstacles: BTreeMap<Origin, Obstacle>,
     by_origin: BTreeMap<Origin, Vec<Decision>>,
     wanted: bool,
 }
 
 impl Decisions {
     pub fn recorded() -> Self {
-        Self { by_origin: BTreeMap::new(), wanted: true }
+        Self { wanted: true, ..Self::default() }
     }
 
     /// Stays empty. The record is larger than the code, and most compilations never read it.
     pub fn ignored() -> Self {
-        Self { by_origin: BTreeMap::new(), wanted: false }
+        Self::default()
     }
 
     /// An empty record of the same kind, for work on another thread.
     pub fn blank(&self) -> Self {
-        Self { by_origin: BTreeMap::new(), wanted: self.wanted }
+        Self { wanted: self.wanted, ..Self::default() }
     }
 
     /// Adds decisions that are later than all of these.
@@ -158,6 +159,15 @@ impl Decisions {
         if !earlier.contains(&decision) {
             earlier.push(decision);
         }
+    }
+
+    pub fn record_obstacle(&mut self, origin: Origin, obstacle: Obstacle) {
+        self.obstacles.entry(origin).or_insert(obstacle);
+    }
+
+    /// Why `generational` left the barrier of that store, if it did.
+    pub fn obstacle(&self, origin: Origin) -> Option<&Obstacle> {
+        self.obstacles.get(&origin)
     }
 
     /// In pipeline order.

@@ -7,7 +7,7 @@ use crate::opt::analysis::{Chain, Fact, Point, Step, Store};
 
 pub struct Elisions<'d> {
     pass: Pass,
-    decisions: &'d mut Decisions,
+    pub decisions: &'d mut Decisions,
     needless: Vec<(FuncId, Point, Checks)>,
 }
 

@@ -21,7 +21,7 @@
 use super::elisions::Elisions;
 use super::heap_check::StackValues;
 use super::immortals::Immortal;
-use super::{Decisions, Pass, Verdict};
+use super::{Decisions, Pass, Verdict, obstacles};
 use crate::ir::{Constant, FuncId, Function, Op, Type, Value};
 use crate::opt::Unit;
 use crate::opt::analysis::proof::{Proofs, Property, Rule};
@@ -34,6 +34,7 @@ pub fn run(unit: &mut Unit, decisions: &mut Decisions) {
     let property = Immortal::new(&overview);
     let immortal = Proofs::new(&overview, &property, barriers.iter().filter_map(|s| s.value));
 
+    let mut kept = Vec::new();
     let mut elisions = Elisions::new(Pass::Generational, decisions);
     for store in &barriers {
         match (store.target, store.value) {
@@ -49,10 +50,17 @@ pub fn run(unit: &mut Unit, decisions: &mut Decisions) {
                 elisions.decide(store, verdict, || immortal.reason(value));
             }
             (Some(target), _) => {
+                kept.push(store);
                 elisions.decide(store, Verdict::TargetNotFresh, || fresh.reason(target));
             }
-            (None, _) => elisions.decide_by(store, Verdict::TargetNotFresh, Fact::Static),
+            (None, _) => {
+                kept.push(store);
+                elisions.decide_by(store, Verdict::TargetNotFresh, Fact::Static);
+            }
         }
+    }
+    if overview.explains {
+        obstacles::record(&overview, &kept, &fresh, elisions.decisions);
     }
     elisions.apply(unit);
 }

@@ -14,6 +14,7 @@ pub mod locks;
 mod loops;
 mod narrow;
 mod nullness;
+mod obstacles;
 #[cfg(test)]
 pub mod planted;
 pub mod polls;
@@ -31,6 +32,7 @@ mod wording;
 use std::time::{Duration, Instant};
 
 pub use decisions::{Decision, Decisions, Verdict};
+pub use obstacles::{Birth, Obstacle};
 pub use selection::{Pass, PassSet};
 
 use crate::Error;
@@ -77,6 +79,7 @@ pub struct Optimized {
     pub module: Module,
     /// The functions that can run, in the module's order.
     pub reachable: Vec<FuncId>,
+    /// For the lowering.
     pub effects: CallEffects,
     pub passes: PassSet,
     /// Empty unless it comes from [`run_explained`].
@@ -138,7 +141,7 @@ fn run_with(mut unit: Unit, passes: PassSet, mut decisions: Decisions) -> Result
     planted::change_checks(unit.module_mut());
     Ok(Optimized {
         reachable: unit.calls().reachable().to_vec(),
-        effects: unit.effects().clone(),
+        effects: CallEffects::for_lowering(unit.module(), &unit.calls()),
         module: unit.into_module(),
         passes,
         decisions,

@@ -72,7 +72,7 @@ impl Verdict {
 impl Step {
     /// As in "returned at line 20".
     pub fn words(&self, module: &Module) -> String {
-        let at = format!("at line {}", module.sites[self.origin.site].line);
+        let at = module.at(self.origin.site);
         match &self.fact {
             Fact::Allocated => format!("allocated {at}"),
             Fact::AllocatedOnStack => format!("allocated on the stack {at}"),
@@ -185,7 +185,7 @@ impl Step {
             Fact::StoredEachTurn => format!("each turn stores the next element {at}"),
             Fact::ShortStretch => format!("each stretch of the loop {at} is short"),
             Fact::ReadButWritten(writer) => {
-                format!("line {} may change what is loaded {at}", module.sites[writer.site].line)
+                format!("{} may change what is loaded {at}", module.place(writer.site))
             }
             Fact::TestsAtBottom => "it tests at its bottom".to_owned(),
             Fact::TurnsAtOnce(turns) => format!("it does {turns} turns for each test"),

@@ -63,7 +63,8 @@ impl PauseState {
         room: usize,
         needed: usize,
     ) -> usize {
-        let size = self.sizing.eden_size(&self.heap, room, needed);
+        // Where each pause traces everything, pauses must be rarer as more is alive.
+        let size = self.sizing.eden_size(&self.heap, room, needed.max(self.traced / 2));
         let spare_room = if after == Collection::Full { 0 } else { room / 2 };
         let lanes = Eden::lanes_for(old.active_threads, size, needed);
         self.young.reopen_eden(size, lanes, spare_room);

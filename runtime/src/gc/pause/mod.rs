@@ -2,6 +2,7 @@
 
 mod eden;
 mod record;
+mod trace_all;
 
 use std::io;
 use std::sync::Arc;
@@ -36,6 +37,8 @@ pub struct PauseState {
     sizing: Sizing,
     verifier: Option<Verifier>,
     last_sample: Option<Instant>,
+    /// The bytes that the last pause found, if each traces everything.
+    traced: usize,
 }
 
 /// What the thread that asked for a pause needs to know of it.
@@ -47,7 +50,7 @@ pub struct Paused {
 }
 
 impl Collector {
-    /// `started` is when the threads were asked to stop. Any error is a fault.
+    /// `started` is when the threads were asked to stop. An error is a fault, unless the pause has not begun.
     pub fn pause(
         &self,
         world: &mut impl World,
@@ -77,6 +80,7 @@ impl PauseState {
             sizing: Sizing::new(heap),
             verifier: heap.settings.verify.then(|| Verifier::new(heap)).transpose()?,
             last_sample: None,
+            traced: 0,
         };
         state.reopen_eden(old, Collection::Full, heap.limit(), 0);
         Ok(state)
@@ -100,7 +104,12 @@ impl PauseState {
             _ => (0, 0),
         };
         world.freeze_fibers();
+        if self.heap.settings.trace_all {
+            let refused = |cause| Exit::System(format!("cannot trace the heap: {cause}"));
+            self.remember_by_tracing(world, old).map_err(refused)?;
+        }
         old.active_threads = self.retire_threads(world);
+        let remembered_objects = self.minor.remembered.len();
         old.weaks.adopt_born();
         self.verify(world, old, "before a collection")?;
         self.close_tenured_eden(old);
@@ -148,6 +157,7 @@ impl PauseState {
             pretenured,
             large_before,
             tenured_before,
+            remembered_objects,
             scavenged,
             out_of_memory,
         })

@@ -18,6 +18,7 @@ pub struct Report {
     pub pretenured: usize,
     pub large_before: usize,
     pub tenured_before: usize,
+    pub remembered_objects: usize,
     pub scavenged: Scavenged,
     pub out_of_memory: bool,
 }
@@ -35,6 +36,9 @@ impl PauseState {
         self.counts.promoted_bytes += report.scavenged.promoted as u64;
         self.counts.pretenured_bytes += report.pretenured as u64;
         self.counts.concurrent_cycles += u64::from(report.kind == Collection::MarkEnd);
+        self.counts.remembered_total += report.remembered_objects as u64;
+        self.counts.remembered_max =
+            self.counts.remembered_max.max(report.remembered_objects as u64);
         match report.kind {
             Collection::Full => self.counts.full += 1,
             _ => self.counts.minor += 1,
@@ -51,6 +55,8 @@ impl PauseState {
             survived_bytes: report.scavenged.survived,
             promoted_bytes: report.scavenged.promoted,
             pretenured_bytes: report.pretenured,
+            remembered_objects: report.remembered_objects,
+            dirty_cards: report.scavenged.cards,
             gc_threads: report.scavenged.threads,
             large_before: report.large_before,
             large_after: old.large.used(),

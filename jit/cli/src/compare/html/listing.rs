@@ -1,39 +1,80 @@
 //! The source, with a column for each row of the comparison.
 
 use maud::{Markup, html};
-use unbar::report::{Counts, Explanation, Outcome};
+use unbar::report::{Counts, Explanation, Outcome, Subject};
 
 use super::Page;
-use crate::compare::rows::{Comparison, Place};
+use super::excerpts::{Excerpts, File};
+use crate::compare::rows::{Comparison, Figures};
 use crate::sites::{self, checks};
+use crate::source::Line;
 use crate::text;
 
-pub fn render(page: &Page) -> Markup {
-    let comparison = page.comparison;
-    let marks = comparison.rows.len() + usize::from(comparison.ran());
+/// Library code may be inlined in hundreds of places.
+const MOST_COPIES: usize = 6;
+
+pub fn render(page: &Page, excerpts: &Excerpts) -> Markup {
+    let (comparison, omitted) = (page.comparison, excerpts.omitted());
     html! {
         (legend())
+        @if omitted > 0 {
+            p.note {
+                "These are the costliest lines. Left out: " (text::amount(omitted as u64, "other"))
+                " with stores or allocations, which explain and --by site list."
+            }
+        }
         table.listing {
             thead { tr {
                 th colspan="2" {}
                 @if comparison.ran() { th.runs { "ran" } }
                 @for row in &comparison.rows { th { (row.step.label()) } }
             } }
-            @for (number, code) in page.source.lines() {
-                @if let Some(place) = comparison.sites.get(&number) {
-                    tr.site id={ "L" (number) } {
-                        td.line { (number) }
-                        td.code { (story(code, at_line(&page.explanations, number))) }
-                        (fates(comparison, place))
-                    }
-                } @else {
-                    tr id={ "L" (number) } {
-                        td.line { (number) }
-                        td.code colspan=(marks + 1) { (code) }
-                    }
+            @for file in &excerpts.files { (rows(page, excerpts, file)) }
+        }
+    }
+}
+
+fn rows(page: &Page, excerpts: &Excerpts, file: &File) -> Markup {
+    let marks = page.comparison.rows.len() + usize::from(page.comparison.ran());
+    let code = |number: u32| file.text.as_ref()?.get((number as usize).checked_sub(1)?);
+    html! {
+        @if !page.source.is_ir() {
+            tr.file { th colspan=(marks + 2) {
+                (file.name)
+                @if file.text.is_none() && !file.shown.contains(&0) {
+                    " " span.note { "was not found: name its folder with --source-path" }
+                }
+            } }
+        }
+        @for &number in &file.shown {
+            @let line = Line { file: file.name.clone(), number };
+            @let follows_gap = file.shown.first() != Some(&number) && !file.shown.contains(&(number - 1));
+            @let sites = excerpts.sites.get(&line).map_or(&[][..], Vec::as_slice);
+            // A line of IR is its one instruction. One of Java has a row for each kind.
+            @let is_inline = page.source.is_ir() && !sites.is_empty();
+            @if !is_inline {
+                tr.gap[follows_gap] id=[excerpts.anchor(&line)] {
+                    td.line { @if number != 0 { (number) } }
+                    td.code.hot[!sites.is_empty()] colspan=(marks + 1) { @if let Some(code) = code(number) { (code) } }
+                }
+            }
+            @for alike in sites {
+                @let words = code(number).filter(|_| is_inline).cloned().unwrap_or_else(|| subject(alike.subject));
+                tr.site.part[!is_inline].gap[is_inline && follows_gap] id=[excerpts.anchor(&line).filter(|_| is_inline)] {
+                    td.line { @if is_inline { (number) } }
+                    td.code { (story(page, excerpts, &words, &alike.copies)) }
+                    (fates(page.comparison, &alike.figures))
                 }
             }
         }
+    }
+}
+
+fn subject(subject: &Subject) -> String {
+    match subject {
+        Subject::Allocation { ty } => format!("new {ty}"),
+        Subject::Store => "store".into(),
+        _ => "a barrier for later stores".into(),
     }
 }
 
@@ -57,39 +98,41 @@ fn legend() -> Markup {
     }
 }
 
-/// They are sorted by line.
-fn at_line(explanations: &[Explanation], line: u32) -> &[Explanation] {
-    let before = |line| explanations.partition_point(|each| each.location.line < line);
-    &explanations[before(line)..before(line + 1)]
-}
-
-fn story(code: &str, copies: &[Explanation]) -> Markup {
+fn story(page: &Page, excerpts: &Excerpts, code: &str, copies: &[&Explanation]) -> Markup {
+    let mut copies = copies.to_vec();
+    copies.sort_by_key(|copy| sites::cost(&copy.in_code) == 0);
+    let others = copies.len().saturating_sub(MOST_COPIES);
     html! {
         details {
             summary { (code) }
-            @for copy in copies {
-                p { (sites::fate(copy)) @if let Some(calls) = sites::inlining(&copy.inlined_at) { ", " (calls) } }
+            @for copy in copies.iter().take(MOST_COPIES) {
+                p { (sites::fate(copy)) @if let Some(calls) = page.source.inlining(&copy.inlined_at) { ", " (calls) } }
                 ul {
+                    @if let Some(reason) = copy.reason { li { b { "reason" } " " (reason.words()) } }
+                    @if let Some(remedy) = &copy.remedy { li { b { "remedy" } " " (remedy) } }
                     @for decision in &copy.decisions {
                         li.changed[decision.changed] {
                             b { (decision.pass.name()) } " " (decision.text)
                             @for steps in decision.chain.chunk_by(|a, b| a.location == b.location) {
-                                @let line = steps[0].location.line;
-                                " " a href={ "#L" (line) } { "→" (line) }
+                                @let at = &steps[0].location;
+                                @if let Some(link) = excerpts.link_to(at) {
+                                    " " a href=(link) { "→" (page.source.line_of(at).number) }
+                                }
                             }
                         }
                     }
                 }
             }
+            @if others > 0 { p.note { "And " (others) " more, which explain lists." } }
         }
     }
 }
 
-fn fates(comparison: &Comparison, place: &Place) -> Markup {
-    let marks: Vec<_> = place.figures.iter().map(|figures| mark(&figures.in_code)).collect();
-    let cost = |row: usize| place.figures[row].executed.as_ref().map(sites::cost);
+fn fates(comparison: &Comparison, figures: &[Figures]) -> Markup {
+    let marks: Vec<_> = figures.iter().map(|figures| mark(&figures.in_code)).collect();
+    let cost = |row: usize| figures[row].executed.as_ref().map(sites::cost);
     html! {
-        @if let Some(executed) = place.figures[0].executed {
+        @if let Some(executed) = figures[0].executed {
             td.runs { (text::count(executed.stores + executed.heap_allocations)) }
         }
         @for (row, mark) in marks.iter().enumerate() {

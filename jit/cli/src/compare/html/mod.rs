@@ -1,6 +1,7 @@
 //! A comparison as one page.
 
 mod chart;
+mod excerpts;
 mod listing;
 
 use maud::{Markup, html};
@@ -9,16 +10,19 @@ use unbar::report::Explanation;
 use super::rows::Comparison;
 use super::tables::{self, Grid};
 use super::{By, changes};
-use crate::input::Source;
 use crate::sites::cost;
+use crate::source::Source;
 use crate::text;
+use excerpts::Excerpts;
 
 const COSTLIEST_SHOWN: usize = 6;
+/// Of the breakdown, unless that was asked for.
+const MOST_PLACES: usize = 100;
 
 pub struct Page<'a> {
     pub title: String,
     pub comparison: &'a Comparison,
-    pub source: Source<'a>,
+    pub source: Source,
     /// Under all the selected passes.
     pub explanations: Vec<Explanation>,
 }
@@ -26,6 +30,7 @@ pub struct Page<'a> {
 impl Page<'_> {
     pub fn render(&self, by: Option<By>) -> Markup {
         let comparison = self.comparison;
+        let excerpts = Excerpts::of(self);
         let body = html! {
             (self.header())
             div.charts {
@@ -34,14 +39,22 @@ impl Page<'_> {
                 }
             }
             (self.achievements())
-            (self.costliest())
+            @for ledger in tables::ledgers(comparison) {
+                h2 { (ledger.title) }
+                table.words {
+                    @for [name, count, words] in &ledger.lines {
+                        tr { th scope="row" { (name) } td { (count) } td.note { (words) } }
+                    }
+                }
+            }
+            (self.costliest(&excerpts))
             details.counts open[by.is_some()] {
                 summary { "All the counts" }
-                (self.breakdown(by.unwrap_or(By::Function)))
+                (self.breakdown(by))
                 @for grid in tables::grids(comparison) { (self.grid(&grid)) }
             }
             h2 { "The source, pass by pass" }
-            (listing::render(self))
+            (listing::render(self, &excerpts))
         };
         crate::html::page(&self.title, "compare", body)
     }
@@ -79,7 +92,7 @@ impl Page<'_> {
     }
 
     /// A way into a long listing.
-    fn costliest(&self) -> Markup {
+    fn costliest(&self, excerpts: &Excerpts) -> Markup {
         let comparison = self.comparison;
         let ranked = changes::ranked(comparison, comparison.places(By::Site)).into_iter();
         let costs = ranked.filter_map(|place| {
@@ -94,8 +107,8 @@ impl Page<'_> {
                     @for (site, left) in costliest {
                         tr {
                             th scope="row" { (text::count(left)) }
-                            td { a href={ "#L" (site.line) } { (site) } }
-                            td { code { (self.source.line(site.line)) } }
+                            td { a href=[excerpts.link_to(site)] { (self.source.place(site)) } }
+                            td { code { (self.source.code(site).unwrap_or_default()) } }
                         }
                     }
                 }
@@ -103,13 +116,17 @@ impl Page<'_> {
         }
     }
 
-    fn breakdown(&self, by: By) -> Markup {
-        let lines = tables::breakdown(self.comparison, by, &self.source);
+    fn breakdown(&self, by: Option<By>) -> Markup {
+        let places = by.map_or((By::Function, MOST_PLACES), |by| (by, usize::MAX));
+        let lines = tables::breakdown(self.comparison, places, &self.source);
         html! {
             h2 { (tables::breakdown_title(self.comparison)) }
             table.figures.breakdown {
                 thead { tr { @for name in &lines[0] { th { (name) } } } }
                 @for line in &lines[1..] { tr { @for cell in line { td { (cell) } } } }
+            }
+            @if by.is_none() && self.comparison.functions.len() > MOST_PLACES {
+                p.note { "These are the costliest. --by function lists all." }
             }
         }
     }

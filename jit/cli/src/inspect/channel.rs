@@ -1,58 +1,32 @@
-//! How `unbar inspect` talks to a tracked process: a line of JSON each way, over a Unix socket.
+//! How `unbar inspect` talks to a process: a line of JSON each way over a Unix socket, and then any snapshot.
 //!
 //! The socket's name is abstract, so it goes with the process however that ends. Such a name has
 //! no permissions, so each side asks the kernel who the other is before it says anything.
 
-use std::io::{self, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::os::fd::AsRawFd;
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{SocketAddr, UnixListener, UnixStream};
 use std::time::Duration;
 use std::{process, thread};
 
-use clap::ValueEnum;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-use unbar::memory::{self, Category, Snapshot};
+use unbar::memory::{self, Category};
 
 use super::namespaces::Identity;
+use super::server::{Reply, Request, Server};
 use crate::reading;
 
 /// A client that stalls holds up the others for no longer than this.
 const CLIENT_TIMEOUT: Duration = Duration::from_secs(5);
-/// Reading the symbols for a detailed report can be slow.
-const SERVER_TIMEOUT: Duration = Duration::from_secs(60);
-const MAX_REQUEST: usize = 64;
+/// Reading the symbols for a detailed report can be slow, and so can walking a large heap.
+const SERVER_TIMEOUT: Duration = Duration::from_secs(300);
+const MAX_REQUEST: usize = 256;
 /// Enough for a detailed report and its baseline, with tens of thousands of sites in each.
 const MAX_REPLY: usize = 256 << 20;
 /// The rest after a failed `accept`, as when the process is out of file descriptors.
 const RETRY_DELAY: Duration = Duration::from_millis(100);
-
-#[derive(Clone, Copy, PartialEq, ValueEnum, Serialize, Deserialize)]
-pub enum Request {
-    /// The totals of each category
-    Summary,
-    /// Those, with call sites and the virtual memory map. It needs --nmt detail
-    Detail,
-    /// Has the process remember its present figures
-    Baseline,
-    /// The summary, and how it has changed since the baseline
-    #[value(name = "summary.diff")]
-    SummaryDiff,
-    /// The same, with the call sites and ranges that changed. It needs --nmt detail
-    #[value(name = "detail.diff")]
-    DetailDiff,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Answer {
-    pub snapshot: Snapshot,
-    /// For a diff.
-    pub baseline: Option<Snapshot>,
-}
-
-/// A refusal completes a sentence that starts with the process.
-pub type Reply = Result<Answer, String>;
 
 /// Containers can share abstract names, while each numbers its own processes.
 fn address(Identity { namespace, pid }: Identity) -> io::Result<SocketAddr> {
@@ -60,45 +34,33 @@ fn address(Identity { namespace, pid }: Identity) -> io::Result<SocketAddr> {
 }
 
 /// Answers requests on a thread of its own, for as long as the process lives.
-pub fn serve() -> io::Result<()> {
+pub fn listen() -> io::Result<()> {
     let _scope = memory::scope(Category::NativeMemoryTracking);
     let listener = UnixListener::bind_addr(&address(Identity::beside_us(process::id()))?)?;
-    let listen = move || {
+    let serve = move || {
         let _scope = memory::scope(Category::NativeMemoryTracking);
-        let mut baseline = None;
+        let mut server = Server::default();
         for client in listener.incoming() {
             match client {
                 // A client's failure is its own to report.
-                Ok(client) => drop(converse(&client, own_user(), &mut baseline)),
+                Ok(client) => drop(converse(&client, own_user(), &mut server)),
                 Err(_) => thread::sleep(RETRY_DELAY),
             }
         }
     };
-    thread::Builder::new().name("unbar-inspect".into()).spawn(listen).map(drop)
+    thread::Builder::new().name("unbar-inspect".into()).spawn(serve).map(drop)
 }
 
-fn converse(client: &UnixStream, user: u32, baseline: &mut Option<Snapshot>) -> io::Result<()> {
+fn converse(client: &UnixStream, user: u32, server: &mut Server) -> io::Result<()> {
     admit(client, user, None)?;
     set_timeout(client, CLIENT_TIMEOUT)?;
-    send(client, &answer(receive(client, MAX_REQUEST)?, baseline))
+    let (reply, snapshot) = server.answer(receive(BufReader::new(client), MAX_REQUEST)?);
+    send(client, &reply)?;
+    snapshot.map_or(Ok(()), |snapshot| snapshot.write(client))
 }
 
-fn answer(request: Request, baseline: &mut Option<Snapshot>) -> Reply {
-    let snapshot = match request {
-        Request::Summary | Request::SummaryDiff => Snapshot::take(),
-        Request::Detail | Request::DetailDiff => Snapshot::take_detailed(),
-        Request::Baseline => super::fullest_snapshot(),
-    };
-    let snapshot = snapshot.ok_or("tracks only a summary: start it with `--nmt detail`")?;
-    if request == Request::Baseline {
-        *baseline = Some(snapshot.clone());
-    }
-    let is_diff = matches!(request, Request::SummaryDiff | Request::DetailDiff);
-    let earlier = || baseline.clone().ok_or("has no baseline: ask for `memory baseline` first");
-    Ok(Answer { snapshot, baseline: is_diff.then(earlier).transpose()? })
-}
-
-pub fn ask(pid: u32, request: Request) -> io::Result<Reply> {
+/// Gives the reply, and what follows it.
+pub fn ask(pid: u32, request: Request) -> io::Result<(Reply, impl BufRead)> {
     let connect = |process| UnixStream::connect_addr(&address(process)?);
     // The first try needs nothing of `/proc`, which may be that of another pid namespace.
     let server = connect(Identity::beside_us(pid))
@@ -107,7 +69,8 @@ pub fn ask(pid: u32, request: Request) -> io::Result<Reply> {
     admit(&server, own_user(), Some(pid))?;
     set_timeout(&server, SERVER_TIMEOUT)?;
     send(&server, &request)?;
-    receive(&server, MAX_REPLY)
+    let mut rest = BufReader::new(server);
+    Ok((receive(&mut rest, MAX_REPLY)?, rest))
 }
 
 fn own_user() -> u32 {
@@ -142,8 +105,8 @@ fn send(mut stream: &UnixStream, message: &impl Serialize) -> io::Result<()> {
     stream.write_all((serde_json::to_string(message)? + "\n").as_bytes())
 }
 
-fn receive<T: DeserializeOwned>(stream: impl Read, limit: usize) -> io::Result<T> {
-    let line = reading::line(BufReader::new(stream), limit)?;
+fn receive<T: DeserializeOwned>(stream: impl BufRead, limit: usize) -> io::Result<T> {
+    let line = reading::line(stream, limit)?;
     Ok(serde_json::from_slice(&line.unwrap_or_default())?)
 }
 
@@ -155,10 +118,11 @@ mod tests {
     fn another_user_is_told_nothing() {
         let said_to = |user| {
             let (client, server) = UnixStream::pair().unwrap();
-            send(&client, &Request::Summary).unwrap();
-            let served = converse(&server, user, &mut None).map_err(|error| error.kind());
+            send(&client, &Request::Memory(super::super::server::Query::Summary)).unwrap();
+            let served =
+                converse(&server, user, &mut Server::default()).map_err(|error| error.kind());
             drop(server);
-            (served, receive::<Reply>(&client, MAX_REPLY).is_ok())
+            (served, receive::<Reply>(BufReader::new(&client), MAX_REPLY).is_ok())
         };
         assert_eq!(said_to(own_user()), (Ok(()), true));
         assert_eq!(said_to(own_user() ^ 1), (Err(io::ErrorKind::PermissionDenied), false));

@@ -1,0 +1,49 @@
+//! Finds by tracing what the barriers would have remembered, so that code can run without them.
+//!
+//! The rest of the pause is the usual one. It may come upon any object that the program can still
+//! read, and on the immortal ones, so the walk must too.
+
+use std::io;
+
+use super::PauseState;
+use crate::gc::Roots;
+use crate::gc::old::Old;
+use crate::gc::walk::{Walk, Weaks};
+use crate::heap::Object;
+use crate::memory::{Span, WORD};
+
+impl PauseState {
+    pub(super) fn remember_by_tracing(
+        &mut self,
+        roots: &mut impl Roots,
+        old: &Old,
+    ) -> io::Result<()> {
+        let (heap, remembered, is_marking) =
+            (&*self.heap, &mut self.minor.remembered, old.is_marking());
+        let must_be_found = |value: Object| {
+            heap.young().contains(value.address()) || (is_marking && !old.marker.is_marked(value))
+        };
+        let mut traced = 0;
+        let visit = |object: Object| {
+            traced += heap.allocated_bytes(object);
+            if !heap.old().contains(object.address()) {
+                return;
+            }
+            let is_carded = heap.classes.layout(object.class()).carded_elements(object).is_some();
+            heap.classes.for_each_slot(object, |slot| {
+                if slot.load().is_some_and(must_be_found) {
+                    remembered.extend(object.try_remember().then_some(object));
+                    if is_carded {
+                        heap.cards.dirty(Span::sized(slot.address(), WORD));
+                    }
+                }
+            });
+        };
+        let mut walk = Walk::new(heap, Weaks::KeepAll, visit)?;
+        old.marker.immortals.iter().chain([&heap.statics()]).for_each(|&it| walk.from(it, ()));
+        roots.for_each_direct(|slot, _| slot.load().into_iter().for_each(|it| walk.from(it, ())));
+        drop(walk);
+        self.traced = traced;
+        Ok(())
+    }
+}
