@@ -47,6 +47,7 @@ impl PauseState {
             Some(choices) => choices.pretenures,
             None => request.cause == Cause::EdenFull && self.sizing.take_pretenuring_turn(),
         };
+        let is_due = is_due && !self.heap.settings.trace_all;
         let area = is_due.then(|| old.allocate_eden(eden.size())).flatten();
         if let Some(area) = area {
             eden.reset(area, 0, lanes);

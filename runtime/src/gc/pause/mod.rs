@@ -104,13 +104,13 @@ impl PauseState {
             _ => (0, 0),
         };
         world.freeze_fibers();
+        old.active_threads = self.retire_threads(world);
+        old.weaks.adopt_born();
         if self.heap.settings.trace_all {
             let refused = |cause| Exit::System(format!("cannot trace the heap: {cause}"));
             self.remember_by_tracing(world, old).map_err(refused)?;
         }
-        old.active_threads = self.retire_threads(world);
         let remembered_objects = self.minor.remembered.len();
-        old.weaks.adopt_born();
         self.verify(world, old, "before a collection")?;
         self.close_tenured_eden(old);
         let (large_before, tenured_before) = (old.large.used(), old.space.used() - pretenured);

@@ -1,7 +1,8 @@
 //! Finds by tracing what the barriers would have remembered, so that code can run without them.
 //!
-//! The rest of the pause is the usual one. It may come upon any object that the program can still
-//! read, and on the immortal ones, so the walk must too.
+//! The rest of the pause is the usual one, so the walk must cover each object that it may scan. Those
+//! are more than the program can read: it takes immortal and remembered objects and listed `Weak`s for
+//! alive. It would do the same with pretenured objects, so there are none in this mode.
 
 use std::io;
 
@@ -18,6 +19,8 @@ impl PauseState {
         roots: &mut impl Roots,
         old: &Old,
     ) -> io::Result<()> {
+        let weaks = old.weaks.young.iter().chain(&old.weaks.old).map(|weak| weak.object());
+        let presumed_alive: Vec<_> = self.minor.remembered.iter().copied().chain(weaks).collect();
         let (heap, remembered, is_marking) =
             (&*self.heap, &mut self.minor.remembered, old.is_marking());
         let must_be_found = |value: Object| {
@@ -42,6 +45,7 @@ impl PauseState {
         let mut walk = Walk::new(heap, Weaks::KeepAll, visit)?;
         old.marker.immortals.iter().chain([&heap.statics()]).for_each(|&it| walk.from(it, ()));
         roots.for_each_direct(|slot, _| slot.load().into_iter().for_each(|it| walk.from(it, ())));
+        presumed_alive.into_iter().for_each(|it| walk.from(it, ()));
         drop(walk);
         self.traced = traced;
         Ok(())
