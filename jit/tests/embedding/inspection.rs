@@ -314,8 +314,14 @@ fn an_outside_parser_finds_the_census_in_a_snapshot_and_what_each_object_retains
 #[test]
 fn running_out_of_memory_is_recorded_only_if_that_was_asked_for() {
     let exhausted = |record| {
-        let mut vm = plain(LISTS).heap(1 << 20).on_exhaustion(record).build().unwrap();
+        let array = "export func @array(%n: i64): i64[] {\n %a = new i64[%n]\n ret %a\n}";
+        let source = format!("{LISTS}\n{array}");
+        let mut vm = plain(&source).heap(1 << 20).on_exhaustion(record).build().unwrap();
         vm.call("grow", &[10_i64.into()]).unwrap();
+        // A request that no heap of this size could meet does not use up the one record.
+        for length in [200_000_i64, 1 << 40] {
+            assert_eq!(trap(vm.call("array", &[length.into()])).kind, TrapKind::OutOfMemory);
+        }
         assert_eq!(vm.census_at_exhaustion(), None);
         assert_eq!(trap(vm.call("grow", &[1_000_000_i64.into()])).kind, TrapKind::OutOfMemory);
         (vm.census_at_exhaustion(), vm.snapshot_at_exhaustion())

@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::old::{Old, STEP};
 use super::{Caller, Collector, Goal, Request};
 use crate::Exit;
+use crate::abi::TrapCode;
 use crate::events::Cause;
 use crate::heap::{Object, Unzeroed};
 use crate::nmt::{self, Category};
@@ -83,8 +84,9 @@ impl Collector {
         caller: &mut impl Caller,
         size: usize,
     ) -> Result<Unzeroed, Exit> {
+        // No heap of this size has room for it, so a record of what is alive would explain nothing.
         if size > self.heap.limit() {
-            return Err(caller.out_of_memory());
+            return Err(Exit::trap(TrapCode::OutOfMemory));
         }
         // A program that allocates only such objects has no minor collections to drive marking.
         self.help(caller, size, size);

@@ -63,7 +63,7 @@ impl Running<'_> {
         };
         // This also keeps the size from overflowing.
         if length > heap.settings.heap {
-            return Err(self.out_of_memory());
+            return Err(Exit::trap(TrapCode::OutOfMemory));
         }
         let layout = heap.classes.layout(class);
         let (size, origin) = (layout.size(length), Origin { site, class: Some(class) });
