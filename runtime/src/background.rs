@@ -23,28 +23,28 @@ pub trait Work: Send + 'static {
     }
 }
 
-pub struct Background<W>(Arc<Shared<W>>);
+pub struct Background<W>(Arc<SharedWork<W>>);
 
-struct Shared<W> {
-    state: Mutex<State<W>>,
+struct SharedWork<W> {
+    state: Mutex<WorkState<W>>,
     ready: Condvar,
 }
 
-struct State<W> {
+struct WorkState<W> {
     work: W,
     thread: Option<JoinHandle<()>>,
     closed: bool,
 }
 
 pub struct Guard<'a, W> {
-    shared: &'a Arc<Shared<W>>,
-    state: MutexGuard<'a, State<W>>,
+    shared: &'a Arc<SharedWork<W>>,
+    state: MutexGuard<'a, WorkState<W>>,
 }
 
 impl<W: Work> Background<W> {
     pub fn new(work: W) -> Self {
-        let state = Mutex::new(State { work, thread: None, closed: false });
-        Self(Arc::new(Shared { state, ready: Condvar::default() }))
+        let state = Mutex::new(WorkState { work, thread: None, closed: false });
+        Self(Arc::new(SharedWork { state, ready: Condvar::default() }))
     }
 
     /// Waits for the end of the present step, and keeps the background thread out.
@@ -69,7 +69,7 @@ impl<W: Work> Guard<'_, W> {
     }
 }
 
-impl<W: Work> Shared<W> {
+impl<W: Work> SharedWork<W> {
     fn work_until_closed(&self) {
         let _thread = OwnThread::new(Category::Gc, "the marker's stack");
         let mut state = self.state.lock();

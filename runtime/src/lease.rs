@@ -13,15 +13,15 @@ pub(crate) type Ended = Mutex<Vec<usize>>;
 
 /// A claim on some added code. The first pause after the last one has gone frees that code.
 #[derive(Clone)]
-pub struct Lease(pub(crate) Arc<Tenancy>);
+pub struct Lease(pub(crate) Arc<LeasedCode>);
 
-pub(crate) struct Tenancy {
+pub(crate) struct LeasedCode {
     pub code: Arc<AddedCode>,
     /// A lease may outlive its heap.
     pub ended: Weak<Ended>,
 }
 
-impl Drop for Tenancy {
+impl Drop for LeasedCode {
     fn drop(&mut self) {
         if let Some(ended) = self.ended.upgrade() {
             ended.lock().push(self.code.addresses.start);

@@ -23,9 +23,9 @@ const UNBUFFERED_PIECES: u64 = 256;
 const CAPACITY: usize = 32 * KIB;
 const DELAY: Duration = Duration::from_millis(20);
 
-pub struct Output(Arc<Shared>);
+pub struct Output(Arc<SharedStream>);
 
-struct Shared {
+struct SharedStream {
     stream: Mutex<Stream>,
     /// Whether a flush may have work, or a failure to report. It changes under the lock. Each call to
     /// or from the host reads it.
@@ -91,7 +91,7 @@ impl Output {
             closed: false,
         };
         let (stream, wake_flusher) = (Mutex::new(stream), Condvar::new());
-        Self(Arc::new(Shared { stream, is_pending: false.into(), wake_flusher, owner }))
+        Self(Arc::new(SharedStream { stream, is_pending: false.into(), wake_flusher, owner }))
     }
 
     /// Takes the piece only if that needs no waiting.
@@ -153,7 +153,7 @@ impl Output {
     }
 }
 
-impl Shared {
+impl SharedStream {
     fn flush_until_closed(&self) {
         let _thread = OwnThread::new(Category::Internal, "an output thread's stack");
         self.owner.adopt_this_thread();

@@ -55,9 +55,9 @@ impl From<Immediate> for Word {
 
 /// Keeps a heap object alive, and follows it when it moves. It may outlive its runtime.
 #[derive(Clone)]
-pub struct Root(Arc<Cell>);
+pub struct Root(Arc<RootCell>);
 
-struct Cell {
+struct RootCell {
     address: AtomicUsize,
     /// Relaxed: it changes only while no root has the cell.
     class: AtomicU32,
@@ -83,15 +83,15 @@ impl fmt::Debug for Root {
 /// Cloning and dropping a root only count references, so they may happen on any thread and during
 /// a pause. A cell that only the table still holds is dead.
 pub(crate) struct RootTable {
-    cells: Mutex<Cells>,
+    cells: Mutex<RootCells>,
     owner: Owner,
 }
 
 /// Dead cells are used again, so that a passing root costs no allocation.
 #[derive(Default)]
-struct Cells {
+struct RootCells {
     /// Those in use come first, oldest first. The others are spare.
-    all: Vec<Arc<Cell>>,
+    all: Vec<Arc<RootCell>>,
     in_use: usize,
     next_sweep: usize,
 }
@@ -108,7 +108,7 @@ impl RootTable {
             cells.sweep();
         }
         if cells.in_use == cells.all.len() {
-            cells.all.push(Arc::new(Cell {
+            cells.all.push(Arc::new(RootCell {
                 address: 0.into(),
                 class: 0.into(),
                 owner: self.owner,
@@ -140,7 +140,7 @@ impl RootTable {
     }
 }
 
-impl Cells {
+impl RootCells {
     fn sweep(&mut self) {
         let mut live = 0;
         for index in 0..self.in_use {

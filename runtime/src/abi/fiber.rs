@@ -9,7 +9,7 @@ use std::sync::atomic::AtomicUsize;
 /// The offset, in a `Fiber`, of the address of its [`Switch`]. That never changes.
 pub const SWITCH: u32 = 16;
 /// That of the address of its references, for the collectors.
-pub(crate) const HELD: u32 = 24;
+pub(crate) const SLOTS: u32 = 24;
 
 /// The values of [`Switch::status`].
 pub(crate) const RUNNING: usize = 0;

@@ -8,13 +8,13 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::{CallSite, LiveSlots};
 
 #[derive(Serialize, Deserialize)]
-struct Function {
+struct SavedFunction {
     slot_offsets: Vec<i32>,
-    calls: Vec<Call>,
+    calls: Vec<SavedCall>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Call {
+struct SavedCall {
     return_address: usize,
     /// The length and the words of each of the two sets of `LiveSlots`.
     slots: [(usize, Vec<usize>); 2],
@@ -24,7 +24,7 @@ struct Call {
 }
 
 pub fn serialize<S: Serializer>(sites: &[CallSite], serializer: S) -> Result<S::Ok, S::Error> {
-    let call = |site: &CallSite| Call {
+    let call = |site: &CallSite| SavedCall {
         return_address: site.return_address,
         slots: [&site.slots.live, &site.slots.keep_remembered]
             .map(|set| (set.len(), set.as_slice().to_vec())),
@@ -33,7 +33,7 @@ pub fn serialize<S: Serializer>(sites: &[CallSite], serializer: S) -> Result<S::
         frame_size: site.frame_size,
     };
     let functions = sites.chunk_by(|a, b| Arc::ptr_eq(&a.slot_offsets, &b.slot_offsets));
-    let functions = functions.map(|sites| Function {
+    let functions = functions.map(|sites| SavedFunction {
         slot_offsets: sites[0].slot_offsets.to_vec(),
         calls: sites.iter().map(call).collect(),
     });
@@ -41,7 +41,7 @@ pub fn serialize<S: Serializer>(sites: &[CallSite], serializer: S) -> Result<S::
 }
 
 pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<CallSite>, D::Error> {
-    let sites = |function: Function| {
+    let sites = |function: SavedFunction| {
         let slot_offsets = Arc::<[i32]>::from(function.slot_offsets);
         function.calls.into_iter().map(move |call| {
             let [live, keep_remembered] = call

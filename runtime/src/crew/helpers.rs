@@ -11,17 +11,17 @@ use crate::sync::{Condvar, Mutex, MutexGuard};
 type Job<'a> = &'a (dyn Fn() + Sync);
 
 #[derive(Default)]
-pub struct Helpers(Arc<Shared>);
+pub struct Helpers(Arc<SharedJob>);
 
 #[derive(Default)]
-struct Shared {
-    state: Mutex<State>,
+struct SharedJob {
+    state: Mutex<JobState>,
     called: Condvar,
     left: Condvar,
 }
 
 #[derive(Default)]
-struct State {
+struct JobState {
     job: Option<Job<'static>>,
     /// How many more threads are wanted for it, and how many are running it.
     calls: usize,
@@ -67,7 +67,7 @@ impl Helpers {
     }
 }
 
-impl Shared {
+impl SharedJob {
     fn serve(&self) {
         let _thread = OwnThread::new(Category::Gc, "a collecting thread's stack");
         let mut state = self.state.lock();

@@ -9,7 +9,7 @@ use crate::sync::{Access, Condvar, Mutex};
 /// The work that has been given up and not yet adopted. Its lock orders all that a worker did
 /// before giving a batch or becoming idle, before all that another does on learning of it.
 pub struct Pool<B> {
-    state: Mutex<State<B>>,
+    state: Mutex<PoolState<B>>,
     changed: Condvar,
     /// Whether a thread could take a batch. It is a hint, so relaxed access will do.
     is_hungry: AtomicBool,
@@ -17,7 +17,7 @@ pub struct Pool<B> {
     slice: usize,
 }
 
-struct State<B> {
+struct PoolState<B> {
     batches: Vec<B>,
     busy: usize,
     started: usize,
@@ -25,7 +25,7 @@ struct State<B> {
 
 impl<B> Pool<B> {
     pub fn new(threads: usize, slice: usize) -> Self {
-        let state = Mutex::new(State { batches: Vec::new(), busy: 1, started: 1 });
+        let state = Mutex::new(PoolState { batches: Vec::new(), busy: 1, started: 1 });
         let is_hungry = AtomicBool::new(threads > 1);
         Self { state, changed: Condvar::default(), is_hungry, threads, slice }
     }
@@ -90,12 +90,12 @@ impl<B> Pool<B> {
         None
     }
 
-    fn update_hint(&self, state: &State<B>) {
+    fn update_hint(&self, state: &PoolState<B>) {
         self.is_hungry.store(state.demand() < self.threads, Relaxed);
     }
 }
 
-impl<B> State<B> {
+impl<B> PoolState<B> {
     /// How many threads there is work for.
     fn demand(&self) -> usize {
         self.busy + self.batches.len()

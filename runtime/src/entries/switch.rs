@@ -113,15 +113,15 @@ unsafe extern "C" fn check(context: *const ThreadContext) {
 ///
 /// The caller must be a [`Leaf`](crate::abi::Leaf) that generated code called with this context.
 pub unsafe fn off_fiber<T>(context: *const ThreadContext, body: impl FnOnce() -> T) -> T {
-    type Job<'a> = &'a mut dyn FnMut();
-    unsafe extern "C" fn run(_: *const ThreadContext, job: *mut Job) {
+    type ErasedBody<'a> = &'a mut dyn FnMut();
+    unsafe extern "C" fn run(_: *const ThreadContext, job: *mut ErasedBody) {
         // SAFETY: it is the one below.
         unsafe { (*job)() }
     }
-    on_thread_stack!(fn switch_and_run(context: *const ThreadContext, job: *mut Job) = run);
+    on_thread_stack!(fn switch_and_run(context: *const ThreadContext, job: *mut ErasedBody) = run);
 
     let (mut body, mut result) = (Some(body), None);
-    let mut job: Job = &mut || result = body.take().map(|body| body());
+    let mut job: ErasedBody = &mut || result = body.take().map(|body| body());
     // SAFETY: as the caller promises.
     unsafe { switch_and_run(context, &mut job) };
     result.expect("the job has run")

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use parking_lot::Mutex;
 
 use super::tracer::Tracer;
-use crate::heap::{Hand, Holes, Tenured};
+use crate::heap::{Holes, LocalHoles, Tenured};
 use crate::memory::Span;
 
 /// A larger object is placed by itself, so that it does not end a buffer early.
@@ -65,7 +65,7 @@ pub struct Buffers {
     pub survivor: Span,
     pub tenured: Span,
     /// It is made when it is first needed, which spares a collection that promotes nothing.
-    hand: Option<Box<Hand>>,
+    holes: Option<Box<LocalHoles>>,
     /// What has been taken of tenured space and not given back.
     taken: usize,
 }
@@ -88,9 +88,9 @@ impl Buffers {
     pub fn refill_tenured(&mut self, from: &Destinations, size: usize, tracer: Option<&Tracer>) {
         let rest = std::mem::take(&mut self.tenured);
         self.give_back(from, rest, tracer);
-        let hand = self.hand.get_or_insert_default();
+        let holes = self.holes.get_or_insert_default();
         self.tenured =
-            hand.take(size).unwrap_or_else(|| from.tenured.lock().take_buffer(hand, size));
+            holes.take(size).unwrap_or_else(|| from.tenured.lock().take_buffer(holes, size));
         self.count(self.tenured, tracer);
     }
 
@@ -135,7 +135,7 @@ impl Buffers {
         // SAFETY: this thread took the memory from tenured space, and has put nothing in it.
         unsafe {
             match rest.len() {
-                ..=Holes::MAX_SMALL => self.hand.get_or_insert_default().add(rest),
+                ..=Holes::MAX_SMALL => self.holes.get_or_insert_default().add(rest),
                 _ => from.tenured.lock().add_hole(rest),
             }
         }
@@ -152,7 +152,7 @@ impl Buffers {
         }
         let rest = std::mem::take(&mut self.tenured);
         self.give_back(from, rest, tracer);
-        from.tenured.lock().end_promotion(self.hand.get_or_insert_default(), self.taken);
+        from.tenured.lock().end_promotion(self.holes.get_or_insert_default(), self.taken);
         std::mem::take(&mut self.taken)
     }
 }

@@ -38,9 +38,10 @@ pub fn compact(heap: &Heap, roots: &mut impl Roots, old: &mut Old) {
         // The marks do not show where an object starts within a run, so the samples divide the work.
         let mut starts: Vec<_> = samples.into_iter().map(Object::address).collect();
         starts.sort_unstable();
-        let updater = |part| Updater { classes: &heap.classes, forwarding: &forwarding, part };
-        old.crew
-            .run(&mut updater(Part { rest: extent, starts: &starts }), || updater(Part::default()));
+        let updater = |range| Updater { classes: &heap.classes, forwarding: &forwarding, range };
+        old.crew.run(&mut updater(ObjectRange { rest: extent, starts: &starts }), || {
+            updater(ObjectRange::default())
+        });
         slide(marks, forwarding.moving);
     }
 
@@ -100,24 +101,24 @@ impl<'a> Forwarding<'a> {
 
 /// Memory that cuts through no live object.
 #[derive(Default)]
-struct Part<'a> {
+struct ObjectRange<'a> {
     rest: Span,
     /// Where some of its objects start, in order.
     starts: &'a [usize],
 }
 
-/// Points the slots of one part at where their referents will be.
+/// Points the slots of one range at where their referents will be.
 struct Updater<'a> {
     classes: &'a Classes,
     forwarding: &'a Forwarding<'a>,
-    part: Part<'a>,
+    range: ObjectRange<'a>,
 }
 
 impl<'a> Worker for Updater<'a> {
-    type Batch = Part<'a>;
+    type Batch = ObjectRange<'a>;
 
     fn work(&mut self, objects: usize, _: Access) -> bool {
-        let rest = &mut self.part.rest;
+        let rest = &mut self.range.rest;
         for _ in 0..objects {
             rest.start = self.forwarding.marks.find(*rest, true);
             if rest.is_empty() {
@@ -131,16 +132,16 @@ impl<'a> Worker for Updater<'a> {
         true
     }
 
-    fn split(&mut self) -> Option<Part<'a>> {
-        let Part { rest, starts } = &mut self.part;
+    fn split(&mut self) -> Option<ObjectRange<'a>> {
+        let ObjectRange { rest, starts } = &mut self.range;
         let ahead = &starts[starts.partition_point(|&start| start <= rest.start)..];
         let (kept, given) = ahead.split_at(ahead.len() / 2);
         let upper = Span::new(*given.first()?, rest.end);
         (rest.end, *starts) = (upper.start, kept);
-        Some(Part { rest: upper, starts: given })
+        Some(ObjectRange { rest: upper, starts: given })
     }
 
-    fn adopt(&mut self, batch: Part<'a>) {
-        self.part = batch;
+    fn adopt(&mut self, batch: ObjectRange<'a>) {
+        self.range = batch;
     }
 }

@@ -14,7 +14,7 @@ use crate::heap::{Classes, Object, Weak};
 const PLAIN_ROUNDS: usize = 4;
 
 /// A trace of the heap, which has run out of work.
-pub trait Trace {
+pub trait ResumableTrace {
     /// Whether the object survives as things stand. Its slots must be readable if not.
     fn has_reached(&self, object: Object) -> bool;
 
@@ -26,7 +26,7 @@ pub trait Trace {
 /// over all such calls. A `Weak` that has been copied is read where it was.
 pub fn resolve(
     classes: &Classes,
-    trace: &mut impl Trace,
+    trace: &mut impl ResumableTrace,
     weaks: impl Iterator<Item = Weak>,
     rounds: &mut usize,
 ) -> bool {
@@ -59,7 +59,12 @@ fn obstacle(weak: Weak, is_reached: impl Fn(Object) -> bool) -> Option<Object> {
 
 /// Adds to `due` each value that tracing from it would make due, in the end.
 #[cold]
-fn walk(classes: &Classes, trace: &impl Trace, mut woken: Vec<Weak>, due: &mut Vec<Object>) {
+fn walk(
+    classes: &Classes,
+    trace: &impl ResumableTrace,
+    mut woken: Vec<Weak>,
+    due: &mut Vec<Object>,
+) {
     let mut waiting: FxHashMap<Object, Vec<Weak>> = FxHashMap::default();
     let mut seen = FxHashSet::default();
     let mut pending = due.clone();

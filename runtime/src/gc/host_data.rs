@@ -24,7 +24,7 @@ const MIN_HEADROOM: u128 = 16 * MIB as u128;
 
 pub type HostValue = Arc<dyn Any + Send + Sync>;
 
-struct Entry {
+struct SizedValue {
     value: HostValue,
     /// The host may claim any size, so sums are wider than a `usize`.
     bytes: u128,
@@ -35,7 +35,7 @@ struct Entry {
 #[derive(Default)]
 pub struct HostData {
     /// By the second word of the owner.
-    entries: Vec<Option<Entry>>,
+    entries: Vec<Option<SizedValue>>,
     vacant: Vec<usize>,
     /// The owners, each with its entry, since a dead one may be unreadable. New ones count as young.
     young: Vec<(Object, usize)>,
@@ -58,7 +58,7 @@ struct Bytes {
 }
 
 impl Bytes {
-    fn change(&mut self, entry: &Entry, to: u128) {
+    fn change(&mut self, entry: &SizedValue, to: u128) {
         self.all = self.all - entry.bytes + to;
         self.floor = self.floor.min(self.all);
         if entry.is_old {
@@ -75,7 +75,7 @@ impl Bytes {
 }
 
 impl HostData {
-    fn entry(&mut self, index: usize) -> (&mut Entry, &mut Bytes) {
+    fn entry(&mut self, index: usize) -> (&mut SizedValue, &mut Bytes) {
         (self.entries[index].as_mut().expect("a living owner has an entry"), &mut self.bytes)
     }
 
@@ -166,7 +166,7 @@ impl Collector {
             data.entries.push(None);
             data.entries.len() - 1
         });
-        data.entries[index] = Some(Entry { value, bytes: 0, is_old: false });
+        data.entries[index] = Some(SizedValue { value, bytes: 0, is_old: false });
         data.resize(index, bytes);
         data.young.push((owner, index));
         owner.second_word().store(index + 1, Relaxed);

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::ephemerons::Trace;
+use super::ephemerons::ResumableTrace;
 use super::tracer::{Grey, Tracer};
 use crate::crew::{Crew, Splitter, Worker};
 use crate::heap::{Bitmap, Heap, Object, Slot};
@@ -99,7 +99,7 @@ impl Marker {
     /// order, about one for each slice of work.
     pub fn scan_with(&mut self, crew: &Crew, budget: usize) -> Vec<Object> {
         let spent = AtomicUsize::new(0);
-        let worker = |grey| Marking {
+        let worker = |grey| MarkWorker {
             tracer: Tracer::new(&self.heap, &self.marks, grey),
             budget,
             spent: &spent,
@@ -117,12 +117,12 @@ impl Marker {
 }
 
 /// Marking as `Weak`s extend it. `scan` works off some or all of what is grey.
-pub struct Extension<'a, F> {
+pub struct MarkingTrace<'a, F> {
     pub marker: &'a mut Marker,
     pub scan: F,
 }
 
-impl<F: FnMut(&mut Marker)> Trace for Extension<'_, F> {
+impl<F: FnMut(&mut Marker)> ResumableTrace for MarkingTrace<'_, F> {
     fn has_reached(&self, object: Object) -> bool {
         self.marker.is_marked(object)
     }
@@ -135,7 +135,7 @@ impl<F: FnMut(&mut Marker)> Trace for Extension<'_, F> {
 }
 
 /// One thread's part in [`Marker::scan_with`].
-struct Marking<'a> {
+struct MarkWorker<'a> {
     tracer: Tracer<'a>,
     budget: usize,
     /// By all threads together. It only ends the step, so relaxed access will do.
@@ -144,7 +144,7 @@ struct Marking<'a> {
     samples: Vec<Object>,
 }
 
-impl Worker for Marking<'_> {
+impl Worker for MarkWorker<'_> {
     type Batch = Grey;
 
     fn work(&mut self, objects: usize, access: Access) -> bool {

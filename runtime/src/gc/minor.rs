@@ -7,11 +7,11 @@
 use std::sync::Arc;
 
 use super::buffers::{Destinations, Promotion};
-use super::ephemerons::{Trace, resolve};
+use super::ephemerons::{ResumableTrace, resolve};
 use super::marker::Marker;
 use super::old::Old;
 use super::roots::{RootScan, Roots, for_each_root};
-use super::scavenger::{Counts, Lists, Scavenger, Scene};
+use super::scavenger::{Counts, Lists, ScavengeContext, Scavenger};
 use super::tracer::{Grey, Tracer};
 use crate::crew::Crew;
 use crate::heap::{Bitmap, Header, Heap, Object, Slot, Tenured, Weak, Young};
@@ -50,7 +50,7 @@ pub struct Scavenged {
 }
 
 #[derive(Clone, Copy)]
-struct Plan<'a> {
+struct ScavengePlan<'a> {
     promotion: Promotion,
     marking: Marking,
     /// Those that this collection must decide on.
@@ -89,7 +89,7 @@ impl Minor {
             old.weaks.treat_all_as_young();
         }
         let space = &mut old.space;
-        let plan = Plan { promotion, marking, weaks: &old.weaks.young };
+        let plan = ScavengePlan { promotion, marking, weaks: &old.weaks.young };
         let mut run = |marker: &mut Marker| match is_marking {
             true => self.scavenge::<true>(roots, young, space, marker, plan),
             false => self.scavenge::<false>(roots, young, space, marker, plan),
@@ -133,10 +133,10 @@ impl Minor {
         young: &Young,
         tenured: &mut Tenured,
         marker: &mut Marker,
-        Plan { promotion, marking, weaks }: Plan,
+        ScavengePlan { promotion, marking, weaks }: ScavengePlan,
     ) -> Scavenged {
         let (heap, traces_tenured) = (&*self.heap, marking == Marking::Whole);
-        let scene = Scene {
+        let context = ScavengeContext {
             heap,
             condemned: young.condemned(),
             remembered: &self.remembered,
@@ -145,11 +145,11 @@ impl Minor {
         };
         let tracer = |grey| Tracer::new(heap, &marker.marks, grey);
         let (lists, grey) = (std::mem::take(&mut self.lists), std::mem::take(&mut marker.grey));
-        let mut leader = Scavenger::<MARKING>::new(&scene, lists, tracer(grey));
+        let mut leader = Scavenger::<MARKING>::new(&context, lists, tracer(grey));
         let roots = for_each_root(heap, roots, |slot| _ = leader.update(slot));
         leader.begin(std::mem::take(&mut self.pretenured));
 
-        let recruit = || Scavenger::new(&scene, Lists::default(), tracer(Grey::default()));
+        let recruit = || Scavenger::new(&context, Lists::default(), tracer(Grey::default()));
         let mut threads = 1;
         let mut drain = |leader: &mut _| {
             let helpers = self.crew.run(leader, recruit);
@@ -159,12 +159,12 @@ impl Minor {
         drain(&mut leader);
         if !weaks.is_empty() {
             let fates = Fates::new(heap, young, traces_tenured.then_some(&marker.marks));
-            Extension { fates, leader: &mut leader, drain }.follow(heap, weaks, marking);
+            ScavengingTrace { fates, leader: &mut leader, drain }.follow(heap, weaks, marking);
         }
         let (mut lists, counts, grey) = leader.finish();
 
         let Counts { promoted, promoted_large, aged_alive, cards } = counts;
-        let survived = scene.destinations.survived();
+        let survived = context.destinations.survived();
         let (aged, remembered) = (young.survivors().len(), self.remembered.len() + cards);
         self.remembered.clear();
         std::mem::swap(&mut self.remembered, &mut lists.remembered);
@@ -208,14 +208,14 @@ impl<'a> Fates<'a> {
 }
 
 /// A collection as `Weak`s extend it. `drain` does all the work that the leader has.
-struct Extension<'a, 's, 'h, F, const MARKING: bool> {
+struct ScavengingTrace<'a, 's, 'h, F, const MARKING: bool> {
     fates: Fates<'a>,
     leader: &'a mut Scavenger<'s, 'h, MARKING>,
     drain: F,
 }
 
 impl<'s, 'h, F: FnMut(&mut Scavenger<'s, 'h, MARKING>), const MARKING: bool>
-    Extension<'_, 's, 'h, F, MARKING>
+    ScavengingTrace<'_, 's, 'h, F, MARKING>
 {
     #[inline(never)]
     fn follow(mut self, heap: &Heap, weaks: &[Weak], marking: Marking) {
@@ -228,8 +228,8 @@ impl<'s, 'h, F: FnMut(&mut Scavenger<'s, 'h, MARKING>), const MARKING: bool>
     }
 }
 
-impl<'s, 'h, F: FnMut(&mut Scavenger<'s, 'h, MARKING>), const MARKING: bool> Trace
-    for Extension<'_, 's, 'h, F, MARKING>
+impl<'s, 'h, F: FnMut(&mut Scavenger<'s, 'h, MARKING>), const MARKING: bool> ResumableTrace
+    for ScavengingTrace<'_, 's, 'h, F, MARKING>
 {
     fn has_reached(&self, object: Object) -> bool {
         self.fates.place(object).is_some()

@@ -37,7 +37,7 @@ use std::sync::atomic::AtomicBool;
 use parking_lot::Mutex;
 
 #[cfg(all(test, not(loom)))]
-pub use ephemerons::{Trace, resolve};
+pub use ephemerons::{ResumableTrace, resolve};
 pub use host_data::drop_host_value;
 pub use roots::{Holder, Roots, for_each_root};
 pub use stress::Stress;

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::host_data::HostData;
-use super::marker::{Extension, Marker};
+use super::marker::{Marker, MarkingTrace};
 use super::pacer::{Pacer, Schedule};
 use super::sweep::Sweep;
-use super::weaks::Weaks;
+use super::weaks::WeakLists;
 use crate::background::Work;
 use crate::crew::Crew;
 use crate::heap::{Heap, LargeSpace, Tenured, Unzeroed, YoungNeeds};
@@ -43,7 +43,7 @@ pub struct Old {
     pub space: Tenured,
     pub large: LargeSpace,
     pub marker: Marker,
-    pub weaks: Weaks,
+    pub weaks: WeakLists,
     pub host_data: Arc<Mutex<HostData>>,
     pub pacer: Pacer,
     /// What eden and the survivor spaces take of the heap's limit.
@@ -67,7 +67,7 @@ impl Old {
             pacer: Pacer::new(heap.limit() - heap.settings.young_reserve(), heap.eden.space.len()),
             concurrent: heap.settings.stress.is_none(),
             marker: Marker::new(heap.clone())?,
-            weaks: Weaks::new(heap.clone()),
+            weaks: WeakLists::new(heap.clone()),
             host_data: Arc::default(),
             active_threads: 1,
             crew: match (heap.settings.stress, heap.settings.gc_threads) {
@@ -231,12 +231,12 @@ impl Old {
     }
 
     /// Has the background thread fault in what the next pause will promote, and any tenured eden.
-    pub fn expect(&mut self, eden: Option<Span>, bytes: usize) {
+    pub fn plan_prefault(&mut self, eden: Option<Span>, bytes: usize) {
         let frontier = self.space.extent().end;
         let start = eden.filter(|eden| eden.end == frontier).map_or(frontier, |eden| eden.start);
         let has_room =
             bytes != 0 && self.space.room_beside(4 * bytes, self.young_needs()).is_some();
-        self.space.expect(start, if has_room { bytes } else { 0 });
+        self.space.plan_prefault(start, if has_room { bytes } else { 0 });
     }
 
     /// Memory for what is born tenured. During marking it is born black, and the caller sees to it
@@ -276,7 +276,7 @@ impl Old {
     pub fn complete_marks(&mut self, mut scan: impl FnMut(&mut Marker)) -> bool {
         scan(&mut self.marker);
         let is_complete = self.marker.is_drained()
-            && self.weaks.mark_values(&mut Extension { marker: &mut self.marker, scan });
+            && self.weaks.mark_values(&mut MarkingTrace { marker: &mut self.marker, scan });
         if is_complete {
             self.marker.forget_dead_immortals();
             self.weaks.sift_marked(&self.marker);

@@ -6,7 +6,7 @@ use crate::memory::MIB;
 const MIN_HEADROOM: usize = 8 * MIB;
 
 /// Likewise during a cycle.
-const MIN_RUNWAY: usize = 32 * MIB;
+const MIN_ALLOWANCE: usize = 32 * MIB;
 
 /// Up to this size, tenured space may peak at twice what is alive. Beyond it memory counts for more
 /// than time, and the program helps to mark sooner.
@@ -90,8 +90,8 @@ impl Pacer {
     }
 
     pub fn schedule(&self, used: usize) -> Schedule {
-        let runway = used.clamp(MIN_RUNWAY, ROOMY).max(used / 5);
-        Schedule { start: used, runway: runway.min(self.room(used) / 4 * 3) }
+        let allowance = used.clamp(MIN_ALLOWANCE, ROOMY).max(used / 5);
+        Schedule { start: used, allowance: allowance.min(self.room(used) / 4 * 3) }
     }
 
     fn room(&self, used: usize) -> usize {
@@ -100,10 +100,10 @@ impl Pacer {
 }
 
 /// One cycle's promise: to trace all that was there at its start, should that all be alive, before
-/// `runway` more bytes are in use.
+/// `allowance` more bytes are in use.
 pub struct Schedule {
     start: usize,
-    runway: usize,
+    allowance: usize,
 }
 
 impl Schedule {
@@ -112,16 +112,16 @@ impl Schedule {
         used - self.start
     }
 
-    /// The first quarter of the runway is free, so a marker that keeps up is never helped.
+    /// The first quarter of the allowance is free, so a marker that keeps up is never helped.
     pub fn is_behind(&self, used: usize, traced: usize) -> bool {
-        let grace = self.runway / 4;
+        let grace = self.allowance / 4;
         let Some(late) = self.allocated(used).checked_sub(grace) else { return false };
         let due = late as u128 * self.start as u128;
-        traced as u128 * (self.runway - grace) as u128 <= due
+        traced as u128 * (self.allowance - grace) as u128 <= due
     }
 
     /// Whether a held cycle must be let go, lest it cause a full collection.
     pub fn is_pressed(&self, used: usize) -> bool {
-        self.allocated(used) > self.runway / 2
+        self.allocated(used) > self.allowance / 2
     }
 }

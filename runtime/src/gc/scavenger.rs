@@ -30,7 +30,7 @@ const BYTES_SKIPPED: usize = 1024;
 const CARD_WORK: isize = 4;
 
 /// What all threads of a collection share.
-pub struct Scene<'a> {
+pub struct ScavengeContext<'a> {
     pub heap: &'a Heap,
     pub condemned: Span,
     pub remembered: &'a [Object],
@@ -81,7 +81,7 @@ impl Reached {
 }
 
 pub struct Scavenger<'a, 'h, const MARKING: bool> {
-    scene: &'a Scene<'h>,
+    context: &'a ScavengeContext<'h>,
     classes: &'a Classes,
     condemned: Span,
     young_start: usize,
@@ -107,7 +107,7 @@ impl<const MARKING: bool> Worker for Scavenger<'_, '_, MARKING> {
                 self.scan_card(card);
             } else if let Some(task) = self.lists.backlog.next_task() {
                 self.advance(task);
-            } else if !(MARKING && self.scene.traces_tenured && self.take_up_grey()) {
+            } else if !(MARKING && self.context.traces_tenured && self.take_up_grey()) {
                 return false;
             }
         }
@@ -125,13 +125,13 @@ impl<const MARKING: bool> Worker for Scavenger<'_, '_, MARKING> {
 
 impl<'a, 'h, const MARKING: bool> Scavenger<'a, 'h, MARKING> {
     #[inline(always)]
-    pub fn new(scene: &'a Scene<'h>, lists: Lists, tracer: Tracer<'a>) -> Self {
+    pub fn new(context: &'a ScavengeContext<'h>, lists: Lists, tracer: Tracer<'a>) -> Self {
         Self {
-            scene,
-            classes: &scene.heap.classes,
-            condemned: scene.condemned,
-            young_start: scene.heap.young().start,
-            promotion_age: Header::of_age(scene.destinations.promotion_age),
+            context,
+            classes: &context.heap.classes,
+            condemned: context.condemned,
+            young_start: context.heap.young().start,
+            promotion_age: Header::of_age(context.destinations.promotion_age),
             fuel: 0,
             lists,
             counts: Counts::default(),
@@ -145,8 +145,8 @@ impl<'a, 'h, const MARKING: bool> Scavenger<'a, 'h, MARKING> {
         let backlog = &mut self.lists.backlog;
         backlog.objects.reverse();
         pretenured.into_iter().for_each(|objects| backlog.add(Task::Pretenured(objects)));
-        if !self.scene.remembered.is_empty() {
-            backlog.add(Task::Remembered(0..self.scene.remembered.len()));
+        if !self.context.remembered.is_empty() {
+            backlog.add(Task::Remembered(0..self.context.remembered.len()));
         }
     }
 
@@ -154,7 +154,7 @@ impl<'a, 'h, const MARKING: bool> Scavenger<'a, 'h, MARKING> {
     #[inline(always)]
     pub fn finish(mut self) -> (Lists, Counts, Grey) {
         let tracer = MARKING.then_some(&self.tracer);
-        self.counts.promoted += self.lists.buffers.finish(&self.scene.destinations, tracer);
+        self.counts.promoted += self.lists.buffers.finish(&self.context.destinations, tracer);
         (self.lists, self.counts, self.tracer.grey)
     }
 
@@ -177,7 +177,7 @@ impl<'a, 'h, const MARKING: bool> Scavenger<'a, 'h, MARKING> {
     }
 
     fn take_up_remembered(&mut self, entries: Range<usize>) {
-        let all = &self.scene.remembered[entries.clone()];
+        let all = &self.context.remembered[entries.clone()];
         let (now, later) = all.split_at(all.len().min(REMEMBERED_STEP));
         later.iter().take(REMEMBERED_STEP).for_each(|object| prefetch(object.address()));
         let backlog = &mut self.lists.backlog;
@@ -216,7 +216,7 @@ impl<'a, 'h, const MARKING: bool> Scavenger<'a, 'h, MARKING> {
         let backlog = &mut self.lists.backlog;
         let cards = &mut backlog.cards;
         if only_dirty {
-            self.scene.heap.cards.take_dirty(&mut rest, cards);
+            self.context.heap.cards.take_dirty(&mut rest, cards);
             self.counts.cards += cards.len();
             cards.iter().flat_map(|card| [card.start, card.end - WORD]).for_each(prefetch);
         } else {
@@ -257,7 +257,7 @@ impl<'a, 'h, const MARKING: bool> Scavenger<'a, 'h, MARKING> {
         let refers_to_young = slots(card).fold(false, |young, slot| young | self.update(slot));
         self.lists.backlog.objects.reverse();
         if refers_to_young && card.start < self.young_start {
-            self.scene.heap.cards.dirty(card);
+            self.context.heap.cards.dirty(card);
             // Other threads may have other parts of the array.
             self.lists.remembered.extend(self.lists.backlog.array.filter(|it| it.try_remember()));
         }
@@ -375,7 +375,7 @@ impl<'a, 'h, const MARKING: bool> Scavenger<'a, 'h, MARKING> {
         let forwarded = Header(place.start as u64 + Header::FORWARDED);
         if let Err(theirs) = object.claim(header, forwarded, self.tracer.access) {
             self.lists.buffers.undo(
-                &self.scene.destinations,
+                &self.context.destinations,
                 place,
                 MARKING.then_some(&self.tracer),
             );
@@ -393,7 +393,7 @@ impl<'a, 'h, const MARKING: bool> Scavenger<'a, 'h, MARKING> {
 
     #[inline(never)]
     fn evacuate_beyond_buffer(&mut self, object: Object, header: Header) -> Reached {
-        let Scene { heap, destinations, .. } = self.scene;
+        let ScavengeContext { heap, destinations, .. } = self.context;
         let layout = self.classes.layout(header.class());
         let extent = Span::sized(object.address(), layout.size_of(object));
         let is_large = heap.large.contains(extent.start);

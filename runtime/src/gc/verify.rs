@@ -51,7 +51,7 @@ impl Verifier {
         let spaces = &[&spaces, old.large.objects()].concat();
         let stacks = roots.stacks();
         let (stack_objects, pending) = Default::default();
-        let mut trace = Trace {
+        let mut verification = Verification {
             verifier: self,
             heap,
             old,
@@ -63,7 +63,7 @@ impl Verifier {
             stack_objects,
             pending,
         };
-        let checked = trace.run(roots);
+        let checked = verification.run(roots);
         for &space in spaces {
             self.starts.clear(space, Access::Alone);
             self.covered.clear(space, Access::Alone);
@@ -72,7 +72,7 @@ impl Verifier {
     }
 }
 
-struct Trace<'a> {
+struct Verification<'a> {
     verifier: &'a mut Verifier,
     heap: &'a Heap,
     old: &'a Old,
@@ -91,7 +91,7 @@ struct Trace<'a> {
 /// What is wrong with a slot. It completes a sentence that starts with the slot's name.
 type Flaw = &'static str;
 
-impl Trace<'_> {
+impl Verification<'_> {
     fn run(&mut self, roots: &mut impl Roots) -> Result<(), String> {
         let heap = self.heap;
         let mut first = self.reach(heap.statics()).err().map(|flaw| format!("the runtime {flaw}"));

@@ -147,7 +147,7 @@ pub fn link_of(heap: &Heap, object: Object, slot: Slot) -> Link {
             let index = (slot.address() - object.elements_start()) / WORD;
             Link::Element(index.try_into().unwrap_or(u32::MAX))
         }
-        References::Held => Link::Variable,
+        References::Fiber => Link::Variable,
         References::Masked | References::Listed => {
             Link::Field((slot.address() - object.address()) as u32)
         }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::Collector;
-use super::ephemerons::{Trace, resolve};
+use super::ephemerons::{ResumableTrace, resolve};
 use super::marker::Marker;
 use crate::heap::{Heap, Object, Slot, Weak, WeakQueue};
 use crate::nmt::{self, Category};
@@ -55,7 +55,7 @@ impl Collector {
     }
 }
 
-pub struct Weaks {
+pub struct WeakLists {
     pub shared: Arc<SharedWeaks>,
     /// Those that are new or young, or whose key or value is young.
     pub young: Vec<Weak>,
@@ -71,7 +71,7 @@ pub struct Weaks {
     heap: Arc<Heap>,
 }
 
-impl Weaks {
+impl WeakLists {
     pub fn new(heap: Arc<Heap>) -> Self {
         let (shared, young, old, cleared) = Default::default();
         Self { shared, young, old, settled: 0, unexamined: 0..0, rounds: 0, cleared, heap }
@@ -127,12 +127,12 @@ impl Weaks {
     }
 
     /// In a pause, when all that is strongly reachable is marked. Says whether the values are too.
-    pub fn mark_values(&mut self, trace: &mut impl Trace) -> bool {
+    pub fn mark_values(&mut self, trace: &mut impl ResumableTrace) -> bool {
         let weaks = self.old[self.settled..].iter().chain(&self.young).copied();
         resolve(&self.heap.classes, trace, weaks, &mut self.rounds)
     }
 
-    /// Ends marking, after [`Weaks::mark_values`].
+    /// Ends marking, after [`WeakLists::mark_values`].
     pub fn sift_marked(&mut self, marker: &Marker) {
         let place = |object| marker.is_marked(object).then_some(object);
         // This pause's minor collection took all tenured ones for alive.

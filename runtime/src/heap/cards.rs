@@ -17,8 +17,8 @@ use crate::nmt::Category;
 const CLEAN: u8 = 0;
 
 pub struct Cards {
-    cards: Table<{ Cards::CARD }, CARD_DIRTY>,
-    bundles: Table<{ Cards::BUNDLE }, BUNDLE_DIRTY>,
+    cards: DirtyTable<{ Cards::CARD }, CARD_DIRTY>,
+    bundles: DirtyTable<{ Cards::BUNDLE }, BUNDLE_DIRTY>,
 }
 
 impl Cards {
@@ -26,8 +26,8 @@ impl Cards {
     pub const BUNDLE: usize = 1 << BUNDLE_SHIFT;
 
     pub fn new(space: Span) -> io::Result<Self> {
-        let cards = Table::new(space, "the card table")?;
-        Ok(Self { cards, bundles: Table::new(space, "the table of card bundles")? })
+        let cards = DirtyTable::new(space, "the card table")?;
+        Ok(Self { cards, bundles: DirtyTable::new(space, "the table of card bundles")? })
     }
 
     /// The values of `ThreadContext::cards` and `ThreadContext::bundles`.
@@ -56,12 +56,12 @@ impl Cards {
 }
 
 /// A byte for each `UNIT` bytes of a space.
-struct Table<const UNIT: usize, const DIRTY: u8> {
+struct DirtyTable<const UNIT: usize, const DIRTY: u8> {
     space: Span,
     memory: Mapping,
 }
 
-impl<const UNIT: usize, const DIRTY: u8> Table<UNIT, DIRTY> {
+impl<const UNIT: usize, const DIRTY: u8> DirtyTable<UNIT, DIRTY> {
     fn new(space: Span, purpose: &'static str) -> io::Result<Self> {
         let len = space.end.div_ceil(UNIT) - space.start / UNIT;
         Ok(Self { space, memory: Mapping::reserve(len, Category::Gc, purpose)? })

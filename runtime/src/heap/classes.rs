@@ -7,7 +7,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::rows::Rows;
-use super::{Held, Object, Slot};
+use super::{FiberSlots, Object, Slot};
 use crate::abi::{
     Addition, BuiltIn, ClassId, ClassInfo, ELEMENT_ROW, Image, MAX_CLASSES_WITH_ADDITIONS,
     MAX_UNCARDED_LENGTH, Shape, header,
@@ -26,7 +26,7 @@ pub enum References {
     Listed,
     Elements,
     /// It is a `Fiber`, and they are outside it.
-    Held,
+    Fiber,
 }
 
 /// Bit `n` is set if word `n` of an object is a reference.
@@ -133,7 +133,7 @@ impl Classes {
         let layouts = unsafe { &mut *all };
         layouts.iter_mut().zip(&image.classes).for_each(|(to, it)| *to = Layout::new(&it.shape));
         let fiber = &mut layouts[image.class(BuiltIn::Fiber).0 as usize];
-        (fiber.mask, fiber.references) = (Mask::UNKNOWN, References::Held);
+        (fiber.mask, fiber.references) = (Mask::UNKNOWN, References::Fiber);
         assert_eq!(layouts[0].size(0), WORD, "zeroed words must pass for objects");
 
         let (mut rows, statics) = (Rows::default(), image.immortals.statics.0 as usize);
@@ -262,7 +262,7 @@ impl Classes {
         match self.layout(object.class()).references {
             References::Elements => Some(object.element_range(0, object.length())),
             // SAFETY: that is its class, and the collectors scan nothing that they have found dead.
-            References::Held => Some(unsafe { Held::of(object) }.words()),
+            References::Fiber => Some(unsafe { FiberSlots::of(object) }.words()),
             References::Masked | References::Listed => None,
         }
     }

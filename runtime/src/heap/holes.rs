@@ -19,13 +19,13 @@ const FULL_CHAIN: usize = 16 * KIB;
 
 /// The start of a hole.
 #[repr(C)]
-struct Link {
-    /// The next hole or 0, plus [`Link::TAG`].
+struct HoleHeader {
+    /// The next hole or 0, plus [`HoleHeader::TAG`].
     next: usize,
     len: usize,
 }
 
-impl Link {
+impl HoleHeader {
     /// Keeps a hole from passing for an object when a stale reference is checked.
     const TAG: usize = Header::FORWARDED as usize;
 }
@@ -43,9 +43,9 @@ impl Chain {
     /// As for [`Holes::add`].
     #[inline]
     unsafe fn push(&mut self, hole: Span) {
-        let link = Link { next: self.first + Link::TAG, len: hole.len() };
+        let header = HoleHeader { next: self.first + HoleHeader::TAG, len: hole.len() };
         // SAFETY: as the caller promises.
-        unsafe { (hole.start as *mut Link).write(link) };
+        unsafe { (hole.start as *mut HoleHeader).write(header) };
         self.first = hole.start;
         self.bytes += hole.len();
     }
@@ -53,22 +53,22 @@ impl Chain {
     /// Removes one of the first few holes, if it has at least `len` bytes.
     #[inline]
     fn take(&mut self, len: usize) -> Option<Span> {
-        let mut previous: Option<&mut Link> = None;
+        let mut previous: Option<&mut HoleHeader> = None;
         let mut address = self.first;
         for _ in 0..MAX_PROBES {
-            // SAFETY: `push` wrote a link at the start of each listed hole, and 0 ends a list.
-            let link = unsafe { (address as *mut Link).as_mut() }?;
-            let next = link.next - Link::TAG;
-            if link.len >= len {
+            // SAFETY: `push` wrote a header at the start of each listed hole, and 0 ends a list.
+            let header = unsafe { (address as *mut HoleHeader).as_mut() }?;
+            let next = header.next - HoleHeader::TAG;
+            if header.len >= len {
                 match previous {
-                    Some(previous) => previous.next = link.next,
+                    Some(previous) => previous.next = header.next,
                     None => self.first = next,
                 }
-                self.bytes -= link.len;
+                self.bytes -= header.len;
                 prefetch(next);
-                return Some(Span::sized(address, link.len));
+                return Some(Span::sized(address, header.len));
             }
-            (previous, address) = (Some(link), next);
+            (previous, address) = (Some(header), next);
         }
         None
     }
@@ -99,7 +99,7 @@ pub struct Holes {
 
 impl Holes {
     /// A smaller gap stays unused until a neighbour dies.
-    pub const MIN: usize = size_of::<Link>();
+    pub const MIN: usize = size_of::<HoleHeader>();
     pub const MAX_SMALL: usize = 256;
 
     pub fn new() -> Self {
@@ -147,42 +147,42 @@ impl Holes {
         Some(hole)
     }
 
-    /// Fills a hand that has no hole of `len` bytes with the smallest small ones that do, if any.
-    pub fn deal(&mut self, hand: &mut Hand, len: usize) {
+    /// Gives a thread that has no hole of `len` bytes a chain of the smallest that fit, if any do.
+    pub fn lend(&mut self, local: &mut LocalHoles, len: usize) {
         if let Some(list) = self.has_small.first_from(len.min(Self::MAX_SMALL + WORD) / WORD)
             && let Some(chain) = self.small[list].pop()
         {
             self.has_small.set(list, !self.small[list].is_empty());
             self.bytes -= chain.bytes;
-            hand.occupied.set(list, true);
-            hand.chains[list] = chain;
+            local.occupied.set(list, true);
+            local.chains[list] = chain;
         }
     }
 
-    /// Takes back all that is left in a hand.
-    pub fn gather(&mut self, hand: &mut Hand) {
-        while let Some(list) = hand.occupied.first_from(0) {
-            hand.occupied.set(list, false);
+    /// Takes back all the holes that a thread has left.
+    pub fn take_back(&mut self, local: &mut LocalHoles) {
+        while let Some(list) = local.occupied.first_from(0) {
+            local.occupied.set(list, false);
             self.has_small.set(list, true);
-            self.bytes += hand.chains[list].bytes;
-            self.small[list].push(std::mem::take(&mut hand.chains[list]));
+            self.bytes += local.chains[list].bytes;
+            self.small[list].push(std::mem::take(&mut local.chains[list]));
         }
     }
 }
 
 /// The small holes that one collecting thread has to itself.
-pub struct Hand {
+pub struct LocalHoles {
     chains: [Chain; SMALL_LISTS],
     occupied: Occupied,
 }
 
-impl Default for Hand {
+impl Default for LocalHoles {
     fn default() -> Self {
         Self { chains: std::array::from_fn(|_| Chain::default()), occupied: Occupied::default() }
     }
 }
 
-impl Hand {
+impl LocalHoles {
     /// # Safety
     ///
     /// As for [`Holes::add`], except that it may be shorter, and must be small.

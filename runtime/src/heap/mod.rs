@@ -7,7 +7,7 @@ mod bitmap;
 mod cards;
 mod classes;
 mod eden;
-mod held;
+mod fiber_slots;
 mod holes;
 mod large;
 mod object;
@@ -27,8 +27,8 @@ pub use bitmap::Bitmap;
 pub use cards::Cards;
 pub use classes::{Classes, Layout, Mask, References};
 pub use eden::Eden;
-pub use held::Held;
-pub use holes::{Hand, Holes};
+pub use fiber_slots::FiberSlots;
+pub use holes::{Holes, LocalHoles};
 pub use large::LargeSpace;
 pub use object::{Header, Object, Slot};
 pub use pages::Unzeroed;
@@ -277,7 +277,7 @@ impl Heap {
         let place = places.into_iter().find(|(span, _)| span.contains(object.address()));
         let place = place.map_or("stack", |(_, name)| name);
         let class = self.classes.name(object.class());
-        if self.classes.layout(object.class()).references == References::Held {
+        if self.classes.layout(object.class()).references == References::Fiber {
             return format!("a frame slot of a {place} fiber");
         }
         let offset = slot.address() - object.address();

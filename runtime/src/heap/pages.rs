@@ -1,7 +1,7 @@
 //! Which pages of a space are committed. The others read as zero.
 //!
 //! The kernel fills in the gaps of a huge page that is partly there, which would undo a release. So
-//! a block that is partly released is held to small pages until it is full or empty again.
+//! a block that is partly released is limited to small pages until it is full or empty again.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -18,14 +18,14 @@ pub struct Pages {
     /// Pages beyond its end have never been used.
     committed: Vec<bool>,
     count: usize,
-    /// The blocks that are held to small pages, from the one that the space starts in.
-    held: FixedBitSet,
+    /// The blocks that are limited to small pages, from the one that the space starts in.
+    small_paged: FixedBitSet,
 }
 
 impl Pages {
     pub fn new(heap: Arc<Heap>, space: Span) -> Self {
-        let (shift, held) = (page_size().ilog2(), FixedBitSet::new());
-        Self { heap, space, shift, committed: Vec::new(), count: 0, held }
+        let (shift, small_paged) = (page_size().ilog2(), FixedBitSet::new());
+        Self { heap, space, shift, committed: Vec::new(), count: 0, small_paged }
     }
 
     pub fn committed_bytes(&self) -> usize {
@@ -89,14 +89,14 @@ impl Pages {
         for number in changed.start / size..changed.end.div_ceil(size) {
             let index = number - self.space.start / size;
             let block = Span::sized(number * size, size).within(self.space);
-            let was_held = self.held.contains(index);
-            if !was_held && !was_released {
+            let was_small_paged = self.small_paged.contains(index);
+            if !was_small_paged && !was_released {
                 continue;
             }
             let is_partial = (1..block.len()).contains(&self.missing_bytes(block));
-            if is_partial != was_held {
-                self.held.grow(index + 1);
-                self.held.set(index, is_partial);
+            if is_partial != was_small_paged {
+                self.small_paged.grow(index + 1);
+                self.small_paged.set(index, is_partial);
                 self.heap.memory.advise_huge_pages(block, !is_partial);
             }
         }
@@ -135,7 +135,7 @@ impl Pages {
     }
 }
 
-/// Memory for one large object. Zeroing it takes long, so that is left until no lock is held.
+/// Memory for one large object. Zeroing it takes long, so that is left until no lock is small_paged.
 pub struct Unzeroed {
     pub span: Span,
     stale: Vec<Span>,

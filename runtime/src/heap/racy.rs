@@ -13,7 +13,7 @@ use std::arch::aarch64::uint8x16_t as Vector;
 use std::arch::x86_64::__m128i as Vector;
 
 /// What one turn of the loop moves.
-type Block = [[Vector; 2]; 2];
+type FourVectors = [[Vector; 2]; 2];
 
 /// Copies `len` bytes. The two ranges may overlap.
 ///
@@ -32,8 +32,8 @@ pub unsafe fn copy_bytes(from: *const u8, to: *mut u8, len: usize) {
             8..16 => copy_ends::<u64>(from, to, len, || {}),
             16..32 => copy_ends::<Vector>(from, to, len, || {}),
             32..=64 => copy_ends::<[Vector; 2]>(from, to, len, || {}),
-            65..=128 => copy_ends::<Block>(from, to, len, || {}),
-            _ => copy_ends::<Block>(from, to, len, || copy_middle(from, to, len)),
+            65..=128 => copy_ends::<FourVectors>(from, to, len, || {}),
+            _ => copy_ends::<FourVectors>(from, to, len, || copy_middle(from, to, len)),
         }
     }
 }
@@ -56,18 +56,18 @@ unsafe fn copy_ends<C: Chunk>(from: *const u8, to: *mut u8, len: usize, middle: 
     }
 }
 
-/// Copies all but less than a block at each end, with aligned stores.
+/// Copies all but less than four vectors at each end, with aligned stores.
 ///
 /// # Safety
 ///
-/// As for [`copy_ends`] of blocks.
+/// As for [`copy_ends`] of four vectors.
 #[inline(always)]
 unsafe fn copy_middle(from: *const u8, to: *mut u8, len: usize) {
-    const BLOCK: usize = size_of::<Block>();
+    const STEP: usize = size_of::<FourVectors>();
     let first = to.addr().wrapping_neg() % size_of::<Vector>();
-    let offsets = (0..(len - first) / BLOCK).map(|index| first + index * BLOCK);
-    // SAFETY: each block ends within the length.
-    let copy = |offset| unsafe { Block::load(from.add(offset)).store(to.add(offset)) };
+    let offsets = (0..(len - first) / STEP).map(|index| first + index * STEP);
+    // SAFETY: each step ends within the length.
+    let copy = |offset| unsafe { FourVectors::load(from.add(offset)).store(to.add(offset)) };
     if to.addr().wrapping_sub(from.addr()) < len {
         offsets.rev().for_each(copy);
     } else {

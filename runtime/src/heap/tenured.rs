@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use super::holes::{Hand, Holes};
+use super::holes::{Holes, LocalHoles};
 use super::pages::{Pages, Unzeroed};
 use super::{Heap, promotion_slack};
 use crate::memory::{KIB, MIB, Span, page_size};
@@ -74,12 +74,12 @@ impl Tenured {
         self.heap.limit().checked_sub(memory).filter(|_| has_addresses)
     }
 
-    /// Memory for promoted objects, at least `size` bytes of it, for a hand that has none so large.
+    /// Memory for promoted objects, at least `size` bytes of it, for a thread that has none so large.
     /// Promotion ignores the heap's limit, which the pause checks afterwards, and reports what it
     /// has used through [`Tenured::end_promotion`].
-    pub fn take_buffer(&mut self, hand: &mut Hand, size: usize) -> Span {
-        self.holes.deal(hand, size);
-        hand.take(size).unwrap_or_else(|| self.take(size, size.max(Self::BUFFER)))
+    pub fn take_buffer(&mut self, local: &mut LocalHoles, size: usize) -> Span {
+        self.holes.lend(local, size);
+        local.take(size).unwrap_or_else(|| self.take(size, size.max(Self::BUFFER)))
     }
 
     /// Memory for one promoted object. If its pages can move, it is placed so that they do.
@@ -101,8 +101,8 @@ impl Tenured {
     }
 
     /// Takes back a collecting thread's holes, and counts what it promoted.
-    pub fn end_promotion(&mut self, hand: &mut Hand, promoted: usize) {
-        self.holes.gather(hand);
+    pub fn end_promotion(&mut self, local: &mut LocalHoles, promoted: usize) {
+        self.holes.take_back(local);
         self.used += promoted;
     }
 
@@ -199,7 +199,7 @@ impl Tenured {
     }
 
     /// Says that the space is about to be written from `start` on, and to need `bytes` more.
-    pub fn expect(&mut self, start: usize, bytes: usize) {
+    pub fn plan_prefault(&mut self, start: usize, bytes: usize) {
         let end = self.frontier + bytes.saturating_sub(self.holes.bytes());
         let is_worthwhile = end - start >= PREFAULT_STEP;
         self.expected = Span::new(start, if is_worthwhile { end } else { start });

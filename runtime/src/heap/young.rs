@@ -18,7 +18,7 @@ pub struct Young {
     touched_survivor: [usize; 2],
     touched_eden: usize,
     /// The size of eden that the spaces keep memory for, and the bytes allocated since it had that.
-    provision: usize,
+    backed_eden: usize,
     allocated_since: usize,
 }
 
@@ -31,7 +31,7 @@ impl Young {
             survivors,
             touched_survivor: [0; 2],
             touched_eden: 0,
-            provision: 0,
+            backed_eden: 0,
             allocated_since: 0,
         }
     }
@@ -58,7 +58,7 @@ impl Young {
 
     /// The most that the young spaces commit until the next pause.
     pub fn footprint(&self) -> usize {
-        self.provision + 2 * (self.provision / SURVIVOR_RATIO)
+        self.backed_eden + 2 * (self.backed_eden / SURVIVOR_RATIO)
     }
 
     /// Ends a minor collection, which copied so many bytes to [`Young::to_space`].
@@ -85,9 +85,9 @@ impl Young {
     /// Opens the empty eden at a new size, and releases what the spaces no longer need. They keep
     /// the memory of an earlier size only if all of it fits in `spare_room`.
     pub fn reopen_eden(&mut self, size: usize, lanes: usize, spare_room: usize) {
-        let has_lingered = self.allocated_since / LINGER >= self.provision;
-        if size >= self.provision || has_lingered || self.footprint() > spare_room {
-            (self.provision, self.allocated_since) = (size, 0);
+        let has_lingered = self.allocated_since / LINGER >= self.backed_eden;
+        if size >= self.backed_eden || has_lingered || self.footprint() > spare_room {
+            (self.backed_eden, self.allocated_since) = (size, 0);
         }
         let heap = &self.heap;
         // Carrying on from where allocation stopped leaves the poison for stale references to hit.
@@ -107,10 +107,10 @@ impl Young {
                 *touched = keep;
             }
         };
-        trim(heap.eden.space, &mut self.touched_eden, self.provision);
+        trim(heap.eden.space, &mut self.touched_eden, self.backed_eden);
         for (index, touched) in self.touched_survivor.iter_mut().enumerate() {
             let held = if index == self.occupied { self.survivors.len() } else { 0 };
-            trim(heap.survivors[index], touched, held.max(self.provision / SURVIVOR_RATIO));
+            trim(heap.survivors[index], touched, held.max(self.backed_eden / SURVIVOR_RATIO));
         }
     }
 }

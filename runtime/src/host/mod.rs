@@ -2,10 +2,10 @@
 
 mod call;
 mod data;
+mod memory_sampler;
 mod mutator;
 mod remote;
 mod runtime;
-mod sampler;
 
 pub use crate::thread::Unreached;
 pub use call::HostCall;

@@ -6,8 +6,8 @@ use std::mem::ManuallyDrop;
 use std::sync::Arc;
 use std::thread::Builder;
 
+use super::memory_sampler::MemorySampler;
 use super::remote::Remote;
-use super::sampler::Sampler;
 use super::{Host, Inspector, Interrupter, Mutator};
 use crate::abi::Image;
 use crate::exit::Gravity;
@@ -32,7 +32,7 @@ pub struct Runtime {
 struct Parts {
     /// The embedder's.
     thread: Arc<Thread>,
-    _sampler: Option<Sampler>,
+    _sampler: Option<MemorySampler>,
 }
 
 impl Runtime {
@@ -58,7 +58,7 @@ impl Runtime {
     ) -> Result<Self, SetupError> {
         let _scope = nmt::scope(Category::Internal);
         let vm = Arc::new(Vm::new(image, config, Box::new(host), compiler)?);
-        let sampler = vm.events.is_on().then(|| Sampler::start(&vm)).transpose()?;
+        let sampler = vm.events.is_on().then(|| MemorySampler::start(&vm)).transpose()?;
         let parts = Parts { thread: Thread::attach(&vm, false)?, _sampler: sampler };
         if vm.image.catches_traps && parts.run(|thread| thread.reserve_trap()).is_err() {
             return Err(SetupError::BadOption("the heap is too small for the program".into()));

@@ -42,11 +42,12 @@ fn bytes_in_use() -> Option<usize> {
     /// `struct mallinfo2`, of which the eighth field is `uordblks`.
     #[repr(C)]
     struct Figures([usize; 10]);
-    type Query = unsafe extern "C" fn() -> Figures;
+    type GetFigures = unsafe extern "C" fn() -> Figures;
     // SAFETY: a function of that name has that type, and takes nothing.
     unsafe {
         let found = libc::dlsym(libc::RTLD_DEFAULT, c"mallinfo2".as_ptr());
-        std::mem::transmute::<*mut libc::c_void, Option<Query>>(found).map(|query| query().0[7])
+        std::mem::transmute::<*mut libc::c_void, Option<GetFigures>>(found)
+            .map(|query| query().0[7])
     }
 }
 

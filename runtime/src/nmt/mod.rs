@@ -5,7 +5,7 @@
 //! A [`Snapshot`] puts the two together. With tracking off, each of these is one branch.
 
 mod allocator;
-mod census;
+mod class_count;
 mod diff;
 pub(crate) mod kernel;
 mod malloc;
@@ -16,7 +16,7 @@ mod snapshot;
 mod symbols;
 
 pub use allocator::{Level, TrackingAllocator, is_preloaded, level};
-pub use census::ClassCount;
+pub use class_count::ClassCount;
 pub use diff::{Diff, RangeChange};
 pub use malloc::give_back;
 pub use regions::{OwnThread, Region};

@@ -10,7 +10,7 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use unbar_ledger::{Account, Ledger};
 
 use super::allocator::ledger;
-use super::sites::{self, Stack};
+use super::sites::{self, CallStack};
 use super::{Category, Level, Scope, kernel, level, scope};
 use crate::memory::Span;
 
@@ -18,47 +18,47 @@ use crate::memory::Span;
 /// last time. That bounds both the error in the peak, and the cost of many small releases.
 const PEAK_PRECISION: usize = 64;
 
-static MAP: LazyLock<Mutex<Map>> = LazyLock::new(|| {
-    let mut map = Map::default();
+static MAP: LazyLock<Mutex<RegionMap>> = LazyLock::new(|| {
+    let mut map = RegionMap::default();
     let lasting = [
         (kernel::main_stack(), Category::Thread, "the main thread's stack"),
         (sites::span(), Category::NativeMemoryTracking, "the table of call sites"),
     ];
     for (span, category, purpose) in lasting {
         if let Some(span) = span {
-            map.group(category).add(Range { span, purpose, stack: None, committed: 0 });
+            map.group(category).add(Reservation { span, purpose, stack: None, committed: 0 });
         }
     }
     Mutex::new(map)
 });
 
 #[derive(Default)]
-pub(super) struct Map(BTreeMap<Category, Group>);
+pub(super) struct RegionMap(BTreeMap<Category, Group>);
 
 /// The ranges of one category.
 #[derive(Default)]
 pub(super) struct Group {
-    pub ranges: BTreeMap<usize, Range>,
+    pub ranges: BTreeMap<usize, Reservation>,
     pub reserved: usize,
     /// The part of the category's account that is in these ranges.
     pub committed: usize,
     given_back: usize,
 }
 
-pub(super) struct Range {
+pub(super) struct Reservation {
     pub span: Span,
     pub purpose: &'static str,
     /// Who reserved it, in detail mode.
-    pub stack: Option<Box<Stack>>,
+    pub stack: Option<Box<CallStack>>,
     committed: usize,
 }
 
 /// The allocator never takes this lock, so its holder may allocate.
-pub(super) fn map() -> MutexGuard<'static, Map> {
+pub(super) fn map() -> MutexGuard<'static, RegionMap> {
     MAP.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Map {
+impl RegionMap {
     pub fn group(&mut self, category: Category) -> &mut Group {
         self.0.entry(category).or_default()
     }
@@ -69,7 +69,7 @@ impl Map {
 }
 
 impl Group {
-    fn add(&mut self, range: Range) {
+    fn add(&mut self, range: Reservation) {
         self.reserved += range.span.len();
         self.ranges.insert(range.span.start, range);
     }
@@ -113,8 +113,8 @@ impl Region {
         let span = Span::sized(start, len);
         if ledger().is_some() {
             let _scope = scope(Category::NativeMemoryTracking);
-            let stack = (level() == Level::Detail).then(|| Box::new(Stack::capture()));
-            map().group(category).add(Range { span, purpose, stack, committed: 0 });
+            let stack = (level() == Level::Detail).then(|| Box::new(CallStack::capture()));
+            map().group(category).add(Reservation { span, purpose, stack, committed: 0 });
         }
         Self { span, category }
     }
@@ -126,7 +126,7 @@ impl Region {
         release();
     }
 
-    fn give_back(&self, pages: Span, ledger: &Ledger) -> MutexGuard<'static, Map> {
+    fn give_back(&self, pages: Span, ledger: &Ledger) -> MutexGuard<'static, RegionMap> {
         let mut map = map();
         map.group(self.category).give_back(self.span.start, pages, ledger.account(self.category));
         map

@@ -16,7 +16,7 @@ use memmap2::{MmapOptions, MmapRaw};
 use rustc_hash::FxBuildHasher;
 use unbar_ledger::{Ledger, SiteHooks, SiteId};
 
-use super::symbols::Symbols;
+use super::symbols::Symbolizer;
 use super::{Category, scope};
 use crate::memory::{Span, page_size};
 
@@ -30,9 +30,9 @@ static MEMORY: OnceLock<MmapRaw> = OnceLock::new();
 
 /// Return addresses, innermost first, and then zeros.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Stack([usize; DEPTH]);
+pub struct CallStack([usize; DEPTH]);
 
-impl Stack {
+impl CallStack {
     /// It ends at generated code, which has no unwind tables.
     pub fn capture() -> Self {
         let mut addresses = [0; DEPTH];
@@ -51,8 +51,8 @@ impl Stack {
     }
 }
 
-pub struct Entry {
-    pub stack: Stack,
+pub struct SiteEntry {
+    pub stack: CallStack,
     pub category: Category,
     pub bytes: AtomicUsize,
     pub blocks: AtomicUsize,
@@ -61,15 +61,15 @@ pub struct Entry {
 
 /// All zeros is an empty table. An entry's id is its index, and the first is never used.
 #[repr(C)]
-struct Table {
+struct SiteTable {
     used: AtomicUsize,
     buckets: [AtomicU32; BUCKETS],
-    entries: [UnsafeCell<MaybeUninit<Entry>>; CAPACITY],
+    entries: [UnsafeCell<MaybeUninit<SiteEntry>>; CAPACITY],
 }
 
 /// If there is no room for the table, blocks go without sites.
 pub fn start(ledger: &Ledger) {
-    let len = size_of::<Table>().next_multiple_of(page_size());
+    let len = size_of::<SiteTable>().next_multiple_of(page_size());
     if let Ok(memory) = MmapOptions::new().len(len).no_reserve_swap().map_anon() {
         MEMORY.get_or_init(|| memory.into());
         ledger.record_sites(&SiteHooks { add, remove, print });
@@ -80,26 +80,26 @@ pub fn span() -> Option<Span> {
     MEMORY.get().map(|memory| Span::sized(memory.as_ptr().addr(), memory.len()))
 }
 
-pub fn entries() -> impl Iterator<Item = &'static Entry> {
+pub fn entries() -> impl Iterator<Item = &'static SiteEntry> {
     table().into_iter().flat_map(|table| table.all().map(|(_, entry)| entry))
 }
 
-fn table() -> Option<&'static Table> {
+fn table() -> Option<&'static SiteTable> {
     // SAFETY: the mapping is large enough, starts as zeros, and is never unmapped.
-    MEMORY.get().map(|memory| unsafe { &*memory.as_mut_ptr().cast::<Table>() })
+    MEMORY.get().map(|memory| unsafe { &*memory.as_mut_ptr().cast::<SiteTable>() })
 }
 
-impl Table {
+impl SiteTable {
     /// # Safety
     ///
     /// The id must have been in a bucket's chain.
-    unsafe fn entry(&self, id: u32) -> &Entry {
+    unsafe fn entry(&self, id: u32) -> &SiteEntry {
         // SAFETY: an entry is written before it is linked in.
         unsafe { (*self.entries[id as usize].get()).assume_init_ref() }
     }
 
     /// Acquire pairs with the release that links an entry in.
-    fn chain(&self, bucket: &AtomicU32) -> impl Iterator<Item = (u32, &Entry)> {
+    fn chain(&self, bucket: &AtomicU32) -> impl Iterator<Item = (u32, &SiteEntry)> {
         let follow = |link: &AtomicU32| {
             let id = link.load(Acquire);
             // SAFETY: the id is from a chain.
@@ -108,20 +108,20 @@ impl Table {
         iter::successors(follow(bucket), move |(_, entry)| follow(&entry.next))
     }
 
-    fn all(&self) -> impl Iterator<Item = (u32, &Entry)> {
+    fn all(&self) -> impl Iterator<Item = (u32, &SiteEntry)> {
         self.buckets.iter().flat_map(|bucket| self.chain(bucket))
     }
 
     /// Two threads may each add the same site. Reports merge them.
-    fn find_or_add(&self, stack: Stack, category: Category) -> Option<(u32, &Entry)> {
+    fn find_or_add(&self, stack: CallStack, category: Category) -> Option<(u32, &SiteEntry)> {
         let bucket = &self.buckets[FxBuildHasher.hash_one(stack) as usize % BUCKETS];
-        let is_same = |entry: &Entry| entry.category == category && entry.stack == stack;
+        let is_same = |entry: &SiteEntry| entry.category == category && entry.stack == stack;
         self.chain(bucket).find(|(_, entry)| is_same(entry)).or_else(|| {
             let id = self.used.fetch_add(1, Relaxed) + 1;
             let entry =
-                Entry { stack, category, bytes: 0.into(), blocks: 0.into(), next: 0.into() };
+                SiteEntry { stack, category, bytes: 0.into(), blocks: 0.into(), next: 0.into() };
             // SAFETY: this thread has just claimed the slot, and no chain leads to it yet.
-            let entry: &Entry = unsafe { (*self.entries.get(id)?.get()).write(entry) };
+            let entry: &SiteEntry = unsafe { (*self.entries.get(id)?.get()).write(entry) };
             bucket.update(Release, Relaxed, |first| {
                 entry.next.store(first, Relaxed);
                 id as u32
@@ -137,7 +137,7 @@ extern "C" fn add(category: Category, size: usize) -> SiteId {
         return SiteId::NONE;
     }
     let Some((table, _unwinding)) = table().zip(scope::bookkeeping()) else { return SiteId::NONE };
-    table.find_or_add(Stack::capture(), category).map_or(SiteId::NONE, |(id, entry)| {
+    table.find_or_add(CallStack::capture(), category).map_or(SiteId::NONE, |(id, entry)| {
         entry.bytes.fetch_add(size, Relaxed);
         entry.blocks.fetch_add(1, Relaxed);
         SiteId(id)
@@ -155,7 +155,8 @@ extern "C" fn remove(site: SiteId, size: usize) {
 extern "C" fn print(site: SiteId) {
     let _scope = scope(Category::NativeMemoryTracking);
     let found = table().and_then(|table| table.all().find(|&(id, _)| id == site.0));
-    let frames = found.map_or_else(Vec::new, |(_, entry)| Symbols::default().frames(&entry.stack));
+    let frames =
+        found.map_or_else(Vec::new, |(_, entry)| Symbolizer::default().frames(&entry.stack));
     for (depth, frame) in frames.iter().enumerate() {
         let how = if depth == 0 { "allocated in" } else { "called from" };
         // If standard error is closed, there is nobody left to tell.

@@ -11,9 +11,9 @@ use unbar_ledger::Ledger;
 
 use super::allocator::ledger;
 use super::kernel::{self, Status};
-use super::regions::{self, Map};
-use super::symbols::Symbols;
-use super::{Category, Level, census, is_preloaded, level, malloc, scope, sites};
+use super::regions::{self, RegionMap};
+use super::symbols::Symbolizer;
+use super::{Category, Level, class_count, is_preloaded, level, malloc, scope, sites};
 
 /// The native memory of the whole process. Sizes are in bytes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -164,8 +164,8 @@ impl Snapshot {
             resident_anonymous,
             untracked_anonymous: resident_anonymous.saturating_sub(total.committed),
             threads,
-            classes: census::classes(),
-            array_classes: census::array_classes(),
+            classes: class_count::classes(),
+            array_classes: class_count::array_classes(),
         };
         let (level, preloaded) = (level(), is_preloaded());
         Some(Self { level, preloaded, total, process, categories, detail: None })
@@ -183,8 +183,8 @@ impl Snapshot {
         let summary = Some(self).filter(|summary| summary.level == Level::Detail)?;
         // Naming is slow, so all is measured before anything is named.
         let (ranges, sites) = (measure_ranges(), measure_sites());
-        let mut symbols = Symbols::default();
-        let mut name = |stack: &sites::Stack| symbols.frames(stack);
+        let mut symbols = Symbolizer::default();
+        let mut name = |stack: &sites::CallStack| symbols.frames(stack);
         let ranges = ranges.into_iter().map(|(range, stack)| MappedRange {
             stack: stack.as_deref().map_or_else(Vec::new, &mut name),
             ..range
@@ -244,7 +244,7 @@ fn accounts(ledger: &Ledger) -> BTreeMap<Category, Account> {
     all.filter(|(_, account)| *account != Account::default()).collect()
 }
 
-fn account(ledger: &Ledger, map: &mut Map, category: Category) -> Account {
+fn account(ledger: &Ledger, map: &mut RegionMap, category: Category) -> Account {
     let (group, account) = (map.group(category), ledger.account(category));
     let (mmap_reserved, mmap_committed) = (group.reserved as u64, group.committed as u64);
     let committed = account.committed() as u64;
@@ -262,8 +262,8 @@ fn account(ledger: &Ledger, map: &mut Map, category: Category) -> Account {
 }
 
 /// The live sites, each beside the stack that it has yet to be named from.
-fn measure_sites() -> Vec<(Site, &'static sites::Stack)> {
-    let read = |entry: &'static sites::Entry| {
+fn measure_sites() -> Vec<(Site, &'static sites::CallStack)> {
+    let read = |entry: &'static sites::SiteEntry| {
         let [malloc_bytes, malloc_count] =
             [&entry.bytes, &entry.blocks].map(|figure| figure.load(Relaxed) as u64);
         let site = Site { category: entry.category, stack: Vec::new(), malloc_bytes, malloc_count };
@@ -295,7 +295,7 @@ where
 }
 
 /// As [`measure_sites`], for the ranges.
-fn measure_ranges() -> Vec<(MappedRange, Option<Box<sites::Stack>>)> {
+fn measure_ranges() -> Vec<(MappedRange, Option<Box<sites::CallStack>>)> {
     let (mut map, mut measured) = (regions::map(), Vec::new());
     for category in Category::all() {
         let ranges = map.group(category).ranges.values();
@@ -305,7 +305,7 @@ fn measure_ranges() -> Vec<(MappedRange, Option<Box<sites::Stack>>)> {
     measured
 }
 
-fn measure_range(range: &regions::Range, category: Category) -> MappedRange {
+fn measure_range(range: &regions::Reservation, category: Category) -> MappedRange {
     let mut parts = Vec::<CommittedRange>::new();
     kernel::for_each_resident(range.span, |pages| {
         let (start, end) = (pages.start as u64, pages.end as u64);

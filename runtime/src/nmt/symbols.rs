@@ -5,7 +5,7 @@ use std::ffi::{CStr, c_void};
 use rustc_hash::FxHashMap;
 
 use super::Frame;
-use super::sites::Stack;
+use super::sites::CallStack;
 
 /// Sites that agree in so many frames are one site in a report.
 const FRAMES_SHOWN: usize = 4;
@@ -58,17 +58,17 @@ const MALLOC_FAMILY: [&str; 9] = [
 
 /// Remembers the frames at each address: more than one, where calls were inlined.
 #[derive(Default)]
-pub struct Symbols(FxHashMap<usize, Vec<Frame>>);
+pub struct Symbolizer(FxHashMap<usize, Vec<Frame>>);
 
-impl Symbols {
+impl Symbolizer {
     /// The innermost frames that say who wanted the memory.
-    pub fn frames(&mut self, stack: &Stack) -> Vec<Frame> {
+    pub fn frames(&mut self, stack: &CallStack) -> Vec<Frame> {
         let at = |address| self.0.entry(address).or_insert_with(|| resolve(address)).clone();
         stack.addresses().flat_map(at).take(FRAMES_SHOWN).collect()
     }
 }
 
-impl Drop for Symbols {
+impl Drop for Symbolizer {
     /// The parsed debug information can be larger than all that is being reported.
     fn drop(&mut self) {
         backtrace::clear_symbol_cache();

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::*;
 use crate::abi::weak;
-use crate::gc::{Goal, Trace, resolve};
+use crate::gc::{Goal, ResumableTrace, resolve};
 use crate::heap::Weak;
 
 pub const DATA: usize = weak::DATA as usize;
@@ -139,7 +139,7 @@ struct Counting {
     questions: Cell<usize>,
 }
 
-impl Trace for Counting {
+impl ResumableTrace for Counting {
     fn has_reached(&self, object: Object) -> bool {
         self.questions.set(self.questions.get() + 1);
         self.reached.contains(&object)

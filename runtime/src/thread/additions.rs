@@ -13,26 +13,26 @@ use super::registry::Stopped;
 use super::{Running, Vm};
 use crate::Exit;
 use crate::abi::{Adapter, AddedCode, Addition, CallSite};
-use crate::lease::{Calls, Ended, Lease, Tenancy};
+use crate::lease::{Calls, Ended, Lease, LeasedCode};
 use crate::nmt::{self, Category};
 
 /// The code that one heap has beside its image's.
 #[derive(Default)]
 pub struct Additions {
-    index: Mutex<Index>,
+    index: Mutex<CodeIndex>,
     ended: Arc<Ended>,
 }
 
 #[derive(Default)]
-struct Index {
-    by_start: BTreeMap<usize, (Arc<AddedCode>, Weak<Tenancy>)>,
+struct CodeIndex {
+    by_start: BTreeMap<usize, (Arc<AddedCode>, Weak<LeasedCode>)>,
     starts_by_adapter: BTreeMap<usize, usize>,
     /// These keep the code that is not transient.
     lasting: Vec<Lease>,
 }
 
-impl Index {
-    fn around(&self, return_address: usize) -> Option<&(Arc<AddedCode>, Weak<Tenancy>)> {
+impl CodeIndex {
+    fn around(&self, return_address: usize) -> Option<&(Arc<AddedCode>, Weak<LeasedCode>)> {
         let (_, found) = self.by_start.range(..return_address).next_back()?;
         (return_address <= found.0.addresses.end).then_some(found)
     }
@@ -53,14 +53,14 @@ impl Additions {
     fn lease_adapter(&self, number: usize) -> Lease {
         let index = self.index.lock();
         let start = index.starts_by_adapter.range(..=number).next_back();
-        let tenancy = start.and_then(|(_, start)| index.by_start[start].1.upgrade());
-        Lease(tenancy.expect("an adapter is used only while its code is leased"))
+        let leased = start.and_then(|(_, start)| index.by_start[start].1.upgrade());
+        Lease(leased.expect("an adapter is used only while its code is leased"))
     }
 
     fn insert(&self, code: AddedCode) -> Lease {
         let (code, index) = (Arc::new(code), &mut *self.index.lock());
         let ended = Arc::downgrade(&self.ended);
-        let lease = Lease(Arc::new(Tenancy { code: code.clone(), ended }));
+        let lease = Lease(Arc::new(LeasedCode { code: code.clone(), ended }));
         if !code.adapters.is_empty() {
             index.starts_by_adapter.insert(code.first_adapter, code.addresses.start);
         }
@@ -71,7 +71,7 @@ impl Additions {
 
     fn remove(&self, start: usize) -> Arc<AddedCode> {
         let index = &mut *self.index.lock();
-        let (code, _) = index.by_start.remove(&start).expect("a tenancy ends once");
+        let (code, _) = index.by_start.remove(&start).expect("code loses its last lease once");
         if !code.adapters.is_empty() {
             index.starts_by_adapter.remove(&code.first_adapter);
         }
@@ -80,12 +80,12 @@ impl Additions {
 }
 
 /// An adapter, which stays usable while this is held.
-pub enum Entrance<'a> {
+pub enum AdapterRef<'a> {
     OfImage(&'a Adapter),
     Added(Lease, usize),
 }
 
-impl Entrance<'_> {
+impl AdapterRef<'_> {
     pub fn lease(&self) -> Option<Lease> {
         match self {
             Self::OfImage(_) => None,
@@ -94,7 +94,7 @@ impl Entrance<'_> {
     }
 }
 
-impl Deref for Entrance<'_> {
+impl Deref for AdapterRef<'_> {
     type Target = Adapter;
 
     #[inline]
@@ -108,10 +108,10 @@ impl Deref for Entrance<'_> {
 
 impl Vm {
     #[inline]
-    pub fn adapter(&self, number: usize) -> Entrance<'_> {
+    pub fn adapter(&self, number: usize) -> AdapterRef<'_> {
         match self.image.adapters.get(number) {
-            Some(adapter) => Entrance::OfImage(adapter),
-            None => Entrance::Added(self.call_sites.additions.lease_adapter(number), number),
+            Some(adapter) => AdapterRef::OfImage(adapter),
+            None => AdapterRef::Added(self.call_sites.additions.lease_adapter(number), number),
         }
     }
 
@@ -139,7 +139,7 @@ impl Vm {
             for position in known..calls.return_addresses.len() {
                 let address = calls.return_addresses[position];
                 let found = index.around(address).filter(|_| calls.code_at(address).is_none());
-                calls.leases.extend(found.and_then(|(_, tenancy)| tenancy.upgrade()).map(Lease));
+                calls.leases.extend(found.and_then(|(_, leased)| leased.upgrade()).map(Lease));
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::frames::Frame;
+use super::frames::GeneratedFrame;
 use super::{Running, Symbols, Thread, Trace, stack};
 use crate::abi::{Leaf, TrapCode};
 use crate::exit::catch_panic;
@@ -58,7 +58,7 @@ pub enum Landing {
 }
 
 impl Landing {
-    fn at_handler(Frame { pointer, site }: Frame) -> Option<Self> {
+    fn at_handler(GeneratedFrame { pointer, site }: GeneratedFrame) -> Option<Self> {
         let stack_pointer = pointer - site.frame_size as usize;
         Some(Self::Handler { address: site.handler?, frame_pointer: pointer, stack_pointer })
     }

@@ -17,22 +17,22 @@ use crate::memory::Span;
 /// Besides the embedder's. Linux allows a process 65,530 mappings by default, and each takes six.
 const MAX_THREADS: usize = 10_000;
 
-const _: () = assert!((MAX_THREADS + 1) * size_of::<Place>() <= CONTEXTS_SIZE);
+const _: () = assert!((MAX_THREADS + 1) * size_of::<ContextCell>() <= CONTEXTS_SIZE);
 
 /// Aligned so that no two threads write to one pair of cache lines.
 #[repr(C, align(128))]
-struct Place {
+struct ContextCell {
     context: ThreadContext,
     /// Relaxed: it is set before the thread starts, and only that thread reads it.
     owner: AtomicPtr<Thread>,
 }
 
-struct FreePlaces {
+struct FreeCells {
     never_used: Span,
     returned: Vec<usize>,
 }
 
-pub struct Contexts(Arc<Mutex<FreePlaces>>);
+pub struct Contexts(Arc<Mutex<FreeCells>>);
 
 impl Contexts {
     /// # Safety
@@ -40,27 +40,32 @@ impl Contexts {
     /// The gap must be [`CONTEXTS_SIZE`] bytes of whole pages that nothing else uses, and stay
     /// mapped for as long as any context is read.
     pub unsafe fn new(gap: Span) -> Self {
-        let never_used = Span::sized(gap.start, (MAX_THREADS + 1) * size_of::<Place>());
-        Self(Arc::new(Mutex::new(FreePlaces { never_used, returned: Vec::new() })))
+        let never_used = Span::sized(gap.start, (MAX_THREADS + 1) * size_of::<ContextCell>());
+        Self(Arc::new(Mutex::new(FreeCells { never_used, returned: Vec::new() })))
     }
 
     pub fn place(&self, context: ThreadContext) -> io::Result<Context> {
         let mut free = self.0.lock();
-        let address =
-            free.returned.pop().or_else(|| Some(free.never_used.take(size_of::<Place>())?.start));
+        let address = free
+            .returned
+            .pop()
+            .or_else(|| Some(free.never_used.take(size_of::<ContextCell>())?.start));
         let address = address.ok_or_else(|| {
             io::Error::other(format!("a program may have at most {MAX_THREADS} threads at a time"))
         })?;
-        // SAFETY: the place is mapped, aligned and free.
-        unsafe { (address as *mut Place).write(Place { context, owner: AtomicPtr::default() }) };
+        // SAFETY: the cell is mapped, aligned and free.
+        unsafe {
+            (address as *mut ContextCell)
+                .write(ContextCell { context, owner: AtomicPtr::default() })
+        };
         Ok(Context { address, free: self.0.clone() })
     }
 }
 
-/// Owns one place in the gap.
+/// Owns one cell in the gap.
 pub struct Context {
     address: usize,
-    free: Arc<Mutex<FreePlaces>>,
+    free: Arc<Mutex<FreeCells>>,
 }
 
 impl Context {
@@ -70,13 +75,13 @@ impl Context {
     }
 
     #[inline(always)]
-    fn place(&self) -> &Place {
+    fn cell(&self) -> &ContextCell {
         // SAFETY: `Contexts::place` wrote one there, which is this context's until it is dropped.
-        unsafe { &*(self.address as *const Place) }
+        unsafe { &*(self.address as *const ContextCell) }
     }
 
     pub fn set_owner(&self, thread: &Arc<Thread>) {
-        self.place().owner.store(Arc::as_ptr(thread).cast_mut(), Relaxed);
+        self.cell().owner.store(Arc::as_ptr(thread).cast_mut(), Relaxed);
     }
 
     /// # Safety
@@ -84,8 +89,8 @@ impl Context {
     /// The pointer must be [`Context::as_ptr`] of a thread that outlives the result.
     #[inline(always)]
     pub unsafe fn owner<'t>(context: *const ThreadContext) -> &'t Thread {
-        // SAFETY: as the caller promises. A place starts with its context.
-        unsafe { &*(*context.cast::<Place>()).owner.load(Relaxed) }
+        // SAFETY: as the caller promises. A cell starts with its context.
+        unsafe { &*(*context.cast::<ContextCell>()).owner.load(Relaxed) }
     }
 }
 
@@ -94,7 +99,7 @@ impl Deref for Context {
 
     #[inline(always)]
     fn deref(&self) -> &ThreadContext {
-        &self.place().context
+        &self.cell().context
     }
 }
 

@@ -26,27 +26,27 @@ pub struct FiberStacks {
     size: usize,
     stride: usize,
     most: usize,
-    pool: Mutex<Pool>,
+    pool: Mutex<StackPool>,
 }
 
 #[derive(Default)]
-struct Pool {
+struct StackPool {
     chunks: Vec<Mapping>,
     never_used: Span,
-    warm: Vec<Place>,
-    released: Vec<Place>,
+    warm: Vec<StackExtent>,
+    released: Vec<StackExtent>,
     in_use: usize,
 }
 
 #[derive(Clone, Copy)]
-struct Place {
+struct StackExtent {
     chunk: usize,
     span: Span,
 }
 
 /// It goes back to the pool when it is dropped.
 pub struct FiberStack {
-    place: Place,
+    extent: StackExtent,
     stacks: Arc<FiberStacks>,
 }
 
@@ -64,12 +64,12 @@ impl FiberStacks {
             return None;
         }
         let used_before = pool.warm.pop().or_else(|| pool.released.pop());
-        let place = used_before.or_else(|| self.carve(pool).ok())?;
+        let extent = used_before.or_else(|| self.carve(pool).ok())?;
         pool.in_use += 1;
-        Some(FiberStack { place, stacks: self.clone() })
+        Some(FiberStack { extent, stacks: self.clone() })
     }
 
-    fn carve(&self, pool: &mut Pool) -> io::Result<Place> {
+    fn carve(&self, pool: &mut StackPool) -> io::Result<StackExtent> {
         if pool.never_used.len() < self.stride {
             let _scope = nmt::scope(Category::Thread);
             let count = pool.in_use.max(FIRST_CHUNK_STACKS).min(MAX_CHUNK_BYTES / self.stride);
@@ -80,7 +80,7 @@ impl FiberStacks {
             pool.chunks.push(chunk);
         }
         let span = pool.never_used.take(self.stride).expect("a chunk has room for one");
-        Ok(Place { chunk: pool.chunks.len() - 1, span })
+        Ok(StackExtent { chunk: pool.chunks.len() - 1, span })
     }
 
     pub fn spans(&self) -> Vec<Span> {
@@ -90,11 +90,11 @@ impl FiberStacks {
 
 impl FiberStack {
     pub fn span(&self) -> Span {
-        self.place.span
+        self.extent.span
     }
 
     pub fn limit(&self) -> usize {
-        self.place.span.end - self.stacks.size
+        self.extent.span.end - self.stacks.size
     }
 }
 
@@ -104,11 +104,11 @@ impl Drop for FiberStack {
         let pool = &mut *self.stacks.pool.lock();
         pool.in_use -= 1;
         if pool.warm.len() < MAX_WARM {
-            pool.warm.push(self.place);
+            pool.warm.push(self.extent);
         } else {
             // SAFETY: these are whole pages of that chunk, and their fiber will never run again.
-            unsafe { pool.chunks[self.place.chunk].release(self.place.span) };
-            pool.released.push(self.place);
+            unsafe { pool.chunks[self.extent.chunk].release(self.extent.span) };
+            pool.released.push(self.extent);
         }
     }
 }

@@ -14,11 +14,11 @@ use parking_lot::Mutex;
 use super::fiber_stacks::{FiberStack, FiberStacks};
 use super::frames::{Activation, fiber_link};
 use super::{Running, Thread, Vm, switch};
-use crate::abi::fiber::{FINISHED, FROZEN, HELD, RUNNING, SWITCH, Switch, UNSTARTED};
+use crate::abi::fiber::{FINISHED, FROZEN, RUNNING, SLOTS, SWITCH, Switch, UNSTARTED};
 use crate::abi::{BuiltIn, Image, ThreadContext, TrapCode};
 use crate::config::Settings;
 use crate::gc::{self, Caller, Holder, Request};
-use crate::heap::{Held, Object, Slot};
+use crate::heap::{FiberSlots, Object, Slot};
 use crate::memory::{KIB, Span, WORD};
 use crate::nmt::{self, Category};
 use crate::{Exit, Lease};
@@ -32,21 +32,21 @@ const ALWAYS_ALLOWED: usize = 1 << 17;
 #[repr(C)]
 struct Fiber {
     switch: Switch,
-    held: Held,
+    slots: FiberSlots,
     /// The key of the thread that started it.
     owner: AtomicUsize,
     span: Span,
     /// Where its function leaves an `any`, if it gives one.
     result: Option<usize>,
-    frames: Mutex<Frames>,
+    frames: Mutex<FiberFrames>,
 }
 
 #[derive(Default)]
-struct Frames {
+struct FiberFrames {
     /// Until the fiber has finished.
     _stack: Option<FiberStack>,
     _code: Option<Lease>,
-    /// Where each of the held references came from.
+    /// Where each of the copied references came from.
     homes: Vec<Slot>,
     /// The slots that the promise Kept is about.
     kept: Vec<Slot>,
@@ -94,7 +94,8 @@ impl Fibers {
             let (status, frames) = (fiber.switch.status.load(Relaxed), &mut *fiber.frames.lock());
             frames.homes.clear();
             if !matches!(status, RUNNING | FINISHED) {
-                let mut stack = Suspended(vm.call_sites.walk(fiber.switch.frame.load(Relaxed)));
+                let mut stack =
+                    SuspendedRoots(vm.call_sites.walk(fiber.switch.frame.load(Relaxed)));
                 let found = |slot| frames.homes.push(slot);
                 frames.kept = gc::for_each_root(&vm.heap, &mut stack, found).kept;
                 fiber.switch.status.store(FROZEN, Relaxed);
@@ -103,15 +104,15 @@ impl Fibers {
                 }
             }
             // SAFETY: this is the start of a pause.
-            unsafe { fiber.held.replace(&frames.homes) };
+            unsafe { fiber.slots.replace(&frames.homes) };
             status == RUNNING
         });
     }
 }
 
-struct Suspended<'a>(Activation<'a>);
+struct SuspendedRoots<'a>(Activation<'a>);
 
-impl gc::Roots for Suspended<'_> {
+impl gc::Roots for SuspendedRoots<'_> {
     fn for_each_direct(&mut self, mut visit: impl FnMut(Slot, Holder)) -> usize {
         let slots = self.0.by_ref().flat_map(|frame| frame.slots());
         slots.for_each(|(slot, keep_remembered)| {
@@ -168,7 +169,7 @@ impl Thread {
         let switch = &fiber.switch;
         let saved = [&switch.stack_limit, &switch.deep_mark, &switch.fiber, &switch.thread_stack];
         self.swap_stack_words(saved.map(|word| word.load(Relaxed)));
-        *fiber.frames.lock() = Frames::default();
+        *fiber.frames.lock() = FiberFrames::default();
         switch.status.store(FINISHED, Relaxed);
         switch.frame.load(Relaxed)
     }
@@ -217,14 +218,14 @@ impl Running<'_> {
                 deep_mark: (span.end - vm.fibers.depth).into(),
                 ..Switch::default()
             },
-            held: Held::default(),
+            slots: FiberSlots::default(),
             owner: 0.into(),
             span,
             result: adapter.returns_reference.then_some(words),
-            frames: Mutex::new(Frames {
+            frames: Mutex::new(FiberFrames {
                 _stack: Some(stack),
                 _code: adapter.lease(),
-                ..Frames::default()
+                ..FiberFrames::default()
             }),
         });
         fiber.switch.fiber.store(Arc::as_ptr(&fiber) as usize, Relaxed);
@@ -236,11 +237,11 @@ impl Running<'_> {
                 (words as *mut u64).add(index).write(self.bits_of(arg));
                 homes.extend(adapter.references[index].then(|| Slot::at(words + index * WORD)));
             }
-            fiber.held.replace(homes);
+            fiber.slots.replace(homes);
             let frame = switch::first_frame(words, adapter.address, fiber_link(&fiber.switch));
             fiber.switch.frame.store(frame, Relaxed);
             object.slot(SWITCH as usize).store_bits(Arc::as_ptr(&fiber) as u64);
-            object.slot(HELD as usize).store_bits(&raw const fiber.held as u64);
+            object.slot(SLOTS as usize).store_bits(&raw const fiber.slots as u64);
         }
         vm.collector.add_host_data(object, fiber.clone(), COUNTED_BYTES);
         // A thread that gets the object through a race must see its state.
@@ -274,7 +275,7 @@ impl Running<'_> {
         }
         let (frames, old) = (fiber.frames.lock(), self.vm.heap.old());
         // SAFETY: the fiber has not run since they were copied.
-        unsafe { fiber.held.restore(&frames.homes) };
+        unsafe { fiber.slots.restore(&frames.homes) };
         frames
             .kept
             .iter()

@@ -61,12 +61,12 @@ impl SiteCache {
 
 /// A generated frame that is waiting for a call to return.
 #[derive(Clone, Copy)]
-pub struct Frame<'a> {
+pub struct GeneratedFrame<'a> {
     pub pointer: usize,
     pub site: &'a CallSite,
 }
 
-impl Frame<'_> {
+impl GeneratedFrame<'_> {
     /// Each slot, and whether it is one of `LiveSlots::keep_remembered`.
     pub fn slots(self) -> impl Iterator<Item = (Slot, bool)> {
         let CallSite { slots, slot_offsets, .. } = self.site;
@@ -103,10 +103,10 @@ pub struct Activation<'a> {
 }
 
 impl<'a> Iterator for Activation<'a> {
-    type Item = Frame<'a>;
+    type Item = GeneratedFrame<'a>;
 
     #[inline]
-    fn next(&mut self) -> Option<Frame<'a>> {
+    fn next(&mut self) -> Option<GeneratedFrame<'a>> {
         // SAFETY: each generated frame starts with a record, and the thread is in the runtime.
         let record = unsafe { (self.callee as *const FrameRecord).as_ref() }?;
         let repeated = self.last.filter(|site| site.return_address == record.return_address);
@@ -116,14 +116,14 @@ impl<'a> Iterator for Activation<'a> {
             return self.pass_adapter(unsafe { (*(record.caller as *const FrameRecord)).caller });
         };
         self.callee = record.caller;
-        Some(Frame { pointer: record.caller, site })
+        Some(GeneratedFrame { pointer: record.caller, site })
     }
 }
 
 impl<'a> Activation<'a> {
     /// Only an adapter has no call sites. `enter` gives it 0 for its caller, and a fiber its link.
     #[inline(never)]
-    fn pass_adapter(&mut self, caller: usize) -> Option<Frame<'a>> {
+    fn pass_adapter(&mut self, caller: usize) -> Option<GeneratedFrame<'a>> {
         assert!(caller == 0 || caller & FIBER_LINK != 0, "a generated frame has no stack map");
         // SAFETY: a fiber's state outlives its frames.
         let fiber = unsafe { ((caller & !FIBER_LINK) as *const Switch).as_ref() };
@@ -136,12 +136,12 @@ impl<'a> Activation<'a> {
 /// These are for the thread itself while it is in the runtime, or for a pause.
 impl Thread {
     /// The frames of the innermost call from the host, innermost first.
-    pub fn frames(&self) -> impl Iterator<Item = Frame<'_>> {
+    pub fn frames(&self) -> impl Iterator<Item = GeneratedFrame<'_>> {
         self.activation(self.exit_frame())
     }
 
     /// The frames of all calls from the host, innermost first.
-    pub fn all_frames<'a>(&'a self, local: &'a Local) -> impl Iterator<Item = Frame<'a>> {
+    pub fn all_frames<'a>(&'a self, local: &'a Local) -> impl Iterator<Item = GeneratedFrame<'a>> {
         let outer = local.outer_frames.iter().rev();
         self.frames().chain(outer.flat_map(|&exit_frame| self.activation(exit_frame)))
     }

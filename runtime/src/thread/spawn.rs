@@ -24,12 +24,12 @@ const OS_STACK: usize = 256 * KIB;
 /// The OS threads that generated code has started.
 #[derive(Default)]
 pub struct Spawned {
-    state: Mutex<State>,
+    state: Mutex<SpawnedThreads>,
     all_ended: Condvar,
 }
 
 #[derive(Default)]
-struct State {
+struct SpawnedThreads {
     alive: FxHashMap<u64, Alive>,
     /// Each thread that ends joins the one before it, so only this one remains to be joined.
     last_ended: Option<JoinHandle<()>>,

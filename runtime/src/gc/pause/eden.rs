@@ -53,7 +53,7 @@ impl PauseState {
             eden.reset(area, 0, lanes);
         }
         let promoted = done.copied_to_tenured();
-        old.expect(area, 2 * area.map_or(promoted, Span::len));
+        old.plan_prefault(area, 2 * area.map_or(promoted, Span::len));
     }
 
     /// Gives the number of lanes.

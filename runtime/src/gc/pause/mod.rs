@@ -22,7 +22,7 @@ use crate::exit::catch_panic;
 use crate::heap::{Heap, Young};
 use crate::memory::KIB;
 use crate::stats::{GcStats, PauseHistogram};
-use record::Report;
+use record::PauseReport;
 
 /// How many bytes the last pause of marking may scan. If there is more, the marker carries on.
 const LAST_PAUSE_BUDGET: usize = 256 * KIB;
@@ -92,7 +92,7 @@ impl PauseState {
         events: &EventLog,
         old: &mut Old,
         request: Request,
-    ) -> Result<Report, Exit> {
+    ) -> Result<PauseReport, Exit> {
         if old.was_interrupted() {
             return Err(Exit::fault("the marker panicked"));
         }
@@ -151,7 +151,7 @@ impl PauseState {
         self.keep_remembered(&scavenged);
         self.prepare_threads(world, events, old, eden_used);
         self.verify(world, old, kind.phase_after())?;
-        Ok(Report {
+        Ok(PauseReport {
             kind,
             eden_used,
             pretenured,

@@ -12,7 +12,7 @@ use crate::stats::HeapStats;
 const SAMPLE_INTERVAL: Duration = Duration::from_millis(10);
 
 /// What a pause did. Sizes are in bytes.
-pub struct Report {
+pub struct PauseReport {
     pub kind: Collection,
     pub eden_used: usize,
     pub pretenured: usize,
@@ -28,7 +28,7 @@ impl PauseState {
         &mut self,
         events: &EventLog,
         old: &Old,
-        report: &Report,
+        report: &PauseReport,
         cause: Cause,
         pause: Duration,
     ) {

@@ -12,13 +12,13 @@ use crate::thread::Vm;
 const INTERVAL: Duration = Duration::from_millis(100);
 
 /// Samples at its start, at each interval, and when it is dropped.
-pub struct Sampler {
+pub struct MemorySampler {
     vm: Arc<Vm>,
     /// Dropping the sender ends the thread.
     thread: Option<(mpsc::Sender<()>, JoinHandle<()>)>,
 }
 
-impl Sampler {
+impl MemorySampler {
     pub fn start(vm: &Arc<Vm>) -> io::Result<Self> {
         check_room_for_thread()?;
         sample(vm);
@@ -34,7 +34,7 @@ impl Sampler {
     }
 }
 
-impl Drop for Sampler {
+impl Drop for MemorySampler {
     fn drop(&mut self) {
         if let Some((stop, thread)) = self.thread.take() {
             drop(stop);

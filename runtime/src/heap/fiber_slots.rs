@@ -7,22 +7,22 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Object, Slot};
-use crate::abi::fiber::HELD;
+use crate::abi::fiber::SLOTS;
 use crate::memory::{Span, WORD};
 
 #[derive(Default)]
-pub struct Held(UnsafeCell<Box<[AtomicUsize]>>);
+pub struct FiberSlots(UnsafeCell<Box<[AtomicUsize]>>);
 
 // SAFETY: see `replace`. The words themselves are atomic.
-unsafe impl Sync for Held {}
+unsafe impl Sync for FiberSlots {}
 
-impl Held {
+impl FiberSlots {
     /// # Safety
     ///
     /// The object must be a `Fiber`, and must not have been found dead.
     pub unsafe fn of<'a>(fiber: Object) -> &'a Self {
         // SAFETY: as the caller promises. The word is set before any pause can see the object.
-        unsafe { &*(fiber.slot(HELD as usize).load_bits() as *const Self) }
+        unsafe { &*(fiber.slot(SLOTS as usize).load_bits() as *const Self) }
     }
 
     pub fn words(&self) -> Span {
@@ -46,7 +46,7 @@ impl Held {
     ///
     /// # Safety
     ///
-    /// The slots must be those that [`Held::replace`] was last given.
+    /// The slots must be those that [`FiberSlots::replace`] was last given.
     pub unsafe fn restore(&self, homes: &[Slot]) {
         // SAFETY: see `replace`.
         for (copy, home) in unsafe { &*self.0.get() }.iter().zip(homes) {
