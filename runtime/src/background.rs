@@ -17,7 +17,7 @@ pub trait Work: Send + 'static {
     /// Does a little, so that the lock is never held for long.
     fn step(&mut self);
 
-    /// Something for the background thread to do first, without the lock.
+    /// Gives a task that the background thread does before its next step, without the lock.
     fn errand(&mut self) -> Option<impl FnOnce() + use<Self>> {
         None::<fn()>
     }

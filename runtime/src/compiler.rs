@@ -13,12 +13,12 @@ pub trait Compiler: Send + Sync {
     fn first_call(&self, function: usize) -> Result<usize, Exit>;
 
     /// Hears that a block of baseline code, the entry or a loop's header, has run many more times,
-    /// or was entered when much of the stack was in use: `is_deep`. For a loop it may give the address of better
-    /// code, which goes on from there.
+    /// or was entered when much of the stack was in use: `is_deep`. For a loop it may give the
+    /// address of better code, which goes on from there.
     fn grew_hot(&self, function: usize, block: usize, is_deep: bool)
     -> Result<Option<usize>, Exit>;
 
-    /// What it has compiled, but for the first `skipped`.
+    /// Lists its compilations, apart from the first `skipped`.
     fn compilations(&self, skipped: usize) -> Vec<Compilation>;
 }
 

@@ -27,9 +27,9 @@ pub struct Config {
     pub heap: Option<u64>,
     /// The limit for eden and the survivor spaces: by default a third of `heap`, at most 96 MiB.
     pub young: Option<u64>,
-    /// Each thread's stack.
+    /// The size of each thread's stack.
     pub stack: u64,
-    /// Each fiber's.
+    /// The size of each fiber's stack.
     pub fiber_stack: u64,
     /// The size that each thread's TLAB starts with.
     pub tlab_size: Option<u64>,

@@ -58,7 +58,7 @@ pub enum Event {
         heap: HeapStats,
         inside_bytes: u64,
         outside_bytes: u64,
-        /// Added when the line is written, which keeps measuring out of pauses.
+        /// It is added when the line is written, which keeps measuring out of pauses.
         #[serde(flatten)]
         native: Option<Native>,
     },
@@ -108,7 +108,7 @@ pub enum Collection {
 pub struct Native {
     resident: u64,
     untracked: u64,
-    /// The committed bytes of each.
+    /// The committed bytes of each category.
     categories: BTreeMap<Category, u64>,
     #[serde(skip)]
     expires: Instant,
@@ -142,8 +142,8 @@ pub struct EventLog {
     allocated: Arc<Allocated>,
     recorded: Mutex<Vec<Line>>,
     last_native: Mutex<Option<Native>>,
-    /// Held while writing, which keeps the lines in order. It holds the first failure: a broken
-    /// log does not stop the program.
+    /// A writer holds this lock, which keeps the lines in order. It holds the first failure: a
+    /// broken log does not stop the program.
     writing: Mutex<Option<io::Error>>,
 }
 

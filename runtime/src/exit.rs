@@ -41,7 +41,7 @@ pub enum Exit {
     Halted,
 }
 
-/// Of the exits that one call could report, it gives the first of the gravest.
+/// Ranks exits. If one call could report several, it reports the first of those that rank highest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Gravity {
     Halt,
@@ -69,7 +69,7 @@ impl Exit {
         }
     }
 
-    /// What a call gives, if that was its own result and then its threads ended so.
+    /// Chooses between a call's own result and the way in which its threads then ended.
     pub(crate) fn gravest<T>(
         own: Result<T, Box<Self>>,
         threads: Result<(), Self>,

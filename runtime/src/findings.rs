@@ -26,7 +26,7 @@ pub enum Anchor {
 pub enum Link {
     /// The field at this offset.
     Field(u32),
-    /// The index stops at its greatest value.
+    /// The element at this index. An index that does not fit is given as `u32::MAX`.
     Element(u32),
     /// A variable of a suspended fiber.
     Variable,
@@ -64,7 +64,7 @@ pub type Census = Vec<Population>;
 pub struct Graph {
     pub anchors: Vec<(Anchor, u32)>,
     pub objects: Vec<GraphObject>,
-    /// Those of each object in turn.
+    /// The references of each object in turn, each with the index of its referent.
     pub links: Vec<(Link, u32)>,
 }
 
@@ -72,7 +72,7 @@ pub struct Graph {
 pub struct GraphObject {
     pub class: ClassId,
     pub link_count: u32,
-    /// 0 unless it was allocated in the heap.
+    /// It is 0 unless the object was allocated in the heap.
     pub bytes: u64,
 }
 
@@ -80,7 +80,7 @@ pub struct GraphObject {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Depth {
     Census,
-    /// The census too.
+    /// The graph is recorded as well as the census.
     Graph,
 }
 
@@ -104,10 +104,10 @@ pub struct ThreadState {
 pub enum Activity {
     /// It has no frames.
     Idle,
-    /// In generated code or in the host's.
+    /// It is in generated code or in the host's.
     Running,
     Locking(LockName),
-    /// For a notification, or for its time to be up.
+    /// It waits for a notification, or for its time to be up.
     Waiting(LockName),
     Joining(u64),
 }
@@ -127,6 +127,6 @@ pub struct Sampled {
     /// `None` for a folded group.
     pub class: Option<ClassId>,
     pub bytes: u64,
-    /// Of `bytes`, at most.
+    /// An upper bound on the variance of `bytes`.
     pub variance: f64,
 }

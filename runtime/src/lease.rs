@@ -52,9 +52,11 @@ impl fmt::Debug for Lease {
 /// The calls of a backtrace.
 #[derive(Clone, Debug, Default)]
 pub struct Calls {
-    /// Innermost first, and at most [`Exit::MAX_BACKTRACE`](crate::Exit::MAX_BACKTRACE).
+    /// The innermost comes first, and there are at most
+    /// [`Exit::MAX_BACKTRACE`](crate::Exit::MAX_BACKTRACE).
     pub return_addresses: Vec<usize>,
-    /// On the added code that any of them is in, so that each address keeps its meaning.
+    /// These lease the added code that any of the calls is in, so that each address keeps its
+    /// meaning.
     pub leases: Vec<Lease>,
 }
 

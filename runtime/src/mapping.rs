@@ -17,7 +17,7 @@ pub const MAX_HUGE_PAGE: usize = 2 * MIB;
 
 /// Zeroed address space, whose pages are committed when they are first written.
 pub struct Mapping {
-    /// First, so that it is dropped while the pages are still there.
+    /// This field comes first, so that it is dropped while the pages are still there.
     region: Region,
     map: MmapRaw,
 }
@@ -49,7 +49,7 @@ impl Mapping {
         self.advise_huge_pages(rest, true);
     }
 
-    /// For memory of which little is touched.
+    /// It suits memory of which little is touched.
     pub fn avoid_huge_pages(&self) {
         self.advise_huge_pages(self.span(), false);
     }

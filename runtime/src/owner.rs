@@ -21,7 +21,7 @@ impl Owner {
         Self(NEXT.fetch_add(1, Relaxed))
     }
 
-    /// For the start of a thread that the runtime will join.
+    /// A thread that the runtime will join calls this as it starts.
     pub fn adopt_this_thread(self) {
         CURRENT.set(Some(self));
     }

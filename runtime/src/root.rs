@@ -17,7 +17,8 @@ const MIN_SPARE: usize = 32;
 
 /// A value that passes between the host and generated code.
 ///
-/// Each kind is one word, so that it travels in two registers. For that, calls box their errors too.
+/// Each variant holds one word, so that the value travels in two registers. Calls box their errors
+/// for the same reason.
 #[derive(Clone, Debug)]
 pub enum Word {
     /// A number or a bool, in the low bits.
@@ -59,7 +60,7 @@ pub struct Root(Arc<RootCell>);
 
 struct RootCell {
     address: AtomicUsize,
-    /// Relaxed: it changes only while no root has the cell.
+    /// Relaxed access is enough, since it changes only while no root has the cell.
     class: AtomicU32,
     owner: Owner,
 }

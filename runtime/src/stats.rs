@@ -13,16 +13,16 @@ use crate::nmt::{self, Category};
 /// What a runtime has done so far. Sizes are in bytes.
 #[derive(Clone, Debug)]
 pub struct Stats {
-    /// Since the runtime was made.
+    /// The time since the runtime was made.
     pub elapsed: Duration,
     pub gc: GcStats,
     pub pauses: Pauses,
     pub heap: HeapStats,
-    /// By id: the living threads, and those that ended last. The embedder's thread is 0.
+    /// The living threads and those that ended last, in order of id. The embedder's thread is 0.
     pub threads: Vec<ThreadStats>,
-    /// All the others.
+    /// The sums for all other threads.
     pub folded: FoldedThreads,
-    /// Most bytes first.
+    /// The site with the most bytes comes first.
     pub outside_sites: Vec<OutsideSite>,
 }
 
@@ -57,9 +57,9 @@ pub struct Pauses {
 /// The spaces at one moment.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct HeapStats {
-    /// For all spaces together.
+    /// The limit for all spaces together.
     pub limit: u64,
-    /// For eden and the survivor spaces. No TLAB size may exceed it.
+    /// The limit for eden and the survivor spaces. No TLAB size may exceed it.
     pub young_limit: u64,
     pub eden_size: u64,
     /// What threads have claimed of it since the last collection.
@@ -153,7 +153,7 @@ pub enum OutsideReason {
 pub struct Callers([usize; Self::MOST]);
 
 impl Callers {
-    /// Enough to get out of most library code.
+    /// So many calls get out of most library code.
     const MOST: usize = 12;
 
     #[inline]

@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// Relaxed throughout: the figures publish nothing. Each account has its own cache line.
+/// All access is relaxed, since the figures publish nothing. Each account has its own cache line.
 #[repr(C, align(64))]
 pub struct Account {
     committed: AtomicUsize,

@@ -64,7 +64,8 @@ impl Ledger {
         &self.accounts[category as usize]
     }
 
-    /// Gives each later block a site. Release, so that whoever finds the hooks finds their table.
+    /// Gives each later block a site. The store releases, so that whoever finds the hooks finds
+    /// their table.
     pub fn record_sites(&self, hooks: &'static SiteHooks) {
         self.sites.store(ptr::from_ref(hooks).cast_mut(), Release);
     }
@@ -137,7 +138,7 @@ impl Ledger {
         }
     }
 
-    /// For a checked block of the usual alignment, which is all that `realloc` keeps.
+    /// Resizes a checked block of the usual alignment, which is the only one that `realloc` keeps.
     #[inline(always)]
     unsafe fn reallocate(&self, contents: *mut u8, old: Block, size: usize) -> *mut u8 {
         if size >= block::LIMIT {

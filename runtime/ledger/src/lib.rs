@@ -2,7 +2,7 @@
 //!
 //! A process has one [`Ledger`]: the preload library's if that is loaded, and otherwise the
 //! executable's. Both link this crate, so its shared types are `repr(C)`. It runs inside `malloc`,
-//! so nothing here allocates, locks or uses thread-local storage.
+//! so it neither allocates, locks nor uses thread-local storage, except to report damage.
 
 mod account;
 mod block;
@@ -19,5 +19,5 @@ pub use ledger::{Ledger, Malloc, SiteHooks};
 /// What the preload library exports its ledger as. The number rises when a shared type changes.
 pub const LEDGER_SYMBOL: &std::ffi::CStr = c"UNBAR_LEDGER_2";
 
-/// The alignment of every block, as of the C library's own.
+/// Every block has at least this alignment, as the C library's own do.
 pub const MIN_ALIGN: usize = 16;

@@ -129,7 +129,7 @@ unsafe extern "C" fn free(block: *mut c_void) {
     }
 }
 
-/// Exactly what was asked for, since the canary comes next.
+/// Gives exactly the size that was asked for, since the canary comes next.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn malloc_usable_size(block: *mut c_void) -> usize {
     // SAFETY: as for `realloc`.

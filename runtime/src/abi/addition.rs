@@ -46,7 +46,7 @@ pub enum RowWord {
 pub struct RowChanges {
     /// How many rows there are afterwards.
     pub count: usize,
-    /// Each with its row. Within a row, the classes rise.
+    /// Each word comes with its row and its class. Within a row, the classes rise.
     pub words: Vec<(u32, ClassId, RowWord)>,
 }
 
@@ -66,7 +66,7 @@ pub struct Addition {
 /// Executable code, with what a thread needs in order to enter and leave it.
 pub struct AddedCode {
     pub addresses: Range<usize>,
-    /// In rising order.
+    /// They are in rising order of address.
     pub call_sites: Vec<CallSite>,
     /// The number of the first of `adapters`. It is above all that the heap has had.
     pub first_adapter: usize,

@@ -19,7 +19,8 @@ pub enum BuiltIn {
     Backtrace,
     /// A `Backtrace` that also says why its call trapped.
     Trap,
-    /// Its second word is as a `HostData`'s. See [`fiber`](super::fiber) for the others.
+    /// Its second word is a place in the table that `HostData` uses. See [`fiber`](super::fiber)
+    /// for its other words.
     Fiber,
 }
 

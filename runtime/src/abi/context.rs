@@ -2,7 +2,8 @@
 
 use std::sync::atomic::AtomicUsize;
 
-/// So few stores fit in a processor's store buffer, and wait for memory while the program goes on.
+/// Generated code zeroes this many bytes of its TLAB at a time. So few stores fit in a processor's
+/// store buffer, where they wait for memory while the program goes on.
 pub const ZEROING_STEP: usize = 512;
 
 /// What the pinned register (`r15`, `x21`) points to while generated code runs.
@@ -71,7 +72,7 @@ pub struct Leaf {
     /// An `extern "C" fn(*const ThreadContext, data: usize, arguments...) -> result`. A float is an
     /// `f32` or an `f64`. An integer or a `bool` is an `i64`, which has its sign extended.
     pub code: usize,
-    /// The same, for a program with fibers. It starts with [`off_fiber`](crate::off_fiber).
+    /// A program with fibers calls this version. It starts with [`off_fiber`](crate::off_fiber).
     pub code_for_fibers: usize,
     pub data: usize,
 }

@@ -8,14 +8,14 @@ use std::sync::atomic::AtomicUsize;
 
 /// The offset, in a `Fiber`, of the address of its [`Switch`]. That never changes.
 pub const SWITCH: u32 = 16;
-/// That of the address of its references, for the collectors.
+/// The offset, in a `Fiber`, of the address of the slots that the collectors scan for it.
 pub(crate) const SLOTS: u32 = 24;
 
 /// The values of [`Switch::status`].
 pub(crate) const RUNNING: usize = 0;
 pub const FINISHED: usize = 1;
 pub(crate) const UNSTARTED: usize = 2;
-/// Suspended, and a pause has come since.
+/// The fiber is suspended, and a pause has come since.
 pub(crate) const FROZEN: usize = 3;
 /// Each thread has a key from here on, which is the status of the other fibers that it has suspended.
 pub(crate) const FIRST_KEY: usize = 4;
@@ -28,7 +28,7 @@ pub struct Switch {
     pub status: AtomicUsize,
     /// The frame pointer of the side that waits: the fiber's own, or its resumer's while it runs.
     pub(crate) frame: AtomicUsize,
-    /// That side's values of the thread context's fields of these names.
+    /// These three hold the waiting side's values of the thread context's fields of the same names.
     pub(crate) stack_limit: AtomicUsize,
     pub(crate) deep_mark: AtomicUsize,
     pub(crate) fiber: AtomicUsize,

@@ -18,7 +18,7 @@ pub struct SiteId(pub u32);
 /// A class of instances or of arrays.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ClassInfo {
-    /// For messages.
+    /// Only messages use it.
     pub name: String,
     pub shape: Shape,
 }
@@ -27,7 +27,7 @@ pub struct ClassInfo {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Shape {
     Instance {
-        /// In bytes, with the header: a whole number of words.
+        /// The size in bytes includes the header, and is a whole number of words.
         size: u32,
         /// The offset of each reference field, in rising order.
         references: Box<[u32]>,
@@ -47,7 +47,7 @@ pub enum Shape {
 #[derive(Clone, Debug, Default)]
 pub struct LiveSlots {
     pub live: FixedBitSet,
-    /// Those whose object a later store relies on being young or remembered.
+    /// A later store relies on the objects in these slots being young or remembered.
     pub keep_remembered: FixedBitSet,
 }
 
@@ -109,7 +109,7 @@ impl Immortals {
         offsets
     }
 
-    /// With its header.
+    /// The bytes that a string takes, with its header.
     pub fn string_size(string: &[u8]) -> u64 {
         (u64::from(header::ELEMENTS_OFFSET) + string.len() as u64).next_multiple_of(WORD.into())
     }
@@ -135,10 +135,11 @@ pub struct Image {
     pub counters: usize,
     /// Whether any call site can catch traps.
     pub catches_traps: bool,
-    /// Whether the code polls, and has stack maps wherever [`Entry::needs_stack_maps`](super::Entry::needs_stack_maps)
-    /// asks for them in a program that spawns.
+    /// Whether the code polls, and has stack maps wherever
+    /// [`Entry::needs_stack_maps`](super::Entry::needs_stack_maps) asks for them in a program that
+    /// spawns.
     pub is_threaded: bool,
-    /// False if its stores remember nothing.
+    /// Whether its stores have barriers. If not, each pause has to trace the heap.
     pub has_barriers: bool,
     /// What each heap's rows start as. `None` unless it takes [additions](super::Addition).
     pub rows: Option<RowChanges>,

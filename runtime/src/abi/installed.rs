@@ -76,7 +76,7 @@ impl CallSites {
             self.0.lock().push(sites.into());
         }
         for (word, address) in words {
-            // Release: the writing of the code itself must not come later than this.
+            // The store releases, so that the code is written before any thread can enter it.
             tables.0[word].store(address, Release);
         }
     }

@@ -11,7 +11,8 @@
 //! # Pauses
 //!
 //! Only a mutator starts a pause, and only inside an [`Entry`] that [`Entry::can_collect`]. The
-//! marker never does. A program with one thread therefore needs no polls.
+//! marker never does. A program with one thread therefore needs no polls. An inspector may also
+//! stop the threads and read their frames, but it moves nothing.
 //!
 //! # The barrier
 //!

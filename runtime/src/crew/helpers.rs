@@ -54,7 +54,7 @@ impl Helpers {
         assert!(!has_panicked, "a collecting thread panicked");
     }
 
-    /// If the system refuses a thread, none comes.
+    /// Has one more thread run the job, unless the system refuses to start it.
     pub fn call(&self) {
         let mut state = self.0.state.lock();
         state.calls += 1;

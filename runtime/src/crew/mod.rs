@@ -1,4 +1,4 @@
-//! Runs one job of a collector on several threads, if it turns out to be large.
+//! A *crew* runs one job of a collector on several threads, if that turns out to be large.
 //!
 //! The calling thread starts alone, so a small job pays for no thread, lock or atomic instruction.
 //! Each [`Worker`] keeps its work to itself and does it in slices. Between slices it gives part of
@@ -36,11 +36,12 @@ pub trait Worker: Send {
     fn adopt(&mut self, batch: Self::Batch);
 }
 
-/// Its clones share their threads, and so must take turns.
+/// The threads that may share a job. Clones of a crew have the same threads, and so must take
+/// turns.
 #[derive(Clone)]
 pub struct Crew {
-    /// With the calling thread, or else one for each core. Counting those takes system calls, so it
-    /// is left until a job is large.
+    /// This counts the calling thread. `None` means one for each core. Counting cores takes system
+    /// calls, so it is left until a job is large.
     threads: Option<usize>,
     /// How many objects the calling thread does before it calls another.
     patience: usize,
@@ -64,7 +65,7 @@ impl Crew {
         self.threads.unwrap_or_else(|| MOST_BY_DEFAULT.min(*CORES))
     }
 
-    /// At most so many of its threads, for a job that is known to be large.
+    /// Gives a crew of at most so many of these threads, which shares its job at once.
     pub fn eager(&self, most: usize) -> Self {
         Self { threads: Some(self.threads().min(most)), patience: self.slice, ..self.clone() }
     }

@@ -30,13 +30,13 @@ impl<B> Pool<B> {
         Self { state, changed: Condvar::default(), is_hungry, threads, slice }
     }
 
-    /// For the thread that has all the work at first. It returns when all is done.
+    /// The thread that has all the work at first calls this. It returns when all is done.
     pub fn lead(&self, worker: &mut impl Worker<Batch = B>, start_helper: impl Fn()) {
         self.work_off(worker, Access::Alone, &start_helper);
         self.help(worker, start_helper);
     }
 
-    /// For each thread that `start_helper` brings.
+    /// Each thread that `start_helper` brings calls this.
     pub fn help(&self, worker: &mut impl Worker<Batch = B>, start_helper: impl Fn()) {
         while let Some(batch) = self.wait_for_batch() {
             worker.adopt(batch);

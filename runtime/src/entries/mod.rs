@@ -146,7 +146,7 @@ entries! {
     BrokenClaim => |_, claim: usize| Err::<(), _>(claims::broken(claim)),
 }
 
-/// For work that cannot fail.
+/// Wraps work that cannot fail.
 #[inline(always)]
 fn done<T>(work: impl FnOnce() -> T) -> Result<T, Exit> {
     Ok(work())

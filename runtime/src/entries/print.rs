@@ -82,7 +82,7 @@ unsafe fn format(&Piece { kind, value }: &Piece, text: &mut Vec<u8>) -> io::Resu
     }
 }
 
-/// The shortest form that reads back.
+/// Writes the shortest form that reads back as the same number.
 fn format_float(value: impl Copy + Debug + Into<f64>, text: &mut Vec<u8>) -> io::Result<()> {
     if value.into().is_nan() { write!(text, "nan") } else { write!(text, "{value:?}") }
 }

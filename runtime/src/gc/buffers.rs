@@ -61,7 +61,7 @@ impl<'a> Destinations<'a> {
 /// each object. The methods get the thread's tracer then.
 #[derive(Default)]
 pub struct Buffers {
-    /// What is still free of each.
+    /// These two are what is still free of each buffer.
     pub survivor: Span,
     pub tenured: Span,
     /// It is made when it is first needed, which spares a collection that promotes nothing.
@@ -94,7 +94,7 @@ impl Buffers {
         self.count(self.tenured, tracer);
     }
 
-    /// A place in tenured space for one object.
+    /// Takes a place in tenured space for one object, outside the buffer.
     pub fn place_alone(
         &mut self,
         from: &Destinations,

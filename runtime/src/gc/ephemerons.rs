@@ -22,8 +22,9 @@ pub trait ResumableTrace {
     fn trace_from(&mut self, objects: &[Object]) -> bool;
 }
 
-/// Says whether it finished. If not, it must be called again once the trace has. `rounds` counts
-/// over all such calls. A `Weak` that has been copied is read where it was.
+/// Traces all the values that are or become due, and says whether it finished. If not, it must be
+/// called again once the trace has. `rounds` counts over all such calls. A `Weak` that has been
+/// copied is read where it was.
 pub fn resolve(
     classes: &Classes,
     trace: &mut impl ResumableTrace,

@@ -19,7 +19,7 @@ use crate::nmt::{self, Category};
 /// The values may grow by this much between two pauses, or by eden's size if that is more.
 const YOUNG_BUDGET: usize = 8 * MIB;
 
-/// Those of tenured objects may always grow by this much between two cycles.
+/// The values of tenured objects may always grow by this much between two cycles.
 const MIN_HEADROOM: u128 = 16 * MIB as u128;
 
 pub type HostValue = Arc<dyn Any + Send + Sync>;
@@ -34,7 +34,7 @@ struct SizedValue {
 /// No thread reaches a safepoint or runs the host's code while it holds the lock on this.
 #[derive(Default)]
 pub struct HostData {
-    /// By the second word of the owner.
+    /// An owner's second word says which of these is its own.
     entries: Vec<Option<SizedValue>>,
     vacant: Vec<usize>,
     /// The owners, each with its entry, since a dead one may be unreadable. New ones count as young.
@@ -67,8 +67,8 @@ impl Bytes {
         }
     }
 
-    /// How many times `old` has grown by its headroom. That follows the heap too, which a cycle
-    /// must mark however few values there are.
+    /// How many times `old` has grown by its headroom. The headroom grows with the heap too, which
+    /// a cycle must mark however few values there are.
     fn headrooms_used(&self) -> u128 {
         (self.old - self.alive) / MIN_HEADROOM.max(self.alive).max(self.traced / 2)
     }
@@ -130,7 +130,7 @@ impl HostData {
         self.bytes.traced = traced as u128;
     }
 
-    /// For a compaction. `update` points a slot at its referent's next place.
+    /// A compaction calls this. `update` points a slot at its referent's next place.
     pub fn forward(&mut self, update: impl Fn(Slot)) {
         self.old.iter_mut().for_each(|(owner, _)| *owner = Slot::visit_object(*owner, &update));
     }
@@ -199,8 +199,8 @@ impl Collector {
         Ok(())
     }
 
-    /// For a blocked thread that holds no lock. It takes one value at a time, so that one whose
-    /// destructor blocks keeps no other from the next thread that collects.
+    /// The caller must be blocked, and hold no lock. It takes one value at a time, so that one
+    /// whose destructor blocks keeps no other from the next thread that collects.
     pub fn drop_dead_host_data(&self) {
         let next = || self.host_data.lock().dead.pop_front();
         std::iter::from_fn(next).for_each(drop_host_value);

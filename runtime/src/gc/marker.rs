@@ -90,7 +90,8 @@ impl Marker {
         });
     }
 
-    /// Once marking has ended. Only one that needed no barriers can have left any white.
+    /// This follows the end of marking. Only a trace of the whole heap within one pause can have
+    /// left any of them white.
     pub fn forget_dead_immortals(&mut self) {
         self.immortals.retain(|object| self.marks.get(object.address()));
     }
@@ -116,7 +117,7 @@ impl Marker {
     }
 }
 
-/// Marking as `Weak`s extend it. `scan` works off some or all of what is grey.
+/// Lets the values of `Weak`s extend marking. `scan` works off some or all of what is grey.
 pub struct MarkingTrace<'a, F> {
     pub marker: &'a mut Marker,
     pub scan: F,
@@ -138,7 +139,8 @@ impl<F: FnMut(&mut Marker)> ResumableTrace for MarkingTrace<'_, F> {
 struct MarkWorker<'a> {
     tracer: Tracer<'a>,
     budget: usize,
-    /// By all threads together. It only ends the step, so relaxed access will do.
+    /// The bytes that all threads together have scanned. It only ends the step, so relaxed access
+    /// will do.
     spent: &'a AtomicUsize,
     splitter: Splitter<Object>,
     samples: Vec<Object>,

@@ -42,7 +42,7 @@ pub struct Scavenged {
     /// What the collection before had kept young, and how much of that was still alive.
     pub aged: usize,
     pub aged_alive: usize,
-    /// Objects and cards.
+    /// How many remembered objects and dirty cards it scanned, together.
     pub remembered: usize,
     pub cards: usize,
     pub threads: usize,
@@ -53,7 +53,7 @@ pub struct Scavenged {
 struct ScavengePlan<'a> {
     promotion: Promotion,
     marking: Marking,
-    /// Those that this collection must decide on.
+    /// The `Weak`s that this collection must decide on.
     weaks: &'a [Weak],
 }
 
@@ -187,7 +187,7 @@ impl Minor {
 struct Fates<'a> {
     condemned: Span,
     tenured: Span,
-    /// Without them, all that is tenured counts as reached.
+    /// Without marks, all that is tenured counts as reached.
     marks: Option<&'a Bitmap>,
 }
 
@@ -207,7 +207,8 @@ impl<'a> Fates<'a> {
     }
 }
 
-/// A collection as `Weak`s extend it. `drain` does all the work that the leader has.
+/// Lets the values of `Weak`s extend a minor collection. `drain` does all the work that the leader
+/// has.
 struct ScavengingTrace<'a, 's, 'h, F, const MARKING: bool> {
     fates: Fates<'a>,
     leader: &'a mut Scavenger<'s, 'h, MARKING>,

@@ -1,10 +1,12 @@
 //! The collectors: a copying one for the young spaces, a concurrent marker and sweeper for tenured
 //! space, and a compacting one as the last resort.
 //!
-//! Every pause starts as a minor collection. Marking begins and ends in such pauses.
+//! Every pause starts as a minor collection. Marking begins and ends in such pauses. A *cycle* is
+//! one marking with the sweep that follows it. A cycle that the program steps through with
+//! `gc mark` is *held*.
 //!
-//! They know no threads, frames or locks. A thread comes to them as a [`Caller`], and a pause sees
-//! all threads as a [`World`], which has the [`Roots`].
+//! The collectors know no threads, frames or locks. A thread comes to them as a [`Caller`], and a
+//! pause sees all threads as a [`World`], which has the [`Roots`].
 
 mod buffers;
 mod census;
@@ -77,7 +79,8 @@ impl Collector {
         })
     }
 
-    /// No pause can fall between the figures and their use. The threads need not be stopped.
+    /// No pause can fall between the reading of the figures and `visit`. The threads need not be
+    /// stopped.
     pub fn with_heap_stats(&self, visit: impl FnOnce(HeapStats)) {
         let state = self.state.lock();
         visit(state.heap_stats(&self.old.lock()));
@@ -109,7 +112,7 @@ impl Collector {
 pub struct Request {
     pub goal: Goal,
     pub cause: Cause,
-    /// In place of the adaptive ones.
+    /// These replace the choices that the pause would make by itself.
     pub choices: Option<Choices>,
 }
 

@@ -169,7 +169,7 @@ impl Old {
         self.stepping = interrupted;
     }
 
-    /// The cores that the program leaves, which counts only if there is much to mark.
+    /// How many cores the program leaves idle. It is 0 unless there is much to mark.
     pub fn spare_cores(&self) -> usize {
         let is_large = self.concurrent && self.space.used() >= MIN_SHARED;
         if is_large { CORES.saturating_sub(self.active_threads.max(1)) } else { 0 }
@@ -262,7 +262,7 @@ impl Old {
         }
     }
 
-    /// In a pause, when idle.
+    /// It must be called in a pause, while no cycle is under way.
     pub fn start_marking(&mut self, held: bool) {
         self.cycles += 1;
         self.host_data.lock().start_cycle();
@@ -270,9 +270,9 @@ impl Old {
         self.phase = Phase::Marking { schedule: self.pacer.schedule(self.space.used()), held };
     }
 
-    /// In a pause that has shaded all that the program holds. Has `scan` work off what is grey, and
-    /// then what `Weak`s keep alive. If that leaves nothing grey, all that is reachable is black: it
-    /// forgets what is not, and gives `true`.
+    /// The pause must have shaded all that the program holds. This has `scan` work off what is
+    /// grey, and then what `Weak`s keep alive. If that leaves nothing grey, all that is reachable
+    /// is black: it forgets what is not, and gives `true`.
     pub fn complete_marks(&mut self, mut scan: impl FnMut(&mut Marker)) -> bool {
         scan(&mut self.marker);
         let is_complete = self.marker.is_drained()
@@ -285,7 +285,7 @@ impl Old {
         is_complete
     }
 
-    /// In a pause, after [`Old::complete_marks`].
+    /// Starts the sweep. It follows [`Old::complete_marks`] in the same pause.
     pub fn end_marking(&mut self) {
         let Phase::Marking { schedule, .. } = &self.phase else { return };
         let traced = self.marker.traced();
@@ -296,7 +296,7 @@ impl Old {
         self.phase = Phase::Sweeping(Sweep::new(self.space.extent(), keep));
     }
 
-    /// In a pause that goes on to compact, which makes up for an unfinished sweep.
+    /// The pause must go on to compact, which makes up for an unfinished sweep.
     pub fn abandon_cycle(&mut self) {
         self.weaks.start_cycle();
         if !self.is_idle() {

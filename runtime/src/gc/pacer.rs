@@ -1,11 +1,14 @@
 //! When a marking cycle starts, and how fast it must go to end before tenured space is full.
+//!
+//! The *headroom* is how far tenured space may grow before the next cycle starts. That cycle's
+//! *allowance* is how far it may grow while marking runs.
 
 use crate::memory::MIB;
 
 /// Tenured space may always grow this much between cycles, if the heap's limit allows.
 const MIN_HEADROOM: usize = 8 * MIB;
 
-/// Likewise during a cycle.
+/// It may always grow this much during a cycle, if the heap's limit allows.
 const MIN_ALLOWANCE: usize = 32 * MIB;
 
 /// Up to this size, tenured space may peak at twice what is alive. Beyond it memory counts for more
@@ -22,10 +25,10 @@ const IDLE_CYCLE_RATIO: usize = 256;
 /// What recent cycles found in tenured space, in bytes.
 #[derive(Clone, Copy, Default)]
 pub struct Turnover {
-    /// Decaying sums.
+    /// These two are decaying sums over the cycles.
     grown: usize,
     freed: usize,
-    /// In the last cycle.
+    /// What the last cycle traced.
     pub alive: usize,
     /// Whether what is promoted soon dies, and all that lives would fit in eden.
     pub promotes_too_soon: bool,

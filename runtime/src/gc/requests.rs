@@ -54,8 +54,8 @@ impl Collector {
         }
     }
 
-    /// Memory in the large space, unless that has no room even after a collection. No pause falls
-    /// between taking it and returning.
+    /// Gives memory in the large space, unless that has no room even after a collection. No pause
+    /// falls between taking it and returning.
     pub fn allocate_large(
         &self,
         caller: &mut impl Caller,
@@ -78,7 +78,7 @@ impl Collector {
         }
     }
 
-    /// Memory in tenured space. No pause falls between taking it and returning.
+    /// Gives memory in tenured space. No pause falls between taking it and returning.
     pub fn allocate_tenured(
         &self,
         caller: &mut impl Caller,

@@ -26,7 +26,7 @@ const NEIGHBOURHOOD: [isize; 4] = [128, -128, 256, -256];
 /// In a slice of work, these count as one object: so many bytes copied in bulk, or passed over.
 const BYTES_COPIED: usize = 256;
 const BYTES_SKIPPED: usize = 1024;
-/// A card counts as this many.
+/// A card counts as this many objects.
 const CARD_WORK: isize = 4;
 
 /// What all threads of a collection share.
@@ -48,7 +48,7 @@ pub struct Lists {
     buffers: Buffers,
 }
 
-/// As in [`Scavenged`](super::minor::Scavenged).
+/// One thread's share of the figures in [`Scavenged`](super::minor::Scavenged).
 #[derive(Default)]
 pub struct Counts {
     pub promoted: usize,
@@ -140,7 +140,7 @@ impl<'a, 'h, const MARKING: bool> Scavenger<'a, 'h, MARKING> {
         }
     }
 
-    /// Follows the updating of the roots.
+    /// Queues the remembered set and the pretenured objects. The roots must have been updated.
     pub fn begin(&mut self, pretenured: Vec<Span>) {
         let backlog = &mut self.lists.backlog;
         backlog.objects.reverse();
@@ -150,7 +150,7 @@ impl<'a, 'h, const MARKING: bool> Scavenger<'a, 'h, MARKING> {
         }
     }
 
-    /// When all threads have run out of work.
+    /// All threads must have run out of work.
     #[inline(always)]
     pub fn finish(mut self) -> (Lists, Counts, Grey) {
         let tracer = MARKING.then_some(&self.tracer);
@@ -233,7 +233,7 @@ impl<'a, 'h, const MARKING: bool> Scavenger<'a, 'h, MARKING> {
         }
     }
 
-    /// Says whether there was any grey object.
+    /// Moves the grey objects to the backlog, and says whether that has any object to scan.
     fn take_up_grey(&mut self) -> bool {
         while let Some(object) = self.tracer.grey.objects.pop() {
             self.tracer.blacken(self.classes.extent(object));

@@ -14,7 +14,7 @@ use super::pacer::Turnover;
 use crate::heap::{Heap, SURVIVOR_RATIO, eden_within};
 use crate::memory::{KIB, MIB};
 
-/// Fits in the second-level cache of most cores.
+/// An eden of this size fits in the second-level cache of most cores.
 const MIN_EDEN: usize = 512 * KIB;
 
 /// What other work in a pause costs, in bytes copied.
@@ -30,7 +30,8 @@ const SHRINK_BELOW: usize = 64;
 /// as much: growth would only make pauses longer.
 const ENOUGH_COPYING: usize = 8 * MIB;
 
-/// Nanoseconds for each byte of cost, until collections that are large enough to tell have shown.
+/// A byte of cost is taken to need so many nanoseconds, until a large enough collection has been
+/// timed.
 const INITIAL_PACE: f64 = 0.5;
 const MIN_TIMED_COST: usize = 256 * KIB;
 

@@ -23,14 +23,15 @@ impl Stress {
         self.allocations.is_multiple_of(self.interval).then(|| self.random.fork())
     }
 
-    /// For a choice that the program must not notice.
+    /// Tosses a coin, for a choice that the program must not notice.
     pub fn toss(&mut self) -> bool {
         self.random.bool()
     }
 }
 
 impl Collector {
-    /// For when [`Stress::count`] says so. It leaves a cycle that the program holds as it is.
+    /// Runs the collection that [`Stress::count`] found due. It leaves a cycle that the program
+    /// holds as it is.
     #[cold]
     pub fn collect_at_random(
         &self,

@@ -14,7 +14,8 @@ pub trait Caller {
     /// while this one is blocked.
     fn pause_watch(&self) -> impl Fn() -> bool + use<Self>;
 
-    /// Gives the trap. It may first stop the other threads, to record what fills the heap.
+    /// Gives the trap for a failed allocation. It may first stop the other threads, to record what
+    /// fills the heap.
     fn out_of_memory(&mut self) -> Exit;
 
     /// Stops the other threads and runs [`Collector::pause`](super::Collector::pause), or takes
@@ -33,7 +34,7 @@ pub trait World: Roots {
     /// Brings the slots of each `Fiber` up to date, before anything else. That may remember some.
     fn freeze_fibers(&mut self);
 
-    /// In order of id.
+    /// Visits the threads in order of id.
     fn for_each_thread(&mut self, visit: impl FnMut(StoppedThread));
 
     fn remembered_by_ended_threads(&mut self) -> &mut Vec<Object>;

@@ -17,7 +17,7 @@ use crate::sync::Access;
 pub struct Verifier {
     /// The first word of each heap object that has been reached.
     starts: Bitmap,
-    /// All their words.
+    /// All the words of those objects.
     covered: Bitmap,
 }
 

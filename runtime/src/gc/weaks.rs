@@ -40,7 +40,7 @@ impl Collector {
         born.since_pause.push(weak);
     }
 
-    /// For a running thread. See [`WeakQueue::pop`].
+    /// The caller must be a running thread. See [`WeakQueue::pop`].
     pub fn take_cleared(
         &self,
         queue: WeakQueue,
@@ -57,14 +57,14 @@ impl Collector {
 
 pub struct WeakLists {
     pub shared: Arc<SharedWeaks>,
-    /// Those that are new or young, or whose key or value is young.
+    /// The `Weak`s that are new or young, or whose key or value is young.
     pub young: Vec<Weak>,
     pub old: Vec<Weak>,
     /// While marking runs, so many at the front of `old` are known to survive it, with shaded values.
     settled: usize,
     /// The part of `old` that the marker is yet to try to settle, which shortens the last pause.
     unexamined: Range<usize>,
-    /// Of [`resolve`], in this cycle.
+    /// How many rounds [`resolve`] has taken in this cycle.
     rounds: usize,
     /// What this pause has cleared, and is yet to put on queues.
     cleared: Vec<Weak>,
@@ -77,12 +77,12 @@ impl WeakLists {
         Self { shared, young, old, settled: 0, unexamined: 0..0, rounds: 0, cleared, heap }
     }
 
-    /// At the start of a pause.
+    /// Lists the `Weak`s that are new since the last pause. Each pause starts with this.
     pub fn adopt_born(&mut self) {
         self.young.append(&mut self.shared.born.lock().since_pause);
     }
 
-    /// For a minor collection that traces tenured space too.
+    /// Prepares for a minor collection that traces tenured space too.
     pub fn treat_all_as_young(&mut self) {
         self.young.append(&mut self.old);
         self.start_cycle();
@@ -126,7 +126,8 @@ impl WeakLists {
         }
     }
 
-    /// In a pause, when all that is strongly reachable is marked. Says whether the values are too.
+    /// Marks the values that are due, and says whether it finished. The pause must have marked all
+    /// that is strongly reachable.
     pub fn mark_values(&mut self, trace: &mut impl ResumableTrace) -> bool {
         let weaks = self.old[self.settled..].iter().chain(&self.young).copied();
         resolve(&self.heap.classes, trace, weaks, &mut self.rounds)
@@ -151,7 +152,8 @@ impl WeakLists {
         }
     }
 
-    /// For a compaction, before anything has moved. `update` points a slot at its referent's next place.
+    /// A compaction calls this before anything has moved. `update` points a slot at its referent's
+    /// next place.
     pub fn forward(&mut self, update: impl Fn(Slot)) {
         for weak in &mut self.old {
             [weak.key(), weak.value()].into_iter().for_each(&update);

@@ -55,7 +55,7 @@ impl Cards {
     }
 }
 
-/// A byte for each `UNIT` bytes of a space.
+/// Has one byte for each `UNIT` bytes of a space.
 struct DirtyTable<const UNIT: usize, const DIRTY: u8> {
     space: Span,
     memory: Mapping,

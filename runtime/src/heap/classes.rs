@@ -25,7 +25,7 @@ pub enum References {
     /// Some are beyond the reach of a mask, so the image's list must be read.
     Listed,
     Elements,
-    /// It is a `Fiber`, and they are outside it.
+    /// The object is a `Fiber`, whose references lie outside it, in its [`FiberSlots`].
     Fiber,
 }
 
@@ -39,14 +39,14 @@ impl Mask {
     pub const UNKNOWN: Self = Self(u64::MAX);
 }
 
-/// Zeros are one, which no class has.
+/// A class's size and references. All zeros is a valid layout, which no class has.
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
     /// It is unknown unless `references` is `Masked`.
     pub mask: Mask,
     /// All of an instance, or what precedes an array's elements.
     fixed_size: u32,
-    /// 0 for an instance.
+    /// It is 0 for an instance.
     element_size: u8,
     pub references: References,
 }
@@ -171,7 +171,7 @@ impl Classes {
         }
     }
 
-    /// For a running thread.
+    /// The caller must be a running thread, since a pause may move the rows.
     pub fn rows(&self) -> &Rows {
         // SAFETY: see `add`.
         unsafe { &*self.rows.get() }

@@ -116,7 +116,7 @@ impl Eden {
         }
     }
 
-    /// In a pause, those runs.
+    /// The runs that [`Eden::note_filled`] was given. Only a pause may use them.
     pub fn filled(&self) -> MutexGuard<'_, Vec<Span>> {
         self.filled.lock()
     }
@@ -131,7 +131,7 @@ impl Eden {
         self.lanes().iter().map(|lane| lane.used().len()).sum()
     }
 
-    /// A range that holds all of those, and may hold the unclaimed ends of lanes too.
+    /// A range that holds all that has been claimed, and may hold the unclaimed ends of lanes too.
     pub fn used(&self) -> Span {
         Span::new(self.lanes[0].used().start, self.last_lane().used().end)
     }

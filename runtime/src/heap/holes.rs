@@ -6,9 +6,9 @@
 use super::Header;
 use crate::memory::{KIB, Span, WORD, prefetch};
 
-/// One for each number of words, up to [`Holes::MAX_SMALL`].
+/// There is one small list for each number of words, up to [`Holes::MAX_SMALL`].
 const SMALL_LISTS: usize = Holes::MAX_SMALL / WORD + 1;
-/// One for each power of two.
+/// There is one large list for each power of two.
 const LARGE_LISTS: usize = usize::BITS as usize;
 
 /// How many holes are tried in a list whose holes may be too small.

@@ -22,7 +22,7 @@ const LINGER: usize = 16;
 
 pub struct LargeSpace {
     heap: Arc<Heap>,
-    /// In order of address.
+    /// They are in order of address.
     objects: Vec<Span>,
     pages: Pages,
     /// The bytes that the last collection left, and those that have been allocated since.

@@ -69,11 +69,12 @@ pub struct Heap {
     pub classes: Classes,
     pub cards: Cards,
     pub eden: Eden,
-    /// Those of the image. What additions bring follows them, and is outside the heap's limit.
+    /// The image's own statics and strings. What additions bring follows them, and is outside the
+    /// heap's limit.
     first_immortals: Span,
-    /// Relaxed: only a pause changes it.
+    /// Relaxed access is enough, since only a pause changes it.
     immortals_end: AtomicUsize,
-    /// Without the immortals.
+    /// Tenured space without the immortals.
     pub tenured: Span,
     pub contexts: Span,
     pub survivors: [Span; 2],
@@ -150,7 +151,7 @@ impl Heap {
         Ok(heap)
     }
 
-    /// Takes all of it but its code.
+    /// Takes in an addition's classes, statics and strings. Its code is left to the caller.
     ///
     /// # Safety
     ///
@@ -237,7 +238,7 @@ impl Heap {
     ///
     /// # Safety
     ///
-    /// Only for a pause. The place must be free, as large as the object, and from
+    /// It must be called in a pause. The place must be free, as large as the object, and from
     /// [`Tenured::take_for`] if it is larger than a block.
     pub unsafe fn move_contents(&self, object: Span, place: Span) {
         let (blocks, mut rest) = (self.movable_blocks(object), object);

@@ -132,7 +132,7 @@ impl Object {
         Header(self.header_word().load(Relaxed))
     }
 
-    /// Only for a pause, or for an object that no other thread can reach.
+    /// It must be called in a pause, or on an object that no other thread can reach.
     #[inline(always)]
     pub fn set_header(self, header: Header) {
         self.header_word().store(header.0, Relaxed);
@@ -174,7 +174,7 @@ impl Object {
     ///
     /// # Safety
     ///
-    /// Only for a pause. The place must be free, elsewhere, and as large as the object.
+    /// It must be called in a pause. The place must be free, elsewhere, and as large as the object.
     #[inline(always)]
     pub unsafe fn copy_contents(self, place: Span) {
         let (from, to, size) = (self.address() as *const u8, place.start as *mut u8, place.len());
@@ -214,7 +214,8 @@ impl Object {
         self.header().hash()
     }
 
-    /// An array's length, or the first word of a built-in class. Only for those.
+    /// An array's length, or the first field of a built-in class. No other object may be asked for
+    /// it.
     #[inline(always)]
     pub fn second_word<'a>(self) -> &'a AtomicUsize {
         let address = self.address() + header::LENGTH_OFFSET as usize;
@@ -222,7 +223,7 @@ impl Object {
         unsafe { AtomicUsize::from_ptr(address as *mut usize) }
     }
 
-    /// Only for an array.
+    /// The object must be an array.
     #[inline(always)]
     pub fn length(self) -> usize {
         self.second_word().load(Relaxed)
@@ -292,13 +293,14 @@ impl Slot {
         unsafe { AtomicUsize::from_ptr(self.0 as *mut usize) }
     }
 
-    /// Whatever it holds. A copy must go through this, since [`Slot::load`] loses an immediate.
+    /// Gives whatever the slot holds. A copy must go through this, since [`Slot::load`] loses an
+    /// immediate.
     #[inline(always)]
     pub fn load_bits(self) -> u64 {
         self.word().load(Relaxed) as u64
     }
 
-    /// With no barrier.
+    /// The store has no barrier.
     ///
     /// # Safety
     ///
@@ -334,7 +336,7 @@ impl Slot {
         prefetch(std::hint::select_unpredictable(span.contains(address), address, self.0));
     }
 
-    /// With no barrier.
+    /// The store has no barrier.
     #[inline(always)]
     pub fn store(self, value: Option<Object>) {
         self.word().store(value.map_or(0, Object::address), Relaxed);

@@ -67,7 +67,7 @@ impl Pages {
     }
 
     /// Gives the whole pages in dead memory back to the operating system, and says how many bytes
-    /// that were.
+    /// that was.
     ///
     /// # Safety
     ///
@@ -135,14 +135,14 @@ impl Pages {
     }
 }
 
-/// Memory for one large object. Zeroing it takes long, so that is left until no lock is small_paged.
+/// Memory for one large object. Zeroing it takes long, so that is left until no lock is held.
 pub struct Unzeroed {
     pub span: Span,
     stale: Vec<Span>,
 }
 
 impl Unzeroed {
-    /// It leaves out the offsets that are `overwritten`.
+    /// Zeroes the memory, apart from the offsets that are `overwritten`.
     pub fn zero_except(self, overwritten: Span) -> Span {
         let overwritten = overwritten.offset_by(self.span.start);
         // SAFETY: `Pages::claim` is given only free memory, which then belongs to this value.

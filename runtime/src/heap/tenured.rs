@@ -178,7 +178,7 @@ impl Tenured {
         if hole.end == self.frontier {
             self.frontier = hole.start;
         } else if hole.len() >= Holes::MIN {
-            // A small hole is used without a further word to this space.
+            // A thread uses a small hole without telling this space, so it is committed now.
             self.pages.commit(Span::sized(hole.start, hole.len().min(Holes::MAX_SMALL)));
             // SAFETY: as the caller promises.
             unsafe { self.holes.add(hole) };
@@ -191,7 +191,7 @@ impl Tenured {
         self.used = live;
     }
 
-    /// After a compaction, which left the live objects in one piece at the start of the space.
+    /// Records that a compaction has left the live objects in one piece at the start of the space.
     pub fn set_compacted(&mut self, live: Span) {
         self.start_over(live.len());
         self.frontier = live.end;

@@ -58,7 +58,7 @@ pub struct Tlab {
 }
 
 impl Tlab {
-    /// For thread `id`, which is one of `threads`.
+    /// Makes the TLAB of thread `id`, which is one of so many `threads`.
     pub fn new(id: u64, settings: &Settings, eden_size: usize, threads: usize) -> Self {
         let size = settings.tlab_size.unwrap_or_else(|| size_for(1.0 / threads as f64, eden_size));
         Self {
@@ -87,7 +87,7 @@ impl Tlab {
         self.stride.min(self.size)
     }
 
-    /// What generated code does inline.
+    /// Allocates as generated code does inline.
     #[inline]
     pub fn bump(context: &ThreadContext, size: usize) -> Option<usize> {
         let top = context.top.load(Relaxed);
@@ -97,8 +97,8 @@ impl Tlab {
         })
     }
 
-    /// Allocates in the present buffer if it has room, zeroing more of it as needed. The object needs no zeroes
-    /// at the offsets that are `overwritten`.
+    /// Allocates in the present buffer if it has room, zeroing more of it as needed. The object
+    /// needs no zeroes at the offsets that are `overwritten`.
     pub fn allocate(
         &mut self,
         context: &ThreadContext,
@@ -207,7 +207,7 @@ impl Tlab {
         self.claimed != 0
     }
 
-    /// After a collection, for which all threads together had claimed `eden_used` bytes.
+    /// Resizes after a collection, before which all threads together had claimed `eden_used` bytes.
     pub fn adapt(&mut self, settings: &Settings, eden_used: usize, eden_size: usize) {
         let claimed = std::mem::take(&mut self.claimed);
         if settings.tlab && settings.tlab_resize && eden_used != 0 {

@@ -54,7 +54,7 @@ impl Weak {
         self.slot(weak::QUEUE).load().map(WeakQueue)
     }
 
-    /// Only for a new one, under the promise Fresh.
+    /// The store has no barrier, so the `Weak` must be new, under the promise Fresh.
     pub fn set_queue(self, queue: Option<WeakQueue>) {
         self.slot(weak::QUEUE).store(queue.map(|queue| queue.0));
     }

@@ -17,8 +17,9 @@ pub struct Young {
     /// How many bytes of each survivor space, and of eden, may be committed.
     touched_survivor: [usize; 2],
     touched_eden: usize,
-    /// The size of eden that the spaces keep memory for, and the bytes allocated since it had that.
+    /// The spaces keep memory for an eden of this size, which may be larger than the open one.
     backed_eden: usize,
+    /// The bytes that have been allocated since eden last had that size.
     allocated_since: usize,
 }
 

@@ -22,12 +22,12 @@ pub trait Host: Send + Sync {
     /// Reads the arguments that it needs, and gives what [`HostCall::run`] then gives.
     fn serve(&self, call: HostCall) -> Result<u64, Box<Exit>>;
 
-    /// One for each of `Image::externs`, if any of those is a leaf.
+    /// Gives one for each of `Image::externs`, if any of those is a leaf.
     fn leaves(&self) -> &[Leaf] {
         &[]
     }
 
-    /// Without them it is a fault to read a backtrace.
+    /// Without symbols it is a fault to read a backtrace.
     fn symbols(&self) -> Option<&dyn Symbols> {
         None
     }

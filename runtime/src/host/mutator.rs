@@ -21,6 +21,7 @@ pub enum Width {
     Eight,
     /// Null or an object.
     Reference,
+    /// Null, an object or an immediate.
     Any,
 }
 
@@ -40,7 +41,7 @@ pub enum Width {
 pub struct Mutator {
     /// Neither `Send` nor `Sync`: a nested call must stay on the stack of the outer one.
     on_one_stack: PhantomData<*const ()>,
-    /// Exactly one.
+    /// The slice has exactly one element.
     thread: [Arc<Thread>],
 }
 

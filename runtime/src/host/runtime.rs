@@ -30,7 +30,7 @@ pub struct Runtime {
 }
 
 struct Parts {
-    /// The embedder's.
+    /// The embedder's thread.
     thread: Arc<Thread>,
     _sampler: Option<MemorySampler>,
 }
@@ -108,18 +108,19 @@ impl Runtime {
         self.vm().exhaustion.get()?.clone()
     }
 
-    /// In no order. `None` unless the configuration asked for them.
+    /// The samples are in no order. It gives `None` unless the configuration asked for them.
     pub fn allocation_samples(&self) -> Option<Vec<Sampled>> {
         self.vm().samples.as_ref().map(|samples| samples.lock().all())
     }
 
-    /// With the leases that make them readable.
+    /// Gives those calls with the leases that make them readable.
     pub fn calls(&self, callers: Callers) -> Calls {
         self.vm().calls(callers.return_addresses())
     }
 
     /// Withdraws an interrupt that no call has reported, once the threads that it stopped have ended.
-    /// Tells whether there was one. Any other failure of theirs stays for the next call. On [one of them](Self::owns_this_thread) it does nothing.
+    /// Tells whether there was one. Any other failure of theirs stays for the next call. On
+    /// [one of them](Self::owns_this_thread) it does nothing.
     pub fn clear_interrupt(&mut self) -> bool {
         let is_pending = self.vm().is_interrupted() && !self.owns_this_thread();
         if is_pending
@@ -146,7 +147,7 @@ impl Runtime {
         self.parts.run(|thread| thread.stats())
     }
 
-    /// When it was set up.
+    /// When the runtime was set up.
     pub fn started(&self) -> std::time::Instant {
         self.vm().started
     }

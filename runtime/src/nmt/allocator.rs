@@ -56,7 +56,8 @@ static OWN_LEDGER: Ledger = unsafe {
 
 static LEVEL: OnceLock<Level> = OnceLock::new();
 
-/// The decision again, as the fast paths want it: afterwards exactly one of these two is set.
+/// These two repeat the level in the form that the fast paths want. Once it is decided, exactly one
+/// of them is set.
 static IS_OFF: AtomicBool = AtomicBool::new(false);
 static LEDGER: AtomicPtr<Ledger> = AtomicPtr::new(null_mut());
 

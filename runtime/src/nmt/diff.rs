@@ -16,7 +16,7 @@ pub struct Diff {
     /// What is not in any one category.
     #[serde(flatten)]
     pub process: Process<i64>,
-    /// Those that did not change are left out.
+    /// Categories that did not change are left out.
     pub categories: BTreeMap<Category, Usage<i64>>,
     /// The sites that changed, most growth first. Empty unless both snapshots have detail.
     pub sites: Vec<Site<i64>>,

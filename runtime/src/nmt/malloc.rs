@@ -10,7 +10,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::kernel;
 use crate::memory::{MIB, Span, WORD};
 
-/// Each heap of an arena but the first is a reservation of this size and alignment, whose start is writable.
+/// Each heap of an arena but the first is a reservation of this size and alignment, whose start is
+/// writable.
 const HEAP_SIZE: usize = 64 * MIB;
 
 static PEAK: AtomicU64 = AtomicU64::new(0);
@@ -37,7 +38,8 @@ pub(super) fn retained(blocks: u64) -> (u64, u64) {
     (retained, PEAK.fetch_max(retained, Relaxed).max(retained))
 }
 
-/// In the arenas. It is `None` before glibc 2.33, which an executable should not need.
+/// How many bytes of the arenas are in use. It is `None` before glibc 2.33, which an executable
+/// should not need.
 fn bytes_in_use() -> Option<usize> {
     /// `struct mallinfo2`, of which the eighth field is `uordblks`.
     #[repr(C)]
@@ -51,7 +53,7 @@ fn bytes_in_use() -> Option<usize> {
     }
 }
 
-/// From the text of `/proc/self/maps`.
+/// Finds the allocator's heaps in the text of `/proc/self/maps`.
 fn heaps(maps: &str) -> Vec<Span> {
     let parse = |line| {
         let mut words = str::split_whitespace(line);

@@ -121,7 +121,7 @@ impl Region {
 
     /// Runs `release`, which gives some of the pages back to the operating system.
     pub(crate) fn release(&self, pages: Span, release: impl FnOnce()) {
-        // Held throughout, or a measurement in between would charge the pages again.
+        // The lock is held throughout, or a measurement in between would charge the pages again.
         let _map = ledger().map(|ledger| self.give_back(pages, ledger));
         release();
     }
@@ -151,7 +151,7 @@ pub struct OwnThread {
 }
 
 impl OwnThread {
-    /// For the start of the thread's main function. `stack` names its stack in the map.
+    /// The thread's main function must start with this. `stack` names its stack in the map.
     pub fn new(category: Category, stack: &'static str) -> Self {
         let span = ledger().and_then(|_| kernel::own_stack());
         let region = |span: Span| Region::new(span.start, span.len(), Category::Thread, stack);

@@ -20,7 +20,8 @@ use super::symbols::Symbolizer;
 use super::{Category, scope};
 use crate::memory::{Span, page_size};
 
-/// Enough to get past the allocator and the standard library's collections, with some to spare.
+/// So many frames get past the allocator and the standard library's collections, with some to
+/// spare.
 const DEPTH: usize = 32;
 const BUCKETS: usize = 1 << 15;
 /// Later sites are not recorded, though their blocks still count towards their categories.

@@ -28,9 +28,9 @@ pub struct Snapshot {
     /// What is not in any one category.
     #[serde(flatten)]
     pub process: Process,
-    /// Those that have never had any memory are left out.
+    /// Categories that have never had any memory are left out.
     pub categories: BTreeMap<Category, Account>,
-    /// Only from [`Snapshot::take_detailed`].
+    /// Only [`Snapshot::take_detailed`] and [`Snapshot::with_detail`] fill it in.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub detail: Option<Detail>,
 }
@@ -39,9 +39,9 @@ pub struct Snapshot {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Usage<N = u64> {
-    /// `malloc_bytes` and `mmap_reserved`.
+    /// The sum of `malloc_bytes` and `mmap_reserved`.
     pub reserved: N,
-    /// `malloc_bytes` and `mmap_committed`.
+    /// The sum of `malloc_bytes` and `mmap_committed`.
     pub committed: N,
     /// The sizes that were asked for.
     pub malloc_bytes: N,
@@ -78,9 +78,9 @@ pub struct Process<N = u64> {
     pub untracked_anonymous: N,
     /// Operating system threads.
     pub threads: N,
-    /// In all compiled programs, without the array classes.
+    /// The classes of all compiled programs, without the array classes.
     pub classes: N,
-    /// In all compiled programs.
+    /// The array classes of all compiled programs.
     pub array_classes: N,
 }
 
@@ -88,7 +88,7 @@ pub struct Process<N = u64> {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Detail {
-    /// Those with live blocks, most bytes first.
+    /// The sites that have live blocks, most bytes first.
     pub sites: Vec<Site>,
     /// The virtual memory map, lowest first.
     pub ranges: Vec<MappedRange>,
@@ -100,7 +100,7 @@ pub struct Detail {
 pub struct Site<N = u64> {
     /// What they are charged to.
     pub category: Category,
-    /// Innermost first, without the allocator and the standard library.
+    /// The calls, innermost first, without the allocator and the standard library.
     pub stack: Vec<Frame>,
     /// The sizes that were asked for.
     pub malloc_bytes: N,
@@ -132,7 +132,7 @@ pub struct MappedRange {
     pub committed: u64,
     /// What it is charged to.
     pub category: Category,
-    /// Such as "the card table".
+    /// What it is for, such as "the card table".
     pub purpose: String,
     /// Who reserved it.
     pub stack: Vec<Frame>,
@@ -195,7 +195,8 @@ impl Snapshot {
     }
 
     /// Adds [`Category::Allocator`], which is untracked otherwise. It is a step of its own because
-    /// that memory does not go when its owner does, and so would look like a leak in a [`Diff`](super::Diff).
+    /// that memory does not go when its owner does, and so would look like a leak in a
+    /// [`Diff`](super::Diff).
     #[must_use]
     pub fn with_allocator(mut self) -> Self {
         let _scope = scope(Category::NativeMemoryTracking);
@@ -294,7 +295,7 @@ where
     sites
 }
 
-/// As [`measure_sites`], for the ranges.
+/// The reserved ranges, each beside the stack that it has yet to be named from.
 fn measure_ranges() -> Vec<(MappedRange, Option<Box<sites::CallStack>>)> {
     let (mut map, mut measured) = (regions::map(), Vec::new());
     for category in Category::all() {

@@ -26,7 +26,8 @@ const PLUMBING: [&str; 12] = [
     "__rust",
 ];
 
-/// Parts of the paths of their files, for where line tables give a function only its last name.
+/// Parts of the paths of those functions' files. They are needed where line tables give a function
+/// only its last name.
 const PLUMBING_FILES: [&str; 13] = [
     "/library/alloc/",
     "/library/core/",
@@ -93,7 +94,8 @@ fn resolve(address: usize) -> Vec<Frame> {
     frames
 }
 
-/// A last name from the line tables has them all spelt out, which can take many lines.
+/// A last name from the line tables has all its type arguments spelt out, which can take many
+/// lines.
 fn without_type_arguments(function: &str) -> &str {
     let last_name = function.split('<').next();
     last_name.filter(|name| !name.is_empty() && !name.contains("::")).unwrap_or(function)

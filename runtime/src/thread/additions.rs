@@ -115,7 +115,7 @@ impl Vm {
         }
     }
 
-    /// As [`Vm::extend_calls`], from none.
+    /// Gives these calls with their leases. Each must have a frame, or be in lasting code.
     pub fn calls(&self, return_addresses: impl IntoIterator<Item = usize>) -> Calls {
         let mut calls = Calls::default();
         self.extend_calls(&mut calls, return_addresses.into_iter());

@@ -89,7 +89,7 @@ impl Running<'_> {
         self.count_outside(size, origin, OutsideReason::TooLarge, is_tenured);
         self.sample(origin);
         if is_tenured {
-            // The promise Fresh.
+            // This keeps the promise Fresh.
             if let Some(elements) = layout.carded_elements(object) {
                 heap.cards.dirty(elements);
             }
@@ -107,7 +107,7 @@ impl Running<'_> {
             unsafe { Object::create(memory.zero_except(Span::default()).start, class, None) };
         object.set_flag(Header::IMMORTAL, true);
         vm.collector.add_immortal(object);
-        // The promise Fresh.
+        // This keeps the promise Fresh.
         self.remember(object);
         Ok(object)
     }

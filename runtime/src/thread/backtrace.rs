@@ -28,11 +28,11 @@ const USUAL_DEPTH: usize = 64;
 /// What a `Backtrace` or a `Trap` holds.
 #[derive(Clone, Debug, Default)]
 pub struct Trace {
-    /// Only for a trap of generated code or of the runtime.
+    /// Only a trap of generated code or of the runtime has one.
     pub code: Option<TrapCode>,
-    /// Empty, or what [`Symbols::encode_trap`] gave, with zeros after it.
+    /// It is empty, or holds what [`Symbols::encode_trap`] gave, with zeros after it.
     pub encoded: Vec<u8>,
-    /// They are outside the frames that are encoded.
+    /// These calls lie outside the frames that are encoded.
     pub calls: Calls,
 }
 
@@ -49,7 +49,7 @@ pub trait Symbols {
     /// catch.
     fn encode_trap(&self, carried: &(dyn Any + Send)) -> Option<Vec<u8>>;
 
-    /// The same for all the frames of a trace.
+    /// Encodes all the frames of a trace, in the form that [`Symbols::encode_trap`] gives.
     fn encode(&self, trace: &Trace) -> Vec<u8>;
 
     fn trap_text(&self, trace: &Trace) -> Vec<u8>;
@@ -98,7 +98,7 @@ impl Trace {
 }
 
 impl<'t> Running<'t> {
-    /// Of all the thread's calls.
+    /// Gives the trace of all the thread's calls.
     pub fn trace(&mut self) -> Trace {
         let (thread, vm, mut trace) = (self.thread, self.vm, Trace::default());
         trace.calls.return_addresses.reserve(USUAL_DEPTH);

@@ -26,7 +26,7 @@ pub trait Externs: Send + Sync {
         words: *const u64,
     ) -> Result<u64, Box<Exit>>;
 
-    /// For `ThreadContext::leaves`.
+    /// Gives the table that `ThreadContext::leaves` points to.
     fn leaves(&self) -> &[Leaf];
 
     fn symbols(&self) -> Option<&dyn Symbols>;
@@ -83,8 +83,8 @@ impl Landing {
 }
 
 impl Running<'_> {
-    /// A call that releases the locks it took if it fails. An exception releases none while there
-    /// are outer frames that may catch it.
+    /// Makes a call that releases the locks it took if it fails. An exception releases none while
+    /// there are outer frames that may catch it.
     ///
     /// # Safety
     ///
@@ -106,7 +106,7 @@ impl Running<'_> {
         result
     }
 
-    /// A call whose failure halts all threads.
+    /// Makes a call whose failure halts all threads.
     ///
     /// # Safety
     ///

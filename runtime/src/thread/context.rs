@@ -14,7 +14,8 @@ use crate::abi::ThreadContext;
 use crate::heap::CONTEXTS_SIZE;
 use crate::memory::Span;
 
-/// Besides the embedder's. Linux allows a process 65,530 mappings by default, and each takes six.
+/// A program may have so many threads besides the embedder's. Linux allows a process 65,530
+/// mappings by default, and each takes six.
 const MAX_THREADS: usize = 10_000;
 
 const _: () = assert!((MAX_THREADS + 1) * size_of::<ContextCell>() <= CONTEXTS_SIZE);
@@ -23,7 +24,7 @@ const _: () = assert!((MAX_THREADS + 1) * size_of::<ContextCell>() <= CONTEXTS_S
 #[repr(C, align(128))]
 struct ContextCell {
     context: ThreadContext,
-    /// Relaxed: it is set before the thread starts, and only that thread reads it.
+    /// Relaxed access is enough: it is set before the thread starts, and only that thread reads it.
     owner: AtomicPtr<Thread>,
 }
 

@@ -22,7 +22,7 @@ const FIRST_CHUNK_STACKS: usize = 4;
 const MAX_CHUNK_BYTES: usize = GIB;
 
 pub struct FiberStacks {
-    /// What generated code may use of each.
+    /// How many bytes of each stack generated code may use.
     size: usize,
     stride: usize,
     most: usize,

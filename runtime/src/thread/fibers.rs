@@ -43,7 +43,7 @@ struct Fiber {
 
 #[derive(Default)]
 struct FiberFrames {
-    /// Until the fiber has finished.
+    /// These two are kept until the fiber has finished.
     _stack: Option<FiberStack>,
     _code: Option<Lease>,
     /// Where each of the copied references came from.
@@ -67,7 +67,7 @@ pub struct Fibers {
     pub stacks: Arc<FiberStacks>,
     /// How far below the top of a stack its `ThreadContext::deep_mark` is.
     depth: usize,
-    /// Those that have run since the last pause, or were running in it. They are roots.
+    /// The fibers that have run since the last pause, or were running in it. They are roots.
     thawed: Mutex<Vec<Object>>,
 }
 
@@ -148,7 +148,8 @@ impl Thread {
         self.fiber().map(|fiber| fiber.switch.locks_taken.load(Relaxed) as u64)
     }
 
-    /// For a call from a host function that a fiber called, which runs on the thread's own stack.
+    /// Prepares for a call from a host function that a fiber called, which runs on the thread's own
+    /// stack.
     #[cold]
     pub fn leave_fibers(&self) -> StackWords {
         let deep_mark = self.stack.deep_mark(self.vm.extra_stack());
@@ -182,7 +183,7 @@ impl Thread {
         }
     }
 
-    /// When the innermost fiber's function has returned. Gives the resumer's frame pointer.
+    /// Ends the innermost fiber, whose function has returned. Gives the resumer's frame pointer.
     pub fn finish_fiber(&self) -> usize {
         let fiber = self.fiber().expect("only a fiber returns to here");
         // SAFETY: the adapter has just left the result there.
@@ -259,7 +260,7 @@ impl Running<'_> {
         stacks.take().ok_or_else(|| self.out_of_memory())
     }
 
-    /// For a `resume` that found another status than this thread's key. It lets no pause in.
+    /// A `resume` calls this if the fiber's status is not this thread's key. It lets no pause in.
     ///
     /// # Safety
     ///
@@ -286,7 +287,7 @@ impl Running<'_> {
         Ok(())
     }
 
-    /// For a `suspend` that found no fiber, or that a lock has been taken since the `resume`.
+    /// A `suspend` calls this if it finds no fiber, or if a lock has been taken since the `resume`.
     pub fn check_suspend(&mut self) -> Result<(), Exit> {
         let first = self.thread.locks_at_resume();
         match first.is_some_and(|first| !self.local().locks.holds_any_since(first)) {

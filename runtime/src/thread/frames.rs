@@ -16,7 +16,7 @@ const CACHE_BITS: u32 = 12;
 pub struct SiteCache {
     image: Arc<Image>,
     pub(super) additions: Additions,
-    /// By the hash of the return address. The first walk makes it.
+    /// It is indexed by a hash of the return address. The first walk makes it.
     recent: OnceLock<Box<[AtomicPtr<CallSite>]>>,
 }
 
@@ -25,12 +25,12 @@ impl SiteCache {
         Self { image, additions: Additions::default(), recent: OnceLock::new() }
     }
 
-    /// From the frame whose callee has this frame pointer.
+    /// Walks outwards from the frame whose callee has this frame pointer.
     pub fn walk(&self, callee: usize) -> Activation<'_> {
         Activation { sites: self, callee, last: None }
     }
 
-    /// For a pause that frees these.
+    /// A pause calls this before it frees these sites.
     pub(super) fn forget(&self, sites: &[CallSite]) {
         for site in sites {
             self.entry(site.return_address).store(std::ptr::null_mut(), Relaxed);

@@ -72,7 +72,7 @@ impl HeldLocks {
         Some(())
     }
 
-    /// Each once, in the order in which they were first taken.
+    /// Gives each locked object once, in the order in which they were first taken.
     pub fn objects(&self) -> Vec<Object> {
         let older = self.older.iter().map(|(&object, serials)| (object, serials[0]));
         let mut all: Vec<_> = older.chain(self.recent.iter().copied()).collect();

@@ -49,7 +49,7 @@ impl LockQueue {
         })
     }
 
-    /// So that they notice a halt.
+    /// Wakes all parked threads, so that they notice a halt.
     pub fn wake_all(&self) {
         let Parked { for_lock, for_notification } = &mut *self.0.lock();
         for waiter in for_lock.drain(..).chain(for_notification.drain(..)) {

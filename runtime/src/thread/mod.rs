@@ -75,7 +75,7 @@ pub struct Local {
     pub locks: HeldLocks,
     pub stress: Option<Stress>,
     pub hashes: fastrand::Rng,
-    /// Kept so that printing does not allocate.
+    /// This buffer is kept so that printing does not allocate.
     pub text: Vec<u8>,
     outside_sites: OutsideSites,
     sampler: Option<Sampler>,
@@ -186,7 +186,7 @@ impl Thread {
         of_fiber.unwrap_or_else(|| self.own_stack_in_use())
     }
 
-    /// The same without fibers.
+    /// The part of the thread's own stack that is in use, while the thread is in the runtime.
     pub fn own_stack_in_use(&self) -> Span {
         let top = self.stack.top();
         let ends = [self.context.thread_stack.load(Relaxed), self.exit_frame()];

@@ -11,7 +11,7 @@ use crate::stats::{EndedThreads, OutsideSites, Stats};
 
 #[derive(Default)]
 pub struct Registry {
-    /// In order of id.
+    /// The threads come in order of id.
     attached: Vec<Arc<Thread>>,
     next_id: u64,
     ended: EndedThreads,
@@ -75,7 +75,7 @@ pub struct Stopped<'a> {
 }
 
 impl Stopped<'_> {
-    /// In order of id.
+    /// Visits the threads in order of id.
     pub fn for_each(&mut self, mut visit: impl FnMut(&Thread, &mut Local)) {
         for thread in self.registry.threads() {
             // SAFETY: the other threads are blocked, and this one's `Running` is borrowed.

@@ -26,7 +26,8 @@ const LOOK_INTERVAL: Duration = Duration::from_micros(200);
 #[derive(Default)]
 pub struct Safepoint {
     state: AtomicUsize,
-    /// Relaxed: the one thread clears it for good, before it starts another or makes an inspector.
+    /// Relaxed access is enough: the one thread clears it for good, before it starts another or
+    /// makes an inspector.
     is_alone: AtomicBool,
     queue: Mutex<Queue>,
     all_stopped: Condvar,
@@ -42,22 +43,23 @@ struct Queue {
 }
 
 impl Safepoint {
-    /// For one thread, until that calls [`Safepoint::share`].
+    /// Serves a single thread, until that calls [`Safepoint::share`].
     pub fn alone() -> Self {
         Self { state: AtomicUsize::new(ONE_RUNNING), is_alone: true.into(), ..Self::default() }
     }
 
-    /// For a running thread, before another first resumes.
+    /// A running thread must call this before any other first resumes.
     pub fn share(&self) {
         self.is_alone.store(false, Relaxed);
     }
 
-    /// A hint, unless the caller has synchronised with the request through its poll.
+    /// The answer is only a hint, unless the caller has synchronised with the request through its
+    /// poll.
     pub fn is_requested(&self) -> bool {
         self.state.load(Relaxed) & REQUESTED != 0
     }
 
-    /// From blocked to running, after any pause that has been requested.
+    /// Takes the thread from blocked to running, after any pause that has been requested.
     #[inline]
     pub fn resume(&self) {
         if !self.is_alone.load(Relaxed) && !self.try_resume() {
@@ -74,7 +76,8 @@ impl Safepoint {
 
     #[cold]
     fn resume_after_pause(&self) {
-        // Only once all have stopped: until then, another thread may need this core to get there.
+        // It spins only once all have stopped: until then, another thread may need this core to get
+        // there.
         self.spin_while(|state| state == REQUESTED);
         let mut queue = self.queue.lock();
         if !self.try_resume() {
@@ -86,14 +89,16 @@ impl Safepoint {
         }
     }
 
-    /// Only saves time, so it is relaxed: the caller goes on to test the state properly.
+    /// Spinning only saves time, so the loads are relaxed: the caller goes on to test the state
+    /// properly.
     fn spin_while(&self, keep_on: impl Fn(usize) -> bool) {
         (0..SPINS)
             .take_while(|_| keep_on(self.state.load(Relaxed)))
             .for_each(|_| std::hint::spin_loop());
     }
 
-    /// From running to blocked. Release, so that the next pause sees all that the thread wrote.
+    /// Takes the thread from running to blocked. Release, so that the next pause sees all that the
+    /// thread wrote.
     #[inline]
     pub fn suspend(&self) {
         if !self.is_alone.load(Relaxed)
@@ -105,12 +110,12 @@ impl Safepoint {
 
     #[cold]
     fn announce_all_stopped(&self) {
-        // Under the lock, or this could fall between the other thread's test and its wait.
+        // The lock is taken, or this could fall between the other thread's test and its wait.
         let _queue = self.queue.lock();
         self.all_stopped.notify_all();
     }
 
-    /// For a running thread: takes part in the pause that has been requested, if any.
+    /// Has a running thread take part in the pause that has been requested, if any.
     pub fn yield_if_requested(&self) {
         if self.is_requested() {
             self.suspend();
@@ -118,7 +123,7 @@ impl Safepoint {
         }
     }
 
-    /// For a running thread: waits until it is the only one, and gives `true`. If another thread
+    /// Has a running thread wait until it is the only one, and gives `true`. If another thread
     /// asked first, it takes part in that pause instead. `arm_polls` must make each running thread
     /// call [`Safepoint::yield_if_requested`].
     pub fn stop(&self, arm_polls: impl FnOnce()) -> bool {
@@ -161,8 +166,8 @@ impl Safepoint {
         true
     }
 
-    /// Ends the caller's pause, or withdraws its request. The waiting threads count as running from here on, so that a
-    /// thread that collects again and again cannot starve them.
+    /// Ends the caller's pause, or withdraws its request. The waiting threads count as running from
+    /// here on, so that a thread that collects again and again cannot starve them.
     pub fn restart(&self) {
         let mut queue = self.queue.lock();
         let running = std::mem::take(&mut queue.waiting) + 1;

@@ -43,7 +43,7 @@ struct Alive {
 }
 
 impl Spawned {
-    /// Gives the gravest failure among them.
+    /// Waits until all have ended, and gives the gravest of their failures.
     pub fn wait_for_all(&self) -> Option<Exit> {
         let mut state = self.state.lock();
         self.all_ended.wait_while(&mut state, |state| !state.alive.is_empty());
@@ -53,7 +53,7 @@ impl Spawned {
         failure
     }
 
-    /// So that they notice a halt.
+    /// Wakes the threads that wait in a `join`, so that they notice a halt.
     pub fn wake_joiners(&self) {
         self.state.lock().alive.values().for_each(|thread| _ = thread.ended.notify_all());
     }

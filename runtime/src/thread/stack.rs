@@ -46,7 +46,7 @@ impl Stack {
         self.limit
     }
 
-    /// For `ThreadContext::deep_mark`.
+    /// Gives the value of `ThreadContext::deep_mark` on this stack.
     pub fn deep_mark(&self, extra: usize) -> usize {
         self.top() - extra / 4
     }

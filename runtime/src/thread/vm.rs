@@ -64,10 +64,11 @@ pub struct Vm {
     pub(super) backtrace_requests: AtomicUsize,
     pub started: Instant,
     pub owner: Owner,
-    /// Relaxed throughout: whoever sets it then arms each poll with release ordering and takes
+    /// All access is relaxed: whoever sets it then arms each poll with release ordering and takes
     /// each lock that a blocked thread tests it under, so no thread can miss it.
     order: AtomicU8,
-    /// Held throughout an interrupt, whose waking must not reach into the call after the one it ended.
+    /// This lock is held throughout an interrupt, whose waking must not reach into the call after
+    /// the one it ended.
     interrupting: Mutex<()>,
     fault: OnceLock<String>,
 }

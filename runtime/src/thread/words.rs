@@ -1,4 +1,4 @@
-//! Between the bits that generated code holds and the [`Word`]s that outlast a pause.
+//! Converts between the bits that generated code holds and the [`Word`]s that outlast a pause.
 
 use std::sync::atomic::Ordering::Relaxed;
 

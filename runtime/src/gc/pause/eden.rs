@@ -56,7 +56,7 @@ impl PauseState {
         old.plan_prefault(area, 2 * area.map_or(promoted, Span::len));
     }
 
-    /// Gives the number of lanes.
+    /// Opens the next eden, and gives the number of its lanes.
     pub(super) fn reopen_eden(
         &mut self,
         old: &mut Old,

@@ -50,7 +50,8 @@ pub struct Paused {
 }
 
 impl Collector {
-    /// `started` is when the threads were asked to stop. An error is a fault, unless the pause has not begun.
+    /// `started` is when the threads were asked to stop. An error is a fault, unless the pause has
+    /// not begun.
     pub fn pause(
         &self,
         world: &mut impl World,
@@ -242,7 +243,7 @@ impl PauseState {
         });
     }
 
-    /// The promise Kept. It comes last, when the slots hold their final addresses.
+    /// Keeps the promise Kept. It comes last, when the slots hold their final addresses.
     fn keep_remembered(&mut self, scavenged: &Scavenged) {
         let old = self.heap.old();
         let kept = scavenged.roots.kept.iter().filter_map(|slot| slot.load_within(old));
