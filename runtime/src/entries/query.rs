@@ -9,7 +9,7 @@ use crate::thread::Running;
 pub fn answer(thread: &mut Running, query: Query) -> u64 {
     let vm = thread.vm;
     // A pause holds the collector's lock, and would wait for a running thread.
-    let mut stats = || thread.blocked_unmapped(|| vm.collector.stats().2);
+    let mut stats = || thread.blocked_unmapped(|| vm.collector.with_heap_stats(|heap| heap));
     match query {
         Query::WallClock => UNIX_EPOCH.elapsed().map_or(0, |time| time.as_nanos() as u64),
         Query::HeapUsed => {

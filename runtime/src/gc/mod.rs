@@ -81,9 +81,9 @@ impl Collector {
 
     /// No pause can fall between the reading of the figures and `visit`. The threads need not be
     /// stopped.
-    pub fn with_heap_stats(&self, visit: impl FnOnce(HeapStats)) {
+    pub fn with_heap_stats<T>(&self, visit: impl FnOnce(HeapStats) -> T) -> T {
         let state = self.state.lock();
-        visit(state.heap_stats(&self.old.lock()));
+        visit(state.heap_stats(&self.old.lock()))
     }
 
     /// The threads must be stopped. `anchors` gives what holds the heap, once the fibers are frozen.

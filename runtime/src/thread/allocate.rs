@@ -75,7 +75,7 @@ impl Running<'_> {
         let create = |at: usize| unsafe {
             if heap.settings.verify {
                 // An element that is read before it is written must not pass for a zero.
-                Span::new(at + overwritten.start, at + overwritten.end).poison();
+                overwritten.offset_by(at).poison();
             }
             Object::create(at, class, layout.is_array().then_some(length))
         };

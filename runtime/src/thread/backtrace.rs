@@ -87,8 +87,8 @@ impl Trace {
     fn from_bytes(bytes: &[u8], vm: &Vm) -> Option<Self> {
         let ([count, code], rest) = bytes.as_chunks().0.split_first_chunk()?;
         let (addresses, encoded) = rest.split_at_checked(usize::from_ne_bytes(*count))?;
-        let (code, mut calls) = (usize::from_ne_bytes(*code), Calls::default());
-        vm.extend_calls(&mut calls, addresses.iter().copied().map(usize::from_ne_bytes));
+        let code = usize::from_ne_bytes(*code);
+        let calls = vm.calls(addresses.iter().copied().map(usize::from_ne_bytes));
         Some(Self {
             code: (code != NO_CODE).then(|| TrapCode::decode(code)),
             encoded: encoded.as_flattened().to_vec(),
