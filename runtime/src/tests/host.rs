@@ -14,7 +14,7 @@ impl<F: Fn(&mut Mutator) -> Result<Word, Exit> + Send + Sync> Host for Giving<F>
     }
 }
 
-/// The message, if the call is a fault.
+/// Calls the host, and gives the message if that is a fault.
 fn fault_of(
     index: usize,
     host: impl Fn(&mut Mutator) -> Result<Word, Exit> + Send + Sync + 'static,

@@ -17,7 +17,7 @@ fn layouts(
     })
 }
 
-/// Both children of a node, and then likewise for its left and its right tree.
+/// Lists both children of a node, then all below the left one, and then all below the right.
 fn children_in_order(mutator: &Mutator, node: &Root) -> Vec<Root> {
     let children: Vec<_> =
         [LEFT, RIGHT].into_iter().filter_map(|it| mutator.get(node, it)).collect();

@@ -187,7 +187,7 @@ fn a_cycle_can_be_held_in_a_heap_that_is_full() {
     mutator.assert_list(&list, 1000);
 }
 
-/// The kernel would do this by itself in time, wherever it may.
+/// The test asks for huge pages at once, which the kernel would make by itself in time.
 #[test]
 fn released_memory_is_not_filled_in_with_huge_pages() {
     const MADV_COLLAPSE: libc::c_int = 25;

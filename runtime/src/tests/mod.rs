@@ -32,10 +32,10 @@ use crate::memory::{KIB, MIB};
 use crate::thread::{Running, Thread};
 use crate::{Config, Exit, Host, HostCall, Mutator, Root, Runtime, Width, Word};
 
-/// Two references, at `LEFT` and `RIGHT`.
+/// It has two references, at `LEFT` and `RIGHT`.
 const STATICS: ClassId = ClassId(5);
 const BYTES: ClassId = ClassId(1);
-/// Two references, and a number at `VALUE`.
+/// It has references at `LEFT` and `RIGHT`, and a number at `VALUE`.
 const NODE: ClassId = ClassId(2);
 const NODES: ClassId = ClassId(3);
 /// As `NODE`, with one more reference at `FAR`, beyond the reach of a mask.
@@ -188,30 +188,30 @@ impl Mutator {
     }
 
     fn set_value(&mut self, node: &Root, value: u64) {
-        // SAFETY: see above.
+        // SAFETY: the tests use each offset only with a class that has it.
         unsafe { self.store(node, VALUE, Width::Eight, &Word::Bits(value)) }
     }
 
     fn value(&self, node: &Root) -> u64 {
-        // SAFETY: see above.
+        // SAFETY: the tests use each offset only with a class that has it.
         let Word::Bits(value) = (unsafe { self.load(node, VALUE, Width::Eight) }) else { panic!() };
         value
     }
 
     fn set(&mut self, object: &Root, offset: usize, value: Option<&Root>) {
-        // SAFETY: see above.
+        // SAFETY: the tests use each offset only with a class that has it.
         unsafe { self.store(object, offset, Width::Reference, &Word::Ref(value.cloned())) }
     }
 
     fn set_without_barrier(&mut self, object: &Root, offset: usize, value: &Root) {
         let value = self.object(value);
-        // SAFETY: see above.
+        // SAFETY: the tests use each offset only with a class that has it.
         unsafe { self.object(object).slot(offset) }.store(Some(value));
     }
 
     /// Stores null or an immediate as generated code does, with the barrier's entry after it.
     fn set_bits(&mut self, object: &Root, offset: usize, bits: u64) {
-        // SAFETY: see above. The bits are no reference.
+        // SAFETY: the object has a slot at that offset, and the bits are no reference.
         self.on(object, |thread, object| unsafe {
             object.slot(offset).store_bits(bits);
             thread.barrier(object, object.slot(offset), Object::or_null(bits as usize));
@@ -219,12 +219,12 @@ impl Mutator {
     }
 
     fn bits(&self, object: &Root, offset: usize) -> u64 {
-        // SAFETY: see above.
+        // SAFETY: the tests use each offset only with a class that has it.
         self.run(|_| unsafe { self.object(object).slot(offset) }.load_bits())
     }
 
     fn get(&self, object: &Root, offset: usize) -> Option<Root> {
-        // SAFETY: see above.
+        // SAFETY: the tests use each offset only with a class that has it.
         let word = unsafe { self.load(object, offset, Width::Reference) };
         let Word::Ref(value) = word else { panic!() };
         value

@@ -95,7 +95,7 @@ impl Model {
         self.hold(mutator, root);
     }
 
-    /// By the definition, with no regard for speed.
+    /// Finds the living objects by the definition, with no regard for speed.
     fn living(&self) -> BTreeSet<usize> {
         let mut living: BTreeSet<_> = self.registers.iter().map(|it| it.1).collect();
         loop {
