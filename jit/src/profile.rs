@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::Error;
 use crate::ir::{self, Counted, FuncId, Function, Module, Type};
 
-/// It rises only if a key goes or changes its meaning.
+/// The version of the format. It rises only if a key goes or changes its meaning.
 const SCHEMA: u32 = 1;
 
 /// How often a program's blocks ran, and which classes and kinds its dispatches and tests met.

@@ -33,21 +33,22 @@ pub struct Unit {
 }
 
 impl Unit {
-    /// Its entries are the functions that the host or another module can call.
+    /// A unit of all of `module`. Its entries are the functions that the host or another module can
+    /// call.
     pub fn whole(module: &Module, profile: Profile) -> Self {
         Self::new(Module { profile, ..module.clone() }, module.entries(), None)
     }
 
-    /// For a whole module. A part learns it from its world.
+    /// Says whether the host can interrupt a whole module. A part learns that from its world.
     pub fn interruptible(mut self, is_interruptible: bool) -> Self {
         self.module_mut().is_interruptible = is_interruptible;
         self
     }
 
-    /// Of `root` and the other functions that have bodies in `module`.
-    pub fn part(module: Module, root: FuncId, world: Arc<World>) -> Self {
+    /// A unit of `entry` and the other functions that have bodies in `module`.
+    pub fn part(module: Module, entry: FuncId, world: Arc<World>) -> Self {
         let first_added = module.functions.next_key();
-        Self::new(module, vec![root], Some(Part { world, is_inlining: true, first_added }))
+        Self::new(module, vec![entry], Some(Part { world, is_inlining: true, first_added }))
     }
 
     fn new(module: Module, entries: Vec<FuncId>, part: Option<Part>) -> Self {
@@ -59,7 +60,7 @@ impl Unit {
         &self.module
     }
 
-    /// A pass may hold on to it while it rewrites. It then tells of the code as it was.
+    /// A pass may hold on to the graph while it rewrites. It then tells of the code as it was.
     pub fn calls(&self) -> Rc<CallGraph> {
         self.kept_calls().clone()
     }
@@ -73,7 +74,7 @@ impl Unit {
         self.effects.get_or_init(|| CallEffects::new(&self.module, self.kept_calls()))
     }
 
-    /// It stays true of the functions that are there now, however they are rewritten.
+    /// The answer stays true of the functions that are there now, however they are rewritten.
     pub fn writes(&self) -> Arc<Writes> {
         let calls = self.kept_calls();
         let own = || Arc::new(Writes::new(&self.module, calls));

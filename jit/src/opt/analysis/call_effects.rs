@@ -6,7 +6,7 @@ use unbar_runtime::abi::Entry;
 use super::{CallGraph, CallSite, Routine};
 use crate::ir::{Callee, Exit, FuncId, Module, Op, SelectorId};
 
-/// Answers for reachable code only.
+/// What the calls of a unit may do. It answers for reachable code only.
 #[derive(Clone, Debug, Default)]
 pub struct CallEffects {
     threaded: bool,
@@ -21,7 +21,7 @@ impl CallEffects {
         Self { threaded: calls.is_threaded(), ..Self::default() }.of(module, calls)
     }
 
-    /// As the lowering must see them, to know where stack maps go.
+    /// The effects as the lowering must see them, to know where stack maps go.
     pub fn for_lowering(module: &Module, calls: &CallGraph) -> Self {
         Self::unknown(calls.is_threaded()).of(module, calls)
     }
@@ -50,7 +50,7 @@ impl CallEffects {
         }
     }
 
-    /// For lowering code that knows none of its callees.
+    /// The effects for lowering code that knows none of its callees.
     pub fn unknown(threaded: bool) -> Self {
         Self { threaded, is_for_lowering: true, ..Self::default() }
     }
@@ -103,7 +103,7 @@ struct Callees {
 }
 
 impl Callees {
-    /// Those that can reach one of `sources`, which have the effect themselves.
+    /// The callees that can reach one of `sources`, which have the effect themselves.
     fn leading_to(sources: Vec<Routine>, calls: &CallGraph) -> Self {
         let mut pending = sources;
         let (mut seen, mut methods) = (EntitySet::new(), EntitySet::new());

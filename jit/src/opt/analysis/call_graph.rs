@@ -85,7 +85,8 @@ pub struct Part {
     pub first_added: FuncId,
 }
 
-/// Covers reachable code only. A `spawn` or a `fiber` makes its function reachable, but is no call.
+/// The graph covers reachable code only. A `spawn` or a `fiber` makes its function reachable, but
+/// is no call.
 #[derive(Default)]
 pub struct CallGraph {
     /// The routines from this index on are dispatches.
@@ -95,7 +96,7 @@ pub struct CallGraph {
     part: Option<Part>,
     is_threaded: bool,
     outside: EntitySet<FuncId>,
-    /// Some dispatch of each may enter another module.
+    /// The methods that have a dispatch which may enter another module.
     open_selectors: EntitySet<SelectorId>,
     entries: EntitySet<FuncId>,
     spawned: EntitySet<FuncId>,
@@ -179,18 +180,19 @@ impl CallGraph {
         &self.reachable
     }
 
-    /// Whether code outside the unit can call it.
+    /// Whether code outside the unit can call `function`.
     pub fn is_entry(&self, function: FuncId) -> bool {
         let is_written = |part: &Part| !part.is_inlining && function < part.first_added;
         self.entries.contains(function) || self.part.as_ref().is_some_and(is_written)
     }
 
-    /// `None` unless the unit is only a part of it.
+    /// The facts of the whole module, if the unit is only a part of it.
     pub fn world(&self) -> Option<&World> {
         self.part.as_ref().map(|part| &*part.world)
     }
 
-    /// The parts of a module share theirs, which take longer to find than a small part to compile.
+    /// The parts of a module share one table of sizes, which takes longer to find than a small part
+    /// to compile.
     pub fn object_sizes(&self, module: &Module) -> Arc<ObjectSizes> {
         self.world().map_or_else(|| ObjectSizes::new(module).into(), |world| world.sizes.clone())
     }
@@ -220,7 +222,7 @@ impl CallGraph {
         self.world().map_or(self.is_threaded, |world| world.is_threaded)
     }
 
-    /// Whether a thread or a fiber starts with it.
+    /// Whether a thread or a fiber starts with `function`.
     pub fn is_spawned(&self, function: FuncId) -> bool {
         self.spawned.contains(function)
     }
@@ -249,12 +251,12 @@ impl CallGraph {
         }
     }
 
-    /// `None` for a dispatch.
+    /// The function that `routine` is, unless it is a dispatch.
     pub fn function(&self, routine: Routine) -> Option<FuncId> {
         (routine.index() < self.function_count).then(|| FuncId::new(routine.index()))
     }
 
-    /// `None` for a function.
+    /// The method that `routine` dispatches on, unless it is a function.
     pub fn selector(&self, routine: Routine) -> Option<SelectorId> {
         Some(self.dispatches[routine.index().checked_sub(self.function_count)?].selector)
     }

@@ -28,7 +28,7 @@ impl Point {
         self.index == data.insts.len() && data.terminator.exit.catches_traps()
     }
 
-    /// After the terminator, as control takes an edge.
+    /// The moment after the terminator, as control takes an edge.
     pub fn end(function: &Function, block: Block) -> Self {
         Self { block, index: function.blocks[block].insts.len() + 1 }
     }
@@ -40,7 +40,7 @@ impl Point {
         })
     }
 
-    /// `None` at the terminator.
+    /// The instruction here, or `None` at the terminator.
     pub fn inst(self, function: &Function) -> Option<&Inst> {
         function.blocks[self.block].insts.get(self.index)
     }
@@ -60,7 +60,7 @@ pub struct Incoming {
 }
 
 impl Incoming {
-    /// Empty for the edges of a catching call.
+    /// The arguments that the edge passes. The edges of a catching call have none.
     pub fn args(self, function: &Function) -> &[Value] {
         function.blocks[self.from].terminator.exit.edge(self.edge).map_or(&[], |edge| &edge.args)
     }
@@ -119,7 +119,7 @@ impl ControlFlow {
         &self.incoming[block]
     }
 
-    /// One for each edge, so a block may come twice.
+    /// The source of each incoming edge, so a block may come twice.
     pub fn predecessors(&self, block: Block) -> impl Iterator<Item = Block> {
         self.incoming[block].iter().map(|incoming| incoming.from)
     }

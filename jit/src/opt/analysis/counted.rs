@@ -14,7 +14,7 @@ use crate::ir::{BinaryOp, Block, CompareOp, Exit, Function, Inst, Op, Type, Valu
 const MAX_BLOCKS: usize = 4;
 
 pub struct CountedLoop {
-    /// From the header to the block that jumps back. Only the header has parameters.
+    /// The blocks from the header to the one that jumps back. Only the header has parameters.
     pub blocks: Vec<Block>,
     /// The one edge back to the header.
     pub back: Incoming,

@@ -46,7 +46,7 @@ impl Definitions {
         found
     }
 
-    /// `None` for a constant.
+    /// Where `value` is defined, or `None` for a constant.
     pub fn of(&self, value: Value) -> Option<Definition> {
         self.definitions[value]
     }
@@ -59,7 +59,8 @@ impl Definitions {
         }
     }
 
-    /// The value that `value` is a copy or a cast of, through any number of them; or else itself.
+    /// The *root* of `value` is what it is a copy or a cast of, through any number of them. Any
+    /// other value is its own root.
     pub fn root(&self, value: Value) -> Value {
         self.roots[value].unwrap_or(value)
     }

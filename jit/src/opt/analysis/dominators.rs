@@ -8,7 +8,7 @@ use cranelift_entity::SecondaryMap;
 use super::{ControlFlow, table};
 use crate::ir::{Block, Function};
 
-/// Says nothing of unreachable blocks.
+/// The tree covers only the reachable blocks.
 pub struct Dominators {
     parent: SecondaryMap<Block, Option<Block>>,
     subtree: SecondaryMap<Block, Range<u32>>,
@@ -95,7 +95,7 @@ impl Dominators {
 /// A block of the spanning tree. It names others by their numbers in that tree's preorder.
 #[derive(Clone, Copy)]
 struct Node {
-    /// The parent at first, and a higher ancestor as paths are compressed.
+    /// This is the parent at first, and a higher ancestor as paths are compressed.
     ancestor: usize,
     /// The node with the lowest semidominator from this one up to, but without, `ancestor`.
     lowest: usize,

@@ -2,7 +2,7 @@
 
 use crate::ir::{Callee, Capture, Op, Origin, Placement, StaticId};
 
-/// From the site in question to the first cause.
+/// The steps of an explanation, from the site in question to the first cause.
 pub type Chain = Vec<Step>;
 
 /// One link of an explanation: something that is true of one instruction.
@@ -52,7 +52,8 @@ pub enum Fact {
     Dereferenced,
     Tested,
     Remembered,
-    /// By an `Op::Remember` that stands for the barrier of this store, or of one in this callee.
+    /// It is remembered by an `Op::Remember` that stands for the barrier of this store, or of one
+    /// in this callee.
     BarrierMoved,
     CallCollects,
     AllocationCollects,
@@ -64,7 +65,8 @@ pub enum Fact {
     MayBeLong,
 
     // Where it goes.
-    /// Into the object of the variable with this name. The next step is about that object.
+    /// It is stored into the object of the variable with this name. The next step is about that
+    /// object.
     StoredInto(Box<str>),
     PossiblyInHeap,
     FromCaller,
@@ -125,7 +127,7 @@ pub enum Fact {
 
     // What is true of a call.
     CallInlined,
-    /// It would not have been without the profile.
+    /// The call would not have been inlined without the profile.
     HotCallInlined,
     /// Its block never ran, or calls a `cold` function.
     ColdBlock,
@@ -194,7 +196,7 @@ impl Fact {
         }
     }
 
-    /// That `op` is a safepoint.
+    /// The fact that `op` is a safepoint.
     pub fn collects(op: &Op) -> Self {
         match op {
             Op::Call(_) => Self::CallCollects,

@@ -5,8 +5,9 @@ use std::cell::OnceCell;
 use super::{ControlFlow, Dominators};
 use crate::ir::Function;
 
-/// Each is worked out when it is first asked for. A rewrite that adds, removes, redirects or swaps an
-/// edge must call [`Self::forget`]. One that changes only instructions and arguments need not.
+/// Each analysis is worked out when it is first asked for. A rewrite that adds, removes, redirects
+/// or swaps an edge must call [`Self::forget`]. One that changes only instructions and arguments
+/// need not.
 #[derive(Default)]
 pub struct KeptFlow {
     flow: OnceCell<ControlFlow>,

@@ -22,11 +22,12 @@ const LEAST_SUMMED_SIZE: u32 = 4;
 pub struct Lanes {
     /// The bytes of each lane.
     pub size: u32,
-    /// In the order of the loop's instructions. An operand that none of them gives is invariant.
+    /// The steps follow the order of the loop's instructions. An operand that none of them gives is
+    /// invariant.
     pub steps: Vec<Step>,
     /// The header's parameters that rise by one in each turn, by their indexes.
     pub counters: Vec<usize>,
-    /// All its other parameters.
+    /// All the header's other parameters are sums.
     pub sums: Vec<Sum>,
 }
 

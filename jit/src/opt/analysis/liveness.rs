@@ -13,9 +13,10 @@ use crate::ir::{Block, Function, Value};
 
 const GROUP_SIZE: usize = u64::BITS as usize;
 
-/// Of a function in SSA form.
+/// Which variables are live where, in a function in SSA form.
 pub struct Liveness {
-    /// Those that are live at some edge, in rising order. An index here is a variable's number.
+    /// The variables that are live at some edge, in rising order. An index here is a variable's
+    /// number.
     variables: Vec<Value>,
     numbers: SecondaryMap<Value, Option<u32>>,
     words: Lists<Block, Word>,
@@ -37,14 +38,14 @@ struct Use {
 }
 
 impl Liveness {
-    /// Of every reference variable.
+    /// Follows every reference variable.
     pub fn new(function: &Function, flow: &ControlFlow, definitions: &Definitions) -> Self {
         Self::of(function, flow, definitions, |value| {
             function.ty(value).is_reference().then_some(value)
         })
     }
 
-    /// Of some variables only. `counts_as` gives the one that a use of an operand keeps alive.
+    /// Follows some variables only. `counts_as` gives the one that a use of an operand keeps alive.
     pub fn of(
         function: &Function,
         flow: &ControlFlow,
@@ -79,13 +80,13 @@ impl Liveness {
         self.find(block, value).is_some_and(|(word, bit)| word.live_out & bit != 0)
     }
 
-    /// In rising order.
+    /// The variables that are live out of `block`, in rising order.
     pub fn live_out(&self, block: Block) -> impl Iterator<Item = Value> {
         self.words[block].iter().flat_map(|word| self.members(word.group, word.live_out))
     }
 
-    /// Those that are live into `block` but not into `other`, at the cost of their number and of the
-    /// two blocks' words.
+    /// The variables that are live into `block` but not into `other`, at the cost of their number
+    /// and of the two blocks' words.
     pub fn only_live_in(&self, block: Block, other: Block) -> impl Iterator<Item = Value> {
         let mut others = self.words[other].iter().peekable();
         self.words[block].iter().flat_map(move |word| {

@@ -10,7 +10,7 @@ use crate::ir::{Block, Function};
 #[derive(Default)]
 pub struct Loops {
     innermost: SecondaryMap<Block, Option<Block>>,
-    /// For a header, that of the loop around its own.
+    /// For each header, the header of the loop around its own.
     enclosing: SecondaryMap<Block, Option<Block>>,
     depth: SecondaryMap<Block, u32>,
     /// The blocks on any cycle, if some cycle has several entries.
@@ -18,7 +18,7 @@ pub struct Loops {
 }
 
 impl Loops {
-    /// For a caller that has no other use for the dominators. Most functions have no cycle.
+    /// Finds the dominators only if the function has a cycle, which most do not.
     pub fn find(function: &Function, flow: &ControlFlow) -> Self {
         if !flow.has_cycles() {
             return Self::default();

@@ -43,7 +43,7 @@ pub struct Body<'m> {
 }
 
 impl Body<'_> {
-    /// Instructions and terminators. Budgets are in proportion to this.
+    /// The number of instructions and terminators. Budgets are in proportion to this.
     pub fn size(&self) -> usize {
         self.function.blocks.values().map(|block| block.insts.len() + 1).sum()
     }
@@ -64,9 +64,9 @@ pub struct Store {
     pub point: Point,
     pub origin: Origin,
     pub checks: Checks,
-    /// `None` for a static.
+    /// The object that is written, or `None` for a static.
     pub target: Option<Use>,
-    /// `None` for an `arraycopy`.
+    /// The reference that is stored, or `None` for an `arraycopy`.
     pub value: Option<Use>,
     pub into_array: bool,
 }

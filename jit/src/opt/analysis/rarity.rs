@@ -1,7 +1,8 @@
 //! Which blocks seldom run. Without a profile, this takes failure to be rare, and what a front end
 //! calls cold.
 //!
-//! It steers only inlining and the layout of code, so a wrong guess costs time and nothing else.
+//! It steers only choices between correct versions of the code, so a wrong guess costs time and
+//! nothing else.
 
 use cranelift_entity::EntitySet;
 
@@ -42,8 +43,8 @@ pub fn cold_blocks(module: &Module, function: &Function, flow: &ControlFlow) -> 
     cold
 }
 
-/// It leaves out the loops that never ran, and the ways to those. Optimised code is never replaced,
-/// and a loop that has not begun may be the program's next phase.
+/// The blocks that never ran, less the loops among them and the ways to those. Optimised code is
+/// never replaced, and a loop that has not begun may be the program's next phase.
 fn unrun_blocks(module: &Module, function: &Function, flow: &ControlFlow) -> EntitySet<Block> {
     let never_ran = |&block: &Block| {
         let ends = [Point::start(block), Point::terminator(function, block)];

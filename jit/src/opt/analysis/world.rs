@@ -12,7 +12,7 @@ use super::{CallGraph, Writes, array_types, mortal_classes};
 use crate::ir::{ClassId, Module, ObjectSizes, Type};
 
 pub struct World {
-    /// Of the module as it was written.
+    /// The call graph of the module as it was written.
     pub calls: CallGraph,
     pub array_types: BTreeSet<Type>,
     pub mortal_classes: Option<EntitySet<ClassId>>,
@@ -20,7 +20,8 @@ pub struct World {
     pub sizes: Arc<ObjectSizes>,
     /// Whether no `lock` or `unlock` can make a difference.
     pub has_idle_locks: bool,
-    /// It is given, since all the code of a program must agree on it.
+    /// Whether a second thread can exist. The caller decides, since all the code of a program must
+    /// agree on it.
     pub is_threaded: bool,
 }
 

@@ -107,7 +107,7 @@ impl BitOr for Regions {
 #[derive(Clone, Copy, Default)]
 struct Summary {
     anywhere: Regions,
-    /// In the first argument of a constructor.
+    /// What a constructor writes in its first argument.
     constructing: Regions,
 }
 
@@ -133,7 +133,7 @@ pub struct Writes {
 }
 
 impl Writes {
-    /// Of a whole module.
+    /// `module` must be whole, and not a part.
     pub fn new(module: &Module, calls: &CallGraph) -> Self {
         let mut sources = SecondaryMap::<FuncId, Sources>::new();
         for &id in calls.reachable() {
@@ -176,7 +176,7 @@ impl Writes {
         writes
     }
 
-    /// It leaves out what the callees write anywhere.
+    /// What `function` writes. It leaves out what its callees write in old objects.
     fn summarize(
         &self,
         function: &Function,
@@ -254,11 +254,11 @@ impl Writes {
     }
 }
 
-/// When an object was made, beside the running call.
+/// When an object was made, relative to the running call.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Age {
     New,
-    /// By the caller of this constructor.
+    /// The caller of this constructor has just made it.
     Constructed,
     Old,
 }
@@ -282,7 +282,7 @@ fn changing_fields(
     changing
 }
 
-/// None is on a cycle of calls, so callers can be decided before their callees.
+/// No constructor is on a cycle of calls, so callers can be decided before their callees.
 fn constructors(
     module: &Module,
     calls: &CallGraph,

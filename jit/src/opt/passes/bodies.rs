@@ -16,7 +16,8 @@ pub fn with_body(
     module.functions[id] = function;
 }
 
-/// The same for many functions at once. All their bodies are missing, so none can depend on another.
+/// Lets `rewrite` change many functions at once, on all cores. All their bodies are missing, so
+/// none can depend on another.
 pub fn with_each_body(
     module: &mut Module,
     ids: impl IntoIterator<Item = FuncId>,

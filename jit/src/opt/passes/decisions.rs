@@ -1,4 +1,4 @@
-//! The record of what each pass made of each allocation and reference store, and why.
+//! The record of what each pass made of each allocation, reference store and loop, and why.
 
 use std::collections::BTreeMap;
 
@@ -10,11 +10,11 @@ use crate::opt::analysis::Chain;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
-    // Of either.
+    // These are about an allocation or a reference store.
     Inlined,
     NeverRuns,
 
-    // Of an allocation.
+    // These are about an allocation.
     BehindCall,
     Replaced,
     BuiltLate,
@@ -25,7 +25,7 @@ pub enum Verdict {
     NotFolded,
     NotZeroed,
 
-    // Of a reference store.
+    // These are about a reference store.
     StoreRemoved,
     StoreMoved,
     TargetNotNull,
@@ -46,7 +46,7 @@ pub enum Verdict {
     TargetNotKept,
     RangeRemembered,
 
-    // Of a loop.
+    // These are about a loop. They must stay last, since `is_of_loop` goes by their order.
     LoopCopied,
     LoopNotCopied,
     InvariantsMoved,
@@ -125,7 +125,8 @@ impl Decisions {
         Self { wanted: true, ..Self::default() }
     }
 
-    /// Stays empty. The record is larger than the code, and most compilations never read it.
+    /// A record that stays empty. A full one is larger than the code, and most compilations never
+    /// read it.
     pub fn ignored() -> Self {
         Self::default()
     }
@@ -142,7 +143,8 @@ impl Decisions {
         }
     }
 
-    /// If not, a pass need not work out its reasons. It must change the code alike either way.
+    /// Whether anything is recorded. If not, a pass need not work out its reasons. It must change
+    /// the code alike either way.
     pub fn are_wanted(&self) -> bool {
         self.wanted
     }
@@ -170,12 +172,12 @@ impl Decisions {
         self.obstacles.get(&origin)
     }
 
-    /// In pipeline order.
+    /// The decisions about that instruction, in pipeline order.
     pub fn at(&self, origin: Origin) -> &[Decision] {
         self.by_origin.get(&origin).map_or(&[], Vec::as_slice)
     }
 
-    /// By origin, and for each in pipeline order.
+    /// All decisions by origin, and for each origin in pipeline order.
     pub fn iter(&self) -> impl Iterator<Item = (Origin, &[Decision])> {
         self.by_origin.iter().map(|(&origin, decisions)| (origin, decisions.as_slice()))
     }

@@ -24,12 +24,12 @@ impl<'d> Elisions<'d> {
         self.remove(store.function, store.point, verdict.removes());
     }
 
-    /// For a verdict that rests on the store alone.
+    /// Decides by a fact that rests on the store alone.
     pub fn decide_by(&mut self, store: &Store, verdict: Verdict, fact: Fact) {
         self.decide(store, verdict, || vec![Step::new(store.origin, fact)]);
     }
 
-    /// For checks that reports do not explain.
+    /// Removes checks with no verdict, for those that reports do not explain.
     pub fn remove(&mut self, function: FuncId, point: Point, checks: Checks) {
         self.needless.push((function, point, checks));
     }

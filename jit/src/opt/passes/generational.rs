@@ -65,13 +65,13 @@ pub fn run(unit: &mut Unit, decisions: &mut Decisions) {
     elisions.apply(unit);
 }
 
-/// Answers for the target of each of `stores`.
+/// Proves which of the targets of `stores` are fresh.
 pub fn fresh_targets(overview: &Overview, stores: &[Store]) -> Proofs {
     let targets = || stores.iter().filter_map(|store| store.target);
     Proofs::new(overview, &Fresh(StackValues::new(overview, targets())), targets())
 }
 
-/// Null, on the stack, or allocated since the last safepoint.
+/// The reference is null, on the stack, or allocated since the last safepoint.
 struct Fresh(StackValues);
 
 impl Property for Fresh {

@@ -49,7 +49,7 @@ pub fn run(unit: &mut Unit, decisions: &mut Decisions) {
     elisions.apply(unit);
 }
 
-/// Null, or in the heap.
+/// The reference is null, or its object is in the heap.
 struct InHeap;
 
 impl Property for InHeap {
@@ -78,7 +78,7 @@ impl Property for InHeap {
     }
 }
 
-/// Null, or on the stack.
+/// The reference is null, or its object is on the stack.
 struct OnStack;
 
 impl Property for OnStack {
@@ -119,7 +119,7 @@ impl StackValues {
         found
     }
 
-    /// In the form of [`Property::given`].
+    /// Says whether `value` is one of them, in the form of [`Property::given`].
     pub fn given(&self, function: FuncId, value: Value) -> Option<Fact> {
         self.0[function].contains(value).then_some(Fact::NeverInHeap)
     }

@@ -15,7 +15,7 @@ use crate::opt::analysis::{Body, Fact, Overview, Point, mortal_classes};
 
 pub struct Immortal<'a> {
     overview: &'a Overview<'a>,
-    /// `None` if no instance is immortal.
+    /// The classes that may have a mortal instance, or `None` if no class is known to have none.
     mortal: Option<EntitySet<ClassId>>,
     /// The statics that are no private tables of immortals. `None` if other code can reach them all.
     shared: Option<EntitySet<StaticId>>,
@@ -33,7 +33,7 @@ impl<'a> Immortal<'a> {
         Self { overview, mortal, shared }
     }
 
-    /// Whether the type of the value says so.
+    /// Whether the value is of a class that has only immortal instances.
     pub fn by_class(&self, function: FuncId, value: Value) -> bool {
         #[cfg(test)]
         if super::planted::is_active(super::planted::Flaw::OneImmortalMakesAll) {

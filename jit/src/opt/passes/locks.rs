@@ -21,7 +21,7 @@ pub fn run(unit: &mut Unit) {
         return;
     }
     for &id in calls.reachable() {
-        // One that starts at a loop may have to release what baseline code took.
+        // A function that starts at a loop may have to release what baseline code took.
         let function = &unit.module().functions[id];
         if !function.insts().any(|inst| locked(&inst.op).is_some()) || !is_balanced(function) {
             continue;
@@ -34,7 +34,7 @@ pub fn run(unit: &mut Unit) {
     }
 }
 
-/// Of a whole module, which need not be in SSA form.
+/// Whether no lock can make a difference. `module` must be whole, but need not be in SSA form.
 pub fn are_idle(module: &Module, calls: &CallGraph) -> bool {
     let is_harmless = |function: &Function| {
         let unlocks = |op: &Op| matches!(op, Op::Intrinsic(Intrinsic::Unlock { .. }));

@@ -79,10 +79,10 @@ pub struct Optimized {
     pub module: Module,
     /// The functions that can run, in the module's order.
     pub reachable: Vec<FuncId>,
-    /// For the lowering.
+    /// The effects of calls, as the lowering must see them.
     pub effects: CallEffects,
     pub passes: PassSet,
-    /// Empty unless it comes from [`run_explained`].
+    /// The record is empty unless the unit comes from [`run_explained`].
     pub decisions: Decisions,
     /// How long each stage took, in the order that they ran.
     pub timings: Vec<(&'static str, Duration)>,

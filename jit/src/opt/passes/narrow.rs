@@ -30,7 +30,7 @@ const MAX_ROUNDS: usize = 6;
 /// The most comparisons that are kept of one value.
 const MAX_TESTS: usize = 8;
 
-/// Both ends belong to it. It is empty in code that cannot run.
+/// A range of integers, with both its ends. It is empty in code that cannot run.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Range(i128, i128);
 
@@ -74,7 +74,7 @@ impl Range {
         Self(self.0.max(least), self.1.min(most))
     }
 
-    /// Of the exact result, before it wraps.
+    /// The range of the exact result, before it wraps.
     fn binary(op: BinaryOp, x: Self, y: Self, ty: Type) -> Option<Self> {
         let count = (y.0 == y.1).then(|| y.0.rem_euclid((8 * ty.size()).into()));
         Some(match op {
@@ -147,7 +147,7 @@ struct Ranges<'f> {
     flow: &'f ControlFlow,
     dominators: Dominators,
     definitions: Definitions,
-    /// Where each variable is defined.
+    /// The range of each variable where it is defined.
     defined: SecondaryMap<Value, Option<Range>>,
     /// For each value, the blocks from which on a test of it holds.
     tests: FxHashMap<Value, Vec<(Block, Test)>>,

@@ -15,16 +15,16 @@ pub enum Obstacle {
     Static,
     /// The target need not come straight from a `new`. This is where else it may come from.
     Source(Option<Step>),
-    /// It does, but this may collect in between.
+    /// The target comes straight from a `new`, but this step may collect in between.
     Safepoint(Option<Step>, Birth),
 }
 
 /// Where a store's target is made.
 #[derive(Clone, Copy, Debug)]
 pub enum Birth {
-    /// Each time before the store.
+    /// It is made each time before the store.
     JustBefore(Origin),
-    /// Once before a loop that has the store.
+    /// It is made once, before a loop that has the store.
     BeforeLoop(Origin),
     Elsewhere,
 }
@@ -71,7 +71,7 @@ fn repeats_without(function: &Function, block: Block, avoided: Block) -> bool {
     block != avoided && seen.contains(block)
 }
 
-/// Null, or passed on from a `new` with no load in between.
+/// The reference is null, or is passed on from a `new` with no load in between.
 struct OnceNew;
 
 impl Property for OnceNew {

@@ -55,7 +55,7 @@ impl Side {
     }
 }
 
-/// Of a plain load of a field that has no check left.
+/// The object that `inst` reads, if it is a plain load of a field and has no check left.
 fn loaded_object(inst: &Inst) -> Option<Value> {
     match inst.op {
         Op::Load { place: Place::Field(object, _), atomic: false } if inst.checks.is_empty() => {

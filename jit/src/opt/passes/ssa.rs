@@ -45,7 +45,7 @@ pub fn construct(function: &mut Function) {
     remove_copies(function, &flow);
 }
 
-/// The other blocks keep their order.
+/// The reachable blocks keep their order.
 pub fn remove_unreachable_blocks(function: &mut Function) {
     keep_blocks(function, &function.reverse_postorder());
 }
@@ -118,8 +118,8 @@ fn assigned_many_times(function: &Function) -> EntitySet<Value> {
     repeated
 }
 
-/// Gives each assignment of such a variable a new value. Afterwards the variable itself stands only
-/// for "what it holds when this block starts".
+/// Gives a new value to each assignment of a variable that has several. Afterwards the variable
+/// itself stands only for "what it holds when this block starts".
 fn rename_within_blocks(function: &mut Function) -> Assignments {
     let repeated = assigned_many_times(function);
     let mut history = SecondaryMap::<Value, Vec<(Block, Value)>>::new();
@@ -151,7 +151,7 @@ enum Role {
     Read,
 }
 
-/// In the order of execution.
+/// Visits each value that the block assigns or reads, in the order of execution.
 fn visit_values(data: &mut BlockData, mut visit: impl FnMut(&mut Value, Role)) {
     data.params.iter_mut().for_each(|param| visit(param, Role::Assigned));
     for inst in &mut data.insts {

@@ -43,7 +43,7 @@ pub fn run(unit: &mut Unit, decisions: &mut Decisions) {
     }
 }
 
-/// Gives the reason to report.
+/// Puts the allocation at `point` in the frame, and gives the reason to report.
 fn place(function: &mut Function, point: Point, sizes: &ObjectSizes) -> Fact {
     let inst = &function.blocks[point.block].insts[point.index];
     let Op::New { length, .. } = inst.op else { unreachable!("a fate is that of a `new`") };

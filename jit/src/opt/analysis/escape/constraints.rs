@@ -255,7 +255,7 @@ impl<'c> Arguments<'c> {
     }
 }
 
-/// `None` for a static.
+/// The object and the slot that `place` names, or `None` for a static.
 fn slot_of(place: Place) -> Option<(Value, Slot)> {
     match place {
         Place::Field(object, field) => Some((object, Slot::Field(field))),

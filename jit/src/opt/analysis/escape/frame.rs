@@ -40,7 +40,8 @@ struct Candidate {
     bytes: u64,
 }
 
-/// `height` is the length of the longest chain of calls that starts with a function.
+/// Whether a function is near enough to the leaves to get room for long arrays. `height` is the
+/// length of the longest chain of calls that starts with a function.
 pub fn is_low(height: u32, module: &Module) -> bool {
     height <= if module.may_be_on_fiber() { MAX_HEIGHT_WITH_FIBERS } else { MAX_HEIGHT }
 }

@@ -32,8 +32,8 @@ pub enum Rule {
     FlowsInto(Set),
     /// What it holds in the slot is a member of that set.
     Loaded(Slot, Set),
-    /// So is what it holds in any slot. That set serves only to load from, and for that an argument
-    /// already stands for all that it leads to.
+    /// What it holds in any slot is a member of that set. That set serves only to load from, and
+    /// for that an argument already stands for all that it leads to.
     Explored(Set),
     /// The members of that set are stored in its slot.
     Receives(Slot, Set, Reason),
@@ -57,7 +57,7 @@ struct Holdings {
 }
 
 pub struct Graph {
-    /// The function's, for when a set overflows.
+    /// The function's origin, which an explanation names when a set overflows.
     origin: Origin,
     sets: PrimaryMap<Set, SetData>,
     values: SecondaryMap<Value, Option<Set>>,

@@ -75,7 +75,8 @@ struct Analysis<'a> {
     overview: &'a Overview<'a>,
     sizes: Arc<ObjectSizes>,
     summaries: SecondaryMap<Routine, Summary>,
-    /// The longest chain of calls that starts at each, where a cycle counts once.
+    /// The length of the longest chain of calls that starts at each routine, where a cycle counts
+    /// once.
     heights: SecondaryMap<Routine, u32>,
     fates: BTreeMap<FuncId, Vec<Fate>>,
 }

@@ -16,7 +16,8 @@ pub struct Link {
     pub value: Object,
 }
 
-/// It never mentions an [`Object::Local`]: those that a caller can see are in the heap.
+/// What a callee does with its arguments. It never mentions an [`Object::Local`]: those that a
+/// caller can see are in the heap.
 #[derive(Clone, Debug, Default)]
 pub struct Summary {
     /// What must be in the heap.
@@ -26,7 +27,7 @@ pub struct Summary {
 }
 
 impl Summary {
-    /// True of any function.
+    /// A summary that is true of any function.
     pub fn opaque(parameters: usize, reason: &Chain) -> Self {
         Self {
             escapes: (0..parameters).map(|i| (Object::Argument(i), reason.clone())).collect(),
@@ -35,7 +36,7 @@ impl Summary {
         }
     }
 
-    /// Of a dispatch that can choose any of `methods`.
+    /// The summary of a dispatch that can choose any of `methods`.
     pub fn of_any<'s>(methods: impl Iterator<Item = &'s Self>) -> Self {
         let mut all = Self::default();
         methods.for_each(|method| all.extend(method));

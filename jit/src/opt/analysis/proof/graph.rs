@@ -26,14 +26,14 @@ pub enum Needs {
 
 struct NodeData {
     needs: Needs,
-    /// In `Graph::inputs`.
+    /// The node's part of `Graph::inputs`.
     inputs: Range<u32>,
 }
 
 pub struct Graph {
     nodes: PrimaryMap<Node, NodeData>,
     inputs: Vec<Node>,
-    /// In the order of the nodes.
+    /// The nodes that stand for claims, in rising order.
     claims: Vec<(Node, Claim)>,
     /// What an explanation that passes through a node says of it, if explanations are wanted.
     steps: Option<SecondaryMap<Node, Option<Step>>>,
@@ -105,14 +105,14 @@ impl Graph {
         node
     }
 
-    /// It needs all the inputs that it is then given.
+    /// Adds a node that needs all the inputs that it is later given.
     pub fn add_claim(&mut self, claim: Claim) -> Node {
         let node = self.nodes.push(NodeData { needs: Needs::All, inputs: 0..0 });
         self.claims.push((node, claim));
         node
     }
 
-    /// Once for each node.
+    /// It must be called at most once for each node.
     pub fn set_inputs(&mut self, node: Node, inputs: &[Node]) {
         let start = self.inputs.len() as u32;
         self.inputs.extend_from_slice(inputs);

@@ -1,4 +1,4 @@
-//! An index of the places in one function where a property begins or ends.
+//! An index of the places in one function where a property begins (gen) or ends (kill).
 
 use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
@@ -9,10 +9,10 @@ use crate::opt::analysis::{Body, CallEffects, Fact, Incoming, Lists, Point};
 
 pub struct Landmarks {
     marked: EntitySet<Value>,
-    /// For each value, in rising order. The numbers are indexes into `facts`.
+    /// The landmarks of each value, in rising order. The numbers are indexes into `facts`.
     after: Lists<Value, (Point, usize)>,
     on_edges: FxHashMap<(Value, Incoming), Fact>,
-    /// For each block, in rising order.
+    /// The safepoints of each block, in rising order.
     safepoints: Lists<Block, (Point, usize)>,
     has_safepoints: bool,
     facts: Vec<Fact>,

@@ -32,7 +32,7 @@ pub trait Property {
         false
     }
 
-    /// Of what an operation gives that does not merely pass a value on.
+    /// Whether the result of `op` has it. This is not asked of one that merely passes a value on.
     fn of_result(&self, function: &Function, op: &Op) -> Rule;
 
     /// Why the value has it wherever it is used, if that is known beforehand.
@@ -68,6 +68,7 @@ pub enum Input {
     Contents(Place),
 }
 
+/// As in dataflow analysis, a place from which on `value` has the property.
 pub struct Landmark {
     pub value: Value,
     pub position: Position,
@@ -130,7 +131,7 @@ impl Proofs {
         Self { solution: graph.solve(), uses }
     }
 
-    /// False too for a use that no question led to.
+    /// Whether the property was proved there. It is not for a use that no question led to.
     pub fn holds(&self, at: Use) -> bool {
         self.uses.get(at).is_some_and(|node| self.solution.holds(node))
     }
@@ -156,8 +157,8 @@ impl Proofs {
     }
 }
 
-/// Of these variables, which are roots, and of all that they may get their values from, those that
-/// have the property where they are defined.
+/// The variables that have the property where they are defined. It looks at `variables`, which are
+/// roots, and at all that those may get their values from.
 pub fn defined_with(
     overview: &Overview,
     property: &impl Property,

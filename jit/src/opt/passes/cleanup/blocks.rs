@@ -84,8 +84,8 @@ pub fn thread_tests(function: &mut Function, kept: &mut KeptFlow) -> bool {
     !decided.is_empty()
 }
 
-/// The index of the parameter that an empty block passes on to such a test, as where one inlined
-/// function returns the result of another.
+/// The index of the parameter that an empty block passes on to a block that only tests it, as where
+/// one inlined function returns the result of another.
 fn passed_to_test(function: &Function, block: Block) -> Option<usize> {
     let data = &function.blocks[block];
     let Exit::Jump(edge) = &data.terminator.exit else { return None };

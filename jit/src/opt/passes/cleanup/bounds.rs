@@ -62,11 +62,12 @@ struct Guard {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Goal {
-    /// Each step of a proof lowers it by at most one, so it is never below the least `i8`.
+    /// The value is at least this. Each step of a proof lowers it by at most one, so it is never
+    /// below the least `i8`.
     AtLeast(i64),
-    /// Less than the length of this array.
+    /// The value is less than the length of this array.
     Below(Value),
-    /// Not more than the length of this array.
+    /// The value is at most the length of this array.
     Within(Value),
 }
 
@@ -288,7 +289,7 @@ impl<'f> Prover<'f> {
         })
     }
 
-    /// The nearest first.
+    /// The guards on `value` that hold there, the nearest first.
     fn guards(&self, value: Value, at: At) -> Vec<Guard> {
         let position = |block| self.dominators.subtree(block).start;
         let all = &self.guards[value];

@@ -30,7 +30,7 @@ bitflags! {
     /// What an `any` may hold, or what a `bool` may be.
     #[derive(Clone, Copy, Default, PartialEq, Eq)]
     struct Kinds: u8 {
-        /// Null too.
+        /// This covers null too.
         const OBJECT = 1;
         const BOOL = 1 << 1;
         const NARROW = 1 << 2;
@@ -42,7 +42,7 @@ bitflags! {
 }
 
 impl Kinds {
-    /// Those of an `any` that holds a `ty`, or of a variable of that type.
+    /// The kinds of an `any` that holds a `ty`, or of a variable of that type.
     fn of(ty: Type) -> Self {
         match ty {
             Type::BOOL => Self::BOOL,
@@ -65,7 +65,7 @@ impl Kinds {
     }
 }
 
-/// Returns whether it unpacked any.
+/// Returns whether it unpacked a parameter.
 pub fn unpack_parameters(function: &mut Function, kept: &KeptFlow) -> bool {
     let params = || function.blocks.values().skip(1).flat_map(|data| &data.params).copied();
     let params = || params().filter(|&param| function.ty(param) == Type::ANY);

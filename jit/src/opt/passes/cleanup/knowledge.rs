@@ -64,10 +64,10 @@ pub enum Expression {
     /// The condition, and what it gives if that holds and if not.
     Select(Value, [Value; 2], Type),
     Len(Value),
-    /// Of a class, or of a kind of number.
+    /// A test for a class, or for a kind of number.
     Is(Value, Type),
     Cast(Value, Type),
-    /// With whether it may box.
+    /// The number, and whether packing it may box it.
     Pack(Value, bool),
     Unpack(Value, Type),
     Overflows(OverflowOp, Value, Value),
@@ -84,14 +84,14 @@ pub struct Knowledge {
     pub scope: Scope,
     pub history: History,
 
-    // True wherever the value is available.
+    // These are true wherever the value is available.
     pub replacements: SecondaryMap<Value, Option<Value>>,
     pub roots: SecondaryMap<Value, Option<Value>>,
     pub expressions: SecondaryMap<Value, Option<Expression>>,
     pub allocations: SecondaryMap<Value, Option<Allocation>>,
     constants: FxHashMap<(Constant, Type), Value>,
 
-    // True below the instruction or the branch that showed it.
+    // These are true below the instruction or the branch that showed it.
     pub computed: Scoped<Expression, Value>,
     pub contents: Scoped<Place, (Value, Time)>,
     pub in_bounds: Scoped<Place, ()>,

@@ -12,7 +12,7 @@ const MAX_SEARCH: usize = 128;
 
 /// What the blocks of one function may write.
 pub struct BlockWrites {
-    /// Each with the block whose search last came through it.
+    /// What each block writes, and the block whose search last came through it.
     blocks: SecondaryMap<Block, (Regions, Option<Block>)>,
     awaits_polls: bool,
     pending: Vec<Block>,

@@ -26,7 +26,8 @@ const MAX_WAYS: usize = 4;
 pub struct Offers(FxHashMap<(Value, Incoming), Value>);
 
 impl Offers {
-    /// At the end of the block that `way` comes from.
+    /// Notes what `way` could pass. The walk calls it at the end of the block that `way` comes
+    /// from.
     pub fn make(
         &mut self,
         simplifier: &mut Simplifier,
@@ -42,7 +43,8 @@ impl Offers {
         }
     }
 
-    /// At the start of `merge`. The walk then finds those loads needless.
+    /// Adds a parameter for each load that all edges can replace. The walk calls it at the start of
+    /// `merge`, and then finds those loads needless.
     pub fn take(&self, simplifier: &mut Simplifier, flow: &ControlFlow, merge: Block) {
         if self.0.is_empty() {
             return;

@@ -1,4 +1,4 @@
-//! The ordinary clean-ups, which `inline` and `scalar` need before and after their own work.
+//! The ordinary clean-ups, which `inline`, `scalar` and `loops` run around their own work.
 //!
 //! They keep every effect and every possible trap, in order and with its origin. They leave
 //! allocations to `scalar`, and the null checks of accesses to `nullness`.

@@ -29,7 +29,7 @@ impl Simplifier<'_> {
         self.packed(value).map_or(Simplified::Needed, |(number, _)| Simplified::Value(number))
     }
 
-    /// Makes it a plain comparison where it can.
+    /// Makes `inst` a plain comparison where it can.
     pub(super) fn compare_any(
         &mut self,
         inst: &mut Inst,

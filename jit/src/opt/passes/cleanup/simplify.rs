@@ -300,7 +300,7 @@ impl Simplifier<'_> {
         }
     }
 
-    /// Of two different roots.
+    /// Whether two different roots are the same object, if that is known.
     fn same_object(&mut self, left: Value, right: Value) -> Option<bool> {
         let (function, known) = (&*self.function, &mut self.known);
         match (known.is_null(function, left), known.is_null(function, right)) {
@@ -372,7 +372,8 @@ impl Simplifier<'_> {
         name.map_or(Simplified::Needed, Simplified::Value)
     }
 
-    /// The earlier access to the same place has made this one's checks.
+    /// What a load of `place` gives. If an earlier access tells, that has also made this one's
+    /// checks.
     pub fn content(&mut self, place: Place, ty: Type) -> Simplified {
         let region = self.writes.region(place, self.function);
         let known = &mut self.known;

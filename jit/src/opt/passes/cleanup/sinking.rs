@@ -20,7 +20,7 @@ const MAX_PLACES: usize = 6;
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Place {
     Block(Block),
-    /// Among the arguments of a branch or a `switch`.
+    /// The use is among the arguments of a branch or a `switch`.
     Edge(Incoming),
 }
 
@@ -107,7 +107,8 @@ fn split(function: &mut Function, way: Incoming) -> Block {
     block
 }
 
-/// It goes first, so that a box does not come between a `new` and the stores into that object.
+/// The copy goes first in its block, so that a box does not come between a `new` and the stores
+/// into that object.
 fn add_copy(function: &mut Function, block: Block, pack: Inst) {
     let written = pack.result.expect("a `pack` has a result");
     let copy = function.add_variable_like(written);

@@ -26,7 +26,7 @@ use crate::opt::passes::bodies::with_body;
 use crate::opt::passes::cleanup::Cleaner;
 use crate::opt::passes::{Decisions, Pass, ssa, tails};
 
-/// In instructions and terminators.
+/// The largest head, in instructions and terminators.
 const MAX_HEAD: usize = 20;
 /// More would be passed in memory.
 const MAX_ARGUMENTS: usize = 6;
@@ -90,7 +90,8 @@ fn find_cut(module: &Module, calls: &CallGraph, id: FuncId) -> Option<Block> {
             && flow.latches(block).next().is_none()
     };
     let successors = |block: Block| function.blocks[block].terminator.exit.successors();
-    // Those from which every path is simple, and those from which one leads to such a usual block.
+    // Every path from an `ending` block is simple. Some path from a `leading` block goes to an
+    // `ending` one that is not rare.
     let (mut ending, mut leading) = (EntitySet::new(), EntitySet::new());
     for &block in flow.order().iter().rev().filter(|&&block| is_simple(block)) {
         let allocates =
@@ -149,7 +150,7 @@ fn branches_out(function: &Function, flow: &ControlFlow, calls: &CallGraph) -> b
     })
 }
 
-/// Returns whether it did.
+/// Moves the code from `cut` on into a function of its own. Returns whether it could.
 fn split(unit: &mut Unit, id: FuncId, cut: Block) -> bool {
     let function = &unit.module().functions[id];
     let args = tails::live_into(function, cut);

@@ -15,7 +15,7 @@ pub enum Continuation {
         /// Its parameter receives the exception.
         thrown: Option<Block>,
     },
-    /// Out of the function: it is a tail call.
+    /// It is a tail call, so control leaves the function.
     Caller,
 }
 

@@ -14,7 +14,7 @@ use crate::ir::{
 };
 use crate::opt::analysis::Point;
 
-/// Returns whether it replaced any.
+/// Returns whether it replaced a dispatch.
 pub fn run(
     module: &Module,
     id: FuncId,
@@ -70,7 +70,8 @@ pub fn run(
 struct Plan {
     point: Point,
     targets: Vec<Target>,
-    /// If not, the dispatch stays for the receivers that fail every test.
+    /// Whether the targets cover every receiver. If not, the dispatch stays for the receivers that
+    /// fail every test.
     is_complete: bool,
 }
 

@@ -132,7 +132,7 @@ impl Inliner<'_> {
     }
 }
 
-/// Last first, so that replacing one does not move the others.
+/// The calls of `callee`, last first, so that replacing one does not move the others.
 fn calls_to(callee: FuncId, function: &Function) -> Vec<Point> {
     let calls = continuation::detachable_calls(function)
         .filter(|(_, call)| call.callee == Callee::Function(callee));

@@ -42,7 +42,8 @@ const ITEMS_PER_INSTRUCTION: usize = 8;
 const MAX_DEPTH: usize = 16;
 /// A function grows by its own size, or by this if that is more.
 const MAX_GROWTH: usize = 2000;
-/// The same for a recursive one, whose frame is multiplied by the depth of the recursion.
+/// A recursive function gets this instead, since its frame is multiplied by the depth of the
+/// recursion.
 const MAX_RECURSIVE_GROWTH: usize = 600;
 /// The most calls to itself that one level of unrolling replaces.
 const MAX_UNROLLED_CALLS: usize = 4;

@@ -13,7 +13,7 @@ use crate::opt::analysis::{CallEffects, Point};
 /// The code to copy.
 pub enum Body<'a> {
     Of(FuncId),
-    /// The caller's own, as it was before.
+    /// The caller's own code, as it was before it was inlined into itself.
     Saved(&'a Function),
 }
 
@@ -21,7 +21,7 @@ pub struct Splicer<'a> {
     module: &'a Module,
     caller: &'a mut Function,
     callee: &'a Function,
-    /// Of the call that is replaced.
+    /// The origin of the call that is replaced.
     origin: Origin,
     continuation: Continuation,
     effects: &'a CallEffects,

@@ -97,7 +97,8 @@ impl Interval {
         }
     }
 
-    /// For the counter itself: a turn that moves it so far does not wrap.
+    /// Ends a counter's own interval early enough that a turn which moves it by `stride` does not
+    /// wrap.
     pub fn leave_room(&mut self, gate: &mut Gate, stride: i64) {
         let furthest = (extreme(self.ty, self.heading) + 1 - i128::from(stride)).min(MAX_COUNT);
         self.end_at(gate, self.heading, furthest);
@@ -141,7 +142,7 @@ impl Interval {
         self.linear.scale == 1 && self.ty != Type::I64 && self.ends.iter().all(is_near)
     }
 
-    /// Makes the counter's own interval stand for such a one too, which saves that its tests.
+    /// Makes the counter's own interval stand for a shifted one too, which then needs no tests.
     pub fn absorb(&mut self, gate: &mut Gate, shifted: Self) {
         let Linear { ref terms, constant, .. } = shifted.linear;
         for End { side, value, furthest } in shifted.ends {

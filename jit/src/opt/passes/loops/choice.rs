@@ -12,7 +12,7 @@ use crate::opt::passes::{Decisions, Verdict};
 
 /// The most instructions that a copy may have. A terminator counts once for each of its edges.
 const MAX_SIZE: usize = 250;
-/// The same if it has a call, beside which checks cost little.
+/// A copy that has a call may have only this many, since checks cost little beside a call.
 const MAX_SIZE_WITH_CALLS: usize = 60;
 /// A block is left out if the profile has fewer than one turn in so many go through it.
 const SELDOM: f64 = 50.0;
@@ -24,7 +24,7 @@ const ENOUGH_RUNS: f64 = 100.0;
 const LEAST_TURNS: f64 = 2.5;
 
 pub struct Candidate {
-    /// In reverse postorder, so the header is first.
+    /// The blocks to copy, in reverse postorder, so the header is first.
     pub blocks: Vec<Block>,
     /// Those of them that every turn of the copy goes through.
     pub every_turn: Vec<Block>,
@@ -32,7 +32,7 @@ pub struct Candidate {
     pub usual_exits: Vec<Block>,
     pub detours: Detours,
     pub size: usize,
-    /// Of the header's terminator, which stands for the loop in reports.
+    /// The origin of the header's terminator, which stands for the loop in reports.
     pub origin: Origin,
 }
 
@@ -51,7 +51,7 @@ impl Candidate {
     }
 }
 
-/// The hottest come first.
+/// The loops that are worth a copy, the hottest first.
 pub fn candidates(
     module: &Module,
     function: &Function,

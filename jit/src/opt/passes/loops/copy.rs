@@ -84,7 +84,7 @@ fn compared_objects(function: &Function, insts: &[Inst]) -> FxHashSet<Value> {
 
 struct Copier<'a> {
     fast: Fast<'a>,
-    /// Of all the blocks, as written.
+    /// The instructions of all the blocks, as written.
     insts: Vec<Inst>,
     new: FxHashSet<Value>,
     compared: FxHashSet<Value>,
@@ -281,7 +281,8 @@ impl Copier<'_> {
         false
     }
 
-    /// Of an instruction that stays, but reaches into an invariant object.
+    /// Moves to the gate the checks of an instruction that stays, but reaches into an invariant
+    /// object.
     fn move_checks(&mut self, inst: &mut Inst, is_certain: bool) {
         let effects = inst.op.effects();
         let Some(object) = effects.dereferences.filter(|&it| self.fast.is_invariant(it)) else {

@@ -48,7 +48,7 @@ pub enum Stride {
     Fixed(i64),
     /// The gate has to test that it is positive.
     Invariant(Value),
-    /// From nothing up to this, by the path that the turn takes.
+    /// It is anything from zero up to this, by the path that the turn takes.
     AtMost(i64),
 }
 
@@ -60,7 +60,7 @@ pub struct Counter {
 }
 
 pub struct Counters {
-    /// For each carried value.
+    /// For each carried value, how it counts, if it does.
     pub counters: Vec<Option<Counter>>,
     linear: FxHashMap<Value, Linear>,
     /// What each sign extension of such a value extends.
@@ -158,7 +158,7 @@ impl Counters {
         (linear.terms.len() <= MAX_TERMS).then_some(linear)
     }
 
-    /// The carried value with that index, which a turn leaves as `next`.
+    /// How the carried value with that index counts, given that a turn leaves it as `next`.
     fn counter(&self, index: usize, next: Value, spread: Option<Spread>) -> Option<Counter> {
         if let Some(Linear { counter, scale: 1, terms, constant: 0 }) = self.linear.get(&next)
             && let &[(stride, sign @ (1 | -1))] = &terms[..]

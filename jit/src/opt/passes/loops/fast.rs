@@ -95,7 +95,7 @@ impl Fast<'_> {
         &self.function().blocks[block].terminator.exit
     }
 
-    /// The header has none yet.
+    /// The edges from within the copy to `block`. The header has none yet.
     pub fn incoming(&self, block: Block) -> Vec<Incoming> {
         let edges = self.blocks.iter().flat_map(|&from| {
             (0..self.exit(from).successor_count()).map(move |edge| Incoming { from, edge })
@@ -109,7 +109,8 @@ impl Fast<'_> {
         successors.filter(|block| !self.blocks.contains(block))
     }
 
-    /// Of a branch of which one side leaves the copy: its condition, the outcome that stays, and that edge.
+    /// If just one side of a branch leaves the copy, gives its condition, the outcome that stays,
+    /// and that edge.
     pub fn staying(&self, exit: &Exit) -> Option<(Value, bool, Edge)> {
         let Exit::Branch { condition, yes, no } = exit else { return None };
         match [yes, no].map(|edge| self.blocks.contains(&edge.block)) {
@@ -160,7 +161,7 @@ impl Fast<'_> {
         }
     }
 
-    /// The function then needs its SSA form made again.
+    /// Makes the loop's entries lead to the gate. The function then needs its SSA form made again.
     pub fn join(mut self) {
         self.close_loop();
         let (header, origin) = (self.candidate.header(), self.candidate.origin);

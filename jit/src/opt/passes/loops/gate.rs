@@ -7,12 +7,12 @@ use crate::ir::{
     Intrinsic, Op, Origin, Terminator, Type, Value,
 };
 
-/// It leaves repeated and constant work to the clean-ups.
+/// A gate while it is being built. It leaves repeated and constant work to the clean-ups.
 pub struct Gate<'f> {
     pub function: &'f mut Function,
     pub origin: Origin,
     pub first: Block,
-    /// It still needs its terminator.
+    /// The block that is being filled. It still needs its terminator.
     pub last: Block,
     /// Where a test that fails leads.
     refused: Edge,
@@ -45,7 +45,7 @@ impl<'f> Gate<'f> {
         self.value("wide", Type::I64, Op::Convert(Conversion::Convert, integer))
     }
 
-    /// Of two `i64`.
+    /// Both operands must be `i64`.
     pub fn binary(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
         self.value("limit", Type::I64, Op::Binary(op, left, right))
     }
@@ -77,7 +77,8 @@ impl<'f> Gate<'f> {
         self.function.blocks[block].terminator = Terminator::new(exit, self.origin);
     }
 
-    /// Of two integers or references. It tests for failure, so that success is the side laid out first.
+    /// Goes on only if two integers or references compare so. It tests for failure, so that success
+    /// is the side laid out first.
     pub fn require_that(&mut self, left: Value, op: CompareOp, right: Value) {
         let fails = self.compare(op.negated(), left, right);
         self.require(fails, false);

@@ -29,7 +29,7 @@ struct Bounded {
     ty: Type,
     /// What the gate is given for it.
     start: Value,
-    /// As `i64`: the counter in the first turn, and in the current one.
+    /// The counter as an `i64`, in the first turn and in the current one.
     first: Value,
     now: Value,
     /// The index of the counter whose test stands for this one's.
@@ -38,10 +38,10 @@ struct Bounded {
 
 struct Limiter<'f, 'a> {
     fast: &'f mut Fast<'a>,
-    /// By their indexes among the carried values.
+    /// The counters, by their indexes among the carried values.
     bounded: BTreeMap<usize, Bounded>,
     intervals: Vec<Interval>,
-    /// Of each leader.
+    /// The room of each leader.
     rooms: BTreeMap<usize, Value>,
     /// The instructions that go before others, once no position is needed any more.
     pending: Vec<(Point, Inst)>,
@@ -123,7 +123,7 @@ impl Limiter<'_, '_> {
         now
     }
 
-    /// Its index among the intervals.
+    /// The index of the interval of `linear`, which is added if it is new.
     fn interval(&mut self, linear: &Linear) -> usize {
         self.intervals.iter().position(|it| it.linear == *linear).unwrap_or_else(|| {
             let Bounded { counter, first, ty, .. } = self.bounded[&linear.counter];
@@ -167,7 +167,7 @@ impl Limiter<'_, '_> {
         }
     }
 
-    /// The value as an `i64`, before that point.
+    /// Computes `linear` as an `i64`, before that point.
     fn exactly(&mut self, point: Point, linear: &Linear, offset: Value) -> Value {
         let [scale, constant] = [linear.scale, linear.constant].map(|it| self.fast.gate.word(it));
         let now = self.bounded[&linear.counter].now;
@@ -248,7 +248,7 @@ impl Limiter<'_, '_> {
         self.limit(leader, room);
     }
 
-    /// Gives the new counter's index.
+    /// Adds a counter of the turns, and gives its index.
     fn count_turns(&mut self) -> usize {
         let (first, one) = (self.fast.gate.word(0), self.fast.gate.word(1));
         let now = self.fast.gate.function.add_variable("turn", Type::I64);
@@ -314,7 +314,7 @@ impl Limiter<'_, '_> {
         self.fast.gate.function.append(block, "next", ty, op, self.fast.candidate.origin)
     }
 
-    /// An `i64`, before that point.
+    /// Has `op`, which gives an `i64`, run before that point.
     fn compute(&mut self, point: Point, op: Op) -> Value {
         let function = &mut *self.fast.gate.function;
         let result = function.add_variable("index", Type::I64);

@@ -7,8 +7,8 @@
 //! that the gate refuses, or that takes a path which is not in the copy. If the copy has every path and
 //! its stretch no limit, a second try would gain nothing, and the loop as written goes on to its end.
 //!
-//! The gate has no effect and never traps, and every
-//! store stays where it was, so traps keep their order and their effects.
+//! The gate has no effect and never traps, and every store stays where it was, so traps keep their
+//! order and their effects.
 //!
 //! In a program that spawns, a stretch is short and has no poll. What the gate loaded is loaded again
 //! for the next one, so the loop still sees another thread's store in the end.

@@ -99,7 +99,8 @@ impl Finder<'_> {
         })
     }
 
-    /// Of a loop that follows at once, and that is its test and one more block.
+    /// Finds a loop that fills the array. It must follow at once, and be its test and one more
+    /// block.
     fn fill(&self, point: Point, array: Value, length: Value) -> Option<Writer> {
         let blocks = &self.function.blocks;
         let (later, Exit::Jump(entry)) = (self.after(point), &blocks[point.block].terminator.exit)

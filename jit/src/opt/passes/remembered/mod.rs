@@ -66,7 +66,7 @@ struct Barrier {
     target: Use,
     origin: Origin,
     checks: Checks,
-    /// If not, it is an `Op::Remember` from an earlier round.
+    /// Whether it is a store's own. If not, it is an `Op::Remember` from an earlier round.
     of_store: bool,
 }
 
@@ -164,7 +164,7 @@ impl Survey {
     }
 }
 
-/// Null, on the stack, young or remembered, provided that its slots are flagged.
+/// The reference is null, on the stack, young or remembered, provided that its slots are flagged.
 struct Kept<'b> {
     on_stack: StackValues,
     barriers: &'b ByFunction,

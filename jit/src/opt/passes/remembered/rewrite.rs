@@ -41,7 +41,7 @@ impl Rewrite {
         self.changes(function).kept.insert(value);
     }
 
-    /// Of the store, or the `Op::Remember`, whose target this is.
+    /// Drops the barrier of the store, or the `Op::Remember`, whose target this is.
     pub fn drop_barrier(&mut self, target: Use) {
         self.changes(target.function).dropped.insert(target.point);
     }

@@ -7,7 +7,7 @@ use crate::opt::analysis::proof::{Input, Property, Rule};
 
 const LIMIT: i64 = MAX_UNCARDED_LENGTH as i64;
 
-/// Of an integer, that it is at most the limit: a negative length traps. Of a reference, that it is
+/// An integer is short if it is at most the limit: a negative length traps. A reference is if it is
 /// no array with more elements than that.
 pub struct Short;
 

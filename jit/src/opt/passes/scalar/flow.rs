@@ -20,23 +20,23 @@ const WORK_PER_INSTRUCTION: usize = 64;
 /// What happens to the virtual objects in one block and on its edges.
 #[derive(Clone, Default)]
 pub struct Events {
-    /// By the index of the instruction, each with its object.
+    /// The action of each instruction, by its index, with the object that it acts on.
     pub actions: BTreeMap<usize, (Value, Action)>,
-    /// Each with the index before which it is built: straight after its last virtual use, so that
-    /// it is older than what it is stored into.
+    /// The objects that are built, each with the index before which that happens. It is straight
+    /// after the last virtual use, so that the object is older than what it is stored into.
     pub builds: Vec<(usize, Escape)>,
-    /// Each with the index of its edge.
+    /// The objects that are built on an edge, each with the index of that edge.
     pub edge_builds: Vec<(usize, Escape)>,
     /// The virtual arguments of virtual parameters, each with that parameter.
     pub moves: Vec<(Value, Value)>,
-    /// Those that some path leaves behind without building them.
+    /// The objects that some path leaves behind without building them.
     pub discarded: Vec<Value>,
 }
 
 pub struct Flow<'a> {
     pub transfer: Transfer<'a>,
     pub control: &'a ControlFlow,
-    /// Of the candidates, through whose copies and casts too they stay live.
+    /// Where the candidates are live. A use of a copy or a cast of one keeps it live too.
     pub liveness: &'a Liveness,
 }
 
@@ -44,7 +44,7 @@ pub struct Flow<'a> {
 pub type Entries = SecondaryMap<Block, Option<State>>;
 
 impl Flow<'_> {
-    /// `None` if it runs out of budget.
+    /// Finds the state at the start of each block, or gives `None` if it runs out of budget.
     pub fn solve(&self) -> Option<Entries> {
         let order = self.control.order();
         let mut entries: Entries = table(order.len());

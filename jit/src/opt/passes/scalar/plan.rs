@@ -18,15 +18,15 @@ use crate::opt::analysis::{
 };
 
 const MAX_ATTEMPTS: usize = 6;
-/// After these, an object that cannot be built takes its whole web with it.
+/// After so many attempts, an object that cannot be built takes its whole web with it.
 const PATIENT_ATTEMPTS: usize = 2;
 /// Each build is a copy of the allocation and its stores.
 const MAX_BUILDS_PER_ALLOCATION: usize = 4;
-/// In cold blocks they cost little but their bytes.
+/// Builds in cold blocks cost little but their bytes.
 const MAX_COLD_BUILDS_PER_ALLOCATION: usize = 16;
 
 pub struct Plan {
-    /// Each is virtual where it is defined.
+    /// Each candidate is virtual where it is defined.
     pub candidates: Candidates,
     pub definitions: Definitions,
     pub events: SecondaryMap<Block, Events>,

@@ -73,7 +73,7 @@ struct Rewriter<'a> {
     candidates: Candidates,
     definitions: Definitions,
     variables: BTreeMap<Value, Variables>,
-    /// As they were.
+    /// Each block's parameters before the rewrite.
     params: SecondaryMap<Block, Vec<Value>>,
     /// The types of the objects that lose a `fence`. An object may change its name on the way to
     /// where it is built, but not its type.

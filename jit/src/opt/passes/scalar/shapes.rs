@@ -24,7 +24,7 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// The shape of what `allocation` makes, or why it is not replaced.
+    /// The shape of a new object of type `ty`, or why it is not replaced.
     pub fn of(
         module: &Module,
         function: &Function,

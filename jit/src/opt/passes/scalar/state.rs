@@ -52,7 +52,7 @@ impl Stored {
 }
 
 impl Virtual {
-    /// With no `allocation`, it is null.
+    /// An object into which nothing is stored yet. With no `allocation`, it is null.
     pub fn new(shape: &Shape, allocation: Option<Origin>) -> Self {
         let stores = shape.slots.iter().map(|_| None).collect();
         Self { allocation, may_be_null: allocation.is_none(), shared: false, locks: 0, stores }

@@ -41,7 +41,7 @@ fn assert_says(optimized: &Optimized, said: &[&str], unsaid: &[&str]) {
     assert!(said.iter().all(|it| says(it)) && !unsaid.iter().any(|it| says(it)), "{story:#?}");
 }
 
-/// Those of the first of the deepest loops, which is the fast copy.
+/// The instructions of the first of the deepest loops, which is the fast copy.
 fn innermost(optimized: &Optimized) -> Vec<&Inst> {
     let function = optimized.function("f");
     let flow = ControlFlow::new(function);

@@ -4,7 +4,7 @@ use super::{Optimized, optimize};
 use crate::ir::Op;
 use crate::opt::analysis::{ControlFlow, Loops};
 
-/// As a dynamic language would write it.
+/// An addition as a dynamic language would write it.
 const ADD: &str = "
     func @add(%a: any, %b: any): any {
       %left = is %a, f64
