@@ -62,21 +62,21 @@ impl Unit {
 
     /// A pass may hold on to the graph while it rewrites. It then tells of the code as it was.
     pub fn calls(&self) -> Rc<CallGraph> {
-        self.kept_calls().clone()
+        self.cached_calls().clone()
     }
 
-    fn kept_calls(&self) -> &Rc<CallGraph> {
+    fn cached_calls(&self) -> &Rc<CallGraph> {
         self.calls
             .get_or_init(|| Rc::new(CallGraph::new(&self.module, &self.entries, self.part.clone())))
     }
 
     pub fn effects(&self) -> &CallEffects {
-        self.effects.get_or_init(|| CallEffects::new(&self.module, self.kept_calls()))
+        self.effects.get_or_init(|| CallEffects::new(&self.module, self.cached_calls()))
     }
 
     /// The answer stays true of the functions that are there now, however they are rewritten.
     pub fn writes(&self) -> Arc<Writes> {
-        let calls = self.kept_calls();
+        let calls = self.cached_calls();
         let own = || Arc::new(Writes::new(&self.module, calls));
         calls.world().map_or_else(own, |world| world.writes.clone())
     }
@@ -87,7 +87,7 @@ impl Unit {
 
     /// `explains` says whether analyses keep the reasons for their answers.
     pub fn overview(&self, explains: bool) -> Overview<'_> {
-        let (calls, effects) = (self.kept_calls(), self.effects());
+        let (calls, effects) = (self.cached_calls(), self.effects());
         Overview::new(&self.module, calls, effects, |id| self.outline(id), explains)
     }
 

@@ -110,7 +110,7 @@ pub struct CallGraph {
 
 impl CallGraph {
     pub fn new(module: &Module, entries: &[FuncId], part: Option<Part>) -> Self {
-        let mut graph = Search::run(module, entries, part);
+        let mut graph = Reachability::run(module, entries, part);
         graph.reachable.sort_unstable();
 
         let components = graph.find_components();
@@ -293,7 +293,7 @@ impl CallGraph {
 }
 
 /// Rapid type analysis: functions, classes and dispatches each make more of the others reachable.
-struct Search<'m> {
+struct Reachability<'m> {
     module: &'m Module,
     graph: CallGraph,
     reached: EntitySet<FuncId>,
@@ -303,7 +303,7 @@ struct Search<'m> {
     dispatches: SecondaryMap<ClassId, Vec<(Routine, SelectorId)>>,
 }
 
-impl<'m> Search<'m> {
+impl<'m> Reachability<'m> {
     fn run(module: &'m Module, entries: &[FuncId], part: Option<Part>) -> CallGraph {
         let mut search = Self {
             module,

@@ -94,7 +94,7 @@ impl Dominators {
 
 /// A block of the spanning tree. It names others by their numbers in that tree's preorder.
 #[derive(Clone, Copy)]
-struct Node {
+struct TreeNode {
     /// This is the parent at first, and a higher ancestor as paths are compressed.
     ancestor: usize,
     /// The node with the lowest semidominator from this one up to, but without, `ancestor`.
@@ -108,20 +108,20 @@ struct Node {
 
 /// The spanning tree, whose nodes are joined to their parents from the last to the first.
 struct Forest {
-    nodes: Vec<Node>,
+    nodes: Vec<TreeNode>,
     /// The nodes from this number on have been joined.
     joined: usize,
     path: Vec<usize>,
 }
 
 impl Forest {
-    fn solve(blocks: usize, flow: &ControlFlow) -> Vec<Node> {
+    fn solve(blocks: usize, flow: &ControlFlow) -> Vec<TreeNode> {
         let tree = &flow.spanning_tree;
         let mut numbers = table::<Block, usize>(blocks);
         let nodes = tree.iter().enumerate().map(|(number, &(block, parent))| {
             numbers[block] = number;
             let (ancestor, lowest, semidominator) = (numbers[parent], number, number);
-            Node {
+            TreeNode {
                 ancestor,
                 lowest,
                 semidominator,
@@ -141,7 +141,7 @@ impl Forest {
         }
         let mut nodes = forest.nodes;
         for node in 1..nodes.len() {
-            let Node { dominator, semidominator, .. } = nodes[node];
+            let TreeNode { dominator, semidominator, .. } = nodes[node];
             if dominator != semidominator {
                 nodes[node].dominator = nodes[dominator].dominator;
             }
@@ -174,7 +174,7 @@ impl Forest {
             below = nodes[below].ancestor;
         }
         while let Some(below) = self.path.pop() {
-            let Node { ancestor, lowest, .. } = nodes[nodes[below].ancestor];
+            let TreeNode { ancestor, lowest, .. } = nodes[nodes[below].ancestor];
             if nodes[lowest].semidominator < nodes[nodes[below].lowest].semidominator {
                 nodes[below].lowest = lowest;
             }

@@ -77,13 +77,14 @@ impl Lanes {
             .insts(function)
             .find_map(|inst| Some(function.ty(inst.op.effects().element()?.0).element()?.size()))?;
         let lanes = Self { size, steps: Vec::new(), counters: Vec::new(), sums: Vec::new() };
-        let mut finder = Finder { function, definitions, counted, lanes, vectors: <_>::default() };
+        let mut finder =
+            LaneFinder { function, definitions, counted, lanes, vectors: <_>::default() };
         finder.find()?;
         Some(finder.lanes)
     }
 }
 
-struct Finder<'a> {
+struct LaneFinder<'a> {
     function: &'a Function,
     definitions: &'a Definitions,
     counted: &'a CountedLoop,
@@ -92,7 +93,7 @@ struct Finder<'a> {
     vectors: FxHashSet<Value>,
 }
 
-impl Finder<'_> {
+impl LaneFinder<'_> {
     fn find(&mut self) -> Option<()> {
         let Self { function, counted, .. } = *self;
         let params = &function.blocks[counted.header()].params;

@@ -19,12 +19,12 @@ pub struct Liveness {
     /// number.
     variables: Vec<Value>,
     numbers: SecondaryMap<Value, Option<u32>>,
-    words: Lists<Block, Word>,
+    words: Lists<Block, LiveBits>,
 }
 
 /// What is live of one group of variables, in one block.
 #[derive(Clone, Copy, Default)]
-struct Word {
+struct LiveBits {
     group: usize,
     live_in: u64,
     live_out: u64,
@@ -32,7 +32,7 @@ struct Word {
 
 /// A block that reads a variable of another block, or passes one on.
 #[derive(Clone, Copy)]
-struct Use {
+struct OutsideUse {
     block: Block,
     on_edge: bool,
 }
@@ -56,7 +56,7 @@ impl Liveness {
         let variables: Vec<_> =
             function.values.keys().filter(|&value| !uses[value].is_empty()).collect();
         let mut numbers = table(function.values.len());
-        let mut search = Search::new(function, flow);
+        let mut search = BackwardSearch::new(function, flow);
         let mut words = Vec::new();
         for (group, members) in variables.chunks(GROUP_SIZE).enumerate() {
             for (index, &variable) in members.iter().enumerate() {
@@ -64,7 +64,7 @@ impl Liveness {
                 let home = definitions.of(variable).expect("it is a variable").block();
                 search.start(1 << index, home, &uses[variable]);
             }
-            search.finish(|block, word| words.push((block, Word { group, ..word })));
+            search.finish(|block, word| words.push((block, LiveBits { group, ..word })));
         }
         Self { variables, numbers, words: Lists::new(function.blocks.len(), &words) }
     }
@@ -96,7 +96,7 @@ impl Liveness {
         })
     }
 
-    fn find(&self, block: Block, value: Value) -> Option<(Word, u64)> {
+    fn find(&self, block: Block, value: Value) -> Option<(LiveBits, u64)> {
         let (number, words) = (self.numbers[value]? as usize, &self.words[block]);
         let index = words.binary_search_by_key(&(number / GROUP_SIZE), |word| word.group).ok()?;
         Some((words[index], 1 << (number % GROUP_SIZE)))
@@ -116,14 +116,14 @@ fn uses(
     flow: &ControlFlow,
     definitions: &Definitions,
     counts_as: impl Fn(Value) -> Option<Value>,
-) -> Lists<Value, Use> {
+) -> Lists<Value, OutsideUse> {
     let mut uses = Vec::new();
     for &block in flow.order() {
         let mut note = |operand, on_edge| {
             if let Some(variable) = counts_as(operand)
                 && definitions.of(variable).is_some_and(|found| on_edge || found.block() != block)
             {
-                uses.push((variable, Use { block, on_edge }));
+                uses.push((variable, OutsideUse { block, on_edge }));
             }
         };
         let data = &function.blocks[block];
@@ -140,7 +140,7 @@ fn uses(
 }
 
 /// Follows one group of variables back through the blocks.
-struct Search<'f> {
+struct BackwardSearch<'f> {
     flow: &'f ControlFlow,
     blocks: Vec<Progress>,
     /// The blocks whose progress is not blank.
@@ -152,27 +152,27 @@ struct Search<'f> {
 
 #[derive(Clone, Copy, Default)]
 struct Progress {
-    word: Word,
+    word: LiveBits,
     defined: u64,
     is_touched: bool,
     is_pending: bool,
 }
 
-impl<'f> Search<'f> {
+impl<'f> BackwardSearch<'f> {
     fn new(function: &Function, flow: &'f ControlFlow) -> Self {
         let blocks = vec![Progress::default(); function.blocks.len()];
         Self { flow, blocks, touched: Vec::new(), pending: BinaryHeap::new() }
     }
 
-    fn start(&mut self, bit: u64, home: Block, uses: &[Use]) {
+    fn start(&mut self, bit: u64, home: Block, uses: &[OutsideUse]) {
         self.progress(home).defined |= bit;
-        for &Use { block, on_edge } in uses {
+        for &OutsideUse { block, on_edge } in uses {
             self.need(block, bit, if on_edge { bit } else { 0 });
         }
     }
 
     /// Gives each block in which anything is live, and is then ready for another group.
-    fn finish(&mut self, mut found: impl FnMut(Block, Word)) {
+    fn finish(&mut self, mut found: impl FnMut(Block, LiveBits)) {
         let flow = self.flow;
         while let Some(rank) = self.pending.pop() {
             let block = flow.order()[rank];

@@ -105,13 +105,13 @@ impl BitOr for Regions {
 
 /// What a call may write in the objects that are older than it.
 #[derive(Clone, Copy, Default)]
-struct Summary {
+struct CallWrites {
     anywhere: Regions,
     /// What a constructor writes in its first argument.
     constructing: Regions,
 }
 
-impl BitOr for Summary {
+impl BitOr for CallWrites {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
@@ -152,7 +152,7 @@ impl Writes {
             methods: SecondaryMap::new(),
         };
         calls.open_selectors().for_each(|selector| writes.methods[selector] = Regions::ALL);
-        let mut summaries = SecondaryMap::<Routine, Summary>::new();
+        let mut summaries = SecondaryMap::<Routine, CallWrites>::new();
         for members in calls.components() {
             let ids = members.iter().filter_map(|&member| calls.function(member));
             let own = ids.map(|id| {
@@ -162,7 +162,7 @@ impl Writes {
             let callees = members.iter().flat_map(|&member| calls.callees(member));
             let anywhere =
                 callees.map(|&it| summaries[it].anywhere).fold(Regions::NONE, BitOr::bitor);
-            let summary = own.fold(Summary { anywhere, ..Summary::default() }, BitOr::bitor);
+            let summary = own.fold(CallWrites { anywhere, ..CallWrites::default() }, BitOr::bitor);
             for &member in members {
                 summaries[member] = summary;
                 if let Some(id) = calls.function(member) {
@@ -180,10 +180,10 @@ impl Writes {
     fn summarize(
         &self,
         function: &Function,
-        (calls, summaries): (&CallGraph, &SecondaryMap<Routine, Summary>),
+        (calls, summaries): (&CallGraph, &SecondaryMap<Routine, CallWrites>),
         age: impl Fn(Value) -> Age,
-    ) -> Summary {
-        let mut summary = Summary::default();
+    ) -> CallWrites {
+        let mut summary = CallWrites::default();
         let mut add = |object: Option<Value>, regions| match object.map_or(Age::Old, &age) {
             Age::New => {}
             Age::Constructed => summary.constructing = summary.constructing | regions,

@@ -21,7 +21,7 @@ use super::elisions::Elisions;
 use super::{Decisions, Pass, Verdict};
 use crate::ir::{Constant, FuncId, Function, Gives, Op, Placement, Value};
 use crate::opt::Unit;
-use crate::opt::analysis::proof::{Input, Outsider, Proofs, Property, Rule, defined_with};
+use crate::opt::analysis::proof::{Input, Proofs, Property, Rule, UntracedSource, defined_with};
 use crate::opt::analysis::{Fact, Overview, Use};
 
 pub fn run(unit: &mut Unit, decisions: &mut Decisions) {
@@ -57,7 +57,7 @@ impl Property for InHeap {
         true
     }
 
-    fn of_outsider(&self, _: Outsider) -> bool {
+    fn of_untraced(&self, _: UntracedSource) -> bool {
         true
     }
 

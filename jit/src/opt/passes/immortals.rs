@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::ir::{
     ClassId, Constant, FuncId, Function, Intrinsic, Op, Place, Placement, StaticId, Type, Value,
 };
-use crate::opt::analysis::proof::{Input, Landmark, Position, Property, Rule};
+use crate::opt::analysis::proof::{GenPoint, Input, Position, Property, Rule};
 use crate::opt::analysis::{Body, Fact, Overview, Point, mortal_classes};
 
 pub struct Immortal<'a> {
@@ -75,7 +75,7 @@ impl Property for Immortal<'_> {
     }
 
     /// Where an `any` has been found to hold a float or a `bool`.
-    fn landmarks(&self, body: &Body) -> Vec<Landmark> {
+    fn gen_points(&self, body: &Body) -> Vec<GenPoint> {
         let function = body.function;
         if !function.insts().any(|it| matches!(it.op, Op::Holds(..) | Op::Unpack { .. })) {
             return Vec::new();
@@ -92,7 +92,7 @@ impl Property for Immortal<'_> {
         });
         let immediates = tested.chain(unpacked).filter(|&(_, ty, _)| ty != Type::I64);
         immediates
-            .map(|(value, _, position)| Landmark { value, position, fact: Fact::Tested })
+            .map(|(value, _, position)| GenPoint { value, position, fact: Fact::Tested })
             .collect()
     }
 

@@ -32,9 +32,9 @@ const MAX_TESTS: usize = 8;
 
 /// A range of integers, with both its ends. It is empty in code that cannot run.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Range(i128, i128);
+struct IntRange(i128, i128);
 
-impl Range {
+impl IntRange {
     const NARROW: Self = Self::signed(NARROW_BITS);
     /// Half of all the addresses is far more than the largest heap.
     const LENGTH: Self = Self(0, 1 << (ADDRESS_BITS - 1));
@@ -122,9 +122,9 @@ pub fn apply(function: &mut Function) -> bool {
     let is_small = |&(point, inst): &(Point, &Inst)| {
         let at = |value| ranges.at(value, point);
         match inst.op {
-            Op::Pack { value, may_box: true } => Range::NARROW.contains(at(value)),
-            Op::Overflows(op, x, y) => Range::binary(op.plain(), at(x), at(y), function.ty(x))
-                .is_some_and(|exact| Range::of(function.ty(x)).contains(exact)),
+            Op::Pack { value, may_box: true } => IntRange::NARROW.contains(at(value)),
+            Op::Overflows(op, x, y) => IntRange::binary(op.plain(), at(x), at(y), function.ty(x))
+                .is_some_and(|exact| IntRange::of(function.ty(x)).contains(exact)),
             _ => false,
         }
     };
@@ -148,7 +148,7 @@ struct Ranges<'f> {
     dominators: Dominators,
     definitions: Definitions,
     /// The range of each variable where it is defined.
-    defined: SecondaryMap<Value, Option<Range>>,
+    defined: SecondaryMap<Value, Option<IntRange>>,
     /// For each value, the blocks from which on a test of it holds.
     tests: FxHashMap<Value, Vec<(Block, Test)>>,
     /// The first access that has each value as its index.
@@ -214,7 +214,7 @@ impl<'f> Ranges<'f> {
                 let forward = incoming.iter().filter(|it| !self.flow.retreats(it.from, block));
                 let passed = forward.map(|&way| self.passed(way, index, param));
                 let assumed = self.defined[param].filter(|_| is_header);
-                let range = passed.chain(assumed).reduce(Range::join);
+                let range = passed.chain(assumed).reduce(IntRange::join);
                 self.defined[param] = range.filter(|_| !(is_header && gives_up));
             }
         }
@@ -224,7 +224,8 @@ impl<'f> Ranges<'f> {
             };
             let ty = function.ty(result);
             let exact = self.result(&inst.op, ty, Point { block, index });
-            self.defined[result] = exact.filter(|&it| it.0 <= it.1 && Range::of(ty).contains(it));
+            self.defined[result] =
+                exact.filter(|&it| it.0 <= it.1 && IntRange::of(ty).contains(it));
         }
     }
 
@@ -236,16 +237,17 @@ impl<'f> Ranges<'f> {
                 for (index, &param) in function.blocks[block].params.iter().enumerate() {
                     let Some(assumed) = self.defined[param] else { continue };
                     let (all, passed) =
-                        (Range::of(function.ty(param)), self.passed(way, index, param));
+                        (IntRange::of(function.ty(param)), self.passed(way, index, param));
                     let steps =
-                        [assumed, Range::NARROW, all].into_iter().filter(|&it| all.contains(it));
+                        [assumed, IntRange::NARROW, all].into_iter().filter(|&it| all.contains(it));
                     let least = steps.clone().map(|it| it.0).find(|&it| it <= passed.0);
                     let most = steps.map(|it| it.1).find(|&it| it >= passed.1);
-                    let wider = Range(least.unwrap_or(all.0), most.unwrap_or(all.1)).join(assumed);
+                    let wider =
+                        IntRange(least.unwrap_or(all.0), most.unwrap_or(all.1)).join(assumed);
                     #[cfg(test)]
                     let wider = if super::planted::is_active(super::planted::Flaw::LoopsStayNarrow)
                     {
-                        assumed.join(Range::NARROW)
+                        assumed.join(IntRange::NARROW)
                     } else {
                         wider
                     };
@@ -257,9 +259,9 @@ impl<'f> Ranges<'f> {
         has_grown
     }
 
-    fn passed(&self, way: Incoming, index: usize, param: Value) -> Range {
+    fn passed(&self, way: Incoming, index: usize, param: Value) -> IntRange {
         let Some(edge) = self.function.blocks[way.from].terminator.exit.edge(way.edge) else {
-            return Range::of(self.function.ty(param));
+            return IntRange::of(self.function.ty(param));
         };
         let (arg, tests) = (edge.args[index], self.tests_on(way).into_iter());
         self.narrowed(
@@ -268,14 +270,14 @@ impl<'f> Ranges<'f> {
         )
     }
 
-    fn at(&self, value: Value, point: Point) -> Range {
+    fn at(&self, value: Value, point: Point) -> IntRange {
         let is_index =
             self.accesses.get(&value).is_some_and(|&access| match access.block == point.block {
                 true => access < point,
                 false => self.dominators.dominates(access.block, point.block),
             });
         let range = match self.anywhere(value) {
-            index if is_index => index.where_it_is(CompareOp::Ult, Range::LENGTH),
+            index if is_index => index.where_it_is(CompareOp::Ult, IntRange::LENGTH),
             range => range,
         };
         let tests = self.tests.get(&value).into_iter().flatten();
@@ -283,32 +285,32 @@ impl<'f> Ranges<'f> {
         self.narrowed(range, tests.map(|&(_, test)| test))
     }
 
-    fn narrowed(&self, range: Range, tests: impl Iterator<Item = Test>) -> Range {
+    fn narrowed(&self, range: IntRange, tests: impl Iterator<Item = Test>) -> IntRange {
         tests.fold(range, |range, (_, op, other)| range.where_it_is(op, self.anywhere(other)))
     }
 
-    fn anywhere(&self, value: Value) -> Range {
-        let constant = self.function.integer(value).map(|it| Range(it.into(), it.into()));
-        constant.or(self.defined[value]).unwrap_or(Range::of(self.function.ty(value)))
+    fn anywhere(&self, value: Value) -> IntRange {
+        let constant = self.function.integer(value).map(|it| IntRange(it.into(), it.into()));
+        constant.or(self.defined[value]).unwrap_or(IntRange::of(self.function.ty(value)))
     }
 
-    fn result(&self, op: &Op, ty: Type, point: Point) -> Option<Range> {
+    fn result(&self, op: &Op, ty: Type, point: Point) -> Option<IntRange> {
         let at = |value| self.at(value, point);
         let is_whole = |value| !self.function.ty(value).is_float();
         match *op {
             Op::Copy(x) => Some(at(x)),
             Op::Convert(Conversion::Convert, x) if is_whole(x) => Some(at(x)),
             Op::Convert(Conversion::Zext, x) => {
-                Some(Range(0, (1 << (8 * self.function.ty(x).size())) - 1))
+                Some(IntRange(0, (1 << (8 * self.function.ty(x).size())) - 1))
             }
             Op::Select { yes, no, .. } => Some(at(yes).join(at(no))),
-            Op::Unary(UnaryOp::Neg, x) => Some(Range(-at(x).1, -at(x).0)),
-            Op::Unary(UnaryOp::Abs, x) => Some(Range(0, at(x).magnitude())),
+            Op::Unary(UnaryOp::Neg, x) => Some(IntRange(-at(x).1, -at(x).0)),
+            Op::Unary(UnaryOp::Abs, x) => Some(IntRange(0, at(x).magnitude())),
             Op::Unary(UnaryOp::Clz | UnaryOp::Ctz | UnaryOp::Popcount, _) => {
-                Some(Range(0, i64::BITS.into()))
+                Some(IntRange(0, i64::BITS.into()))
             }
-            Op::Binary(op, x, y) => Range::binary(op, at(x), at(y), ty),
-            Op::Intrinsic(Intrinsic::Len { .. }) => Some(Range::LENGTH),
+            Op::Binary(op, x, y) => IntRange::binary(op, at(x), at(y), ty),
+            Op::Intrinsic(Intrinsic::Len { .. }) => Some(IntRange::LENGTH),
             _ => None,
         }
     }

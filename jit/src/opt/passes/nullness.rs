@@ -22,7 +22,9 @@ use super::elisions::Elisions;
 use super::{Decisions, Pass, Verdict};
 use crate::ir::{Checks, CompareOp, Constant, Effects, Function, Inst, Intrinsic, Op, Write};
 use crate::opt::Unit;
-use crate::opt::analysis::proof::{Input, Landmark, Outsider, Position, Proofs, Property, Rule};
+use crate::opt::analysis::proof::{
+    GenPoint, Input, Position, Proofs, Property, Rule, UntracedSource,
+};
 use crate::opt::analysis::{Body, Fact, Point, Store, Use};
 
 /// How many instructions may lie between a cast and the use that rules out null.
@@ -109,8 +111,8 @@ impl Property for NotNull {
         constant != Constant::Null
     }
 
-    fn of_outsider(&self, outsider: Outsider) -> bool {
-        outsider == Outsider::Exception
+    fn of_untraced(&self, source: UntracedSource) -> bool {
+        source == UntracedSource::Exception
     }
 
     fn of_result(&self, _: &Function, op: &Op) -> Rule {
@@ -123,9 +125,9 @@ impl Property for NotNull {
         }
     }
 
-    fn landmarks(&self, body: &Body) -> Vec<Landmark> {
+    fn gen_points(&self, body: &Body) -> Vec<GenPoint> {
         // Not even `catch_all` sees that trap, so a receiver is not null in the handler either.
-        let dereferenced = dereferences(body).into_iter().map(|(at, _)| Landmark {
+        let dereferenced = dereferences(body).into_iter().map(|(at, _)| GenPoint {
             value: at.value,
             position: Position::After(at.point),
             fact: Fact::Dereferenced,
@@ -148,7 +150,7 @@ impl Property for Null {
         }
     }
 
-    fn landmarks(&self, body: &Body) -> Vec<Landmark> {
+    fn gen_points(&self, body: &Body) -> Vec<GenPoint> {
         tests(body, Nullity::Null)
     }
 }
@@ -188,10 +190,10 @@ enum Nullity {
 }
 
 /// Where a branch or an `assert` shows a reference to have that nullity.
-fn tests(body: &Body, wanted: Nullity) -> Vec<Landmark> {
+fn tests(body: &Body, wanted: Nullity) -> Vec<GenPoint> {
     let is_null =
         |value| body.function.constant(body.definitions.root(value)) == Some(Constant::Null);
-    let landmark = |(test, outcome, position): (&Op, bool, Position)| {
+    let gen_point = |(test, outcome, position): (&Op, bool, Position)| {
         let (value, nullity) = match *test {
             Op::Is(object, _) | Op::Holds(object, _) if outcome => (object, Nullity::NotNull),
             Op::Compare(op @ (CompareOp::Eq | CompareOp::Ne), value, other)
@@ -205,7 +207,7 @@ fn tests(body: &Body, wanted: Nullity) -> Vec<Landmark> {
             }
             _ => return None,
         };
-        (nullity == wanted).then_some(Landmark { value, position, fact: Fact::Tested })
+        (nullity == wanted).then_some(GenPoint { value, position, fact: Fact::Tested })
     };
-    body.decided_tests().into_iter().filter_map(landmark).collect()
+    body.decided_tests().into_iter().filter_map(gen_point).collect()
 }

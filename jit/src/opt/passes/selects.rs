@@ -36,12 +36,12 @@ pub fn run(unit: &mut Unit) {
 }
 
 /// One way from a branch to where the two ways meet.
-struct Side {
+struct Arm {
     load: Option<Inst>,
     onward: Edge,
 }
 
-impl Side {
+impl Arm {
     fn along(function: &Function, flow: &ControlFlow, edge: &Edge) -> Self {
         let data = &function.blocks[edge.block];
         let is_private = flow.incoming(edge.block).len() == 1 && data.params.is_empty();
@@ -68,8 +68,8 @@ fn loaded_object(inst: &Inst) -> Option<Value> {
 struct Choice {
     block: Block,
     condition: Value,
-    yes: Side,
-    no: Side,
+    yes: Arm,
+    no: Arm,
 }
 
 impl Choice {
@@ -78,8 +78,8 @@ impl Choice {
         else {
             return None;
         };
-        let [yes, no] = [yes, no].map(|edge| Side::along(function, flow, edge));
-        let object = |side: &Side| side.load.as_ref().and_then(loaded_object);
+        let [yes, no] = [yes, no].map(|edge| Arm::along(function, flow, edge));
+        let object = |arm: &Arm| arm.load.as_ref().and_then(loaded_object);
         if yes.onward.block != no.onward.block || object(&yes) != object(&no) {
             return None;
         }

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use cranelift_entity::SecondaryMap;
 
-use super::graph::{Graph, Rule, Set};
-use super::summary::Summary;
-use super::{Object, Slot, prepend};
+use super::graph::{Constraint, PointsToGraph, Set};
+use super::summary::EscapeSummary;
+use super::{AbstractSlot, Object, prepend};
 use crate::ir::{
     Call, Constant, Effects, Exit, Few, Function, Gives, Inst, Origin, Place, Terminator, Value,
     Write,
@@ -17,10 +17,10 @@ use crate::opt::analysis::{Body, Fact, Overview, Point, Routine, Step};
 pub fn collect(
     overview: &Overview,
     body: &Body,
-    summaries: &SecondaryMap<Routine, Summary>,
-) -> Graph {
+    summaries: &SecondaryMap<Routine, EscapeSummary>,
+) -> PointsToGraph {
     let function = body.function;
-    let mut graph = Graph::new(function.origin);
+    let mut graph = PointsToGraph::new(function.origin);
     let (heap, nothing) = (graph.new_set(), graph.new_set());
     graph.insert(heap, Object::Heap);
     let mut collector = Collector { overview, function, summaries, graph, heap, nothing };
@@ -40,8 +40,8 @@ pub fn collect(
 struct Collector<'a> {
     overview: &'a Overview<'a>,
     function: &'a Function,
-    summaries: &'a SecondaryMap<Routine, Summary>,
-    graph: Graph,
+    summaries: &'a SecondaryMap<Routine, EscapeSummary>,
+    graph: PointsToGraph,
     /// The set of [`Object::Heap`] alone.
     heap: Set,
     /// The empty set, for null and for numbers.
@@ -69,7 +69,7 @@ impl Collector<'_> {
             }
             Gives::Contents(place) => match (slot_of(place), self.destination(inst.result)) {
                 (Some((object, slot)), Some(into)) => {
-                    self.require(object, Rule::Loaded(slot, into))
+                    self.require(object, Constraint::Loaded(slot, into))
                 }
                 _ => self.refers_to(inst.result, Object::Heap),
             },
@@ -96,8 +96,8 @@ impl Collector<'_> {
             Write::Range { source, target } => {
                 if write.is_of_references(self.function) {
                     let elements = self.graph.new_set();
-                    self.require(source, Rule::Loaded(Slot::Elements, elements));
-                    self.store(target, Slot::Elements, elements, origin);
+                    self.require(source, Constraint::Loaded(AbstractSlot::Elements, elements));
+                    self.store(target, AbstractSlot::Elements, elements, origin);
                 }
             }
         }
@@ -128,7 +128,7 @@ impl Collector<'_> {
                 let reason = self.graph.reason(vec![Step::new(origin, Fact::TailCalled)]);
                 call.args
                     .iter()
-                    .for_each(|&argument| self.require(argument, Rule::Outlives(reason)));
+                    .for_each(|&argument| self.require(argument, Constraint::Outlives(reason)));
                 let result = self.graph.new_set();
                 self.call(call, Some(result), origin);
                 self.returns(result, origin);
@@ -154,18 +154,18 @@ impl Collector<'_> {
                 chain = prepend(Step::new(origin, Fact::ReadFromArgument), &chain);
             }
             let reason = self.graph.reason(prepend(passed.clone(), &chain));
-            self.graph.require(set, Rule::Escapes(reason));
+            self.graph.require(set, Constraint::Escapes(reason));
         }
         for link in summary.links.keys() {
             let targets = arguments.resolve(link.target, self);
             let values = arguments.resolve(link.value, self);
             let store = self.graph.reason(vec![Step::new(origin, Fact::StoredBy(call.callee))]);
-            self.graph.require(targets, Rule::Receives(link.slot, values, store));
+            self.graph.require(targets, Constraint::Receives(link.slot, values, store));
         }
         let Some(result) = result else { return };
         for &object in summary.returns.keys() {
             let set = arguments.resolve(object, self);
-            self.graph.require(set, Rule::FlowsInto(result));
+            self.graph.require(set, Constraint::FlowsInto(result));
         }
     }
 
@@ -184,9 +184,9 @@ impl Collector<'_> {
         Some(self.graph.set_of(reference))
     }
 
-    fn require(&mut self, value: Value, rule: Rule) {
+    fn require(&mut self, value: Value, constraint: Constraint) {
         let set = self.source(value);
-        self.graph.require(set, rule);
+        self.graph.require(set, constraint);
     }
 
     fn refers_to(&mut self, variable: Option<Value>, object: Object) {
@@ -197,23 +197,23 @@ impl Collector<'_> {
 
     fn flows(&mut self, value: Value, into: Option<Value>) {
         if let Some(into) = self.destination(into) {
-            self.require(value, Rule::FlowsInto(into));
+            self.require(value, Constraint::FlowsInto(into));
         }
     }
 
-    fn store(&mut self, target: Value, slot: Slot, values: Set, origin: Origin) {
+    fn store(&mut self, target: Value, slot: AbstractSlot, values: Set, origin: Origin) {
         if values == self.nothing {
             return;
         }
         // A constant is null, so the store traps.
         let Some(name) = self.function.variable_name(target) else { return };
         let store = self.graph.reason(vec![Step::new(origin, Fact::StoredInto(name.into()))]);
-        self.require(target, Rule::Receives(slot, values, store));
+        self.require(target, Constraint::Receives(slot, values, store));
     }
 
     fn escapes(&mut self, values: &[Value], origin: Origin, fact: Fact) {
         let reason = self.graph.reason(vec![Step::new(origin, fact)]);
-        values.iter().for_each(|&value| self.require(value, Rule::Escapes(reason)));
+        values.iter().for_each(|&value| self.require(value, Constraint::Escapes(reason)));
     }
 
     fn returns(&mut self, values: Set, origin: Origin) {
@@ -227,7 +227,7 @@ struct Arguments<'c> {
     values: &'c [Value],
     /// For each argument, all that it leads to.
     reachable: BTreeMap<usize, Set>,
-    inner: BTreeMap<(usize, Slot), Set>,
+    inner: BTreeMap<(usize, AbstractSlot), Set>,
 }
 
 impl<'c> Arguments<'c> {
@@ -243,23 +243,23 @@ impl<'c> Arguments<'c> {
         };
         let reachable = *self.reachable.entry(index).or_insert_with(|| {
             let reachable = caller.graph.new_set();
-            caller.require(self.values[index], Rule::FlowsInto(reachable));
-            caller.graph.require(reachable, Rule::Explored(reachable));
+            caller.require(self.values[index], Constraint::FlowsInto(reachable));
+            caller.graph.require(reachable, Constraint::Explored(reachable));
             reachable
         });
         *self.inner.entry((index, slot)).or_insert_with(|| {
             let inner = caller.graph.new_set();
-            caller.graph.require(reachable, Rule::Loaded(slot, inner));
+            caller.graph.require(reachable, Constraint::Loaded(slot, inner));
             inner
         })
     }
 }
 
 /// The object and the slot that `place` names, or `None` for a static.
-fn slot_of(place: Place) -> Option<(Value, Slot)> {
+fn slot_of(place: Place) -> Option<(Value, AbstractSlot)> {
     match place {
-        Place::Field(object, field) => Some((object, Slot::Field(field))),
-        Place::Element { array, .. } => Some((array, Slot::Elements)),
+        Place::Field(object, field) => Some((object, AbstractSlot::Field(field))),
+        Place::Element { array, .. } => Some((array, AbstractSlot::Elements)),
         Place::Static(_) => None,
     }
 }

@@ -9,7 +9,7 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 
 use super::Object;
-use super::graph::Graph;
+use super::graph::PointsToGraph;
 use crate::ir::ObjectSizes;
 use crate::ir::{Block, Module, Op, Placement, Value};
 use crate::opt::analysis::{Body, Dominators, Fact, Liveness, Loops, Point, Step, failing_blocks};
@@ -35,7 +35,7 @@ const RECURSIVE_BYTES_PER_INSTRUCTION: u64 = 2;
 /// How many values and objects the test for reuse may look at, for each instruction.
 const STEPS_PER_INSTRUCTION: usize = 256;
 
-struct Candidate {
+struct StackCandidate {
     point: Point,
     bytes: u64,
 }
@@ -46,9 +46,15 @@ pub fn is_low(height: u32, module: &Module) -> bool {
     height <= if module.may_be_on_fiber() { MAX_HEIGHT_WITH_FIBERS } else { MAX_HEIGHT }
 }
 
-pub fn fit(graph: &mut Graph, body: &Body, sizes: &ObjectSizes, recursive: bool, is_low: bool) {
+pub fn fit(
+    graph: &mut PointsToGraph,
+    body: &Body,
+    sizes: &ObjectSizes,
+    recursive: bool,
+    is_low: bool,
+) {
     let step = |point: Point, fact| Step::new(point.origin(body.function), fact);
-    let stays = |graph: &Graph, point| graph.escape_of(Object::Local(point)).is_none();
+    let stays = |graph: &PointsToGraph, point| graph.escape_of(Object::Local(point)).is_none();
     let limit = frame_limit(body, recursive);
     let object_limit = limit.min(MAX_OBJECT_BYTES);
 
@@ -63,12 +69,14 @@ pub fn fit(graph: &mut Graph, body: &Body, sizes: &ObjectSizes, recursive: bool,
             _ if placement == Placement::Immortal => {
                 graph.evict(point, step(point, Fact::AllocatedImmortal));
             }
-            Some(bytes) if bytes <= object_limit => candidates.push(Candidate { point, bytes }),
+            Some(bytes) if bytes <= object_limit => {
+                candidates.push(StackCandidate { point, bytes })
+            }
             Some(bytes) => {
                 graph.evict(point, step(point, Fact::TooLarge { bytes, limit: object_limit }));
             }
             None if has_more_room && !failing.contains(point.block) => {
-                candidates.push(Candidate { point, bytes: ObjectSizes::SMALL_ARRAY });
+                candidates.push(StackCandidate { point, bytes: ObjectSizes::SMALL_ARRAY });
             }
             None => graph.evict(point, step(point, Fact::VariableSize)),
         }
@@ -79,7 +87,7 @@ pub fn fit(graph: &mut Graph, body: &Body, sizes: &ObjectSizes, recursive: bool,
     }
 
     let mut reuse = Reuse::new(body);
-    for &Candidate { point, .. } in &candidates {
+    for &StackCandidate { point, .. } in &candidates {
         if stays(graph, point)
             && let Err(fact) = reuse.check(graph, point)
         {
@@ -90,7 +98,7 @@ pub fn fit(graph: &mut Graph, body: &Body, sizes: &ObjectSizes, recursive: bool,
     // The deepest loops gain the most.
     candidates.sort_by_key(|found| (Reverse(reuse.loops.depth(found.point.block)), found.bytes));
     let mut rooms = [(limit, limit), (LONG_ARRAY_BYTES, LONG_ARRAY_BYTES)];
-    for Candidate { point, bytes } in candidates {
+    for StackCandidate { point, bytes } in candidates {
         if stays(graph, point) {
             let &mut (ref mut room, limit) = &mut rooms[usize::from(bytes > object_limit)];
             match room.checked_sub(bytes) {
@@ -137,7 +145,7 @@ impl<'b> Reuse<'b> {
         }
     }
 
-    fn check(&mut self, graph: &Graph, local: Point) -> Result<(), Fact> {
+    fn check(&mut self, graph: &PointsToGraph, local: Point) -> Result<(), Fact> {
         if !self.loops.repeats(local.block) {
             return Ok(());
         }
@@ -157,7 +165,7 @@ impl<'b> Reuse<'b> {
         name.map_or(Ok(()), |name| Err(Fact::StillReachable(name.into())))
     }
 
-    fn reachable_at(&mut self, graph: &Graph, point: Point) -> Result<Reachable, Fact> {
+    fn reachable_at(&mut self, graph: &PointsToGraph, point: Point) -> Result<Reachable, Fact> {
         let mut reachable = Reachable::default();
         for value in self.live_at(point)? {
             let mut pending: Vec<_> = graph.locals_of(value).collect();

@@ -1,4 +1,4 @@
-//! The points-to graph of one function: sets of objects, and rules that apply to each member.
+//! The points-to graph of one function: sets of objects, and constraints that apply to each member.
 //!
 //! What the function does to its caller's objects is only noted for the summary. The caller, which
 //! knows how its arguments alias, works out what follows from it.
@@ -8,8 +8,8 @@ use std::collections::{BTreeMap, VecDeque};
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 
-use super::summary::{Link, Summary};
-use super::{Object, Slot, prepend};
+use super::summary::{EscapeSummary, Link};
+use super::{AbstractSlot, Object, prepend};
 use crate::ir::{Origin, Value};
 use crate::opt::analysis::{Chain, Fact, Point, Step};
 
@@ -27,16 +27,16 @@ entity_impl!(Reason, "reason");
 
 /// Something that is true of every member of a set.
 #[derive(Clone, Copy)]
-pub enum Rule {
+pub enum Constraint {
     /// It is a member of that set too.
     FlowsInto(Set),
     /// What it holds in the slot is a member of that set.
-    Loaded(Slot, Set),
+    Loaded(AbstractSlot, Set),
     /// What it holds in any slot is a member of that set. That set serves only to load from, and
     /// for that an argument already stands for all that it leads to.
     Explored(Set),
     /// The members of that set are stored in its slot.
-    Receives(Slot, Set, Reason),
+    Receives(AbstractSlot, Set, Reason),
     /// It must be in the heap.
     Escapes(Reason),
     /// It must outlive this frame, which the caller's objects do.
@@ -46,17 +46,17 @@ pub enum Rule {
 #[derive(Default)]
 struct SetData {
     members: Vec<Object>,
-    rules: Vec<Rule>,
+    constraints: Vec<Constraint>,
 }
 
 /// What one local object holds.
 struct Holdings {
     all: Set,
-    slots: BTreeMap<Slot, Set>,
+    slots: BTreeMap<AbstractSlot, Set>,
     stores: Vec<(Set, Reason)>,
 }
 
-pub struct Graph {
+pub struct PointsToGraph {
     /// The function's origin, which an explanation names when a set overflows.
     origin: Origin,
     sets: PrimaryMap<Set, SetData>,
@@ -65,12 +65,12 @@ pub struct Graph {
     holdings: FxHashMap<Point, Holdings>,
     escaped: BTreeMap<Object, Reason>,
     /// Stores into the caller's objects.
-    outward: Vec<(Object, Slot, Set, Reason)>,
+    outward: Vec<(Object, AbstractSlot, Set, Reason)>,
     returned: Vec<(Set, Reason)>,
-    pending: VecDeque<(Object, Rule)>,
+    pending: VecDeque<(Object, Constraint)>,
 }
 
-impl Graph {
+impl PointsToGraph {
     pub fn new(origin: Origin) -> Self {
         Self {
             origin,
@@ -99,16 +99,16 @@ impl Graph {
     }
 
     pub fn insert(&mut self, set: Set, object: Object) {
-        self.pending.push_back((object, Rule::FlowsInto(set)));
+        self.pending.push_back((object, Constraint::FlowsInto(set)));
     }
 
-    pub fn require(&mut self, set: Set, rule: Rule) {
-        self.sets[set].rules.push(rule);
-        self.pending.extend(self.sets[set].members.iter().map(|&member| (member, rule)));
+    pub fn require(&mut self, set: Set, constraint: Constraint) {
+        self.sets[set].constraints.push(constraint);
+        self.pending.extend(self.sets[set].members.iter().map(|&member| (member, constraint)));
     }
 
     pub fn mark_returned(&mut self, set: Set, reason: Reason) {
-        self.require(set, Rule::Outlives(reason));
+        self.require(set, Constraint::Outlives(reason));
         self.returned.push((set, reason));
     }
 
@@ -120,50 +120,53 @@ impl Graph {
     }
 
     pub fn solve(&mut self) {
-        while let Some((object, rule)) = self.pending.pop_front() {
-            self.apply(object, rule);
+        while let Some((object, constraint)) = self.pending.pop_front() {
+            self.apply(object, constraint);
         }
     }
 
-    fn apply(&mut self, object: Object, rule: Rule) {
-        match (rule, object) {
-            (Rule::FlowsInto(set), _) => self.add_member(set, object),
+    fn apply(&mut self, object: Object, constraint: Constraint) {
+        match (constraint, object) {
+            (Constraint::FlowsInto(set), _) => self.add_member(set, object),
 
-            (Rule::Loaded(_, into), Object::Heap) => self.insert(into, Object::Heap),
-            (Rule::Loaded(slot, into), Object::Argument(index) | Object::Inner(index, _)) => {
+            (Constraint::Loaded(_, into), Object::Heap) => self.insert(into, Object::Heap),
+            (Constraint::Loaded(slot, into), Object::Argument(index) | Object::Inner(index, _)) => {
                 self.insert(into, Object::Inner(index, slot));
             }
-            (Rule::Loaded(slot, into), Object::Local(local)) => {
+            (Constraint::Loaded(slot, into), Object::Local(local)) => {
                 let contents = self.contents(local, slot);
-                self.require(contents, Rule::FlowsInto(into));
+                self.require(contents, Constraint::FlowsInto(into));
             }
-            (Rule::Explored(into), Object::Local(local)) => {
+            (Constraint::Explored(into), Object::Local(local)) => {
                 let all = self.holdings(local).all;
-                self.require(all, Rule::FlowsInto(into));
+                self.require(all, Constraint::FlowsInto(into));
             }
 
-            (Rule::Receives(_, values, store), Object::Heap) => {
+            (Constraint::Receives(_, values, store), Object::Heap) => {
                 let reason = self.continued(store, Fact::PossiblyInHeap);
-                self.require(values, Rule::Escapes(reason));
+                self.require(values, Constraint::Escapes(reason));
             }
-            (Rule::Receives(slot, values, store), Object::Argument(_) | Object::Inner(..)) => {
+            (
+                Constraint::Receives(slot, values, store),
+                Object::Argument(_) | Object::Inner(..),
+            ) => {
                 let reason = self.continued(store, Fact::FromCaller);
-                self.require(values, Rule::Outlives(reason));
+                self.require(values, Constraint::Outlives(reason));
                 self.outward.push((object, slot, values, store));
             }
-            (Rule::Receives(slot, values, store), Object::Local(local)) => {
+            (Constraint::Receives(slot, values, store), Object::Local(local)) => {
                 let contents = self.contents(local, slot);
-                self.require(values, Rule::FlowsInto(contents));
+                self.require(values, Constraint::FlowsInto(contents));
                 match self.escaped.get(&object) {
                     Some(&holder) => self.escape_with_holder(values, store, holder),
                     None => self.holdings(local).stores.push((values, store)),
                 }
             }
 
-            (Rule::Escapes(reason), _) | (Rule::Outlives(reason), Object::Local(_)) => {
+            (Constraint::Escapes(reason), _) | (Constraint::Outlives(reason), Object::Local(_)) => {
                 self.escape(object, reason);
             }
-            (Rule::Explored(_) | Rule::Outlives(_), _) => {}
+            (Constraint::Explored(_) | Constraint::Outlives(_), _) => {}
         }
     }
 
@@ -174,7 +177,7 @@ impl Graph {
         }
         if data.members.len() < MAX_MEMBERS || object == Object::Heap {
             data.members.push(object);
-            self.pending.extend(data.rules.iter().map(|&rule| (object, rule)));
+            self.pending.extend(data.constraints.iter().map(|&constraint| (object, constraint)));
         } else {
             let reason = self.reason(vec![Step::new(self.origin, Fact::OutOfBudget)]);
             self.escape(object, reason);
@@ -199,7 +202,7 @@ impl Graph {
 
     fn escape_with_holder(&mut self, values: Set, store: Reason, holder: Reason) {
         let reason = self.reason(prepend(self.step(store), &self.reasons[holder]));
-        self.require(values, Rule::Escapes(reason));
+        self.require(values, Constraint::Escapes(reason));
     }
 
     /// The step of a reason that has only one.
@@ -221,7 +224,7 @@ impl Graph {
         })
     }
 
-    fn contents(&mut self, local: Point, slot: Slot) -> Set {
+    fn contents(&mut self, local: Point, slot: AbstractSlot) -> Set {
         if let Some(&contents) = self.holdings(local).slots.get(&slot) {
             return contents;
         }
@@ -229,7 +232,7 @@ impl Graph {
         let holdings = self.holdings(local);
         holdings.slots.insert(slot, contents);
         let all = holdings.all;
-        self.require(contents, Rule::FlowsInto(all));
+        self.require(contents, Constraint::FlowsInto(all));
         if self.escaped.contains_key(&Object::Local(local)) {
             self.insert(contents, Object::Heap);
         }
@@ -257,13 +260,13 @@ impl Graph {
         })
     }
 
-    pub fn summary(&self) -> Summary {
+    pub fn summary(&self) -> EscapeSummary {
         // These sets outlive the frame, so the locals in them are in the heap.
         let as_seen = |set: Set| {
             let members = self.sets[set].members.iter();
             members.map(|&member| if let Object::Local(_) = member { Object::Heap } else { member })
         };
-        let mut summary = Summary::default();
+        let mut summary = EscapeSummary::default();
         for (&object, &reason) in &self.escaped {
             if !matches!(object, Object::Local(_)) {
                 summary.escapes.insert(object, self.reasons[reason].clone());

@@ -8,7 +8,7 @@
 //!
 //! Each function gets a points-to graph that tells fields apart and ignores the order of
 //! instructions. Whatever goes to the heap, for any reason, takes its contents with it. A function's
-//! [`Summary`] says what it does with what it is given, *after* its own allocations are placed.
+//! [`EscapeSummary`] says what it does with what it is given, *after* its own allocations are placed.
 //! Callees come first, and the functions of a cycle are analysed again until their summaries settle.
 
 mod constraints;
@@ -22,7 +22,7 @@ use std::sync::Arc;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
-use self::summary::Summary;
+use self::summary::EscapeSummary;
 use super::{Body, Chain, Fact, Overview, Point, Routine, Step};
 use crate::ir::ObjectSizes;
 use crate::ir::{FieldId, FuncId, Op};
@@ -40,11 +40,11 @@ enum Object {
     /// What the caller passed for the parameter with this index.
     Argument(usize),
     /// What is ever in this slot of that argument, or of any object that it leads to.
-    Inner(usize, Slot),
+    Inner(usize, AbstractSlot),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-enum Slot {
+enum AbstractSlot {
     Field(FieldId),
     Elements,
 }
@@ -74,7 +74,7 @@ pub fn fates(overview: &Overview) -> BTreeMap<FuncId, Vec<Fate>> {
 struct Analysis<'a> {
     overview: &'a Overview<'a>,
     sizes: Arc<ObjectSizes>,
-    summaries: SecondaryMap<Routine, Summary>,
+    summaries: SecondaryMap<Routine, EscapeSummary>,
     /// The length of the longest chain of calls that starts at each routine, where a cycle counts
     /// once.
     heights: SecondaryMap<Routine, u32>,
@@ -110,7 +110,9 @@ impl Analysis<'_> {
                     self.give_up(body)
                 }
                 Some(body) => self.analyse(body),
-                None => Summary::of_any(calls.callees(routine).iter().map(|&m| &self.summaries[m])),
+                None => EscapeSummary::of_any(
+                    calls.callees(routine).iter().map(|&m| &self.summaries[m]),
+                ),
             };
             if self.summaries[routine].absorb(&found) {
                 for caller in calls.callers(routine) {
@@ -123,7 +125,7 @@ impl Analysis<'_> {
         }
     }
 
-    fn analyse(&mut self, body: &Body) -> Summary {
+    fn analyse(&mut self, body: &Body) -> EscapeSummary {
         let mut graph = constraints::collect(self.overview, body, &self.summaries);
         let recursive = self.overview.calls.is_recursive(body.id);
         let is_low = frame::is_low(self.heights[body.id.into()], self.overview.module);
@@ -132,10 +134,10 @@ impl Analysis<'_> {
         graph.summary()
     }
 
-    fn give_up(&mut self, body: &Body) -> Summary {
+    fn give_up(&mut self, body: &Body) -> EscapeSummary {
         let reason = vec![Step::new(body.function.origin, Fact::OutOfBudget)];
         self.record(body, |_| Some(reason.clone()));
-        Summary::opaque(body.function.params().len(), &reason)
+        EscapeSummary::opaque(body.function.params().len(), &reason)
     }
 
     fn record(&mut self, body: &Body, escape: impl Fn(Point) -> Option<Chain>) {

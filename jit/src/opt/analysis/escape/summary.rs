@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Object, Slot, prepend};
+use super::{AbstractSlot, Object, prepend};
 use crate::opt::analysis::{Chain, Fact, Step};
 
 /// Every call pays for each effect of its callee, so beyond this many whole arguments escape.
@@ -12,21 +12,21 @@ const MAX_EFFECTS: usize = 64;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Link {
     pub target: Object,
-    pub slot: Slot,
+    pub slot: AbstractSlot,
     pub value: Object,
 }
 
 /// What a callee does with its arguments. It never mentions an [`Object::Local`]: those that a
 /// caller can see are in the heap.
 #[derive(Clone, Debug, Default)]
-pub struct Summary {
+pub struct EscapeSummary {
     /// What must be in the heap.
     pub escapes: BTreeMap<Object, Chain>,
     pub links: BTreeMap<Link, Step>,
     pub returns: BTreeMap<Object, Step>,
 }
 
-impl Summary {
+impl EscapeSummary {
     /// A summary that is true of any function.
     pub fn opaque(parameters: usize, reason: &Chain) -> Self {
         Self {

@@ -26,11 +26,11 @@ pub enum Needs {
 
 struct NodeData {
     needs: Needs,
-    /// The node's part of `Graph::inputs`.
+    /// The node's part of `ClaimGraph::inputs`.
     inputs: Range<u32>,
 }
 
-pub struct Graph {
+pub struct ClaimGraph {
     nodes: PrimaryMap<Node, NodeData>,
     inputs: Vec<Node>,
     /// The nodes that stand for claims, in rising order.
@@ -49,7 +49,7 @@ struct Trail {
 type Trails = SecondaryMap<Node, Option<Trail>>;
 
 pub struct Solution {
-    graph: Graph,
+    graph: ClaimGraph,
     failed: EntitySet<Node>,
     trails: Trails,
 }
@@ -61,12 +61,12 @@ struct Dependents {
 }
 
 impl Dependents {
-    fn new(graph: &Graph) -> Self {
+    fn new(graph: &ClaimGraph) -> Self {
         let mut starts = vec![0; graph.nodes.len() + 1];
         graph.inputs.iter().for_each(|input| starts[input.index()] += 1);
         // Each entry is first its list's end, and moves back as the list is filled.
         (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
-        let mut nodes = vec![Graph::TRUE; graph.inputs.len()];
+        let mut nodes = vec![ClaimGraph::TRUE; graph.inputs.len()];
         for node in graph.nodes.keys().rev() {
             for input in graph.inputs_of(node) {
                 starts[input.index()] -= 1;
@@ -81,7 +81,7 @@ impl Dependents {
     }
 }
 
-impl Graph {
+impl ClaimGraph {
     const TRUE: Node = Node(0);
     const FALSE: Node = Node(1);
 
@@ -156,9 +156,10 @@ impl Graph {
         failed.extend(self.nodes.keys().filter(|&node| trails[node].is_some()));
 
         if self.steps.is_some() {
-            // Where a landmark takes part, it says more than the sources on the other paths do.
-            let marked = self.claims.iter().filter(|(_, claim)| matches!(claim, Claim::Marked(_)));
-            self.spread(marked.map(|&(node, _)| node), &dependents, &mut trails, |_| true);
+            // Where a gen point takes part, it says more than the sources on the other paths do.
+            let gen_points =
+                self.claims.iter().filter(|(_, claim)| matches!(claim, Claim::AtGenPoint(_)));
+            self.spread(gen_points.map(|&(node, _)| node), &dependents, &mut trails, |_| true);
             self.spread(self.leaves(Needs::All), &dependents, &mut trails, |_| true);
         }
         Solution { graph: self, failed, trails }

@@ -9,8 +9,8 @@
 //!
 //! It gives up on telling callers apart: a parameter has a property only if every call gives it.
 
+mod gen_kill;
 mod graph;
-mod landmarks;
 mod tracer;
 
 use self::graph::{Node, Solution};
@@ -28,7 +28,7 @@ pub trait Property {
 
     fn of_constant(&self, constant: Constant) -> bool;
 
-    fn of_outsider(&self, _: Outsider) -> bool {
+    fn of_untraced(&self, _: UntracedSource) -> bool {
         false
     }
 
@@ -41,14 +41,14 @@ pub trait Property {
     }
 
     /// The places from which on a value has it, whatever was known before.
-    fn landmarks(&self, _: &Body) -> Vec<Landmark> {
+    fn gen_points(&self, _: &Body) -> Vec<GenPoint> {
         Vec::new()
     }
 }
 
 /// Where a value comes from when it is not traced any further.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outsider {
+pub enum UntracedSource {
     Host,
     Spawn,
     Exception,
@@ -69,7 +69,7 @@ pub enum Input {
 }
 
 /// As in dataflow analysis, a place from which on `value` has the property.
-pub struct Landmark {
+pub struct GenPoint {
     pub value: Value,
     pub position: Position,
     pub fact: Fact,
@@ -106,8 +106,8 @@ pub enum Claim {
     Defined(FuncId, Value),
     /// The value, at the start of a block that does not define it.
     Entering(FuncId, Value, Block),
-    /// The value, because of the landmark after that point.
-    Marked(Use),
+    /// The value, because of the gen point after that point.
+    AtGenPoint(Use),
     Parameter(Routine, usize),
     Result(Routine),
     Contents(Cell),

@@ -7,9 +7,9 @@ use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
-use super::graph::{Graph, Inputs, Needs, Node};
-use super::landmarks::Landmarks;
-use super::{Cell, Claim, Input, Outsider, Property, Rule};
+use super::gen_kill::GenKill;
+use super::graph::{ClaimGraph, Inputs, Needs, Node};
+use super::{Cell, Claim, Input, Property, Rule, UntracedSource};
 use crate::ir::{
     Block, Call, Callee, Constant, Exit, FuncId, Function, Inst, Op, Origin, Value, Write,
 };
@@ -44,8 +44,8 @@ pub struct Tracer<'a, P> {
     property: &'a P,
     host_writes: bool,
     writes: OnceCell<FxHashMap<Cell, Vec<Use>>>,
-    walks: PrimaryMap<FuncId, Option<Walk>>,
-    graph: Graph,
+    walks: PrimaryMap<FuncId, Option<FunctionWalk>>,
+    graph: ClaimGraph,
     /// The commonest kinds of claim have tables for each function.
     defined: SecondaryMap<FuncId, SecondaryMap<Value, PackedOption<Node>>>,
     entering: SecondaryMap<FuncId, FxHashMap<(Value, Block), PackedOption<Node>>>,
@@ -56,8 +56,8 @@ pub struct Tracer<'a, P> {
 }
 
 /// What the tracer needs to walk through one function's blocks.
-struct Walk {
-    landmarks: Landmarks,
+struct FunctionWalk {
+    gen_kill: GenKill,
     budget: usize,
 }
 
@@ -69,7 +69,7 @@ impl<'a, P: Property> Tracer<'a, P> {
             host_writes: host_has_access(overview.module),
             writes: OnceCell::new(),
             walks: overview.module.functions.keys().map(|_| None).collect(),
-            graph: Graph::new(overview.explains),
+            graph: ClaimGraph::new(overview.explains),
             defined: SecondaryMap::new(),
             entering: SecondaryMap::new(),
             other_claims: FxHashMap::default(),
@@ -88,7 +88,7 @@ impl<'a, P: Property> Tracer<'a, P> {
         self.trace_pending();
     }
 
-    pub fn finish(self) -> (Graph, Uses) {
+    pub fn finish(self) -> (ClaimGraph, Uses) {
         (self.graph, self.uses)
     }
 
@@ -112,13 +112,13 @@ impl<'a, P: Property> Tracer<'a, P> {
         self.node(Needs::All, smallvec![input], Some(Step::new(origin, fact)))
     }
 
-    fn outsider(&mut self, outsider: Outsider, origin: Origin) -> Node {
-        let fact = match outsider {
-            Outsider::Host => Fact::FromHost,
-            Outsider::Spawn => Fact::FromSpawn,
-            Outsider::Exception => Fact::Caught,
+    fn untraced(&mut self, source: UntracedSource, origin: Origin) -> Node {
+        let fact = match source {
+            UntracedSource::Host => Fact::FromHost,
+            UntracedSource::Spawn => Fact::FromSpawn,
+            UntracedSource::Exception => Fact::Caught,
         };
-        self.leaf(self.property.of_outsider(outsider), origin, fact)
+        self.leaf(self.property.of_untraced(source), origin, fact)
     }
 
     fn claim(&mut self, claim: Claim) -> Node {
@@ -137,9 +137,9 @@ impl<'a, P: Property> Tracer<'a, P> {
         })
     }
 
-    fn walk(&mut self, body: &Body) -> &mut Walk {
-        self.walks[body.id].get_or_insert_with(|| Walk {
-            landmarks: Landmarks::new(self.property, body, self.overview.effects),
+    fn walk(&mut self, body: &Body) -> &mut FunctionWalk {
+        self.walks[body.id].get_or_insert_with(|| FunctionWalk {
+            gen_kill: GenKill::new(self.property, body, self.overview.effects),
             budget: BLOCKS_PER_INSTRUCTION * body.size(),
         })
     }
@@ -171,23 +171,24 @@ impl<'a, P: Property> Tracer<'a, P> {
         node
     }
 
-    /// Whichever is last before `point` decides: the definition, a landmark or a safepoint.
+    /// Whichever is last before `point` decides: the definition, a gen point or a safepoint.
     fn within_block(&mut self, body: &Body, point: Point, value: Value) -> Node {
-        let landmarks = &self.walk(body).landmarks;
-        if !landmarks.concern(value) {
+        let gen_kill = &self.walk(body).gen_kill;
+        if !gen_kill.concerns(value) {
             return self.claim(Claim::Defined(body.id, value));
         }
         let definition = body.definitions.of(value).filter(|found| found.block() == point.block);
-        let landmark = landmarks.before(value, point);
-        let safepoint = landmarks.safepoint_before(point).filter(|&(safepoint, _)| {
+        let gen_point = gen_kill.before(value, point);
+        let safepoint = gen_kill.safepoint_before(point).filter(|&(safepoint, _)| {
             !matches!(definition, Some(Definition::Result(defined)) if defined >= safepoint)
-                && landmark.as_ref().is_none_or(|&(marked, _)| marked <= safepoint)
+                && gen_point.as_ref().is_none_or(|&(gained, _)| gained <= safepoint)
         });
         if let Some((safepoint, fact)) = safepoint {
             self.leaf(false, safepoint.origin(body.function), fact)
-        } else if let Some((marked, fact)) = landmark {
-            let node = self.claim(Claim::Marked(Use { function: body.id, point: marked, value }));
-            self.graph.set_step(node, Some(Step::new(marked.origin(body.function), fact)));
+        } else if let Some((gained, fact)) = gen_point {
+            let node =
+                self.claim(Claim::AtGenPoint(Use { function: body.id, point: gained, value }));
+            self.graph.set_step(node, Some(Step::new(gained.origin(body.function), fact)));
             node
         } else if definition.is_some() {
             self.claim(Claim::Defined(body.id, value))
@@ -202,7 +203,7 @@ impl<'a, P: Property> Tracer<'a, P> {
             Claim::Entering(id, value, block) => {
                 self.entering(self.overview.body(id), value, block)
             }
-            Claim::Marked(_) => Inputs::new(),
+            Claim::AtGenPoint(_) => Inputs::new(),
             Claim::Parameter(routine, index) => self.parameter(routine, index),
             Claim::Result(routine) => self.result(routine),
             Claim::Contents(cell) => self.contents(cell),
@@ -227,7 +228,7 @@ impl<'a, P: Property> Tracer<'a, P> {
 
     fn on_edge(&mut self, body: &Body, incoming: Incoming, value: Value) -> Node {
         let end = Point::end(body.function, incoming.from);
-        match self.walk(body).landmarks.on_edge(body.definitions.root(value), incoming) {
+        match self.walk(body).gen_kill.on_edge(body.definitions.root(value), incoming) {
             Some(fact) => self.leaf(true, end.origin(body.function), fact),
             None => self.at(body, end, value),
         }
@@ -251,7 +252,7 @@ impl<'a, P: Property> Tracer<'a, P> {
                             self.called(body, call, terminator.origin)
                         }
                         Exit::TryCall { .. } => {
-                            self.outsider(Outsider::Exception, terminator.origin)
+                            self.untraced(UntracedSource::Exception, terminator.origin)
                         }
                         _ => self.on_edge(body, incoming, incoming.args(function)[index]),
                     }
@@ -289,9 +290,9 @@ impl<'a, P: Property> Tracer<'a, P> {
                 self.labelled(result, origin, Fact::ReturnedFromCall)
             }
             None if matches!(call.callee, Callee::Switch(_)) => {
-                self.leaf(self.property.of_outsider(Outsider::Host), origin, Fact::FromFiber)
+                self.leaf(self.property.of_untraced(UntracedSource::Host), origin, Fact::FromFiber)
             }
-            None => self.outsider(Outsider::Host, origin),
+            None => self.untraced(UntracedSource::Host, origin),
         }
     }
 
@@ -301,10 +302,10 @@ impl<'a, P: Property> Tracer<'a, P> {
         if let Some(id) = calls.function(routine) {
             let function = &module.functions[id];
             if calls.is_entry(id) {
-                inputs.push(self.outsider(Outsider::Host, function.origin));
+                inputs.push(self.untraced(UntracedSource::Host, function.origin));
             }
             if calls.is_spawned(id) {
-                inputs.push(self.outsider(Outsider::Spawn, function.origin));
+                inputs.push(self.untraced(UntracedSource::Spawn, function.origin));
             }
         }
         for site in calls.sites(routine) {
@@ -363,7 +364,7 @@ impl<'a, P: Property> Tracer<'a, P> {
         for write in failure.map_or_else(|| writes.to_vec(), |write| vec![write]) {
             let body = overview.body(write.function);
             let value = match failure {
-                // No landmark may excuse it, since the other stores are not looked at.
+                // No gen point may excuse it, since the other stores are not looked at.
                 Some(_) => self.claim(Claim::Defined(body.id, body.definitions.root(write.value))),
                 None => self.at_use(write),
             };
@@ -376,7 +377,7 @@ impl<'a, P: Property> Tracer<'a, P> {
         };
         // The rest of the module is to a part what the host is to the whole, and has the statics too.
         let others_write = host_can_write || overview.calls.world().is_some();
-        if others_write && !self.property.of_outsider(Outsider::Host) {
+        if others_write && !self.property.of_untraced(UntracedSource::Host) {
             inputs.push(self.node(Needs::Any, Inputs::new(), None));
         }
         inputs

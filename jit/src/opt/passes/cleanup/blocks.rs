@@ -3,14 +3,14 @@
 use std::cell::LazyCell;
 
 use crate::ir::{Block, Exit, Function, Inst, Op, Terminator, Value};
-use crate::opt::analysis::{Definitions, Incoming, KeptFlow, table};
+use crate::opt::analysis::{Definitions, FlowCache, Incoming, table};
 use crate::opt::passes::ssa;
 
 /// The most instructions that are copied with a test.
 const MAX_TEST_LENGTH: usize = 3;
 
 /// Appends each block that only one jump leads to. Its parameters become copies.
-pub fn merge(function: &mut Function, kept: &mut KeptFlow) {
+pub fn merge(function: &mut Function, cache: &mut FlowCache) {
     // For each block, how many edges lead to it. One that is not a jump counts as several.
     let mut entries = table::<Block, usize>(function.blocks.len());
     for exit in function.blocks.values().map(|data| &data.terminator.exit) {
@@ -36,20 +36,20 @@ pub fn merge(function: &mut Function, kept: &mut KeptFlow) {
         }
     }
     if ssa::keep_blocks(function, &heads) {
-        kept.forget();
+        cache.forget();
     }
 }
 
 /// Copies a block that only tests a parameter, for each edge that passes it a constant, a packed number
 /// or a new object. The next round folds the copy's branch. An inlined `ret true` or `ret null` then leads
 /// straight to the code for that case.
-pub fn thread_tests(function: &mut Function, kept: &mut KeptFlow) -> bool {
+pub fn thread_tests(function: &mut Function, cache: &mut FlowCache) -> bool {
     // Most functions have no such test, and need no analysis.
     let is_test = |block| block != Function::ENTRY && tested_parameter(function, block).is_some();
     if !function.blocks.keys().any(is_test) {
         return false;
     }
-    let flow = kept.flow(function);
+    let flow = cache.flow(function);
     let definitions = LazyCell::new(|| Definitions::new(function, flow));
     let is_known = |value| {
         function.constant(value).is_some()
@@ -79,7 +79,7 @@ pub fn thread_tests(function: &mut Function, kept: &mut KeptFlow) -> bool {
     }
     if !decided.is_empty() {
         ssa::construct(function);
-        kept.forget();
+        cache.forget();
     }
     !decided.is_empty()
 }

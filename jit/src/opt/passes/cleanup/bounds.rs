@@ -21,7 +21,7 @@ use crate::ir::{
     Value,
 };
 use crate::opt::analysis::{
-    ControlFlow, Definition, Definitions, Dominators, Incoming, KeptFlow, Point,
+    ControlFlow, Definition, Definitions, Dominators, FlowCache, Incoming, Point,
 };
 
 /// How many goals one proof may try.
@@ -31,13 +31,13 @@ const MAX_GUARDS: usize = 16;
 /// No array is so long that adding this to its length overflows an `i64`.
 const MAX_STRIDE: i64 = 1 << 32;
 
-pub fn remove_checks(function: &mut Function, kept: &KeptFlow) {
+pub fn remove_checks(function: &mut Function, cache: &FlowCache) {
     let accesses: Vec<_> =
         Point::all(function).filter_map(|(point, inst)| Some((point, checked(inst)?))).collect();
     if accesses.is_empty() {
         return;
     }
-    let mut prover = Prover::new(function, kept);
+    let mut prover = Prover::new(function, cache);
     let proved: Vec<_> = (accesses.into_iter())
         .filter(|&(point, (array, index))| prover.in_bounds(array, index, point.block))
         .collect();
@@ -103,8 +103,8 @@ struct Prover<'f> {
 }
 
 impl<'f> Prover<'f> {
-    fn new(function: &'f Function, kept: &'f KeptFlow) -> Self {
-        let (flow, dominators) = (kept.flow(function), kept.dominators(function));
+    fn new(function: &'f Function, cache: &'f FlowCache) -> Self {
+        let (flow, dominators) = (cache.flow(function), cache.dominators(function));
         let definitions = Definitions::new(function, flow);
         let (guards, assumed) = (SecondaryMap::new(), Vec::new());
         let mut prover =

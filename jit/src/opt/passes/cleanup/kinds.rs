@@ -21,7 +21,7 @@ use super::sinking::may_add_boxes;
 use crate::ir::{
     BinaryOp, Block, CompareOp, Constant, Edge, Exit, Function, Inst, Op, Type, UnaryOp, Value,
 };
-use crate::opt::analysis::{KeptFlow, Lists, Point, table};
+use crate::opt::analysis::{FlowCache, Lists, Point, table};
 
 /// Each round carries what it finds round one more back edge.
 const MAX_ROUNDS: usize = 12;
@@ -66,13 +66,13 @@ impl Kinds {
 }
 
 /// Returns whether it unpacked a parameter.
-pub fn unpack_parameters(function: &mut Function, kept: &KeptFlow) -> bool {
+pub fn unpack_parameters(function: &mut Function, cache: &FlowCache) -> bool {
     let params = || function.blocks.values().skip(1).flat_map(|data| &data.params).copied();
     let params = || params().filter(|&param| function.ty(param) == Type::ANY);
     if params().next().is_none() {
         return false;
     }
-    let Some(kinds) = Search::run(function, kept.flow(function).order()) else { return false };
+    let Some(kinds) = KindSearch::run(function, cache.flow(function).order()) else { return false };
     // An integer that is only passed on would get a new box each time, and nothing in return.
     let worth_a_box =
         if may_add_boxes(function) { unpacked_later(function) } else { EntitySet::new() };
@@ -119,18 +119,18 @@ fn unpacked_later(function: &Function) -> EntitySet<Value> {
     found
 }
 
-struct Search<'f> {
+struct KindSearch<'f> {
     function: &'f Function,
     kinds: SecondaryMap<Value, Kinds>,
     reached: EntitySet<Block>,
     has_grown: bool,
 }
 
-impl Search<'_> {
+impl KindSearch<'_> {
     /// A variable that is never assigned has no kinds. `None` if it takes too long.
     fn run(function: &Function, order: &[Block]) -> Option<SecondaryMap<Value, Kinds>> {
         let (kinds, reached) = (table(function.values.len()), EntitySet::new());
-        let mut search = Search { function, kinds, reached, has_grown: false };
+        let mut search = KindSearch { function, kinds, reached, has_grown: false };
         search.enter_with_unknowns(Function::ENTRY);
         for _ in 0..MAX_ROUNDS {
             search.has_grown = false;

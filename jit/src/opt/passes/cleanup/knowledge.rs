@@ -19,10 +19,10 @@ pub type Scope = Range<usize>;
 pub struct Scoped<K, V> {
     /// The index of each key's latest entry that may still hold.
     latest: FxHashMap<K, Option<u32>>,
-    entries: Vec<Entry<V>>,
+    entries: Vec<ScopedEntry<V>>,
 }
 
-struct Entry<V> {
+struct ScopedEntry<V> {
     value: V,
     /// The end of its scope.
     end: usize,
@@ -38,7 +38,7 @@ impl<K: Hash + Eq, V: Copy> Scoped<K, V> {
 
     pub fn insert(&mut self, key: K, value: V, scope: &Scope) {
         let hidden = self.latest.insert(key, Some(self.entries.len() as u32)).flatten();
-        self.entries.push(Entry { value, end: scope.end, hidden });
+        self.entries.push(ScopedEntry { value, end: scope.end, hidden });
     }
 
     /// The latest entry that still holds.

@@ -32,7 +32,7 @@ use std::sync::Arc;
 use super::{Decisions, Pass, narrow};
 use crate::ir::{Function, Module};
 use crate::opt::Unit;
-use crate::opt::analysis::{KeptFlow, Writes};
+use crate::opt::analysis::{FlowCache, Writes};
 
 /// Each round feeds the next, and later ones seldom find anything.
 const MAX_ROUNDS: usize = 4;
@@ -57,20 +57,20 @@ impl Cleaner {
 
     /// `function` is in SSA form, with no unreachable blocks, before and after.
     pub fn clean(&self, module: &Module, function: &mut Function, decisions: &mut Decisions) {
-        let mut kept = KeptFlow::default();
+        let mut cache = FlowCache::default();
         for round in 1..=MAX_ROUNDS {
-            blocks::merge(function, &mut kept);
-            let reshaped = walk::run(self, module, function, &mut kept, decisions);
+            blocks::merge(function, &mut cache);
+            let reshaped = walk::run(self, module, function, &mut cache, decisions);
             dead_code::remove(function);
             let decided = narrow::apply(function);
             let is_due = round < MAX_ROUNDS
-                && kinds::unpack_parameters(function, &kept)
-                    | blocks::thread_tests(function, &mut kept);
+                && kinds::unpack_parameters(function, &cache)
+                    | blocks::thread_tests(function, &mut cache);
             if !reshaped && !decided && !is_due {
                 break;
             }
         }
-        sinking::sink_packs(function, &mut kept);
-        bounds::remove_checks(function, &kept);
+        sinking::sink_packs(function, &mut cache);
+        bounds::remove_checks(function, &cache);
     }
 }

@@ -12,13 +12,13 @@
 use rustc_hash::FxHashMap;
 
 use crate::ir::{Block, Edge, Exit, Few, Function, Inst, Op, Value};
-use crate::opt::analysis::{Incoming, KeptFlow, Loops, Point};
+use crate::opt::analysis::{FlowCache, Incoming, Loops, Point};
 
 /// More copies would be too much code.
 const MAX_PLACES: usize = 6;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Place {
+enum UseSite {
     Block(Block),
     /// The use is among the arguments of a branch or a `switch`.
     Edge(Incoming),
@@ -29,31 +29,31 @@ pub fn may_add_boxes(function: &Function) -> bool {
     !function.insts().any(|inst| matches!(inst.op, Op::RememberRange { .. }))
 }
 
-pub fn sink_packs(function: &mut Function, kept: &mut KeptFlow) {
+pub fn sink_packs(function: &mut Function, cache: &mut FlowCache) {
     let is_pack = |(_, inst): &(Point, &Inst)| matches!(inst.op, Op::Pack { .. });
     let packs: Vec<_> =
         Point::all(function).filter(is_pack).map(|(at, it)| (at.block, it.clone())).collect();
     if packs.is_empty() {
         return;
     }
-    let (flow, may_box) = (kept.flow(function), may_add_boxes(function));
+    let (flow, may_box) = (cache.flow(function), may_add_boxes(function));
     let (loops, mut places) = (Loops::find(function, flow), places_of(function, &packs));
     let mut copies = FxHashMap::<_, Vec<Inst>>::default();
     let mut on_edges = Vec::new();
     for (home, pack) in packs {
         let places = pack.result.and_then(|it| places.remove(&it)).unwrap_or_default();
         // No copy may be in a loop that the `pack` was not in.
-        let suits = |place: &Place| match *place {
-            Place::Block(block) => block != home && loops.repeats_only_with(block, home),
-            Place::Edge(way) => loops.repeats_only_with(way.from, home),
+        let suits = |place: &UseSite| match *place {
+            UseSite::Block(block) => block != home && loops.repeats_only_with(block, home),
+            UseSite::Edge(way) => loops.repeats_only_with(way.from, home),
         };
         let is_free = may_box || matches!(pack.op, Op::Pack { may_box: false, .. });
         if is_free && places.len() <= MAX_PLACES && places.iter().all(suits) {
             function.blocks[home].insts.retain(|inst| inst.result != pack.result);
             for place in places {
                 match place {
-                    Place::Block(block) => copies.entry(block).or_default().push(pack.clone()),
-                    Place::Edge(way) => on_edges.push((way, pack.clone())),
+                    UseSite::Block(block) => copies.entry(block).or_default().push(pack.clone()),
+                    UseSite::Edge(way) => on_edges.push((way, pack.clone())),
                 }
             }
         }
@@ -64,7 +64,7 @@ pub fn sink_packs(function: &mut Function, kept: &mut KeptFlow) {
         copies.entry(block).or_default().push(pack);
     }
     if !splits.is_empty() {
-        kept.forget();
+        cache.forget();
     }
     for block in function.blocks.keys() {
         copies
@@ -76,24 +76,24 @@ pub fn sink_packs(function: &mut Function, kept: &mut KeptFlow) {
 }
 
 /// Where the result of each of `packs` is used.
-fn places_of(function: &Function, packs: &[(Block, Inst)]) -> FxHashMap<Value, Few<Place>> {
+fn places_of(function: &Function, packs: &[(Block, Inst)]) -> FxHashMap<Value, Few<UseSite>> {
     let results = packs.iter().filter_map(|(_, pack)| pack.result);
     let mut places: FxHashMap<_, _> = results.map(|result| (result, Few::new())).collect();
-    let mut note = |value: Value, place: Place| {
+    let mut note = |value: Value, place: UseSite| {
         if let Some(known) = places.get_mut(&value).filter(|known| known.last() != Some(&place)) {
             known.push(place);
         }
     };
     for (from, data) in function.blocks.iter() {
         let operands = data.insts.iter().flat_map(|inst| inst.op.operands());
-        operands.for_each(|value| note(value, Place::Block(from)));
+        operands.for_each(|value| note(value, UseSite::Block(from)));
         match &data.terminator.exit {
             exit @ (Exit::Branch { .. } | Exit::Switch { .. }) => {
                 for (edge, Edge { args, .. }) in exit.edges().into_iter().enumerate() {
-                    args.iter().for_each(|&arg| note(arg, Place::Edge(Incoming { from, edge })));
+                    args.iter().for_each(|&arg| note(arg, UseSite::Edge(Incoming { from, edge })));
                 }
             }
-            exit => exit.operands().for_each(|value| note(value, Place::Block(from))),
+            exit => exit.operands().for_each(|value| note(value, UseSite::Block(from))),
         }
     }
     places

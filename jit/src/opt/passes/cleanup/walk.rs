@@ -15,7 +15,7 @@ use super::simplify::{Simplified, Simplifier};
 use crate::ir::{
     Block, Checks, Edge, Exit, Few, Function, Inst, Module, Op, Origin, UnaryOp, Value,
 };
-use crate::opt::analysis::{ControlFlow, Dominators, Fact, Incoming, KeptFlow, Step, table};
+use crate::opt::analysis::{ControlFlow, Dominators, Fact, FlowCache, Incoming, Step, table};
 use crate::opt::passes::{Decisions, Verdict, ssa};
 
 /// Returns whether it removed a branch or a parameter, after which another walk may find more.
@@ -23,10 +23,10 @@ pub fn run(
     cleaner: &Cleaner,
     module: &Module,
     function: &mut Function,
-    kept: &mut KeptFlow,
+    cache: &mut FlowCache,
     decisions: &mut Decisions,
 ) -> bool {
-    let (flow, dominators) = (kept.flow(function), kept.dominators(function));
+    let (flow, dominators) = (cache.flow(function), cache.dominators(function));
     let blocks = function.blocks.len();
     let mut walk = Walk {
         cleaner,
@@ -52,7 +52,7 @@ pub fn run(
     let Walk { reshaped, rerouted, .. } = walk;
     if rerouted {
         ssa::remove_unreachable_blocks(function);
-        kept.forget();
+        cache.forget();
     }
     reshaped
 }

@@ -16,7 +16,7 @@ use std::cmp::Reverse;
 
 use cranelift_entity::EntitySet;
 
-use super::splice::{Body, Splicer};
+use super::splice::{CalleeCode, Splicer};
 use crate::ir::{Block, Call, Callee, Exit, FuncId, Function, Hint, Module, Op, Terminator};
 use crate::opt::Unit;
 use crate::opt::analysis::{
@@ -62,7 +62,7 @@ pub fn run(unit: &mut Unit, decisions: &mut Decisions) {
         sites.sort_unstable_by_key(|&(point, _)| Reverse(point));
         with_body(unit.module_mut(), caller, |module, function| {
             for (point, head) in sites {
-                Splicer::inline(module, &effects, function, point, Body::Of(head));
+                Splicer::inline(module, &effects, function, point, CalleeCode::Of(head));
             }
             ssa::remove_unreachable_blocks(function);
             cleaner.clean(module, function, decisions);

@@ -6,7 +6,7 @@
 //! tests for its commonest receivers instead.
 
 use super::continuation::{DetachedCall, add_block, detachable_calls};
-use super::hierarchy::{Hierarchy, Target};
+use super::hierarchy::{DispatchTarget, Hierarchy};
 use super::policy::{Policy, Surroundings};
 use crate::ir::{
     Block, Call, Callee, Edge, Exit, FuncId, Function, Inst, Intrinsic, Module, Op, Origin,
@@ -29,11 +29,11 @@ pub fn run(
     }
     let around = Surroundings::new(module, function);
     let mut guessed = Vec::new();
-    let plan = |(point, call): (Point, &Call)| {
+    let binding = |(point, call): (Point, &Call)| {
         let receiver = function.ty(call.args[0]);
         let is_inlined =
-            |t: &Target| policy.judge(module, id, &around, point, call, t.function).is_ok();
-        let is_typed = |&target: &Target| {
+            |t: &DispatchTarget| policy.judge(module, id, &around, point, call, t.function).is_ok();
+        let is_typed = |&target: &DispatchTarget| {
             let wanted = receiver_type(module, target);
             [receiver, Type::class(target.class)].iter().any(|&ty| module.is_subtype(ty, wanted))
         };
@@ -41,7 +41,7 @@ pub fn run(
             // Tests pay only by what inlining then removes.
             let pays = targets.len() == 1 || targets.iter().any(is_inlined);
             let fits = pays && targets.iter().all(is_typed);
-            return fits.then_some(Plan { point, targets, is_complete: true });
+            return fits.then_some(Binding { point, targets, is_complete: true });
         }
         let Callee::Method(selector) = call.callee else { return None };
         let (receiver, site) = (receiver.as_class()?, point.origin(function).site);
@@ -56,20 +56,20 @@ pub fn run(
             guessed.push(site);
         }
         let is_new = !targets.is_empty() && hierarchy.peeled.insert(site);
-        is_new.then_some(Plan { point, targets, is_complete: false })
+        is_new.then_some(Binding { point, targets, is_complete: false })
     };
-    let mut plans: Vec<_> = dispatches.into_iter().filter_map(plan).collect();
+    let mut bindings: Vec<_> = dispatches.into_iter().filter_map(binding).collect();
     policy.hot_calls.extend(guessed);
-    plans.sort_unstable_by_key(|plan| std::cmp::Reverse(plan.point));
-    for plan in &plans {
-        bind(module, function, plan);
+    bindings.sort_unstable_by_key(|binding| std::cmp::Reverse(binding.point));
+    for binding in &bindings {
+        bind(module, function, binding);
     }
-    !plans.is_empty()
+    !bindings.is_empty()
 }
 
-struct Plan {
+struct Binding {
     point: Point,
-    targets: Vec<Target>,
+    targets: Vec<DispatchTarget>,
     /// Whether the targets cover every receiver. If not, the dispatch stays for the receivers that
     /// fail every test.
     is_complete: bool,
@@ -80,24 +80,24 @@ fn targets(
     around: &Surroundings,
     call: &Call,
     hierarchy: &mut Hierarchy,
-) -> Option<Vec<Target>> {
+) -> Option<Vec<DispatchTarget>> {
     let Callee::Method(selector) = call.callee else { return None };
     let receiver = call.args[0];
     match around.allocation(receiver).and_then(|inst| inst.result) {
         Some(object) => {
             let class = around.function.ty(object).as_class()?;
-            Some(vec![Target { function: module.implementation(class, selector)?, class }])
+            Some(vec![DispatchTarget { function: module.implementation(class, selector)?, class }])
         }
         None => hierarchy.targets(module, selector, around.function.ty(receiver).as_class()?),
     }
 }
 
-fn receiver_type(module: &Module, target: Target) -> Type {
+fn receiver_type(module: &Module, target: DispatchTarget) -> Type {
     module.functions[target.function].signature.params[0]
 }
 
-fn bind(module: &Module, function: &mut Function, plan: &Plan) {
-    let Plan { point, ref targets, is_complete } = *plan;
+fn bind(module: &Module, function: &mut Function, binding: &Binding) {
+    let Binding { point, ref targets, is_complete } = *binding;
     let dispatch = DetachedCall::take(function, point);
     let (receiver, origin) = (dispatch.call.args[0], dispatch.origin);
     let mut block = point.block;

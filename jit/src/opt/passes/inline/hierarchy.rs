@@ -20,7 +20,7 @@ const MAX_CLASSES: usize = 64;
 const MIN_SHARE: u64 = 5;
 
 #[derive(Clone, Copy)]
-pub struct Target {
+pub struct DispatchTarget {
     pub function: FuncId,
     /// Every receiver that runs `function` is an instance of this class.
     pub class: ClassId,
@@ -28,7 +28,7 @@ pub struct Target {
 
 pub struct Hierarchy<'a> {
     calls: &'a CallGraph,
-    known: FxHashMap<(SelectorId, ClassId), Option<Vec<Target>>>,
+    known: FxHashMap<(SelectorId, ClassId), Option<Vec<DispatchTarget>>>,
     /// The dispatches that stand behind tests for some of their targets already.
     pub peeled: FxHashSet<Site>,
 }
@@ -45,7 +45,7 @@ impl<'a> Hierarchy<'a> {
         module: &Module,
         selector: SelectorId,
         receiver: ClassId,
-    ) -> Option<Vec<Target>> {
+    ) -> Option<Vec<DispatchTarget>> {
         if module.is_open_ended(receiver) {
             return None;
         }
@@ -61,7 +61,7 @@ impl<'a> Hierarchy<'a> {
         selector: SelectorId,
         receiver: ClassId,
         site: Site,
-    ) -> Vec<Target> {
+    ) -> Vec<DispatchTarget> {
         let Some(met) = module.profile.classes(site) else { return Vec::new() };
         let mut common = met.named.clone();
         common.retain(|&(class, runs)| {
@@ -74,7 +74,7 @@ impl<'a> Hierarchy<'a> {
                 |&below: &ClassId| module.implementation(below, selector) == Some(function);
             let is_sure =
                 !module.is_open_ended(class) && self.calls.instances(class).iter().all(inherits);
-            is_sure.then_some(Target { function, class })
+            is_sure.then_some(DispatchTarget { function, class })
         });
         targets.take(MAX_TARGETS).collect()
     }
@@ -87,7 +87,7 @@ impl<'a> Hierarchy<'a> {
         selector: SelectorId,
         receiver: ClassId,
         recurses: impl Fn(FuncId) -> bool,
-    ) -> Option<Vec<Target>> {
+    ) -> Option<Vec<DispatchTarget>> {
         let instances =
             Some(self.calls.instances(receiver)).filter(|all| all.len() <= MAX_CLASSES)?;
         let mut groups = BTreeMap::<FuncId, Vec<ClassId>>::new();
@@ -98,9 +98,10 @@ impl<'a> Hierarchy<'a> {
         if ends.len() > MAX_TARGETS || ends.len() == groups.len() {
             return None;
         }
-        let targets = ends
-            .into_iter()
-            .map(|function| Target { function, class: common_class(module, &groups[&function]) });
+        let targets = ends.into_iter().map(|function| DispatchTarget {
+            function,
+            class: common_class(module, &groups[&function]),
+        });
         let sealed = targets.filter(|target| !module.is_open_ended(target.class));
         Some(sealed.filter(|target| is_distinct(module, &groups, target)).collect())
     }
@@ -110,7 +111,7 @@ fn ordered_targets(
     module: &Module,
     selector: SelectorId,
     instances: &[ClassId],
-) -> Option<Vec<Target>> {
+) -> Option<Vec<DispatchTarget>> {
     let mut groups = BTreeMap::<FuncId, Vec<ClassId>>::new();
     for &class in instances {
         if let Some(function) = module.implementation(class, selector) {
@@ -122,8 +123,10 @@ fn ordered_targets(
     }
     let mut targets = Vec::new();
     while !groups.is_empty() {
-        let mut remaining = (groups.iter())
-            .map(|(&function, classes)| Target { function, class: common_class(module, classes) });
+        let mut remaining = (groups.iter()).map(|(&function, classes)| DispatchTarget {
+            function,
+            class: common_class(module, classes),
+        });
         let next = remaining.find(|target| is_distinct(module, &groups, target))?;
         groups.remove(&next.function);
         targets.push(next);
@@ -138,7 +141,11 @@ fn ordered_targets(
 }
 
 /// Whether the test for the target's class fails for the classes of every other function.
-fn is_distinct(module: &Module, groups: &BTreeMap<FuncId, Vec<ClassId>>, target: &Target) -> bool {
+fn is_distinct(
+    module: &Module,
+    groups: &BTreeMap<FuncId, Vec<ClassId>>,
+    target: &DispatchTarget,
+) -> bool {
     let others = groups.iter().filter(|(function, _)| **function != target.function);
     others
         .flat_map(|(_, classes)| classes)

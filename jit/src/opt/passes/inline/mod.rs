@@ -31,7 +31,7 @@ use crate::opt::Unit;
 use crate::opt::analysis::{CallEffects, Point};
 use hierarchy::Hierarchy;
 use policy::Policy;
-use splice::{Body, Splicer};
+use splice::{CalleeCode, Splicer};
 
 const MAX_ROUNDS: usize = 4;
 
@@ -100,7 +100,13 @@ impl Inliner<'_> {
                 break;
             }
             for (point, callee) in chosen {
-                Splicer::inline(module, &self.tidier.effects, function, point, Body::Of(callee));
+                Splicer::inline(
+                    module,
+                    &self.tidier.effects,
+                    function,
+                    point,
+                    CalleeCode::Of(callee),
+                );
             }
             self.tidy(module, id, function);
         }
@@ -121,7 +127,13 @@ impl Inliner<'_> {
                 break;
             }
             for point in points {
-                Splicer::inline(module, &self.tidier.effects, function, point, Body::Saved(&body));
+                Splicer::inline(
+                    module,
+                    &self.tidier.effects,
+                    function,
+                    point,
+                    CalleeCode::Saved(&body),
+                );
             }
             self.tidy(module, id, function);
         }

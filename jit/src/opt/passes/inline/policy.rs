@@ -53,7 +53,7 @@ const BUDGET_PER_INSTRUCTION: usize = 3;
 
 /// What callers need to know of a function's current body.
 #[derive(Clone, Default)]
-pub struct Summary {
+pub struct CalleeSummary {
     pub size: usize,
     depth: usize,
     calls_itself: bool,
@@ -153,7 +153,7 @@ pub enum Ground {
 
 pub struct Policy<'a> {
     calls: &'a CallGraph,
-    summaries: SecondaryMap<FuncId, Summary>,
+    summaries: SecondaryMap<FuncId, CalleeSummary>,
     /// Functions with the same number are on one cycle of calls.
     components: SecondaryMap<FuncId, usize>,
     called_once: EntitySet<FuncId>,
@@ -192,7 +192,7 @@ impl<'a> Policy<'a> {
         policy
     }
 
-    pub fn summary(&self, id: FuncId) -> &Summary {
+    pub fn summary(&self, id: FuncId) -> &CalleeSummary {
         &self.summaries[id]
     }
 
@@ -210,7 +210,7 @@ impl<'a> Policy<'a> {
         let origins = function.insts().map(|inst| inst.origin).chain(terminators);
         let returns_object = function.signature.result.is_some_and(|ty| ty.is_reference())
             && function.insts().any(|inst| matches!(inst.op, Op::New { .. }));
-        self.summaries[id] = Summary {
+        self.summaries[id] = CalleeSummary {
             size: size(function),
             depth: origins.map(|origin| module.inlined_through(origin).count()).max().unwrap_or(0),
             calls_itself: CallSite::all(function).any(|(_, c)| c.callee == Callee::Function(id)),

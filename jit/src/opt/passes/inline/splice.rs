@@ -11,7 +11,7 @@ use crate::ir::{
 use crate::opt::analysis::{CallEffects, Point};
 
 /// The code to copy.
-pub enum Body<'a> {
+pub enum CalleeCode<'a> {
     Of(FuncId),
     /// The caller's own code, as it was before it was inlined into itself.
     Saved(&'a Function),
@@ -40,12 +40,12 @@ impl Splicer<'_> {
         effects: &CallEffects,
         caller: &mut Function,
         point: Point,
-        body: Body,
+        body: CalleeCode,
     ) {
         let mut inlined_calls = std::mem::take(&mut module.inlined_calls);
         let callee = match body {
-            Body::Of(id) => &module.functions[id],
-            Body::Saved(function) => function,
+            CalleeCode::Of(id) => &module.functions[id],
+            CalleeCode::Saved(function) => function,
         };
         let DetachedCall { call, origin, continuation } = DetachedCall::take(caller, point);
         let is_tail = matches!(continuation, Continuation::Caller);

@@ -10,11 +10,11 @@ use crate::opt::analysis::Point;
 /// What must hold of a value for a turn to stay in the copy.
 pub struct Condition {
     pub value: Linear,
-    pub kind: Kind,
+    pub kind: ConditionKind,
 }
 
 #[derive(Clone, Copy)]
-pub enum Kind {
+pub enum ConditionKind {
     /// It is the index of the access at this point, into this invariant array.
     Index(Point, Value),
     /// It compares so with an invariant, or else this block leaves the copy.
@@ -46,7 +46,7 @@ pub fn find(fast: &Fast, counters: &Counters) -> Vec<Condition> {
         if !matches!(op, CompareOp::Eq | CompareOp::Ugt | CompareOp::Uge) {
             conditions.push((
                 block,
-                Condition { value: value.clone(), kind: Kind::Exit(block, op, other) },
+                Condition { value: value.clone(), kind: ConditionKind::Exit(block, op, other) },
             ));
         }
     }
@@ -58,7 +58,7 @@ pub fn find(fast: &Fast, counters: &Counters) -> Vec<Condition> {
         {
             conditions.push((
                 point.block,
-                Condition { value: value.clone(), kind: Kind::Index(point, array) },
+                Condition { value: value.clone(), kind: ConditionKind::Index(point, array) },
             ));
         }
     }
@@ -84,8 +84,8 @@ impl Condition {
         let Linear { counter, scale, .. } = self.value;
         let rises = counters.counters[counter]?.sign * scale > 0;
         match self.kind {
-            Kind::Exit(_, CompareOp::Lt | CompareOp::Le, _) => rises.then_some(counter),
-            Kind::Exit(_, CompareOp::Gt | CompareOp::Ge, _) => (!rises).then_some(counter),
+            ConditionKind::Exit(_, CompareOp::Lt | CompareOp::Le, _) => rises.then_some(counter),
+            ConditionKind::Exit(_, CompareOp::Gt | CompareOp::Ge, _) => (!rises).then_some(counter),
             _ => None,
         }
     }

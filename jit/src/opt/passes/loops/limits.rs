@@ -5,10 +5,10 @@
 
 use std::collections::BTreeMap;
 
-use super::bounds::Interval;
-use super::conditions::{self, Condition, Kind};
+use super::conditions::{self, Condition, ConditionKind};
 use super::counters::{Counter, Counters, Linear, MAX_ADDEND, Stride};
 use super::fast::{Carried, Fast};
+use super::interval::Interval;
 use super::{neighbours, ranges};
 use crate::ir::{
     BinaryOp, Block, Checks, CompareOp, Conversion, Exit, Inst, Op, Place, Type, Value,
@@ -141,7 +141,7 @@ impl Limiter<'_, '_> {
     fn replace(&mut self, Condition { value, kind }: &Condition) {
         let interval = self.interval(value);
         match *kind {
-            Kind::Exit(block, op, other) => {
+            ConditionKind::Exit(block, op, other) => {
                 self.intervals[interval].keep_comparing(&mut self.fast.gate, op, other);
                 let (_, _, stay) = self.fast.staying(self.fast.exit(block)).expect("it is an exit");
                 let terminator = &mut self.fast.gate.function.blocks[block].terminator;
@@ -149,7 +149,7 @@ impl Limiter<'_, '_> {
                 let origin = terminator.origin;
                 self.fast.note(Verdict::RangesTested, origin, Fact::CounterTest);
             }
-            Kind::Index(point, array) => {
+            ConditionKind::Index(point, array) => {
                 self.intervals[interval].keep_inside(&mut self.fast.gate, array);
                 let wide = self.exactly(point, value, self.intervals[interval].offset);
                 let inst = self.fast.inst_mut(point);
@@ -182,10 +182,12 @@ impl Limiter<'_, '_> {
         use CompareOp::*;
         let found = conditions.iter().find_map(|it| {
             match (it.kind, self.bounded[&it.value.counter].counter) {
-                (Kind::Exit(block, op, other), Counter { sign, stride: Stride::Fixed(stride) })
-                    if block == self.fast.header()
-                        && self.fast.carried[it.value.counter].written.is_some()
-                        && it.value == Linear::of_counter(it.value.counter) =>
+                (
+                    ConditionKind::Exit(block, op, other),
+                    Counter { sign, stride: Stride::Fixed(stride) },
+                ) if block == self.fast.header()
+                    && self.fast.carried[it.value.counter].written.is_some()
+                    && it.value == Linear::of_counter(it.value.counter) =>
                 {
                     let ahead = match (op, sign) {
                         (Lt | Le, 1) | (Gt | Ge, -1) => op,
@@ -278,7 +280,7 @@ impl Limiter<'_, '_> {
         };
         let ranges = ranges::find(self.fast, conditions, steps_by_one);
         let leader_of = |this: &Self, linear: &Linear| this.bounded[&linear.counter].leader;
-        let has_exit = conditions.iter().any(|it| matches!(it.kind, Kind::Exit(..)));
+        let has_exit = conditions.iter().any(|it| matches!(it.kind, ConditionKind::Exit(..)));
         if !has_exit || self.rooms.len() > 1 || self.fast.side_exits().next().is_some() {
             for range in &ranges {
                 self.fast.has_stretches = true;

@@ -25,7 +25,6 @@
 //!   jump test(%next)                 test(%i: i32):         // as it was
 //! ```
 
-mod bounds;
 mod carry;
 mod choice;
 mod conditions;
@@ -33,6 +32,7 @@ mod copy;
 mod counters;
 mod fast;
 mod gate;
+mod interval;
 mod kinds;
 mod limits;
 mod neighbours;

@@ -2,7 +2,7 @@
 //!
 //! Each turn of such a loop waits for the one before it, and the way through memory is most of that wait.
 
-use super::conditions::{Condition, Kind};
+use super::conditions::{Condition, ConditionKind};
 use super::counters::Linear;
 use super::fast::{Carried, Fast, made_by, may_write};
 use crate::ir::{Checks, Inst, Op, Place, Value};
@@ -25,10 +25,10 @@ pub fn find(
 ) -> Vec<Neighbour> {
     let accesses = || {
         conditions.iter().filter_map(|it| match it.kind {
-            Kind::Index(point, array) => {
+            ConditionKind::Index(point, array) => {
                 Some((point, array, &it.value, &point.inst(fast.function())?.op))
             }
-            Kind::Exit(..) => None,
+            ConditionKind::Exit(..) => None,
         })
     };
     let new = made_by(fast.insts().map(|(_, inst)| inst));

@@ -4,10 +4,10 @@
 //! store of a copy that has no safepoint, also if a trap ends the copy early. It remembers the range
 //! whatever is stored there, so it is used only where nearly all of the range will be written.
 
-use super::bounds::Interval;
-use super::conditions::{Condition, Kind};
+use super::conditions::{Condition, ConditionKind};
 use super::counters::Linear;
 use super::fast::Fast;
+use super::interval::Interval;
 use crate::ir::{BinaryOp, Checks, Inst, Op, Value};
 use crate::opt::analysis::{Fact, Point};
 use crate::opt::passes::Verdict;
@@ -16,7 +16,7 @@ use crate::opt::passes::Verdict;
 pub const MAX_UNCERTAIN: i64 = 256;
 
 /// Stores into one element, one of which each turn makes.
-pub struct Range {
+pub struct StoredRange {
     array: Value,
     pub index: Linear,
     stores: Vec<Point>,
@@ -26,7 +26,7 @@ pub fn find(
     fast: &Fast,
     conditions: &[Condition],
     steps_by_one: impl Fn(&Linear) -> bool,
-) -> Vec<Range> {
+) -> Vec<StoredRange> {
     let collects = fast.insts().any(|(_, inst)| fast.context.effects.can_collect(&inst.op));
     #[cfg(test)]
     let collects = collects
@@ -36,14 +36,16 @@ pub fn find(
     if collects || fast.side_exits().any(|block| fast.candidate.usual_exits.contains(&block)) {
         return Vec::new();
     }
-    let mut ranges = Vec::<Range>::new();
+    let mut ranges = Vec::<StoredRange>::new();
     for Condition { value, kind } in conditions.iter().filter(|it| steps_by_one(&it.value)) {
-        if let Kind::Index(point, array) = *kind
+        if let ConditionKind::Index(point, array) = *kind
             && point.inst(fast.function()).is_some_and(|inst| inst.checks.has_barrier())
         {
             match ranges.iter_mut().find(|it| it.array == array && it.index == *value) {
                 Some(range) => range.stores.push(point),
-                None => ranges.push(Range { array, index: value.clone(), stores: vec![point] }),
+                None => {
+                    ranges.push(StoredRange { array, index: value.clone(), stores: vec![point] })
+                }
             }
         }
     }
@@ -51,7 +53,7 @@ pub fn find(
     ranges
 }
 
-impl Range {
+impl StoredRange {
     fn is_stored_each_turn(&self, fast: &Fast) -> bool {
         let mut without = vec![fast.header()];
         for &block in &fast.blocks {

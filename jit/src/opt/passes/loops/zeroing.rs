@@ -31,7 +31,7 @@ pub fn may_apply(function: &Function) -> bool {
 pub fn mark_overwritten(function: &mut Function, decisions: &mut Decisions) {
     let flow = ControlFlow::new(function);
     let definitions = Definitions::new(function, &flow);
-    let finder = Finder { function, flow: &flow, definitions };
+    let finder = WriterFinder { function, flow: &flow, definitions };
     let found: Vec<_> = Point::all(function)
         .filter_map(|(point, inst)| {
             let (array, length) = candidate(function, inst)?;
@@ -58,7 +58,7 @@ struct Writer {
     delay: usize,
 }
 
-struct Finder<'f> {
+struct WriterFinder<'f> {
     function: &'f Function,
     flow: &'f ControlFlow,
     definitions: Definitions,
@@ -68,7 +68,7 @@ fn uses(inst: &Inst, array: Value) -> bool {
     inst.op.operands().any(|operand| operand == array)
 }
 
-impl Finder<'_> {
+impl WriterFinder<'_> {
     fn after(&self, point: Point) -> &[Inst] {
         &self.function.blocks[point.block].insts[point.index + 1..]
     }

@@ -34,7 +34,7 @@ use super::heap_check::StackValues;
 use super::{Decisions, Pass, Verdict};
 use crate::ir::{Checks, Constant, FuncId, Function, Op, Origin, Value};
 use crate::opt::Unit;
-use crate::opt::analysis::proof::{Claim, Landmark, Position, Proofs, Property, Rule};
+use crate::opt::analysis::proof::{Claim, GenPoint, Position, Proofs, Property, Rule};
 use crate::opt::analysis::{Body, Fact, Overview, Step, Store, Use};
 
 /// Each round copies one more level of callees, or moves barriers out of one more loop or call.
@@ -123,7 +123,7 @@ impl Survey {
                 Claim::Defined(id, value) | Claim::Entering(id, value, _) => {
                     rewrite.keep(id, value)
                 }
-                Claim::Marked(at) => {
+                Claim::AtGenPoint(at) => {
                     rewrite.keep(at.function, at.value);
                     relied_on.insert((at.function, at.point));
                 }
@@ -185,12 +185,12 @@ impl Property for Kept<'_> {
 
     /// After a barrier its target is kept either way: it was before, or the barrier is made
     /// unconditional once something relies on it.
-    fn landmarks(&self, body: &Body) -> Vec<Landmark> {
-        let landmark = |barrier: &Barrier| Landmark {
+    fn gen_points(&self, body: &Body) -> Vec<GenPoint> {
+        let gen_point = |barrier: &Barrier| GenPoint {
             value: barrier.target.value,
             position: Position::After(barrier.target.point),
             fact: if barrier.of_store { Fact::Remembered } else { Fact::BarrierMoved },
         };
-        self.barriers.get(&body.id).into_iter().flatten().map(landmark).collect()
+        self.barriers.get(&body.id).into_iter().flatten().map(gen_point).collect()
     }
 }

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 
 use cranelift_entity::SecondaryMap;
 
-use super::state::{State, Virtual};
+use super::state::{Virtual, VirtualState};
 use super::transfer::{Action, Escape, Transfer};
 use crate::ir::{Block, Constant, Exit, Few, Op, Value};
 use crate::opt::analysis::{ControlFlow, Fact, Liveness, Point, Step, table};
@@ -33,7 +33,7 @@ pub struct Events {
     pub discarded: Vec<Value>,
 }
 
-pub struct Flow<'a> {
+pub struct VirtualFlow<'a> {
     pub transfer: Transfer<'a>,
     pub control: &'a ControlFlow,
     /// Where the candidates are live. A use of a copy or a cast of one keeps it live too.
@@ -41,14 +41,14 @@ pub struct Flow<'a> {
 }
 
 /// The state at the start of each block that has been reached.
-pub type Entries = SecondaryMap<Block, Option<State>>;
+pub type StartStates = SecondaryMap<Block, Option<VirtualState>>;
 
-impl Flow<'_> {
+impl VirtualFlow<'_> {
     /// Finds the state at the start of each block, or gives `None` if it runs out of budget.
-    pub fn solve(&self) -> Option<Entries> {
+    pub fn solve(&self) -> Option<StartStates> {
         let order = self.control.order();
-        let mut entries: Entries = table(order.len());
-        entries[order[0]] = Some(State::new());
+        let mut starts: StartStates = table(order.len());
+        starts[order[0]] = Some(VirtualState::new());
         let mut pending = BinaryHeap::from([Reverse(0)]);
         let size = |block: Block| 1 + self.transfer.function.blocks[block].insts.len();
         let mut work_left = order.iter().copied().map(size).sum::<usize>() * WORK_PER_INSTRUCTION;
@@ -58,16 +58,16 @@ impl Flow<'_> {
             }
             let block = order[rank];
             work_left = work_left.checked_sub(size(block))?;
-            let state = match self.is_idle(block, &entries) {
-                true => State::new(),
-                false => self.run(block, &entries, |_, _, _| {}, &mut Vec::new()),
+            let state = match self.is_idle(block, &starts) {
+                true => VirtualState::new(),
+                false => self.run(block, &starts, |_, _, _| {}, &mut Vec::new()),
             };
             let exit = self.exit(block);
             for edge in 0..exit.successor_count() {
                 let next = exit.successor(edge);
                 let mut arriving = self.arrive(&state, block, edge);
                 work_left = work_left.checked_sub(1 + arriving.len())?;
-                if let Some(old) = &entries[next]
+                if let Some(old) = &starts[next]
                     && self.control.incoming(next).len() > 1
                 {
                     let join = |(name, object): (&Value, &Virtual)| {
@@ -75,18 +75,18 @@ impl Flow<'_> {
                     };
                     arriving = old.iter().filter_map(join).collect();
                 }
-                if entries[next].as_ref() != Some(&arriving) {
-                    entries[next] = Some(arriving);
+                if starts[next].as_ref() != Some(&arriving) {
+                    starts[next] = Some(arriving);
                     pending.push(Reverse(self.control.rank(next)));
                 }
             }
         }
-        Some(entries)
+        Some(starts)
     }
 
-    pub fn events(&self, block: Block, entries: &Entries) -> Events {
+    pub fn events(&self, block: Block, starts: &StartStates) -> Events {
         let mut events = Events::default();
-        if self.is_idle(block, entries) {
+        if self.is_idle(block, starts) {
             return events;
         }
         let mut after_last_use = BTreeMap::<Value, usize>::new();
@@ -95,7 +95,7 @@ impl Flow<'_> {
             events.actions.insert(index, (name, action));
             after_last_use.insert(name, index + 1);
         };
-        let state = self.run(block, entries, note, &mut escapes);
+        let state = self.run(block, starts, note, &mut escapes);
         let place =
             |escape: Escape| (after_last_use.get(&escape.name).copied().unwrap_or(0), escape);
         events.builds = escapes.into_iter().map(place).collect();
@@ -106,13 +106,13 @@ impl Flow<'_> {
         let successors = self.exit(block).successors();
         let mut carried = BTreeMap::<Value, usize>::new();
         for (edge, &next) in successors.iter().enumerate() {
-            let entry = entries[next].as_ref().expect("every block is reached");
+            let start = starts[next].as_ref().expect("every block is reached");
             for crossing in self.crossings(&state, block, edge).chunk_by(same_object) {
                 let name = crossing[0].0;
                 let Some(object) = self.on_edge(&state, name, block, edge) else { continue };
                 *carried.entry(name).or_default() += 1;
                 let virtuals =
-                    crossing.iter().map(|(_, to)| to).filter(|to| entry.contains_key(to));
+                    crossing.iter().map(|(_, to)| to).filter(|to| start.contains_key(to));
                 events.moves.extend(virtuals.clone().map(|&to| (name, to)));
                 let virtuals = virtuals.count();
                 if virtuals < crossing.len() {
@@ -130,9 +130,9 @@ impl Flow<'_> {
     }
 
     /// Whether no object is virtual anywhere in `block`, as in most.
-    fn is_idle(&self, block: Block, entries: &Entries) -> bool {
+    fn is_idle(&self, block: Block, starts: &StartStates) -> bool {
         let mut insts = self.transfer.function.blocks[block].insts.iter();
-        entries[block].as_ref().is_some_and(State::is_empty)
+        starts[block].as_ref().is_some_and(VirtualState::is_empty)
             && !insts.any(|inst| matches!(inst.op, Op::New { .. }))
     }
 
@@ -144,12 +144,12 @@ impl Flow<'_> {
     fn run(
         &self,
         block: Block,
-        entries: &Entries,
+        starts: &StartStates,
         mut note: impl FnMut(usize, Value, Action),
         escapes: &mut Vec<Escape>,
-    ) -> State {
+    ) -> VirtualState {
         let data = &self.transfer.function.blocks[block];
-        let mut state = entries[block].clone().expect("the block is reached");
+        let mut state = starts[block].clone().expect("the block is reached");
         for (index, inst) in data.insts.iter().enumerate() {
             if let Some((name, action)) = self.transfer.inst(inst, &mut state, escapes) {
                 note(index, name, action);
@@ -161,7 +161,7 @@ impl Flow<'_> {
 
     /// Each virtual object or null that crosses an edge, with each variable that holds it afterwards,
     /// in rising order. The objects that are built already cost nothing, however many are live.
-    fn crossings(&self, state: &State, from: Block, edge: usize) -> Few<(Value, Value)> {
+    fn crossings(&self, state: &VirtualState, from: Block, edge: usize) -> Few<(Value, Value)> {
         let Transfer { function, definitions, .. } = self.transfer;
         let (exit, mut crossings) = (self.exit(from), Few::new());
         let to = exit.successor(edge);
@@ -184,8 +184,8 @@ impl Flow<'_> {
     }
 
     /// The state that one edge brings to its block.
-    fn arrive(&self, state: &State, from: Block, edge: usize) -> State {
-        let mut arriving = State::new();
+    fn arrive(&self, state: &VirtualState, from: Block, edge: usize) -> VirtualState {
+        let mut arriving = VirtualState::new();
         if state.is_empty() && self.exit(from).edge(edge).is_none_or(|edge| edge.args.is_empty()) {
             return arriving;
         }
@@ -206,7 +206,13 @@ impl Flow<'_> {
     }
 
     /// The object of `name`, with what a branch has shown of it.
-    fn on_edge(&self, state: &State, name: Value, from: Block, edge: usize) -> Option<Virtual> {
+    fn on_edge(
+        &self,
+        state: &VirtualState,
+        name: Value,
+        from: Block,
+        edge: usize,
+    ) -> Option<Virtual> {
         let mut object = state.get(&name)?.clone();
         if let Exit::Branch { condition, .. } = *self.exit(from) {
             object.may_be_null &= self.transfer.not_null_if(condition, edge == 0) != Some(name);

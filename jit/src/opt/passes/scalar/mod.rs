@@ -33,8 +33,8 @@ use super::cleanup::Cleaner;
 use super::{Decisions, Pass, ssa};
 use crate::ir::{Function, Module, Op};
 use crate::opt::Unit;
-use plan::Plan;
-use report::Report;
+use plan::ReplacementPlan;
+use report::ReplacementLog;
 
 /// How deeply nested the objects may be that are all replaced.
 const MAX_ROUNDS: usize = 6;
@@ -61,10 +61,10 @@ fn replace_objects(
     cleaner: &Cleaner,
     decisions: &mut Decisions,
 ) {
-    let mut report = Report::default();
+    let mut report = ReplacementLog::default();
     cleaner.clean(module, function, decisions);
     for _ in 0..MAX_ROUNDS {
-        let Some(plan) = Plan::find(module, function, &mut report) else { break };
+        let Some(plan) = ReplacementPlan::find(module, function, &mut report) else { break };
         rewrite::apply(module, function, plan, &mut report);
         cleaner.clean(module, function, decisions);
     }

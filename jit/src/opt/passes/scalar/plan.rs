@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use petgraph::unionfind::UnionFind;
 
-use super::flow::{Entries, Events, Flow};
-use super::report::Report;
+use super::flow::{Events, StartStates, VirtualFlow};
+use super::report::ReplacementLog;
 use super::shapes::{self, Candidates};
 use super::transfer::{Action, Escape, Transfer};
 use crate::ir::{Block, Function, Module, Origin, Value};
@@ -25,16 +25,16 @@ const MAX_BUILDS_PER_ALLOCATION: usize = 4;
 /// Builds in cold blocks cost little but their bytes.
 const MAX_COLD_BUILDS_PER_ALLOCATION: usize = 16;
 
-pub struct Plan {
+pub struct ReplacementPlan {
     /// Each candidate is virtual where it is defined.
     pub candidates: Candidates,
     pub definitions: Definitions,
     pub events: SecondaryMap<Block, Events>,
 }
 
-impl Plan {
+impl ReplacementPlan {
     /// `None` if there is nothing to replace.
-    pub fn find(module: &Module, function: &Function, report: &mut Report) -> Option<Self> {
+    pub fn find(module: &Module, function: &Function, report: &mut ReplacementLog) -> Option<Self> {
         let mut candidates = Candidates::new();
         let mut origins = Vec::new();
         for (inst, object, shape) in shapes::allocations(module, function) {
@@ -50,7 +50,10 @@ impl Plan {
         let control = ControlFlow::new(function);
         let definitions = Definitions::new(function, &control);
         shapes::spread(module, function, &control, &definitions, &mut candidates);
-        let explain_all = |candidates: &Candidates, kept: bool, fact: Fact, report: &mut Report| {
+        let explain_all = |candidates: &Candidates,
+                           kept: bool,
+                           fact: Fact,
+                           report: &mut ReplacementLog| {
             for &(_, origin) in origins.iter().filter(|(o, _)| candidates.contains_key(o) == kept) {
                 report.explain(origin, vec![Step::new(origin, fact.clone())]);
             }
@@ -68,11 +71,11 @@ impl Plan {
             candidates.first_key_value()?;
             let transfer =
                 Transfer { module, function, definitions: &definitions, candidates: &candidates };
-            let flow = Flow { transfer, control: &control, liveness: &liveness };
-            let Some(entries) = flow.solve() else { break };
+            let flow = VirtualFlow { transfer, control: &control, liveness: &liveness };
+            let Some(starts) = flow.solve() else { break };
             let mut events = table(function.blocks.len());
-            control.order().iter().for_each(|&block| events[block] = flow.events(block, &entries));
-            drop_ordinary_parameters(function, &entries, &mut candidates);
+            control.order().iter().for_each(|&block| events[block] = flow.events(block, &starts));
+            drop_ordinary_parameters(function, &starts, &mut candidates);
 
             let webs = webs(function, &events, &candidates, &loops, &cold);
             let refused: Vec<_> = webs.iter().flat_map(|web| web.judge(attempt, report)).collect();
@@ -90,9 +93,13 @@ impl Plan {
     }
 }
 
-fn drop_ordinary_parameters(function: &Function, entries: &Entries, candidates: &mut Candidates) {
+fn drop_ordinary_parameters(
+    function: &Function,
+    starts: &StartStates,
+    candidates: &mut Candidates,
+) {
     for (block, data) in function.blocks.iter() {
-        let is_virtual = |param| entries[block].as_ref().is_some_and(|s| s.contains_key(param));
+        let is_virtual = |param| starts[block].as_ref().is_some_and(|s| s.contains_key(param));
         data.params
             .iter()
             .filter(|param| !is_virtual(param))
@@ -127,7 +134,7 @@ impl Web {
     }
 
     /// The candidates to give up.
-    fn judge(&self, attempt: usize, report: &mut Report) -> Vec<Value> {
+    fn judge(&self, attempt: usize, report: &mut ReplacementLog) -> Vec<Value> {
         let mut reason: Chain = self.builds.first().cloned().into_iter().collect();
         let mut refused = Vec::new();
         if let Some((_, chain)) = self.failures.first() {

@@ -7,14 +7,14 @@ use crate::opt::analysis::{Chain, Fact, Step};
 use crate::opt::passes::{Decisions, Pass, Verdict};
 
 #[derive(Default)]
-pub struct Report {
+pub struct ReplacementLog {
     /// The latest reason why the object of each allocation must exist. It is empty if none need.
     reasons: BTreeMap<Origin, Chain>,
     replaced: BTreeSet<Origin>,
     stores: BTreeSet<Origin>,
 }
 
-impl Report {
+impl ReplacementLog {
     pub fn explain(&mut self, allocation: Origin, reason: Chain) {
         self.reasons.insert(allocation, reason);
     }

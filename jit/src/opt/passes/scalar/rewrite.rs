@@ -6,9 +6,9 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashSet;
 
 use super::flow::Events;
-use super::plan::Plan;
-use super::report::Report;
-use super::shapes::{Candidates, Shape, Slot};
+use super::plan::ReplacementPlan;
+use super::report::ReplacementLog;
+use super::shapes::{Candidates, ObjectSlot, Shape};
 use super::transfer::{Action, Escape};
 use crate::ir::{
     Block, BlockData, Checks, Constant, Edge, Exit, Function, Inst, Intrinsic, Module, Op, Origin,
@@ -17,8 +17,13 @@ use crate::ir::{
 use crate::opt::analysis::Definitions;
 use crate::opt::passes::ssa;
 
-pub fn apply(module: &Module, function: &mut Function, plan: Plan, report: &mut Report) {
-    let Plan { candidates, definitions, events } = plan;
+pub fn apply(
+    module: &Module,
+    function: &mut Function,
+    plan: ReplacementPlan,
+    report: &mut ReplacementLog,
+) {
+    let ReplacementPlan { candidates, definitions, events } = plan;
     let variables = (candidates.iter())
         .map(|(&name, shape)| (name, Variables::new(module, function, name, shape)))
         .collect();
@@ -51,10 +56,10 @@ impl Variables {
         };
         let mut parts = vec![function.add_variable(format!("has_{name}"), Type::BOOL)];
         parts.extend(shape.slots.iter().map(|&(slot, ty)| match slot {
-            Slot::Field(id) => {
+            ObjectSlot::Field(id) => {
                 function.add_variable(format!("{name}_{}", module.fields[id].name), ty)
             }
-            Slot::Element(index) => function.add_variable(format!("{name}_{index}"), ty),
+            ObjectSlot::Element(index) => function.add_variable(format!("{name}_{index}"), ty),
         }));
         Self { parts, built: function.add_variable(name, shape.ty) }
     }
@@ -78,7 +83,7 @@ struct Rewriter<'a> {
     /// The types of the objects that lose a `fence`. An object may change its name on the way to
     /// where it is built, but not its type.
     fenced: FxHashSet<Type>,
-    report: &'a mut Report,
+    report: &'a mut ReplacementLog,
 }
 
 impl Rewriter<'_> {
@@ -189,8 +194,10 @@ impl Rewriter<'_> {
         for (index, stored) in escape.object.stores.iter().enumerate() {
             let Some(stored) = stored else { continue };
             let place = match shape.slots[index].0 {
-                Slot::Field(field) => Place::Field(object, field),
-                Slot::Element(index) => Place::Element { array: object, index: integer(index) },
+                ObjectSlot::Field(field) => Place::Field(object, field),
+                ObjectSlot::Element(index) => {
+                    Place::Element { array: object, index: integer(index) }
+                }
             };
             let checks =
                 if stored.barrier.has_barrier() { stored.barrier } else { Checks::empty() };

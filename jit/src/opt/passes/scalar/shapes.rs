@@ -11,7 +11,7 @@ const MAX_ELEMENTS: usize = 16;
 
 /// A field or an element.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Slot {
+pub enum ObjectSlot {
     Field(FieldId),
     Element(i64),
 }
@@ -20,7 +20,7 @@ pub enum Slot {
 pub struct Shape {
     /// The exact type.
     pub ty: Type,
-    pub slots: Vec<(Slot, Type)>,
+    pub slots: Vec<(ObjectSlot, Type)>,
 }
 
 impl Shape {
@@ -35,14 +35,14 @@ impl Shape {
             (Some(class), _) => {
                 let fields = module.all_fields(class);
                 within(fields.len(), MAX_FIELDS)?;
-                fields.into_iter().map(|id| (Slot::Field(id), module.fields[id].ty)).collect()
+                fields.into_iter().map(|id| (ObjectSlot::Field(id), module.fields[id].ty)).collect()
             }
             (None, array) => {
                 let (element, length) = array.expect("an array has a length");
                 let length = function.integer(length).filter(|&length| length >= 0);
                 let length = length.ok_or(Fact::VariableSize)?;
                 within(length as usize, MAX_ELEMENTS)?;
-                (0..length).map(|index| (Slot::Element(index), element)).collect()
+                (0..length).map(|index| (ObjectSlot::Element(index), element)).collect()
             }
         };
         Ok(Self { ty, slots })
@@ -51,8 +51,8 @@ impl Shape {
     /// The index of the slot that `place` is known to be.
     pub fn find(&self, function: &Function, place: Place) -> Option<usize> {
         let wanted = match place {
-            Place::Field(_, field) => Slot::Field(field),
-            Place::Element { index, .. } => Slot::Element(function.integer(index)?),
+            Place::Field(_, field) => ObjectSlot::Field(field),
+            Place::Element { index, .. } => ObjectSlot::Element(function.integer(index)?),
             Place::Static(_) => return None,
         };
         self.slots.iter().position(|&(slot, _)| slot == wanted)

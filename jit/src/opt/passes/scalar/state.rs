@@ -8,7 +8,7 @@ use crate::ir::{Checks, Inst, Origin, Value};
 use crate::opt::analysis::Fact;
 
 /// The candidates that are virtual. The others are ordinary objects, or dead.
-pub type State = BTreeMap<Value, Virtual>;
+pub type VirtualState = BTreeMap<Value, Virtual>;
 
 #[derive(Clone, PartialEq)]
 pub struct Virtual {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::shapes::Candidates;
-use super::state::{State, Stored, Virtual};
+use super::state::{Stored, Virtual, VirtualState};
 use crate::ir::{
     CompareOp, Constant, Exit, Few, Function, Inst, Intrinsic, Module, Op, Origin, Place,
     Terminator, Value, ValueKind, Write,
@@ -46,7 +46,7 @@ impl Transfer<'_> {
     pub fn inst(
         &self,
         inst: &Inst,
-        state: &mut State,
+        state: &mut VirtualState,
         escapes: &mut Vec<Escape>,
     ) -> Option<(Value, Action)> {
         if let (Op::New { .. }, Some(name)) = (&inst.op, inst.result) {
@@ -72,7 +72,7 @@ impl Transfer<'_> {
     pub fn terminator(
         &self,
         terminator: &Terminator,
-        state: &mut State,
+        state: &mut VirtualState,
         escapes: &mut Vec<Escape>,
     ) {
         let fact = match &terminator.exit {
@@ -108,7 +108,7 @@ impl Transfer<'_> {
         value: Value,
         origin: Origin,
         fact: impl FnOnce() -> Fact,
-        state: &mut State,
+        state: &mut VirtualState,
         escapes: &mut Vec<Escape>,
     ) {
         let name = self.definitions.root(value);
@@ -117,7 +117,7 @@ impl Transfer<'_> {
         }
     }
 
-    fn action(&self, inst: &Inst, state: &mut State) -> Option<(Value, Action)> {
+    fn action(&self, inst: &Inst, state: &mut VirtualState) -> Option<(Value, Action)> {
         if let Op::Compare(op, left, right) | Op::CompareAny(op, left, right) = inst.op {
             return self.comparison(op == CompareOp::Eq, left, right, state);
         }
@@ -164,7 +164,7 @@ impl Transfer<'_> {
         equal: bool,
         left: Value,
         right: Value,
-        state: &State,
+        state: &VirtualState,
     ) -> Option<(Value, Action)> {
         if let Some(name) = self.compared_with_null(left, right) {
             return state.contains_key(&name).then_some((name, Action::TestNull(equal)));

@@ -3,13 +3,13 @@
 use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 
-use super::{Landmark, Position, Property};
+use super::{GenPoint, Position, Property};
 use crate::ir::{Block, Value};
 use crate::opt::analysis::{Body, CallEffects, Fact, Incoming, Lists, Point};
 
-pub struct Landmarks {
-    marked: EntitySet<Value>,
-    /// The landmarks of each value, in rising order. The numbers are indexes into `facts`.
+pub struct GenKill {
+    with_gen_point: EntitySet<Value>,
+    /// The gen points of each value, in rising order. The numbers are indexes into `facts`.
     after: Lists<Value, (Point, usize)>,
     on_edges: FxHashMap<(Value, Incoming), Fact>,
     /// The safepoints of each block, in rising order.
@@ -18,17 +18,17 @@ pub struct Landmarks {
     facts: Vec<Fact>,
 }
 
-impl Landmarks {
+impl GenKill {
     pub fn new<P: Property>(property: &P, body: &Body, effects: &CallEffects) -> Self {
-        let (mut marked, mut on_edges) = (EntitySet::new(), FxHashMap::default());
+        let (mut with_gen_point, mut on_edges) = (EntitySet::new(), FxHashMap::default());
         let (mut after, mut safepoints, mut facts) = (Vec::new(), Vec::new(), Vec::new());
         let mut number = |fact| {
             facts.push(fact);
             facts.len() - 1
         };
-        for Landmark { value, position, fact } in property.landmarks(body) {
+        for GenPoint { value, position, fact } in property.gen_points(body) {
             let value = body.definitions.root(value);
-            marked.insert(value);
+            with_gen_point.insert(value);
             match position {
                 Position::After(point) => after.push((value, (point, number(fact)))),
                 Position::Edge(incoming) => _ = on_edges.insert((value, incoming), fact),
@@ -49,7 +49,7 @@ impl Landmarks {
             }
         }
         Self {
-            marked,
+            with_gen_point,
             after: Lists::new(body.function.values.len(), &after),
             on_edges,
             has_safepoints: !safepoints.is_empty(),
@@ -59,11 +59,11 @@ impl Landmarks {
     }
 
     /// Whether anything can make a difference to `value` after its definition.
-    pub fn concern(&self, value: Value) -> bool {
-        self.marked.contains(value) || self.has_safepoints
+    pub fn concerns(&self, value: Value) -> bool {
+        self.with_gen_point.contains(value) || self.has_safepoints
     }
 
-    /// The last landmark of `value` before `point`, in the same block.
+    /// The last gen point of `value` before `point`, in the same block.
     pub fn before(&self, value: Value, point: Point) -> Option<(Point, Fact)> {
         self.last_before(&self.after[value], point)
     }

@@ -9,15 +9,15 @@ use crate::ir::Function;
 /// or swaps an edge must call [`Self::forget`]. One that changes only instructions and arguments
 /// need not.
 #[derive(Default)]
-pub struct KeptFlow {
+pub struct FlowCache {
     flow: OnceCell<ControlFlow>,
     dominators: OnceCell<Dominators>,
 }
 
-impl KeptFlow {
+impl FlowCache {
     pub fn flow(&self, function: &Function) -> &ControlFlow {
-        if let Some(kept) = self.flow.get() {
-            debug_assert!(*kept == ControlFlow::new(function), "@{} has changed", function.name);
+        if let Some(cached) = self.flow.get() {
+            debug_assert!(*cached == ControlFlow::new(function), "@{} has changed", function.name);
         }
         self.flow.get_or_init(|| ControlFlow::new(function))
     }
