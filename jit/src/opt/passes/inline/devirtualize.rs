@@ -7,7 +7,8 @@
 
 use super::continuation::{DetachedCall, add_block, detachable_calls};
 use super::hierarchy::{DispatchTarget, Hierarchy};
-use super::policy::{Policy, Surroundings};
+use super::policy::Policy;
+use super::surroundings::Surroundings;
 use crate::ir::{
     Block, Call, Callee, Edge, Exit, FuncId, Function, Inst, Intrinsic, Module, Op, Origin,
     Terminator, Type, Value,

@@ -2,7 +2,7 @@
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 
-use super::policy::Surroundings;
+use super::surroundings::Surroundings;
 use crate::ir::{FuncId, Module};
 use crate::opt::analysis::{CallGraph, CallSite, Routine};
 

@@ -22,6 +22,7 @@ mod hierarchy;
 mod policy;
 mod report;
 mod splice;
+mod surroundings;
 
 use super::bodies::{with_body, with_each_body};
 use super::cleanup::Cleaner;

@@ -3,21 +3,15 @@
 //! A size is a count of instructions and terminators. Where no profile tells, the shape of the code
 //! stands in for one: loops are hot, and what leads to a trap or a throw, or follows a catch, is cold.
 
-use std::cell::OnceCell;
 use std::cmp::Reverse;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::heat::warm_routines;
-use crate::ir::{
-    Block, Call, Callee, Exit, FuncId, Function, Gives, Heat, Hint, Inst, Intrinsic, Module, Op,
-    Origin, Site, Value,
-};
-use crate::opt::analysis::{
-    CallGraph, CallSite, ControlFlow, Definition, Definitions, Fact, Lists, Loops, Point, Routine,
-    cold_blocks, rare_blocks,
-};
+use super::surroundings::Surroundings;
+use crate::ir::{Call, Callee, FuncId, Function, Heat, Hint, Intrinsic, Module, Op, Origin, Site};
+use crate::opt::analysis::{CallGraph, CallSite, Fact, Point, Routine};
 
 /// The largest callee that is inlined ...
 mod limit {
@@ -59,89 +53,6 @@ pub struct CalleeSummary {
     calls_itself: bool,
     /// An allocation whose object it may return.
     pub returned_allocation: Option<Origin>,
-}
-
-/// What the policy reads off the function that holds a call.
-pub struct Surroundings<'f> {
-    pub function: &'f Function,
-    flow: ControlFlow,
-    definitions: Definitions,
-    loops: Loops,
-    cold: EntitySet<Block>,
-    rare: EntitySet<Block>,
-    /// The values that something other than a load or a test uses.
-    used_otherwise: OnceCell<FxHashSet<Value>>,
-}
-
-impl<'f> Surroundings<'f> {
-    pub fn new(module: &Module, function: &'f Function) -> Self {
-        let flow = ControlFlow::new(function);
-        let definitions = Definitions::new(function, &flow);
-        let loops = Loops::find(function, &flow);
-        let cold = cold_blocks(module, function, &flow);
-        let rare = rare_blocks(function, &flow, &cold);
-        Self { function, flow, definitions, loops, cold, rare, used_otherwise: OnceCell::new() }
-    }
-
-    pub fn is_rare(&self, block: Block) -> bool {
-        self.rare.contains(block)
-    }
-
-    pub fn repeats(&self, block: Block) -> bool {
-        self.loops.repeats(block)
-    }
-
-    /// The `new` that gives `value`.
-    pub fn allocation(&self, value: Value) -> Option<&'f Inst> {
-        let Definition::Result(point) = self.definitions.of(self.definitions.root(value))? else {
-            return None;
-        };
-        point.inst(self.function).filter(|inst| matches!(inst.op, Op::New { .. }))
-    }
-
-    /// Whether nothing but loads and tests use the result of the call there.
-    fn only_reads_result(&self, call: Point) -> bool {
-        let Some(result) = call.inst(self.function).and_then(|inst| inst.result) else {
-            return false;
-        };
-        let used = self.used_otherwise.get_or_init(|| {
-            let reads = |op: &Op| {
-                let effects = op.effects();
-                effects.is_removable && !matches!(effects.gives, Gives::Either(..))
-            };
-            let insts = self.function.insts().filter(|inst| !reads(&inst.op));
-            let exits =
-                self.function.blocks.values().flat_map(|data| data.terminator.exit.operands());
-            let operands = insts.flat_map(|inst| inst.op.operands()).chain(exits);
-            operands.map(|value| self.definitions.root(value)).collect()
-        });
-        !used.contains(&result)
-    }
-
-    fn returned_allocation(&self) -> Option<Origin> {
-        let mut passed = Vec::new();
-        let mut pending = Vec::new();
-        for &block in self.flow.order() {
-            let exit = &self.function.blocks[block].terminator.exit;
-            if let Exit::Return(value) = *exit {
-                pending.extend(value);
-            }
-            for edge in exit.edges() {
-                let params = &self.function.blocks[edge.block].params;
-                passed.extend(params.iter().copied().zip(edge.args.iter().copied()));
-            }
-        }
-        let sources = Lists::new(self.function.values.len(), &passed);
-        let mut seen = EntitySet::new();
-        while let Some(value) = pending.pop() {
-            if let Some(inst) = self.allocation(value) {
-                return Some(inst.origin);
-            }
-            pending
-                .extend(sources[self.definitions.root(value)].iter().filter(|&&v| seen.insert(v)));
-        }
-        None
-    }
 }
 
 /// What makes a call worth inlining.
@@ -253,7 +164,7 @@ impl<'a> Policy<'a> {
         wanted.sort_by_key(|&(point, callee)| {
             let runs = module.profile.runs(point.origin(function).site).unwrap_or(0);
             (
-                Reverse((runs.checked_ilog2(), around.loops.depth(point.block))),
+                Reverse((runs.checked_ilog2(), around.loop_depth(point.block))),
                 self.summaries[callee].size,
             )
         });
@@ -297,7 +208,7 @@ impl<'a> Policy<'a> {
             return Err(Fact::CalleeCold);
         } else if hint == Some(Hint::Inline) && !self.share_cycle(callee, id) {
             return Ok(Ground::Shape);
-        } else if summary.size > limit::TRIVIAL && around.cold.contains(point.block) {
+        } else if summary.size > limit::TRIVIAL && around.is_cold(point.block) {
             return Err(Fact::ColdBlock);
         } else if summary.size > limit::TRIVIAL && heat == Heat::Seldom {
             return Err(Fact::SeldomRan);
@@ -319,7 +230,7 @@ impl<'a> Policy<'a> {
             || call.args.iter().any(|&arg| around.allocation(arg).is_some())
         {
             limit::HIDES_ALLOCATION
-        } else if around.loops.repeats(point.block) {
+        } else if around.repeats(point.block) {
             limit::IN_LOOP
         } else {
             limit::SMALL

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::policy::{Policy, Surroundings};
+use super::policy::Policy;
+use super::surroundings::Surroundings;
 use crate::ir::{Callee, Function, Module, Op, Origin};
 use crate::opt::Unit;
 use crate::opt::analysis::{CallSite, Fact, Step};
