@@ -5,6 +5,8 @@ use unbar_runtime::abi::Entry;
 
 use super::{CallGraph, CallSite, Routine};
 use crate::ir::{Callee, Exit, FuncId, Module, Op, SelectorId};
+#[cfg(test)]
+use crate::opt::passes::planted::{self, Flaw};
 
 /// What the calls of a unit may do. It answers for reachable code only.
 #[derive(Clone, Debug, Default)]
@@ -77,9 +79,7 @@ impl CallEffects {
     /// A caught trap is allocated, whatever the callee does.
     pub fn exit_can_collect(&self, exit: &Exit) -> bool {
         #[cfg(test)]
-        if crate::opt::passes::planted::is_active(
-            crate::opt::passes::planted::Flaw::TrapsNeverCollect,
-        ) {
+        if planted::is_active(Flaw::TrapsNeverCollect) {
             return exit.call().is_some_and(|call| self.call_can_collect(call.callee));
         }
         exit.catches_traps() || exit.call().is_some_and(|call| self.call_can_collect(call.callee))

@@ -15,7 +15,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::control_flow::components;
 use super::instances::{allocated_types, host_has_access};
-use super::{Point, World};
+use super::{Point, Use, World};
 use crate::ir::{
     Call, Callee, ClassId, ClassKind, FuncId, Function, Module, ObjectSizes, Runner, SelectorId,
 };
@@ -48,6 +48,11 @@ impl CallSite {
 
     pub fn call(self, module: &Module) -> &Call {
         call_at(&module.functions[self.caller], self.point).expect("a call site holds a call")
+    }
+
+    /// The argument with that index, as the call passes it.
+    pub fn argument(self, module: &Module, index: usize) -> Use {
+        Use { function: self.caller, point: self.point, value: self.call(module).args[index] }
     }
 }
 
@@ -274,6 +279,13 @@ impl CallGraph {
     /// The dispatches that can choose `routine`.
     pub fn dispatches_to(&self, routine: Routine) -> impl Iterator<Item = Routine> {
         self.callers[routine].iter().copied().filter(|&caller| self.function(caller).is_none())
+    }
+
+    /// Whether nothing enters `function` but its [`Self::sites`].
+    pub fn has_only_direct_callers(&self, function: FuncId) -> bool {
+        !self.is_entry(function)
+            && !self.is_spawned(function)
+            && self.dispatches_to(function.into()).next().is_none()
     }
 
     /// The calls that enter `routine` itself, and not through a dispatch.

@@ -4,7 +4,7 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::{Lists, table};
-use crate::ir::{Block, Edge, Function, Inst, Origin, Value};
+use crate::ir::{Block, Edge, Exit, Function, Inst, Origin, Value};
 
 /// The moment before an instruction. The index after a block's last one is its terminator's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -70,6 +70,14 @@ impl Incoming {
         let exit = &mut function.blocks[self.from].terminator.exit;
         exit.edge_mut(self.edge).expect("the edge can carry arguments")
     }
+
+    /// Puts an empty block on the edge, and gives that. It passes the edge's arguments on.
+    pub fn split(self, function: &mut Function, label: &str) -> Block {
+        let origin = function.blocks[self.from].terminator.origin;
+        let between = function.blocks.next_key();
+        let onward = std::mem::replace(self.edge_mut(function), Edge::to(between));
+        function.add_block(label, Exit::Jump(onward), origin)
+    }
 }
 
 /// The reachable part of a function's control flow.
@@ -129,9 +137,19 @@ impl ControlFlow {
         self.rank[from] >= self.rank[to]
     }
 
+    /// The edges to `block` that do not retreat. Those of a loop's header lead into the loop.
+    pub fn forward_edges(&self, block: Block) -> impl Iterator<Item = Incoming> {
+        self.incoming[block].iter().copied().filter(move |it| !self.retreats(it.from, block))
+    }
+
+    /// The edges that retreat to `block`.
+    pub fn back_edges(&self, block: Block) -> impl Iterator<Item = Incoming> {
+        self.incoming[block].iter().copied().filter(move |it| self.retreats(it.from, block))
+    }
+
     /// The predecessors from which an edge retreats to `block`.
     pub fn latches(&self, block: Block) -> impl Iterator<Item = Block> {
-        self.predecessors(block).filter(move |&from| self.retreats(from, block))
+        self.back_edges(block).map(|edge| edge.from)
     }
 }
 

@@ -34,8 +34,8 @@ impl CountedLoop {
         definitions: &Definitions,
         header: Block,
     ) -> Option<Self> {
-        let mut backs = flow.incoming(header).iter().filter(|it| flow.retreats(it.from, header));
-        let (Some(&back), None) = (backs.next(), backs.next()) else { return None };
+        let mut backs = flow.back_edges(header);
+        let (Some(back), None) = (backs.next(), backs.next()) else { return None };
         let blocks = run_of_blocks(function, flow, header, back.from)?;
         let Exit::Branch { condition, .. } = function.blocks[back.from].terminator.exit else {
             return None;

@@ -76,7 +76,7 @@ pub fn rare_blocks(
             let exit = &function.blocks[from].terminator.exit;
             rare.contains(from) || matches!(*exit, Exit::TryCall { thrown, .. } if thrown == block)
         };
-        if flow.predecessors(block).filter(|&from| !flow.retreats(from, block)).all(is_rare) {
+        if flow.forward_edges(block).map(|edge| edge.from).all(is_rare) {
             rare.insert(block);
         }
     }

@@ -16,6 +16,8 @@ use crate::ir::{
     Base, Call, Callee, FieldId, FuncId, Function, Module, Op, Place, SelectorId, Type, Value,
     Write,
 };
+#[cfg(test)]
+use crate::opt::passes::planted::{self, Flaw};
 
 /// A range of regions, which places of one kind take in turn.
 #[derive(Clone, Copy)]
@@ -229,12 +231,7 @@ impl Writes {
     pub fn of_call(&self, callee: Callee) -> Regions {
         match callee {
             #[cfg(test)]
-            _ if crate::opt::passes::planted::is_active(
-                crate::opt::passes::planted::Flaw::CallsWriteNothing,
-            ) =>
-            {
-                Regions::NONE
-            }
+            _ if planted::is_active(Flaw::CallsWriteNothing) => Regions::NONE,
             Callee::Function(id) => self.functions[id],
             Callee::Method(selector) => self.methods[selector],
             Callee::Extern(_) | Callee::Switch(_) => Regions::ALL,
@@ -297,11 +294,10 @@ fn constructors(
                 _ => false,
             })
         };
-        let has_other_callers = calls.is_entry(id)
-            || calls.is_spawned(id)
-            || calls.is_recursive(id)
-            || calls.dispatches_to(id.into()).next().is_some();
-        if !has_other_callers && calls.sites(id.into()).iter().all(passes_new) {
+        if calls.has_only_direct_callers(id)
+            && !calls.is_recursive(id)
+            && calls.sites(id.into()).iter().all(passes_new)
+        {
             found.insert(id);
         }
     }

@@ -21,8 +21,7 @@ use unbar_runtime::abi::MAX_GROUP_BYTES;
 use super::elisions::Elisions;
 use super::generational::fresh_targets;
 use super::{Decisions, Pass, PassSet, Verdict};
-use crate::ir::ObjectSizes;
-use crate::ir::{Function, Inst, Op, Origin, Placement};
+use crate::ir::{Function, Inst, ObjectSizes, Op, Origin, Placement};
 use crate::opt::Unit;
 use crate::opt::analysis::{CallEffects, Fact, Step};
 

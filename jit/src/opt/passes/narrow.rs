@@ -206,13 +206,13 @@ impl<'f> Ranges<'f> {
     }
 
     fn block(&mut self, block: Block, gives_up: bool) {
-        let (function, incoming) = (self.function, self.flow.incoming(block));
+        let function = self.function;
         let data = &function.blocks[block];
         let is_header = self.flow.latches(block).next().is_some();
         for (index, &param) in data.params.iter().enumerate() {
             if function.ty(param).is_integer() {
-                let forward = incoming.iter().filter(|it| !self.flow.retreats(it.from, block));
-                let passed = forward.map(|&way| self.passed(way, index, param));
+                let forward = self.flow.forward_edges(block);
+                let passed = forward.map(|way| self.passed(way, index, param));
                 let assumed = self.defined[param].filter(|_| is_header);
                 let range = passed.chain(assumed).reduce(IntRange::join);
                 self.defined[param] = range.filter(|_| !(is_header && gives_up));
@@ -233,7 +233,7 @@ impl<'f> Ranges<'f> {
     fn widen(&mut self) -> bool {
         let (function, flow, mut has_grown) = (self.function, self.flow, false);
         for &block in flow.order() {
-            for &way in flow.incoming(block).iter().filter(|it| flow.retreats(it.from, block)) {
+            for way in flow.back_edges(block) {
                 for (index, &param) in function.blocks[block].params.iter().enumerate() {
                     let Some(assumed) = self.defined[param] else { continue };
                     let (all, passed) =

@@ -64,8 +64,7 @@ fn repeats_without(function: &Function, block: Block, avoided: Block) -> bool {
     let (mut seen, mut pending) = (EntitySet::new(), vec![block]);
     seen.insert(avoided);
     while let Some(from) = pending.pop().filter(|_| !seen.contains(block)) {
-        let exit = &function.blocks[from].terminator.exit;
-        let successors = (0..exit.successor_count()).map(|index| exit.successor(index));
+        let successors = function.blocks[from].terminator.exit.successors().into_iter();
         pending.extend(successors.filter(|&next| seen.insert(next)));
     }
     block != avoided && seen.contains(block)

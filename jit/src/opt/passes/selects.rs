@@ -99,7 +99,7 @@ impl Choice {
         for (index, (arg, other)) in onward.args.iter_mut().zip(no.onward.args).enumerate() {
             if *arg != other {
                 let param = function.blocks[onward.block].params[index];
-                let chosen = function.values.push(function.values[param].clone());
+                let chosen = function.add_variable_like(param);
                 let select = Op::Select { condition, yes: *arg, no: other };
                 insts.push(Inst::new(Some(chosen), select, origin, function));
                 *arg = chosen;

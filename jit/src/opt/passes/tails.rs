@@ -23,8 +23,7 @@ pub fn live_into(function: &Function, block: Block) -> Vec<Value> {
 /// what [`live_into`] gives.
 pub fn starting_at(mut function: Function, header: Block, live: &[Value]) -> Function {
     let origin = function.origin;
-    let params: Vec<_> =
-        live.iter().map(|&it| function.values.push(function.values[it].clone())).collect();
+    let params: Vec<_> = live.iter().map(|&it| function.add_variable_like(it)).collect();
     let passed = function.blocks[header].params.len();
     let assign =
         |(&variable, &param)| Inst::new(Some(variable), Op::Copy(param), origin, &function);

@@ -10,8 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::Object;
 use super::graph::PointsToGraph;
-use crate::ir::ObjectSizes;
-use crate::ir::{Block, Module, Op, Placement, Value};
+use crate::ir::{Block, Module, ObjectSizes, Op, Placement, Value};
 use crate::opt::analysis::{Body, Dominators, Fact, Liveness, Loops, Point, Step, failing_blocks};
 
 /// Room for a header, a length and 64 words.

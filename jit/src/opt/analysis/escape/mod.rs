@@ -24,8 +24,7 @@ use rustc_hash::FxHashMap;
 
 use self::summary::EscapeSummary;
 use super::{Body, Chain, Fact, Overview, Point, Routine, Step};
-use crate::ir::ObjectSizes;
-use crate::ir::{FieldId, FuncId, Op};
+use crate::ir::{FieldId, FuncId, ObjectSizes, Op};
 
 /// How often one function of a cycle is analysed before all that it touches is taken to escape.
 const MAX_VISITS: u32 = 16;

@@ -32,7 +32,7 @@ pub trait Property {
         false
     }
 
-    /// Whether the result of `op` has it. This is not asked of one that merely passes a value on.
+    /// Whether the result of `op` has it, where `op` does not merely pass a value on.
     fn of_result(&self, function: &Function, op: &Op) -> Rule;
 
     /// Why the value has it wherever it is used, if that is known beforehand.
@@ -131,7 +131,7 @@ impl Proofs {
         Self { solution: graph.solve(), uses }
     }
 
-    /// Whether the property was proved there. It is not for a use that no question led to.
+    /// Whether the property was proved there. A use that no question led to counts as unproved.
     pub fn holds(&self, at: Use) -> bool {
         self.uses.get(at).is_some_and(|node| self.solution.holds(node))
     }

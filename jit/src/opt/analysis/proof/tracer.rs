@@ -314,7 +314,7 @@ impl<'a, P: Property> Tracer<'a, P> {
             if P::OF_RECEIVERS && index == 0 && calls.selector(routine).is_some() {
                 return smallvec![self.leaf(true, origin, Fact::Dereferenced)];
             }
-            let argument = self.at(caller, site.point, site.call(module).args[index]);
+            let argument = self.at_use(site.argument(module, index));
             inputs.push(self.labelled(argument, origin, Fact::PassedIn));
         }
         for dispatch in calls.dispatches_to(routine) {

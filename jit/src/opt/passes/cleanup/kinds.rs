@@ -22,6 +22,8 @@ use crate::ir::{
     BinaryOp, Block, CompareOp, Constant, Edge, Exit, Function, Inst, Op, Type, UnaryOp, Value,
 };
 use crate::opt::analysis::{FlowCache, Lists, Point, table};
+#[cfg(test)]
+use crate::opt::passes::planted::{self, Flaw};
 
 /// Each round carries what it finds round one more back edge.
 const MAX_ROUNDS: usize = 12;
@@ -206,13 +208,7 @@ impl KindSearch<'_> {
             Op::Pack { value, may_box: true } => Kinds::of(self.function.ty(value)),
             Op::Pack { value, may_box: false } => Kinds::of(self.function.ty(value)) - Kinds::WIDE,
             #[cfg(test)]
-            Op::Holds(..)
-                if crate::opt::passes::planted::is_active(
-                    crate::opt::passes::planted::Flaw::KindTestsHold,
-                ) =>
-            {
-                Kinds::TRUE
-            }
+            Op::Holds(..) if planted::is_active(Flaw::KindTestsHold) => Kinds::TRUE,
             Op::Holds(value, ty) => {
                 Kinds::outcomes(may(value, Kinds::of(ty)), may(value, !Kinds::of(ty)))
             }

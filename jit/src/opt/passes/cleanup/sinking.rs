@@ -60,7 +60,7 @@ pub fn sink_packs(function: &mut Function, cache: &mut FlowCache) {
     }
     let mut splits = FxHashMap::default();
     for (way, pack) in on_edges {
-        let block = *splits.entry(way).or_insert_with(|| split(function, way));
+        let block = *splits.entry(way).or_insert_with(|| way.split(function, "pack"));
         copies.entry(block).or_default().push(pack);
     }
     if !splits.is_empty() {
@@ -97,14 +97,6 @@ fn places_of(function: &Function, packs: &[(Block, Inst)]) -> FxHashMap<Value, F
         }
     }
     places
-}
-
-fn split(function: &mut Function, way: Incoming) -> Block {
-    let (origin, onward) =
-        (function.blocks[way.from].terminator.origin, way.edge_mut(function).clone());
-    let block = function.add_block("pack", Exit::Jump(onward), origin);
-    *way.edge_mut(function) = Edge::to(block);
-    block
 }
 
 /// The copy goes first in its block, so that a box does not come between a `new` and the stores

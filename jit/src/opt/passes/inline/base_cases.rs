@@ -144,8 +144,7 @@ fn branches_out(function: &Function, flow: &ControlFlow, calls: &CallGraph) -> b
         }
     }
     flow.order().iter().any(|&block| {
-        let earlier = flow.predecessors(block).filter(|&from| !flow.retreats(from, block));
-        most[block] += earlier.map(|from| most[from]).max().unwrap_or(0);
+        most[block] += flow.forward_edges(block).map(|edge| most[edge.from]).max().unwrap_or(0);
         most[block] > 1
     })
 }

@@ -9,6 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::{ClassId, FuncId, Module, SelectorId, Site};
 use crate::opt::analysis::CallGraph;
+#[cfg(test)]
+use crate::opt::passes::planted::{self, Flaw};
 
 /// Beyond this, a chain of tests costs more than the dispatch.
 const MAX_TARGETS: usize = 3;
@@ -131,9 +133,7 @@ fn ordered_targets(
         groups.remove(&next.function);
         targets.push(next);
         #[cfg(test)]
-        if crate::opt::passes::planted::is_active(
-            crate::opt::passes::planted::Flaw::FirstTargetOnly,
-        ) {
+        if planted::is_active(Flaw::FirstTargetOnly) {
             break;
         }
     }

@@ -9,6 +9,8 @@ use crate::ir::{
     Module, Op, Origin, Terminator, Value,
 };
 use crate::opt::analysis::{CallEffects, Point};
+#[cfg(test)]
+use crate::opt::passes::planted::{self, Flaw};
 
 /// The code to copy.
 pub enum CalleeCode<'a> {
@@ -150,12 +152,7 @@ impl Splicer<'_> {
     fn handler(&self) -> Option<Block> {
         match self.continuation {
             #[cfg(test)]
-            _ if crate::opt::passes::planted::is_active(
-                crate::opt::passes::planted::Flaw::NoHandlers,
-            ) =>
-            {
-                None
-            }
+            _ if planted::is_active(Flaw::NoHandlers) => None,
             Continuation::Blocks { thrown, .. } => thrown,
             Continuation::Caller => None,
         }

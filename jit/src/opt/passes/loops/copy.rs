@@ -18,6 +18,8 @@ use crate::ir::{
 };
 use crate::opt::analysis::Fact;
 use crate::opt::passes::Verdict;
+#[cfg(test)]
+use crate::opt::passes::planted::{self, Flaw};
 
 pub fn build<'a>(
     context: Context<'a>,
@@ -268,9 +270,7 @@ impl Copier<'_> {
 
     fn is_unchanged(&mut self, place: Place, load: &Inst) -> bool {
         #[cfg(test)]
-        if crate::opt::passes::planted::is_active(
-            crate::opt::passes::planted::Flaw::HoistsEveryLoad,
-        ) {
+        if planted::is_active(Flaw::HoistsEveryLoad) {
             return true;
         }
         let (context, function) = (self.fast.context, self.fast.function());

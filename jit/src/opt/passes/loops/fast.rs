@@ -221,7 +221,7 @@ pub fn poll_on_way_back(function: &mut Function, flow: &ControlFlow, gate: Block
     let back = Exit::Jump(Edge { block: gate, args: params.clone() });
     let again = function.add_block("poll", back, poll.origin);
     (function.blocks[again].params, function.blocks[again].insts) = (params, vec![poll]);
-    for &incoming in flow.incoming(gate).iter().filter(|it| flow.retreats(it.from, gate)) {
+    for incoming in flow.back_edges(gate) {
         incoming.edge_mut(function).block = again;
     }
 }

@@ -7,6 +7,8 @@
 use super::counters::Linear;
 use super::gate::Gate;
 use crate::ir::{BinaryOp, CompareOp, Op, Type, Value};
+#[cfg(test)]
+use crate::opt::passes::planted::{self, Flaw};
 
 /// No array is longer.
 const MAX_LENGTH: i128 = 1 << 48;
@@ -61,8 +63,7 @@ impl Interval {
     pub fn keep_inside(&mut self, gate: &mut Gate, array: Value) {
         self.end_at(gate, -1, 1);
         #[cfg(test)]
-        if crate::opt::passes::planted::is_active(crate::opt::passes::planted::Flaw::IgnoresLengths)
-        {
+        if planted::is_active(Flaw::IgnoresLengths) {
             return;
         }
         self.ends.push(End { side: 1, value: gate.length(array), furthest: MAX_LENGTH });
@@ -127,10 +128,7 @@ impl Interval {
         }
         let can_wrap = self.ty != Type::I64;
         #[cfg(test)]
-        let can_wrap = can_wrap
-            && !crate::opt::passes::planted::is_active(
-                crate::opt::passes::planted::Flaw::NeverWraps,
-            );
+        let can_wrap = can_wrap && !planted::is_active(Flaw::NeverWraps);
         if can_wrap || self.ends.iter().all(|end| end.side != ahead) {
             self.end_at(gate, ahead, self.beyond_type(ahead));
         }

@@ -120,7 +120,7 @@ fn reshape(context: Context, function: &mut Function, decisions: &mut Decisions)
     copied.into_iter().for_each(|gate| fast::poll_on_way_back(function, &flow, gate));
     let tests = rotated.iter().map(|candidate| {
         record(decisions, candidate.origin, Verdict::LoopRotated, Fact::TestsAtBottom);
-        (candidate.header(), rotate::entries(&flow, candidate.header()))
+        (candidate.header(), flow.forward_edges(candidate.header()).collect())
     });
     rotate::copy_tests(function, &tests.collect());
     true

@@ -11,6 +11,8 @@ use super::interval::Interval;
 use crate::ir::{BinaryOp, Checks, Inst, Op, Value};
 use crate::opt::analysis::{Fact, Point};
 use crate::opt::passes::Verdict;
+#[cfg(test)]
+use crate::opt::passes::planted::{self, Flaw};
 
 /// The longest range for a copy that may end well before its counter's stop.
 pub const MAX_UNCERTAIN: i64 = 256;
@@ -29,10 +31,7 @@ pub fn find(
 ) -> Vec<StoredRange> {
     let collects = fast.insts().any(|(_, inst)| fast.context.effects.can_collect(&inst.op));
     #[cfg(test)]
-    let collects = collects
-        && !crate::opt::passes::planted::is_active(
-            crate::opt::passes::planted::Flaw::RangeAcrossSafepoints,
-        );
+    let collects = collects && !planted::is_active(Flaw::RangeAcrossSafepoints);
     if collects || fast.side_exits().any(|block| fast.candidate.usual_exits.contains(&block)) {
         return Vec::new();
     }

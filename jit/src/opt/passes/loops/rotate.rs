@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::choice::Candidate;
 use crate::ir::{Block, Exit, Function, Op};
-use crate::opt::analysis::{ControlFlow, Incoming};
+use crate::opt::analysis::Incoming;
 
 /// The longest test that is copied.
 const MAX_TEST_LENGTH: usize = 12;
@@ -36,12 +36,8 @@ pub(super) fn is_worthwhile(function: &Function, candidate: &Candidate) -> bool 
         && insts().all(|inst| inst.op.effects().calls.is_none())
 }
 
-/// The edges that lead into a loop.
-pub fn entries(flow: &ControlFlow, header: Block) -> Vec<Incoming> {
-    flow.incoming(header).iter().copied().filter(|it| !flow.retreats(it.from, header)).collect()
-}
-
-/// Gives those edges a copy of their header, less its poll. The function then needs its SSA form made again.
+/// Gives the listed edges into each loop a copy of its header, less its poll. The function then
+/// needs its SSA form made again.
 pub fn copy_tests(function: &mut Function, tests: &BTreeMap<Block, Vec<Incoming>>) {
     let mut copies = Vec::new();
     for (&header, entries) in tests {

@@ -3,7 +3,6 @@
 //! That runs while even the last of those turns is short of the stop. The loop itself does the rest.
 
 use super::gate::Gate;
-use super::rotate;
 use crate::ir::{BinaryOp, Block, CompareOp, Edge, Exit, Function, Op, Terminator, Type};
 use crate::opt::analysis::{ControlFlow, CountedLoop};
 
@@ -40,7 +39,7 @@ pub fn all(function: &mut Function, flow: &ControlFlow, loops: &[CountedLoop]) {
         let origin = function.blocks[header].terminator.origin;
         let entrance = function.add_block("unrolled", Exit::Return(None), origin);
         function.blocks[entrance].params = function.blocks[header].params.clone();
-        rotate::entries(flow, header).iter().for_each(|it| it.edge_mut(function).block = entrance);
+        flow.forward_edges(header).for_each(|it| it.edge_mut(function).block = entrance);
         entrances.push(entrance);
     }
     loops.iter().zip(entrances).for_each(|(counted, entrance)| unroll(function, counted, entrance));

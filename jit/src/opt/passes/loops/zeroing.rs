@@ -8,6 +8,8 @@ use crate::ir::{
     BinaryOp, Block, CompareOp, Exit, Function, Inst, Op, Origin, Place, Placement, Traps, Value,
 };
 use crate::opt::analysis::{ControlFlow, Definitions, Fact, Point, Step};
+#[cfg(test)]
+use crate::opt::passes::planted::{self, Flaw};
 use crate::opt::passes::{Decisions, Pass, Verdict};
 
 /// How many instructions may lie between the allocation and its writer.
@@ -87,10 +89,7 @@ impl WriterFinder<'_> {
         };
         let starts_at_zero = self.function.integer(to) == Some(0);
         #[cfg(test)]
-        let starts_at_zero = starts_at_zero
-            || crate::opt::passes::planted::is_active(
-                crate::opt::passes::planted::Flaw::CopiesCoverAll,
-            );
+        let starts_at_zero = starts_at_zero || planted::is_active(Flaw::CopiesCoverAll);
         let covers = target == array && source != array && starts_at_zero;
         (covers && later[..delay].iter().all(is_pure)).then_some(Writer {
             at: later[distance].origin,

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Survey;
 use crate::ir::{Callee, Exit, FuncId, Function, Heat, Op};
 use crate::opt::Unit;
-use crate::opt::analysis::{CallSite, Definition, Loops, Overview, Use};
+use crate::opt::analysis::{CallSite, Definition, Loops, Overview};
 
 /// The largest function that is copied, and all the copies together, in instructions.
 const MAX_SIZE: usize = 400;
@@ -32,8 +32,9 @@ impl Copies {
         let mut plan = Vec::new();
         for (id, index) in wanting(overview, survey) {
             let sites = overview.calls.sites(id.into()).iter().copied();
-            let kept: Vec<_> =
-                sites.filter(|&site| survey.kept.holds(argument(overview, site, index))).collect();
+            let kept: Vec<_> = sites
+                .filter(|&site| survey.kept.holds(site.argument(overview.module, index)))
+                .collect();
             let size = overview.body(id).size();
             if !self.made.contains_key(&(id, index)) {
                 let fits = size <= MAX_SIZE && self.size + size <= BUDGET;
@@ -72,10 +73,6 @@ impl Copies {
     }
 }
 
-fn argument(overview: &Overview, site: CallSite, index: usize) -> Use {
-    Use { function: site.caller, point: site.point, value: site.call(overview.module).args[index] }
-}
-
 /// The parameters that are not kept, and that are the target of a barrier, or are passed on to one.
 fn wanting(overview: &Overview, survey: &Survey) -> BTreeSet<Parameter> {
     let mut found = BTreeSet::new();
@@ -88,7 +85,7 @@ fn wanting(overview: &Overview, survey: &Survey) -> BTreeSet<Parameter> {
             && found.insert((at.function, index))
         {
             let sites = overview.calls.sites(at.function.into()).iter();
-            pending.extend(sites.map(|&site| argument(overview, site, index)));
+            pending.extend(sites.map(|site| site.argument(overview.module, index)));
         }
     }
     found

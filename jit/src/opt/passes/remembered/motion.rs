@@ -99,7 +99,7 @@ impl<'a> Planner<'a> {
         } else if loop_body(lookahead, block)
             .is_some_and(|first| lookahead.certain_barrier(value, first).is_some())
         {
-            self.rewrite.copy_loop_test(id, block, rotate::entries(body.flow, block));
+            self.rewrite.copy_loop_test(id, block, body.flow.forward_edges(block).collect());
         }
     }
 
@@ -107,17 +107,12 @@ impl<'a> Planner<'a> {
     fn at_entry(&mut self, id: FuncId, index: usize) -> Option<IntoCallers> {
         let Overview { module, calls, .. } = self.overview;
         let function = &module.functions[id];
-        let dispatched = calls.dispatches_to(id.into()).next().is_some();
-        if calls.is_entry(id) || calls.is_spawned(id) || dispatched {
+        if !calls.has_only_direct_callers(id) {
             return None;
         }
         let barrier =
             self.lookahead(id).certain_barrier(function.params()[index], Function::ENTRY)?;
-        let arguments = calls.sites(id.into()).iter().map(|site| Use {
-            function: site.caller,
-            point: site.point,
-            value: site.call(module).args[index],
-        });
+        let arguments = calls.sites(id.into()).iter().map(|site| site.argument(module, index));
         Some(IntoCallers { barrier, arguments: arguments.collect() })
     }
 

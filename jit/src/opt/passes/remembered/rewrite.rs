@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Barrier;
-use crate::ir::{
-    Block, BlockData, Checks, Edge, Exit, FuncId, Function, Inst, Op, Terminator, Value,
-};
+use crate::ir::{Block, Checks, Exit, FuncId, Function, Inst, Op, Value};
 use crate::opt::Unit;
 use crate::opt::analysis::{Incoming, Point, Use};
 use crate::opt::passes::loops::rotate;
+#[cfg(test)]
+use crate::opt::passes::planted::{self, Flaw};
 use crate::opt::passes::ssa;
 
 #[derive(Default)]
@@ -35,7 +35,7 @@ impl Rewrite {
 
     pub fn keep(&mut self, function: FuncId, value: Value) {
         #[cfg(test)]
-        if crate::opt::passes::planted::is_active(crate::opt::passes::planted::Flaw::NoFlags) {
+        if planted::is_active(Flaw::NoFlags) {
             return;
         }
         self.changes(function).kept.insert(value);
@@ -105,15 +105,9 @@ fn edit_blocks(
 }
 
 fn put_on_edge(function: &mut Function, incoming: Incoming, insts: Vec<Inst>) {
-    let between = function.blocks.next_key();
-    let from = &mut function.blocks[incoming.from];
-    if matches!(from.terminator.exit, Exit::Jump(_)) {
-        from.insts.extend(insts);
-        return;
-    }
-    let origin = from.terminator.origin;
-    let detour = Edge { block: between, args: Vec::new() };
-    let onward = std::mem::replace(incoming.edge_mut(function), detour);
-    let terminator = Terminator::new(Exit::Jump(onward), origin);
-    function.blocks.push(BlockData { label: "remember".into(), params: vec![], insts, terminator });
+    let block = match function.blocks[incoming.from].terminator.exit {
+        Exit::Jump(_) => incoming.from,
+        _ => incoming.split(function, "remember"),
+    };
+    function.blocks[block].insts.extend(insts);
 }

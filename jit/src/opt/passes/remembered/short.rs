@@ -4,11 +4,13 @@ use unbar_runtime::abi::MAX_UNCARDED_LENGTH;
 
 use crate::ir::{BinaryOp, Constant, Function, Intrinsic, Op, Place};
 use crate::opt::analysis::proof::{Input, Property, Rule};
+#[cfg(test)]
+use crate::opt::passes::planted::{self, Flaw};
 
 const LIMIT: i64 = MAX_UNCARDED_LENGTH as i64;
 
-/// An integer is short if it is at most the limit: a negative length traps. A reference is if it is
-/// no array with more elements than that.
+/// An integer is short if it is at most the limit: a negative length traps. A reference is short
+/// unless it is an array with more elements than that.
 pub struct Short;
 
 impl Property for Short {
@@ -24,11 +26,7 @@ impl Property for Short {
         let is_mask = |value| function.integer(value).is_some_and(|n| (0..=LIMIT).contains(&n));
         match *op {
             #[cfg(test)]
-            Op::New { .. }
-                if super::super::planted::is_active(super::super::planted::Flaw::NoCards) =>
-            {
-                Rule::Holds
-            }
+            Op::New { .. } if planted::is_active(Flaw::NoCards) => Rule::Holds,
             Op::New { length: None, .. } => Rule::Holds,
             Op::New { length: Some(operand), .. }
             | Op::Intrinsic(Intrinsic::Len { array: operand }) => {

@@ -6,9 +6,11 @@ use super::shapes::Candidates;
 use super::state::{Stored, Virtual, VirtualState};
 use crate::ir::{
     CompareOp, Constant, Exit, Few, Function, Inst, Intrinsic, Module, Op, Origin, Place,
-    Terminator, Value, ValueKind, Write,
+    Terminator, Value, Write,
 };
 use crate::opt::analysis::{Definitions, Fact, Step};
+#[cfg(test)]
+use crate::opt::passes::planted::{self, Flaw};
 
 /// What becomes of an instruction that works on a virtual object.
 #[derive(Clone, Copy)]
@@ -125,7 +127,7 @@ impl Transfer<'_> {
         let object = state.get_mut(&name)?;
         let shape = &self.candidates[&name];
         #[cfg(test)]
-        if crate::opt::passes::planted::is_active(crate::opt::passes::planted::Flaw::NoSharing) {
+        if planted::is_active(Flaw::NoSharing) {
             object.shared = false;
         }
         let action = match inst.op {
@@ -182,10 +184,8 @@ impl Transfer<'_> {
         match place {
             Place::Static(id) => Fact::StoredInStatic(id),
             Place::Field(object, _) | Place::Element { array: object, .. } => {
-                match &self.function.values[object].kind {
-                    ValueKind::Variable(name) => Fact::StoredInto(name.as_str().into()),
-                    ValueKind::Constant(_) => Fact::Stored,
-                }
+                let name = self.function.variable_name(object);
+                name.map_or(Fact::Stored, |name| Fact::StoredInto(name.into()))
             }
         }
     }
