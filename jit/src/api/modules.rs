@@ -127,16 +127,16 @@ impl Later {
             all.classes.push(library.classes[ids.classes[class]].clone());
         }
         let sizes = &backend.layout.objects;
-        for (id, field) in &module.fields {
+        let in_library = |field: Field| Field { ty: ids.ty(field.ty), ..field };
+        for id in module.fields.keys() {
+            // An imported field has a lower number, and is there already.
             if ids.fields[id].as_u32() as usize == all.fields.len() {
-                let (name, ty) = (field.name.clone(), ids.ty(field.ty));
-                all.fields.push(Field { name, ty, offset: sizes.field_offset(id) });
+                all.fields.push(in_library(Field::of_instance(module, sizes, id)));
             }
         }
         for (id, declared) in module.statics.iter().filter(|(_, declared)| declared.exported) {
-            let (name, ty) = (declared.name.clone(), ids.ty(declared.ty));
-            all.statics
-                .insert(name.clone(), (Field { name, ty, offset: sizes.static_offset(id) }, true));
+            let field = in_library(Field::of_static(module, sizes, id));
+            all.statics.insert(declared.name.clone(), (field, true));
         }
         for (id, function) in module.functions.iter().filter(|(_, function)| function.exported) {
             all.entry_points.insert(function.name.clone(), linked.entry_point(id));

@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use unbar_runtime::abi;
 use unbar_runtime::nmt::{self, Category};
 
-use crate::ir::{self, Extern, FuncId, Hierarchy, Module, Signature, Type};
+use crate::ir::{
+    self, Extern, FieldId, FuncId, Hierarchy, Module, ObjectSizes, Signature, StaticId, Type,
+};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Declarations {
@@ -67,6 +69,18 @@ pub struct Field {
     pub offset: u32,
 }
 
+impl Field {
+    pub fn of_instance(module: &Module, sizes: &ObjectSizes, id: FieldId) -> Self {
+        let ir::Field { name, ty, .. } = &module.fields[id];
+        Self { name: name.clone(), ty: *ty, offset: sizes.field_offset(id) }
+    }
+
+    pub fn of_static(module: &Module, sizes: &ObjectSizes, id: StaticId) -> Self {
+        let ir::Static { name, ty, .. } = &module.statics[id];
+        Self { name: name.clone(), ty: *ty, offset: sizes.static_offset(id) }
+    }
+}
+
 /// A function that the host may call.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct EntryPoint {
@@ -80,9 +94,9 @@ impl EntryPoint {
         let function = &module.functions[id];
         let param = |&param: &ir::Value| {
             let ty = module.type_name(function.ty(param));
-            match &function.values[param].kind {
-                ir::ValueKind::Variable(name) => format!("%{name}: {ty}"),
-                ir::ValueKind::Constant(_) => ty,
+            match function.variable_name(param) {
+                Some(name) => format!("%{name}: {ty}"),
+                None => ty,
             }
         };
         let params: Vec<_> = function.params().iter().map(param).collect();

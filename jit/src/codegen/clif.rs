@@ -4,8 +4,8 @@ use std::ops::{Deref, DerefMut};
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{
-    AliasRegionData, Block, ExtFuncData, ExternalName, FuncRef, Function, Inst, InstBuilder,
-    InstructionData, MemFlagsData, Signature, Type, UserExternalName, Value, types,
+    AliasRegionData, Block, BlockArg, ExtFuncData, ExternalName, FuncRef, Function, Inst,
+    InstBuilder, InstructionData, MemFlagsData, Signature, Type, UserExternalName, Value, types,
 };
 use cranelift_entity::SecondaryMap;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
@@ -86,7 +86,7 @@ impl<'a> Clif<'a> {
         lowering: &'a Lowering<'a>,
         symbol: Symbol,
     ) -> Self {
-        function.signature = symbol.signature(lowering.module(), lowering.isa.default_call_conv());
+        function.signature = symbol.signature(lowering.module, lowering.isa.default_call_conv());
         let mut builder = FunctionBuilder::new(function, context);
         let entry = builder.create_block();
         builder.append_block_params_for_function_params(entry);
@@ -118,7 +118,7 @@ impl<'a> Clif<'a> {
         let index = self.imports.len() as u32;
         let name = self.func.declare_imported_user_function(UserExternalName::new(0, index));
         let native = self.lowering.isa.default_call_conv();
-        let signature = symbol.signature(self.lowering.module(), native);
+        let signature = symbol.signature(self.lowering.module, native);
         let signature = self.import_signature(signature);
         let callee = self.import_function(ExtFuncData {
             name: ExternalName::user(name),
@@ -132,7 +132,7 @@ impl<'a> Clif<'a> {
 
     /// A function of other code is called through its slot, and one of an earlier module at its address.
     pub fn destination(&mut self, function: FuncId) -> Destination {
-        let wanted = || signature(&self.lowering.module().functions[function].signature);
+        let wanted = || signature(&self.lowering.module.functions[function].signature);
         if let Some(address) = self.lowering.layout.address_of(function) {
             return Destination::Indirect(wanted(), self.word(address as i64));
         }
@@ -263,9 +263,18 @@ impl<'a> Clif<'a> {
 
     /// Leaves for `block` if `condition` holds, and otherwise goes on.
     pub fn leave_if(&mut self, condition: Value, block: Block) {
+        self.leave_with(condition, block, &[]);
+    }
+
+    /// As [`Self::leave_if`], for a block that has parameters.
+    pub fn leave_with(&mut self, condition: Value, block: Block, args: &[BlockArg]) {
         let next = self.create_block();
-        self.ins().brif(condition, block, &[], next, &[]);
+        self.ins().brif(condition, block, args, next, &[]);
         self.enter(next, self.cold);
+    }
+
+    pub fn create_blocks<const N: usize>(&mut self) -> [Block; N] {
+        std::array::from_fn(|_| self.create_block())
     }
 
     /// Ends the current block with a jump to `block`, and goes on there.

@@ -127,14 +127,9 @@ pub fn image(lowering: &Lowering, placed: &Placed, tables: Vec<u64>) -> Image {
 
 pub fn declarations(lowering: &Lowering, source: &Module, file_name: &str) -> Declarations {
     let layout = &lowering.layout;
-    let fields = source.fields.iter().map(|(id, field)| Field {
-        name: field.name.clone(),
-        ty: field.ty,
-        offset: layout.objects.field_offset(id),
-    });
-    let statics = source.statics.iter().map(|(id, Static { name, ty, exported })| {
-        let field = Field { name: name.clone(), ty: *ty, offset: layout.objects.static_offset(id) };
-        (name.clone(), (field, *exported))
+    let fields = source.fields.keys().map(|id| Field::of_instance(source, &layout.objects, id));
+    let statics = source.statics.iter().map(|(id, Static { name, exported, .. })| {
+        (name.clone(), (Field::of_static(source, &layout.objects, id), *exported))
     });
     let entry_points = source.entry_points().map(|id| {
         let adapter = lowering.adapter_number(id);

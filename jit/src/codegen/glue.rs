@@ -30,7 +30,7 @@ pub fn zero(clif: &mut Clif) {
     let [top, limit, end] =
         [context_field!(top), context_field!(limit), context_field!(zeroing_end)]
             .map(|field| clif.read(context, field));
-    let [step, zeroed, done] = [(); 3].map(|()| clif.create_block());
+    let [step, zeroed, done] = clif.create_blocks();
     let furthest = clif.ins().iadd_imm_s(top, ZEROING_STEP as i64);
     let fits = clif.ins().icmp(IntCC::UnsignedLessThanOrEqual, furthest, end);
     clif.ins().brif(fits, step, &[limit.into()], done, &[]);
@@ -58,7 +58,7 @@ pub fn count_class(clif: &mut Clif) {
     let [offset, class] = clif.current_params()[..] else { unreachable!("it has two parameters") };
     let tables = clif.read_once(context_field!(tables));
     let (row, key) = (clif.ins().iadd(tables, offset), clif.ins().iadd_imm_s(class, 1));
-    let [search, inspect, claim, found] = [(); 4].map(|()| clif.create_block());
+    let [search, inspect, claim, found] = clif.create_blocks();
     clif.ins().jump(search, &[row.into()]);
 
     clif.enter(search, false);

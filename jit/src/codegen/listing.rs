@@ -22,7 +22,7 @@ impl<'a> Listing<'a> {
     }
 
     pub(super) fn module(&self) -> &Module {
-        self.lowering.module()
+        self.lowering.module
     }
 
     /// Cranelift's IR for each reachable function, after its own optimiser.

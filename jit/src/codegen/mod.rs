@@ -151,10 +151,6 @@ impl<'a> Lowering<'a> {
         Self::new(backend, &unit.module, &unit.effects, unit.functions(), probes)
     }
 
-    fn module(&self) -> &'a Module {
-        self.module
-    }
-
     fn find(&self, id: FuncId) -> Option<&'a Function> {
         let index = self.functions.binary_search_by_key(&id, |&(id, _)| id).ok()?;
         Some(self.functions[index].1)
@@ -192,7 +188,7 @@ impl<'a> Lowering<'a> {
         let mut marks = code::Marks::default();
         match symbol {
             Symbol::Function(id) => body::lower(&mut clif, &mut marks, self, id),
-            Symbol::Adapter(id) => glue::adapter(&mut clif, self.module(), id),
+            Symbol::Adapter(id) => glue::adapter(&mut clif, self.module, id),
             Symbol::Forward(id) => glue::forward(&mut clif, id),
             Symbol::Stub(entry, _) => glue::stub(&mut clif, entry, None),
             Symbol::Failure(failure) => {
@@ -222,7 +218,7 @@ impl<'a> Lowering<'a> {
         }
         let compiled = workspace.context.compile(&*self.isa, &mut Default::default());
         if let Err(error) = compiled {
-            let name = symbol.name(self.module());
+            let name = symbol.name(self.module);
             return Err(match error.inner {
                 cranelift_codegen::CodegenError::ImplLimitExceeded
                 | cranelift_codegen::CodegenError::CodeTooLarge => {
@@ -233,7 +229,7 @@ impl<'a> Lowering<'a> {
         }
         let code = MachineCode::new(symbol, &workspace.context, imports, marks, self.target);
         code.ok_or_else(|| {
-            Error::Fault(format!("cannot find a check's jump in {}", symbol.name(self.module())))
+            Error::Fault(format!("cannot find a check's jump in {}", symbol.name(self.module)))
         })
     }
 }

@@ -67,12 +67,12 @@ impl Grants {
 
     /// Refuses a path that is not granted. Without `follows`, a link that ends it is the place itself.
     pub(super) fn check(&self, path: &Path, changes: bool, follows: bool) -> io::Result<()> {
-        let trees = self.trees.iter().filter(|(_, is_writable)| *is_writable || !changes);
+        let mut trees = self.trees.iter().filter(|(_, is_writable)| *is_writable || !changes);
         let is_inside = |(tree, _): &(PathBuf, bool)| {
             let both = || real_place(path, follows).zip(real_place(tree, true));
             tree == Path::new("/") || both().is_some_and(|(place, tree)| place.starts_with(tree))
         };
-        let is_granted = trees.into_iter().any(is_inside);
+        let is_granted = trees.any(is_inside);
         if is_granted { Ok(()) } else { Err(io::Error::from_raw_os_error(libc::EACCES)) }
     }
 

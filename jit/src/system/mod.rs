@@ -21,7 +21,33 @@ use unbar_runtime::Blocking;
 pub use grants::Grants;
 use grants::Input;
 
-/// The flags of `open`.
+/// The numbers of the operations, which programs depend on.
+mod op {
+    pub const CLOSE: i32 = 0;
+    pub const READ: i32 = 1;
+    pub const WRITE: i32 = 2;
+    pub const SEEK: i32 = 3;
+    pub const SIZE: i32 = 4;
+    pub const SET_SIZE: i32 = 5;
+    pub const SYNC: i32 = 6;
+    pub const AVAILABLE: i32 = 7;
+    pub const OPEN: i32 = 8;
+    pub const METADATA: i32 = 9;
+    pub const LIST: i32 = 10;
+    pub const REAL_PATH: i32 = 11;
+    pub const MAKE_FOLDER: i32 = 12;
+    pub const REMOVE: i32 = 13;
+    pub const RENAME: i32 = 14;
+    pub const ACCESS: i32 = 15;
+    pub const SET_MODIFIED: i32 = 16;
+    pub const ENVIRONMENT: i32 = 17;
+    pub const CURRENT_FOLDER: i32 = 18;
+    pub const ERROR_TEXT: i32 = 19;
+    pub const SET_PERMISSIONS: i32 = 20;
+    pub const ARCHITECTURE: i32 = 21;
+}
+
+/// The flags of `op::OPEN`.
 const READ: i64 = 1;
 const WRITE: i64 = 2;
 const CREATE: i64 = 4;
@@ -53,14 +79,18 @@ impl System {
 
     /// Whether the operation writes to its bytes.
     pub fn fills_bytes(operation: i32) -> bool {
-        operation == 1
+        operation == op::READ
     }
 
     pub fn call(&self, operation: i32, [first, second]: [i64; 2], bytes: &mut [u8]) -> i64 {
         let outcome = match operation {
-            0 => self.close(first),
-            1..=7 => self.stream(first).and_then(|it| it.lock().act(operation, second, bytes)),
-            8..=16 | 20 => self.on_path(operation, [first, second], bytes),
+            op::CLOSE => self.close(first),
+            op::READ..=op::AVAILABLE => {
+                self.stream(first).and_then(|it| it.lock().act(operation, second, bytes))
+            }
+            op::OPEN..=op::SET_MODIFIED | op::SET_PERMISSIONS => {
+                self.on_path(operation, [first, second], bytes)
+            }
             _ => self.tell(operation, first),
         };
         outcome.unwrap_or_else(|cause| {
@@ -111,7 +141,7 @@ impl System {
         let mut paths =
             bytes.splitn(2, |&byte| byte == 0).map(|it| Path::new(OsStr::from_bytes(it)));
         let (path, other) = (paths.next().unwrap_or(Path::new("")), paths.next());
-        if other.is_some() != (operation == 14) {
+        if other.is_some() != (operation == op::RENAME) {
             return Err(error(libc::EINVAL));
         }
         let grants = self.grants.lock();
@@ -119,13 +149,13 @@ impl System {
         let changing = |follows| grants.check(path, true, follows).map(|()| path);
         let done = |()| 0;
         match operation {
-            8 => {
+            op::OPEN => {
                 grants.check(path, number != READ, true)?;
                 // Opening a pipe waits for its other end, which another thread may be about to open.
                 let _held = grants.has_limits().then_some(grants);
                 Ok(self.add(Stream::File(open(path, number, permissions(mode, 0o666))?)))
             }
-            9 => {
+            op::METADATA => {
                 let path = reading(number != 0)?;
                 let it = if number != 0 { path.metadata()? } else { path.symlink_metadata()? };
                 let modified =
@@ -139,31 +169,36 @@ impl System {
                 ];
                 self.answer(figures.map(i64::to_le_bytes).as_flattened())
             }
-            10 => {
+            op::LIST => {
                 let names = fs::read_dir(reading(true)?)?
                     .map(|it| Ok([it?.file_name().as_bytes(), b"\0"].concat()));
                 self.answer(names.collect::<io::Result<Vec<_>>>()?.concat())
             }
-            11 => self.answer(reading(true)?.canonicalize()?.as_os_str().as_bytes()),
-            12 => {
+            op::REAL_PATH => self.answer(reading(true)?.canonicalize()?.as_os_str().as_bytes()),
+            op::MAKE_FOLDER => {
                 DirBuilder::new().mode(permissions(mode, 0o777)).create(changing(false)?).map(done)
             }
-            13 if changing(false)?.symlink_metadata()?.is_dir() => fs::remove_dir(path).map(done),
-            13 => fs::remove_file(path).map(done),
-            14 => {
+            op::REMOVE if changing(false)?.symlink_metadata()?.is_dir() => {
+                fs::remove_dir(path).map(done)
+            }
+            op::REMOVE => fs::remove_file(path).map(done),
+            op::RENAME => {
                 let other = other.expect("it was tested above");
                 grants.check(other, true, false)?;
                 fs::rename(changing(false)?, other).map(done)
             }
-            15 => {
+            op::ACCESS => {
                 grants.check(path, number as i32 & libc::W_OK != 0, true)?;
                 let path = CString::new(bytes)?;
                 // SAFETY: the path ends in a zero.
                 let is_allowed = unsafe { libc::access(path.as_ptr(), number as i32) } == 0;
                 if is_allowed { Ok(0) } else { Err(io::Error::last_os_error()) }
             }
-            20 => fs::set_permissions(changing(true)?, Permissions::from_mode(mode as u32 & 0o777))
-                .map(done),
+            op::SET_PERMISSIONS => {
+                fs::set_permissions(changing(true)?, Permissions::from_mode(mode as u32 & 0o777))
+                    .map(done)
+            }
+            // Only `op::SET_MODIFIED` is left.
             _ => {
                 let time = UNIX_EPOCH
                     + Duration::from_nanos(number.try_into().or(Err(error(libc::EINVAL)))?);
@@ -175,22 +210,22 @@ impl System {
     fn tell(&self, operation: i32, number: i64) -> io::Result<i64> {
         let grants = self.grants.lock();
         match operation {
-            17 => {
+            op::ENVIRONMENT => {
                 let pairs = grants
                     .variables
                     .iter()
                     .map(|(name, value)| [name.as_bytes(), b"=", value.as_bytes(), b"\0"].concat());
                 self.answer(pairs.collect::<Vec<_>>().concat())
             }
-            18 if grants.has_files() => {
+            op::CURRENT_FOLDER if grants.has_files() => {
                 self.answer(std::env::current_dir()?.as_os_str().as_bytes())
             }
-            18 => self.answer("/"),
-            19 => {
+            op::CURRENT_FOLDER => self.answer("/"),
+            op::ERROR_TEXT => {
                 let text = error(number as i32).to_string();
                 self.answer(text.split(" (os error").next().unwrap_or_default())
             }
-            21 => self.answer(std::env::consts::ARCH),
+            op::ARCHITECTURE => self.answer(std::env::consts::ARCH),
             _ => Err(error(libc::ENOSYS)),
         }
     }
@@ -223,19 +258,21 @@ impl Stream {
     fn act(&mut self, operation: i32, number: i64, bytes: &mut [u8]) -> io::Result<i64> {
         let size = u64::try_from(number).or(Err(error(libc::EINVAL)));
         let count = match (operation, self) {
-            (1, Self::File(file)) => uninterrupted(|| Blocking::new(&*file).read(bytes))? as u64,
-            (1, Self::Answer(answer)) => answer.read(bytes)? as u64,
-            (1, Self::Reader(reader)) => uninterrupted(|| reader.read(bytes))? as u64,
-            (2, Self::File(file)) => file.write_all(bytes).map(|()| bytes.len() as u64)?,
-            (3, Self::File(file)) => {
+            (op::READ, Self::File(file)) => {
+                uninterrupted(|| Blocking::new(&*file).read(bytes))? as u64
+            }
+            (op::READ, Self::Answer(answer)) => answer.read(bytes)? as u64,
+            (op::READ, Self::Reader(reader)) => uninterrupted(|| reader.read(bytes))? as u64,
+            (op::WRITE, Self::File(file)) => file.write_all(bytes).map(|()| bytes.len() as u64)?,
+            (op::SEEK, Self::File(file)) => {
                 file.seek(size.map_or(SeekFrom::Current(0), SeekFrom::Start))?
             }
-            (4, Self::File(file)) => file.metadata()?.len(),
-            (4, Self::Answer(answer)) => answer.get_ref().len() as u64,
-            (5, Self::File(file)) => file.set_len(size?).map(|()| 0)?,
-            (6, Self::File(file)) => file.sync_all().map(|()| 0)?,
-            (7, Self::File(file)) => available(file)?,
-            (7, _) => 0,
+            (op::SIZE, Self::File(file)) => file.metadata()?.len(),
+            (op::SIZE, Self::Answer(answer)) => answer.get_ref().len() as u64,
+            (op::SET_SIZE, Self::File(file)) => file.set_len(size?).map(|()| 0)?,
+            (op::SYNC, Self::File(file)) => file.sync_all().map(|()| 0)?,
+            (op::AVAILABLE, Self::File(file)) => available(file)?,
+            (op::AVAILABLE, _) => 0,
             _ => return Err(error(libc::ESPIPE)),
         };
         Ok(count as i64)

@@ -3,15 +3,21 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
+use rustc_hash::FxHashMap;
 use unbar_runtime::Tier;
 
 use super::installer::Piece;
-use super::{Shared, Start, lock, loops};
+use super::{Shared, Start, lock};
 use crate::Error;
 use crate::codegen::probes::Probes;
 use crate::codegen::{Lowering, Profiling};
-use crate::ir::{FuncId, Function};
+use crate::ir::{Block, FuncId, Function, Value};
+use crate::opt::analysis::{ControlFlow, Definitions, Liveness};
 use crate::opt::passes::{polls, ssa};
+
+/// Passing its variables may take this many moves for each instruction of a function. Only many loops
+/// that each have many live variables use it up, and those that come last then stay in baseline code.
+const MOVES_PER_INSTRUCTION: usize = 16;
 
 impl Shared {
     /// Gives the address of the function's code, which another thread may have made meanwhile.
@@ -58,8 +64,27 @@ impl Shared {
         written.sort_unstable();
         let counters = written.into_iter().map(|block| self.counts().words.counter(id, block));
         let period = self.period();
-        let loops = period.map(|_| loops::live_variables(function)).unwrap_or_default();
+        let loops = period.map(|_| live_variables(function)).unwrap_or_default();
         let most_bytes = super::bounds::baseline_share(&self.module.functions[id]);
         Profiling { counters: counters.collect(), period, loops, most_bytes }
     }
+}
+
+/// The loops at which a running frame can go on in better code. Each header comes with its
+/// parameters, and then the variables that are live into it.
+fn live_variables(function: &Function) -> FxHashMap<Block, Vec<Value>> {
+    let flow = ControlFlow::new(function);
+    if !flow.has_cycles() {
+        return FxHashMap::default();
+    }
+    let liveness = Liveness::of(function, &flow, &Definitions::new(function, &flow), Some);
+    let headers = flow.order().iter().filter(|&&block| flow.latches(block).next().is_some());
+    let mut budget = MOVES_PER_INSTRUCTION * (function.inst_count() + function.blocks.len());
+    let live_into = |&header: &Block| {
+        let params = function.blocks[header].params.iter().copied();
+        let live: Vec<_> = params.chain(liveness.only_live_in(header, Function::ENTRY)).collect();
+        budget = budget.checked_sub(live.len())?;
+        Some((header, live))
+    };
+    headers.map_while(live_into).collect()
 }

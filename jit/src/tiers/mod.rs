@@ -8,7 +8,6 @@ mod baseline;
 mod bounds;
 mod counts;
 mod installer;
-mod loops;
 mod optimizer;
 mod queue;
 mod selection;

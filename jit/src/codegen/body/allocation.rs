@@ -159,8 +159,7 @@ impl Body<'_, '_> {
         self.clif.write(context, context_field!(top), end);
         let limit = self.clif.read(context, context_field!(limit));
         let full = self.clif.ins().icmp(IntCC::UnsignedGreaterThan, end, limit);
-        let ([refill, fits], cold) =
-            ([(); 2].map(|()| self.clif.create_block()), self.clif.is_cold());
+        let ([refill, fits], cold) = (self.clif.create_blocks(), self.clif.is_cold());
         self.clif.ins().brif(full, refill, &[], fits, &[]);
 
         self.clif.enter(refill, true);
@@ -218,8 +217,7 @@ impl Body<'_, '_> {
 
     /// Of a stack array of that size. It goes by whole steps, which the array's slot has room for.
     fn zero_elements(&mut self, array: clif::Value, size: clif::Value) {
-        let ([step, done], cold) =
-            ([(); 2].map(|()| self.clif.create_block()), self.clif.is_cold());
+        let ([step, done], cold) = (self.clif.create_blocks(), self.clif.is_cold());
         let first = self.clif.word(header::ELEMENTS_OFFSET.into());
         self.clif.ins().jump(step, &[first.into()]);
         let offset = self.clif.append_block_param(step, types::I64);

@@ -80,8 +80,7 @@ impl Body<'_, '_> {
     }
 
     fn unpack_integer(&mut self, word: clif::Value, checked: bool) -> clif::Value {
-        let ([boxed, done], cold) =
-            ([(); 2].map(|()| self.clif.create_block()), self.clif.is_cold());
+        let ([boxed, done], cold) = (self.clif.create_blocks(), self.clif.is_cold());
         let is_narrow = self.is_narrow(word);
         let narrow = self.clif.ins().iadd_imm_s(word, -(ZERO as i64));
         self.clif.ins().brif(is_narrow, done, &[BlockArg::from(narrow)], boxed, &[]);

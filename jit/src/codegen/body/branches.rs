@@ -59,7 +59,7 @@ impl Branches {
             }
         }
         let loops = Loops::find(function, flow);
-        let (module, mut runs) = (lowering.module(), SecondaryMap::new());
+        let (module, mut runs) = (lowering.module, SecondaryMap::new());
         for block in function.blocks.keys().filter(|_| !module.profile.is_empty()) {
             runs[block] =
                 module.profile.runs(Point::start(block).origin(function).site).unwrap_or(0);
@@ -126,9 +126,7 @@ impl Body<'_, '_> {
 
     /// Goes on if the condition does not hold.
     pub(super) fn answer_if(&mut self, condition: clif::Value, (block, args): &Target) {
-        let (next, cold) = (self.clif.create_block(), self.clif.is_cold());
-        self.clif.ins().brif(condition, *block, args, next, &[]);
-        self.clif.enter(next, cold);
+        self.clif.leave_with(condition, *block, args);
     }
 
     /// The outcome of a test that may answer early, and otherwise gives it.

@@ -110,7 +110,7 @@ impl Body<'_, '_> {
     pub(super) fn call_leaf(&mut self, leaf: ExternId, args: &[Value]) -> Option<clif::Value> {
         let context = self.clif.context();
         let leaves = self.clif.read(context, context_field!(leaves));
-        let code = match self.lowering.module().may_be_on_fiber() {
+        let code = match self.lowering.module.may_be_on_fiber() {
             true => offset_of!(Leaf, code_for_fibers),
             false => offset_of!(Leaf, code),
         };
@@ -123,7 +123,7 @@ impl Body<'_, '_> {
             let is_float = self.function.ty(arg).is_float();
             words.push(if is_float { self.get(arg) } else { self.get_word(arg) });
         }
-        let declared = &self.lowering.module().externs[leaf].signature;
+        let declared = &self.lowering.module.externs[leaf].signature;
         let passed = |ty: Type| if ty.is_float() { ty } else { Type::I64 };
         let params = [Type::I64; 2].into_iter().chain(declared.params.iter().copied().map(passed));
         let native =
@@ -159,7 +159,7 @@ impl Body<'_, '_> {
     }
 
     fn result_type(&self, callee: Callee) -> Option<Type> {
-        self.lowering.module().callee_signature(callee).result
+        self.lowering.module.callee_signature(callee).result
     }
 
     fn prepare(&mut self, call: &Call, checks: Checks) -> (Destination, Vec<clif::Value>) {
@@ -185,7 +185,7 @@ impl Body<'_, '_> {
                 let class = self.class_of(args[0]);
                 self.count_class(|_| class);
                 let code = self.method_code(selector, self.function.ty(call.args[0]), class);
-                let declared = &self.lowering.module().selectors[selector].signature;
+                let declared = &self.lowering.module.selectors[selector].signature;
                 let params = [Type::OBJECT].iter().chain(&declared.params).copied().collect();
                 let with_receiver = ir::Signature { params, result: declared.result };
                 (Destination::Indirect(signature(&with_receiver), code), args)
@@ -249,8 +249,7 @@ impl Body<'_, '_> {
         assert!(
             is_named,
             "line {} of @{} calls the entry {entry:?}, which the table of effects does not name",
-            self.lowering.module().sites[self.origin.site].line,
-            self.function.name,
+            self.lowering.module.sites[self.origin.site].line, self.function.name,
         );
     }
 

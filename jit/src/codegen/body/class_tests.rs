@@ -62,15 +62,15 @@ impl Body<'_, '_> {
 
     pub(super) fn cast(&mut self, value: Value, ty: Type, checked: bool, checks: Checks) {
         let object = self.get(value);
+        let failure = (TrapCode::BadCast, Claim::ClassMatches);
         if self.is_any(value) {
-            let failure = (TrapCode::BadCast, Claim::ClassMatches);
             self.guard(checked, failure, |body| body.is_immediate(object));
         }
         if checked && !checks.contains(Checks::NULL_SOURCE) {
             let fits = self.has_type_if_not_null(object, ty);
             return self.trap_if_zero(fits, TrapCode::BadCast);
         }
-        self.check_class(object, checked, TrapCode::BadCast, |body, _| body.has_type(object, ty));
+        self.check_class(object, checked, failure, |body, _| body.has_type(object, ty));
     }
 
     /// Traps unless `array` may hold `value`, which fits the elements of its static type.
@@ -81,38 +81,43 @@ impl Body<'_, '_> {
         kept: bool,
     ) {
         let layout = &self.lowering.layout;
-        self.check_class(value, kept, TrapCode::BadArrayStore, |body, done| {
-            let array_class = body.class_of(array);
-            let expected = i64::from(layout.classes.id(static_type).0);
-            let exact = body.clif.ins().icmp_imm_s(IntCC::Equal, array_class, expected);
-            // An array seldom has a narrower type than its variable.
-            let narrower = body.clif.create_block();
-            body.clif.ins().brif(exact, done, &[], narrower, &[]);
-            body.clif.enter(narrower, true);
-            if body.lowering.module().shares_vm {
-                return body.is_accepted_by_rows(array_class, value);
-            }
-            let set = body.table_word(layout.tables.element_row(), array_class);
-            body.is_in_set(value, |body, word| {
-                let word = body.clif.ins().iadd(set, word);
-                body.table_word(0, word)
-            })
-        });
+        self.check_class(
+            value,
+            kept,
+            (TrapCode::BadArrayStore, Claim::ClassMatches),
+            |body, done| {
+                let array_class = body.class_of(array);
+                let expected = i64::from(layout.classes.id(static_type).0);
+                let exact = body.clif.ins().icmp_imm_s(IntCC::Equal, array_class, expected);
+                // An array seldom has a narrower type than its variable.
+                let narrower = body.clif.create_block();
+                body.clif.ins().brif(exact, done, &[], narrower, &[]);
+                body.clif.enter(narrower, true);
+                if body.lowering.module.shares_vm {
+                    return body.is_accepted_by_rows(array_class, value);
+                }
+                let set = body.table_word(layout.tables.element_row(), array_class);
+                body.is_in_set(value, |body, word| {
+                    let word = body.clif.ins().iadd(set, word);
+                    body.table_word(0, word)
+                })
+            },
+        );
     }
 
     /// Passes null, and an object that `accepts`. That may also leave for the block that it is given.
-    fn check_class(
+    pub(super) fn check_class(
         &mut self,
         object: clif::Value,
         kept: bool,
-        failure: TrapCode,
+        failure: (TrapCode, Claim),
         accepts: impl FnOnce(&mut Self, clif::Block) -> clif::Value,
     ) {
         if kept || self.checks_claims() {
             let (done, cold) = (self.clif.create_block(), self.clif.is_cold());
             let null = self.clif.is_zero(object);
             self.clif.leave_if(null, done);
-            self.guard(kept, (failure, Claim::ClassMatches), |body| {
+            self.guard(kept, failure, |body| {
                 let accepted = accepts(body, done);
                 body.clif.is_zero(accepted)
             });
@@ -125,8 +130,7 @@ impl Body<'_, '_> {
             return class;
         }
         // Such a class fills two bytes of the header by itself, and needs no shift.
-        if !self.lowering.module().shares_vm
-            && self.lowering.layout.classes.count() <= 1 << u16::BITS
+        if !self.lowering.module.shares_vm && self.lowering.layout.classes.count() <= 1 << u16::BITS
         {
             const { assert!(header::CLASS_SHIFT.is_multiple_of(u8::BITS)) };
             let offset = (header::CLASS_SHIFT / u8::BITS) as i32;
@@ -153,7 +157,7 @@ impl Body<'_, '_> {
             return self.clif.is_zero(is_box);
         }
         let Some(family) = layout.classes.family(ty) else {
-            if self.lowering.module().shares_vm {
+            if self.lowering.module.shares_vm {
                 return self.has_type_by_row(object, ty);
             }
             let set = layout.tables.class_set(ty).into();

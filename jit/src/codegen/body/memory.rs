@@ -101,7 +101,7 @@ impl Body<'_, '_> {
     }
 
     fn slot(&mut self, place: Place, checks: Checks) -> Slot {
-        let (module, sizes) = (self.lowering.module(), &self.lowering.layout.objects);
+        let (module, sizes) = (self.lowering.module, &self.lowering.layout.objects);
         match place {
             Place::Field(object, field) => {
                 let object = self.target(object, checks);

@@ -139,7 +139,7 @@ impl Body<'_, '_> {
         self.evict_surplus();
         // A switch of fibers leaves the poll's limit alone, since another thread may be arming it.
         let polls = block == Function::ENTRY
-            && !self.lowering.module().may_be_on_fiber()
+            && !self.lowering.module.may_be_on_fiber()
             && data.insts.first().is_some_and(|inst| matches!(inst.op, Op::Poll));
         if polls {
             self.checking_stack.clear();
@@ -150,7 +150,7 @@ impl Body<'_, '_> {
         if block == Function::ENTRY {
             self.count_block(block);
         }
-        if block == Function::ENTRY && self.lowering.module().shares_vm && self.checks_claims() {
+        if block == Function::ENTRY && self.lowering.module.shares_vm && self.checks_claims() {
             for &param in data.params.iter().filter(|param| !deaths.unread.contains(param)) {
                 self.begin(self.function.origin, std::iter::once(param));
                 let object = self.get(param);

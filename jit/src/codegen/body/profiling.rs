@@ -56,7 +56,7 @@ impl Body<'_, '_> {
             true => self.clif.ins().band_imm_s(count, (period - 1) as i64),
             false => self.clif.ins().urem_imm_s(count, period as i64),
         };
-        let ([due, next], cold) = ([(); 2].map(|()| self.clif.create_block()), self.clif.is_cold());
+        let ([due, next], cold) = (self.clif.create_blocks(), self.clif.is_cold());
         let mut is_due = self.clif.is_zero(beyond);
         if block == Function::ENTRY {
             let pointer = self.clif.ins().get_stack_pointer(types::I64);

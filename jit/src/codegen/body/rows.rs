@@ -22,7 +22,7 @@ impl Body<'_, '_> {
         class: clif::Value,
     ) -> clif::Value {
         let layout = &self.lowering.layout;
-        let needs_row = layout.later.is_some() || self.lowering.module().is_open_receiver(receiver);
+        let needs_row = layout.later.is_some() || self.lowering.module.is_open_receiver(receiver);
         match layout.rows.find(RowKey::Method(selector)).filter(|_| needs_row) {
             Some(row) => self.word_in_row(row, class),
             None => self.table_word(layout.tables.method_row(selector), class),
@@ -81,20 +81,15 @@ impl Body<'_, '_> {
 
     /// Tests what every pass assumes of a sealed type, where a value of it may come from another module.
     pub(super) fn claim_sealed(&mut self, value: Value, object: clif::Value) {
-        let module = self.lowering.module();
+        let module = self.lowering.module;
         let is_sealed = |class| !module.is_open_ended(class) && class.as_built_in().is_none();
         if module.shares_vm
             && self.checks_claims()
             && self.function.ty(value).as_class().is_some_and(is_sealed)
         {
-            let (done, cold) = (self.clif.create_block(), self.clif.is_cold());
-            let null = self.clif.is_zero(object);
-            self.clif.leave_if(null, done);
-            self.guard(false, (TrapCode::BadCast, Claim::TypeIsSealed), |body| {
-                let is_own = body.is_in_range(object, body.lowering.layout.classes.latest());
-                body.clif.is_zero(is_own)
+            self.check_class(object, false, (TrapCode::BadCast, Claim::TypeIsSealed), |body, _| {
+                body.is_in_range(object, body.lowering.layout.classes.latest())
             });
-            self.clif.fall_into(done, cold);
         }
     }
 }

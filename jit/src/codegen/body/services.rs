@@ -64,8 +64,7 @@ impl Body<'_, '_> {
 
     /// Only an object's first use calls the runtime, which chooses its hash.
     fn hash(&mut self, object: clif::Value) -> clif::Value {
-        let ([first_use, done], cold) =
-            ([(); 2].map(|()| self.clif.create_block()), self.clif.is_cold());
+        let ([first_use, done], cold) = (self.clif.create_blocks(), self.clif.is_cold());
         let word = self.clif.load(types::I64, Region::Headers, object, 0);
         let high = self.clif.ins().ushr_imm_u(word, i64::from(header::HASH_SHIFT));
         let high = self.clif.ins().ireduce(types::I32, high);

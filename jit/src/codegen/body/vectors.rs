@@ -98,7 +98,7 @@ impl Body<'_, '_> {
     /// The state is the number of turns done, and then each sum. Gives it as it is afterwards.
     fn chunks(&mut self, plan: &Plan, vectors: u32, state: &[clif::Value]) -> Vec<clif::Value> {
         let cold = self.clif.is_cold();
-        let [round, finish, done] = [(); 3].map(|()| self.clif.create_block());
+        let [round, finish, done] = self.clif.create_blocks();
         let chunk = i64::from(vectors * VECTOR_BYTES / plan.lanes.size);
         let last = self.clif.ins().iadd_imm_s(plan.turns, -chunk);
         let last = self.clif.opaque(last);
@@ -257,9 +257,7 @@ impl Body<'_, '_> {
     }
 
     fn leave_with(&mut self, condition: clif::Value, block: clif::Block, args: &[clif::Value]) {
-        let (next, cold) = (self.clif.create_block(), self.clif.is_cold());
-        self.clif.ins().brif(condition, block, &arguments(args), next, &[]);
-        self.clif.enter(next, cold);
+        self.clif.leave_with(condition, block, &arguments(args));
     }
 
     /// Goes on in `block`, and gives it parameters of the types of those values.

@@ -3,12 +3,9 @@
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::{Inst, Opcode, Type, Value, types};
 
-use super::assembler::{Condition, FAULT, RAX, RCX, RDX, Register, emit};
+use super::assembler::{Condition, FAULT, RAX, RCX, RDX, Register, XMM0, XMM1, emit};
 use super::places::Place;
 use super::{Declined, Emitted, Emitter};
-
-const XMM0: Register = 0;
-const XMM1: Register = 1;
 
 impl Emitter<'_> {
     pub(super) fn compute(&mut self, inst: Inst) -> Emitted {

@@ -14,6 +14,8 @@ pub use enc::{R8, R9, R10, R11, R12, R13, R14, RAX, RBP, RBX, RCX, RDI, RDX, RSI
 /// `RAX`, `RCX`, `RDX` and `R11` are the templates' own.
 pub const FOR_VALUES: [Register; 5] = [RDI, RSI, R8, R9, R10];
 pub const PINNED: Register = enc::R15;
+pub const XMM0: Register = 0;
+pub const XMM1: Register = 1;
 
 /// A register, or memory.
 pub type Operand = GprMem<Register, Register>;

@@ -11,8 +11,8 @@ use cranelift_codegen::isa::CallConv;
 use unbar_runtime::abi::WORD;
 
 use super::assembler::{
-    R8, R9, R10, R11, R12, R13, R14, RAX, RBP, RBX, RCX, RDI, RDX, RSI, RSP, Register, address,
-    emit,
+    R8, R9, R10, R11, R12, R13, R14, RAX, RBP, RBX, RCX, RDI, RDX, RSI, RSP, Register, XMM0,
+    address, emit,
 };
 use super::places::Place;
 use super::{Call, Declined, Emitted, Emitter};
@@ -24,7 +24,6 @@ pub const CALLEE_SAVED: [Register; 4] = [RBX, R12, R13, R14];
 
 const FOR_ARGUMENTS: [Register; 6] = [RDI, RSI, RDX, RCX, R8, R9];
 const FLOAT_ARGUMENTS: Register = 8;
-const XMM0: Register = 0;
 
 /// For the address of the callee.
 const CODE: Register = R10;

@@ -1,7 +1,7 @@
 //! One method for each instruction on weak references, fibers, backtraces and traps.
 
 use super::{Edge, FunctionBuilder, Operand, Variable};
-use crate::front::syntax::{Action, Call, Callee, Op};
+use crate::front::syntax::{Call, Callee, Op};
 use crate::ir::{Intrinsic, Runner, Switch};
 
 /// Weak references.
@@ -72,7 +72,8 @@ impl FunctionBuilder {
         value: impl Into<Operand>,
         handler: impl Into<Edge>,
     ) -> Variable {
-        self.resume_with_handler([fiber.into(), value.into()], handler.into(), false)
+        let args = [fiber.into(), value.into()];
+        self.with_handler(|f| f.switch_fibers(Switch::Resume, args), handler, false)
     }
 
     /// As [`resume`](Self::resume), with a handler as for [`call_catching_all`](Self::call_catching_all).
@@ -83,7 +84,8 @@ impl FunctionBuilder {
         value: impl Into<Operand>,
         handler: impl Into<Edge>,
     ) -> Variable {
-        self.resume_with_handler([fiber.into(), value.into()], handler.into(), true)
+        let args = [fiber.into(), value.into()];
+        self.with_handler(|f| f.switch_fibers(Switch::Resume, args), handler, true)
     }
 
     /// Goes back to the innermost `resume` with the `any` `value`, and gives that of the next.
@@ -96,20 +98,6 @@ impl FunctionBuilder {
     #[track_caller]
     pub fn finished(&mut self, fiber: impl Into<Operand>) -> Variable {
         self.value(|f| Op::Intrinsic(Intrinsic::Finished { fiber: f.operand(fiber) }))
-    }
-
-    #[track_caller]
-    fn resume_with_handler(
-        &mut self,
-        args: [Operand; 2],
-        handler: Edge,
-        catches_traps: bool,
-    ) -> Variable {
-        self.push_with_result(None, |f| Action::TryCall {
-            call: f.switch_fibers(Switch::Resume, args),
-            handler: f.edge(handler),
-            catches_traps,
-        })
     }
 
     #[track_caller]

@@ -4,7 +4,7 @@ use super::{
     BinaryOp, Callee, CompareOp, Conversion, Edge, FunctionBuilder, Operand, OverflowOp, Place,
     Type, UnaryOp, Variable,
 };
-use crate::front::syntax::{Action, Case, Exit, Op, Span};
+use crate::front::syntax::{Action, Call, Case, Exit, Op, Span};
 use crate::ir::{Intrinsic, PrintStyle, Query, Runner};
 
 /// Values.
@@ -209,11 +209,7 @@ impl FunctionBuilder {
         args: impl IntoIterator<Item = Operand>,
         handler: impl Into<Edge>,
     ) -> Variable {
-        self.push_with_result(None, |f| Action::TryCall {
-            call: f.invocation(callee, args),
-            handler: f.edge(handler),
-            catches_traps: false,
-        })
+        self.with_handler(|f| f.invocation(callee, args), handler, false)
     }
 
     /// As [`try_call`](Self::try_call), and a trap inside the call goes to `handler` too, as a `Trap`.
@@ -224,11 +220,7 @@ impl FunctionBuilder {
         args: impl IntoIterator<Item = Operand>,
         handler: impl Into<Edge>,
     ) -> Variable {
-        self.push_with_result(None, |f| Action::TryCall {
-            call: f.invocation(callee, args),
-            handler: f.edge(handler),
-            catches_traps: true,
-        })
+        self.with_handler(|f| f.invocation(callee, args), handler, true)
     }
 
     /// Runs `function` on a new thread, and gives its `Thread`.
@@ -494,6 +486,20 @@ impl FunctionBuilder {
     #[track_caller]
     pub(super) fn value(&mut self, op: impl FnOnce(&mut Self) -> Op) -> Variable {
         self.push_with_result(None, |f| Action::Op(op(f)))
+    }
+
+    #[track_caller]
+    pub(super) fn with_handler(
+        &mut self,
+        call: impl FnOnce(&mut Self) -> Call,
+        handler: impl Into<Edge>,
+        catches_traps: bool,
+    ) -> Variable {
+        self.push_with_result(None, |f| Action::TryCall {
+            call: call(f),
+            handler: f.edge(handler),
+            catches_traps,
+        })
     }
 
     #[track_caller]
