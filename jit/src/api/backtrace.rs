@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use unbar_runtime::Trace;
 
-use super::exits::Failure;
+use super::exits::HostFailure;
 use super::{Context, Program};
 use crate::ir::Type;
 use crate::trap::write_frames;
@@ -25,7 +25,7 @@ impl Backtrace {
         Self { program: program.clone(), trace, resolved: OnceLock::new() }
     }
 
-    pub(super) fn of_failure(program: &Program, failure: &Failure) -> Self {
+    pub(super) fn of_failure(program: &Program, failure: &HostFailure) -> Self {
         Self::new(program, Trace { calls: failure.calls.clone(), ..Trace::default() })
     }
 

@@ -3,7 +3,7 @@
 use unbar_runtime::{Exit, Mutator, Word};
 
 use super::convert::{Convert, ConvertResult};
-use super::exits::{Failure, without_object};
+use super::exits::{HostFailure, without_object};
 use super::{Modules, Value};
 use crate::artifact::EntryPoint;
 use crate::ir::Type;
@@ -17,7 +17,7 @@ pub struct Context<'vm> {
     pub(super) modules: &'vm Modules,
     pub(super) mutator: &'vm mut Mutator,
     /// Of the last call that failed. It is borrowed, since a VM's outlasts each of its contexts.
-    pub(super) failure: &'vm mut Option<Failure>,
+    pub(super) failure: &'vm mut Option<HostFailure>,
 }
 
 impl Context<'_> {
@@ -72,7 +72,7 @@ impl Context<'_> {
     /// For a call that fails inside it.
     #[cold]
     pub(super) fn fail(&mut self, exit: Exit) -> Error {
-        *self.failure = Failure::of(&exit);
+        *self.failure = HostFailure::of(&exit);
         self.error(exit)
     }
 

@@ -25,13 +25,13 @@ pub(super) fn carry_exception(object: Handle, trap: Trap) -> Exit {
 }
 
 /// Where a host function returned an error that has no backtrace of its own.
-pub(super) struct Failure {
+pub(super) struct HostFailure {
     /// Errors have no identity, so one with the same text counts as this one, passed on.
     text: String,
     pub calls: Calls,
 }
 
-impl Failure {
+impl HostFailure {
     pub fn of(exit: &Exit) -> Option<Self> {
         let Exit::Host { carried, backtrace } = exit else { return None };
         let error = carried.downcast_ref().filter(|error| !matches!(error, Error::Trap(_)))?;
@@ -40,7 +40,7 @@ impl Failure {
 }
 
 /// `callback` is the last failure of a call that the host function made.
-pub(super) fn carry_error(error: Error, callback: Option<Failure>) -> Exit {
+pub(super) fn carry_error(error: Error, callback: Option<HostFailure>) -> Exit {
     let passed_on = callback.filter(|failure| failure.text == error.to_string());
     let backtrace = passed_on.map(|failure| failure.calls).unwrap_or_default();
     Exit::Host { carried: Box::new(error), backtrace }

@@ -16,12 +16,12 @@ use crate::{Error, Grants, Handle, Trap, TrapKind};
 /// A closure, before it has been checked against its declaration.
 pub struct Supplied {
     pub(super) check: fn(&Program, &Signature) -> Result<(), String>,
-    pub(super) body: Body,
+    pub(super) implementation: Implementation,
 }
 
 type Serve = dyn Fn(&Modules, &Extern, HostCall) -> Result<u64, Box<Exit>> + Send + Sync;
 
-pub(super) enum Body {
+pub(super) enum Implementation {
     Ordinary(Box<Serve>),
     Leaf { leaf: abi::Leaf, _closure: Arc<dyn Any + Send + Sync> },
 }
@@ -39,7 +39,7 @@ impl Supplied {
             let function = &function;
             respond(modules, declared, call, move |context| function(context, &args))
         };
-        Self { check: |_, _| Ok(()), body: Body::Ordinary(Box::new(serve)) }
+        Self { check: |_, _| Ok(()), implementation: Implementation::Ordinary(Box::new(serve)) }
     }
 
     fn typed<A: ConvertArguments, R: Outcome>(
@@ -51,16 +51,19 @@ impl Supplied {
                 function(context, args.ok_or_else(null_reference)?).into_outcome()
             })
         };
-        Self { check: check_signature::<A, R::Success>, body: Body::Ordinary(Box::new(serve)) }
+        Self {
+            check: check_signature::<A, R::Success>,
+            implementation: Implementation::Ordinary(Box::new(serve)),
+        }
     }
 
     /// The error goes after the function's name.
     fn check_against(&self, program: &Program, declared: &Extern) -> Result<(), String> {
-        match (&self.body, declared.is_leaf) {
-            (Body::Ordinary(_), true) => {
+        match (&self.implementation, declared.is_leaf) {
+            (Implementation::Ordinary(_), true) => {
                 Err("is an `extern leaf func`: supply it with `VmBuilder::leaf`".into())
             }
-            (Body::Leaf { .. }, false) => {
+            (Implementation::Leaf { .. }, false) => {
                 Err("is no `extern leaf func`: supply it with `VmBuilder::function`".into())
             }
             _ => (self.check)(program, &declared.signature),
@@ -184,7 +187,7 @@ fn system_function(system: System) -> Supplied {
 /// One closure for each of a program's `extern` declarations.
 pub(super) struct HostFunctions {
     modules: Arc<Modules>,
-    bodies: Vec<Body>,
+    implementations: Vec<Implementation>,
     leaves: Vec<abi::Leaf>,
 }
 
@@ -198,7 +201,7 @@ impl HostFunctions {
         if let Some(declared) = program.declarations().externs.iter().find(|it| it.is_system()) {
             supplied.insert(0, (declared.name.clone(), system_function(System::new(grants))));
         }
-        let bodies = program.declarations().externs.iter().map(|declared| {
+        let implementations = program.declarations().externs.iter().map(|declared| {
             let (name, leaf) = (&declared.name, if declared.is_leaf { "leaf " } else { "" });
             let index = supplied.iter().position(|(supplied, _)| supplied == name);
             let missing =
@@ -206,19 +209,20 @@ impl HostFunctions {
             let (_, function) = supplied.remove(index.ok_or_else(missing)?);
             let checked = function.check_against(program, declared);
             checked.map_err(|flaw| format!("the host function @{name} {flaw}"))?;
-            Ok(function.body)
+            Ok(function.implementation)
         });
-        let bodies = bodies.collect::<Result<Vec<_>, _>>().map_err(Error::Usage)?;
+        let implementations =
+            implementations.collect::<Result<Vec<_>, _>>().map_err(Error::Usage)?;
         if let Some((name, _)) = supplied.first() {
             return Err(Error::Usage(format!(
                 "the host function `{name}` matches no `extern func`, or is supplied twice"
             )));
         }
-        let leaves = bodies.iter().map(|body| match body {
-            Body::Leaf { leaf, .. } => *leaf,
-            Body::Ordinary(_) => abi::Leaf::default(),
+        let leaves = implementations.iter().map(|implementation| match implementation {
+            Implementation::Leaf { leaf, .. } => *leaf,
+            Implementation::Ordinary(_) => abi::Leaf::default(),
         });
-        Ok(Self { modules, leaves: leaves.collect(), bodies })
+        Ok(Self { modules, leaves: leaves.collect(), implementations })
     }
 }
 
@@ -226,11 +230,11 @@ impl Host for HostFunctions {
     #[inline]
     fn serve(&self, call: HostCall) -> Result<u64, Box<Exit>> {
         let (modules, index) = (&*self.modules, call.index());
-        match &self.bodies[index] {
-            Body::Ordinary(serve) => {
+        match &self.implementations[index] {
+            Implementation::Ordinary(serve) => {
                 serve(modules, &modules.program.declarations().externs[index], call)
             }
-            Body::Leaf { .. } => unreachable!("generated code calls a leaf directly"),
+            Implementation::Leaf { .. } => unreachable!("generated code calls a leaf directly"),
         }
     }
 

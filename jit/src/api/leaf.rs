@@ -9,7 +9,7 @@ use unbar_runtime::{leave_leaf, off_fiber};
 
 use super::convert::{ConvertResult, Passed, check_signature, for_each_arity};
 use super::exits::carry_panic;
-use super::host::{Body, Supplied};
+use super::host::{Implementation, Supplied};
 
 /// A closure for an `extern leaf func`. `Shape` only keeps the implementations apart.
 pub trait Leaf<Shape> {
@@ -92,7 +92,7 @@ macro_rules! closures {
                 let leaf = abi::Leaf { code, code_for_fibers, data: Arc::as_ptr(&closure) as usize };
                 Supplied {
                     check: check_signature::<($($type,)*), R>,
-                    body: Body::Leaf { leaf, _closure: closure },
+                    implementation: Implementation::Leaf { leaf, _closure: closure },
                 }
             }
         }

@@ -16,10 +16,10 @@ use crate::ir::{Library, Type};
 /// A module for [`Vm::load`]: IR text, or a [`ModuleBuilder`] that has not been finished. It can be
 /// verified only against the VM, since it uses what earlier modules export.
 #[derive(Debug)]
-pub struct Source<'a>(Written<'a>);
+pub struct Source<'a>(SourceKind<'a>);
 
 #[derive(Debug)]
-enum Written<'a> {
+enum SourceKind<'a> {
     Text { file_name: &'a str, text: &'a str },
     Built(ModuleBuilder),
 }
@@ -27,13 +27,13 @@ enum Written<'a> {
 impl<'a> Source<'a> {
     /// `file_name` is for messages and backtraces.
     pub fn text(file_name: &'a str, text: &'a str) -> Self {
-        Self(Written::Text { file_name, text })
+        Self(SourceKind::Text { file_name, text })
     }
 }
 
 impl From<ModuleBuilder> for Source<'_> {
     fn from(builder: ModuleBuilder) -> Self {
-        Self(Written::Built(builder))
+        Self(SourceKind::Built(builder))
     }
 }
 
@@ -87,16 +87,16 @@ impl Context<'_> {
         self.load_written(source.into().0)
     }
 
-    fn load_written(&mut self, written: Written) -> Result<LoadedModule, Error> {
+    fn load_written(&mut self, written: SourceKind) -> Result<LoadedModule, Error> {
         let file_name = match &written {
-            Written::Text { file_name, .. } => file_name.to_string(),
-            Written::Built(builder) => builder.file_name().into(),
+            SourceKind::Text { file_name, .. } => file_name.to_string(),
+            SourceKind::Built(builder) => builder.file_name().into(),
         };
         let resolve = |library: &Library| match written {
-            Written::Text { file_name, text } => {
+            SourceKind::Text { file_name, text } => {
                 Ok(text::parse_with(file_name, text, Some(library))?)
             }
-            Written::Built(mut builder) => builder.resolve(Some(library)),
+            SourceKind::Built(mut builder) => builder.resolve(Some(library)),
         };
         let install = |addition| {
             // SAFETY: the program takes additions, or it would have no loader. That made this one to follow

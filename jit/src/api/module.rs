@@ -21,11 +21,11 @@ use crate::{CompileMode, CompileOptions, Error, Grants, Limits, PassSet, Profile
 /// A verified module. It is cheap to clone, and prints as IR.
 #[derive(Clone)]
 pub struct Module {
-    written: Arc<Written>,
+    written: Arc<SourceText>,
     ir: Arc<ir::Module>,
 }
 
-struct Written {
+struct SourceText {
     file_name: String,
     source: LazyLock<String, Box<dyn FnOnce() -> String + Send + UnwindSafe>>,
 }
@@ -62,7 +62,7 @@ impl Module {
     ) -> Self {
         let source = LazyLock::new(Box::new(source) as _);
         Self {
-            written: Arc::new(Written { file_name: file_name.into(), source }),
+            written: Arc::new(SourceText { file_name: file_name.into(), source }),
             ir: Arc::new(ir),
         }
     }

@@ -19,10 +19,10 @@ pub struct Modules {
     /// Tells this VM from all others, even after it has gone.
     pub(super) identity: Arc<()>,
     /// Made at the first load.
-    later: OnceLock<Later>,
+    later: OnceLock<LaterModules>,
 }
 
-pub(super) struct Later {
+pub(super) struct LaterModules {
     /// Held throughout a load, and taken before the others.
     pub loader: Mutex<Loader>,
     /// The program's, and then what each load added. No guard lasts through a call of generated code.
@@ -83,11 +83,11 @@ impl Modules {
 
     /// The allocation that the runtime names so, and then those that are folded into it.
     pub fn allocations(&self, site: SiteId) -> Vec<(Allocation, Vec<Location>)> {
-        let of_later = || self.later.get()?.loader.lock().places.allocations(site);
+        let of_later = || self.later.get()?.loader.lock().spaces.allocations(site);
         self.program.loaded().allocations(site).or_else(of_later).unwrap_or_default()
     }
 
-    pub(super) fn later(&self) -> Result<&Later, Error> {
+    pub(super) fn later(&self) -> Result<&LaterModules, Error> {
         if let Some(later) = self.later.get() {
             return Ok(later);
         }
@@ -101,7 +101,11 @@ impl Modules {
         program.declarations().types_by_name();
         let declarations = nmt::within(Category::Symbol, || program.declarations().clone());
         let (loader, declarations) = (loader.into(), declarations.into());
-        Ok(self.later.get_or_init(|| Later { loader, declarations, strings: Mutex::default() }))
+        Ok(self.later.get_or_init(|| LaterModules {
+            loader,
+            declarations,
+            strings: Mutex::default(),
+        }))
     }
 }
 
@@ -114,7 +118,7 @@ impl Linked {
     }
 }
 
-impl Later {
+impl LaterModules {
     /// Nothing can enter the module before this, so the host never meets a class that it does not know.
     /// An export takes its name from whatever the first module kept private, as it does in later IR.
     pub fn publish(&self, linked: &mut Linked, library: &Library) {

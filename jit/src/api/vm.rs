@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use unbar_runtime::{Config, Exit, Runtime, SetupError, Word};
 
-use super::exits::{Failure, without_object};
+use super::exits::{HostFailure, without_object};
 use super::host::{HostFunctions, Supplied};
 use super::typed::{HostFunction, LeafFunction};
 use super::{Backtrace, Context, HeapRecord, Inspector, Interrupter, Modules, Program, Value};
@@ -22,7 +22,7 @@ use crate::{Error, Grants};
 pub struct Vm {
     runtime: Runtime,
     modules: Arc<Modules>,
-    failure: Option<Failure>,
+    failure: Option<HostFailure>,
 }
 
 impl Vm {

@@ -12,7 +12,7 @@ entity_impl!(FrameId, "frame");
 
 /// One line of a backtrace.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Frame {
+pub struct BacktraceFrame {
     pub function: FuncId,
     /// In the IR text.
     pub line: u32,
@@ -25,7 +25,7 @@ pub struct Frame {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Lines {
     pub files: Vec<String>,
-    pub frames: Vec<Frame>,
+    pub frames: Vec<BacktraceFrame>,
 }
 
 /// Some code's lines, with the names that they refer to.
@@ -39,7 +39,7 @@ pub struct NamedLines<'a> {
 
 impl<'a> NamedLines<'a> {
     pub fn location(self, id: FrameId) -> Location {
-        let Frame { function, line, position, .. } = self.lines.frames[id.index()];
+        let BacktraceFrame { function, line, position, .. } = self.lines.frames[id.index()];
         let file = |index: u32| self.lines.files[index as usize].clone();
         Location {
             function: self.functions[function.index()].clone(),

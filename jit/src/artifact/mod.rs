@@ -15,7 +15,7 @@ use unbar_runtime::abi::{CallSite, Entry, Image, saved_calls};
 
 pub use declarations::{Declarations, EntryPoint, Field};
 pub use file::{BUILD, Recipe, SavedProgram};
-pub use lines::{Frame, FrameId, Lines, NamedLines};
+pub use lines::{BacktraceFrame, FrameId, Lines, NamedLines};
 pub use processor::{Processor, Target};
 
 use crate::Location;

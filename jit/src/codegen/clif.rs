@@ -184,15 +184,15 @@ impl<'a> Clif<'a> {
     }
 
     /// Each call costs a register move, so neighbouring accesses share one.
-    pub fn context(&mut self) -> Context {
-        Context(self.ins().get_pinned_reg(types::I64))
+    pub fn context(&mut self) -> ContextPointer {
+        ContextPointer(self.ins().get_pinned_reg(types::I64))
     }
 
-    pub fn read(&mut self, context: Context, field: ContextField) -> Value {
+    pub fn read(&mut self, context: ContextPointer, field: ContextField) -> Value {
         self.load(types::I64, Region::Context, context.0, field.0)
     }
 
-    pub fn write(&mut self, context: Context, field: ContextField, value: Value) {
+    pub fn write(&mut self, context: ContextPointer, field: ContextField, value: Value) {
         self.store(Region::Context, value, context.0, field.0);
     }
 
@@ -319,7 +319,7 @@ fn join_straight_lines(function: &mut Function) {
 
 /// The address of the thread context.
 #[derive(Clone, Copy)]
-pub struct Context(pub Value);
+pub struct ContextPointer(pub Value);
 
 #[derive(Clone, Copy)]
 pub enum Extension {

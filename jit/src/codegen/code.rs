@@ -23,19 +23,19 @@ struct Mark {
 
 enum Marked {
     Instruction,
-    Call(Waiting),
+    Call(FrameDuringCall),
     /// With the stub that it calls if it fails.
     Check(Symbol),
 }
 
 /// What the runtime must know of a frame during a call.
-pub struct Waiting {
+pub struct FrameDuringCall {
     pub live: LiveSlots,
     pub catches_traps: bool,
 }
 
 /// Where a call goes on, counted from its function's start.
-pub struct Returning {
+pub struct ReturnPoint {
     pub address: u32,
     pub handler: Option<u32>,
     pub frame_size: u32,
@@ -54,8 +54,8 @@ impl Marks {
         self.push(Mark { origin, kind: Marked::Instruction })
     }
 
-    pub fn call(&mut self, origin: Origin, waiting: Waiting) -> SourceLoc {
-        self.push(Mark { origin, kind: Marked::Call(waiting) })
+    pub fn call(&mut self, origin: Origin, frame: FrameDuringCall) -> SourceLoc {
+        self.push(Mark { origin, kind: Marked::Call(frame) })
     }
 
     pub fn check(&mut self, origin: Origin, stub: Symbol) -> SourceLoc {
@@ -83,13 +83,13 @@ impl Marks {
     pub fn call_site(
         &self,
         location: SourceLoc,
-        Returning { address, handler, frame_size }: Returning,
+        ReturnPoint { address, handler, frame_size }: ReturnPoint,
         slot_offsets: &Arc<[i32]>,
     ) -> Option<(CallSite, Origin)> {
         let mark = self.get(location)?;
         let (slots, catches_traps) = match &mark.kind {
             Marked::Instruction => return None,
-            Marked::Call(Waiting { live, catches_traps }) => (live.clone(), *catches_traps),
+            Marked::Call(FrameDuringCall { live, catches_traps }) => (live.clone(), *catches_traps),
             Marked::Check(_) => (LiveSlots::default(), false),
         };
         let site = CallSite {
@@ -190,8 +190,8 @@ impl MachineCode {
                 _ => None,
             });
             let frame_size = call.frame_offset.unwrap_or(frame.frame_to_fp_offset);
-            let returning = Returning { address: call.ret_addr, handler, frame_size };
-            code.marks.call_site(code.location_at(call.ret_addr - 1)?, returning, &slot_offsets)
+            let point = ReturnPoint { address: call.ret_addr, handler, frame_size };
+            code.marks.call_site(code.location_at(call.ret_addr - 1)?, point, &slot_offsets)
         });
         code.call_sites = call_sites.collect();
 
@@ -202,8 +202,8 @@ impl MachineCode {
         });
         let checks: Vec<_> = checks.collect::<Option<_>>()?;
         for (check, address) in checks.iter().zip(code.call_stubs(&checks, target)?) {
-            let returning = Returning { address, handler: None, frame_size: code.frame_size };
-            code.call_sites.push(code.marks.call_site(check.location, returning, &slot_offsets)?);
+            let point = ReturnPoint { address, handler: None, frame_size: code.frame_size };
+            code.call_sites.push(code.marks.call_site(check.location, point, &slot_offsets)?);
         }
         code.call_sites.sort_by_key(|(site, _)| site.return_address);
         Some(code)

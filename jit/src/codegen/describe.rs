@@ -8,7 +8,9 @@ use unbar_runtime::nmt::{self, Category};
 
 use super::link::Placed;
 use super::{Lowering, Symbol};
-use crate::artifact::{Allocation, Declarations, EntryPoint, Field, Frame, FrameId, Lines};
+use crate::artifact::{
+    Allocation, BacktraceFrame, Declarations, EntryPoint, Field, FrameId, Lines,
+};
 use crate::codegen::probes::ProbeKind;
 use crate::ir::{Module, Origin, Placement, Signature, Static, Type};
 use crate::opt::analysis::host_has_access;
@@ -19,7 +21,7 @@ const LATER_FRAME: usize = 128 << 10;
 /// Gathers the frames that are asked for, each once.
 pub struct LineWriter<'m> {
     module: &'m Module,
-    frames: Vec<Frame>,
+    frames: Vec<BacktraceFrame>,
     ids: FxHashMap<Origin, FrameId>,
     files: IndexSet<&'m str, FxBuildHasher>,
 }
@@ -46,7 +48,12 @@ impl<'m> LineWriter<'m> {
         let (site, id) = (&self.module.sites[origin.site], FrameId::new(self.frames.len()));
         let position =
             site.position.as_ref().map(|at| (self.files.insert_full(&at.file).0 as u32, at.line));
-        self.frames.push(Frame { function: site.function, line: site.line, position, caller });
+        self.frames.push(BacktraceFrame {
+            function: site.function,
+            line: site.line,
+            position,
+            caller,
+        });
         self.ids.insert(origin, id);
         id
     }

@@ -18,7 +18,7 @@ pub enum Symbol {
     /// The way out of generated code to the runtime.
     Stub(Entry, Registers),
     /// Where a check goes if it fails. It never returns.
-    Failure(Failure),
+    Failure(CheckFailure),
     /// Zeroes more of the TLAB. It preserves every register, and cannot collect.
     Zero,
     /// Counts a class in a row of the profile.
@@ -32,12 +32,12 @@ pub enum Symbol {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Failure {
+pub enum CheckFailure {
     Trap(TrapCode),
     Claim(Claim),
 }
 
-impl Failure {
+impl CheckFailure {
     /// The entry that reports it, and that entry's argument.
     pub fn entry(self) -> (Entry, usize) {
         match self {
@@ -88,8 +88,8 @@ impl Symbol {
             Self::Forward(id) => format!("forward to {}", Self::Function(id).name(module)),
             Self::Stub(entry, Registers::Preserved) => format!("slow::{entry:?}"),
             Self::Stub(entry, Registers::Clobbered) => format!("call::{entry:?}"),
-            Self::Failure(Failure::Trap(code)) => format!("trap::{code:?}"),
-            Self::Failure(Failure::Claim(claim)) => format!("broken::{claim:?}"),
+            Self::Failure(CheckFailure::Trap(code)) => format!("trap::{code:?}"),
+            Self::Failure(CheckFailure::Claim(claim)) => format!("broken::{claim:?}"),
             Self::CountClass => "profile::CountClass".into(),
             Self::Uncompiled => "uncompiled functions".into(),
             Self::FirstCall => "runtime::FirstCall".into(),

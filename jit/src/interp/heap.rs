@@ -91,7 +91,7 @@ pub struct Object {
 
 /// Which of an instance's cells are what.
 #[derive(Clone)]
-struct Layout {
+struct InstanceCells {
     cells: usize,
     references: Vec<usize>,
 }
@@ -131,7 +131,7 @@ pub struct Heap<'m> {
     objects: Vec<Option<Object>>,
     vacant: Vec<ObjectId>,
     /// Worked out when a class first has an instance, and with it the cells of its fields.
-    layouts: SecondaryMap<ClassId, Option<Layout>>,
+    layouts: SecondaryMap<ClassId, Option<InstanceCells>>,
     field_cells: SecondaryMap<FieldId, usize>,
     /// The `Weak`s that have a key, oldest first.
     pub uncleared: Vec<ObjectId>,
@@ -207,7 +207,7 @@ impl<'m> Heap<'m> {
                 ty => weak::hidden_cells(ty),
             };
             references.extend(strong);
-            Layout { cells: fields.len() + hidden, references }
+            InstanceCells { cells: fields.len() + hidden, references }
         });
         Shape { ty: Type::class(class), cells: layout.cells }
     }

@@ -5,12 +5,12 @@ use rustc_hash::FxHashSet;
 
 use crate::ir::{Block, BlockData, Function, Value};
 
-type Variables = FxHashSet<Value>;
+type LiveSet = FxHashSet<Value>;
 
 pub struct Liveness<'m> {
     function: &'m Function,
     /// What each block needs from those before it, which its own parameters are not.
-    needs: SecondaryMap<Block, Variables>,
+    needs: SecondaryMap<Block, LiveSet>,
 }
 
 impl<'m> Liveness<'m> {
@@ -39,7 +39,7 @@ impl<'m> Liveness<'m> {
     }
 
     /// With the operands of the instruction at `position`, or past them all of the terminator.
-    pub fn before(&self, block: &BlockData, position: usize) -> Variables {
+    pub fn before(&self, block: &BlockData, position: usize) -> LiveSet {
         let mut live = self.after_exit(block);
         live.extend(self.references(block.terminator.exit.operands()));
         for inst in block.insts[position..].iter().rev() {
@@ -52,14 +52,14 @@ impl<'m> Liveness<'m> {
     }
 
     /// While the call at `position` runs. Its arguments are the callee's to keep.
-    pub fn during_call(&self, block: &BlockData, position: usize) -> Variables {
+    pub fn during_call(&self, block: &BlockData, position: usize) -> LiveSet {
         let Some(call) = block.insts.get(position) else { return self.after_exit(block) };
         let mut live = self.before(block, position + 1);
         live.retain(|&variable| Some(variable) != call.result);
         live
     }
 
-    fn after_exit(&self, block: &BlockData) -> Variables {
+    fn after_exit(&self, block: &BlockData) -> LiveSet {
         let successors = block.terminator.exit.successors();
         successors.into_iter().flat_map(|next| &self.needs[next]).copied().collect()
     }

@@ -42,7 +42,7 @@ pub struct Interest {
     taken: Vec<Acquisition>,
 }
 
-struct Lock<'m> {
+struct HeldLock<'m> {
     owner: ThreadId,
     /// The times that the owner has taken it, oldest first.
     taken: Vec<Acquisition>,
@@ -57,7 +57,7 @@ pub struct Scheduler<'m> {
     /// Each thread that has not ended, with those that wait for it to.
     alive: BTreeMap<ThreadId, Vec<Thread<'m>>>,
     /// The locks that are held.
-    locks: BTreeMap<ObjectId, Lock<'m>>,
+    locks: BTreeMap<ObjectId, HeldLock<'m>>,
     /// The threads that are in a `wait` and have not been notified, oldest first.
     unnotified: Vec<(Thread<'m>, Interest)>,
     started: Word,
@@ -104,7 +104,7 @@ impl<'m> Scheduler<'m> {
                 lock.waiting.push_back((thread, taken));
             } else {
                 self.locks
-                    .insert(object, Lock { owner: thread.id, taken, waiting: VecDeque::new() });
+                    .insert(object, HeldLock { owner: thread.id, taken, waiting: VecDeque::new() });
                 self.ready.push_back(thread);
             }
         }
@@ -148,7 +148,7 @@ impl<'m> Scheduler<'m> {
     pub fn lock(&mut self, object: ObjectId, thread: ThreadId) -> Option<Wait> {
         let acquisition = self.acquisitions;
         self.acquisitions += 1;
-        let free = || Lock { owner: thread, taken: Vec::new(), waiting: VecDeque::new() };
+        let free = || HeldLock { owner: thread, taken: Vec::new(), waiting: VecDeque::new() };
         let lock = self.locks.entry(object).or_insert_with(free);
         if lock.owner != thread {
             return Some(Wait::Lock(object, acquisition));
@@ -242,7 +242,7 @@ impl<'m> Scheduler<'m> {
     }
 }
 
-impl<'m> Lock<'m> {
+impl<'m> HeldLock<'m> {
     /// Gives the lock to the thread that has waited longest. False if there is none.
     fn hand_over(&mut self, ready: &mut VecDeque<Thread<'m>>) -> bool {
         let Some((next, taken)) = self.waiting.pop_front() else { return false };

@@ -23,13 +23,13 @@ pub struct Library {
     pub functions: PrimaryMap<FuncId, (String, Signature)>,
     /// Those of the first module, since a VM gets its host functions when it is built.
     pub externs: FxHashMap<String, (ExternId, Extern)>,
-    pub class_names: Names<ClassId>,
-    pub static_names: Names<StaticId>,
-    pub function_names: Names<FuncId>,
+    pub class_names: LibraryNames<ClassId>,
+    pub static_names: LibraryNames<StaticId>,
+    pub function_names: LibraryNames<FuncId>,
 }
 
 /// A name that is exported, or else the first that was not, which is kept for a hint.
-pub type Names<T> = FxHashMap<String, Named<T>>;
+pub type LibraryNames<T> = FxHashMap<String, Named<T>>;
 
 pub struct Named<T> {
     pub exported: Option<T>,
@@ -190,7 +190,7 @@ fn number_rest<K: EntityRef>(ids: &mut PrimaryMap<K, K>, count: usize, first: us
     known
 }
 
-fn enter<T>(names: &mut Names<T>, name: &str, exported: Option<T>, file: &Arc<str>) {
+fn enter<T>(names: &mut LibraryNames<T>, name: &str, exported: Option<T>, file: &Arc<str>) {
     if names.get(name).is_none_or(|known| known.exported.is_none() && exported.is_some()) {
         names.insert(name.into(), Named { exported, file_name: file.clone() });
     }

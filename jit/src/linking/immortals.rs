@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use unbar_runtime::abi::{self, MAX_ADDED_BYTES, header};
 
-use super::Data;
+use super::AddedData;
 use crate::Error;
 use crate::codegen::layout::StringPlace;
 use crate::ir::{LibraryIds, Module, ObjectSizes};
@@ -61,7 +61,7 @@ impl Immortals {
         module: &Module,
         ids: &LibraryIds,
         sizes: &mut ObjectSizes,
-        data: &mut Data,
+        data: &mut AddedData,
     ) -> Result<(), Error> {
         let imported: Vec<_> = ids.statics.values().map(|id| self.statics[id.index()]).collect();
         let start = self.end as u32 + header::ELEMENTS_OFFSET;
@@ -80,7 +80,7 @@ impl Immortals {
     pub fn add_strings(
         &mut self,
         module: &Module,
-        data: &mut Data,
+        data: &mut AddedData,
     ) -> Result<Vec<StringPlace>, Error> {
         let place = |string: &[u8]| {
             if !self.strings.contains_key(string) {
@@ -94,7 +94,7 @@ impl Immortals {
     }
 
     /// Gives the array's offset.
-    fn append(&mut self, bytes: Box<[u8]>, data: &mut Data) -> Result<u64, Error> {
+    fn append(&mut self, bytes: Box<[u8]>, data: &mut AddedData) -> Result<u64, Error> {
         let (offset, size) = (self.end, abi::Immortals::string_size(&bytes));
         if offset + size > self.limit {
             let limit = MAX_ADDED_BYTES >> 20;

@@ -11,12 +11,12 @@ use unbar_runtime::abi::{self, AddedCode, Addition};
 use unbar_runtime::nmt::{self, Category, ClassCount};
 
 use crate::artifact::{Code, Processor};
-use crate::codegen::layout::{Classes, Later, Layout, Rows, Tables};
+use crate::codegen::layout::{Classes, LaterLinks, Layout, Rows, Tables};
 use crate::codegen::probes::Probes;
 use crate::codegen::{Backend, Lowering, Placed};
 use crate::ir::library::LibrarySize;
 use crate::ir::{Library, LibraryIds, Module, ObjectSizes, Type};
-use crate::load::{Loaded, Places};
+use crate::load::{AddedSpaces, Loaded};
 use crate::opt::{Unit, passes};
 use crate::{CompileMode, CompileOptions, Error, PassSet};
 use immortals::{Immortals, ImmortalsSize};
@@ -33,18 +33,18 @@ pub struct Loader {
     /// By the library's ids. Only those of shared functions mean anything.
     addresses: Vec<usize>,
     /// How much of each of those belongs to modules that were accepted.
-    accepted: Size,
+    accepted: LoaderSize,
     next_adapter: usize,
     next_probe: usize,
     largest_frame: usize,
     options: CompileOptions,
     processor: Processor,
-    pub places: Places,
+    pub spaces: AddedSpaces,
     _class_counts: Vec<ClassCount>,
 }
 
 #[derive(Clone, Copy)]
-struct Size {
+struct LoaderSize {
     library: LibrarySize,
     classes: u32,
     rows: usize,
@@ -76,7 +76,7 @@ impl Loader {
         let optimizes = options.compile != CompileMode::Baseline || options.tier_stress.is_some();
         let passes = if optimizes { options.passes } else { PassSet::none() };
         Ok(Self {
-            accepted: Size {
+            accepted: LoaderSize {
                 library: library.size(),
                 classes: classes.count(),
                 rows: rows.len(),
@@ -92,7 +92,7 @@ impl Loader {
             largest_frame: loaded.image.largest_frame,
             options: options.clone().passes(passes).count(false).profile(None),
             processor: Processor::host(),
-            places: Places::default(),
+            spaces: AddedSpaces::default(),
             _class_counts: Vec::new(),
         })
     }
@@ -122,7 +122,7 @@ impl Loader {
         let size = code.bytes.len();
         let names = module.functions.values().map(|function| function.name.clone()).collect();
         let (added, call_sites) =
-            self.places.place(code, (file_name, names), is_transient, self.options.perf_map)?;
+            self.spaces.place(code, (file_name, names), is_transient, self.options.perf_map)?;
         let (layout, start) = (&backend.layout, added.start);
         let address = |id| layout.address_of(id).or_else(|| Some(start + placed.entrance(id)?));
         adapters.iter_mut().for_each(|adapter| adapter.address += start);
@@ -135,7 +135,7 @@ impl Loader {
             is_transient,
             owner: Box::new(added),
         };
-        let Data { classes, strings, static_references } = data;
+        let AddedData { classes, strings, static_references } = data;
         let class_count = ClassCount::new(&classes).filter(|_| !classes.is_empty());
         let new_strings = self.immortals.strings_since(self.accepted.immortals);
         let rows = layout.rows.changes(address);
@@ -152,13 +152,13 @@ impl Loader {
         }
         let (classes, rows, immortals) =
             (self.classes.count(), self.rows.len(), self.immortals.size());
-        self.accepted = Size { classes, rows, immortals, ..self.accepted };
+        self.accepted = LoaderSize { classes, rows, immortals, ..self.accepted };
         let new_types = self.classes.types().collect();
         Ok(Linked { module, ids, backend, lease, new_types, new_strings })
     }
 
     fn forget_unaccepted(&mut self) {
-        let Size { library, classes, rows, immortals } = self.accepted;
+        let LoaderSize { library, classes, rows, immortals } = self.accepted;
         self.library.truncate(library);
         self.classes.truncate(classes);
         self.rows.truncate(rows);
@@ -166,13 +166,17 @@ impl Loader {
     }
 
     /// `ids` has the module's imports, and gets all else.
-    fn lay_out(&mut self, module: &Module, ids: &mut LibraryIds) -> Result<(Layout, Data), Error> {
-        let later = Later {
+    fn lay_out(
+        &mut self,
+        module: &Module,
+        ids: &mut LibraryIds,
+    ) -> Result<(Layout, AddedData), Error> {
+        let later = LaterLinks {
             addresses: ids.functions.values().map(|id| self.addresses[id.index()]).collect(),
             externs: ids.externs.values().copied().collect(),
             first_adapter: self.next_adapter,
         };
-        let (mut objects, mut data) = (ObjectSizes::new(module), Data::default());
+        let (mut objects, mut data) = (ObjectSizes::new(module), AddedData::default());
         self.immortals.add_statics(module, ids, &mut objects, &mut data)?;
         let strings = self.immortals.add_strings(module, &mut data)?;
 
@@ -221,7 +225,7 @@ impl Loader {
 
 /// The parts of an [`Addition`] that are known before the module is compiled.
 #[derive(Default)]
-struct Data {
+struct AddedData {
     classes: Vec<abi::ClassInfo>,
     strings: Vec<Box<[u8]>>,
     static_references: Vec<u32>,

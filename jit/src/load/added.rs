@@ -44,7 +44,7 @@ impl Added {
 
 /// Finds room for modules, and knows those that allocate.
 #[derive(Default)]
-pub struct Places {
+pub struct AddedSpaces {
     /// With how much of it is taken.
     shared: Option<(Arc<Mutex<CodeSpace>>, usize)>,
     by_first_probe: BTreeMap<u32, Weak<Added>>,
@@ -52,7 +52,7 @@ pub struct Places {
     next_sweep: usize,
 }
 
-impl Places {
+impl AddedSpaces {
     /// Makes the code executable, and gives its calls. Transient code has a space of its own, which
     /// goes with the result.
     pub fn place(

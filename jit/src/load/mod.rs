@@ -15,7 +15,7 @@ use crate::artifact::{
     Allocation, Artifact, Code, Declarations, Description, FrameId, Import, NamedLines,
 };
 use crate::{Error, Location};
-pub use added::{Added, Places};
+pub use added::{Added, AddedSpaces};
 use code_space::CodeSpace;
 
 /// A program's code. More can be added, and all is freed when this is dropped.

@@ -74,7 +74,7 @@ impl AllocationProfile {
 type NameId = usize;
 
 /// One object of an allocation, with the functions of its innermost call.
-type Member = (Type, u64, Vec<NameId>);
+type GroupMember = (Type, u64, Vec<NameId>);
 
 /// Most samples have the same few calls, so each is resolved once.
 struct Resolver<'m> {
@@ -82,7 +82,7 @@ struct Resolver<'m> {
     names: IndexSet<Arc<str>, FxBuildHasher>,
     /// Innermost first.
     functions: FxHashMap<usize, Vec<NameId>>,
-    groups: FxHashMap<SiteId, Vec<Member>>,
+    groups: FxHashMap<SiteId, Vec<GroupMember>>,
 }
 
 impl Resolver<'_> {
@@ -112,7 +112,7 @@ impl Resolver<'_> {
     }
 
     /// Its objects, each with its size against the others, and all its functions.
-    fn members(&mut self, sampled: &Sampled) -> Vec<Member> {
+    fn members(&mut self, sampled: &Sampled) -> Vec<GroupMember> {
         let Some(site) = sampled.site.filter(|_| sampled.class.is_none()) else {
             let ty =
                 sampled.class.and_then(|class| self.modules.declarations().numbered_type(class));
@@ -124,7 +124,7 @@ impl Resolver<'_> {
             self.groups.insert(site, group);
         }
         let outer = self.functions(&sampled.calls, 1);
-        let whole = |(ty, size, inner): &Member| (*ty, *size, [&inner[..], &outer].concat());
+        let whole = |(ty, size, inner): &GroupMember| (*ty, *size, [&inner[..], &outer].concat());
         self.groups[&site].iter().map(whole).collect()
     }
 }

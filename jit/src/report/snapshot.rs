@@ -52,11 +52,11 @@ const WEAK: u64 = 6;
 pub struct HeapSnapshot {
     survey: Arc<Survey>,
     census: HeapCensus,
-    names: Names,
+    names: SnapshotNames,
 }
 
 #[derive(Clone, Default)]
-struct Names {
+struct SnapshotNames {
     strings: IndexSet<String>,
     classes: FxHashMap<ClassId, u64>,
     links: FxHashMap<(ClassId, Link), u64>,
@@ -65,7 +65,7 @@ struct Names {
     statics: Option<(u64, u32)>,
 }
 
-impl Names {
+impl SnapshotNames {
     fn new(modules: &Modules, graph: &Graph) -> Self {
         let mut strings = IndexSet::from([String::new()]);
         let mut number = |text: String| strings.insert_full(text).0 as u64;
@@ -112,7 +112,7 @@ fn links(graph: &Graph) -> impl Iterator<Item = (ClassId, Link, u32)> + Clone {
 impl HeapSnapshot {
     /// `None` if the survey has no graph.
     pub(crate) fn new(modules: &Modules, survey: Arc<Survey>) -> Option<Self> {
-        let names = Names::new(modules, survey.graph.as_ref()?);
+        let names = SnapshotNames::new(modules, survey.graph.as_ref()?);
         Some(Self { census: HeapCensus::new(modules, &survey.census), names, survey })
     }
 
@@ -156,7 +156,7 @@ impl HeapSnapshot {
 
     /// The root, the holders, and then the objects.
     fn nodes(&self) -> impl Iterator<Item = [u64; NODE_FIELDS.len()]> + Clone {
-        let Names { classes, holders, statics, .. } = &self.names;
+        let SnapshotNames { classes, holders, statics, .. } = &self.names;
         let root = (SYNTHETIC, 0, 0, holders.len() + statics.iter().len());
         let holders = holders.iter().map(|(&name, edges)| (OBJECT, name, 0, edges.len()));
         let objects = self.graph().objects.iter();
@@ -171,7 +171,7 @@ impl HeapSnapshot {
 
     /// Each is a type, a name or an index, and where its target starts among the nodes' numbers.
     fn edges(&self) -> impl Iterator<Item = [u64; 3]> + Clone {
-        let Names { links: link_names, holders, statics, .. } = &self.names;
+        let SnapshotNames { links: link_names, holders, statics, .. } = &self.names;
         let node = |index: usize| (index * NODE_FIELDS.len()) as u64;
         let object = move |index: u32| node(1 + holders.len() + index as usize);
         let to_statics = statics.map(|(name, to)| [SHORTCUT, name, object(to)]);

@@ -6,8 +6,8 @@ use std::time::Instant;
 use rustc_hash::FxHashMap;
 use unbar_runtime::Tier;
 
-use super::installer::Piece;
-use super::{Shared, Start, lock};
+use super::installer::NewCode;
+use super::{Start, TieredCompiler, lock};
 use crate::Error;
 use crate::codegen::probes::Probes;
 use crate::codegen::{Lowering, Profiling};
@@ -19,7 +19,7 @@ use crate::opt::passes::{polls, ssa};
 /// that each have many live variables use it up, and those that come last then stay in baseline code.
 const MOVES_PER_INSTRUCTION: usize = 16;
 
-impl Shared {
+impl TieredCompiler {
     /// Gives the address of the function's code, which another thread may have made meanwhile.
     pub(super) fn compile_baseline(&self, id: FuncId) -> Result<usize, Error> {
         let (mut installer, start) = (lock(&self.installer), Start::of(id));
@@ -40,14 +40,14 @@ impl Shared {
             ..Lowering::new(&self.baseline, &self.module, &self.any_effects, functions, &probes)
         };
         let code = vec![lowering.compile_function(id, &mut installer.workspace)?];
-        let piece = Piece {
+        let new_code = NewCode {
             tier: Tier::Baseline,
             start,
             starts: vec![(id, start)],
             began,
             loop_line: None,
         };
-        installer.install(self, &lowering, code, piece)?;
+        installer.install(self, &lowering, code, new_code)?;
         Ok(installer.address(start, Tier::Baseline).expect("it was just installed"))
     }
 

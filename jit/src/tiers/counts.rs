@@ -2,22 +2,22 @@
 
 use unbar_runtime::abi::{ClassId, Tables, header};
 
-use super::Shared;
+use super::TieredCompiler;
 use crate::codegen::layout::{CLASSES_PER_ROW, Classes, TierWords};
 use crate::ir::{self, Counted, FuncId, Function, Module};
 
-pub struct Counts<'a> {
+pub struct BaselineCounts<'a> {
     module: &'a Module,
     classes: &'a Classes,
     pub words: &'a TierWords,
     tables: &'a Tables,
 }
 
-impl Shared {
-    pub(super) fn counts(&self) -> Counts<'_> {
+impl TieredCompiler {
+    pub(super) fn counts(&self) -> BaselineCounts<'_> {
         let layout = &*self.baseline.layout;
         let words = layout.tables.tier_words().expect("the layout is for tiers");
-        Counts {
+        BaselineCounts {
             module: &self.module,
             classes: &layout.classes,
             words,
@@ -26,7 +26,7 @@ impl Shared {
     }
 }
 
-impl Counts<'_> {
+impl BaselineCounts<'_> {
     pub fn calls(&self, id: FuncId) -> u64 {
         self.tables.get(self.words.counter(id, Function::ENTRY))
     }

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use unbar_runtime::{Compilation, Tier};
 
 use super::bounds::Bounds;
-use super::{Shared, Start};
+use super::{Start, TieredCompiler};
 use crate::Error;
 use crate::codegen::probes::Probes;
 use crate::codegen::{Backend, Linker, Lowering, MachineCode, Workspace};
@@ -32,7 +32,7 @@ pub struct Installer {
 }
 
 /// What one compilation made.
-pub struct Piece {
+pub struct NewCode {
     pub tier: Tier,
     /// What it was made for.
     pub start: Start,
@@ -87,14 +87,14 @@ impl Installer {
 
     pub fn install(
         &mut self,
-        shared: &Shared,
+        compiler: &TieredCompiler,
         lowering: &Lowering,
         functions: Vec<MachineCode>,
-        Piece { tier, start, loop_line, starts, began }: Piece,
+        NewCode { tier, start, loop_line, starts, began }: NewCode,
     ) -> Result<(), Error> {
-        let function = shared.module.functions[start.function].name.clone();
+        let function = compiler.module.functions[start.function].name.clone();
         let (code, placed) = lowering.link(functions, &self.linker)?;
-        let limit = shared.loaded.image.largest_frame;
+        let limit = compiler.loaded.image.largest_frame;
         if placed.largest_frame > limit {
             return Err(Error::Unsupported(format!(
                 "@{function} needs a frame of over {limit} bytes, so it must be compiled eagerly"
@@ -112,7 +112,7 @@ impl Installer {
         let words = entries.flat_map(|&(start, offset)| {
             self.words[start.function].iter().map(move |&word| (word as usize, offset))
         });
-        let base = shared.loaded.add(code, words)?;
+        let base = compiler.loaded.add(code, words)?;
         self.linker.extend(&placed);
         self.best.extend(better.into_iter().map(|(start, offset)| (start, (tier, base + offset))));
         let duration = began.elapsed();

@@ -56,9 +56,9 @@ impl Start {
 }
 
 /// Dropping it lets the compiler's thread end, without waiting for that.
-pub struct Tiers(Arc<Shared>);
+pub struct Tiers(Arc<TieredCompiler>);
 
-struct Shared {
+struct TieredCompiler {
     module: Arc<Module>,
     loaded: Arc<Loaded>,
     baseline: Backend,
@@ -102,7 +102,7 @@ impl Tiers {
         let by_call = options.clone().barriers(FastPath::Call).allocation(FastPath::Call);
         let baseline = backend(by_call, Effort::Least)?;
         let (installer, loaded) = Installer::start(&module, file_name, &baseline, &any_effects)?;
-        Ok(Self(Arc::new(Shared {
+        Ok(Self(Arc::new(TieredCompiler {
             loaded: Arc::new(loaded),
             baseline,
             optimizing: backend(options.clone(), Effort::Full)?,
@@ -165,7 +165,7 @@ impl Compiler for Tiers {
     }
 }
 
-impl Shared {
+impl TieredCompiler {
     fn options(&self) -> &CompileOptions {
         &self.optimizing.options
     }

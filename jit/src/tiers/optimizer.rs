@@ -5,9 +5,9 @@ use std::time::Instant;
 
 use unbar_runtime::Tier;
 
-use super::installer::Piece;
+use super::installer::NewCode;
 use super::selection::Selection;
-use super::{Shared, Start, lock};
+use super::{Start, TieredCompiler, lock};
 use crate::codegen::Lowering;
 use crate::codegen::probes::Probes;
 use crate::ir::{FuncId, Function, Module};
@@ -16,7 +16,7 @@ use crate::opt::passes::tails;
 use crate::opt::{Unit, passes};
 use crate::{Error, parallel};
 
-impl Shared {
+impl TieredCompiler {
     pub(super) fn optimize(&self, start: Start) -> Result<(), Error> {
         let mut declarations = lock(&self.optimizer);
         if lock(&self.installer).is_settled(start) {
@@ -52,8 +52,8 @@ impl Shared {
         let start_of = |&id: &FuncId| (id, if id == root { start } else { Start::of(id) });
         let is_written = |&id: &&FuncId| *id == root || self.module.functions.is_valid(*id);
         let starts = optimized.reachable.iter().filter(is_written).map(start_of).collect();
-        let piece = Piece { tier: Tier::Optimized, start, loop_line, starts, began };
-        lock(&self.installer).install(self, &lowering, code, piece)?;
+        let new_code = NewCode { tier: Tier::Optimized, start, loop_line, starts, began };
+        lock(&self.installer).install(self, &lowering, code, new_code)?;
         kept.insert(optimized.module).reset_to(&self.module);
         Ok(())
     }

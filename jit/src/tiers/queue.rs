@@ -10,7 +10,7 @@ use std::thread;
 
 use unbar_runtime::nmt::{self, Category, OwnThread};
 
-use super::{Shared, Start, lock};
+use super::{Start, TieredCompiler, lock};
 use crate::Error;
 
 #[derive(Default)]
@@ -35,15 +35,15 @@ impl Queue {
     }
 }
 
-impl Shared {
+impl TieredCompiler {
     /// If the system refuses a thread, the caller does the work itself.
     pub(super) fn request(self: &Arc<Self>, start: Start) -> Result<(), Error> {
         let mut queue = lock(&self.queue);
         queue.failure.take().map_or(Ok(()), Err)?;
         if !queue.has_thread {
-            let (shared, builder) =
+            let (compiler, builder) =
                 (self.clone(), thread::Builder::new().name("unbar-compiler".into()));
-            let spawn = || builder.spawn(move || shared.work());
+            let spawn = || builder.spawn(move || compiler.work());
             queue.has_thread =
                 unbar_runtime::check_room_for_thread().and_then(|()| spawn()).is_ok();
         }

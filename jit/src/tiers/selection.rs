@@ -5,7 +5,7 @@
 
 use std::collections::BinaryHeap;
 
-use super::{Shared, Start, lock};
+use super::{Start, TieredCompiler, lock};
 use crate::ir::{Call, Callee, FuncId, Function, Heat, Hint, Module, Origin};
 use crate::opt::analysis::{
     CallSite, ControlFlow, World, cold_blocks, failing_blocks, rare_blocks,
@@ -27,7 +27,7 @@ mod limit {
 const MAX_UNSEEN_TARGETS: usize = 3;
 
 pub struct Selection<'a> {
-    shared: &'a Shared,
+    compiler: &'a TieredCompiler,
     world: &'a World,
     /// Only the chosen functions have bodies in it.
     module: Module,
@@ -36,8 +36,8 @@ pub struct Selection<'a> {
 }
 
 impl<'a> Selection<'a> {
-    pub fn new(shared: &'a Shared, world: &'a World, declarations: Module) -> Self {
-        Self { shared, world, module: declarations, candidates: BinaryHeap::new() }
+    pub fn new(compiler: &'a TieredCompiler, world: &'a World, declarations: Module) -> Self {
+        Self { compiler, world, module: declarations, candidates: BinaryHeap::new() }
     }
 
     /// Starts from the function `id`, or from a new one that is made of a part of it.
@@ -55,9 +55,9 @@ impl<'a> Selection<'a> {
     pub fn finish(mut self) -> Module {
         let mut budget = BUDGET;
         while let Some((_, limit, id)) = self.candidates.pop() {
-            let written = &self.shared.module.functions[id];
+            let written = &self.compiler.module.functions[id];
             let size = written.inst_count() + written.blocks.len();
-            let is_settled = || lock(&self.shared.installer).is_settled(Start::of(id));
+            let is_settled = || lock(&self.compiler.installer).is_settled(Start::of(id));
             let is_worth_it = match written.hint {
                 Some(hint) => hint == Hint::Inline,
                 None if limit == limit::COLD => {
@@ -74,17 +74,18 @@ impl<'a> Selection<'a> {
     }
 
     fn add(&mut self, id: FuncId) {
-        self.module.functions[id] = self.shared.module.functions[id].clone();
+        self.module.functions[id] = self.compiler.module.functions[id].clone();
         self.add_counts(id);
         self.follow_calls(id);
     }
 
     fn add_counts(&mut self, id: FuncId) {
-        let (written, counted) = (&self.shared.module.functions[id], self.shared.counts().of(id));
-        for counted in self.shared.saved_counts.get(&id).into_iter().chain([&counted]) {
+        let (written, counted) =
+            (&self.compiler.module.functions[id], self.compiler.counts().of(id));
+        for counted in self.compiler.saved_counts.get(&id).into_iter().chain([&counted]) {
             self.module.profile.add(written, counted);
         }
-        if !self.shared.saved_counts.contains_key(&id) {
+        if !self.compiler.saved_counts.contains_key(&id) {
             let failing = failing_blocks(written, &ControlFlow::new(written));
             let usual = written.blocks.iter().filter(|&(block, _)| !failing.contains(block));
             self.module.profile.doubt(usual.map(|(_, data)| data));
@@ -127,7 +128,7 @@ impl<'a> Selection<'a> {
             targets.sort_unstable();
             targets.dedup();
             if targets.len() > MAX_UNSEEN_TARGETS {
-                targets.retain(|&id| met.others > 0 && self.shared.counts().calls(id) > 0);
+                targets.retain(|&id| met.others > 0 && self.compiler.counts().calls(id) > 0);
             }
             callees.extend(targets.iter().map(|&id| (met.others / targets.len() as u64, id)));
         }

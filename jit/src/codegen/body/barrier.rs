@@ -25,7 +25,7 @@ use super::Body;
 use super::counters::Covered;
 use super::memory::{Holder, Slot};
 use crate::FastPath;
-use crate::codegen::clif::{Context, Region, context_field};
+use crate::codegen::clif::{ContextPointer, Region, context_field};
 use crate::codegen::probes::Counter;
 use crate::ir::{Checks, Value};
 
@@ -142,7 +142,7 @@ impl Body<'_, '_> {
         target: clif::Value,
         known_old: bool,
         checks: Checks,
-        then: impl FnOnce(&mut Self, Context, clif::Block),
+        then: impl FnOnce(&mut Self, ContextPointer, clif::Block),
     ) {
         let (done, cold) = (self.clif.create_block(), self.clif.is_cold());
         let context = self.clif.context();
@@ -159,12 +159,12 @@ impl Body<'_, '_> {
         self.clif.fall_into(done, cold);
     }
 
-    fn is_young(&mut self, context: Context, object: clif::Value) -> clif::Value {
+    fn is_young(&mut self, context: ContextPointer, object: clif::Value) -> clif::Value {
         self.clif.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, object, context.0)
     }
 
     /// Gives the address of the card's bundle.
-    fn dirty_card(&mut self, context: Context, slot: Slot) -> clif::Value {
+    fn dirty_card(&mut self, context: ContextPointer, slot: Slot) -> clif::Value {
         let address = self.address(slot);
         let index = self.clif.ins().ushr_imm_u(address, i64::from(CARD_SHIFT));
         let cards = self.clif.read(context, context_field!(cards));

@@ -26,11 +26,11 @@ pub struct Branches {
 
 /// Where a test leads: a block and its arguments for each outcome.
 pub struct Answer {
-    pub yes: Target,
-    pub no: Target,
+    pub yes: BranchTarget,
+    pub no: BranchTarget,
 }
 
-type Target = (clif::Block, Vec<BlockArg>);
+type BranchTarget = (clif::Block, Vec<BlockArg>);
 
 fn test_with_branches(function: &Function, test: &Inst) -> Option<(Value, Type)> {
     let may_be_null = test.checks.contains(Checks::NULL_SOURCE);
@@ -125,7 +125,7 @@ impl Body<'_, '_> {
     }
 
     /// Goes on if the condition does not hold.
-    pub(super) fn answer_if(&mut self, condition: clif::Value, (block, args): &Target) {
+    pub(super) fn answer_if(&mut self, condition: clif::Value, (block, args): &BranchTarget) {
         self.clif.leave_with(condition, *block, args);
     }
 

@@ -13,7 +13,7 @@ use super::Body;
 use super::control::Arguments;
 use crate::codegen::Symbol;
 use crate::codegen::clif::{Destination, Region, context_field, machine_type};
-use crate::codegen::code::Waiting;
+use crate::codegen::code::FrameDuringCall;
 use crate::codegen::symbol::{Registers, signature};
 use crate::ir::{self, Block, Call, Callee, Checks, ExternId, Type, Value};
 
@@ -68,7 +68,7 @@ impl Body<'_, '_> {
                 [thrown],
             ))
         };
-        self.at_call_site(Waiting { live, catches_traps }, |body| match destination {
+        self.at_call_site(FrameDuringCall { live, catches_traps }, |body| match destination {
             Destination::Direct(symbol) => {
                 let callee = body.clif.callee(symbol);
                 let signature = body.clif.func.dfg.ext_funcs[callee].signature;
@@ -194,16 +194,18 @@ impl Body<'_, '_> {
     }
 
     fn emit_call(&mut self, to: Destination, args: &[clif::Value], live: LiveSlots) -> clif::Inst {
-        self.at_call_site(Waiting { live, catches_traps: false }, |body| body.clif.call(to, args))
+        self.at_call_site(FrameDuringCall { live, catches_traps: false }, |body| {
+            body.clif.call(to, args)
+        })
     }
 
     fn at_call_site(
         &mut self,
-        waiting: Waiting,
+        frame: FrameDuringCall,
         call: impl FnOnce(&mut Self) -> clif::Inst,
     ) -> clif::Inst {
         let around = self.clif.srcloc();
-        self.clif.set_srcloc(self.marks.call(self.origin, waiting));
+        self.clif.set_srcloc(self.marks.call(self.origin, frame));
         let inst = call(self);
         self.clif.set_srcloc(around);
         inst

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 use unbar_runtime::abi::{Claim, Entry, TrapCode};
 
 use super::Body;
-use super::roots::{MAX_IN_REGISTERS, Root, Roots};
+use super::roots::{FrameRoots, MAX_IN_REGISTERS, RootState};
 use crate::codegen::clif::machine_type;
 use crate::ir::{Block, Edge, Exit, Function, Origin, Type, Value};
 
@@ -22,7 +22,7 @@ const MAX_COMPARED_CASES: usize = 4;
 /// An edge whose CLIF block is still empty.
 pub struct Arrival {
     block: clif::Block,
-    roots: Roots,
+    roots: FrameRoots,
     args: Arguments,
     origin: Origin,
     cold: bool,
@@ -108,13 +108,13 @@ impl Body<'_, '_> {
             })
             .collect();
         let merge = self.agree(block, target, &arrivals, wanted_by_loop.as_ref());
-        let mut roots = Roots::default();
+        let mut roots = FrameRoots::default();
         for &value in &merge.unspilled {
-            roots.set(value, Root { spilled: false, register: None });
+            roots.set(value, RootState { spilled: false, register: None });
         }
         for &value in &merge.in_registers {
             let register = Some(self.clif.append_block_param(target, types::I64));
-            roots.set(value, Root { register, ..roots.get(value) });
+            roots.set(value, RootState { register, ..roots.get(value) });
         }
         for arrival in arrivals {
             self.join(arrival, block, &merge, cold);
@@ -138,7 +138,7 @@ impl Body<'_, '_> {
     ) -> Merge {
         let is_live = |&value: &Value| self.lifetimes.is_live_in(block, value);
         let has_address = |value: &Value| self.stack_objects.contains_key(value);
-        let active_where = |test: fn(Root) -> bool| {
+        let active_where = |test: fn(RootState) -> bool| {
             let all = arrivals.iter().flat_map(move |Arrival { roots, .. }| {
                 roots.active().filter(move |&value| test(roots.get(value)))
             });

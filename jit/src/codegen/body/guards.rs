@@ -10,7 +10,7 @@ use unbar_runtime::abi::{Claim, Entry, TrapCode, header};
 use super::Body;
 use crate::codegen::clif::{Region, context_field};
 use crate::codegen::exits::CHECK_FAILED;
-use crate::codegen::symbol::{Failure, Symbol};
+use crate::codegen::symbol::{CheckFailure, Symbol};
 use crate::ir::Value;
 
 impl Body<'_, '_> {
@@ -21,14 +21,14 @@ impl Body<'_, '_> {
     }
 
     pub(super) fn trap_if(&mut self, condition: clif::Value, code: TrapCode) {
-        self.fail(Failure::Trap(code), |ins| ins.trapnz(condition, CHECK_FAILED));
+        self.fail(CheckFailure::Trap(code), |ins| ins.trapnz(condition, CHECK_FAILED));
     }
 
     pub(super) fn trap_if_zero(&mut self, value: clif::Value, code: TrapCode) {
-        self.fail(Failure::Trap(code), |ins| ins.trapz(value, CHECK_FAILED));
+        self.fail(CheckFailure::Trap(code), |ins| ins.trapz(value, CHECK_FAILED));
     }
 
-    fn fail(&mut self, failure: Failure, check: impl FnOnce(FuncInstBuilder) -> clif::Inst) {
+    fn fail(&mut self, failure: CheckFailure, check: impl FnOnce(FuncInstBuilder) -> clif::Inst) {
         self.assert_named(failure.entry().0);
         let location = self.marks.check(self.origin, Symbol::Failure(failure));
         let inst = check(self.clif.ins());
@@ -39,7 +39,7 @@ impl Body<'_, '_> {
     pub(super) fn claim(&mut self, claim: Claim, broken: impl FnOnce(&mut Self) -> clif::Value) {
         if self.checks_claims() {
             let broken = broken(self);
-            self.fail(Failure::Claim(claim), |ins| ins.trapnz(broken, CHECK_FAILED));
+            self.fail(CheckFailure::Claim(claim), |ins| ins.trapnz(broken, CHECK_FAILED));
         }
     }
 

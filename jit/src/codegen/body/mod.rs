@@ -57,7 +57,7 @@ pub fn lower(clif: &mut Clif, marks: &mut Marks, lowering: &Lowering, id: FuncId
         // The stack check at the entry does no more than a poll.
         effects: Op::Poll.effects(),
         numbers: table(function.values.len()),
-        roots: roots::Roots::default(),
+        roots: roots::FrameRoots::default(),
         last_entry: (Function::ENTRY, LiveSlots::default()),
         dying: Few::new(),
         slots: table(function.values.len()),
@@ -96,7 +96,7 @@ struct Body<'a, 'c> {
     /// The variables that are not references, which no collection changes.
     numbers: SecondaryMap<Value, Option<clif::Value>>,
     /// The live references, and where each one is.
-    roots: roots::Roots,
+    roots: roots::FrameRoots,
     /// The block that was started last, and the slots of the references that are live into it.
     last_entry: (Block, LiveSlots),
     /// The references that the current instruction is the last to read.

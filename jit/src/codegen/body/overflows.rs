@@ -18,13 +18,13 @@ enum Operand {
 type Operation = (BinaryOp, [Operand; 2]);
 
 /// The result, and whether it overflowed.
-type Outcome = (clif::Value, clif::Value);
+type Computed = (clif::Value, clif::Value);
 
 /// The operations of one function that have a test.
 #[derive(Default)]
 pub struct Overflows {
     /// Each with the latest block that computed it.
-    tested: FxHashMap<Operation, (OverflowOp, Option<(Block, Outcome)>)>,
+    tested: FxHashMap<Operation, (OverflowOp, Option<(Block, Computed)>)>,
     dominators: Option<Dominators>,
 }
 
@@ -52,7 +52,7 @@ fn operation(function: &Function, op: BinaryOp, mut operands: [Value; 2]) -> Ope
 
 impl Body<'_, '_> {
     /// `None` if the function never tests this operation.
-    pub(super) fn with_overflow(&mut self, op: BinaryOp, operands: [Value; 2]) -> Option<Outcome> {
+    pub(super) fn with_overflow(&mut self, op: BinaryOp, operands: [Value; 2]) -> Option<Computed> {
         let dominators = self.overflows.dominators.as_ref()?;
         let key = operation(self.function, op, operands);
         let &(op, earlier) = self.overflows.tested.get(&key)?;

@@ -24,33 +24,33 @@ use crate::ir::{Block, Value};
 pub const MAX_IN_REGISTERS: usize = 16;
 
 #[derive(Clone, Copy, PartialEq)]
-pub struct Root {
+pub struct RootState {
     pub spilled: bool,
     /// Always `None` for an object that this frame is known to hold, whose address is a constant.
     pub register: Option<clif::Value>,
 }
 
-impl Root {
+impl RootState {
     const EVICTED: Self = Self { spilled: true, register: None };
 }
 
 #[derive(Clone, Default)]
-pub struct Roots {
+pub struct FrameRoots {
     /// The slots of all the live references, whether or not they have been spilled.
     taken: LiveSlots,
-    /// The live references that are not `Root::EVICTED`.
-    active: BTreeMap<Value, Root>,
+    /// The live references that are not `RootState::EVICTED`.
+    active: BTreeMap<Value, RootState>,
 }
 
-impl Roots {
+impl FrameRoots {
     /// `value` must be live.
-    pub fn get(&self, value: Value) -> Root {
-        self.active.get(&value).copied().unwrap_or(Root::EVICTED)
+    pub fn get(&self, value: Value) -> RootState {
+        self.active.get(&value).copied().unwrap_or(RootState::EVICTED)
     }
 
     /// `value` must be live.
-    pub fn set(&mut self, value: Value, root: Root) {
-        if root == Root::EVICTED {
+    pub fn set(&mut self, value: Value, root: RootState) {
+        if root == RootState::EVICTED {
             self.active.remove(&value);
         } else {
             self.active.insert(value, root);
@@ -63,7 +63,7 @@ impl Roots {
     }
 
     fn set_register(&mut self, value: Value, register: Option<clif::Value>) {
-        self.set(value, Root { register, ..self.get(value) });
+        self.set(value, RootState { register, ..self.get(value) });
     }
 
     fn in_registers(&self) -> Vec<Value> {
@@ -94,7 +94,7 @@ impl Body<'_, '_> {
         self.slots[variable] = Some(slot);
         take(&mut self.roots.taken, slot, self.lifetimes.is_kept_remembered(variable));
         let register = (!self.stack_objects.contains_key(&variable)).then_some(value);
-        self.roots.set(variable, Root { spilled: false, register });
+        self.roots.set(variable, RootState { spilled: false, register });
     }
 
     /// Leaves live exactly the references that `block` needs.
@@ -130,7 +130,7 @@ impl Body<'_, '_> {
     /// Does nothing unless `value` is a reference that is only in its slot.
     pub(super) fn reload(&mut self, value: Value) {
         if self.slots[value].is_some()
-            && self.roots.get(value) == Root::EVICTED
+            && self.roots.get(value) == RootState::EVICTED
             && !self.stack_objects.contains_key(&value)
         {
             let address = self.spill_address(value);
@@ -145,13 +145,13 @@ impl Body<'_, '_> {
             let value = self.reference(variable);
             let address = self.spill_address(variable);
             self.clif.store(Region::Frame, value, address, 0);
-            self.roots.set(variable, Root { spilled: true, ..root });
+            self.roots.set(variable, RootState { spilled: true, ..root });
         }
     }
 
     fn evict(&mut self, variable: Value) {
         self.spill(variable);
-        self.roots.set(variable, Root::EVICTED);
+        self.roots.set(variable, RootState::EVICTED);
     }
 
     /// Gives the references that stay in registers.

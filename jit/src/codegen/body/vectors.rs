@@ -23,7 +23,7 @@ const LARGE_CHUNK: u32 = 4;
 const MAX_STEPS_OF_LARGE_CHUNK: usize = 8;
 
 /// What all the chunks of one loop share.
-struct Plan<'p> {
+struct VectorPlan<'p> {
     lanes: &'p Lanes,
     /// For each step, the address of its element in the first turn.
     starts: Vec<Option<clif::Value>>,
@@ -63,7 +63,7 @@ impl Body<'_, '_> {
         counted: &CountedLoop,
         lanes: &'p Lanes,
         args: &[clif::Value],
-    ) -> Plan<'p> {
+    ) -> VectorPlan<'p> {
         let (first, stop) = (args[counted.counter], self.get(counted.stop));
         // A loop that tests at its bottom may start at its stop, or beyond.
         let second = self.clif.ins().iadd_imm_s(first, 1);
@@ -71,7 +71,7 @@ impl Body<'_, '_> {
         let turns = self.clif.ins().isub(end, second);
         let start =
             |step: &Step| step.access().map(|access| self.first_address(access, args, turns));
-        Plan { lanes, starts: lanes.steps.iter().map(start).collect(), turns }
+        VectorPlan { lanes, starts: lanes.steps.iter().map(start).collect(), turns }
     }
 
     fn first_address(
@@ -96,7 +96,12 @@ impl Body<'_, '_> {
     }
 
     /// The state is the number of turns done, and then each sum. Gives it as it is afterwards.
-    fn chunks(&mut self, plan: &Plan, vectors: u32, state: &[clif::Value]) -> Vec<clif::Value> {
+    fn chunks(
+        &mut self,
+        plan: &VectorPlan,
+        vectors: u32,
+        state: &[clif::Value],
+    ) -> Vec<clif::Value> {
         let cold = self.clif.is_cold();
         let [round, finish, done] = self.clif.create_blocks();
         let chunk = i64::from(vectors * VECTOR_BYTES / plan.lanes.size);
@@ -141,7 +146,7 @@ impl Body<'_, '_> {
 
     fn leave_if_overlapping(
         &mut self,
-        plan: &Plan,
+        plan: &VectorPlan,
         bytes: u32,
         done: clif::Block,
         state: &[clif::Value],
@@ -172,7 +177,7 @@ impl Body<'_, '_> {
     /// Gives the vectors of each value that the steps compute. Only a search leaves for `done`.
     fn chunk(
         &mut self,
-        plan: &Plan,
+        plan: &VectorPlan,
         vectors: u32,
         turn: clif::Value,
         done: clif::Block,

@@ -27,7 +27,7 @@ pub struct Layout {
     /// By id.
     pub strings: Vec<StringPlace>,
     /// `None` for a first module.
-    pub later: Option<Later>,
+    pub later: Option<LaterLinks>,
 }
 
 #[derive(Clone, Copy)]
@@ -39,7 +39,7 @@ pub struct StringPlace {
 }
 
 /// How a later module's code, which is for one VM alone, reaches what is there already.
-pub struct Later {
+pub struct LaterLinks {
     /// Those of its imported functions, by id.
     pub addresses: Vec<usize>,
     /// By id, each as the first module numbers it.

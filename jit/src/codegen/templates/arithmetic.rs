@@ -4,7 +4,7 @@ use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::{Inst, Opcode, Type, Value, types};
 
 use super::assembler::{Condition, FAULT, RAX, RCX, RDX, Register, XMM0, XMM1, emit};
-use super::places::Place;
+use super::homes::Home;
 use super::{Declined, Emitted, Emitter};
 
 impl Emitter<'_> {
@@ -14,7 +14,7 @@ impl Emitter<'_> {
         let Some(&result) = dfg.inst_results(inst).first() else { return Err(Declined) };
         match (opcode, dfg.inst_args(inst)) {
             (Bitcast | Sextend, &[x]) => {
-                self.code.copy(self.place(result), self.place(x));
+                self.code.copy(self.home(result), self.home(x));
                 return Ok(());
             }
             (Icmp, _) => {
@@ -23,8 +23,8 @@ impl Emitter<'_> {
             }
             (Fcmp, &[x, y]) => self.compare_floats(dfg.insts[inst].fp_cond_code(), x, y)?,
             (Select, &[condition, yes, no]) => {
-                self.code.load(RAX, self.place(no));
-                let yes = self.code.operand(self.place(yes), RCX);
+                self.code.load(RAX, self.home(no));
+                let yes = self.code.operand(self.home(yes), RCX);
                 self.test(condition);
                 self.code.move_if(IntCC::NotEqual, RAX, yes);
             }
@@ -57,7 +57,7 @@ impl Emitter<'_> {
     /// Sets the flags for an `icmp`, and gives what they have if it holds.
     pub(super) fn compare(&mut self, inst: Inst) -> Condition {
         let dfg = &self.function.dfg;
-        let [x, y] = [0, 1].map(|index| self.place(dfg.inst_args(inst)[index]));
+        let [x, y] = [0, 1].map(|index| self.home(dfg.inst_args(inst)[index]));
         if let Some(y) = y.immediate() {
             let x = self.code.operand(x, RAX);
             emit!(self.code; cmpq_mi x, y);
@@ -70,7 +70,7 @@ impl Emitter<'_> {
 
     /// This and the functions below leave their result in `RAX`.
     fn unary(&mut self, opcode: Opcode, x: Value) -> Emitted {
-        self.code.load(RAX, self.place(x));
+        self.code.load(RAX, self.home(x));
         match opcode {
             Opcode::Ireduce => {}
             Opcode::Uextend => self.code.zero_extend(RAX, RAX.into(), self.ty(x)),
@@ -82,12 +82,12 @@ impl Emitter<'_> {
     }
 
     fn binary(&mut self, opcode: Opcode, x: Value, y: Value) -> Emitted {
-        self.code.load(RAX, self.place(x));
-        if let (Opcode::Iadd, Some(y)) = (opcode, self.place(y).immediate()) {
+        self.code.load(RAX, self.home(x));
+        if let (Opcode::Iadd, Some(y)) = (opcode, self.home(y).immediate()) {
             emit!(self.code; addq_mi_sxl RAX, y);
             return Ok(());
         }
-        let y = self.code.operand(self.place(y), RCX);
+        let y = self.code.operand(self.home(y), RCX);
         match opcode {
             Opcode::Iadd | Opcode::SaddOverflow => emit!(self.code; addq_rm RAX, y),
             Opcode::Isub | Opcode::SsubOverflow => emit!(self.code; subq_rm RAX, y),
@@ -112,11 +112,11 @@ impl Emitter<'_> {
 
     fn shift(&mut self, opcode: Opcode, x: Value, count: Value) -> Emitted {
         let (ty, mask) = (self.ty(x), self.ty(x).bits() as i32 - 1);
-        self.code.load(RAX, self.place(x));
-        if let Place::Constant(count) = self.place(count) {
-            self.code.load(RCX, Place::Constant(count & i64::from(mask)));
+        self.code.load(RAX, self.home(x));
+        if let Home::Constant(count) = self.home(count) {
+            self.code.load(RCX, Home::Constant(count & i64::from(mask)));
         } else {
-            self.code.load(RCX, self.place(count));
+            self.code.load(RCX, self.home(count));
             emit!(self.code; andq_mi_sxl RCX, mask);
         }
         match (opcode, ty) {
@@ -137,8 +137,8 @@ impl Emitter<'_> {
 
     /// The lowering has ruled out a zero divisor, and a quotient that overflows.
     fn divide(&mut self, opcode: Opcode, x: Value, y: Value) {
-        self.code.load(RAX, self.place(x));
-        self.code.load(RCX, self.place(y));
+        self.code.load(RAX, self.home(x));
+        self.code.load(RCX, self.home(y));
         if opcode == Opcode::Srem {
             // The least integer over -1 would fault, and over 1 it leaves the same remainder.
             emit!(self.code; movq_mi_sxl RDX, 1; cmpq_mi RCX, -1);
@@ -158,14 +158,14 @@ impl Emitter<'_> {
 
     /// It may change `RAX`.
     pub(super) fn load_float(&mut self, to: Register, value: Value) {
-        let bits = self.code.operand(self.place(value), RAX);
+        let bits = self.code.operand(self.home(value), RAX);
         emit!(self.code; movq_a to, bits);
     }
 
     fn change_sign(&mut self, opcode: Opcode, x: Value) {
         let sign = (self.ty(x).bits() - 1) as u8;
-        self.code.load(RAX, self.place(x));
-        self.code.load(RCX, Place::Constant(1 << sign));
+        self.code.load(RAX, self.home(x));
+        self.code.load(RCX, Home::Constant(1 << sign));
         if opcode == Opcode::Fabs {
             emit!(self.code; orq_rm RAX, RCX);
         }
@@ -240,11 +240,11 @@ impl Emitter<'_> {
         let bounds =
             [(highest, IntCC::UnsignedGreaterThanOrEqual), (!highest, IntCC::UnsignedLessThan)];
         for (bound, is_beyond) in bounds {
-            self.code.load(RCX, Place::Constant(bound));
+            self.code.load(RCX, Home::Constant(bound));
             emit!(self.code; cvtsi2sdq_a XMM1, RCX; ucomisd_a XMM0, XMM1);
             self.code.move_if(is_beyond, RAX, RCX.into());
         }
-        self.code.load(RCX, Place::Constant(0));
+        self.code.load(RCX, Home::Constant(0));
         self.code.move_if(Condition::PARITY, RAX, RCX.into());
     }
 }

@@ -5,7 +5,7 @@ use cranelift_assembler_x64::{Amode, AmodeOffsetPlusKnownOffset, GprMem, Registe
 use cranelift_codegen::ir::Type;
 use cranelift_codegen::ir::condcodes::IntCC;
 
-use super::places::Place;
+use super::homes::Home;
 
 pub type Register = u8;
 
@@ -85,7 +85,7 @@ pub fn address(base: Register, offset: i32) -> Amode<Register> {
     Amode::ImmReg { base, simm32, trap: None }
 }
 
-impl Place {
+impl Home {
     pub fn immediate(self) -> Option<i32> {
         if let Self::Constant(value) = self { value.try_into().ok() } else { None }
     }
@@ -102,33 +102,33 @@ impl Assembler {
         self.bytes.len() as u32
     }
 
-    pub fn load(&mut self, to: Register, from: Place) {
+    pub fn load(&mut self, to: Register, from: Home) {
         match (from, from.immediate()) {
             (_, Some(value)) => emit!(self; movq_mi_sxl to, value),
-            (Place::Register(own), _) if own == to => {}
-            (Place::Register(own), _) => emit!(self; movq_rm to, own),
-            (Place::Slot(offset), _) => emit!(self; movq_rm to, address(RBP, offset)),
-            (Place::Constant(value), _) => emit!(self; movabsq_oi to, value.cast_unsigned()),
-            (Place::Address(offset), _) => emit!(self; leaq_rm to, address(RBP, offset)),
+            (Home::Register(own), _) if own == to => {}
+            (Home::Register(own), _) => emit!(self; movq_rm to, own),
+            (Home::Slot(offset), _) => emit!(self; movq_rm to, address(RBP, offset)),
+            (Home::Constant(value), _) => emit!(self; movabsq_oi to, value.cast_unsigned()),
+            (Home::Address(offset), _) => emit!(self; leaq_rm to, address(RBP, offset)),
         }
     }
 
     /// The register that it is in, or else `spare`, which then has it.
-    pub fn in_register(&mut self, place: Place, spare: Register) -> Register {
-        let register = if let Place::Register(own) = place { own } else { spare };
-        self.load(register, place);
+    pub fn in_register(&mut self, home: Home, spare: Register) -> Register {
+        let register = if let Home::Register(own) = home { own } else { spare };
+        self.load(register, home);
         register
     }
 
-    pub fn operand(&mut self, place: Place, spare: Register) -> Operand {
-        match place {
-            Place::Slot(offset) => address(RBP, offset).into(),
-            _ => self.in_register(place, spare).into(),
+    pub fn operand(&mut self, home: Home, spare: Register) -> Operand {
+        match home {
+            Home::Slot(offset) => address(RBP, offset).into(),
+            _ => self.in_register(home, spare).into(),
         }
     }
 
     /// It may change `RAX`.
-    pub fn store(&mut self, to: Amode<Register>, from: Place) {
+    pub fn store(&mut self, to: Amode<Register>, from: Home) {
         if let Some(value) = from.immediate() {
             return emit!(self; movq_mi_sxl to, value);
         }
@@ -137,20 +137,20 @@ impl Assembler {
     }
 
     /// It may change `RAX`.
-    pub fn copy(&mut self, to: Place, from: Place) {
+    pub fn copy(&mut self, to: Home, from: Home) {
         match to {
-            Place::Register(to) => self.load(to, from),
-            Place::Slot(_) if to == from => {}
-            Place::Slot(offset) => self.store(address(RBP, offset), from),
-            Place::Constant(_) | Place::Address(_) => unreachable!("no code writes such a value"),
+            Home::Register(to) => self.load(to, from),
+            Home::Slot(_) if to == from => {}
+            Home::Slot(offset) => self.store(address(RBP, offset), from),
+            Home::Constant(_) | Home::Address(_) => unreachable!("no code writes such a value"),
         }
     }
 
-    /// Makes these copies, each to a place from a place, as if all at once.
-    pub fn copy_all(&mut self, mut copies: Vec<(Place, Place)>) {
+    /// Makes these copies, each to a home from a home, as if all at once.
+    pub fn copy_all(&mut self, mut copies: Vec<(Home, Home)>) {
         copies.retain(|(to, from)| to != from);
         while let Some(&(blocked, _)) = copies.first() {
-            let is_read = |place: Place| copies.iter().any(|&(_, from)| from == place);
+            let is_read = |home: Home| copies.iter().any(|&(_, from)| from == home);
             if let Some(index) = copies.iter().position(|&(to, _)| !is_read(to)) {
                 let (to, from) = copies.swap_remove(index);
                 self.copy(to, from);
@@ -159,7 +159,7 @@ impl Assembler {
             // Only cycles are left. This opens one, which is then finished before another is opened.
             self.load(R11, blocked);
             for (_, from) in copies.iter_mut().filter(|(_, from)| *from == blocked) {
-                *from = Place::Register(R11);
+                *from = Home::Register(R11);
             }
         }
     }

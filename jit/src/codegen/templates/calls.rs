@@ -14,8 +14,8 @@ use super::assembler::{
     R8, R9, R10, R11, R12, R13, R14, RAX, RBP, RBX, RCX, RDI, RDX, RSI, RSP, Register, XMM0,
     address, emit,
 };
-use super::places::Place;
-use super::{Call, Declined, Emitted, Emitter};
+use super::homes::Home;
+use super::{Declined, Emitted, EmittedCall, Emitter};
 use crate::codegen::Symbol;
 use crate::codegen::code::{Relocation, RelocationTarget};
 
@@ -32,60 +32,60 @@ const CODE: Register = R10;
 const FRAME_RECORD: i32 = 2 * WORD as i32;
 
 #[derive(Clone, Copy)]
-enum Passed {
+enum PassedIn {
     Integer(Register),
     Float(Register),
     /// At this offset from the caller's stack pointer.
     OnStack(i32),
 }
 
-fn passing(signature: &Signature) -> impl Iterator<Item = Passed> {
+fn passing(signature: &Signature) -> impl Iterator<Item = PassedIn> {
     let (mut integers, mut floats) = (FOR_ARGUMENTS.into_iter(), 0..FLOAT_ARGUMENTS);
-    let mut offsets = (0..).step_by(WORD as usize).map(Passed::OnStack);
+    let mut offsets = (0..).step_by(WORD as usize).map(PassedIn::OnStack);
     signature.params.iter().filter_map(move |param| {
         let in_register = match param.value_type.is_float() {
-            true => floats.next().map(Passed::Float),
-            false => integers.next().map(Passed::Integer),
+            true => floats.next().map(PassedIn::Float),
+            false => integers.next().map(PassedIn::Integer),
         };
         in_register.or_else(|| offsets.next())
     })
 }
 
 pub fn bytes_on_stack(signature: &Signature) -> u32 {
-    let words = passing(signature).filter(|it| matches!(it, Passed::OnStack(_))).count();
+    let words = passing(signature).filter(|it| matches!(it, PassedIn::OnStack(_))).count();
     (words as u32 * WORD).next_multiple_of(STACK_ALIGNMENT)
 }
 
 impl Emitter<'_> {
     pub(super) fn prologue(&mut self) {
-        let frame_size = self.places.frame_size as i32;
+        let frame_size = self.homes.frame_size as i32;
         emit!(self.code; pushq_o RBP; movq_rm RBP, RSP; subq_mi_sxl RSP, frame_size);
         for (register, slot) in self.saved_registers() {
-            self.code.copy(slot, Place::Register(register));
+            self.code.copy(slot, Home::Register(register));
         }
-        let params = self.function.dfg.block_params(self.places.blocks[0]);
+        let params = self.function.dfg.block_params(self.homes.blocks[0]);
         let params = || params.iter().copied().zip(passing(&self.function.signature));
         let mut copies = Vec::new();
         for (param, passed) in params() {
-            if let Passed::Integer(register) = passed {
+            if let PassedIn::Integer(register) = passed {
                 self.code.sign_extend(register, register.into(), self.ty(param));
-                copies.push((self.place(param), Place::Register(register)));
+                copies.push((self.home(param), Home::Register(register)));
             }
         }
         self.code.copy_all(copies);
         for (param, passed) in params() {
             match passed {
-                Passed::Integer(_) => continue,
-                Passed::Float(register) => emit!(self.code; movq_b RAX, register),
-                Passed::OnStack(offset) => self.code.load(RAX, Place::Slot(FRAME_RECORD + offset)),
+                PassedIn::Integer(_) => continue,
+                PassedIn::Float(register) => emit!(self.code; movq_b RAX, register),
+                PassedIn::OnStack(offset) => self.code.load(RAX, Home::Slot(FRAME_RECORD + offset)),
             }
             self.define(param, RAX);
         }
     }
 
-    fn saved_registers(&self) -> impl Iterator<Item = (Register, Place)> + use<> {
-        let slots = (1..).map(|words| Place::Slot(-words * WORD as i32));
-        CALLEE_SAVED.into_iter().zip(slots).take(if self.places.catches { usize::MAX } else { 0 })
+    fn saved_registers(&self) -> impl Iterator<Item = (Register, Home)> + use<> {
+        let slots = (1..).map(|words| Home::Slot(-words * WORD as i32));
+        CALLEE_SAVED.into_iter().zip(slots).take(if self.homes.catches { usize::MAX } else { 0 })
     }
 
     fn restore_registers(&mut self) {
@@ -96,7 +96,7 @@ impl Emitter<'_> {
         match *self.function.dfg.inst_args(inst) {
             [] => {}
             [result] if self.ty(result).is_float() => self.load_float(XMM0, result),
-            [result] => self.code.load(RAX, self.place(result)),
+            [result] => self.code.load(RAX, self.home(result)),
             _ => return Err(Declined),
         }
         self.restore_registers();
@@ -134,14 +134,14 @@ impl Emitter<'_> {
     }
 
     fn pass(&mut self, signature: &Signature, args: &[Value], code: Option<Value>) {
-        let mut copies = Vec::from_iter(code.map(|it| (Place::Register(CODE), self.place(it))));
+        let mut copies = Vec::from_iter(code.map(|it| (Home::Register(CODE), self.home(it))));
         for (&arg, passed) in args.iter().zip(passing(signature)) {
             match passed {
-                Passed::Integer(register) => {
-                    copies.push((Place::Register(register), self.place(arg)))
+                PassedIn::Integer(register) => {
+                    copies.push((Home::Register(register), self.home(arg)))
                 }
-                Passed::Float(register) => self.load_float(register, arg),
-                Passed::OnStack(offset) => self.code.store(address(RSP, offset), self.place(arg)),
+                PassedIn::Float(register) => self.load_float(register, arg),
+                PassedIn::OnStack(offset) => self.code.store(address(RSP, offset), self.home(arg)),
             }
         }
         self.code.copy_all(copies);
@@ -182,7 +182,7 @@ impl Emitter<'_> {
             _ => Err(Declined),
         });
         let (location, return_address) = (self.function.srcloc(inst), self.code.offset());
-        self.calls.push(Call { location, return_address, handler: handler.transpose()? });
+        self.calls.push(EmittedCall { location, return_address, handler: handler.transpose()? });
 
         let popped = bytes_on_stack(signature) as i32;
         if signature.call_conv == CallConv::Tail && popped > 0 {
@@ -207,7 +207,7 @@ impl Emitter<'_> {
     /// Ends a tail call. Its `outgoing` bytes of arguments move up, to end where this function's own do.
     fn replace_frame(&mut self, outgoing: i32) {
         let own = bytes_on_stack(&self.function.signature) as i32;
-        let distance = self.places.frame_size as i32 + FRAME_RECORD + own - outgoing;
+        let distance = self.homes.frame_size as i32 + FRAME_RECORD + own - outgoing;
         self.restore_registers();
         emit!(self.code; movq_rm R11, address(RBP, WORD as i32); movq_rm RBP, address(RBP, 0));
         for offset in (0..outgoing).step_by(WORD as usize).rev() {

@@ -7,8 +7,8 @@ use cranelift_codegen::ir::{
 };
 
 use super::assembler::{Condition, FAULT, RAX, RCX, RDX, emit};
-use super::places::Place;
-use super::{Call, Declined, Emitted, Emitter};
+use super::homes::Home;
+use super::{Declined, Emitted, EmittedCall, Emitter};
 
 /// The length of a `jmp`, and so of an entry of a table of them.
 const JUMP_BYTES: i32 = 5;
@@ -20,7 +20,7 @@ impl Emitter<'_> {
         self.opcode(inst) == Opcode::Icmp
             && matches!(self.opcode(user), Opcode::Brif | Opcode::Trapz | Opcode::Trapnz)
             && dfg.inst_args(user) == dfg.inst_results(inst)
-            && self.places.is_used_once(dfg.first_result(inst))
+            && self.homes.is_used_once(dfg.first_result(inst))
     }
 
     pub(super) fn control(&mut self, inst: Inst) -> Emitted {
@@ -41,7 +41,7 @@ impl Emitter<'_> {
 
     /// Compares it with zero. It may change `RDX`.
     pub(super) fn test(&mut self, value: Value) {
-        let operand = self.code.operand(self.place(value), RDX);
+        let operand = self.code.operand(self.home(value), RDX);
         emit!(self.code; cmpq_mi_sxb operand, 0_i8);
     }
 
@@ -79,8 +79,8 @@ impl Emitter<'_> {
         let (dfg, target) = (&self.function.dfg, self.target(edge));
         let copies = dfg.block_params(target).iter().zip(edge.args(&dfg.value_lists));
         let copies = copies.map(|(&param, arg)| match arg {
-            BlockArg::Value(value) => Ok((self.place(param), self.place(value))),
-            BlockArg::TryCallRet(0) => Ok((self.place(param), Place::Register(RDX))),
+            BlockArg::Value(value) => Ok((self.home(param), self.home(value))),
+            BlockArg::TryCallRet(0) => Ok((self.home(param), Home::Register(RDX))),
             _ => Err(Declined),
         });
         let copies = copies.collect::<Emitted<_>>()?;
@@ -96,7 +96,7 @@ impl Emitter<'_> {
         if table.all_branches().iter().any(|&edge| self.has_arguments(edge)) {
             return Err(Declined);
         }
-        let index = self.code.operand(self.place(index), RAX);
+        let index = self.code.operand(self.home(index), RAX);
         self.code.zero_extend(RAX, index, types::I32);
         emit!(self.code; cmpq_mi RAX, table.as_slice().len() as i32);
         let beyond = self.code.jump_if(IntCC::UnsignedGreaterThanOrEqual);
@@ -118,7 +118,11 @@ impl Emitter<'_> {
         for (jump, location) in std::mem::take(&mut self.checks) {
             self.code.land(jump);
             self.call_near(self.marks.stub(location).ok_or(Declined)?);
-            self.calls.push(Call { location, return_address: self.code.offset(), handler: None });
+            self.calls.push(EmittedCall {
+                location,
+                return_address: self.code.offset(),
+                handler: None,
+            });
         }
         Ok(())
     }

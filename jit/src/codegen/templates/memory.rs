@@ -4,7 +4,7 @@ use cranelift_assembler_x64::Amode;
 use cranelift_codegen::ir::{AtomicRmwOp, Inst, Opcode, Value, types};
 
 use super::assembler::{RAX, RBP, RCX, RDX, Register, address, emit};
-use super::places::Place;
+use super::homes::Home;
 use super::{Declined, Emitted, Emitter};
 
 impl Emitter<'_> {
@@ -24,13 +24,13 @@ impl Emitter<'_> {
                     Opcode::Uload32 => self.code.zero_extend(to, from, types::I32),
                     _ => return Err(Declined),
                 }
-                self.code.copy(self.place(result), Place::Register(to));
+                self.code.copy(self.home(result), Home::Register(to));
             }
             (Opcode::AtomicRmw, &[base, value], &[old])
                 if data.atomic_rmw_op() == Some(AtomicRmwOp::Xchg) =>
             {
                 let at = self.address(base, offset);
-                self.code.load(RAX, self.place(value));
+                self.code.load(RAX, self.home(value));
                 match self.ty(value) {
                     types::I32 => emit!(self.code; xchgl_rm RAX, at),
                     types::I64 => emit!(self.code; xchgq_rm RAX, at),
@@ -40,8 +40,8 @@ impl Emitter<'_> {
             }
             (Opcode::AtomicCas, &[base, expected, new], &[old]) => {
                 let (at, new) =
-                    (self.address(base, offset), self.code.in_register(self.place(new), RCX));
-                self.code.load(RAX, self.place(expected));
+                    (self.address(base, offset), self.code.in_register(self.home(new), RCX));
+                self.code.load(RAX, self.home(expected));
                 match self.ty(old) {
                     types::I32 => emit!(self.code; lock_cmpxchgl_mr at, new, RAX),
                     types::I64 => emit!(self.code; lock_cmpxchgq_mr at, new, RAX),
@@ -56,15 +56,15 @@ impl Emitter<'_> {
 
     /// It may need `RDX`.
     fn address(&mut self, base: Value, offset: i32) -> Amode<Register> {
-        match self.place(base) {
-            Place::Address(start) => address(RBP, start + offset),
-            place => address(self.code.in_register(place, RDX), offset),
+        match self.home(base) {
+            Home::Address(start) => address(RBP, start + offset),
+            home => address(self.code.in_register(home, RDX), offset),
         }
     }
 
     fn store(&mut self, value: Value, base: Value, offset: i32) {
         let (to, from, bits) =
-            (self.address(base, offset), self.place(value), self.ty(value).bits());
+            (self.address(base, offset), self.home(value), self.ty(value).bits());
         if bits == 64 {
             return self.code.store(to, from);
         }

@@ -1,7 +1,7 @@
 //! Baseline code for x86-64, from a fixed sequence of machine instructions for each one of CLIF.
 //!
 //! Most baseline code runs only a few times, so Cranelift takes far longer to compile it than it takes to
-//! run. This makes one pass to give each value a [place](places), and one to write the code. The lowering
+//! run. This makes one pass to give each value a [home](homes), and one to write the code. The lowering
 //! is the same as for Cranelift, and so are the frames and the calling conventions.
 //!
 //! Every value is held as 64 bits in a general register or a slot. A narrower integer is sign-extended,
@@ -13,8 +13,8 @@ mod arithmetic;
 mod assembler;
 mod calls;
 mod control;
+mod homes;
 mod memory;
-mod places;
 
 use std::sync::Arc;
 
@@ -22,8 +22,8 @@ use cranelift_codegen::ir::{Block, Function, Inst, Opcode, SourceLoc, Type, Valu
 use cranelift_entity::SecondaryMap;
 
 use self::assembler::{Assembler, Jump, RAX, Register};
-use self::places::{Place, Places};
-use super::code::{Marks, Relocation, Returning};
+use self::homes::{Home, Homes};
+use super::code::{Marks, Relocation, ReturnPoint};
 use super::{MachineCode, Symbol};
 
 /// The function is left to Cranelift.
@@ -38,12 +38,12 @@ pub fn compile(
     marks: &Marks,
     most_bytes: usize,
 ) -> Emitted<MachineCode> {
-    let places = Places::of(function)?;
+    let homes = Homes::of(function)?;
     let mut emitter = Emitter {
         function,
         imports,
         marks,
-        places: &places,
+        homes: &homes,
         code: Assembler::default(),
         starts: SecondaryMap::new(),
         jumps: Vec::new(),
@@ -54,7 +54,7 @@ pub fn compile(
     };
     emitter.prologue();
     let is_cold = |&block: &Block| function.layout.is_cold(block);
-    let (cold, hot): (Vec<_>, Vec<_>) = places.blocks.iter().copied().partition(is_cold);
+    let (cold, hot): (Vec<_>, Vec<_>) = homes.blocks.iter().copied().partition(is_cold);
     let mut order = hot.into_iter().chain(cold).peekable();
     while let Some(block) = order.next() {
         emitter.next = order.peek().copied();
@@ -71,18 +71,18 @@ struct Emitter<'a> {
     function: &'a Function,
     imports: &'a [Symbol],
     marks: &'a Marks,
-    places: &'a Places,
+    homes: &'a Homes,
     code: Assembler,
     starts: SecondaryMap<Block, u32>,
     jumps: Vec<(Jump, Block)>,
     checks: Vec<(Jump, SourceLoc)>,
-    calls: Vec<Call>,
+    calls: Vec<EmittedCall>,
     relocations: Vec<Relocation>,
     /// The block that comes after the current one in the code.
     next: Option<Block>,
 }
 
-struct Call {
+struct EmittedCall {
     location: SourceLoc,
     return_address: u32,
     handler: Option<Block>,
@@ -107,7 +107,7 @@ impl Emitter<'_> {
     fn instruction(&mut self, inst: Inst) -> Emitted {
         match self.opcode(inst) {
             Opcode::SequencePoint => Ok(()),
-            opcode if places::is_free(opcode) => Ok(()),
+            opcode if homes::is_free(opcode) => Ok(()),
             opcode if opcode.is_call() => self.call(inst),
             Opcode::Return => self.leave(inst),
             Opcode::Trapz | Opcode::Trapnz => self.control(inst),
@@ -122,12 +122,12 @@ impl Emitter<'_> {
         for (jump, block) in self.jumps {
             self.code.aim(jump, self.starts[block]);
         }
-        let (places, frame_size) = (self.places, self.places.frame_size);
-        let slot_offsets: Arc<[i32]> = self.marks.slot_offsets(|slot| places.stack_slots[slot]);
+        let (homes, frame_size) = (self.homes, self.homes.frame_size);
+        let slot_offsets: Arc<[i32]> = self.marks.slot_offsets(|slot| homes.stack_slots[slot]);
         let call_sites = self.calls.iter().filter_map(|call| {
             let (address, handler) = (call.return_address, call.handler.map(|it| self.starts[it]));
-            let returning = Returning { address, handler, frame_size };
-            self.marks.call_site(call.location, returning, &slot_offsets)
+            let point = ReturnPoint { address, handler, frame_size };
+            self.marks.call_site(call.location, point, &slot_offsets)
         });
         MachineCode {
             call_sites: call_sites.collect(),
@@ -144,18 +144,18 @@ impl Emitter<'_> {
         self.function.dfg.value_type(value)
     }
 
-    fn place(&self, value: Value) -> Place {
-        self.places.of_value(value)
+    fn home(&self, value: Value) -> Home {
+        self.homes.of_value(value)
     }
 
     /// The register to compute `value` in: its own, if it has one.
     fn register_for(&self, value: Value) -> Register {
-        if let Place::Register(own) = self.place(value) { own } else { RAX }
+        if let Home::Register(own) = self.home(value) { own } else { RAX }
     }
 
     /// Makes the low bits of `register` the value.
     fn define(&mut self, value: Value, register: Register) {
         self.code.sign_extend(register, register.into(), self.ty(value));
-        self.code.copy(self.place(value), Place::Register(register));
+        self.code.copy(self.home(value), Home::Register(register));
     }
 }

@@ -30,19 +30,19 @@ pub fn of(file_name: &str, built: &syntax::Module, library: Option<&Library>) ->
 }
 
 /// What one call of the builder made. Its text runs from `span` to the next part.
-struct Part {
+struct BuiltPart {
     span: Span,
     caller: Option<Caller>,
 }
 
-impl From<&Name> for Part {
+impl From<&Name> for BuiltPart {
     fn from(name: &Name) -> Self {
         Self { span: name.span, caller: name.caller }
     }
 }
 
 /// In the order of the text.
-fn parts(module: &syntax::Module) -> impl Iterator<Item = Part> {
+fn parts(module: &syntax::Module) -> impl Iterator<Item = BuiltPart> {
     let classes = module.classes.iter().flat_map(|class| {
         ([&class.name].into_iter().chain(&class.parent).chain(&class.interfaces))
             .chain(class.fields.iter().map(|field| &field.name))
@@ -51,20 +51,20 @@ fn parts(module: &syntax::Module) -> impl Iterator<Item = Part> {
     let statics = module.statics.iter().map(|it| &it.binding.name);
     let externs = module.externs.iter().map(|it| &it.prototype.name);
     let names = classes.chain(statics).chain(externs);
-    names.map(Part::from).chain(module.functions.iter().flat_map(parts_of_function))
+    names.map(BuiltPart::from).chain(module.functions.iter().flat_map(parts_of_function))
 }
 
-fn parts_of_function(function: &Function) -> Vec<Part> {
-    let mut parts = vec![Part::from(&function.name)];
-    parts.extend(function.params.iter().map(|param| Part::from(&param.name)));
+fn parts_of_function(function: &Function) -> Vec<BuiltPart> {
+    let mut parts = vec![BuiltPart::from(&function.name)];
+    parts.extend(function.params.iter().map(|param| BuiltPart::from(&param.name)));
     let caller = function.name.caller;
-    parts.extend(function.result.iter().map(|result| Part { span: result.span, caller }));
+    parts.extend(function.result.iter().map(|result| BuiltPart { span: result.span, caller }));
     for block in &function.blocks {
-        parts.extend(block.label.iter().map(Part::from));
-        parts.extend(block.params.iter().map(|param| Part::from(&param.name)));
+        parts.extend(block.label.iter().map(BuiltPart::from));
+        parts.extend(block.params.iter().map(|param| BuiltPart::from(&param.name)));
         for statement in &block.statements {
-            parts.extend(statement.target.iter().map(|target| Part::from(&target.name)));
-            parts.push(Part { span: statement.span, caller: statement.caller });
+            parts.extend(statement.target.iter().map(|target| BuiltPart::from(&target.name)));
+            parts.push(BuiltPart { span: statement.span, caller: statement.caller });
         }
     }
     parts

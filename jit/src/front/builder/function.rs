@@ -6,7 +6,7 @@ use smol_str::{SmolStr, ToSmolStr};
 
 use super::operands::{BuilderId, Local, OperandKind, PlaceKind};
 use super::{Callee, Edge, Label, Operand, Place, Type, Variable};
-use crate::front::syntax::{self, Action, Caller, Name, Statement, Target, Term, UniqueNames};
+use crate::front::syntax::{self, Action, Assignee, Caller, Name, Statement, Term, UniqueNames};
 use crate::ir::{Hint, SharedPosition};
 
 /// Most functions have fewer, so their tables never grow.
@@ -254,7 +254,7 @@ impl FunctionBuilder {
             if let Role::Declared { first, .. } = role {
                 *first = Some(first.map_or(here, |earlier| earlier.min(here)));
             }
-            Target { name: Name { caller: Some(caller), ..Name::new(name.clone()) }, ty: None }
+            Assignee { name: Name { caller: Some(caller), ..Name::new(name.clone()) }, ty: None }
         });
         let (position, caller) = (self.position.clone(), Some(self.caller));
         let statement = Statement { position, caller, ..Statement::new(target, action) };

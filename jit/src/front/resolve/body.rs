@@ -6,7 +6,7 @@ use super::inference::Variables;
 use super::scope::{Names, unknown};
 use super::{Pools, Resolved, Scope, literals};
 use crate::front::syntax::{
-    self, Action, Binding, Name, Operand, Problem, Problems, Span, Statement, Target, Term,
+    self, Action, Assignee, Binding, Name, Operand, Problem, Problems, Span, Statement, Term,
     TypeName,
 };
 use crate::ir::verify::assignment::unassigned_uses;
@@ -17,21 +17,21 @@ use crate::ir::{
     Value,
 };
 
-pub enum Failure {
+pub enum Unresolved {
     Problem(Problem),
     /// The statement involves a variable with no type, and the cause of that is reported elsewhere.
     Untyped,
 }
 
-impl From<Problem> for Failure {
+impl From<Problem> for Unresolved {
     fn from(problem: Problem) -> Self {
         Self::Problem(problem)
     }
 }
 
-pub type Step<T = ()> = Result<T, Failure>;
+pub type Attempt<T = ()> = Result<T, Unresolved>;
 
-pub struct Body<'a> {
+pub struct BodyResolver<'a> {
     pub scope: &'a Scope<'a>,
     rules: &'a Rules<'a>,
     pub pools: &'a mut Pools,
@@ -59,7 +59,7 @@ pub fn resolve(
     problems: &mut Problems,
 ) -> Option<ir::Function> {
     let function = scope.module.functions[id].clone();
-    let mut body = Body {
+    let mut body = BodyResolver {
         scope,
         rules,
         pools,
@@ -90,7 +90,7 @@ pub fn resolve(
     Some(body.function)
 }
 
-impl<'a> Body<'a> {
+impl<'a> BodyResolver<'a> {
     /// Makes the variables, and an empty block for each one in the text.
     fn declare(&mut self, tree: &'a syntax::Function) -> Resolved<Vec<Block>> {
         let statements: usize = tree.blocks.iter().map(|block| block.statements.len()).sum();
@@ -187,20 +187,20 @@ impl<'a> Body<'a> {
         self.function.blocks[block].insts.reserve_exact(insts.count());
         for statement in &tree.statements {
             problems.attempt(|| match self.statement(statement) {
-                Err(Failure::Problem(problem)) => Err(problem),
-                Ok(()) | Err(Failure::Untyped) => Ok(()),
+                Err(Unresolved::Problem(problem)) => Err(problem),
+                Ok(()) | Err(Unresolved::Untyped) => Ok(()),
             });
         }
         problems.attempt(|| ends_in_one_terminator(tree));
     }
 
-    fn statement(&mut self, statement: &Statement) -> Step {
+    fn statement(&mut self, statement: &Statement) -> Attempt {
         let Statement { target, action, span, position, .. } = statement;
         let site = SiteData { function: self.id, line: span.line, position: position.clone() };
         self.origin = self.pools.site(site).into();
         self.span = *span;
         let target = target.as_ref();
-        if let Some(Target { name, ty: Some(declared) }) = target {
+        if let Some(Assignee { name, ty: Some(declared) }) = target {
             self.check_declaration(name, declared)?;
         }
         match action {
@@ -219,7 +219,7 @@ impl<'a> Body<'a> {
         }
     }
 
-    fn instruction(&mut self, op: &syntax::Op, target: Option<&Target>) -> Step {
+    fn instruction(&mut self, op: &syntax::Op, target: Option<&Assignee>) -> Attempt {
         let wanted = target.and_then(|target| self.variables.all[target.name.text.as_str()].ty);
         let (op, named) = self.op(op, wanted)?;
         let gives = self.check(|typing| typing.op(&op, named))?;
@@ -239,8 +239,8 @@ impl<'a> Body<'a> {
         &mut self,
         call: &syntax::Call,
         (handler, catches_traps): (&syntax::Edge, bool),
-        target: Option<&Target>,
-    ) -> Step {
+        target: Option<&Assignee>,
+    ) -> Attempt {
         let call = self.call(call)?;
         let gives = self.check(|typing| typing.call(&call))?;
         let exception = self.function.add_variable("exception", Type::OBJECT);
@@ -273,15 +273,15 @@ impl<'a> Body<'a> {
 
     fn destination(
         &mut self,
-        target: Option<&Target>,
+        target: Option<&Assignee>,
         gives: Option<Type>,
-    ) -> Step<Option<Destination>> {
-        let Some(Target { name, .. }) = target else { return Ok(None) };
+    ) -> Attempt<Option<ResultVariable>> {
+        let Some(Assignee { name, .. }) = target else { return Ok(None) };
         let Some(gives) = gives else {
             let message = format!("this gives no value to assign to `%{}`", name.text);
             return Err(Problem::new(self.span, message).hint("remove the assignment").into());
         };
-        let variable = self.variable(&name.text, name.span)?.ok_or(Failure::Untyped)?;
+        let variable = self.variable(&name.text, name.span)?.ok_or(Unresolved::Untyped)?;
         let exact = match self.function.ty(variable) {
             ty if ty == gives => variable,
             ty if self.scope.module.is_subtype(gives, ty) => {
@@ -289,11 +289,11 @@ impl<'a> Body<'a> {
             }
             ty => return Err(self.retyped(name, ty, gives, self.span).into()),
         };
-        Ok(Some(Destination { variable, exact }))
+        Ok(Some(ResultVariable { variable, exact }))
     }
 
-    fn widen(&mut self, destination: Option<Destination>) {
-        if let Some(Destination { variable, exact }) =
+    fn widen(&mut self, destination: Option<ResultVariable>) {
+        if let Some(ResultVariable { variable, exact }) =
             destination.filter(|it| it.exact != it.variable)
         {
             self.push(Some(variable), Op::Copy(exact));
@@ -306,9 +306,11 @@ impl<'a> Body<'a> {
     }
 
     /// A literal takes the type `wanted` if it can.
-    pub fn value(&mut self, operand: &Operand, wanted: Option<Type>) -> Step<Value> {
+    pub fn value(&mut self, operand: &Operand, wanted: Option<Type>) -> Attempt<Value> {
         let value = match &operand.term {
-            Term::Variable(name) => self.variable(name, operand.span)?.ok_or(Failure::Untyped)?,
+            Term::Variable(name) => {
+                self.variable(name, operand.span)?.ok_or(Unresolved::Untyped)?
+            }
             _ => {
                 let (constant, ty) =
                     literals::constant(operand, wanted, &self.scope.module, self.pools)?;
@@ -345,7 +347,7 @@ impl<'a> Body<'a> {
 
 /// Where a result goes.
 #[derive(Clone, Copy)]
-struct Destination {
+struct ResultVariable {
     variable: Value,
     /// Has exactly the operation's type: the variable itself, unless that is wider.
     exact: Value,

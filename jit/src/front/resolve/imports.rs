@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Pools, Scope};
 use crate::front::syntax::{self, Mentioned, Mentions, Name, Problem, Problems};
-use crate::ir::library::{Named, Names};
+use crate::ir::library::{LibraryNames, Named};
 use crate::ir::words::Sigil;
 use crate::ir::{
     self, Access, Callee, ClassId, FieldId, FuncId, Library, LibraryIds, SelectorId, SiteData, Type,
@@ -28,13 +28,19 @@ pub fn declare<'t>(
     let own_statics = tree.statics.iter().map(|it| (&it.binding.name, it.exported));
     let own_functions = (tree.functions.iter().map(|it| (&it.name, it.exported)))
         .chain(tree.externs.iter().map(|it| (&it.prototype.name, false)));
-    let classes =
-        Kind { names: &library.class_names, sigil: Sigil::None, is_built_in: Scope::is_built_in };
+    let classes = Namespace {
+        names: &library.class_names,
+        sigil: Sigil::None,
+        is_built_in: Scope::is_built_in,
+    };
     let classes = classes.used(&mentions.types, own_classes, problems);
     let statics =
-        Kind::global(&library.static_names).used(&mentions.statics, own_statics, problems);
-    let functions =
-        Kind::global(&library.function_names).used(&mentions.functions, own_functions, problems);
+        Namespace::global(&library.static_names).used(&mentions.statics, own_statics, problems);
+    let functions = Namespace::global(&library.function_names).used(
+        &mentions.functions,
+        own_functions,
+        problems,
+    );
 
     let mut importer = Importer::new(scope, library, pools, &mentions.members);
     for (name, class) in classes {
@@ -56,15 +62,15 @@ pub fn declare<'t>(
 }
 
 /// The library's names of one kind.
-struct Kind<'a, T> {
-    names: &'a Names<T>,
+struct Namespace<'a, T> {
+    names: &'a LibraryNames<T>,
     sigil: Sigil,
     /// Such a name needs no export.
     is_built_in: fn(&str) -> bool,
 }
 
-impl<'a, T: Copy> Kind<'a, T> {
-    fn global(names: &'a Names<T>) -> Self {
+impl<'a, T: Copy> Namespace<'a, T> {
+    fn global(names: &'a LibraryNames<T>) -> Self {
         Self { names, sigil: Sigil::Global, is_built_in: |_| false }
     }
 

@@ -11,13 +11,13 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Scope, literals};
 use crate::front::syntax::{
-    self, Action, Call, Function, Name, Op, Operand, Place, Statement, Target, Term, TypeName,
+    self, Action, Assignee, Call, Function, Name, Op, Operand, Place, Statement, Term, TypeName,
 };
 use crate::ir::verify::typing::{Kind, is_shift};
 use crate::ir::{self, Base, Callee, Module, Type};
 
 #[derive(Clone, Copy)]
-pub struct Variable<'t> {
+pub struct InferredVariable<'t> {
     /// Where it is first assigned.
     pub name: &'t Name,
     pub ty: Option<Type>,
@@ -26,18 +26,18 @@ pub struct Variable<'t> {
 pub struct Variables<'t> {
     scope: &'t Scope<'t>,
     /// In the order of the text.
-    pub all: IndexMap<&'t str, Variable<'t>, FxBuildHasher>,
+    pub all: IndexMap<&'t str, InferredVariable<'t>, FxBuildHasher>,
 }
 
 #[derive(Clone, Copy)]
 struct Assignment<'t> {
     /// Its index in `all`.
     variable: usize,
-    source: Source<'t>,
+    source: TypeSource<'t>,
 }
 
 #[derive(Clone, Copy)]
-enum Source<'t> {
+enum TypeSource<'t> {
     Declared(&'t TypeName),
     Action(&'t Action),
 }
@@ -74,15 +74,15 @@ impl<'t> Variables<'t> {
             Entry::Occupied(known) => later.push(Assignment { variable: known.index(), source }),
             Entry::Vacant(new) => {
                 first.push(Assignment { variable: new.index(), source });
-                new.insert(Variable { name, ty: None });
+                new.insert(InferredVariable { name, ty: None });
             }
         };
-        function.params.iter().for_each(|it| add(&it.name, Source::Declared(&it.ty)));
+        function.params.iter().for_each(|it| add(&it.name, TypeSource::Declared(&it.ty)));
         for block in &function.blocks {
-            block.params.iter().for_each(|it| add(&it.name, Source::Declared(&it.ty)));
+            block.params.iter().for_each(|it| add(&it.name, TypeSource::Declared(&it.ty)));
             for Statement { target, action, .. } in &block.statements {
-                if let Some(Target { name, ty }) = target {
-                    add(name, ty.as_ref().map_or(Source::Action(action), Source::Declared));
+                if let Some(Assignee { name, ty }) = target {
+                    add(name, ty.as_ref().map_or(TypeSource::Action(action), TypeSource::Declared));
                 }
             }
         }
@@ -93,10 +93,10 @@ impl<'t> Variables<'t> {
     /// Whether the assigned variable has a type now.
     fn settle(&mut self, Assignment { variable, source }: Assignment) -> bool {
         let ty = self.all[variable].ty.or_else(|| match source {
-            Source::Declared(ty) => self.scope.get_type(ty, 0),
-            Source::Action(Action::Op(op)) => self.result(op, None),
-            Source::Action(Action::TryCall { call, .. }) => self.call_result(call),
-            Source::Action(Action::Exit(_)) => None,
+            TypeSource::Declared(ty) => self.scope.get_type(ty, 0),
+            TypeSource::Action(Action::Op(op)) => self.result(op, None),
+            TypeSource::Action(Action::TryCall { call, .. }) => self.call_result(call),
+            TypeSource::Action(Action::Exit(_)) => None,
         });
         self.all[variable].ty = ty;
         ty.is_some()
@@ -193,20 +193,20 @@ fn variable_name(operand: &Operand) -> Option<&str> {
 }
 
 /// The variables whose types the type of `source` can depend on.
-fn deciding_variables(source: Source<'_>) -> impl Iterator<Item = &str> {
+fn deciding_variables(source: TypeSource<'_>) -> impl Iterator<Item = &str> {
     let operands = match source {
-        Source::Action(Action::Op(Op::Fma(operands))) => operands.each_ref().map(Some),
-        Source::Action(Action::TryCall { call, .. } | Action::Op(Op::Call(call))) => {
+        TypeSource::Action(Action::Op(Op::Fma(operands))) => operands.each_ref().map(Some),
+        TypeSource::Action(Action::TryCall { call, .. } | Action::Op(Op::Call(call))) => {
             [call.callee.receiver(), None, None]
         }
-        Source::Action(Action::Op(
+        TypeSource::Action(Action::Op(
             Op::Copy(value)
             | Op::Unary(_, value)
             | Op::Load {
                 place: Place::Field(value, _) | Place::Element { array: value, .. }, ..
             },
         )) => [Some(value), None, None],
-        Source::Action(Action::Op(Op::Binary(_, a, b) | Op::Select { yes: a, no: b, .. })) => {
+        TypeSource::Action(Action::Op(Op::Binary(_, a, b) | Op::Select { yes: a, no: b, .. })) => {
             [Some(a), Some(b), None]
         }
         _ => [None; 3],

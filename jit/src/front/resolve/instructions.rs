@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::body::{Body, Step};
+use super::body::{Attempt, BodyResolver};
 use super::literals;
 use crate::front::syntax::{self, Case, Operand, Problem, Term, TypeName};
 use crate::ir::verify::typing::{Kind, is_shift};
@@ -11,10 +11,10 @@ use crate::ir::{
     Value,
 };
 
-impl Body<'_> {
+impl BodyResolver<'_> {
     /// `wanted` is the type of the variable that receives the result. Also returns the result's type
     /// where the operation does not imply it.
-    pub fn op(&mut self, op: &syntax::Op, wanted: Option<Type>) -> Step<(Op, Option<Type>)> {
+    pub fn op(&mut self, op: &syntax::Op, wanted: Option<Type>) -> Attempt<(Op, Option<Type>)> {
         use syntax::Op as Written;
         let mut gives = self.variables.result(op, wanted);
         let op = match op {
@@ -125,7 +125,7 @@ impl Body<'_> {
     }
 
     /// The operand and the type of an `is` or a `cast`, and whether it looks for a number in an `any`.
-    fn tested(&mut self, value: &Operand, ty: &TypeName) -> Step<(Value, Type, bool)> {
+    fn tested(&mut self, value: &Operand, ty: &TypeName) -> Attempt<(Value, Type, bool)> {
         let (value, ty) = (self.typed(value, Type::OBJECT)?, self.scope.ty(ty)?);
         Ok((value, ty, self.function.ty(value) == Type::ANY && !ty.is_reference()))
     }
@@ -139,7 +139,7 @@ impl Body<'_> {
     }
 
     /// With the type of what it holds.
-    fn place(&mut self, place: &syntax::Place) -> Step<(Place, Type)> {
+    fn place(&mut self, place: &syntax::Place) -> Attempt<(Place, Type)> {
         let module = &self.scope.module;
         Ok(match place {
             syntax::Place::Field(object, name) => {
@@ -158,7 +158,7 @@ impl Body<'_> {
         })
     }
 
-    pub fn call(&mut self, syntax::Call { callee, args }: &syntax::Call) -> Step<Call> {
+    pub fn call(&mut self, syntax::Call { callee, args }: &syntax::Call) -> Attempt<Call> {
         let scope = self.scope;
         let (receiver, callee) = match callee {
             syntax::Callee::Function(name) => (None, scope.functions.find(&name.text, name.span)?),
@@ -173,7 +173,7 @@ impl Body<'_> {
         Ok(Call { callee, args: receiver.into_iter().chain(args).collect() })
     }
 
-    fn spawn(&mut self, runner: Runner, call: &syntax::Call) -> Step<Op> {
+    fn spawn(&mut self, runner: Runner, call: &syntax::Call) -> Attempt<Op> {
         let (role, hint) = match runner {
             Runner::Thread => ("what a thread runs", "spawn a function that calls the method"),
             Runner::Fiber => ("what a fiber runs", "give it a function that calls the method"),
@@ -187,7 +187,7 @@ impl Body<'_> {
         Ok(Op::Spawn { runner, function, args: self.call(call)?.args })
     }
 
-    pub fn exit(&mut self, exit: &syntax::Exit) -> Step<Exit> {
+    pub fn exit(&mut self, exit: &syntax::Exit) -> Attempt<Exit> {
         use syntax::Exit as Written;
         Ok(match exit {
             Written::Jump(edge) => Exit::Jump(self.edge(edge, None)?),
@@ -212,7 +212,7 @@ impl Body<'_> {
         })
     }
 
-    fn cases(&mut self, cases: &[Case], ty: Type) -> Step<Vec<(i64, Edge)>> {
+    fn cases(&mut self, cases: &[Case], ty: Type) -> Attempt<Vec<(i64, Edge)>> {
         let mut seen = FxHashSet::default();
         let resolve = |Case { value, span, edge }: &Case| {
             let value = literals::integer(*value, ty, *span)?;
@@ -225,7 +225,7 @@ impl Body<'_> {
         cases.iter().map(resolve).collect()
     }
 
-    pub fn handler_edge(&mut self, handler: &syntax::Edge, exception: Value) -> Step<Edge> {
+    pub fn handler_edge(&mut self, handler: &syntax::Edge, exception: Value) -> Attempt<Edge> {
         let edge = self.edge(handler, Some(exception))?;
         let first = self.function.blocks[edge.block].params.first();
         if first.is_some_and(|&param| self.function.ty(param) == Type::OBJECT) {
@@ -238,7 +238,7 @@ impl Body<'_> {
     }
 
     /// `first` is an argument that comes before those in the text.
-    fn edge(&mut self, edge: &syntax::Edge, first: Option<Value>) -> Step<Edge> {
+    fn edge(&mut self, edge: &syntax::Edge, first: Option<Value>) -> Attempt<Edge> {
         let block = self.labels.find(&edge.label.text, edge.label.span)?;
         let params = self.function.blocks[block].params.iter().skip(first.iter().len());
         let types: Vec<_> = params.map(|&param| self.function.ty(param)).collect();
@@ -247,13 +247,18 @@ impl Body<'_> {
     }
 
     /// A wrong number of them is left to the typing rules.
-    fn arguments(&mut self, args: &[Operand], types: &[Type]) -> Step<Vec<Value>> {
+    fn arguments(&mut self, args: &[Operand], types: &[Type]) -> Attempt<Vec<Value>> {
         let types = types.iter().copied().map(Some).chain(std::iter::repeat(None));
         args.iter().zip(types).map(|(arg, ty)| self.value(arg, ty)).collect()
     }
 
     /// A variable comes first, so that a `null` is not blamed for a fault in the other operand.
-    fn pair(&mut self, left: &Operand, right: &Operand, wanted: Option<Type>) -> Step<[Value; 2]> {
+    fn pair(
+        &mut self,
+        left: &Operand,
+        right: &Operand,
+        wanted: Option<Type>,
+    ) -> Attempt<[Value; 2]> {
         if matches!((&left.term, &right.term), (Term::Null, Term::Variable(_))) {
             let right = self.value(right, wanted)?;
             return Ok([self.value(left, wanted)?, right]);
@@ -261,12 +266,12 @@ impl Body<'_> {
         Ok([self.value(left, wanted)?, self.value(right, wanted)?])
     }
 
-    fn typed(&mut self, operand: &Operand, wanted: Type) -> Step<Value> {
+    fn typed(&mut self, operand: &Operand, wanted: Type) -> Attempt<Value> {
         self.value(operand, Some(wanted))
     }
 
     /// For a place that takes any integer type.
-    fn integer(&mut self, operand: &Operand) -> Step<Value> {
+    fn integer(&mut self, operand: &Operand) -> Attempt<Value> {
         self.typed(operand, Type::I64)
     }
 }

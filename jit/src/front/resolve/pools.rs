@@ -15,8 +15,8 @@ pub struct Pools {
 }
 
 impl Pools {
-    /// For a part of the module that has so many sites, and is resolved by itself.
-    pub fn for_part(earlier_sites: usize, sites: usize) -> Self {
+    /// For a chunk of the module that has so many sites, and is resolved by itself.
+    pub fn for_chunk(earlier_sites: usize, sites: usize) -> Self {
         Self { strings: IndexSet::default(), earlier_sites, sites: Vec::with_capacity(sites) }
     }
 
@@ -34,11 +34,11 @@ impl Pools {
         self.earlier_sites + self.sites.len()
     }
 
-    /// Takes in those of the next part, and renumbers the strings in that part's functions.
-    pub fn append(&mut self, part: Self, functions: &mut [Function]) {
-        assert_eq!(part.earlier_sites, self.site_count(), "each statement is one site");
-        self.sites.extend(part.sites);
-        let numbers = part.strings.into_iter().map(|string| self.strings.insert_full(string).0);
+    /// Takes in those of the next chunk, and renumbers the strings in that chunk's functions.
+    pub fn append(&mut self, chunk: Self, functions: &mut [Function]) {
+        assert_eq!(chunk.earlier_sites, self.site_count(), "each statement is one site");
+        self.sites.extend(chunk.sites);
+        let numbers = chunk.strings.into_iter().map(|string| self.strings.insert_full(string).0);
         let renumbered: PrimaryMap<StringId, StringId> = numbers.map(StringId::new).collect();
         for Function { values, blocks, .. } in functions {
             for value in values.values_mut() {

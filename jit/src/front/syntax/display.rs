@@ -3,8 +3,8 @@
 use std::fmt::{self, Display, Formatter, Write, from_fn};
 
 use super::{
-    Action, Binding, Block, Call, Callee, Class, Edge, Exit, Function, Method, Module, Name, Op,
-    Operand, Place, Prototype, Statement, Target, Term, TypeName,
+    Action, Assignee, Binding, Block, Call, Callee, Class, Edge, Exit, Function, Method, Module,
+    Name, Op, Operand, Place, Prototype, Statement, Term, TypeName,
 };
 use crate::ir::words::{Sigil, Word};
 use crate::ir::{ClassKind, Hint, SharedPosition};
@@ -179,7 +179,7 @@ impl Display for Statement {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let code = from_fn(|f| {
             f.write_str("  ")?;
-            if let Some(Target { name: variable, ty }) = &self.target {
+            if let Some(Assignee { name: variable, ty }) = &self.target {
                 name(Sigil::Variable, &variable.text).fmt(f)?;
                 optional(": ", ty.as_ref()).fmt(f)?;
                 f.write_str(" = ")?;

@@ -168,7 +168,7 @@ pub struct Block {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Statement {
-    pub target: Option<Target>,
+    pub target: Option<Assignee>,
     pub action: Action,
     /// Of the action.
     #[serde(skip)]
@@ -182,7 +182,7 @@ pub struct Statement {
 }
 
 impl Statement {
-    pub fn new(target: Option<Target>, action: Action) -> Self {
+    pub fn new(target: Option<Assignee>, action: Action) -> Self {
         Self { target, action, span: Span::default(), position: None, comments: None, caller: None }
     }
 }
@@ -196,7 +196,7 @@ pub struct Comments {
 
 /// The variable before an `=`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Target {
+pub struct Assignee {
     pub name: Name,
     pub ty: Option<TypeName>,
 }

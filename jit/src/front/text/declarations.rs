@@ -37,12 +37,12 @@ pub fn parse(source: &str) -> Result<Module, Problems> {
 #[derive(Default)]
 struct Parser {
     module: Module,
-    open: Option<Body>,
+    open: Option<OpenDeclaration>,
     problems: Problems,
 }
 
 /// A declaration whose `}` is still to come.
-enum Body {
+enum OpenDeclaration {
     Class(Class),
     Function(Function),
     /// Its first line had an error, so what its lines should be is unknown.
@@ -73,9 +73,9 @@ impl Parser {
             match &mut self.open {
                 None => self.declaration(cursor)?,
                 Some(_) if cursor.eat('}') => self.close_body(),
-                Some(Body::Class(class)) => member(cursor, class)?,
-                Some(Body::Function(function)) => body_line(cursor, function)?,
-                Some(Body::Skipped) => _ = cursor.advance(),
+                Some(OpenDeclaration::Class(class)) => member(cursor, class)?,
+                Some(OpenDeclaration::Function(function)) => body_line(cursor, function)?,
+                Some(OpenDeclaration::Skipped) => _ = cursor.advance(),
             }
             cursor.allow_position()?;
         }
@@ -88,23 +88,23 @@ impl Parser {
         if ends_in_brace {
             self.open = None;
         } else if self.open.is_none() {
-            self.open = Some(Body::Skipped);
+            self.open = Some(OpenDeclaration::Skipped);
         }
     }
 
     fn close_body(&mut self) {
         match self.open.take() {
-            Some(Body::Class(class)) => self.module.classes.push(class),
-            Some(Body::Function(function)) => self.module.functions.push(function),
-            Some(Body::Skipped) | None => {}
+            Some(OpenDeclaration::Class(class)) => self.module.classes.push(class),
+            Some(OpenDeclaration::Function(function)) => self.module.functions.push(function),
+            Some(OpenDeclaration::Skipped) | None => {}
         }
     }
 
     fn abandon_body(&mut self) {
         let (sigil, name) = match self.open.take() {
-            Some(Body::Class(class)) => ("", class.name),
-            Some(Body::Function(function)) => ("@", function.name),
-            Some(Body::Skipped) | None => return,
+            Some(OpenDeclaration::Class(class)) => ("", class.name),
+            Some(OpenDeclaration::Function(function)) => ("@", function.name),
+            Some(OpenDeclaration::Skipped) | None => return,
         };
         let message = format!("expected a `}}` to close `{sigil}{}`", name.text);
         let hint = "add it before the next declaration or the end of the file";
@@ -151,12 +151,12 @@ fn starts_label(cursor: &Cursor) -> bool {
         && (cursor.second_is(':') || cursor.second_is('('))
 }
 
-fn marked_class(cursor: &mut Cursor, access: Access) -> Parsed<Body> {
+fn marked_class(cursor: &mut Cursor, access: Access) -> Parsed<OpenDeclaration> {
     let word = cursor.keyword(&["class", "interface"])?;
     class(cursor, word, access)
 }
 
-fn class(cursor: &mut Cursor, word: &str, access: Access) -> Parsed<Body> {
+fn class(cursor: &mut Cursor, word: &str, access: Access) -> Parsed<OpenDeclaration> {
     let kind = if word == "class" { ClassKind::Class } else { ClassKind::Interface };
     let name = cursor.name(Sigil::None, "a name")?;
     let (parent, before_interfaces) = match kind {
@@ -177,7 +177,13 @@ fn class(cursor: &mut Cursor, word: &str, access: Access) -> Parsed<Body> {
     let hint =
         "the forms are `class C extends B implements I, J {` and `interface I extends J, K {`";
     open_brace(cursor, hint)?;
-    Ok(Body::Class(Class { access, admits_arrays, parent, interfaces, ..Class::new(name, kind) }))
+    Ok(OpenDeclaration::Class(Class {
+        access,
+        admits_arrays,
+        parent,
+        interfaces,
+        ..Class::new(name, kind)
+    }))
 }
 
 fn static_field(cursor: &mut Cursor, exported: bool) -> Parsed<Static> {
@@ -238,7 +244,7 @@ fn marks<'s>(cursor: &mut Cursor<'s>, mut word: &'s str) -> Parsed<(bool, Option
     Ok((exported, hint))
 }
 
-fn function<'s>(cursor: &mut Cursor<'s>, first_word: &'s str) -> Parsed<Body> {
+fn function<'s>(cursor: &mut Cursor<'s>, first_word: &'s str) -> Parsed<OpenDeclaration> {
     let (exported, hint) = marks(cursor, first_word)?;
     let name = cursor.name(Sigil::Global, "the function's name")?;
     let params = cursor.parameters()?;
@@ -247,7 +253,16 @@ fn function<'s>(cursor: &mut Cursor<'s>, first_word: &'s str) -> Parsed<Body> {
     let position = cursor.position();
     open_brace(cursor, form)?;
     let (blocks, packed) = Default::default();
-    Ok(Body::Function(Function { name, exported, hint, params, result, position, blocks, packed }))
+    Ok(OpenDeclaration::Function(Function {
+        name,
+        exported,
+        hint,
+        params,
+        result,
+        position,
+        blocks,
+        packed,
+    }))
 }
 
 fn body_line(cursor: &mut Cursor, function: &mut Function) -> Parsed<()> {

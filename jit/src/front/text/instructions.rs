@@ -3,7 +3,7 @@
 use super::cursor::{Cursor, Parsed, literal_word};
 use super::lexer::Token;
 use crate::front::syntax::{
-    Action, Call, Callee, Case, Edge, Exit, Op, Operand, Place, Problem, Span, Statement, Target,
+    Action, Assignee, Call, Callee, Case, Edge, Exit, Op, Operand, Place, Problem, Span, Statement,
     Term, TypeName,
 };
 use crate::ir::words::{Sigil, Word};
@@ -74,14 +74,14 @@ pub fn statement(cursor: &mut Cursor) -> Parsed<Statement> {
     Ok(Statement { span, position: cursor.position(), ..Statement::new(target, action) })
 }
 
-fn target(cursor: &mut Cursor) -> Parsed<Target> {
+fn target(cursor: &mut Cursor) -> Parsed<Assignee> {
     let name = cursor.name(Sigil::Variable, "a variable")?;
     let ty = cursor.annotation()?;
     if cursor.is('.') || cursor.is('[') {
         return Err(cursor.expected("`=`").hint("`store` writes to a field or an element"));
     }
     cursor.expect('=')?;
-    Ok(Target { name, ty })
+    Ok(Assignee { name, ty })
 }
 
 fn action(cursor: &mut Cursor, word: &str) -> Parsed<Action> {

@@ -10,12 +10,12 @@ pub const FORM: &str = "a position looks like `at \"list.ml\":12`";
 #[derive(Default)]
 pub struct Positions {
     /// Those of this line that the parser has not passed yet, last first.
-    ahead: Vec<Written>,
+    ahead: Vec<PendingPosition>,
     /// The next one most likely has the same file.
     passed: Option<SharedPosition>,
 }
 
-struct Written {
+struct PendingPosition {
     position: SharedPosition,
     span: Span,
     /// How many of the line's other tokens come before it.
@@ -28,7 +28,7 @@ impl Positions {
         let (mut kept, mut next) = (0, 0);
         while next < tokens.len() {
             if let Some((position, span)) = self.leading(&tokens[next..])? {
-                self.ahead.push(Written { position, span, after: kept });
+                self.ahead.push(PendingPosition { position, span, after: kept });
                 next += 4;
                 continue;
             } else if kept < next {
@@ -86,7 +86,7 @@ impl Positions {
     }
 }
 
-impl Written {
+impl PendingPosition {
     fn misplaced(&self) -> Problem {
         Problem::new(self.span, "this position comes too early")
             .hint("put it after the whole instruction or declaration")

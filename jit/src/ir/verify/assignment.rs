@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 use super::typing::Violation;
 use crate::ir::{Block, Function, Site, Value};
 
-type Batch = u128;
+type VariableBits = u128;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Use {
@@ -57,7 +57,7 @@ pub fn unassigned_uses(function: &Function) -> Vec<Use> {
     let occurrences = occurrences(function, &order);
     let variables: Vec<_> = occurrences.values().filter(|it| !it.exposed.is_empty()).collect();
     let mut found = Vec::new();
-    for batch in variables.chunks(Batch::BITS as usize) {
+    for batch in variables.chunks(VariableBits::BITS as usize) {
         let stretch = stretch(batch, &nodes);
         let unassigned = unassigned_on_entry(batch, &nodes, &stretch);
         for (bit, variable) in batch.iter().enumerate() {
@@ -136,17 +136,17 @@ fn unassigned_on_entry(
     batch: &[&Occurrences],
     nodes: &[Node],
     stretch: &Range<usize>,
-) -> Vec<Batch> {
+) -> Vec<VariableBits> {
     let (start, nodes) = (stretch.start, &nodes[stretch.clone()]);
-    let mut assigned: Vec<Batch> = vec![0; nodes.len()];
+    let mut assigned: Vec<VariableBits> = vec![0; nodes.len()];
     for (bit, variable) in batch.iter().enumerate() {
         variable.assigned_in.iter().for_each(|&block| assigned[block - start] |= 1 << bit);
     }
     let from_outside = |node: &Node| match node.first_predecessor {
         Some(first) if first >= start => 0,
-        _ => Batch::MAX,
+        _ => VariableBits::MAX,
     };
-    let mut unassigned: Vec<Batch> = nodes.iter().map(from_outside).collect();
+    let mut unassigned: Vec<VariableBits> = nodes.iter().map(from_outside).collect();
     let mut block = 0;
     while block < nodes.len() {
         let leaving = unassigned[block] & !assigned[block];

@@ -10,7 +10,7 @@ use smol_str::SmolStr;
 
 use super::{binding, remarks, type_name};
 use crate::front::syntax::{
-    self, Action, Binding, Case, Comments, Name, Operand, Span, Statement, Target, Term,
+    self, Action, Assignee, Binding, Case, Comments, Name, Operand, Span, Statement, Term,
     UniqueNames,
 };
 use crate::ir::verify::typing::is_shift;
@@ -92,7 +92,7 @@ impl<'a> Printer<'a> {
             let terminator = &block.terminator;
             let (action, returned) = self.exit(&terminator.exit);
             let result = returned.and_then(|block| self.function.blocks[block].params.first());
-            let target = result.map(|&result| Target { name: self.variable(result), ty: None });
+            let target = result.map(|&result| Assignee { name: self.variable(result), ty: None });
             self.emit(target, action, terminator.origin, terminator.checks);
             next = returned.inspect(|&block| _ = self.absorbed.insert(block));
         }
@@ -112,7 +112,10 @@ impl<'a> Printer<'a> {
         let target = inst.result.map(|result| {
             let ty = self.function.ty(result);
             let declare = self.variables[result].is_none() && !self.implies(&inst.op, ty);
-            Target { name: self.variable(result), ty: declare.then(|| type_name(self.module, ty)) }
+            Assignee {
+                name: self.variable(result),
+                ty: declare.then(|| type_name(self.module, ty)),
+            }
         });
         if self.annotated {
             self.comments.beside.extend(remarks::on_inst(inst, self.function).map(String::from));
@@ -133,7 +136,7 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn emit(&mut self, target: Option<Target>, action: Action, origin: Origin, checks: Checks) {
+    fn emit(&mut self, target: Option<Assignee>, action: Action, origin: Origin, checks: Checks) {
         if self.annotated {
             self.comments.beside.extend(remarks::on_checks(checks));
             self.comments.beside.extend(remarks::on_origin(origin, self.module));
@@ -395,7 +398,8 @@ impl<'a> Printer<'a> {
 
     fn temporary(&mut self, op: syntax::Op, ty: Type) -> Operand {
         let name = self.variable_names.fresh("constant");
-        let target = Target { name: Name::new(name.clone()), ty: Some(type_name(self.module, ty)) };
+        let target =
+            Assignee { name: Name::new(name.clone()), ty: Some(type_name(self.module, ty)) };
         self.statements.push(Statement::new(Some(target), Action::Op(op)));
         Operand::new(Term::Variable(name))
     }

@@ -1,4 +1,4 @@
-//! Gives each value one place for its whole life, by a linear scan.
+//! Gives each value one home for its whole life, by a linear scan.
 //!
 //! Blocks and instructions are numbered in the order of the layout, where each block comes after one
 //! that leads to it, and so after all that dominate it. A value lives from its definition to its last use,
@@ -23,7 +23,7 @@ const MOST_SLOTS: usize = 512;
 const MOST_BLOCK_PARAMETERS: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum Home {
     Register(Register),
     /// At this offset from the frame pointer.
     Slot(i32),
@@ -32,7 +32,7 @@ pub enum Place {
     Address(i32),
 }
 
-pub struct Places {
+pub struct Homes {
     /// Those that can be reached, in the order of the layout.
     pub blocks: Vec<Block>,
     values: SecondaryMap<Value, Life>,
@@ -44,23 +44,23 @@ pub struct Places {
     pub frame_size: u32,
 }
 
-type Position = u32;
+type InstNumber = u32;
 
 #[derive(Clone, Copy, Default)]
 struct Life {
-    end: Position,
+    end: InstNumber,
     uses: u32,
-    place: Option<Place>,
+    home: Option<Home>,
 }
 
 /// What the walk over the layout finds.
 #[derive(Default)]
 struct Survey {
-    /// The values that need a place, in rising order of where they are first written.
-    definitions: Vec<(Position, Value)>,
-    calls: Vec<Position>,
+    /// The values that need a home, in rising order of where they are first written.
+    definitions: Vec<(InstNumber, Value)>,
+    calls: Vec<InstNumber>,
     /// Where each loop starts, and where an edge goes back there.
-    back_edges: Vec<(Position, Position)>,
+    back_edges: Vec<(InstNumber, InstNumber)>,
     outgoing_bytes: u32,
 }
 
@@ -69,7 +69,7 @@ enum Reached {
     #[default]
     No,
     Targeted,
-    At(Position),
+    At(InstNumber),
     PassedOver,
 }
 
@@ -80,31 +80,31 @@ pub fn is_free(opcode: Opcode) -> bool {
         || matches!(opcode, GetStackPointer | GetFramePointer)
 }
 
-impl Places {
+impl Homes {
     pub fn of(function: &Function) -> Emitted<Self> {
-        let mut places = Self {
+        let mut homes = Self {
             blocks: Vec::new(),
             values: SecondaryMap::with_capacity(function.dfg.num_values()),
             stack_slots: SecondaryMap::new(),
             catches: !function.dfg.exception_tables.is_empty(),
             frame_size: 0,
         };
-        places.values.resize(function.dfg.num_values());
-        if places.catches {
-            places.reserve(CALLEE_SAVED.len() as u32 * WORD);
+        homes.values.resize(function.dfg.num_values());
+        if homes.catches {
+            homes.reserve(CALLEE_SAVED.len() as u32 * WORD);
         }
         for (slot, data) in &function.sized_stack_slots {
-            places.stack_slots[slot] = places.reserve(data.size);
+            homes.stack_slots[slot] = homes.reserve(data.size);
         }
-        let survey = places.survey(function)?;
+        let survey = homes.survey(function)?;
         let outgoing_bytes = survey.outgoing_bytes;
-        places.allocate(survey)?;
-        places.frame_size = (places.frame_size + outgoing_bytes).next_multiple_of(STACK_ALIGNMENT);
-        Ok(places)
+        homes.allocate(survey)?;
+        homes.frame_size = (homes.frame_size + outgoing_bytes).next_multiple_of(STACK_ALIGNMENT);
+        Ok(homes)
     }
 
-    pub fn of_value(&self, value: Value) -> Place {
-        self.values[value].place.expect("a definition dominates its uses")
+    pub fn of_value(&self, value: Value) -> Home {
+        self.values[value].home.expect("a definition dominates its uses")
     }
 
     pub fn is_used_once(&self, value: Value) -> bool {
@@ -160,12 +160,12 @@ impl Places {
         &mut self,
         function: &Function,
         inst: Inst,
-        here: Position,
+        here: InstNumber,
         survey: &mut Survey,
     ) -> Emitted {
         let (dfg, opcode) = (&function.dfg, function.dfg.insts[inst].opcode());
         if is_free(opcode) {
-            self.values[dfg.first_result(inst)].place = Some(self.known_place(function, inst));
+            self.values[dfg.first_result(inst)].home = Some(self.known_home(function, inst));
             return Ok(());
         }
         for value in dfg.inst_values(inst) {
@@ -188,20 +188,20 @@ impl Places {
         Ok(())
     }
 
-    fn known_place(&self, function: &Function, inst: Inst) -> Place {
+    fn known_home(&self, function: &Function, inst: Inst) -> Home {
         match function.dfg.insts[inst] {
             InstructionData::UnaryImm { imm, .. } => {
                 let unused = i64::BITS - function.dfg.ctrl_typevar(inst).bits();
-                Place::Constant(imm.bits() << unused >> unused)
+                Home::Constant(imm.bits() << unused >> unused)
             }
             InstructionData::UnaryIeee32 { imm, .. } => {
-                Place::Constant(imm.bits().cast_signed().into())
+                Home::Constant(imm.bits().cast_signed().into())
             }
-            InstructionData::UnaryIeee64 { imm, .. } => Place::Constant(imm.bits().cast_signed()),
+            InstructionData::UnaryIeee64 { imm, .. } => Home::Constant(imm.bits().cast_signed()),
             InstructionData::StackAddr { stack_slot, offset, .. } => {
-                Place::Address(self.stack_slots[stack_slot] + i32::from(offset))
+                Home::Address(self.stack_slots[stack_slot] + i32::from(offset))
             }
-            other => Place::Register(match other.opcode() {
+            other => Home::Register(match other.opcode() {
                 Opcode::GetPinnedReg => PINNED,
                 Opcode::GetStackPointer => RSP,
                 Opcode::GetFramePointer => RBP,
@@ -210,7 +210,7 @@ impl Places {
         }
     }
 
-    /// An instruction reads its operands before it writes, so a place can be taken again where a life ends.
+    /// An instruction reads its operands before it writes, so a home can be taken again where a life ends.
     fn allocate(&mut self, Survey { definitions, calls, back_edges, .. }: Survey) -> Emitted {
         let mut free_from = [0; FOR_VALUES.len()];
         let mut slots = BinaryHeap::new();
@@ -225,18 +225,17 @@ impl Places {
             }
             let next_call = calls.get(calls.partition_point(|&call| call <= start));
             let free = free_from.iter().position(|&from| from <= start);
-            let place = if let Some(index) = free.filter(|_| next_call.is_none_or(|&it| it >= end))
-            {
+            let home = if let Some(index) = free.filter(|_| next_call.is_none_or(|&it| it >= end)) {
                 free_from[index] = end;
-                Place::Register(FOR_VALUES[index])
+                Home::Register(FOR_VALUES[index])
             } else {
                 let is_free = slots.peek().is_some_and(|&(Reverse(from), _)| from <= start);
                 let reused = is_free.then(|| slots.pop()).flatten();
                 let offset = reused.map_or_else(|| self.reserve(WORD), |(_, offset)| offset);
                 slots.push((Reverse(end), offset));
-                Place::Slot(offset)
+                Home::Slot(offset)
             };
-            self.values[value].place = Some(place);
+            self.values[value].home = Some(home);
             if slots.len() > MOST_SLOTS {
                 return Err(Declined);
             }
