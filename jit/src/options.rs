@@ -29,14 +29,14 @@ pub enum CompileMode {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct CompileOptions {
-    /// Any subset is correct.
+    /// The passes to run. Any subset is correct.
     pub passes: PassSet,
-    /// For the barriers of stores.
+    /// Where the common case of a store's barrier runs.
     pub barriers: FastPath,
     /// Leaves all barriers out, to measure what they cost. Its VMs then
     /// [trace everything](crate::VmBuilder::trace_all) at each pause.
     pub without_barriers: bool,
-    /// For allocation in the heap.
+    /// Where the common case of an allocation in the heap runs.
     pub allocation: FastPath,
     /// Tests at run time the claim behind every removed check and stack allocation.
     pub check_claims: bool,

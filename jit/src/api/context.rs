@@ -16,7 +16,7 @@ use crate::{Error, Handle};
 pub struct Context<'vm> {
     pub(super) modules: &'vm Modules,
     pub(super) mutator: &'vm mut Mutator,
-    /// Of the last call that failed. It is borrowed, since a VM's outlasts each of its contexts.
+    /// Where the last call failed. It is borrowed, since a VM's record outlasts each of its contexts.
     pub(super) failure: &'vm mut Option<HostFailure>,
 }
 
@@ -62,14 +62,14 @@ impl Context<'_> {
         }
     }
 
-    /// For a call that fails outside the program.
+    /// Notes that a call failed outside the program, and so has no backtrace.
     #[cold]
     pub(super) fn refuse(&mut self, error: Error) -> Error {
         *self.failure = None;
         error
     }
 
-    /// For a call that fails inside it.
+    /// Notes where a call failed inside the program, and gives its error.
     #[cold]
     pub(super) fn fail(&mut self, exit: Exit) -> Error {
         *self.failure = HostFailure::of(&exit);

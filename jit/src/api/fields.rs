@@ -196,19 +196,19 @@ pub struct TypedField<T> {
     /// The numbers of that class and of the program's own subclasses.
     classes: Range<u32>,
     field: Field,
-    /// For messages.
+    /// Messages call the field by this.
     title: String,
     ty: PhantomData<fn(T) -> T>,
 }
 
 impl<T: Typed> TypedField<T> {
-    /// Reads it.
+    /// Reads the field of `object`.
     #[inline]
     pub fn get(&self, context: &Context, object: &Handle) -> Result<T, Error> {
         self.member_of(context, object)?.read(context).ok_or_else(|| null_for_handle(&self.title))
     }
 
-    /// Writes it.
+    /// Writes the field of `object`.
     #[inline]
     pub fn set(&self, context: &mut Context, object: &Handle, value: T) -> Result<(), Error> {
         // SAFETY: the lookup checked that `T` suits the field.

@@ -26,7 +26,7 @@ use crate::artifact::EntryPoint;
 /// ```
 pub struct TypedFunction<A, R> {
     program: Program,
-    /// With the number of its adapter.
+    /// The function, with the number of its adapter.
     entry: (EntryPoint, usize),
     types: PhantomData<fn(A) -> R>,
 }

@@ -45,7 +45,7 @@ impl From<ModuleBuilder> for Source<'_> {
 #[derive(Clone)]
 pub struct LoadedModule {
     file_name: String,
-    /// With the number of its adapter.
+    /// Its `@main`, with the number of that function's adapter.
     main: Option<(EntryPoint, usize)>,
     vm: Arc<()>,
     _code: Lease,

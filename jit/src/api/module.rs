@@ -67,7 +67,7 @@ impl Module {
         }
     }
 
-    /// As one that shares its VM, or does not.
+    /// Gives the module marked as sharing its VM if the options allow loading, and unmarked otherwise.
     pub(super) fn for_options(&self, options: &CompileOptions) -> Self {
         if self.ir.shares_vm == options.loading {
             return self.clone();

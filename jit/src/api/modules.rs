@@ -18,14 +18,14 @@ pub struct Modules {
     pub program: Program,
     /// Tells this VM from all others, even after it has gone.
     pub(super) identity: Arc<()>,
-    /// Made at the first load.
+    /// The first load makes this.
     later: OnceLock<LaterModules>,
 }
 
 pub(super) struct LaterModules {
-    /// Held throughout a load, and taken before the others.
+    /// This lock is held throughout a load, and is taken before the other two.
     pub loader: Mutex<Loader>,
-    /// The program's, and then what each load added. No guard lasts through a call of generated code.
+    /// The program's declarations, and then each load's. No guard lasts through a call of generated code.
     declarations: RecursiveRwLock<Declarations>,
     /// The strings after the program's, for the texts of traps.
     strings: Mutex<Vec<Box<[u8]>>>,
@@ -110,7 +110,7 @@ impl Modules {
 }
 
 impl Linked {
-    /// With the library's types, and the number of its adapter.
+    /// Describes a function in the library's types, and gives the number of its adapter.
     pub(super) fn entry_point(&self, id: FuncId) -> (EntryPoint, usize) {
         let own = EntryPoint::of(&self.module, id);
         let signature = self.ids.signature(&own.signature);

@@ -84,7 +84,7 @@ impl Value {
         })
     }
 
-    /// For messages.
+    /// What messages call a value of this kind.
     pub(super) fn kind(&self) -> &'static str {
         match self {
             Self::Bool(_) => "bool",

@@ -132,7 +132,7 @@ impl Vm {
         Some(HeapCensus::new(&self.modules, &self.runtime.exhaustion()?.census))
     }
 
-    /// As [`Self::census_at_exhaustion`], with every object.
+    /// As [`Self::census_at_exhaustion`], but the snapshot has every object.
     pub fn snapshot_at_exhaustion(&self) -> Option<HeapSnapshot> {
         HeapSnapshot::new(&self.modules, self.runtime.exhaustion()?)
     }

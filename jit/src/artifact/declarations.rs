@@ -18,20 +18,20 @@ pub struct Declarations {
     /// The name of each function of the module, compiled or not.
     pub functions: Vec<String>,
     pub classes: Hierarchy,
-    /// By their ids.
+    /// The fields are in the order of their ids.
     pub fields: Vec<Field>,
-    /// Each as a field of the object that holds them, with whether it is exported.
+    /// Each static is a field of the object that holds them all, and comes with whether it is exported.
     pub statics: BTreeMap<String, (Field, bool)>,
-    /// The type that each number in a header stands for. The statics' has none.
+    /// The type that each number in a header stands for. The number of the statics' object has none.
     pub numbered_types: Vec<Option<Type>>,
     /// Each class and array type that the host can name. It is made when the host first asks.
     #[serde(skip)]
     pub types_by_name: OnceLock<FxHashMap<String, (Type, abi::ClassId)>>,
-    /// By name, each with the number of its adapter.
+    /// The functions that the host may call, by name. Each comes with the number of its adapter.
     pub entry_points: BTreeMap<String, (EntryPoint, usize)>,
     /// Where in the code a later module's calls go.
     pub shared_functions: Vec<(FuncId, usize)>,
-    /// By their ids.
+    /// The externs are in the order of their ids.
     pub externs: Vec<Extern>,
     /// Without an export or an extern, the passes take it that the host never holds an object.
     pub host_has_access: bool,
@@ -85,7 +85,7 @@ impl Field {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct EntryPoint {
     pub signature: Signature,
-    /// As messages show it: `@push(%list: List, %n: i64)`.
+    /// The function as messages show it: `@push(%list: List, %n: i64)`.
     pub heading: String,
 }
 

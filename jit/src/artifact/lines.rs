@@ -14,7 +14,7 @@ entity_impl!(FrameId, "frame");
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct BacktraceFrame {
     pub function: FuncId,
-    /// In the IR text.
+    /// The line of the IR text.
     pub line: u32,
     /// The front end's own position: an index into the files, and a line.
     pub position: Option<(u32, u32)>,
@@ -49,7 +49,7 @@ impl<'a> NamedLines<'a> {
         }
     }
 
-    /// That frame, and then those that it was inlined into.
+    /// Gives the frame `innermost`, and then the frames that it was inlined into.
     pub fn outwards(self, innermost: FrameId) -> impl Iterator<Item = FrameId> + use<'a> {
         std::iter::successors(Some(innermost), |id| self.lines.frames[id.index()].caller)
     }

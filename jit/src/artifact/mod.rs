@@ -38,7 +38,7 @@ pub struct Artifact {
 pub struct Code {
     #[serde(with = "serde_bytes")]
     pub bytes: Vec<u8>,
-    /// In rising order.
+    /// The call sites are in rising order of return address.
     #[serde(with = "saved_calls")]
     pub call_sites: Vec<CallSite>,
     pub description: Description,
@@ -55,7 +55,7 @@ pub struct Description {
     pub lines: Lines,
     /// Where each call returns to, with its innermost frame.
     pub call_frames: Vec<(u32, FrameId)>,
-    /// In the order of their probes.
+    /// The allocations are in the order of their probes.
     pub allocations: Vec<Allocation>,
 }
 
@@ -111,7 +111,7 @@ pub enum MathFunction {
     Ceil,
     Trunc,
     Nearest,
-    /// Only one without FMA3 needs this.
+    /// Only an x86-64 processor without FMA3 needs this.
     Fma,
 }
 
@@ -125,6 +125,6 @@ pub struct Allocation {
     pub site: Site,
     pub frame: FrameId,
     pub ty: Type,
-    /// It is 0 unless it is a constant.
+    /// The object's size in bytes, or 0 if that is not a constant.
     pub size: u64,
 }

@@ -72,7 +72,7 @@ pub struct Clif<'a> {
     lowering: &'a Lowering<'a>,
     /// Its index here is a symbol's name in the function.
     imports: IndexMap<Symbol, FuncRef, FxBuildHasher>,
-    /// By region. Cranelift would hash for each access.
+    /// The flags of each region are kept, since Cranelift would hash for each access.
     flags: [Option<MemFlagsData>; Region::COUNT],
     /// Whether the current block is rarely run. Blocks that continue it inherit that.
     cold: bool,

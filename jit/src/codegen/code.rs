@@ -24,7 +24,7 @@ struct Mark {
 enum Marked {
     Instruction,
     Call(FrameDuringCall),
-    /// With the stub that it calls if it fails.
+    /// A check, with the stub that it calls if it fails.
     Check(Symbol),
 }
 
@@ -135,7 +135,7 @@ pub struct MachineCode {
     pub alignment: u32,
     pub imports: Vec<Symbol>,
     pub relocations: Vec<Relocation>,
-    /// In rising order, with addresses counted from the function's start.
+    /// The call sites are in rising order, and their addresses count from the function's start.
     pub call_sites: Vec<(CallSite, Origin)>,
     pub frame_size: u32,
     pub(super) marks: Marks,
@@ -209,7 +209,7 @@ impl MachineCode {
         Some(code)
     }
 
-    /// For code that Cranelift did not make, and that has no frame.
+    /// Wraps code that Cranelift did not make, and that has no frame.
     pub(super) fn of_bytes(symbol: Symbol, bytes: Vec<u8>, relocations: Vec<Relocation>) -> Self {
         Self {
             symbol,

@@ -14,7 +14,7 @@ const SHARED_BYTES: usize = 16;
 const ADDRESS_OFFSET: u32 = 8;
 const BYTES_PER_FUNCTION: usize = 12;
 
-/// From the start of [`code`].
+/// Where the function's bytes are, from the start of [`code`].
 pub fn offset(function: FuncId) -> usize {
     SHARED_BYTES + function.index() * BYTES_PER_FUNCTION
 }

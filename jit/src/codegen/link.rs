@@ -28,7 +28,7 @@ pub struct Linker {
 /// Where some code is to go.
 pub struct Placed {
     end: usize,
-    /// Of its own symbols, and of the earlier helpers.
+    /// The offsets of its own symbols, and of the earlier helpers.
     offsets: Offsets,
     pub largest_frame: usize,
 }

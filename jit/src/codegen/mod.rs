@@ -67,7 +67,7 @@ impl Backend {
         Ok(Self { layout, options, target: processor.target, isa, adapters })
     }
 
-    /// For a whole module, which was `source` before the passes.
+    /// Makes the backend for a whole module, which was `source` before the passes.
     pub fn eager(
         source: &Module,
         optimized: &Optimized,
@@ -77,7 +77,7 @@ impl Backend {
         Self::of_whole(Layout::new(source)?, optimized, options, processor)
     }
 
-    /// The same for a module that has its layout.
+    /// As [`Self::eager`], for a module that has its layout already.
     pub fn of_whole(
         layout: Layout,
         Optimized { module, reachable, .. }: &Optimized,
@@ -104,15 +104,15 @@ pub fn spawned_by(module: &Module, functions: impl Iterator<Item = FuncId>) -> V
 /// Some functions that are ready to be lowered together.
 pub struct Lowering<'a> {
     pub backend: &'a Backend,
-    /// For its declarations and its sites.
+    /// Only the module's declarations and sites are read, since the bodies are in `functions`.
     pub module: &'a Module,
     pub effects: &'a CallEffects,
-    /// In SSA form, and in the order of their ids.
+    /// The functions are in SSA form, and in the order of their ids.
     pub functions: Vec<(FuncId, &'a Function)>,
     pub probes: &'a Probes,
     /// What the runtime is to call the first of the probes.
     pub first_probe: usize,
-    /// Only for baseline code, which is one function.
+    /// Only baseline code counts, and it is lowered one function at a time.
     pub profiling: Option<&'a Profiling>,
 }
 

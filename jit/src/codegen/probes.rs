@@ -10,7 +10,7 @@ use crate::ir::{Block, Checks, FuncId, Function, Inst, Op, Origin, Placement, Ty
 pub struct Probe {
     pub origin: Origin,
     pub kind: ProbeKind,
-    /// That of a new array, if it is a constant.
+    /// The length of a new array, if that is a constant.
     pub constant_length: Option<i64>,
 }
 

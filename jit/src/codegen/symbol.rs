@@ -50,7 +50,7 @@ impl CheckFailure {
 /// What a stub does to its caller's registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Registers {
-    /// For slow paths: the call is dearer, but the hot path around it keeps all its registers.
+    /// Slow paths use this. The call is dearer, but the hot path around it keeps all its registers.
     Preserved,
     Clobbered,
 }
@@ -80,7 +80,7 @@ impl Symbol {
         matches!(self, Self::Stub(..) | Self::Failure(_) | Self::Zero | Self::CountClass)
     }
 
-    /// No two symbols have the same one.
+    /// No two symbols have the same name.
     pub fn name(self, module: &Module) -> String {
         match self {
             Self::Function(id) => format!("@{}", module.functions[id].name.escape_debug()),

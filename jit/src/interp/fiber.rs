@@ -13,7 +13,7 @@ use super::stack::Stack;
 use crate::TrapKind;
 use crate::ir::{FuncId, Type, Value};
 
-/// As in native code, one may be unfinished for each so many bytes of the heap's limit.
+/// As in native code, one fiber may be unfinished for each so many bytes of the heap's limit.
 const COUNTED_BYTES: u64 = 4 << 10;
 const ALWAYS_ALLOWED: u64 = 1 << 17;
 

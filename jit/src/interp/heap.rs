@@ -130,7 +130,7 @@ pub struct Heap<'m> {
     module: &'m Module,
     objects: Vec<Option<Object>>,
     vacant: Vec<ObjectId>,
-    /// Worked out when a class first has an instance, and with it the cells of its fields.
+    /// A class's cells are worked out when it first has an instance, and so are those of its fields.
     layouts: SecondaryMap<ClassId, Option<InstanceCells>>,
     field_cells: SecondaryMap<FieldId, usize>,
     /// The `Weak`s that have a key, oldest first.

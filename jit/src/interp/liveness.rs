@@ -38,7 +38,8 @@ impl<'m> Liveness<'m> {
         this
     }
 
-    /// With the operands of the instruction at `position`, or past them all of the terminator.
+    /// The variables that are live before the instruction at `position`, or before the terminator
+    /// if that is past them all.
     pub fn before(&self, block: &BlockData, position: usize) -> LiveSet {
         let mut live = self.after_exit(block);
         live.extend(self.references(block.terminator.exit.operands()));
@@ -51,7 +52,8 @@ impl<'m> Liveness<'m> {
         live
     }
 
-    /// While the call at `position` runs. Its arguments are the callee's to keep.
+    /// The variables that are live while the call at `position` runs. Its arguments are the
+    /// callee's to keep.
     pub fn during_call(&self, block: &BlockData, position: usize) -> LiveSet {
         let Some(call) = block.insts.get(position) else { return self.after_exit(block) };
         let mut live = self.before(block, position + 1);

@@ -21,7 +21,7 @@ use crate::ir::{
 use crate::system::System;
 use crate::{Error, Grants, Trap, TrapKind};
 
-/// Besides the first, as in native code.
+/// A program may have this many threads besides its first, as in native code.
 const MAX_THREADS: usize = 10_000;
 
 /// What an instruction gives when it has no result.
@@ -69,7 +69,7 @@ pub struct Machine<'m> {
     pub methods: FxHashMap<(ClassId, SelectorId), FuncId>,
     /// Each fiber that is alive and has not finished has a clone.
     pub unfinished: Rc<()>,
-    /// Those that `type_number` has met.
+    /// The types that `type_number` has met. Each one's index is its number.
     numbered_types: IndexSet<Type>,
     /// The command line.
     words: &'m [&'m str],

@@ -41,7 +41,7 @@ pub struct Limits {
     pub heap: u64,
     /// More frames than this on one thread is a `stack overflow`. The default is 64 MiB.
     pub stack: u64,
-    /// The same for one fiber. The default is 1 MiB.
+    /// More frames than this on one fiber is a `stack overflow`. The default is 1 MiB.
     pub fiber_stack: u64,
 }
 

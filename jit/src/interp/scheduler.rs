@@ -46,7 +46,7 @@ struct HeldLock<'m> {
     owner: ThreadId,
     /// The times that the owner has taken it, oldest first.
     taken: Vec<Acquisition>,
-    /// Each with the acquisitions that it is to have.
+    /// Each waiting thread comes with the acquisitions that it is to have.
     waiting: VecDeque<(Thread<'m>, Vec<Acquisition>)>,
 }
 

@@ -95,7 +95,7 @@ pub struct Stack<'m> {
     callers: Vec<Frame<'m>>,
     values: Vec<Word>,
     limit: u64,
-    /// Innermost last.
+    /// The fibers that are running, innermost last.
     resumed: Vec<Resumed<'m>>,
 }
 
@@ -254,7 +254,7 @@ impl<'m> Stack<'m> {
         Some((handler, self.top.first_lock))
     }
 
-    /// Innermost first.
+    /// Gives the frames, innermost first.
     fn frames(&self) -> impl Iterator<Item = &Frame<'m>> {
         std::iter::once(&self.top).chain(self.callers.iter().rev())
     }

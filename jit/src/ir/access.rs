@@ -54,7 +54,7 @@ impl Module {
         self.shares_vm && (admits_arrays || is_open_ended)
     }
 
-    /// The same for a receiver of any type.
+    /// As [`Self::is_open_ended`], for a receiver of any type.
     pub fn is_open_receiver(&self, ty: Type) -> bool {
         self.is_open_ended(ty.as_class().unwrap_or(ClassId::OBJECT))
     }

@@ -26,7 +26,7 @@ pub struct Signature {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Constant {
-    /// Sign-extended from its type's width. A `bool` is 0 or 1.
+    /// The integer is sign-extended from its type's width. A `bool` is 0 or 1.
     Integer(i64),
     /// The bits of a float of its type's width.
     Float(u64),
@@ -38,7 +38,7 @@ pub enum Constant {
 pub enum ValueKind {
     /// The name is for people. It need not be unique: the printer makes it so.
     Variable(SmolStr),
-    /// Has no definition, and is available everywhere.
+    /// A constant has no definition, and is available everywhere.
     Constant(Constant),
 }
 
@@ -85,7 +85,7 @@ pub struct Function {
     /// The `func` line.
     pub origin: Origin,
     pub values: PrimaryMap<Value, ValueData>,
-    /// Some may be unreachable.
+    /// Some of the blocks may be unreachable.
     pub blocks: PrimaryMap<Block, BlockData>,
     /// SSA values whose objects every pause must leave young or remembered, for as long as the
     /// value is live.
@@ -96,7 +96,7 @@ impl Function {
     /// Its parameters are the function's, and no edge leads to it.
     pub const ENTRY: Block = Block(0);
 
-    /// One with no body and no marks.
+    /// Makes a function that has no body and no hint, and is not exported.
     pub fn declared(name: &str, signature: Signature, origin: Origin) -> Self {
         let (values, blocks, kept_remembered) = Default::default();
         let name = name.into();
@@ -120,7 +120,7 @@ impl Function {
         self.name == "main"
     }
 
-    /// False of one that is imported, or outside the unit that is being compiled.
+    /// A function has no body if it is imported, or outside the unit that is being compiled.
     pub fn has_body(&self) -> bool {
         !self.blocks.is_empty()
     }

@@ -44,9 +44,9 @@ pub enum Op {
         yes: Value,
         no: Value,
     },
-    /// To the result's type.
+    /// Converts a number to the result's type.
     Convert(Conversion, Value),
-    /// Of the result's type. Arrays have a length.
+    /// Makes an object of the result's type. Only an array has a length.
     New {
         length: Option<Value>,
         placement: Placement,
@@ -76,12 +76,12 @@ pub enum Op {
         count: Value,
     },
     Is(Value, Type),
-    /// To the result's type. Without `checked`, a pass has shown that it cannot fail.
+    /// Casts to the result's type. Without `checked`, a pass has shown that it cannot fail.
     Cast {
         value: Value,
         checked: bool,
     },
-    /// An `any` of a `bool`, an `i64` or an `f64`. That of a reference is a `Copy`.
+    /// Makes an `any` of a `bool`, an `i64` or an `f64`. A `Copy` makes one of a reference.
     Pack {
         value: Value,
         /// It is an `i64` that no pass has shown to be narrow.
@@ -117,7 +117,7 @@ pub enum Op {
     /// `Checks::HEAP` skips a stack object, and null is always skipped. Only the compiler adds it,
     /// and it prints as a comment.
     Remember(Value),
-    /// The same for `count` elements of a reference array, from the index `from`. The array is not
+    /// As `Remember`, for `count` elements of a reference array from the index `from`. The array is not
     /// null, and the range is neither empty nor out of bounds. It covers the stores into that range
     /// until the next safepoint, and does nothing once it has lost its barrier.
     RememberRange {
@@ -371,7 +371,7 @@ pub struct Edge {
 }
 
 impl Edge {
-    /// To a block without parameters.
+    /// Makes an edge to a block that has no parameters.
     pub fn to(block: Block) -> Self {
         Self { block, args: Vec::new() }
     }

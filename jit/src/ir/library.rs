@@ -21,7 +21,7 @@ pub struct Library {
     pub selectors: IndexSet<Selector, FxBuildHasher>,
     pub statics: PrimaryMap<StaticId, Type>,
     pub functions: PrimaryMap<FuncId, (String, Signature)>,
-    /// Those of the first module, since a VM gets its host functions when it is built.
+    /// Only the first module's externs are here, since a VM gets its host functions when it is built.
     pub externs: FxHashMap<String, (ExternId, Extern)>,
     pub class_names: LibraryNames<ClassId>,
     pub static_names: LibraryNames<StaticId>,
@@ -66,7 +66,7 @@ impl Signature {
 }
 
 impl LibraryIds {
-    /// Those of a first module's classes and selectors, which are its own.
+    /// A first module's classes and selectors keep their own numbers in the library.
     pub fn of_first(module: &Module) -> Self {
         let (classes, selectors) =
             (module.classes.keys().collect(), module.selectors.keys().collect());
@@ -93,7 +93,7 @@ pub struct LibrarySize {
 }
 
 impl Library {
-    /// With the same numbers as the module has.
+    /// Starts a library in which each declaration has the number that the module gives it.
     pub fn of_first(module: &Module, file_name: &str) -> Self {
         let (mut library, mut ids) = (Self::default(), LibraryIds::default());
         library.add(module, &mut ids);

@@ -69,9 +69,9 @@ pub struct Module {
     pub sites: PrimaryMap<Site, SiteData>,
     /// The calls that `inline` replaced.
     pub inlined_calls: PrimaryMap<InlinedCall, Inlined>,
-    /// It is empty but in a unit.
+    /// Only a unit's copy of the module has a profile.
     pub profile: Profile,
-    /// Whether the host may stop a running call. It is false but in a unit.
+    /// Whether the host may stop a running call. Only a unit's copy of the module sets it.
     pub is_interruptible: bool,
     /// Whether any function as it was written makes a fiber. Any other may then run on one.
     pub has_fibers: bool,
@@ -103,9 +103,9 @@ pub struct Class {
     pub parent: Option<ClassId>,
     /// Every interface that it implements or extends, by any route. Sorted.
     pub interfaces: Vec<ClassId>,
-    /// Those that it declares itself.
+    /// The fields that it declares itself.
     pub fields: Vec<FieldId>,
-    /// Those that it declares itself; `None` for an abstract one.
+    /// The methods that it declares itself. An abstract one has no function.
     pub methods: BTreeMap<SelectorId, Option<FuncId>>,
 }
 
@@ -193,7 +193,7 @@ impl Module {
         })
     }
 
-    /// Whether any function starts such a one.
+    /// Whether any function starts a thread or a fiber, as `runner` says.
     pub fn starts(&self, runner: Runner) -> bool {
         self.functions.values().any(|function| function.starts(runner))
     }
@@ -232,7 +232,7 @@ impl Module {
         }
     }
 
-    /// A method's leaves out the receiver.
+    /// The signature of a method leaves out the receiver.
     pub fn callee_signature(&self, callee: Callee) -> &Signature {
         match callee {
             Callee::Function(id) => &self.functions[id].signature,

@@ -130,7 +130,7 @@ impl Op {
 }
 
 impl Exit {
-    /// The arguments of its edges too.
+    /// The operands include the arguments of its edges.
     pub fn operands(&self) -> impl Iterator<Item = Value> {
         let operands: Few<&Value> = exit_operands!(self, iter);
         operands.into_iter().copied()
@@ -159,7 +159,7 @@ impl Exit {
         exit_edge!(self, index, get_mut)
     }
 
-    /// One for each way out, so a block may come twice.
+    /// There is a successor for each way out, so a block may come twice.
     pub fn successors(&self) -> Few<Block> {
         (0..self.successor_count()).map(|index| self.successor(index)).collect()
     }

@@ -55,7 +55,7 @@ impl SharedPosition {
 #[derive(Clone, Debug)]
 pub struct SiteData {
     pub function: FuncId,
-    /// In the IR text, from 1.
+    /// The line of the IR text, from 1.
     pub line: u32,
     pub position: Option<SharedPosition>,
 }
@@ -83,7 +83,7 @@ impl Module {
         }
     }
 
-    /// That place, with its preposition.
+    /// Gives [`Self::place`] with its preposition, as in "at line 12" or "in @f".
     pub fn at(&self, site: Site) -> String {
         let is_function = self.goes_by_positions && self.sites[site].position.is_none();
         format!("{} {}", if is_function { "in" } else { "at" }, self.place(site))

@@ -9,7 +9,7 @@ use super::{BlockData, Callee, ClassId, Function, Inlined, Module, Op, Origin, S
 pub struct Counted {
     /// How often each block began.
     pub blocks: Vec<u64>,
-    /// For each of [`Function::class_sites`].
+    /// What each of [`Function::class_sites`] has met.
     pub classes: Vec<Classes>,
 }
 
@@ -17,9 +17,9 @@ pub struct Counted {
 #[derive(Clone, Debug, Default)]
 pub struct Classes {
     pub named: Vec<(ClassId, u64)>,
-    /// For each of [`Type::PACKED`], at a test for one of those. A boxed integer is among the others.
+    /// How often a test for a number met each of [`Type::PACKED`]. A boxed integer is among the others.
     pub kinds: [u64; Type::PACKED.len()],
-    /// Arrays, and instances of the classes that came after those.
+    /// How often it met an array, or a class that came after the named ones had filled its row.
     pub others: u64,
 }
 
@@ -36,7 +36,8 @@ impl Classes {
     }
 }
 
-/// By site, so that it holds for the copies that passes make. It knows only functions that ran.
+/// Counts are kept by site, so that they hold for the copies that passes make. Only functions that
+/// ran have any.
 #[derive(Clone, Debug, Default)]
 pub struct Profile {
     runs: FxHashMap<Site, u64>,

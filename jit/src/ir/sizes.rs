@@ -35,7 +35,8 @@ impl ObjectSizes {
         Self { fields, statics, ends, statics_end }
     }
 
-    /// For a later module. Its imported statics are at these offsets, and its own go from `start` on.
+    /// Places a later module's statics. Those imported are at these offsets, and its own go from
+    /// `start` on.
     /// Gives where those end.
     pub fn place_statics(&mut self, module: &Module, imported: &[u32], start: u32) -> u32 {
         module.statics.keys().zip(imported).for_each(|(id, &offset)| self.statics[id] = offset);
@@ -63,7 +64,7 @@ impl ObjectSizes {
         self.fields[field]
     }
 
-    /// In the object that holds the statics.
+    /// The static's offset in the object that holds them all.
     pub fn static_offset(&self, id: StaticId) -> u32 {
         self.statics[id]
     }

@@ -12,9 +12,9 @@ use crate::ir::{LibraryIds, Module, ObjectSizes};
 
 /// Offsets count from the start of the immortals.
 pub struct Immortals {
-    /// In the order of their numbers.
+    /// Each string maps to its offset, and its index is its number.
     strings: IndexMap<Box<[u8]>, u64, FxBuildHasher>,
-    /// By the library's ids.
+    /// The offset of each static, by the library's id for it.
     statics: Vec<u32>,
     end: u64,
     limit: u64,
@@ -28,7 +28,7 @@ pub struct ImmortalsSize {
 }
 
 impl Immortals {
-    /// Those of a first module.
+    /// Lays out the statics and strings of a first module.
     pub fn new(module: &Module) -> Self {
         let sizes = ObjectSizes::new(module);
         let statics = module.statics.keys().map(|id| sizes.static_offset(id)).collect();

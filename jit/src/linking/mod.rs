@@ -30,9 +30,9 @@ pub struct Loader {
     classes: Classes,
     rows: Rows,
     immortals: Immortals,
-    /// By the library's ids. Only those of shared functions mean anything.
+    /// The address of each function, by the library's id. Only a shared function's means anything.
     addresses: Vec<usize>,
-    /// How much of each of those belongs to modules that were accepted.
+    /// How much of the tables above belongs to modules that were accepted.
     accepted: LoaderSize,
     next_adapter: usize,
     next_probe: usize,

@@ -14,7 +14,7 @@ use crate::{Error, Location};
 /// Lasting modules share spaces of this size, since a process may have only so many mappings.
 const SHARED_SPACE: usize = 16 << 20;
 
-/// No function needs more.
+/// Each module's code starts at a multiple of this, since no function needs more alignment.
 const ALIGNMENT: usize = 64;
 
 /// One module's code, and the places in its source.
@@ -45,7 +45,7 @@ impl Added {
 /// Finds room for modules, and knows those that allocate.
 #[derive(Default)]
 pub struct AddedSpaces {
-    /// With how much of it is taken.
+    /// The space that lasting modules go into, with how many of its bytes are taken.
     shared: Option<(Arc<Mutex<CodeSpace>>, usize)>,
     by_first_probe: BTreeMap<u32, Weak<Added>>,
     /// The size at which that map next loses the modules that were freed.

@@ -13,9 +13,9 @@ use unbar_runtime::nmt::{Category, Region};
 
 use crate::Error;
 
-/// One range, so that every call is a near one.
+/// All the code lies in one range of addresses, so that every call is a near one.
 pub struct CodeSpace {
-    /// Before the memory, so that it is dropped while the pages are still there.
+    /// This field comes before the memory, so that it is dropped while the pages are still there.
     _region: Region,
     memory: Reservation,
 }
@@ -79,7 +79,7 @@ impl CodeSpace {
         self.memory.as_ptr() as usize
     }
 
-    /// Those from `offset` on, which must not be appended to meanwhile.
+    /// Copies `length` bytes from `offset` on.
     pub fn read(&self, offset: usize, length: usize) -> Vec<u8> {
         self.memory[offset..][..length].to_vec()
     }

@@ -30,7 +30,7 @@ pub struct Loaded {
 
 struct Contents {
     space: CodeSpace,
-    /// In rising order of addresses.
+    /// The pieces of code lie in rising order of address.
     pieces: Vec<Description>,
 }
 

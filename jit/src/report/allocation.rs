@@ -80,7 +80,7 @@ type GroupMember = (Type, u64, Vec<NameId>);
 struct Resolver<'m> {
     modules: &'m Modules,
     names: IndexSet<Arc<str>, FxBuildHasher>,
-    /// Innermost first.
+    /// The functions behind each return address, innermost first.
     functions: FxHashMap<usize, Vec<NameId>>,
     groups: FxHashMap<SiteId, Vec<GroupMember>>,
 }
@@ -94,7 +94,7 @@ impl Resolver<'_> {
         frames.into_iter().map(|frame| self.name(&frame.function)).collect()
     }
 
-    /// Of all but the `skipped` innermost calls.
+    /// Gives the functions of all but the `skipped` innermost calls.
     fn functions(&mut self, calls: &Calls, skipped: usize) -> Vec<NameId> {
         let mut all = Vec::new();
         for &address in calls.return_addresses.iter().skip(skipped) {
@@ -111,7 +111,8 @@ impl Resolver<'_> {
         all
     }
 
-    /// Its objects, each with its size against the others, and all its functions.
+    /// Gives the objects of a sample. Each has a size to weigh it against the others, and its whole
+    /// stack.
     fn members(&mut self, sampled: &Sampled) -> Vec<GroupMember> {
         let Some(site) = sampled.site.filter(|_| sampled.class.is_none()) else {
             let ty =

@@ -17,7 +17,7 @@ pub struct HeapCensus {
     pub objects: u64,
     /// Their size together.
     pub bytes: u64,
-    /// Most bytes first.
+    /// Each type that has a reachable object, most bytes first.
     pub types: Vec<LiveType>,
 }
 
@@ -42,7 +42,7 @@ pub struct LiveType {
 pub struct RootPath {
     /// Where it starts.
     pub root: HeapRoot,
-    /// The last is to the objects.
+    /// The references on the path. The last one leads to the objects.
     pub steps: Vec<PathStep>,
     /// How many of their type's bytes it leads to.
     pub bytes: u64,
@@ -100,7 +100,7 @@ pub struct CensusDiff {
     pub objects: i64,
     /// The change in their size.
     pub bytes: i64,
-    /// Those that changed, from the one that grew most to the one that shrank most.
+    /// The types that changed, from the one that grew most to the one that shrank most.
     pub types: Vec<TypeChange>,
 }
 

@@ -44,7 +44,7 @@ impl BarrierExits {
         ]
     }
 
-    /// Of some probes, given with their indexes.
+    /// Adds up the exits of some probes, which come with their indexes.
     pub(super) fn total(
         run: &Counters,
         probes: impl Iterator<Item = (usize, ProbeKind)> + Clone,

@@ -199,7 +199,7 @@ fn rerun(optimization: &Optimization) -> passes::Optimized {
     passes::run_explained(unit, before.passes).expect("they have run before")
 }
 
-/// Those of loops, or all the others.
+/// Converts the decisions about loops if `of_loop` is set, and otherwise all the others.
 fn told(decisions: &[passes::Decision], of_loop: bool, module: &ir::Module) -> Vec<Decision> {
     let chosen = decisions.iter().filter(|decision| decision.verdict.is_of_loop() == of_loop);
     chosen.map(|decision| Decision::new(decision, module)).collect()

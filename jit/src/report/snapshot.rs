@@ -102,7 +102,7 @@ impl SnapshotNames {
     }
 }
 
-/// Each with the class of the object that has it, and its target.
+/// Gives each link with the class of the object that has it, and its target.
 fn links(graph: &Graph) -> impl Iterator<Item = (ClassId, Link, u32)> + Clone {
     let classes =
         graph.objects.iter().flat_map(|it| std::iter::repeat_n(it.class, it.link_count as usize));

@@ -15,7 +15,7 @@ use crate::Vm;
 pub struct Stats {
     /// The VM's age.
     pub elapsed_ms: f64,
-    /// That less the pauses.
+    /// The VM's age less its pauses.
     pub program_ms: f64,
     /// Collections and pauses.
     pub gc: GcStats,
@@ -25,7 +25,7 @@ pub struct Stats {
     pub tlab: TlabStats,
     /// What was compiled as the program ran, in the order in which that ended.
     pub compilations: Vec<Compilation>,
-    /// If the VM [samples its allocation](crate::VmBuilder::sample_allocation).
+    /// Who allocated how much, if the VM [samples its allocation](crate::VmBuilder::sample_allocation).
     #[serde(skip_serializing_if = "Option::is_none")]
     pub allocation_profile: Option<AllocationProfile>,
     /// As [`Vm::census_at_exhaustion`].
@@ -47,9 +47,9 @@ pub struct GcStats {
     pub pauses: u64,
     /// The median pause, at most 1% too high.
     pub pause_p50_ms: f64,
-    /// The 90th percentile, likewise.
+    /// The 90th percentile of the pauses, at most 1% too high.
     pub pause_p90_ms: f64,
-    /// The 99th percentile, likewise.
+    /// The 99th percentile of the pauses, at most 1% too high.
     pub pause_p99_ms: f64,
     /// The longest pause.
     pub pause_max_ms: f64,
@@ -69,7 +69,7 @@ pub struct GcStats {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct HeapStats {
-    /// For all spaces together.
+    /// The limit for all spaces together.
     pub limit: u64,
     /// Eden's present size.
     pub eden_size: u64,
@@ -97,19 +97,19 @@ pub struct HeapStats {
 pub struct TlabStats {
     /// How many TLABs were taken from eden.
     pub refills: u64,
-    /// Allocated in TLABs.
+    /// The bytes that were allocated in TLABs.
     pub inside_bytes: u64,
-    /// Allocated in shared eden or the large space, or born tenured.
+    /// The bytes that were allocated in shared eden or the large space, or born tenured.
     pub outside_bytes: u64,
     /// The objects among `outside_bytes`.
     pub outside_allocations: u64,
-    /// Left unused in retired TLABs.
+    /// The bytes that were left unused in retired TLABs.
     pub waste_bytes: u64,
     /// By id: the living threads, and the last 1,024 to end.
     pub threads: Vec<ThreadStats>,
     /// The threads that ended before those.
     pub folded_threads: FoldedThreads,
-    /// Most bytes first.
+    /// The sites that allocated outside TLABs, most bytes first.
     pub outside_sites: Vec<OutsideSite>,
 }
 
@@ -123,11 +123,11 @@ pub struct ThreadStats {
     pub size: u64,
     /// How many TLABs it took.
     pub refills: u64,
-    /// Allocated in those.
+    /// The bytes that were allocated in those TLABs.
     pub inside_bytes: u64,
-    /// Allocated elsewhere.
+    /// The bytes that were allocated outside TLABs.
     pub outside_bytes: u64,
-    /// Left unused in its retired TLABs.
+    /// The bytes that were left unused in its retired TLABs.
     pub waste_bytes: u64,
 }
 
@@ -139,11 +139,11 @@ pub struct FoldedThreads {
     pub count: u64,
     /// How many TLABs they took.
     pub refills: u64,
-    /// Allocated in those.
+    /// The bytes that were allocated in those TLABs.
     pub inside_bytes: u64,
-    /// Allocated elsewhere.
+    /// The bytes that were allocated outside TLABs.
     pub outside_bytes: u64,
-    /// Left unused in their TLABs.
+    /// The bytes that were left unused in their TLABs.
     pub waste_bytes: u64,
 }
 

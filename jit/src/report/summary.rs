@@ -12,28 +12,29 @@ use crate::Location;
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Summary {
-    /// All of them.
+    /// The sum of all that remains.
     #[serde(flatten)]
     pub total: Remainder,
-    /// By their first cause.
+    /// What remains, grouped by its first cause.
     pub by_reason: Vec<ReasonCost>,
-    /// By their position, or for want of one by their line of IR.
+    /// What remains, grouped by position, or for want of one by line of IR.
     pub by_line: Vec<LineCost>,
 }
 
-/// As executed if there was a run, and else in the code.
+/// Some barriers and heap allocations. They count as executed if there was a run, and else as
+/// places in the code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Remainder {
-    /// How many explanations this is of.
+    /// How many explanations were added up.
     pub sites: u64,
     /// As [`Counts::barriers`](super::Counts::barriers).
     pub barriers: u64,
-    /// Those that had real work. It is 0 with no run.
+    /// The barriers that had real work. It is 0 with no run.
     pub barrier_work: u64,
     /// As [`Counts::heap_allocations`](super::Counts::heap_allocations).
     pub heap_allocations: u64,
-    /// Their size. It is 0 with no run.
+    /// The size of the heap allocations. It is 0 with no run.
     pub heap_bytes: u64,
 }
 
@@ -41,9 +42,9 @@ pub struct Remainder {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct ReasonCost {
-    /// That reason.
+    /// Why it remains.
     pub reason: Reason,
-    /// How much.
+    /// How much remains.
     #[serde(flatten)]
     pub left: Remainder,
 }
@@ -55,7 +56,7 @@ pub struct LineCost {
     /// Its first instruction that costs anything.
     #[serde(flatten)]
     pub location: Location,
-    /// How much.
+    /// How much remains.
     #[serde(flatten)]
     pub left: Remainder,
 }
@@ -77,7 +78,7 @@ impl Remainder {
 }
 
 impl Summary {
-    /// Of those among `sites` that cost anything. After a run, that leaves out what never ran.
+    /// Adds up those of `sites` that cost anything. After a run, that leaves out what never ran.
     pub fn of<'a>(sites: impl IntoIterator<Item = &'a Explanation>) -> Self {
         let (mut total, mut reasons, mut lines) =
             (Remainder::default(), IndexMap::new(), IndexMap::new());

@@ -12,7 +12,7 @@ use crate::api::Modules;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ThreadDump {
-    /// In order of id.
+    /// The threads, in order of id.
     pub threads: Vec<ThreadReport>,
     /// Each is a ring of ids, in which every thread waits for the next one's lock or end.
     pub deadlocks: Vec<Vec<u64>>,
@@ -32,7 +32,7 @@ pub struct ThreadReport {
     pub waits_for: Option<u64>,
     /// The locks that it holds, in the order in which it took them.
     pub holds: Vec<Lock>,
-    /// Innermost first, with inlined calls, and at most 1,024.
+    /// Its frames, innermost first and with inlined calls. There are at most 1,024.
     pub backtrace: Vec<Location>,
     /// Whether there may be more frames than that.
     pub truncated: bool,

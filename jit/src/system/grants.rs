@@ -13,7 +13,7 @@ use std::{env, fmt};
 /// ```
 #[derive(Default)]
 pub struct Grants {
-    /// Each with whether it may be changed.
+    /// Each granted file or folder comes with whether it may be changed.
     trees: Vec<(PathBuf, bool)>,
     pub(super) variables: Vec<(OsString, OsString)>,
     pub(super) input: Input,
@@ -28,7 +28,8 @@ pub(super) enum Input {
 }
 
 impl Grants {
-    /// All that this process has: every file, its environment and its standard input.
+    /// All that this process has: every file, its standard input, and a copy of its environment as
+    /// that is now.
     pub fn all() -> Self {
         Self {
             trees: vec![("/".into(), true)],

@@ -64,7 +64,7 @@ enum Stream {
 pub struct System {
     /// It is held from the test of a path until its use, so that no other thread moves a link in between.
     grants: Mutex<Grants>,
-    /// By handle. The first is standard input, and is made at its first use.
+    /// A handle is an index here. The first stream is standard input, and is made at its first use.
     streams: Mutex<Vec<Option<Arc<Mutex<Stream>>>>>,
 }
 
@@ -231,7 +231,7 @@ impl System {
     }
 }
 
-/// Those that are asked for, of which 0 stands for the usual ones.
+/// Gives the permissions that `mode` asks for. A `mode` of 0 asks for the `usual` ones.
 fn permissions(mode: i64, usual: u32) -> u32 {
     if mode == 0 { usual } else { mode as u32 & 0o777 }
 }

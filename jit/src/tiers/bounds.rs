@@ -3,16 +3,16 @@
 use crate::Target;
 use crate::ir::{Function, Module};
 
-/// For each instruction, operand and edge. Baseline code keeps within half of it.
+/// The bytes allowed for each instruction, operand and edge. Baseline code keeps within half of them.
 const CODE_PER_ITEM: usize = 512;
 const LEAST_CODE: usize = 4 << 20;
 
 /// A frame holds a few words for each value, and for each operand of one call.
 const FRAME_PER_VALUE: usize = 32;
-/// For what inlining and stack objects add.
+/// Every frame is allowed this much more, for what inlining and stack objects add.
 const LEAST_FRAME: usize = 64 << 10;
 
-/// In bytes.
+/// The most bytes that all the code, and any one frame, may take.
 pub struct Bounds {
     pub code: usize,
     pub frame: usize,
@@ -41,7 +41,7 @@ pub fn baseline_share(function: &Function) -> usize {
     CODE_PER_ITEM / 2 * operand_counts(function).map(|operands| 1 + operands).sum::<usize>()
 }
 
-/// Of each instruction and terminator. A successor counts as an operand.
+/// Counts the operands of each instruction and terminator. A successor counts as one.
 fn operand_counts(function: &Function) -> impl Iterator<Item = usize> {
     let exits = function.blocks.values().map(|data| &data.terminator.exit);
     let insts = function.insts().map(|inst| inst.op.operands().count());

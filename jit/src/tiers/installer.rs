@@ -14,7 +14,7 @@ use crate::ir::{FuncId, Module};
 use crate::load::Loaded;
 use crate::opt::analysis::{CallEffects, Lists};
 
-/// For the baseline frames that a recursion leaves before it is optimised.
+/// Stacks get this much more, for the baseline frames that a recursion leaves before it is optimised.
 const EXTRA_STACK: usize = 1 << 20;
 
 pub struct Installer {
@@ -24,7 +24,7 @@ pub struct Installer {
     /// The words of the tables that lead to each function: its slot, and its places in dispatches.
     words: Lists<FuncId, u32>,
     best: FxHashMap<Start, (Tier, usize)>,
-    /// Optimising them is past a limit, so they stay in baseline code.
+    /// These starts stay in baseline code, because optimising them is past a limit.
     pub refused: FxHashSet<Start>,
     reports: FxHashMap<Start, u64>,
     pub history: Vec<Compilation>,
@@ -34,10 +34,10 @@ pub struct Installer {
 /// What one compilation made.
 pub struct NewCode {
     pub tier: Tier,
-    /// What it was made for.
+    /// The entry or loop whose first call, or whose heat, asked for this code.
     pub start: Start,
     pub loop_line: Option<u32>,
-    /// What each of its functions is the code of.
+    /// The start that each of its functions is the code of.
     pub starts: Vec<(FuncId, Start)>,
     pub began: Instant,
 }
@@ -70,17 +70,17 @@ impl Installer {
         Ok((installer, Loaded::new(artifact, bounds.code, backend.options.perf_map)?))
     }
 
-    /// Of code that is at least as good as `tier`.
+    /// Gives the address of the start's code, if that is at least as good as `tier`.
     pub fn address(&self, start: Start, tier: Tier) -> Option<usize> {
         self.best.get(&start).filter(|best| best.0 >= tier).map(|best| best.1)
     }
 
-    /// Whether it will never have better code.
+    /// Whether the start will never have better code.
     pub fn is_settled(&self, start: Start) -> bool {
         self.address(start, Tier::Optimized).is_some() || self.refused.contains(&start)
     }
 
-    /// Gives how often it has now reported.
+    /// Counts one report of heat, and gives how many the start has now made.
     pub fn note_report(&mut self, start: Start) -> u64 {
         *self.reports.entry(start).and_modify(|reports| *reports += 1).or_insert(1)
     }

@@ -41,7 +41,7 @@ const HOT_TURNS: u64 = 16 * PERIOD;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 struct Start {
     function: FuncId,
-    /// Numbered as in SSA form.
+    /// The block is numbered as in the function's SSA form.
     block: Block,
 }
 
@@ -65,7 +65,7 @@ struct TieredCompiler {
     optimizing: Backend,
     /// What baseline code assumes of calls, which is nothing.
     any_effects: CallEffects,
-    /// From a profile that was given.
+    /// These counts come from the profile in the options, and not from this run.
     saved_counts: CountsByFunction,
     world: OnceLock<Arc<World>>,
     /// Allocations are numbered across all the program's code.

@@ -58,7 +58,7 @@ impl TieredCompiler {
         Ok(())
     }
 
-    /// With the line of that loop.
+    /// Makes a function that starts at the loop, and gives it with the loop's line.
     fn starting_at_loop(&self, start: Start) -> (Function, u32) {
         let function = self.in_ssa_form(start.function);
         let line = self.module.sites[Point::start(start.block).origin(&function).site].line;

@@ -15,7 +15,7 @@ use crate::Error;
 
 #[derive(Default)]
 pub struct Queue {
-    /// Each with how much code has run for it, roughly: its requests times its size.
+    /// Each start is weighted by roughly how much code has run for it: its requests times its size.
     requests: BTreeMap<Start, u64>,
     has_thread: bool,
     /// What went wrong on that thread. The next thread that asks for anything reports it.

@@ -11,14 +11,15 @@ use crate::opt::analysis::{
     CallSite, ControlFlow, World, cold_blocks, failing_blocks, rare_blocks,
 };
 
-/// In instructions, besides those of the hot function.
+/// A unit may have this many instructions besides those of the hot function.
 const BUDGET: usize = 3000;
 
-/// The largest callee that joins ...
+/// The sizes of the largest callees that join a unit.
 mod limit {
-    /// ... from code that is cold or that fails, if it calls nothing itself.
+    /// This limit is for a call in code that is cold or that fails. The callee must call nothing itself.
     pub const COLD: usize = 12;
-    /// ... if it has optimised code already, which the unit would mostly make again.
+    /// This limit is for a callee that has optimised code already, which the unit would mostly make
+    /// again.
     pub const OPTIMIZED: usize = 150;
     pub const ANY: usize = 500;
 }
@@ -107,7 +108,7 @@ impl<'a> Selection<'a> {
         self.candidates.extend(found);
     }
 
-    /// Each with about how often this call has entered it.
+    /// Gives each callee with about how often this call has entered it.
     fn callees(&self, function: &Function, call: &Call, origin: Origin) -> Vec<(u64, FuncId)> {
         let selector = match call.callee {
             Callee::Function(id) => {

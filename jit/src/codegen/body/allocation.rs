@@ -215,7 +215,8 @@ impl Body<'_, '_> {
         object
     }
 
-    /// Of a stack array of that size. It goes by whole steps, which the array's slot has room for.
+    /// Zeroes the elements of a stack array of `size` bytes. It goes by whole steps, which the
+    /// array's slot has room for.
     fn zero_elements(&mut self, array: clif::Value, size: clif::Value) {
         let ([step, done], cold) = (self.clif.create_blocks(), self.clif.is_cold());
         let first = self.clif.word(header::ELEMENTS_OFFSET.into());

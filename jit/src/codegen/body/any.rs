@@ -170,7 +170,7 @@ impl Body<'_, '_> {
         self.clif.ins().icmp_imm_s(IntCC::Equal, tag, 1)
     }
 
-    /// A loop keeps it in a register.
+    /// Gives the least word that is a float. It is opaque in a loop, so that it stays in a register.
     fn lowest_float(&mut self) -> clif::Value {
         let lowest = self.clif.word(LOWEST_FLOAT as i64);
         if self.loop_depth > 0 { self.clif.opaque(lowest) } else { lowest }

@@ -71,7 +71,7 @@ impl Body<'_, '_> {
             self.call_runtime(Entry::CopyReferences, &args);
             count
         };
-        // Before the trap, since the heap outlives that, and holds what was copied.
+        // The barrier comes before the trap, since the heap outlives that, and holds what was copied.
         self.range_barrier([target, to, copied], checks);
         if self.checks_claims() && !self.lowering.options.without_barriers {
             self.call_runtime(Entry::CheckRange, &[target, to, copied]);

@@ -113,7 +113,7 @@ impl Body<'_, '_> {
         });
     }
 
-    /// Of `count` elements of `array`, whatever is stored in them.
+    /// The barrier for `count` elements of `array`, whatever is stored in them.
     pub(super) fn range_barrier(&mut self, range: [clif::Value; 3], checks: Checks) {
         let [array, _, count] = range;
         if checks.has_barrier() && !self.lowering.options.without_barriers {

@@ -215,12 +215,12 @@ impl Body<'_, '_> {
         self.call_stub(entry, Registers::Clobbered, args);
     }
 
-    /// For a cold block, whose call must not cost the hot path its registers.
+    /// Calls the runtime from a cold block, whose call must not cost the hot path its registers.
     pub(super) fn call_slow_path(&mut self, entry: Entry, args: &[clif::Value]) {
         self.call_stub(entry, Registers::Preserved, args);
     }
 
-    /// For generated code that never enters the runtime.
+    /// Calls generated code that never enters the runtime, and so needs no stack map.
     pub(super) fn call_helper(&mut self, helper: Symbol, args: &[clif::Value]) {
         self.emit_call(Destination::Direct(helper), args, LiveSlots::default());
     }

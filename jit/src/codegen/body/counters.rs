@@ -13,7 +13,7 @@ use crate::ir::Checks;
 #[derive(Clone, Copy)]
 pub enum Covered {
     Value(clif::Value),
-    /// So many, whatever they hold.
+    /// The barrier covers this many elements, whatever they hold.
     Elements(clif::Value),
     LaterStores,
 }

@@ -70,7 +70,7 @@ impl Body<'_, '_> {
         });
     }
 
-    /// True of null too.
+    /// Whether the object is outside the heap, as null is too.
     pub(super) fn is_outside_heap(&mut self, object: clif::Value) -> clif::Value {
         let context = self.clif.context();
         let start = self.clif.read(context, context_field!(heap_start));

@@ -20,7 +20,7 @@ pub struct Lifetimes<'a> {
     function: &'a Function,
     definitions: Definitions,
     flow: ControlFlow,
-    /// Of first names.
+    /// Liveness is tracked only for [first names](Self::first_name).
     liveness: Liveness,
     kept_remembered: BTreeSet<Value>,
     /// The blocks that call something that can collect, outside any slow path.
@@ -125,7 +125,7 @@ impl<'a> Lifetimes<'a> {
         self.liveness.only_live_in(block, other)
     }
 
-    /// A block's own parameters are not.
+    /// A block's own parameters are not live into it.
     pub fn is_live_in(&self, block: Block, value: Value) -> bool {
         self.liveness.is_live_in(block, value)
     }

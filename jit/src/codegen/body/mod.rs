@@ -90,7 +90,7 @@ struct Body<'a, 'c> {
     overflows: overflows::Overflows,
     /// The block that is being lowered.
     current: Block,
-    /// Of the instruction that is being lowered.
+    /// The origin and the effects of the instruction that is being lowered.
     origin: Origin,
     effects: Effects<'a>,
     /// The variables that are not references, which no collection changes.
@@ -104,14 +104,14 @@ struct Body<'a, 'c> {
     /// The spill slot of each reference. It differs from that of every other that is live with it.
     slots: SecondaryMap<Value, Option<usize>>,
     stack_objects: FxHashMap<Value, clif::StackSlot>,
-    /// For words that are passed to the runtime in memory.
+    /// This slot holds the words that are passed to the runtime in memory.
     scratch: Option<clif::StackSlot>,
     /// The edges that wait for their target to be lowered.
     arrivals: FxHashMap<Block, Vec<control::Arrival>>,
     merges: FxHashMap<Block, control::Merge>,
     /// Whether the current block leads only to a trap or a throw.
     is_failing: bool,
-    /// How many loops hold it.
+    /// How many loops hold the current block.
     loop_depth: u32,
     tested: class_tests::Tested,
     /// Where the next folded allocation goes.

@@ -23,7 +23,7 @@ impl Body<'_, '_> {
         }
     }
 
-    /// Of a number or a vector. The operation needs no library.
+    /// Applies `op` to a number or a vector. The operation must need no library.
     pub(super) fn lanewise_unary(&mut self, op: UnaryOp, x: clif::Value) -> clif::Value {
         let is_float = self.clif.type_of(x).lane_type().is_float();
         let ins = self.clif.ins();
@@ -59,7 +59,7 @@ impl Body<'_, '_> {
         }
     }
 
-    /// Of numbers or vectors. The operation needs no library, and cannot trap.
+    /// Applies `op` to numbers or vectors. The operation must need no library, and be unable to trap.
     pub(super) fn arithmetic(
         &mut self,
         op: BinaryOp,
@@ -145,7 +145,7 @@ impl Body<'_, '_> {
         self.comparison(op, x, y)
     }
 
-    /// Of numbers, references or vectors.
+    /// Compares numbers, references or vectors.
     pub(super) fn comparison(
         &mut self,
         op: CompareOp,

@@ -24,7 +24,8 @@ pub struct Profiling {
     pub period: Option<u64>,
     /// For each header that better code may start at, the arguments of that code.
     pub loops: FxHashMap<Block, Vec<Value>>,
-    /// Templates copy on every edge what Cranelift leaves in place. Past this size, it is for Cranelift.
+    /// Templates copy on every edge what Cranelift leaves in place. So Cranelift compiles a
+    /// function whose templates would take more bytes than this.
     pub most_bytes: usize,
 }
 

@@ -18,7 +18,8 @@ use crate::opt::analysis::CountedLoop;
 use crate::opt::analysis::lanes::{Access, Lanes, Step};
 
 const VECTOR_BYTES: u32 = 16;
-/// The vectors of a large chunk. With more steps than this, they would not all have registers.
+/// A large chunk has this many vectors. In a loop with more steps than the limit below, they would
+/// not all have registers.
 const LARGE_CHUNK: u32 = 4;
 const MAX_STEPS_OF_LARGE_CHUNK: usize = 8;
 

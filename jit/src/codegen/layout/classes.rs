@@ -24,7 +24,7 @@ struct Family {
 
 #[derive(Default)]
 pub struct Classes {
-    /// In the order of their numbers, unless this is a [view](Self::as_seen_by).
+    /// The families are in the order of their numbers, unless this is a [view](Self::as_seen_by).
     families: IndexMap<Type, Family, FxBuildHasher>,
     statics: u32,
     /// The numbers that the last module took.
@@ -32,7 +32,7 @@ pub struct Classes {
 }
 
 impl Classes {
-    /// Of a first module.
+    /// Numbers the classes of a first module, and then its statics.
     pub fn new(module: &Module) -> Result<Self, Error> {
         let mut classes = Self::default();
         classes.add(module, |ty| ty)?;
@@ -116,7 +116,7 @@ impl Classes {
         self.latest().map(abi::ClassId).filter_map(|id| Some((id, self.type_of(id)?)))
     }
 
-    /// Those of `ty` and of its subclasses in the same module. `None` for an interface, and for an
+    /// The numbers of `ty` and of its subclasses in the same module. `None` for an interface, and for an
     /// array type that the module never mentions.
     pub fn numbers(&self, ty: Type) -> Option<Range<u32>> {
         self.families.get(&ty).map(|family| family.numbers.clone())

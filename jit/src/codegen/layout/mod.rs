@@ -24,7 +24,7 @@ pub struct Layout {
     pub classes: Classes,
     pub tables: Tables,
     pub rows: RowPlan,
-    /// By id.
+    /// Where each string is, by its id.
     pub strings: Vec<StringPlace>,
     /// `None` for a first module.
     pub later: Option<LaterLinks>,
@@ -32,17 +32,17 @@ pub struct Layout {
 
 #[derive(Clone, Copy)]
 pub struct StringPlace {
-    /// Among all the strings of the VM. A trap names its text so.
+    /// Its number among all the strings of the VM. A trap names its text by that.
     pub number: u32,
-    /// From the start of the immortals.
+    /// Its offset from the start of the immortals.
     pub offset: u64,
 }
 
 /// How a later module's code, which is for one VM alone, reaches what is there already.
 pub struct LaterLinks {
-    /// Those of its imported functions, by id.
+    /// The address of each imported function, by its id.
     pub addresses: Vec<usize>,
-    /// By id, each as the first module numbers it.
+    /// The first module's id for each extern, by this module's.
     pub externs: Vec<ExternId>,
     pub first_adapter: usize,
 }
@@ -53,7 +53,7 @@ impl Layout {
         Self::with(module, false)
     }
 
-    /// For a program that is compiled while it runs.
+    /// Lays out a program that is compiled while it runs.
     pub fn for_tiers(module: &Module) -> Result<Self, Error> {
         Self::with(module, true)
     }
@@ -76,7 +76,7 @@ impl Layout {
         Ok(layout)
     }
 
-    /// Of a first module.
+    /// Describes the statics and strings of a first module to the runtime.
     pub fn immortals(&self, module: &Module) -> Immortals {
         Immortals {
             statics: self.classes.statics(),

@@ -29,14 +29,14 @@ pub struct Rows {
     of_arrays: Vec<ClassId>,
     /// For each row that an accepted module has written to, the last class that it covers.
     last_classes: FxHashMap<u32, abi::ClassId>,
-    /// A row has one for every class between its first and its last.
+    /// The words of all rows. A row has one for every class between its first and its last.
     words: usize,
 }
 
 /// One module's use of the rows, and what it adds to them.
 #[derive(Default)]
 pub struct RowPlan {
-    /// With the module's ids. It is empty unless the module shares its VM.
+    /// Each row's number, by a key in the module's own ids. It is empty unless the module shares its VM.
     numbers: FxHashMap<RowKey, u32>,
     changes: RowChanges,
     methods: Vec<(u32, abi::ClassId, FuncId)>,
@@ -45,7 +45,7 @@ pub struct RowPlan {
 }
 
 impl Rows {
-    /// With those of a first module, whose private methods need none.
+    /// Starts with the rows of a first module, whose private methods need none.
     pub fn new(module: &Module, classes: &Classes) -> Result<(Self, RowPlan), Error> {
         const { assert!(ELEMENT_ROW == 0) };
         let keys = [RowKey::Elements].into_iter().collect();
@@ -60,7 +60,7 @@ impl Rows {
         Ok((rows, plan))
     }
 
-    /// For a later module, which `hierarchy` and `classes` have just taken.
+    /// Plans the rows of a later module, which the hierarchy and the classes in `all` have just taken.
     pub fn add(
         &mut self,
         module: &Module,

@@ -42,11 +42,11 @@ macro_rules! emit {
 }
 pub(super) use emit;
 
-/// The instructions that can fault take one, and nothing reads it.
+/// The instructions that can fault take a trap code, and nothing reads it.
 pub const FAULT: cranelift_assembler_x64::TrapCode =
     cranelift_assembler_x64::TrapCode(std::num::NonZero::<u8>::MIN);
 
-/// As the opcodes of `jcc`, `setcc` and `cmovcc` have it.
+/// A condition code, as the opcodes of `jcc`, `setcc` and `cmovcc` hold it.
 #[derive(Clone, Copy)]
 pub struct Condition(u8);
 
@@ -76,7 +76,7 @@ impl From<IntCC> for Condition {
     }
 }
 
-/// One that has yet to be aimed. It is known by where it ends.
+/// A jump that has yet to be aimed. It is known by where it ends.
 #[must_use]
 pub struct Jump(u32);
 
@@ -164,7 +164,7 @@ impl Assembler {
         }
     }
 
-    /// Of as many low bits as a `ty` has.
+    /// Sign-extends as many low bits as a `ty` has.
     pub fn sign_extend(&mut self, to: Register, from: Operand, ty: Type) {
         match ty.bits() {
             8 => emit!(self; movsbq_rm to, from),
@@ -192,7 +192,7 @@ impl Assembler {
         self.bytes[start + escape.expect("its opcode has two bytes") + 1] |= code;
     }
 
-    /// To 1 or 0.
+    /// Sets the register to 1 if the condition holds, and otherwise to 0.
     pub fn set_if(&mut self, condition: impl Into<Condition>, to: Register) {
         self.with_condition(condition.into(), |code| emit!(code; seto_m to));
         emit!(self; movzbq_rm to, to);
@@ -212,7 +212,7 @@ impl Assembler {
         Jump(self.offset())
     }
 
-    /// That of an address from the instruction pointer, which is aimed as a jump's is.
+    /// The last instruction's displacement from the instruction pointer, which is aimed as a jump's is.
     pub fn last_displacement(&self) -> Jump {
         Jump(self.offset())
     }

@@ -25,7 +25,7 @@ pub const CALLEE_SAVED: [Register; 4] = [RBX, R12, R13, R14];
 const FOR_ARGUMENTS: [Register; 6] = [RDI, RSI, RDX, RCX, R8, R9];
 const FLOAT_ARGUMENTS: Register = 8;
 
-/// For the address of the callee.
+/// This register holds the address of an indirect call's callee.
 const CODE: Register = R10;
 
 /// The caller's frame pointer and the return address.
@@ -35,7 +35,7 @@ const FRAME_RECORD: i32 = 2 * WORD as i32;
 enum PassedIn {
     Integer(Register),
     Float(Register),
-    /// At this offset from the caller's stack pointer.
+    /// The argument is at this offset from the caller's stack pointer.
     OnStack(i32),
 }
 
@@ -166,7 +166,7 @@ impl Emitter<'_> {
         self.relocate(4, Reloc::X86CallPCRel4, -4, symbol);
     }
 
-    /// The last `bytes` of the code.
+    /// Adds a relocation for the last `bytes` of the code.
     fn relocate(&mut self, bytes: u32, kind: Reloc, addend: i64, symbol: Symbol) {
         let (offset, target) = (self.code.offset() - bytes, RelocationTarget::Symbol(symbol));
         self.relocations.push(Relocation { offset, kind, addend, target });

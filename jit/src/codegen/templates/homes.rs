@@ -25,7 +25,7 @@ const MOST_BLOCK_PARAMETERS: usize = 64;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Home {
     Register(Register),
-    /// At this offset from the frame pointer.
+    /// The value is in memory, at this offset from the frame pointer.
     Slot(i32),
     Constant(i64),
     /// The value is the frame pointer plus this.
@@ -33,14 +33,14 @@ pub enum Home {
 }
 
 pub struct Homes {
-    /// Those that can be reached, in the order of the layout.
+    /// The blocks that can be reached, in the order of the layout.
     pub blocks: Vec<Block>,
     values: SecondaryMap<Value, Life>,
-    /// Each one's offset from the frame pointer.
+    /// Each stack slot's offset from the frame pointer.
     pub stack_slots: SecondaryMap<StackSlot, i32>,
     /// A throw restores no register. So a function that catches must save those that its caller keeps.
     pub catches: bool,
-    /// From the frame pointer down to the stack pointer.
+    /// The bytes from the frame pointer down to the stack pointer.
     pub frame_size: u32,
 }
 

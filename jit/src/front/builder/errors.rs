@@ -41,7 +41,7 @@ impl From<&Name> for BuiltPart {
     }
 }
 
-/// In the order of the text.
+/// Gives the parts in the order of the text.
 fn parts(module: &syntax::Module) -> impl Iterator<Item = BuiltPart> {
     let classes = module.classes.iter().flat_map(|class| {
         ([&class.name].into_iter().chain(&class.parent).chain(&class.interfaces))

@@ -18,7 +18,7 @@ pub struct ModuleBuilder {
     id: BuilderId,
     /// The first mistake that the text form could not show.
     misuse: Option<String>,
-    /// For packing functions.
+    /// Each function is packed in this buffer, so that it grows only once.
     scratch: Vec<u8>,
 }
 

@@ -38,7 +38,7 @@ pub struct BodyResolver<'a> {
     id: FuncId,
     pub function: ir::Function,
     pub variables: Variables<'a>,
-    /// For each of `variables`. `None` if it has no type.
+    /// The value of each of `variables`, or `None` for one that has no type.
     values: Vec<Option<Value>>,
     pub labels: Names<'a, Block>,
     /// Where each instruction names each of its operands, in the order of the sites.
@@ -349,7 +349,7 @@ impl<'a> BodyResolver<'a> {
 #[derive(Clone, Copy)]
 struct ResultVariable {
     variable: Value,
-    /// Has exactly the operation's type: the variable itself, unless that is wider.
+    /// This has exactly the operation's type. It is the variable itself, unless that is wider.
     exact: Value,
 }
 

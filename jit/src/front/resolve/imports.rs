@@ -166,7 +166,7 @@ impl<'a, 't> Importer<'a, 't> {
         ty.map_class(|class| self.class(class))
     }
 
-    /// With its supertypes, and with no members.
+    /// Imports a class with its supertypes, and with no members.
     fn class(&mut self, id: ClassId) -> ClassId {
         let classes = &self.library.classes;
         if !self.classes.contains_key(&id) {

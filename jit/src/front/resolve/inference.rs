@@ -25,7 +25,7 @@ pub struct InferredVariable<'t> {
 
 pub struct Variables<'t> {
     scope: &'t Scope<'t>,
-    /// In the order of the text.
+    /// The variables are in the order of the text.
     pub all: IndexMap<&'t str, InferredVariable<'t>, FxBuildHasher>,
 }
 
@@ -214,7 +214,8 @@ fn deciding_variables(source: TypeSource<'_>) -> impl Iterator<Item = &str> {
     operands.into_iter().flatten().filter_map(variable_name)
 }
 
-/// Of two reference types. Arrays are covariant, so theirs is an array too where it can be.
+/// Both types must be references. Arrays are covariant, so their supertype is an array too where it
+/// can be.
 fn common_supertype(module: &Module, a: Type, b: Type) -> Type {
     if let Some(wider) =
         [a, b].into_iter().find(|&it| module.is_subtype(a, it) && module.is_subtype(b, it))

@@ -138,7 +138,7 @@ impl BodyResolver<'_> {
             .then(|| Op::CallLeaf { leaf, args: call.args.clone() })
     }
 
-    /// With the type of what it holds.
+    /// Resolves a place, and gives it with the type of what it holds.
     fn place(&mut self, place: &syntax::Place) -> Attempt<(Place, Type)> {
         let module = &self.scope.module;
         Ok(match place {
@@ -270,7 +270,7 @@ impl BodyResolver<'_> {
         self.value(operand, Some(wanted))
     }
 
-    /// For a place that takes any integer type.
+    /// Resolves an operand that may have any integer type.
     fn integer(&mut self, operand: &Operand) -> Attempt<Value> {
         self.typed(operand, Type::I64)
     }

@@ -15,7 +15,7 @@ pub struct Pools {
 }
 
 impl Pools {
-    /// For a chunk of the module that has so many sites, and is resolved by itself.
+    /// Makes the pools of a chunk of functions that has so many sites, and is resolved by itself.
     pub fn for_chunk(earlier_sites: usize, sites: usize) -> Self {
         Self { strings: IndexSet::default(), earlier_sites, sites: Vec::with_capacity(sites) }
     }
@@ -34,7 +34,7 @@ impl Pools {
         self.earlier_sites + self.sites.len()
     }
 
-    /// Takes in those of the next chunk, and renumbers the strings in that chunk's functions.
+    /// Takes in the pools of the next chunk, and renumbers the strings in that chunk's functions.
     pub fn append(&mut self, chunk: Self, functions: &mut [Function]) {
         assert_eq!(chunk.earlier_sites, self.site_count(), "each statement is one site");
         self.sites.extend(chunk.sites);
@@ -54,7 +54,7 @@ impl Pools {
         }
     }
 
-    /// Gives them to the module.
+    /// Gives the strings and the sites to the module.
     pub fn complete(self, module: Module) -> Module {
         Module { strings: self.strings.into_iter().collect(), sites: self.sites.into(), ..module }
     }

@@ -25,7 +25,7 @@ const YIELDING: [(BuiltIn, &str); 7] = [
 pub struct Names<'t, T> {
     kind: &'static str,
     sigil: Sigil,
-    /// With the line of the declaration, unless it is built in or imported.
+    /// Each meaning comes with the line of its declaration, unless it is built in or imported.
     entries: FxHashMap<&'t str, (T, Option<u32>)>,
 }
 
@@ -50,7 +50,7 @@ impl<'t, T: Copy> Names<'t, T> {
         }))
     }
 
-    /// For a name of another module, which this one does not declare.
+    /// Adds a name of another module, which this one does not declare.
     pub fn import(&mut self, name: &'t str, meaning: T) {
         self.entries.insert(name, (meaning, None));
     }
@@ -87,7 +87,7 @@ impl<T: Copy> Members<'_, T> {
         Self { kind, declared: SecondaryMap::with_default(Names::new(kind, Sigil::None)) }
     }
 
-    /// The nearest, inherited or not.
+    /// Finds the nearest member of that name, inherited or not.
     pub fn get(&self, module: &ir::Module, owner: Type, name: &str) -> Option<T> {
         module
             .classes
@@ -129,7 +129,7 @@ pub struct Scope<'t> {
 }
 
 impl Scope<'_> {
-    /// With the built-in types.
+    /// A new scope has the built-in types.
     pub fn new() -> Self {
         let mut scope = Self {
             module: ir::Module::default(),
@@ -174,7 +174,7 @@ impl Scope<'_> {
         }
     }
 
-    /// As a direct subclass of `Object`, with no members.
+    /// Adds a direct subclass of `Object`, with no members.
     pub fn add_class(&mut self, name: &str, kind: ClassKind, admits_arrays: bool) -> Type {
         let parent = self.module.classes.keys().next();
         Type::class(self.module.classes.push(ir::Class {

@@ -60,7 +60,7 @@ fn declare_function<'t>(
     let site = SiteData { function: id, line: name.span.line, position: tree.position.clone() };
     let declared = ir::Function::declared(&name.text, signature, pools.site(site).into());
     let function = ir::Function { exported: tree.exported, hint: tree.hint, ..declared };
-    // The host calls a later module's as it would any function.
+    // The host calls a later module's `@main` as it would any function.
     if function.is_main() && !scope.module.shares_vm {
         check_main(tree, &function.signature)?;
     }

@@ -22,7 +22,7 @@ impl Module {
 }
 
 impl Function {
-    /// From the line of its name.
+    /// Numbers the statements on from the line of the function's name.
     pub(super) fn number_statements(&mut self) {
         let mut line = self.name.span.line;
         for block in &mut self.blocks {

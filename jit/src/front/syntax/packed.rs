@@ -11,7 +11,7 @@ use crate::ir::SharedPosition;
 #[derive(Clone, Debug)]
 pub struct Packed {
     bytes: Box<[u8]>,
-    /// In the order of `for_each_caller`.
+    /// The callers are in the order in which `for_each_caller` visits them.
     callers: Box<[Option<Caller>]>,
     /// Each new position, with the index of its first statement.
     positions: Box<[(u32, SharedPosition)]>,
@@ -39,7 +39,7 @@ impl Function {
         self.packed = Some(Packed { bytes, callers, positions, statements, labels });
     }
 
-    /// With its blocks as a tree.
+    /// Gives the function with its blocks as a tree.
     pub fn unpacked(&self) -> Cow<'_, Self> {
         let Some(packed) = &self.packed else { return Cow::Borrowed(self) };
         let mut blocks: Vec<Block> = postcard::from_bytes(&packed.bytes).expect("`pack` wrote it");
@@ -75,7 +75,7 @@ impl Function {
 }
 
 impl Module {
-    /// For work that looks at all the blocks at once.
+    /// Unpacks every function, for work that looks at all the blocks at once.
     pub fn unpack(&mut self) {
         for function in &mut self.functions {
             if let Cow::Owned(unpacked) = function.unpacked() {
@@ -85,7 +85,7 @@ impl Module {
     }
 }
 
-/// Visits those that an error can name.
+/// Visits the callers that an error can name.
 fn for_each_caller(blocks: &mut [Block], mut visit: impl FnMut(&mut Option<Caller>)) {
     for block in blocks {
         block.label.iter_mut().for_each(|label| visit(&mut label.caller));

@@ -17,9 +17,9 @@ pub type Caller = &'static Location<'static>;
 /// Part of one line. A tree that was not parsed has at most the lines of [`Module::number_lines`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Span {
-    /// From 1.
+    /// Lines count from 1.
     pub line: u32,
-    /// In bytes, from the start of the line.
+    /// These offsets are in bytes, from the start of the line.
     pub start: u32,
     pub end: u32,
 }
@@ -30,13 +30,13 @@ impl Span {
     }
 }
 
-/// Without its sigil or quotes.
+/// A name, without its sigil or quotes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Name {
     pub text: SmolStr,
     #[serde(skip)]
     pub span: Span,
-    /// Only where the builder declares something.
+    /// Only a name that the builder declares has a caller.
     #[serde(skip)]
     pub caller: Option<Caller>,
 }
@@ -107,7 +107,7 @@ pub struct Class {
 }
 
 impl Class {
-    /// With no supertypes or members.
+    /// Makes a class with no supertypes or members.
     pub fn new(name: Name, kind: ClassKind) -> Self {
         Self {
             name,
@@ -152,7 +152,7 @@ pub struct Function {
     pub params: Vec<Binding>,
     pub result: Option<TypeName>,
     pub position: Option<SharedPosition>,
-    /// Empty while they are packed.
+    /// This is empty while the blocks are packed.
     pub blocks: Vec<Block>,
     pub packed: Option<Packed>,
 }
@@ -170,7 +170,7 @@ pub struct Block {
 pub struct Statement {
     pub target: Option<Assignee>,
     pub action: Action,
-    /// Of the action.
+    /// The span covers the action, and not the variable before it.
     #[serde(skip)]
     pub span: Span,
     #[serde(skip)]
@@ -187,7 +187,7 @@ impl Statement {
     }
 }
 
-/// For display alone: the parser keeps none. None of them holds a line break.
+/// Comments are for display alone, since the parser keeps none. No comment holds a line break.
 #[derive(Clone, Debug, Default)]
 pub struct Comments {
     pub above: Vec<String>,
@@ -249,7 +249,7 @@ impl From<f64> for Term {
 }
 
 impl From<f32> for Term {
-    /// With the digits of the `f32`, so that 0.1 does not show as 0.10000000149011612.
+    /// It takes the digits of the `f32`, so that 0.1 does not show as 0.10000000149011612.
     fn from(single: f32) -> Self {
         format!("{single:e}").parse::<f64>().expect("a float's text reads back").into()
     }

@@ -66,7 +66,7 @@ impl<'s> Cursor<'s> {
         self.peek().is_none() || self.is('}')
     }
 
-    /// Of the next token, or of the place just after the last.
+    /// The span of the next token, or of the place just after the last.
     pub fn span(&self) -> Span {
         let at = |end| Span { line: self.line, start: end, end };
         self.tokens.get(self.next).map_or_else(|| at(self.previous_span().end), |next| next.1)
@@ -107,7 +107,7 @@ impl<'s> Cursor<'s> {
         if self.eat(mark) { Ok(()) } else { Err(self.expected(&format!("`{mark}`"))) }
     }
 
-    /// One of `words`.
+    /// Reads one of `words`.
     pub fn keyword(&mut self, words: &[&str]) -> Parsed<&'s str> {
         let found = match self.peek() {
             Some(&Token::Word(word)) => word,
@@ -188,7 +188,7 @@ impl<'s> Cursor<'s> {
         Ok(Operand { term, span: self.advance() })
     }
 
-    /// One or more, with commas between.
+    /// Reads one item or more, with commas between.
     pub fn list<T>(&mut self, item: impl Fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
         let mut items = vec![item(self)?];
         while self.eat(',') {

@@ -9,9 +9,9 @@ pub const FORM: &str = "a position looks like `at \"list.ml\":12`";
 
 #[derive(Default)]
 pub struct Positions {
-    /// Those of this line that the parser has not passed yet, last first.
+    /// The positions of this line that the parser has not passed yet, last first.
     ahead: Vec<PendingPosition>,
-    /// The next one most likely has the same file.
+    /// The last position that was passed is kept, since the next most likely has the same file.
     passed: Option<SharedPosition>,
 }
 

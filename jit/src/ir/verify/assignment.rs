@@ -50,7 +50,7 @@ struct Node {
     last_predecessor: usize,
 }
 
-/// For each such variable, one of those uses.
+/// Gives one use of each variable that some path reaches without an assignment.
 pub fn unassigned_uses(function: &Function) -> Vec<Use> {
     let order = function.reverse_postorder();
     let nodes = nodes(function, &order);
@@ -131,7 +131,8 @@ fn stretch(batch: &[&Occurrences], nodes: &[Node]) -> Range<usize> {
     start..end
 }
 
-/// For each block of `stretch`. One sweep is enough unless a loop has two entries.
+/// Finds the variables that may be unassigned as each block of `stretch` begins. One sweep is
+/// enough unless a loop has two entries.
 fn unassigned_on_entry(
     batch: &[&Occurrences],
     nodes: &[Node],

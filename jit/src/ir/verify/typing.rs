@@ -478,7 +478,7 @@ impl Typing<'_> {
         self.fits(value, Type::ANY)
     }
 
-    /// Operands of one type.
+    /// Requires the operands to have one type, of that kind.
     fn alike(&self, values: &[Value], kind: Kind) -> Checked {
         self.is(values[0], kind)?;
         values.iter().try_for_each(|&value| self.fits(value, self.ty(values[0])))

@@ -53,9 +53,9 @@ struct Printer<'a> {
     use_counts: SecondaryMap<Value, u32>,
     /// Blocks that have become part of a `call ... catch`.
     absorbed: EntitySet<Block>,
-    /// Of the current block.
+    /// The statements of the current block so far.
     statements: Vec<Statement>,
-    /// For the next statement.
+    /// The comments that wait for the next statement.
     comments: Comments,
 }
 
@@ -148,7 +148,7 @@ impl<'a> Printer<'a> {
         });
     }
 
-    /// For the instructions that have no syntax.
+    /// Shows an instruction that has no syntax as a comment.
     fn note_hidden(&mut self, inst: &Inst) {
         if !self.annotated {
             return;
@@ -249,7 +249,7 @@ impl<'a> Printer<'a> {
         })
     }
 
-    /// With the block that the text goes on with, after a `call ... catch`.
+    /// Gives the action, and after a `call ... catch` the block that the text goes on with.
     fn exit(&mut self, exit: &Exit) -> (Action, Option<Block>) {
         use syntax::Exit as Written;
         let exit = match *exit {
@@ -327,7 +327,7 @@ impl<'a> Printer<'a> {
         values.iter().map(|&value| self.operand(value)).collect()
     }
 
-    /// For a place that gives a literal its type, or where that type changes nothing.
+    /// Writes an operand for a place that gives a literal its type, or where that type changes nothing.
     fn operand(&mut self, value: Value) -> Operand {
         let ty = self.function.ty(value);
         Operand::new(match self.function.constant(value) {
@@ -357,7 +357,7 @@ impl<'a> Printer<'a> {
         self.temporary(op, ty)
     }
 
-    /// For a place that gives a literal no type.
+    /// Writes an operand for a place that gives a literal no type.
     fn standalone(&mut self, value: Value) -> Operand {
         let (operand, ty) = (self.operand(value), self.function.ty(value));
         match self.type_alone(value) == Some(ty) {
@@ -366,7 +366,7 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// For a place that takes only an `any`, where a pass may have put a reference.
+    /// Writes an operand for a place that takes only an `any`, where a pass may have put a reference.
     fn as_any(&mut self, value: Value) -> Operand {
         let operand = self.operand(value);
         match self.type_alone(value) == Some(Type::ANY) {

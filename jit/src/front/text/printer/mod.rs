@@ -15,7 +15,7 @@ pub fn print(module: &Module) -> String {
     tree(module, false).to_string()
 }
 
-/// With comments for the checks that are left, for placements, and for what the compiler added.
+/// Prints with comments for the checks that are left, for placements, and for what the compiler added.
 pub fn print_annotated(module: &Module) -> String {
     tree(module, true).to_string()
 }
