@@ -88,9 +88,11 @@ impl Grants {
 
 /// Where a path leads, though its end need not exist. `None` if that cannot be told, as for a link to nothing.
 fn real_place(path: &Path, follows: bool) -> Option<PathBuf> {
+    // This is asked first, since `absolute` drops a final `/.`.
+    let has_slash = ends_in_slash(path);
     let path = std::path::absolute(path).ok()?;
     match (path.parent(), path.file_name()) {
-        (Some(parent), Some(name)) if !(ends_in_slash(&path) || follows && path.is_symlink()) => {
+        (Some(parent), Some(name)) if !(has_slash || follows && path.is_symlink()) => {
             Some(real_place(parent, true)?.join(name))
         }
         _ => path.canonicalize().ok(),
