@@ -58,6 +58,7 @@ impl Start {
 /// Dropping it lets the compiler's thread end, without waiting for that.
 pub struct Tiers(Arc<TieredCompiler>);
 
+/// What the program's threads and the compiler's thread share.
 struct TieredCompiler {
     module: Arc<Module>,
     loaded: Arc<Loaded>,

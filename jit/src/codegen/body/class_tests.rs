@@ -81,28 +81,24 @@ impl Body<'_, '_> {
         kept: bool,
     ) {
         let layout = &self.lowering.layout;
-        self.check_class(
-            value,
-            kept,
-            (TrapCode::BadArrayStore, Claim::ClassMatches),
-            |body, done| {
-                let array_class = body.class_of(array);
-                let expected = i64::from(layout.classes.id(static_type).0);
-                let exact = body.clif.ins().icmp_imm_s(IntCC::Equal, array_class, expected);
-                // An array seldom has a narrower type than its variable.
-                let narrower = body.clif.create_block();
-                body.clif.ins().brif(exact, done, &[], narrower, &[]);
-                body.clif.enter(narrower, true);
-                if body.lowering.module.shares_vm {
-                    return body.is_accepted_by_rows(array_class, value);
-                }
-                let set = body.table_word(layout.tables.element_row(), array_class);
-                body.is_in_set(value, |body, word| {
-                    let word = body.clif.ins().iadd(set, word);
-                    body.table_word(0, word)
-                })
-            },
-        );
+        let failure = (TrapCode::BadArrayStore, Claim::ClassMatches);
+        self.check_class(value, kept, failure, |body, done| {
+            let array_class = body.class_of(array);
+            let expected = i64::from(layout.classes.id(static_type).0);
+            let exact = body.clif.ins().icmp_imm_s(IntCC::Equal, array_class, expected);
+            // An array seldom has a narrower type than its variable.
+            let narrower = body.clif.create_block();
+            body.clif.ins().brif(exact, done, &[], narrower, &[]);
+            body.clif.enter(narrower, true);
+            if body.lowering.module.shares_vm {
+                return body.is_accepted_by_rows(array_class, value);
+            }
+            let set = body.table_word(layout.tables.element_row(), array_class);
+            body.is_in_set(value, |body, word| {
+                let word = body.clif.ins().iadd(set, word);
+                body.table_word(0, word)
+            })
+        });
     }
 
     /// Passes null, and an object that `accepts`. That may also leave for the block that it is given.

@@ -1,4 +1,4 @@
-//! Gives each value one home for its whole life, by a linear scan.
+//! Gives each value one *home*, a register or a slot, for its whole life, by a linear scan.
 //!
 //! Blocks and instructions are numbered in the order of the layout, where each block comes after one
 //! that leads to it, and so after all that dominate it. A value lives from its definition to its last use,
