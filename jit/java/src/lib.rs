@@ -71,22 +71,18 @@ pub struct Unresolved {
 impl Importer {
     /// `input` is a `.jar`, a folder of classes, or a `.class` that has its neighbours beside it.
     pub fn new(input: impl Into<PathBuf>) -> Self {
-        let (class_path, main_class, arguments) = Default::default();
-        let library = Some(Library::BuiltIn);
-        Self { input: Some(input.into()), class_path, main_class, arguments, library }
+        Self::with_input(Some(input.into()))
     }
 
     /// Starts from a class such as `app.Main`, as `java` does. It is found on the
     /// [`class_path`](Self::class_path), which is the current folder until it is set.
     pub fn for_class(name: impl Into<String>) -> Self {
-        let (class_path, main_class) = (vec![".".into()], Some(name.into()));
-        Self {
-            input: None,
-            class_path,
-            main_class,
-            arguments: None,
-            library: Some(Library::BuiltIn),
-        }
+        Self::with_input(None).class_path(["."]).main_class(name)
+    }
+
+    fn with_input(input: Option<PathBuf>) -> Self {
+        let (class_path, main_class, arguments) = Default::default();
+        Self { input, class_path, main_class, arguments, library: Some(Library::BuiltIn) }
     }
 
     /// Sets the jars and folders that are searched after the input. As for `java`, `lib/*` stands for

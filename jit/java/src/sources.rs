@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::Library;
-use crate::class_path::{Folder, Jar};
+use crate::class_path::{Container, Folder, Jar};
 
 /// Where projects keep their sources, from the folder of their classes or from one above it.
 const USUAL_FOLDERS: [&str; 3] = ["", "src", "src/main/java"];
@@ -14,22 +14,17 @@ const MOST_LEVELS_UP: usize = 4;
 /// Folders and archives that may have Java source, in the order in which they are searched.
 #[derive(Default)]
 pub struct Sources {
-    roots: Vec<Root>,
-}
-
-enum Root {
-    Folder(Folder),
-    /// With what comes before each package's path.
-    Archive(Jar, &'static str),
+    /// Each comes with the prefix of its packages' paths.
+    roots: Vec<(Container, &'static str)>,
 }
 
 impl Sources {
     /// Adds a folder, a jar or a zip whose top is the root of the packages. What cannot be read is left out.
     pub fn add(&mut self, path: &Path) {
         if path.is_dir() {
-            self.roots.push(Root::Folder(Folder::new(path.into())));
+            self.roots.push((Container::Folder(Folder::new(path.into())), ""));
         } else {
-            self.roots.extend(Jar::open(path).ok().map(|jar| Root::Archive(jar, "")));
+            self.roots.extend(Jar::open(path).ok().map(|jar| (Container::Jar(jar), "")));
         }
     }
 
@@ -55,7 +50,7 @@ impl Sources {
     pub fn add_library(&mut self, library: &Library) {
         let Library::Jdk(jdk) = library else { return };
         let archive = Jar::open(&jdk.home().join("lib/src.zip"));
-        self.roots.extend(archive.ok().map(|jar| Root::Archive(jar, "java.base/")));
+        self.roots.extend(archive.ok().map(|jar| (Container::Jar(jar), "java.base/")));
     }
 
     /// The path from a root to the file of a position in `function`, as in `java/util/HashMap.java`.
@@ -73,10 +68,8 @@ impl Sources {
         if !is_plain || !path.ends_with(".java") {
             return None;
         }
-        let read = |root: &mut Root| match root {
-            Root::Folder(folder) => folder.read(path).ok()?,
-            Root::Archive(jar, prefix) => jar.read(&format!("{prefix}{path}")).ok()?,
-        };
+        let read =
+            |(root, prefix): &mut (Container, &str)| root.read(&format!("{prefix}{path}")).ok()?;
         let bytes = self.roots.iter_mut().find_map(read)?.bytes;
         let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
         let lines = text.trim_start_matches('\u{feff}').split_terminator(['\n', '\r']);

@@ -18,16 +18,16 @@ use super::pool::Pool;
 use super::reader::Reader;
 use super::{
     Class, ClassFile, Code, Constant, Damage, FieldRef, Handler, Instruction, LazyCode, Method,
-    MethodRef, Name, Nesting, Origin, Signature, Text, Type, screen,
+    MethodRef, Name, Nesting, Origin, Signature, Text, Type, format,
 };
 use crate::Error;
 
 pub fn decode(file: &str, bytes: Vec<u8>, origin: Origin) -> Result<ClassFile, Error> {
-    screen::version(file, &bytes)?;
+    format::check_version(file, &bytes)?;
     let damaged = |cause| Error::Damaged { file: file.into(), cause };
     let pool = Rc::new(Pool::new(bytes));
     let layout =
-        if origin != Origin::Program { Layout::of(&pool) } else { screen::checked_layout(&pool) };
+        if origin != Origin::Program { Layout::of(&pool) } else { format::checked_layout(&pool) };
     Decoder::class(file, &pool, &layout.map_err(damaged)?, origin).map_err(damaged)
 }
 

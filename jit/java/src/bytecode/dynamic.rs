@@ -8,10 +8,10 @@ use unbar::builder::{BinaryOp, CompareOp};
 
 use super::assembler::{Assembler, Skip, with_locals};
 use super::decode::{self, Decoder};
+use super::pool::dynamic_constant;
 use super::types::class_name;
 use super::{
     Constant, Damage, FieldRef, Instruction, Invoke, OBJECT, STRING, Shuffle, Test, Text, Type,
-    screen,
 };
 
 const BUILDER: &str = "java.lang.StringBuilder";
@@ -123,7 +123,7 @@ impl<'f> Decoder<'f> {
         use BootstrapArgument::LiteralConstant as Literal;
         let arguments = |constant: &BootstrapArgument| match constant {
             Literal(LiteralConstant::Float(float)) => {
-                Some(&self.bootstrap(screen::dynamic_constant(*float)?).ok()?.arguments[..])
+                Some(&self.bootstrap(dynamic_constant(*float)?).ok()?.arguments[..])
             }
             _ => None,
         };

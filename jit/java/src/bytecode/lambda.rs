@@ -136,32 +136,3 @@ fn forward(
     };
     Ok(a)
 }
-
-impl Assembler {
-    /// Casts, boxes, unboxes or widens the top of the stack.
-    pub fn adapt(&mut self, from: &Type, to: &Type) -> &mut Self {
-        match (from.box_class(), to.box_class()) {
-            (None, None) if from == to => self,
-            (None, None) => self.add(Instruction::Cast(to.clone())),
-            (Some(_), Some(_)) if from.widened() == to.widened() => self,
-            (Some(_), Some(_)) => self.add(Instruction::Convert(to.clone())),
-            (Some(own_box), None) => {
-                let primitive = to.unboxed().unwrap_or_else(|| from.clone());
-                let class = primitive.box_class().unwrap_or(own_box);
-                self.adapt(from, &primitive);
-                self.invoke(Invoke::Static, (class, "valueOf"), [primitive], Type::class(class))
-            }
-            (None, Some(own_box)) => {
-                let (class, primitive) = match (from.unboxed(), to) {
-                    (Some(primitive), _) => (primitive.box_class().unwrap_or(own_box), primitive),
-                    (None, Type::Boolean | Type::Char) => (own_box, to.clone()),
-                    (None, _) => ("java.lang.Number", to.clone()),
-                };
-                let getter = format!("{primitive}Value");
-                self.add(Instruction::Cast(Type::class(class)));
-                self.invoke(Invoke::Virtual, (class, &getter), [], primitive.clone());
-                self.adapt(&primitive, to)
-            }
-        }
-    }
-}

@@ -8,14 +8,14 @@ mod class;
 mod decode;
 mod dynamic;
 mod fields;
-mod handles;
+mod format;
 mod instruction;
 mod lambda;
 mod layout;
 mod opcodes;
 mod pool;
 mod reader;
-mod screen;
+mod stand_ins;
 mod tables;
 mod types;
 
@@ -24,9 +24,10 @@ pub use class::{
     Class, ClassFile, Code, Field, Handler, LazyCode, Method, Nesting, Origin, Visibility,
 };
 pub use decode::decode;
-pub use handles::{plain_message, stand_in};
+pub use format::release_of;
 pub use instruction::{Constant, FieldRef, Instruction, Invoke, MethodRef, Shuffle, Test, Text};
 pub use pool::with_patches_renamed;
+pub use stand_ins::{plain_message, stand_in};
 pub use tables::TABLES;
 pub use types::{ARRAY_INTERFACES, Name, OBJECT, STRING, Signature, THROWABLE, Type};
 

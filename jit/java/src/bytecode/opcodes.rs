@@ -6,9 +6,9 @@ use cafebabe::constant_pool::BootstrapArgument;
 use unbar::builder::{BinaryOp, CompareOp};
 
 use super::decode::{self, Decoder};
-use super::pool::Pool;
+use super::pool::{Pool, dynamic_constant};
 use super::reader::Reader;
-use super::{Constant, Damage, FieldRef, Instruction, Invoke, OBJECT, Shuffle, Test, Type, screen};
+use super::{Constant, Damage, FieldRef, Instruction, Invoke, OBJECT, Shuffle, Test, Type, format};
 
 const INVOKEDYNAMIC: u8 = 0xba;
 const MULTIANEWARRAY: u8 = 0xc5;
@@ -30,7 +30,7 @@ impl<'p> Opcodes<'p> {
         let (mut at, mut starts) = (0, Vec::with_capacity(bytes.len()));
         while at < bytes.len() {
             starts.push(at);
-            at = screen::end_of_instruction(bytes, at).ok_or("a jump leaves the method")?;
+            at = format::end_of_instruction(bytes, at).ok_or("a jump leaves the method")?;
         }
         Ok(Self { pool, bytes, starts })
     }
@@ -220,7 +220,8 @@ fn load_constant(loadable: &BootstrapArgument) -> Result<Instruction, Damage> {
         BootstrapArgument::ClassInfo(name) => Some(Constant::Class(decode::named_type(name)?)),
         BootstrapArgument::MethodHandle(_) | BootstrapArgument::MethodType(_) => None,
     };
-    let is_dynamic = |constant: &Constant| matches!(constant, Constant::Float(it) if screen::dynamic_constant(*it).is_some());
+    let is_dynamic =
+        |it: &Constant| matches!(*it, Constant::Float(it) if dynamic_constant(it).is_some());
     Ok(match constant.filter(|constant| !is_dynamic(constant)) {
         Some(constant) => Instruction::Push(constant),
         None => Instruction::Unsupported("a constant of java.lang.invoke".into()),

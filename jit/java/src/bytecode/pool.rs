@@ -12,7 +12,7 @@ use cafebabe::constant_pool::{
 
 use super::reader::Reader;
 use super::types::class_name;
-use super::{Damage, FieldRef, MethodRef, Name, Type, decode, screen};
+use super::{Damage, FieldRef, MethodRef, Name, Type, decode};
 
 const UTF8: u8 = 1;
 const INTEGER: u8 = 3;
@@ -92,7 +92,7 @@ impl Pool {
                 Some([LONG | DOUBLE, ..]) => 9,
                 Some(&[DYNAMIC, high, low, _, _, ..]) => {
                     bytes[at] = FLOAT;
-                    bytes[at + 1..at + 5].copy_from_slice(&screen::disguise([high, low]));
+                    bytes[at + 1..at + 5].copy_from_slice(&disguise([high, low]));
                     5
                 }
                 _ => return Self { bytes, entries, end: None },
@@ -241,6 +241,22 @@ impl Pool {
         let method = self.handle(reader.u16()?)?;
         Ok(BootstrapMethodEntry { method, arguments: reader.list(|it| self.loadable(it.u16()?))? })
     }
+}
+
+/// The upper half of a NaN that no compiler writes.
+const DISGUISE: [u8; 2] = [0x7f, 0xe5];
+
+/// `cafebabe` refuses a dynamic constant as an argument of a bootstrap method, which is how a pattern
+/// switch names an enum constant. So each becomes a float, of the same size, that holds the index of
+/// its own bootstrap method.
+fn disguise([high, low]: [u8; 2]) -> [u8; 4] {
+    [DISGUISE[0], DISGUISE[1], high, low]
+}
+
+/// The index of the bootstrap method, if `float` is a disguised dynamic constant.
+pub fn dynamic_constant(float: f32) -> Option<u16> {
+    let [first, second, high, low] = float.to_be_bytes();
+    ([first, second] == DISGUISE).then_some(u16::from_be_bytes([high, low]))
 }
 
 fn once<T: Clone>(

@@ -21,12 +21,7 @@ pub fn pack_literals(instructions: &mut [Instruction]) {
                 values.iter().flat_map(|it| it.to_le_bytes().into_iter().take(size)).collect();
             let signature =
                 Signature::new([element.clone().array(), Type::Byte.array()], Type::Void);
-            let fill = MethodRef {
-                owner: Type::class(TABLES),
-                name: "fill".into(),
-                signature,
-                is_of_interface: false,
-            };
+            let fill = MethodRef::new(TABLES, "fill", signature);
             rest[1] = Instruction::Push(Constant::Bytes(Text(bytes.into())));
             rest[2] = Instruction::Invoke(Invoke::Static, fill.into());
             rest[3] = Instruction::Jump(at + 4 * values.len());

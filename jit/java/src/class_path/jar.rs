@@ -81,7 +81,7 @@ impl Jar {
         Contents::read(file, archive.by_index(index).map_err(io::Error::from)).map(Some)
     }
 
-    pub fn entries(&self) -> Vec<String> {
+    pub fn class_entries(&self) -> Vec<String> {
         self.entries.keys().filter(|name| name.ends_with(".class")).cloned().collect()
     }
 

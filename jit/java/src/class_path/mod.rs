@@ -1,6 +1,7 @@
 //! Finds class files as `java` does: in the library, then in the input, then in each entry of the class
 //! path. What a jar's `Class-Path` names comes straight after that jar.
 
+mod container;
 mod contents;
 mod folder;
 mod jar;
@@ -11,6 +12,7 @@ mod resources;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+pub use self::container::Container;
 use self::contents::Contents;
 pub use self::folder::Folder;
 pub use self::jar::Jar;
@@ -18,8 +20,8 @@ use self::location::Location;
 use self::manifest::{MANIFEST, Manifest};
 pub use self::resources::Note;
 use crate::Error;
-use crate::bytecode::ClassFile;
-use crate::library::{Library, Reader};
+use crate::bytecode::{self, ClassFile};
+use crate::library::{Library, LibraryReader};
 use crate::ordered::IndexSet;
 
 const MOST_TOTAL_BYTES: usize = 512 << 20;
@@ -27,14 +29,12 @@ const MOST_MANIFEST_URLS: usize = 65_536;
 /// A process may usually have only 1,024 files open.
 const MOST_OPEN_JARS: usize = 128;
 
-const MAJOR_VERSION_OVER_RELEASE: u16 = 44;
-
 pub struct ClassPath {
     /// What messages call the whole.
     name: String,
-    pub library: Reader,
+    pub library: LibraryReader,
     /// In the order of the search. The input, if there is one, is the first.
-    roots: Vec<Root>,
+    containers: Vec<Container>,
     /// The class that the input is, or that its manifest names.
     named_class: Option<String>,
     /// Why each file that is there, but is no readable jar, was left out.
@@ -45,12 +45,6 @@ pub struct ClassPath {
     urls_read: usize,
 }
 
-/// Where packages start.
-enum Root {
-    Jar(Jar),
-    Folder(Folder),
-}
-
 impl ClassPath {
     pub fn open(
         input: Option<&Path>,
@@ -59,8 +53,8 @@ impl ClassPath {
     ) -> Result<Self, Error> {
         let mut class_path = Self {
             name: describe(input, entries),
-            library: Reader::open(library)?,
-            roots: Vec::new(),
+            library: LibraryReader::open(library)?,
+            containers: Vec::new(),
             named_class: None,
             skipped: Vec::new(),
             packages: [String::new()].into_iter().collect(),
@@ -73,12 +67,12 @@ impl ClassPath {
         Ok(class_path)
     }
 
-    pub fn input(&self) -> &str {
+    pub fn name(&self) -> &str {
         &self.name
     }
 
     pub fn find(&mut self, class: &str) -> Result<Option<ClassFile>, Error> {
-        let entry = class.replace('.', "/") + ".class";
+        let entry = entry_of(class);
         let decoded = match self.library.find(class)? {
             Some(found) => Some(found),
             None => {
@@ -93,10 +87,7 @@ impl ClassPath {
 
     /// The release of Java that a class of the program was compiled for.
     pub fn release_of(&mut self, class: &str) -> Result<Option<u16>, Error> {
-        let file = self.read(&(class.replace('.', "/") + ".class"))?;
-        let major =
-            file.and_then(|file| Some(u16::from_be_bytes(*file.bytes.get(6..)?.first_chunk()?)));
-        Ok(major.map(|major| major.saturating_sub(MAJOR_VERSION_OVER_RELEASE)))
+        Ok(self.read(&entry_of(class))?.and_then(|file| bytecode::release_of(&file.bytes)))
     }
 
     /// Fails unless `class` is there. A jar that was left out is then the likely cause.
@@ -114,7 +105,7 @@ impl ClassPath {
             return Ok(class);
         }
         // `java` ignores a folder's manifest, but that of an unpacked jar still tells where to start.
-        if let Some(Root::Folder(folder)) = self.roots.first()
+        if let Some(Container::Folder(folder)) = self.containers.first()
             && let Some(manifest) = folder.read(MANIFEST)?
             && let Some(class) = Manifest::parse(&manifest.bytes).main_class
         {
@@ -143,13 +134,13 @@ impl ClassPath {
         }
     }
 
-    /// Gives what its manifest names. Unlike the others, this root must be readable.
+    /// Gives what its manifest names. Unlike an entry of the class path, the input must be readable.
     fn add_input(&mut self, input: &Path) -> Result<Vec<Location>, Error> {
         match Location::of_path(input.into()) {
-            Location::Folder(path) => self.roots.push(Root::Folder(Folder::new(path))),
+            Location::Folder(path) => self.containers.push(Container::Folder(Folder::new(path))),
             _ if input.extension().is_some_and(|extension| extension == "class") => {
                 let class = Contents::of(input)?.decode()?.class.name.to_string();
-                self.roots.push(Root::Folder(Folder::around(input, &class)));
+                self.containers.push(Container::Folder(Folder::around(input, &class)));
                 self.named_class = Some(class);
             }
             Location::Jar { path, base } => {
@@ -169,7 +160,9 @@ impl ClassPath {
                 continue;
             }
             match location {
-                Location::Folder(path) => self.roots.push(Root::Folder(Folder::new(path))),
+                Location::Folder(path) => {
+                    self.containers.push(Container::Folder(Folder::new(path)))
+                }
                 Location::Jar { path, base } => match Jar::open(&path) {
                     Ok(jar) => {
                         let manifest = self.add_jar(jar)?;
@@ -189,10 +182,10 @@ impl ClassPath {
         if manifest.is_multi_release {
             jar.use_versions();
         }
-        if self.roots.len() >= MOST_OPEN_JARS {
+        if self.containers.len() >= MOST_OPEN_JARS {
             jar.close();
         }
-        self.roots.push(Root::Jar(jar));
+        self.containers.push(Container::Jar(jar));
         Ok(manifest)
     }
 
@@ -207,11 +200,8 @@ impl ClassPath {
     }
 
     fn read(&mut self, entry: &str) -> Result<Option<Contents>, Error> {
-        let read = |root: &mut Root| match root {
-            Root::Jar(jar) => jar.read(entry).transpose(),
-            Root::Folder(folder) => folder.read(entry).transpose(),
-        };
-        let Some(found) = self.roots.iter_mut().find_map(read).transpose()? else {
+        let read = |container: &mut Container| container.read(entry).transpose();
+        let Some(found) = self.containers.iter_mut().find_map(read).transpose()? else {
             return Ok(None);
         };
         self.count(&found.bytes)?;
@@ -228,9 +218,9 @@ impl ClassPath {
     }
 
     fn classes_of_input(&self) -> Result<Vec<String>, Error> {
-        let mut entries = match self.roots.first() {
-            Some(Root::Jar(jar)) => jar.entries(),
-            Some(Root::Folder(folder)) => folder.entries()?,
+        let mut entries = match self.containers.first() {
+            Some(Container::Jar(jar)) => jar.class_entries(),
+            Some(Container::Folder(folder)) => folder.entries()?,
             None => Vec::new(),
         };
         entries.retain(|entry| {
@@ -241,6 +231,11 @@ impl ClassPath {
         entries.sort();
         Ok(entries)
     }
+}
+
+/// The path of a class's file in a jar or a folder, as in `java/util/List.class`.
+pub fn entry_of(class: &str) -> String {
+    class.replace('.', "/") + ".class"
 }
 
 fn describe(input: Option<&Path>, entries: &[PathBuf]) -> String {
@@ -269,8 +264,8 @@ fn the_library_passes_every_check_and_decodes_the_same_without_them() {
         lines
     };
     let mut library = crate::library::built_in_jar().unwrap();
-    assert!(library.entries().len() > 100);
-    for entry in library.entries() {
+    assert!(library.class_entries().len() > 100);
+    for entry in library.class_entries() {
         let [checked, trusted] = [(); 2].map(|()| library.read(&entry).unwrap().unwrap());
         let (checked, trusted) =
             (checked.decode(), trusted.decode_as(crate::bytecode::Origin::Unbar));

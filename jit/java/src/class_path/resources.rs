@@ -1,6 +1,6 @@
 //! Picks the files of the class path that a module carries, and notes those that it must not call absent.
 
-use super::{ClassPath, Root};
+use super::{ClassPath, Container};
 use crate::Error;
 use crate::ordered::IndexSet;
 
@@ -19,10 +19,10 @@ impl ClassPath {
         let bundles = names.iter().filter(|name| !name.contains(' '));
         let bundles: IndexSet<_> = bundles.map(|name| name.replace('.', "/")).collect();
         let (mut taken, mut notes) = (IndexSet::default(), Vec::new());
-        for root in &self.roots {
-            let own: IndexSet<_> = match root {
-                Root::Jar(jar) => jar.resources().into_iter().collect(),
-                Root::Folder(folder) => {
+        for container in &self.containers {
+            let own: IndexSet<_> = match container {
+                Container::Jar(jar) => jar.resources().into_iter().collect(),
+                Container::Folder(folder) => {
                     let beside = |package| names.iter().map(move |name| format!("{package}{name}"));
                     let paths = self.packages.iter().flat_map(beside);
                     let mut own: IndexSet<_> = paths.filter(|path| folder.has_file(path)).collect();
@@ -51,10 +51,7 @@ impl ClassPath {
     }
 
     fn has_file(&self, entry: &str) -> bool {
-        self.roots.iter().any(|root| match root {
-            Root::Jar(jar) => jar.has_file(entry),
-            Root::Folder(folder) => folder.has_file(entry),
-        })
+        self.containers.iter().any(|container| container.has_file(entry))
     }
 }
 

@@ -32,9 +32,9 @@ const NO_ID: i32 = -1;
 const INSTANCES: &str = "<classes>";
 
 #[derive(Default)]
-struct Record(Vec<u8>);
+struct TableWriter(Vec<u8>);
 
-impl Record {
+impl TableWriter {
     fn number(&mut self, number: i32) {
         self.0.extend(number.to_le_bytes());
     }
@@ -55,10 +55,13 @@ impl Emitter<'_> {
     /// Gives an id to every type that the library can come across.
     pub fn complete_class_table(&mut self) {
         let (reach, classes) = (&self.program.reach, &self.program.classes);
-        let named = reach.instantiated.values().chain(reach.named.values());
+        let named = reach.instantiated.values().chain(reach.named_classes.values());
         self.class_ids.extend(named.map(|class| class.ty()).chain(reach.arrays.iter().cloned()));
         self.class_ids.extend(
-            reach.exposed.values().flat_map(|it| [Type::Class(it.owner.clone()), it.ty.clone()]),
+            reach
+                .exposed_fields
+                .values()
+                .flat_map(|it| [Type::Class(it.owner.clone()), it.ty.clone()]),
         );
         self.class_ids.insert(Type::class(OBJECT));
         let mut done = 0;
@@ -81,8 +84,7 @@ impl Emitter<'_> {
     }
 
     pub fn class_query(&mut self, query: ClassQuery, method: &Method) -> FunctionBuilder {
-        let (mut function, params) =
-            self.function(&method.symbol, method.parameters(), &method.signature.result);
+        let (mut function, params) = self.method_function(method);
         let (f, program) = (&mut function, self.program);
         match query {
             ClassQuery::Instances => {
@@ -101,19 +103,16 @@ impl Emitter<'_> {
             }),
             ClassQuery::EnumValues => self.by_id(f, params[0], Operand::NULL, Self::enum_values),
             ClassQuery::Initialize => self.by_id(f, params[0], 0.into(), |this, f, ty| {
-                let class =
-                    this.linked(ty).filter(|it| program.reach.named.contains_key(&it.name))?;
-                if program.is_lazy(&class) {
-                    f.call(&*class.initialize_symbol(), []);
-                }
+                let class = this
+                    .linked(ty)
+                    .filter(|it| program.reach.named_classes.contains_key(&it.name))?;
+                this.initialize_if_lazy(f, &class);
                 Some(1.into())
             }),
             ClassQuery::Construct => self.by_id(f, params[0], Operand::NULL, |this, f, ty| {
                 let class = this.linked(ty)?;
                 let constructor = program.reach.constructors.get(&class.name)?;
-                if program.is_lazy(&class) {
-                    f.call(&*class.initialize_symbol(), []);
-                }
+                this.initialize_if_lazy(f, &class);
                 let instance = f.new_object(&this.class_name(&class.name));
                 f.call(&*constructor.symbol, [instance.into()]);
                 Some(instance.into())
@@ -136,7 +135,7 @@ impl Emitter<'_> {
     }
 
     fn table(&self) -> Vec<u8> {
-        let (mut starts, mut records) = (Record::default(), Record::default());
+        let (mut starts, mut records) = (TableWriter::default(), TableWriter::default());
         for ty in &self.class_ids {
             starts.number((4 * self.class_ids.len() + records.0.len()) as i32);
             self.write_record(&mut records, ty);
@@ -144,7 +143,7 @@ impl Emitter<'_> {
         [starts.0, records.0].concat()
     }
 
-    fn write_record(&self, record: &mut Record, ty: &Type) {
+    fn write_record(&self, record: &mut TableWriter, ty: &Type) {
         let id = |ty: Option<Type>| {
             ty.and_then(|it| self.class_ids.get_index_of(&it)).map_or(NO_ID, |it| it as i32)
         };
@@ -165,7 +164,7 @@ impl Emitter<'_> {
         };
         record.numbers(&ids(class.iter().flat_map(|it| &it.supertypes).cloned().collect()));
         record.numbers(&ids(class.iter().flat_map(|it| &it.interfaces).cloned().collect()));
-        let exposed = (0..).zip(self.program.reach.exposed.values());
+        let exposed = (0..).zip(self.program.reach.exposed_fields.values());
         let fields: Vec<_> = exposed.filter(|(_, field)| ty.is_class(&field.owner)).collect();
         record.number(fields.len() as i32);
         for (number, field) in fields {
@@ -204,9 +203,7 @@ impl Emitter<'_> {
         let (program, Type::Class(name)) = (self.program, ty) else { return None };
         let class = program.reach.listed_enums.get(name)?;
         let values = class.enum_values()?;
-        if program.is_lazy(class) {
-            f.call(&*class.initialize_symbol(), []);
-        }
+        self.initialize_if_lazy(f, class);
         Some(f.call(&*values.symbol, []).into())
     }
 

@@ -14,7 +14,7 @@ use crate::program::{Dispatch, Linked};
 /// The virtual calls through each type.
 type Dispatches<'p> = FxHashMap<&'p Name, Vec<&'p Dispatch>>;
 
-enum Slot {
+enum MethodDeclaration {
     Abstract(Vec<ir::Type>, Option<ir::Type>),
     Function(String),
 }
@@ -84,19 +84,23 @@ impl Emitter<'_> {
         for (name, ty) in fields {
             declaration.field(&name, ty);
         }
-        for (selector, slot) in methods {
-            match slot {
-                Slot::Abstract(params, result) => {
+        for (selector, method) in methods {
+            match method {
+                MethodDeclaration::Abstract(params, result) => {
                     declaration.abstract_method(&selector, params, result)
                 }
-                Slot::Function(function) => declaration.method(&selector, &function),
+                MethodDeclaration::Function(function) => declaration.method(&selector, &function),
             };
         }
     }
 
     /// A class with instances has a function for each call that can reach it. Any other only declares
     /// the methods that are called through it.
-    fn methods(&mut self, class: &Linked, dispatches: &Dispatches) -> IndexMap<String, Slot> {
+    fn methods(
+        &mut self,
+        class: &Linked,
+        dispatches: &Dispatches,
+    ) -> IndexMap<String, MethodDeclaration> {
         let through = |ty| dispatches.get(ty).into_iter().flatten();
         let mut methods = IndexMap::default();
         if self.program.reach.instantiated.contains_key(&class.name) {
@@ -105,14 +109,19 @@ impl Emitter<'_> {
                 calls.entry(dispatch.selector()).or_default().push(dispatch);
             }
             for (selector, calls) in calls {
-                methods.insert(selector, Slot::Function(self.implementation(class, &calls)));
+                methods.insert(
+                    selector,
+                    MethodDeclaration::Function(self.implementation(class, &calls)),
+                );
             }
         } else {
             for dispatch in through(&class.name) {
                 let Signature { params, result } = &dispatch.method.signature;
                 let params = params.iter().map(|ty| self.value_type(ty)).collect();
-                methods
-                    .insert(dispatch.selector(), Slot::Abstract(params, self.result_type(result)));
+                methods.insert(
+                    dispatch.selector(),
+                    MethodDeclaration::Abstract(params, self.result_type(result)),
+                );
             }
         }
         for index in 0..self.helper_methods.len() {
@@ -120,14 +129,14 @@ impl Emitter<'_> {
             else {
                 break;
             };
-            let slot = match functions.get(&class.name) {
-                Some(function) => Slot::Function(function.clone()),
+            let method = match functions.get(&class.name) {
+                Some(function) => MethodDeclaration::Function(function.clone()),
                 None if &*class.name == OBJECT => {
-                    Slot::Abstract(Vec::new(), self.result_type(&result.clone()))
+                    MethodDeclaration::Abstract(Vec::new(), self.result_type(&result.clone()))
                 }
                 None => continue,
             };
-            methods.insert(selector.into(), slot);
+            methods.insert(selector.into(), method);
         }
         methods
     }

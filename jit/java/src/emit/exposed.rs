@@ -10,13 +10,12 @@ use crate::program::FieldAccess;
 impl Emitter<'_> {
     /// `method` takes an id, an object and then the values.
     pub fn field_access(&mut self, access: FieldAccess, method: &Method) -> FunctionBuilder {
-        let result = &method.signature.result;
-        let (mut f, params) = self.function(&method.symbol, method.parameters(), result);
-        let kind = method.signature.params.get(2).unwrap_or(result);
+        let (mut f, params) = self.method_function(method);
+        let kind = method.signature.params.get(2).unwrap_or(&method.signature.result);
         let (choose, other) = (f.block("choose"), f.block("other"));
         f.jump(choose);
         let mut cases = Vec::new();
-        for (id, field) in (0..).zip(self.program.reach.exposed.values()) {
+        for (id, field) in (0..).zip(self.program.reach.exposed_fields.values()) {
             let stored = self.storage(field);
             if stored != *kind && !(stored.is_reference() && kind.is_reference()) {
                 continue;

@@ -96,8 +96,7 @@ impl Emitter<'_> {
     }
 
     fn attempt(&mut self, method: &Method) -> FunctionBuilder {
-        let (mut f, params) =
-            self.function(&method.symbol, method.parameters(), &method.signature.result);
+        let (mut f, params) = self.method_function(method);
         let (failed, thrown) = handler(&mut f, "failed");
         f.call_catching_all(&*Support::RUN.symbol(), [params[0].into()], failed);
         f.ret(Some(Operand::NULL));
@@ -190,14 +189,13 @@ impl Emitter<'_> {
         self.add_method("copy", &object, |this, f, class, original| {
             class.supertypes.get("java.lang.Cloneable")?;
             let copy = f.new_object(&this.class_name(&class.name));
-            for field in class.ancestors().flat_map(|class| this.kept_fields(class)) {
-                let name = this.field_name(&field);
+            let fields: Vec<_> = class.ancestors().flat_map(|it| this.kept_fields(it)).collect();
+            for field in &fields {
+                let name = this.field_name(field);
                 let value = f.load(original.field(&name));
                 f.store(copy.field(&name), value);
             }
-            let has_final_fields =
-                class.ancestors().flat_map(|class| this.kept_fields(class)).any(|it| it.is_final());
-            if has_final_fields && this.program.reach.has_threads {
+            if fields.iter().any(|it| it.is_final()) && this.program.reach.has_threads {
                 f.fence(copy);
             }
             Some(copy.into())

@@ -13,7 +13,7 @@ use crate::program::{Guards, Linked, Support};
 
 /// How far the initialisation of a class has come.
 #[derive(Clone, Copy)]
-enum State {
+enum ClassState {
     /// What a static starts as.
     Waiting = 0,
     Running,
@@ -66,25 +66,27 @@ impl<'p> Emitter<'p> {
                 .inherited_guards(&class.initialize_symbol())
                 .contains(Guards::EXHAUSTION);
         let (run, leave) = (f.block("run"), f.block("leave"));
-        let refuse = program.is_failure_seen(class).then(|| f.block("refuse"));
+        let refuse = program.reach.is_failure_seen(class).then(|| f.block("refuse"));
         let (failed, thrown) = handler(&mut f, "failed");
         let (fail, error) = handler(&mut f, "fail");
         let lock = program.reach.has_threads.then(|| f.load(Place::of_static(&lock_static(class))));
         lock.inspect(|&lock| f.lock(lock));
         // Under the lock, one that is running is this thread's own, which Java lets go on.
         let state = self.load_state(&mut f, class);
-        let cases = [(State::Waiting, run)].into_iter().chain(refuse.map(|it| (State::Failed, it)));
+        let cases = [(ClassState::Waiting, run)]
+            .into_iter()
+            .chain(refuse.map(|it| (ClassState::Failed, it)));
         f.switch(state, leave, cases.map(|(state, block)| (state as i64, Edge::from(block))));
 
         f.switch_to(run);
-        self.store_state(&mut f, class, State::Running);
+        self.store_state(&mut f, class, ClassState::Running);
         for earlier in class.predecessors.iter().filter(|it| program.is_lazy(it)) {
             f.try_call(&*earlier.initialize_symbol(), [], failed);
         }
         if let Some(initializer) = class.initializer() {
             try_call(&mut f, &*initializer.symbol, [], failed, catches_traps);
         }
-        self.store_state(&mut f, class, State::Done);
+        self.store_state(&mut f, class, ClassState::Done);
         f.jump(leave);
 
         f.switch_to(leave);
@@ -96,7 +98,7 @@ impl<'p> Emitter<'p> {
         if refuse.is_some() {
             let cause = self.pass_throwable(&mut f, thrown, Support::RECORD_FAILURE);
             f.store(Place::of_static(&failure_static(class)), cause);
-            self.store_state(&mut f, class, State::Failed);
+            self.store_state(&mut f, class, ClassState::Failed);
         }
         let wrapped = self.pass_throwable(&mut f, thrown, Support::INITIALIZER_FAILED);
         f.jump(fail.with([wrapped.into()]));
@@ -119,10 +121,16 @@ impl<'p> Emitter<'p> {
         f.jump(fail.with([error.into()]));
     }
 
+    pub fn initialize_if_lazy(&self, f: &mut FunctionBuilder, class: &Linked) {
+        if self.program.is_lazy(class) {
+            f.call(&*class.initialize_symbol(), []);
+        }
+    }
+
     /// Whether the initialiser of a lazy class has finished.
     pub fn is_initialized(&self, f: &mut FunctionBuilder, class: &Linked) -> Variable {
         let state = self.load_state(f, class);
-        f.compare(CompareOp::Eq, state, State::Done as i32)
+        f.compare(CompareOp::Eq, state, ClassState::Done as i32)
     }
 
     /// With threads the state is atomic, so that one which sees `Done` sees the statics too.
@@ -131,7 +139,7 @@ impl<'p> Emitter<'p> {
         if self.program.reach.has_threads { f.atomic_load(place) } else { f.load(place) }
     }
 
-    fn store_state(&self, f: &mut FunctionBuilder, class: &Linked, state: State) {
+    fn store_state(&self, f: &mut FunctionBuilder, class: &Linked, state: ClassState) {
         let (place, state) = (Place::of_static(&state_static(class)), state as i32);
         if self.program.reach.has_threads {
             f.atomic_store(place, state)

@@ -3,7 +3,7 @@
 use unbar::builder::{self as ir, FunctionBuilder, Operand, Variable};
 
 use super::Emitter;
-use crate::bytecode::{Field, Name, OBJECT, Type};
+use crate::bytecode::{Field, Method, Name, OBJECT, Type};
 
 /// The IR has one array of 16-bit integers, and `char[]` takes it. A program can tell `short[]` from
 /// that, so each of those is an instance of this class, with the real array in its field.
@@ -88,6 +88,11 @@ impl Emitter<'_> {
         (f, params)
     }
 
+    /// Starts the function of `method`, and gives its parameters.
+    pub fn method_function(&mut self, method: &Method) -> (FunctionBuilder, Vec<Variable>) {
+        self.function(&method.symbol, method.parameters(), &method.signature.result)
+    }
+
     /// A field that hides another, or shares its name with one, goes by its symbol.
     pub fn field_name(&self, field: &Field) -> String {
         let owner = self.program.classes.known(&field.owner);
@@ -103,7 +108,7 @@ impl Emitter<'_> {
     pub fn storage(&self, field: &Field) -> Type {
         match field.ty.widened() {
             _ if !field.is_volatile()
-                && !self.program.reach.exposed.contains_key(&field.symbol) =>
+                && !self.program.reach.exposed_fields.contains_key(&field.symbol) =>
             {
                 field.ty.clone()
             }

@@ -14,7 +14,7 @@ pub use self::jdk::Jdk;
 use self::substitutions::Substitutions;
 use crate::Error;
 use crate::bytecode::{self, ClassFile, Origin};
-use crate::class_path::Jar;
+use crate::class_path::{Jar, entry_of};
 
 const BUILT_IN: &[u8] = include_bytes!("../../library/library.jar");
 const FOR_JDK: &[u8] = include_bytes!("../../library/jdk.jar");
@@ -40,7 +40,7 @@ impl fmt::Display for Library {
 }
 
 /// A library that is being read.
-pub struct Reader {
+pub struct LibraryReader {
     built_in: Jar,
     jdk: Option<JdkReader>,
 }
@@ -56,7 +56,7 @@ pub fn built_in_jar() -> Result<Jar, Error> {
     Jar::in_memory("the class library", BUILT_IN)
 }
 
-impl Reader {
+impl LibraryReader {
     pub fn open(library: &Library) -> Result<Self, Error> {
         let mut reader = Self { built_in: built_in_jar()?, jdk: None };
         if let Library::Jdk(jdk) = library {
@@ -87,7 +87,7 @@ impl Reader {
     }
 
     pub fn find(&mut self, class: &str) -> Result<Option<ClassFile>, Error> {
-        let entry = class.replace('.', "/") + ".class";
+        let entry = entry_of(class);
         let mut built_in =
             || self.built_in.read(&entry)?.map(|it| it.decode_as(Origin::Unbar)).transpose();
         let Some(jdk) = &mut self.jdk else { return built_in() };
@@ -140,7 +140,7 @@ impl JdkReader {
     }
 }
 
-pub fn unusable(jdk: &Jdk, cause: &dyn fmt::Display) -> Error {
+fn unusable(jdk: &Jdk, cause: &dyn fmt::Display) -> Error {
     let cause = format!("cannot read its lib/modules: {cause}");
     Error::UnusableJdk { home: jdk.home().display().to_string(), cause }
 }

@@ -13,13 +13,13 @@ pub struct CallGraph {
 #[derive(Default)]
 struct Node {
     /// Each callee's index, with how it is called.
-    callees: Vec<(usize, Edge)>,
+    callees: Vec<(usize, CallEdge)>,
     /// What its callers, and theirs, catch.
     inherited: Guards,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub struct Edge {
+pub struct CallEdge {
     /// What the caller itself catches of this call.
     pub guards: Guards,
     pub is_initializer: bool,
@@ -35,7 +35,7 @@ impl CallGraph {
         known.unwrap_or_else(|| self.nodes.insert_full(node.clone(), Node::default()).0)
     }
 
-    pub fn add(&mut self, caller: &Name, callee: &Name, edge: Edge) {
+    pub fn add(&mut self, caller: &Name, callee: &Name, edge: CallEdge) {
         let (caller, call) = (self.index(caller), (self.index(callee), edge));
         if self.nodes[caller].callees.last() == Some(&call) {
             return;

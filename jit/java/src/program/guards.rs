@@ -154,6 +154,9 @@ fn only_asks_class(local: usize, instructions: &[Instruction]) -> bool {
 /// Whether it is a `finally`, or is one of those that `javac` writes to close a resource.
 fn only_cleans_up(code: &Code, handler: &Handler) -> bool {
     let mut start = code.instructions.iter().skip(handler.target).take(5);
-    let closes = |it: &Instruction| matches!(it, Instruction::Invoke(_, callee) if ["close", "addSuppressed"].contains(&&*callee.name));
+    let closes = |instruction: &Instruction| match instruction {
+        Instruction::Invoke(_, callee) => matches!(&*callee.name, "close" | "addSuppressed"),
+        _ => false,
+    };
     handler.class.as_deref().is_none_or(|class| class == THROWABLE && start.any(closes))
 }

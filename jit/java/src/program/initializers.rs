@@ -1,18 +1,18 @@
 //! Decides when each class's static initialiser runs.
 //!
 //! Java runs one at the first use of its class, which costs a test at each use, and a call that the
-//! passes must assume can collect. So an initialiser runs *early*, before `main`, if a rehearsal shows
+//! passes must assume can collect. So an initialiser runs *early*, before `main`, if a dry run shows
 //! that no program could tell. A class is *lazy* if a use of it can start any other initialiser, its
 //! own or a supertype's. Each lazy class has the state that JVMS 5.5 describes.
 
 use std::cell::{Cell, RefCell};
 
-use super::rehearsal::{self, World};
+use super::dry_run::{self, DryRunState};
 use super::{Classes, Linked};
 use crate::bytecode::Name;
 use crate::ordered::IndexMap;
 
-/// How many rehearsals may wait for one another.
+/// How many dry runs may wait for one another.
 const MOST_NESTING: usize = 8;
 
 #[derive(Default)]
@@ -20,7 +20,7 @@ pub struct Initializers {
     /// Whether each is early. A class comes after those that its initialiser uses.
     is_early: RefCell<IndexMap<Name, bool>>,
     nesting: Cell<usize>,
-    pub(super) world: RefCell<World>,
+    pub(super) dry_runs: RefCell<DryRunState>,
 }
 
 impl Initializers {
@@ -50,7 +50,7 @@ impl Initializers {
         let class = classes.known(name);
         let is_early = self.nesting.get() <= MOST_NESTING
             && self.is_ready(classes, &class, name)
-            && rehearsal::is_unobservable(classes, self, &class);
+            && dry_run::is_unobservable(classes, self, &class);
         self.nesting.update(|nesting| nesting - 1);
         let mut decisions = self.is_early.borrow_mut();
         decisions.shift_remove(name);

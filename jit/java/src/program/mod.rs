@@ -4,6 +4,7 @@ mod access;
 mod budget;
 mod call_graph;
 mod classes;
+mod dry_run;
 mod failure;
 mod flow;
 mod frames;
@@ -16,7 +17,6 @@ mod native;
 mod needs;
 mod reach;
 mod readiness;
-mod rehearsal;
 mod selection;
 
 use std::cell::{OnceCell, RefCell};
@@ -47,7 +47,7 @@ pub struct Program {
     /// Each file that the program can read as a resource: its name and its bytes, each after its length.
     pub resources: Vec<u8>,
     /// What `readiness` has found so far.
-    exposed: RefCell<FxHashMap<Name, bool>>,
+    leaky: RefCell<FxHashMap<Name, bool>>,
     starts_alone: OnceCell<bool>,
 }
 
@@ -57,7 +57,7 @@ impl Program {
         main_class: &str,
         arguments: Option<Vec<String>>,
     ) -> Result<Self, Error> {
-        let input = class_path.input().to_owned();
+        let input = class_path.name().to_owned();
         let classes = Classes::new(class_path);
         let found = classes.resolve(main_class);
         classes.check()?;
@@ -68,7 +68,7 @@ impl Program {
         let reach = Reach::from_main(&classes, &initializers, &launch);
         classes.check()?;
         let resources = classes.resources(&reach)?;
-        let (exposed, starts_alone) = Default::default();
-        Ok(Self { classes, initializers, launch, reach, resources, exposed, starts_alone })
+        let (leaky, starts_alone) = Default::default();
+        Ok(Self { classes, initializers, launch, reach, resources, leaky, starts_alone })
     }
 }

@@ -5,7 +5,7 @@
 //! finish while its superclass is still running, or is about to fail.
 //!
 //! An instance shows that its class was ready for the thread that made it. That holds for every other
-//! use too, unless the class is *exposed*: its initialiser can make an instance, a lambda or a finished
+//! use too, unless the class is *leaky*: its initialiser can make an instance, a lambda or a finished
 //! subclass, and the program can then go on with it while the initialiser runs elsewhere or has failed.
 
 use super::{Guards, Linked, Program, Support};
@@ -29,17 +29,12 @@ impl Program {
         !self.is_lazy(class)
             || method.is_static() && method.owner == class.name
             || self.launch.class.extends_or_is(class) && self.starts_alone()
-            || host.extends_or_is(class) && !class.is_interface() && !self.is_exposed(class)
-    }
-
-    /// Whether a handler or another thread can outlast a failure of the initialiser of `class`.
-    pub fn is_failure_seen(&self, class: &Linked) -> bool {
-        self.reach.calls.inherited(&class.initialize_symbol()).contains(Guards::ERROR)
+            || host.extends_or_is(class) && !class.is_interface() && !self.is_leaky(class)
     }
 
     /// Whether a handler above `method` can go on after it runs out of memory or stack.
     pub fn outlasts_exhaustion(&self, method: &Method) -> bool {
-        self.reach.calls.inherited(&method.symbol).contains(Guards::EXHAUSTION)
+        self.reach.inherited_guards(&method.symbol).contains(Guards::EXHAUSTION)
     }
 
     /// Whether the main class is initialised before any thread starts. If it fails, nothing else runs.
@@ -51,14 +46,14 @@ impl Program {
         })
     }
 
-    fn is_exposed(&self, class: &Linked) -> bool {
+    fn is_leaky(&self, class: &Linked) -> bool {
         let find = || {
             let subclasses = (self.reach.initialized.values())
                 .filter(|it| it.name != class.name && it.supertypes.contains(&class.name));
             let ends = subclasses.map(|it| it.initialize_symbol()).chain([class.instance_symbol()]);
             self.reach.calls.leads(&class.initialize_symbol(), ends)
         };
-        self.is_failure_seen(class)
-            && *self.exposed.borrow_mut().entry(class.name.clone()).or_insert_with(find)
+        self.reach.is_failure_seen(class)
+            && *self.leaky.borrow_mut().entry(class.name.clone()).or_insert_with(find)
     }
 }

@@ -3,7 +3,7 @@
 
 use unbar::builder::{self as ir, Callee, CompareOp, Label, Operand, Variable};
 
-use super::{Body, Form, Value};
+use super::{Form, Translator, Value};
 use crate::bytecode::{Handler, OBJECT, THROWABLE, Type};
 use crate::emit::start::handler;
 use crate::ordered::IndexMap;
@@ -23,7 +23,7 @@ pub struct Unwinding {
     raisers: IndexMap<(Support, Option<Label>), (Label, Vec<Variable>)>,
 }
 
-impl Body<'_, '_> {
+impl Translator<'_, '_> {
     /// Where an exception of the current instruction goes, unless it simply leaves the method.
     fn catcher(&mut self) -> Option<Label> {
         let is_loaded = |name: &_| self.program.classes.get(name).is_some();
@@ -137,11 +137,11 @@ impl Body<'_, '_> {
     /// `object` as a `ty`, for an instruction that fails on null.
     pub fn dereferenced(&mut self, object: &Value, ty: &Type) -> Variable {
         let variable = self.variable_as(object, ty);
-        if self.guards.contains(Guards::NULL) && !self.is_present(object) {
-            let is_present = self.f.compare(CompareOp::Ne, variable, Operand::NULL);
-            self.require(is_present, Support::NULL_POINTER, []);
+        if self.guards.contains(Guards::NULL) && !self.is_non_null(object) {
+            let is_non_null = self.f.compare(CompareOp::Ne, variable, Operand::NULL);
+            self.require(is_non_null, Support::NULL_POINTER, []);
             if let Form::Variable(own) | Form::Local(_, own) = object.form {
-                self.present.insert(own);
+                self.non_null.insert(own);
             }
         }
         variable

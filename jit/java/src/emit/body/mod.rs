@@ -5,6 +5,7 @@
 
 mod calls;
 mod exceptions;
+mod natives;
 mod numbers;
 mod objects;
 mod values;
@@ -34,13 +35,13 @@ pub fn translate(emitter: &mut Emitter, method: &Method) -> Result<(), Damage> {
     let frames = Frames::infer(&program.classes, code, (&links, progress), &frame)?;
 
     let result = &method.signature.result;
-    let (mut f, variables) = emitter.function(&method.symbol, params.clone(), result);
+    let (mut f, variables) = emitter.method_function(method);
     if &*class.name == Support::CLASS && program.classes.is_subtype(result, &Type::class(THROWABLE))
     {
         f.cold();
     }
     let keeps_receiver = !code.instructions.iter().any(|it| matches!(it, Instruction::Store(0)));
-    let mut body = Body {
+    let mut translator = Translator {
         program,
         emitter,
         f,
@@ -64,16 +65,16 @@ pub fn translate(emitter: &mut Emitter, method: &Method) -> Result<(), Damage> {
         at: 0,
         frame,
         stack: Vec::new(),
-        present: FxHashSet::default(),
+        non_null: FxHashSet::default(),
         guards: Guards::empty(),
     };
-    body.translate(variables.first().copied())?;
-    let function = body.f;
+    translator.translate(variables.first().copied())?;
+    let function = translator.f;
     emitter.module.define(function);
     Ok(())
 }
 
-struct Body<'b, 'p> {
+struct Translator<'b, 'p> {
     program: &'p Program,
     emitter: &'b mut Emitter<'p>,
     f: FunctionBuilder,
@@ -101,11 +102,11 @@ struct Body<'b, 'p> {
     frame: Frame,
     stack: Vec<Form>,
     /// The variables that this block has shown not to be null.
-    present: FxHashSet<Variable>,
+    non_null: FxHashSet<Variable>,
     guards: Guards,
 }
 
-impl Body<'_, '_> {
+impl Translator<'_, '_> {
     fn translate(&mut self, first_parameter: Option<Variable>) -> Result<(), Damage> {
         // Made in order, so that the IR reads as the source does.
         for start in self.frames.starts() {
@@ -133,7 +134,7 @@ impl Body<'_, '_> {
             let (label, stack) = self.blocks[&start].clone();
             self.f.switch_to(label);
             (self.frame, self.stack) = (self.frames.at(start).clone(), stack);
-            self.present.clear();
+            self.non_null.clear();
             self.block(start)?;
         }
         self.finish_unwinding();

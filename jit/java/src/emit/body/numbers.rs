@@ -2,11 +2,11 @@
 
 use unbar::builder::{self as ir, BinaryOp, CompareOp, Conversion, Operand, UnaryOp, Variable};
 
-use super::{Body, Form, Value};
+use super::{Form, Translator, Value};
 use crate::bytecode::{Test, Type};
 use crate::program::{Guards, Support};
 
-impl Body<'_, '_> {
+impl Translator<'_, '_> {
     pub fn binary(&mut self, op: BinaryOp, left: &Value, right: &Value) -> Form {
         let divides =
             matches!((op, &left.ty), (BinaryOp::Div | BinaryOp::Rem, Type::Int | Type::Long));

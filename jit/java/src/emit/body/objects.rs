@@ -2,13 +2,13 @@
 
 use unbar::builder::{self as ir, BinaryOp, CompareOp, Conversion, Operand, Place, Variable};
 
-use super::{Body, Form, Value};
+use super::{Form, Translator, Value};
 use crate::bytecode::{Field, FieldRef, Instruction, OBJECT, THROWABLE, Text, Type};
 use crate::emit::helpers::Helper;
 use crate::emit::types::elements;
 use crate::program::{Guards, Link, Linked, Progress, Support};
 
-impl Body<'_, '_> {
+impl Translator<'_, '_> {
     /// Initialises `class`, unless it is known to be ready.
     pub fn initialize(&mut self, class: &Linked) {
         if self.frame.initialized.contains(&class.name)

@@ -2,7 +2,7 @@
 
 use unbar::builder::{self as ir, CompareOp, Conversion, Operand, Variable};
 
-use super::Body;
+use super::Translator;
 use crate::bytecode::{Constant, Damage, Type};
 
 #[derive(Clone)]
@@ -34,7 +34,7 @@ impl From<Variable> for Form {
     }
 }
 
-impl Body<'_, '_> {
+impl Translator<'_, '_> {
     /// The stack, with its types.
     pub fn values(&self) -> Vec<Value> {
         let pairs = self.frame.stack.iter().cloned().zip(self.stack.iter().cloned());
@@ -56,7 +56,7 @@ impl Body<'_, '_> {
     }
 
     pub fn never_null(&mut self, object: Variable) -> Form {
-        self.present.insert(object);
+        self.non_null.insert(object);
         object.into()
     }
 
@@ -86,16 +86,16 @@ impl Body<'_, '_> {
         if value.ty != Type::Null {
             let (variable, operand) = (self.local(local, &value.ty), self.own_operand(value));
             self.f.assign(variable, operand);
-            match self.is_present(value) {
-                true => self.present.insert(variable),
-                false => self.present.remove(&variable),
+            match self.is_non_null(value) {
+                true => self.non_null.insert(variable),
+                false => self.non_null.remove(&variable),
             };
         }
     }
 
-    pub fn is_present(&self, value: &Value) -> bool {
+    pub fn is_non_null(&self, value: &Value) -> bool {
         matches!(value.form, Form::Variable(it) | Form::Local(_, it)
-            if self.receiver == Some(it) || self.present.contains(&it))
+            if self.receiver == Some(it) || self.non_null.contains(&it))
     }
 
     /// `value`, for a place that decides the type of a literal.

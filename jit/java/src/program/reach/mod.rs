@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::call_graph::{CallGraph, Edge};
+use super::call_graph::{CallEdge, CallGraph};
 use super::flow::{self, Progress};
 use super::lookups::Lookup;
 use super::needs;
@@ -39,9 +39,9 @@ pub struct Reach {
     /// For each method, how far each of its instructions gets.
     progress: FxHashMap<Name, Vec<Progress>>,
     /// The fields that can be looked up by name. Each one's index is its id.
-    pub exposed: IndexMap<Name, Rc<Field>>,
+    pub exposed_fields: IndexMap<Name, Rc<Field>>,
     /// The classes that can be looked up by name, or initialised through their `Class`.
-    pub named: IndexMap<Name, Rc<Linked>>,
+    pub named_classes: IndexMap<Name, Rc<Linked>>,
     /// The constructors with no parameters that a `Class` can run, by the name of their class.
     pub constructors: IndexMap<Name, Rc<Method>>,
     /// The program's strings that may name a resource, if it reads any.
@@ -99,6 +99,11 @@ impl Reach {
     /// What the direct and indirect callers of a method or a dispatch catch.
     pub fn inherited_guards(&self, symbol: &str) -> Guards {
         self.calls.inherited(symbol)
+    }
+
+    /// Whether a handler or another thread can outlast a failure of the initialiser of `class`.
+    pub fn is_failure_seen(&self, class: &Linked) -> bool {
+        self.inherited_guards(&class.initialize_symbol()).contains(Guards::ERROR)
     }
 }
 
@@ -172,10 +177,7 @@ impl Search<'_> {
         if guards.contains(Guards::ERROR) && self.can_fail_to_link {
             self.support(Support::LINKAGE_ERROR);
         }
-        let is_failure_seen = |class: &Rc<Linked>| {
-            self.reach.inherited_guards(&class.initialize_symbol()).contains(Guards::ERROR)
-        };
-        if self.reach.initialized.values().any(is_failure_seen) {
+        if self.reach.initialized.values().any(|class| self.reach.is_failure_seen(class)) {
             self.support(Support::RECORD_FAILURE);
             self.support(Support::ERRONEOUS_CLASS);
         }
@@ -305,13 +307,7 @@ impl Search<'_> {
         match (link, instruction) {
             (Link::Failed(_), _) => {}
             (Link::Field(field), _) => self.field(field),
-            (Link::Class(class), _) => {
-                let host = self.classes.known(&class.host);
-                if !host.initializers.is_empty() {
-                    self.add_edge(Some(site), &host.instance_symbol(), false);
-                }
-                self.instantiate(class);
-            }
+            (Link::Class(class), _) => self.allocate(class, site),
             (Link::Call(Call::Direct(method)), _) => self.method(method, Some(site)),
             (Link::Call(Call::Virtual(dispatch)), _) => self.dispatch(dispatch, site),
             (Link::Call(Call::Native(Native::Spawn, _)), _) => {
@@ -341,7 +337,7 @@ impl Search<'_> {
 
     fn add_edge(&mut self, site: Option<Site>, callee: &Name, is_initializer: bool) {
         if let Some((caller, guards)) = site {
-            self.reach.calls.add(caller, callee, Edge { guards, is_initializer });
+            self.reach.calls.add(caller, callee, CallEdge { guards, is_initializer });
         }
     }
 
@@ -382,6 +378,14 @@ impl Search<'_> {
         if is_lazy {
             self.support(Support::INITIALIZER_FAILED);
         }
+    }
+
+    fn allocate(&mut self, class: &Rc<Linked>, site: Site) {
+        let host = self.classes.known(&class.host);
+        if !host.initializers.is_empty() {
+            self.add_edge(Some(site), &host.instance_symbol(), false);
+        }
+        self.instantiate(class);
     }
 
     fn instantiate(&mut self, class: &Rc<Linked>) {

@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use super::Search;
-use crate::bytecode::{Instruction, Method, Name, Signature, Type};
+use crate::bytecode::{Method, Name, Signature, Type};
 use crate::program::lookups::{self, Lookup};
-use crate::program::{ClassQuery, Guards, Link, Linked};
+use crate::program::{ClassQuery, Guards, Linked};
 
 impl Search<'_> {
     pub(super) fn look_up(&mut self, lookup: Lookup, caller: &Method) {
@@ -22,7 +22,7 @@ impl Search<'_> {
                     if field.is_static() {
                         self.name_class(classes.known(&field.owner));
                     }
-                    self.reach.exposed.insert(field.symbol.clone(), field);
+                    self.reach.exposed_fields.insert(field.symbol.clone(), field);
                 }
             }
             Lookup::ClassByName => _ = self.name_classes(caller),
@@ -53,7 +53,7 @@ impl Search<'_> {
 
     fn name_class(&mut self, class: Rc<Linked>) {
         self.class_literal(&class.ty());
-        self.reach.named.insert(class.name.clone(), class);
+        self.reach.named_classes.insert(class.name.clone(), class);
     }
 
     /// A program often passes the name or the class to a method of its own, which looks it up.
@@ -86,7 +86,7 @@ impl Search<'_> {
         let Some(initializer) = self.class_queries.get(&ClassQuery::Initialize).cloned() else {
             return;
         };
-        for class in Vec::from_iter(self.reach.named.values().cloned()) {
+        for class in Vec::from_iter(self.reach.named_classes.values().cloned()) {
             if !self.reach.calls.calls(&initializer, &class.initialize_symbol()) {
                 self.initialize(&class, Some((&initializer, Guards::empty())));
             }
@@ -117,7 +117,7 @@ impl Search<'_> {
                 && self.reach.constructors.insert(class.name.clone(), constructor.clone()).is_none()
             {
                 self.initialize(&class, site);
-                self.follow(&Instruction::Nop, &Link::Class(class), (&maker, Guards::empty()));
+                self.allocate(&class, (&maker, Guards::empty()));
                 self.method(&constructor, site);
             }
         }
@@ -127,10 +127,10 @@ impl Search<'_> {
     pub(super) fn list_enums(&mut self) {
         let Some(lister) = self.class_queries.get(&ClassQuery::EnumValues).cloned() else { return };
         let site = Some((&lister, Guards::empty()));
-        let exposed = self.class_literals.iter().chain(self.reach.instantiated.keys());
-        let exposed = exposed.chain(self.reach.arrays.iter().filter_map(Type::base_class));
-        let exposed: Vec<_> = exposed.filter_map(|name| self.classes.get(name)).collect();
-        for class in exposed.iter().flat_map(|class| self.classes.supertypes(class)) {
+        let known = self.class_literals.iter().chain(self.reach.instantiated.keys());
+        let known = known.chain(self.reach.arrays.iter().filter_map(Type::base_class));
+        let known: Vec<_> = known.filter_map(|name| self.classes.get(name)).collect();
+        for class in known.iter().flat_map(|class| self.classes.supertypes(class)) {
             if let Some(values) = class.enum_values()
                 && self.reach.listed_enums.insert(class.name.clone(), class.clone()).is_none()
             {

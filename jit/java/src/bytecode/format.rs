@@ -13,18 +13,23 @@ use crate::error::NEWEST_RELEASE;
 const VERSION_OFFSET: u16 = 44;
 const PREVIEW_MINOR_VERSION: u16 = 0xffff;
 
-pub fn version(file: &str, bytes: &[u8]) -> Result<(), Error> {
+/// The release of Java that a class file was compiled for.
+pub fn release_of(bytes: &[u8]) -> Option<u16> {
+    Some(u16_at(bytes, 6)?.saturating_sub(VERSION_OFFSET))
+}
+
+pub fn check_version(file: &str, bytes: &[u8]) -> Result<(), Error> {
     let file = file.to_owned();
-    let (true, Some(minor), Some(major)) =
-        (bytes.starts_with(b"\xca\xfe\xba\xbe"), u16_at(bytes, 4), u16_at(bytes, 6))
+    let (true, Some(minor), Some(release)) =
+        (bytes.starts_with(b"\xca\xfe\xba\xbe"), u16_at(bytes, 4), release_of(bytes))
     else {
         return Err(Error::Damaged {
             file,
             cause: "it does not start as a class file does".into(),
         });
     };
-    match major.saturating_sub(VERSION_OFFSET) {
-        release if release > NEWEST_RELEASE => Err(Error::TooNew { file, release }),
+    match release {
+        _ if release > NEWEST_RELEASE => Err(Error::TooNew { file, release }),
         _ if minor == PREVIEW_MINOR_VERSION => Err(Error::Preview { file }),
         _ => Ok(()),
     }
@@ -37,10 +42,10 @@ pub fn checked_layout(pool: &Pool) -> Result<Layout<'_>, Damage> {
             .map(drop)
             .map_err(|error| error.to_string())
     };
-    let screened = Layout::of(pool).and_then(|layout| check_jumps(&layout).map(|()| layout));
+    let checked = Layout::of(pool).and_then(|layout| check_jumps(&layout).map(|()| layout));
     // Where both find a fault, `cafebabe` says more about it.
-    parse(screened.is_ok())?;
-    screened
+    parse(checked.is_ok())?;
+    checked
 }
 
 fn check_jumps(layout: &Layout) -> Result<(), Damage> {
@@ -52,22 +57,6 @@ fn check_jumps(layout: &Layout) -> Result<(), Damage> {
         }
     }
     Ok(())
-}
-
-/// The upper half of a NaN that no compiler writes.
-const DISGUISE: [u8; 2] = [0x7f, 0xe5];
-
-/// `cafebabe` refuses a dynamic constant as an argument of a bootstrap method, which is how a pattern
-/// switch names an enum constant. So each becomes a float, of the same size, that holds the index of
-/// its own bootstrap method.
-pub fn disguise([high, low]: [u8; 2]) -> [u8; 4] {
-    [DISGUISE[0], DISGUISE[1], high, low]
-}
-
-/// The index of the bootstrap method, if `float` is a disguised dynamic constant.
-pub fn dynamic_constant(float: f32) -> Option<u16> {
-    let bytes = float.to_be_bytes();
-    u16_at(&bytes, 2).filter(|_| bytes.starts_with(&DISGUISE))
 }
 
 /// Whether every switch and wide jump stays within `code`. `cafebabe` adds their offsets unchecked,

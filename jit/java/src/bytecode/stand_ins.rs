@@ -54,18 +54,15 @@ pub fn plain_message(instructions: &[Instruction]) -> Option<Instruction> {
     let is_exception = |name: &Name| name.ends_with("Exception") || name.ends_with("Error");
     let is_format =
         matches!((&*call.name, call.signature.params.len()), ("format", 2) | ("formatted", 1));
-    (is_format && call.owner.is_class(STRING) && made.owner.base_class().is_some_and(is_exception))
-        .then(|| {
-            let signature = Signature::new(
-                [Type::class(STRING), Type::class(OBJECT).array()],
-                Type::class(STRING),
-            );
-            let (owner, name) = (Type::class("unbar.Messages"), "format".into());
-            Instruction::Invoke(
-                Invoke::Static,
-                MethodRef { owner, name, signature, is_of_interface: false }.into(),
-            )
-        })
+    let is_message = is_format
+        && call.owner.is_class(STRING)
+        && made.owner.base_class().is_some_and(is_exception);
+    is_message.then(|| {
+        let params = [Type::class(STRING), Type::class(OBJECT).array()];
+        let signature = Signature::new(params, Type::class(STRING));
+        let format = MethodRef::new("unbar.Messages", "format", signature);
+        Instruction::Invoke(Invoke::Static, format.into())
+    })
 }
 
 fn method(name: String, signature: Signature, body: Assembler) -> Method {

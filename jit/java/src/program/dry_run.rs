@@ -2,7 +2,7 @@
 //!
 //! It cannot if the initialiser ends without an error, writes only its own statics and the objects that
 //! it makes, and reads nothing else that can change. Enums and tables of constants are like that. Only
-//! `int`s and references are computed, and anything unknown or slow ends the rehearsal with a no. The
+//! `int`s and references are computed, and anything unknown or slow ends the dry run with a no. The
 //! values are thrown away: the initialiser runs again in the compiled program.
 
 use rustc_hash::FxHashMap;
@@ -20,10 +20,10 @@ const MOST_CALLS: usize = 16;
 const HEADER_BYTES: usize = 16;
 const WORD_BYTES: usize = 8;
 
-/// What all rehearsals so far have made.
+/// What all dry runs so far have made.
 #[derive(Default)]
-pub struct World {
-    statics: FxHashMap<Name, Value>,
+pub struct DryRunState {
+    statics: FxHashMap<Name, AbstractValue>,
     objects: Vec<Object>,
     reserve: Reserve,
 }
@@ -35,12 +35,12 @@ struct Object {
     maker: Name,
     /// An enum's private list of its constants, which `javac` only ever clones.
     is_frozen: bool,
-    fields: FxHashMap<Name, Value>,
-    elements: Vec<Value>,
+    fields: FxHashMap<Name, AbstractValue>,
+    elements: Vec<AbstractValue>,
 }
 
 #[derive(Clone, PartialEq)]
-enum Value {
+enum AbstractValue {
     Int(i32),
     Null,
     Object(usize),
@@ -49,7 +49,7 @@ enum Value {
     Opaque(Type),
 }
 
-impl Value {
+impl AbstractValue {
     fn zero(ty: &Type) -> Self {
         match ty.widened() {
             Type::Int => Self::Int(0),
@@ -76,21 +76,26 @@ pub fn is_unobservable(classes: &Classes, initializers: &Initializers, class: &L
     let Some(initializer) = class.initializer() else { return true };
     let length = initializer.code.as_ref().map_or(0, |code| code.instructions.len());
     let budget = Budget::new(length, class.is_library());
-    let mut rehearsal = Rehearsal { classes, initializers, class, budget };
+    let mut dry_run = DryRun { classes, initializers, class, budget };
     let mut methods = class.constant_setter().into_iter().chain([initializer]);
-    methods.all(|method| rehearsal.run(method, Vec::new(), MOST_CALLS).is_some())
+    methods.all(|method| dry_run.run(method, Vec::new(), MOST_CALLS).is_some())
 }
 
 /// Its methods give None to give up, and `Some(None)` for an instruction with no result.
-struct Rehearsal<'p> {
+struct DryRun<'p> {
     classes: &'p Classes,
     initializers: &'p Initializers,
     class: &'p Linked,
     budget: Budget,
 }
 
-impl Rehearsal<'_> {
-    fn run(&mut self, method: &Method, args: Vec<Value>, calls: usize) -> Option<Option<Value>> {
+impl DryRun<'_> {
+    fn run(
+        &mut self,
+        method: &Method,
+        args: Vec<AbstractValue>,
+        calls: usize,
+    ) -> Option<Option<AbstractValue>> {
         use Instruction as I;
         let (code, calls) = (method.code.as_ref()?, calls.checked_sub(1)?);
         // Another thread could hold the lock of anything else at the first use.
@@ -102,7 +107,7 @@ impl Rehearsal<'_> {
         let params: Vec<_> = method.parameters().collect();
         let mut locals: FxHashMap<_, _> =
             with_locals(&params, 0).map(|it| it.0).zip(args).collect();
-        let (mut stack, mut next) = (Vec::<Value>::new(), 0);
+        let (mut stack, mut next) = (Vec::<AbstractValue>::new(), 0);
         loop {
             let (instruction, link) = (code.instructions.get(next)?, &links[next]);
             self.spend(1, 0)?;
@@ -113,10 +118,11 @@ impl Rehearsal<'_> {
                 (I::Load(local), _) => stack.push(locals.get(local)?.clone()),
                 (I::Store(local), [value]) => _ = locals.insert(*local, value.clone()),
                 (I::Increment(local, step), _) => {
-                    let sum = arithmetic(BinaryOp::Add, locals.get(local)?, &Value::Int(*step))?;
+                    let sum =
+                        arithmetic(BinaryOp::Add, locals.get(local)?, &AbstractValue::Int(*step))?;
                     locals.insert(*local, sum);
                 }
-                (I::Shuffle(shuffle), _) => shuffle.apply(&mut stack, Value::words)?,
+                (I::Shuffle(shuffle), _) => shuffle.apply(&mut stack, AbstractValue::words)?,
                 (I::Jump(target), _) => next = *target,
                 (I::Branch { test, yes, no }, _) => {
                     next = if holds(*test, &operands)? { *yes } else { *no };
@@ -136,7 +142,8 @@ impl Rehearsal<'_> {
     }
 
     fn spend(&mut self, steps: usize, bytes: usize) -> Option<()> {
-        self.budget.spend(Cost { steps, bytes }, &mut self.initializers.world.borrow_mut().reserve)
+        self.budget
+            .spend(Cost { steps, bytes }, &mut self.initializers.dry_runs.borrow_mut().reserve)
     }
 
     fn spend_on_array(&mut self, element: &Type, length: usize) -> Option<()> {
@@ -154,18 +161,23 @@ impl Rehearsal<'_> {
         link.initializes().is_none_or(is_ready).then_some(link)
     }
 
-    fn call(&mut self, call: &Call, args: Vec<Value>, calls: usize) -> Option<Option<Value>> {
+    fn call(
+        &mut self,
+        call: &Call,
+        args: Vec<AbstractValue>,
+        calls: usize,
+    ) -> Option<Option<AbstractValue>> {
         match call {
             // It reads only the table of classes, and cannot return unless it finds the field.
             Call::Direct(method) if &*method.symbol == "unbar.Fields.offsetOf" => {
-                Some(Some(Value::Opaque(Type::Long)))
+                Some(Some(AbstractValue::Opaque(Type::Long)))
             }
             // It fills an array that has just been made, with numbers that are then unknown.
             Call::Direct(method) if &*method.owner == TABLES => self.with_object(&args[0], |it| {
-                it.elements.fill(Value::Opaque(it.ty.element()?.widened()));
+                it.elements.fill(AbstractValue::Opaque(it.ty.element()?.widened()));
                 Some(None)
             }),
-            Call::Direct(method) if method.is_static() || args[0] != Value::Null => {
+            Call::Direct(method) if method.is_static() || args[0] != AbstractValue::Null => {
                 self.run(method, args, calls)
             }
             Call::Virtual(dispatch) => {
@@ -181,7 +193,7 @@ impl Rehearsal<'_> {
                 Some(Some(self.allocate(ty, elements)))
             }
             Call::Native(Native::Unary(_) | Native::Binary(_) | Native::Bitcast, method) => {
-                Some(Some(Value::Opaque(method.signature.result.clone())))
+                Some(Some(AbstractValue::Opaque(method.signature.result.clone())))
             }
             Call::Direct(_) | Call::Native(..) => None,
         }
@@ -191,15 +203,15 @@ impl Rehearsal<'_> {
         &self,
         how: &Instruction,
         field: &Field,
-        operands: &[Value],
-    ) -> Option<Option<Value>> {
-        let (key, zero) = (field.symbol.clone(), Value::zero(&field.ty));
+        operands: &[AbstractValue],
+    ) -> Option<Option<AbstractValue>> {
+        let (key, zero) = (field.symbol.clone(), AbstractValue::zero(&field.ty));
         let is_own = field.owner == self.class.name;
         match (how, operands) {
             (Instruction::GetStatic(_), []) => match &field.constant {
-                Some(constant) => Some(Some(Value::of(constant))),
+                Some(constant) => Some(Some(AbstractValue::of(constant))),
                 None if is_own || field.is_final() => Some(Some(
-                    self.initializers.world.borrow().statics.get(&key).cloned().unwrap_or(zero),
+                    self.initializers.dry_runs.borrow().statics.get(&key).cloned().unwrap_or(zero),
                 )),
                 None => None,
             },
@@ -213,7 +225,7 @@ impl Rehearsal<'_> {
                         Some(())
                     })?;
                 }
-                self.initializers.world.borrow_mut().statics.insert(key, value.clone());
+                self.initializers.dry_runs.borrow_mut().statics.insert(key, value.clone());
                 Some(None)
             }
             (Instruction::GetField(_), [object]) => self.with_object(object, |it| {
@@ -228,7 +240,7 @@ impl Rehearsal<'_> {
     }
 
     /// `captured` is empty but for a closure.
-    fn instance(&mut self, class: &Linked, captured: Vec<Value>) -> Option<Value> {
+    fn instance(&mut self, class: &Linked, captured: Vec<AbstractValue>) -> Option<AbstractValue> {
         let fields = class.ancestors().flat_map(|it| &it.fields).filter(|it| !it.is_static());
         self.spend(0, HEADER_BYTES + WORD_BYTES * fields.count())?;
         let instance = self.allocate(class.ty(), Vec::new());
@@ -239,24 +251,28 @@ impl Rehearsal<'_> {
         Some(instance)
     }
 
-    fn compute(&mut self, instruction: &Instruction, operands: &[Value]) -> Option<Option<Value>> {
-        use {Instruction as I, Value::Int};
+    fn compute(
+        &mut self,
+        instruction: &Instruction,
+        operands: &[AbstractValue],
+    ) -> Option<Option<AbstractValue>> {
+        use {AbstractValue::Int, Instruction as I};
         Some(Some(match (instruction, operands) {
-            (I::Push(constant), []) => Value::of(constant),
+            (I::Push(constant), []) => AbstractValue::of(constant),
             (I::Binary(op), [left, right]) => arithmetic(*op, left, right)?,
             (I::Negate, [Int(value)]) => Int(value.wrapping_neg()),
             (I::Negate, [value]) => value.clone(),
             (I::Convert(Type::Byte), [Int(value)]) => Int((*value as i8).into()),
             (I::Convert(Type::Char), [Int(value)]) => Int((*value as u16).into()),
             (I::Convert(Type::Short), [Int(value)]) => Int((*value as i16).into()),
-            (I::Convert(ty), [_]) => Value::Opaque(ty.widened()),
+            (I::Convert(ty), [_]) => AbstractValue::Opaque(ty.widened()),
             (I::Cast(ty), [value]) if self.classes.is_subtype(&self.type_of(value), ty) => {
                 value.clone()
             }
             (I::NewArray(element), [Int(length)]) => {
                 let length = usize::try_from(*length).ok()?;
                 self.spend_on_array(element, length)?;
-                self.allocate(element.clone().array(), vec![Value::zero(element); length])
+                self.allocate(element.clone().array(), vec![AbstractValue::zero(element); length])
             }
             (I::Length, [array]) => {
                 Int(self.with_object(array, |it| it.elements.len().try_into().ok())?)
@@ -276,20 +292,20 @@ impl Rehearsal<'_> {
         }))
     }
 
-    fn allocate(&self, ty: Type, elements: Vec<Value>) -> Value {
+    fn allocate(&self, ty: Type, elements: Vec<AbstractValue>) -> AbstractValue {
         let (maker, fields) = (self.class.name.clone(), FxHashMap::default());
-        let objects = &mut self.initializers.world.borrow_mut().objects;
+        let objects = &mut self.initializers.dry_runs.borrow_mut().objects;
         objects.push(Object { ty, maker, is_frozen: false, fields, elements });
-        Value::Object(objects.len() - 1)
+        AbstractValue::Object(objects.len() - 1)
     }
 
     fn with_object<T>(
         &self,
-        value: &Value,
+        value: &AbstractValue,
         act: impl FnOnce(&mut Object) -> Option<T>,
     ) -> Option<T> {
-        let Value::Object(index) = value else { return None };
-        act(&mut self.initializers.world.borrow_mut().objects[*index])
+        let AbstractValue::Object(index) = value else { return None };
+        act(&mut self.initializers.dry_runs.borrow_mut().objects[*index])
     }
 
     fn is_own(&self, object: &Object) -> bool {
@@ -300,24 +316,26 @@ impl Rehearsal<'_> {
         self.is_own(object) || object.is_frozen
     }
 
-    fn type_of(&self, value: &Value) -> Type {
+    fn type_of(&self, value: &AbstractValue) -> Type {
         match value {
-            Value::Int(_) => Type::Int,
-            Value::Null => Type::Null,
-            Value::Object(index) => self.initializers.world.borrow().objects[*index].ty.clone(),
-            Value::Class(_) => Type::class("java.lang.Class"),
-            Value::Opaque(ty) => ty.clone(),
+            AbstractValue::Int(_) => Type::Int,
+            AbstractValue::Null => Type::Null,
+            AbstractValue::Object(index) => {
+                self.initializers.dry_runs.borrow().objects[*index].ty.clone()
+            }
+            AbstractValue::Class(_) => Type::class("java.lang.Class"),
+            AbstractValue::Opaque(ty) => ty.clone(),
         }
     }
 }
 
-fn arithmetic(op: BinaryOp, left: &Value, right: &Value) -> Option<Value> {
-    let (&Value::Int(x), &Value::Int(y)) = (left, right) else {
-        let ty = if let Value::Opaque(ty) = left { ty.clone() } else { Type::Int };
+fn arithmetic(op: BinaryOp, left: &AbstractValue, right: &AbstractValue) -> Option<AbstractValue> {
+    let (&AbstractValue::Int(x), &AbstractValue::Int(y)) = (left, right) else {
+        let ty = if let AbstractValue::Opaque(ty) = left { ty.clone() } else { Type::Int };
         let can_fail = matches!((op, &ty), (BinaryOp::Div | BinaryOp::Rem, Type::Int | Type::Long));
-        return (!can_fail).then_some(Value::Opaque(ty));
+        return (!can_fail).then_some(AbstractValue::Opaque(ty));
     };
-    Some(Value::Int(match op {
+    Some(AbstractValue::Int(match op {
         BinaryOp::Add => x.wrapping_add(y),
         BinaryOp::Sub => x.wrapping_sub(y),
         BinaryOp::Mul => x.wrapping_mul(y),
@@ -333,14 +351,14 @@ fn arithmetic(op: BinaryOp, left: &Value, right: &Value) -> Option<Value> {
     }))
 }
 
-fn holds(test: Test, operands: &[Value]) -> Option<bool> {
+fn holds(test: Test, operands: &[AbstractValue]) -> Option<bool> {
     let (Test::Zero(op) | Test::Pair(op)) = test;
     let order = match operands {
-        [Value::Int(value)] => value.cmp(&0),
-        [Value::Int(left), Value::Int(right)] => left.cmp(right),
-        [Value::Class(left), Value::Class(right)] => (left != right).cmp(&false),
-        [Value::Opaque(ty)] if !ty.is_reference() => return None,
-        [reference] => (*reference != Value::Null).cmp(&false),
+        [AbstractValue::Int(value)] => value.cmp(&0),
+        [AbstractValue::Int(left), AbstractValue::Int(right)] => left.cmp(right),
+        [AbstractValue::Class(left), AbstractValue::Class(right)] => (left != right).cmp(&false),
+        [AbstractValue::Opaque(ty)] if !ty.is_reference() => return None,
+        [reference] => (*reference != AbstractValue::Null).cmp(&false),
         _ => return None,
     };
     match op {
