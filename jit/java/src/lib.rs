@@ -1,8 +1,8 @@
 //! Imports Java class files as an Unbar [`Module`].
 //!
 //! It takes what `main` can reach, from the program and from a class [`Library`]: its own, or
-//! a JDK's. The work has three steps, each a module: `bytecode` reads class files, `program` links them
-//! and finds what is reachable, and `emit` writes IR through the public builder.
+//! a JDK's. The modules `class_path` and `library` find class files, and `bytecode` reads them. Then
+//! `program` links them and finds what is reachable, and `emit` writes IR through the public builder.
 //!
 //! ```no_run
 //! let import = unbar_java::Importer::new("app.jar").arguments(["10"]).import()?;
@@ -35,12 +35,12 @@ use crate::program::Program;
 /// What to import.
 #[derive(Clone, Debug)]
 pub struct Importer {
-    /// Without one, there is a `main_class`.
+    /// If there is no input, `main_class` is set.
     input: Option<PathBuf>,
     class_path: Vec<PathBuf>,
     main_class: Option<String>,
     arguments: Option<Vec<String>>,
-    /// `None` for the [usual one](Self::usual_library).
+    /// `None` stands for the [usual library](Self::usual_library).
     library: Option<Library>,
 }
 
@@ -62,7 +62,7 @@ pub struct Import {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Unresolved {
-    /// As in `java.io.File.delete()`.
+    /// Its name, as in `java.io.File.delete()`.
     pub name: String,
     /// The methods that use it.
     pub callers: Vec<String>,
@@ -147,7 +147,7 @@ impl Importer {
         let unresolved = std::mem::take(&mut program.reach.unresolved).into_iter();
         let unresolved =
             unresolved.map(|(name, callers)| Unresolved { name, callers: Vec::from_iter(callers) });
-        // Verifying can use its memory again.
+        // The verifier can then reuse the memory of the linked program.
         drop(program);
         let module = builder.finish().map_err(|cause| {
             let cause = match cause {

@@ -1,4 +1,5 @@
-//! Writes the methods that stand in for instructions too large to translate directly.
+//! Writes bytecode for the methods that the importer makes. An instruction that is too large to translate
+//! directly is *outlined*: it becomes a call of such a method.
 
 use std::rc::Rc;
 

@@ -22,14 +22,14 @@ pub struct Class {
     pub interfaces: Vec<Name>,
     pub fields: Vec<Rc<Field>>,
     pub methods: Vec<Rc<Method>>,
-    /// The class whose private members this one may use, and those that name this one so.
+    /// The classes of one nest may use each other's private members. Each names the host, which lists them.
     pub nest_host: Option<Name>,
     pub nest_members: Vec<Name>,
     /// None unless the class is sealed.
     pub permitted_subclasses: Option<Vec<Name>>,
-    /// The class in whose text this one's code is: another only for a lambda.
+    /// The class whose source has this one's code. Only for a lambda is that another class.
     pub host: Name,
-    /// As messages name the class file.
+    /// What messages call the class file.
     pub file: Name,
     pub source_file: Name,
     pub origin: Origin,
@@ -177,7 +177,7 @@ pub struct Method {
     pub symbol: Name,
     /// None for an abstract or a native method.
     pub code: Option<LazyCode>,
-    /// Only if that is not its class's.
+    /// It is set for a method of a patch, whose source file is not its class's.
     pub source_file: Option<Name>,
 }
 
@@ -213,7 +213,7 @@ impl Method {
         self.name.starts_with("<constants ")
     }
 
-    /// Those that a `main` can have. A launcher prefers the first.
+    /// The signatures that a `main` can have. A launcher prefers the first.
     pub fn main_signatures() -> [Signature; 2] {
         [vec![Type::class(STRING).array()], Vec::new()].map(|it| Signature::new(it, Type::Void))
     }
@@ -236,12 +236,12 @@ impl Method {
         !self.is_static() && self.visibility() != Visibility::Private
     }
 
-    /// As a Java programmer would name it in `class`, which declares or inherits it.
+    /// Its name as a Java programmer would write it in `class`, which declares or inherits it.
     pub fn as_member_of(&self, class: &str) -> String {
         format!("{class}.{}{}", self.name, self.signature)
     }
 
-    /// As the JVM's messages name it.
+    /// Its name as the JVM's messages quote it.
     pub fn quoted(&self) -> String {
         format!("'{} {}'", self.signature.result, self.as_member_of(&self.owner))
     }
@@ -264,7 +264,7 @@ pub type LazyCode = LazyCell<Code, Box<dyn FnOnce() -> Code>>;
 #[derive(Default)]
 pub struct Code {
     pub instructions: Vec<Instruction>,
-    /// In the order in which they are tried.
+    /// They are in the order in which they are tried.
     pub handlers: Vec<Handler>,
     /// Where each line of source starts, in order.
     pub lines: Vec<(usize, u32)>,

@@ -141,7 +141,7 @@ pub(super) fn namesakes<'m>(members: &'m [Member]) -> FxHashMap<&'m str, usize> 
     counts
 }
 
-/// With the simple name of `class`, if it is nested. An anonymous class has an empty one.
+/// The simple name and the nesting of `class`, if it is nested. An anonymous class has an empty name.
 fn nesting(
     pool: &Pool,
     attributes: Attributes,

@@ -47,7 +47,7 @@ pub enum Instruction {
         class: Name,
         captures: usize,
     },
-    /// These three have the type of an element. For the last two it is `Object` for any reference.
+    /// This and the next two have the type of an element. In a load or a store, any reference is `Object`.
     NewArray(Type),
     LoadElement(Type),
     StoreElement(Type),

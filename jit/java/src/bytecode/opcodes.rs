@@ -39,7 +39,7 @@ impl<'p> Opcodes<'p> {
         self.starts.len()
     }
 
-    /// Of the instruction that starts at the byte `offset`.
+    /// The index of the instruction that starts at the byte `offset`.
     pub fn index(&self, offset: usize) -> usize {
         self.starts.partition_point(|&at| at < offset)
     }
@@ -228,7 +228,7 @@ fn load_constant(loadable: &BootstrapArgument) -> Result<Instruction, Damage> {
     })
 }
 
-/// In the order of the opcodes that load or store an element.
+/// The element type of the `nth` of the opcodes that load, or that store, an element.
 fn element_type(nth: usize) -> Type {
     match nth {
         0 => Type::Int,
@@ -242,7 +242,7 @@ fn element_type(nth: usize) -> Type {
     }
 }
 
-/// By the operand of `newarray`.
+/// The element type that the operand of `newarray` stands for.
 fn primitive_type(code: u8) -> Result<Type, Damage> {
     Ok(match code {
         4 => Type::Boolean,

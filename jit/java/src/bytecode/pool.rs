@@ -43,7 +43,7 @@ pub struct Pool {
 
 #[derive(Default)]
 struct Entry {
-    /// Zero at an index that has no entry. The file's first byte is no tag.
+    /// It is zero at an index that has no entry. The file's first byte is no tag.
     start: usize,
     /// It is boxed, since most entries of a library are never used.
     decoded: OnceCell<Box<Decoded>>,
@@ -77,7 +77,7 @@ pub fn with_patches_renamed(bytes: Vec<u8>) -> Vec<u8> {
 }
 
 impl Pool {
-    /// Also disguises the dynamic constants in `bytes`.
+    /// Finds where each entry starts, and [disguises](disguise) the dynamic constants in `bytes`.
     pub fn new(mut bytes: Vec<u8>) -> Self {
         let mut reader = Reader::new(&bytes, 8);
         let count = reader.u16().map_or(0, usize::from);
@@ -165,7 +165,7 @@ impl Pool {
         Ok(NameAndType { name: self.text(reader.u16()?)?, descriptor: self.text(reader.u16()?)? })
     }
 
-    /// With the index of its class.
+    /// A member's kind, the index of its class, and its name and type.
     fn member(&self, index: u16) -> Result<(MemberKind, u16, NameAndType<'_>), Damage> {
         let (tag, mut reader) = self.tagged(index)?;
         let kind = match tag {

@@ -6,7 +6,7 @@ const SHORT: &str = "it ends in the middle of an item";
 
 #[derive(Clone, Copy)]
 pub struct Reader<'b> {
-    /// They end where the item that is being read does.
+    /// The bytes end with the item that is being read, so no read can pass its end.
     bytes: &'b [u8],
     pub at: usize,
 }

@@ -1,5 +1,6 @@
 //! Writes the methods that stand in for calls which the JVM gives a meaning of its own: the accesses of
 //! a `VarHandle`, whose types are those of each call, and the methods that ask who called them.
+//! A cheaper method also stands in for the JDK's calls that format the message of an exception.
 
 use cafebabe::MethodAccessFlags;
 
@@ -11,7 +12,7 @@ use super::{
 const HANDLES: &str = "unbar.Handles";
 const VAR_HANDLE: &str = "java.lang.invoke.VarHandle";
 
-/// Each access by the start of its name: the method of `Handles`, and how many values it takes.
+/// A row has the start of an access's name, the method of `Handles`, and how many values that takes.
 const ACCESSES: [(&str, &str, usize); 10] = [
     ("getAndAdd", "add", 1),
     ("getAndSet", "replace", 1),

@@ -3,7 +3,7 @@
 
 use super::{Constant, Instruction, Invoke, MethodRef, Shuffle, Signature, Text, Type};
 
-/// It has a method `fill` for each type, which takes the array and its bytes, the lowest first.
+/// This class has a method `fill` for each type, which takes the array and its bytes, the lowest first.
 pub const TABLES: &str = "unbar.Tables";
 const LEAST_ELEMENTS: usize = 16;
 

@@ -53,7 +53,7 @@ impl Type {
         Self::Class(class_name(name))
     }
 
-    /// With `void`.
+    /// The primitive types, of which `void` is one.
     pub fn primitives() -> impl Iterator<Item = Self> {
         PRIMITIVES.into_iter().map(|(ty, ..)| ty)
     }

@@ -11,7 +11,7 @@ use crate::bytecode::{self, ClassFile, Origin};
 const MOST_FILE_BYTES: u64 = 16 << 20;
 
 pub struct Contents {
-    /// What messages call it.
+    /// What messages call the file.
     file: String,
     pub bytes: Vec<u8>,
 }

@@ -21,7 +21,8 @@ impl Folder {
         Self { root, package: String::new() }
     }
 
-    /// The folder that `file` was compiled into. If the file has left its package's folders, its own.
+    /// The folder that `file` was compiled into. If the file has left its package's folders, this is
+    /// the folder that it is in.
     pub fn around(file: &Path, class: &str) -> Self {
         let mut root = match file.parent() {
             Some(folder) if folder != Path::new("") => folder.to_path_buf(),

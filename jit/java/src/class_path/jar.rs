@@ -85,7 +85,7 @@ impl Jar {
         self.entries.keys().filter(|name| name.ends_with(".class")).cloned().collect()
     }
 
-    /// The other files, in the order of their names.
+    /// The files that are no classes, in the order of their names.
     pub fn resources(&self) -> BTreeSet<String> {
         self.entries.keys().filter(|name| !name.ends_with(".class")).cloned().collect()
     }

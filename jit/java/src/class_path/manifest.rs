@@ -32,7 +32,7 @@ impl Manifest {
     }
 }
 
-/// One header to a line. This works on bytes, because a line may be folded inside a character.
+/// Gives each header on one line. This works on bytes, because a line may be folded inside a character.
 fn unfolded_main_section(bytes: &[u8]) -> Vec<u8> {
     let bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
     let mut rest = bytes.strip_suffix(END_OF_FILE).unwrap_or(bytes);

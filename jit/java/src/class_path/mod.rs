@@ -30,10 +30,10 @@ const MOST_MANIFEST_URLS: usize = 65_536;
 const MOST_OPEN_JARS: usize = 128;
 
 pub struct ClassPath {
-    /// What messages call the whole.
+    /// What messages call the class path.
     name: String,
     pub library: LibraryReader,
-    /// In the order of the search. The input, if there is one, is the first.
+    /// They are in the order of the search. The input, if there is one, is the first.
     containers: Vec<Container>,
     /// The class that the input is, or that its manifest names.
     named_class: Option<String>,
@@ -134,7 +134,7 @@ impl ClassPath {
         }
     }
 
-    /// Gives what its manifest names. Unlike an entry of the class path, the input must be readable.
+    /// Gives what the input's manifest names. Unlike an entry of the class path, the input must be readable.
     fn add_input(&mut self, input: &Path) -> Result<Vec<Location>, Error> {
         match Location::of_path(input.into()) {
             Location::Folder(path) => self.containers.push(Container::Folder(Folder::new(path))),

@@ -1,4 +1,5 @@
-//! Picks the files of the class path that a module carries, and notes those that it must not call absent.
+//! Picks the files of the class path that a module carries as resources. It notes those that it leaves
+//! out, so that the program is not told that they do not exist.
 
 use super::{ClassPath, Container};
 use crate::Error;

@@ -18,7 +18,7 @@ const NO_SUCH_ARRAY: &str = "the program makes no such array";
 
 const ARRAY_ID: &str = "<array id>";
 const SEARCH: &str = "<search array id>";
-/// By `type_number`: one more than that number in the high half, and the id in the low one.
+/// An entry has the [`type_key`] of an array type in its high half, and the id in its low one.
 const CACHE: &str = "<array ids>";
 const CACHE_LENGTH: u64 = 2048;
 
@@ -162,7 +162,7 @@ impl Emitter<'_> {
         f.ret(Some(id.into()));
     }
 
-    /// For the start of `@main`, when all else has been written.
+    /// Makes the cache at the start of `@main`, and defines its functions. All else must have been written.
     pub fn make_array_ids(&mut self, main: &mut FunctionBuilder) {
         if !self.caches_array_ids {
             return;
@@ -204,7 +204,7 @@ impl Emitter<'_> {
     }
 }
 
-/// It differs for each type of array, and from the zero that a static starts as.
+/// A number that differs for each type of array, and from the zero that a static starts as.
 fn type_key(f: &mut FunctionBuilder, array: Variable) -> Variable {
     let number = f.type_number(array);
     f.binary(BinaryOp::Add, number, 1)

@@ -12,20 +12,22 @@ use super::Emitter;
 use crate::bytecode::{Method, OBJECT, Origin, Signature, Text, Type};
 use crate::program::{ClassQuery, Guards, Linked};
 
-/// The flags above a class's modifiers, as `Class` has them.
+// These flags lie above a class's modifiers, and must agree with `ClassTable.java`.
 const ARRAY: i32 = 1 << 16;
 const PRIMITIVE: i32 = 1 << 17;
 const RECORD: i32 = 1 << 18;
 const MISSING: i32 = 1 << 19;
 const MEMBER: i32 = 1 << 20;
 const LOCAL: i32 = 1 << 21;
+/// The class implements `Comparable` with a `compareTo` of its own type.
 const COMPARES_ITS_OWN: i32 = 1 << 22;
-/// It has a constructor with no parameters, and a public one.
+/// The class has a constructor with no parameters.
 const PLAINLY_MADE: i32 = 1 << 23;
+/// The class has a public constructor with no parameters.
 const PUBLICLY_MADE: i32 = 1 << 24;
 
 const PUBLIC_FINAL_ABSTRACT: i32 = 0x411;
-/// A class file sets it, and it is no modifier.
+/// A class file has this among its flags, but it is no modifier.
 const SUPER: u16 = 0x20;
 
 const NO_ID: i32 = -1;
@@ -76,7 +78,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// The first thing that `@main` does. The ids are complete by then.
+    /// Makes the array of `Class` objects, as the first thing that `@main` does. The ids are complete by then.
     pub fn make_class_instances(&mut self, f: &mut FunctionBuilder) {
         self.declare_static(INSTANCES, &Type::class(OBJECT).array());
         let instances = f.new_array(ir::Type::OBJECT, self.class_ids.len() as u64);
@@ -207,8 +209,8 @@ impl Emitter<'_> {
         Some(f.call(&*values.symbol, []).into())
     }
 
-    /// Ends a function by returning `answer` of the type that has `id`. Where there is none, which
-    /// must then have added no instruction, it returns `default`.
+    /// Ends a function by returning `answer` of the type that has `id`, or `default` if that is None.
+    /// An `answer` that gives None must add no instruction.
     fn by_id(
         &mut self,
         f: &mut FunctionBuilder,
@@ -292,7 +294,7 @@ fn is_private_base(class: &Linked) -> bool {
         && &*class.name != "java.lang.AbstractStringBuilder"
 }
 
-/// As `Class.getName` gives it.
+/// The name that `Class.getName` gives.
 fn name(ty: &Type) -> String {
     if ty.element().is_some() { ty.descriptor().replace('/', ".") } else { ty.to_string() }
 }

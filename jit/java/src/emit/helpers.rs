@@ -20,12 +20,13 @@ pub enum Helper {
     Admits(Type),
     /// `System.arraycopy` for arrays of this element type.
     GuardedCopy(Type),
-    /// `Native.copy`.
+    /// Clones an instance, for `Native.copy`.
     Copy,
     /// A native method about classes.
     Class(ClassQuery, Rc<Method>),
+    /// A native method that accesses an exposed field.
     Field(FieldAccess, Rc<Method>),
-    /// `Native.attempt`.
+    /// Runs something and gives what it throws, for `Native.attempt`.
     Attempt(Rc<Method>),
     /// Makes an object of this type, or an array of the length that it takes, so that a call can catch the trap.
     Allocate(Type),
@@ -34,7 +35,7 @@ pub enum Helper {
 }
 
 impl Emitter<'_> {
-    /// The function's name. It is defined when all methods have been.
+    /// Gives the name of the helper's function, which is defined after all methods.
     pub fn helper(&mut self, helper: Helper) -> String {
         let name = match &helper {
             Helper::ObjectMethod(dispatch) => dispatch.symbol().to_string(),

@@ -14,7 +14,7 @@ use crate::program::{Guards, Linked, Support};
 /// How far the initialisation of a class has come.
 #[derive(Clone, Copy)]
 enum ClassState {
-    /// What a static starts as.
+    /// A static starts as zero, so this state needs no store.
     Waiting = 0,
     Running,
     Done,
@@ -71,7 +71,7 @@ impl<'p> Emitter<'p> {
         let (fail, error) = handler(&mut f, "fail");
         let lock = program.reach.has_threads.then(|| f.load(Place::of_static(&lock_static(class))));
         lock.inspect(|&lock| f.lock(lock));
-        // Under the lock, one that is running is this thread's own, which Java lets go on.
+        // Under the lock, only this thread can be running the initialiser, and Java lets that go on.
         let state = self.load_state(&mut f, class);
         let cases = [(ClassState::Waiting, run)]
             .into_iter()
@@ -133,7 +133,7 @@ impl<'p> Emitter<'p> {
         f.compare(CompareOp::Eq, state, ClassState::Done as i32)
     }
 
-    /// With threads the state is atomic, so that one which sees `Done` sees the statics too.
+    /// With threads the state is atomic, so that a thread which sees `Done` sees the statics too.
     fn load_state(&self, f: &mut FunctionBuilder, class: &Linked) -> Variable {
         let place = Place::of_static(&state_static(class));
         if self.program.reach.has_threads { f.atomic_load(place) } else { f.load(place) }

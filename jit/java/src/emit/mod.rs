@@ -61,6 +61,7 @@ pub fn module(program: &Program, input: &str) -> Result<ModuleBuilder, Error> {
 struct Emitter<'p> {
     program: &'p Program,
     module: ModuleBuilder,
+    /// The classes that the IR names, and so must declare.
     mentioned: IndexSet<Name>,
     class_types: FxHashMap<Name, unbar::builder::Type>,
     strings: IndexSet<Text>,
@@ -70,7 +71,7 @@ struct Emitter<'p> {
     widened_arrays: FxHashSet<Type>,
     /// A type's index is the id by which the library knows its `Class`.
     class_ids: IndexSet<Type>,
-    /// What `element_types` has found.
+    /// The method `element_types` caches its answers here.
     element_types: RefCell<FxHashMap<Option<Type>, Rc<[Type]>>>,
     caches_array_ids: bool,
     helpers: IndexMap<String, Helper>,

@@ -26,7 +26,7 @@ const MOST_RESOURCE_BYTES: u64 = 16 << 20;
 /// Each of eight attributes takes at most nine bytes.
 const MOST_LOCATION_BYTES: u64 = 72;
 
-/// The kinds of attribute.
+// These are the kinds of attribute.
 const MODULE: usize = 1;
 const PARENT: usize = 2;
 const BASE: usize = 3;
@@ -137,7 +137,7 @@ impl Image {
         Ok(name)
     }
 
-    /// A longer one is cut short, and so matches no name.
+    /// A string of more than 256 bytes is cut short, and so matches no name.
     fn string(&self, offset: u64) -> io::Result<String> {
         let bytes = self.bytes_up_to(self.strings.saturating_add(offset), 256)?;
         Ok(String::from_utf8_lossy(bytes.split(|&byte| byte == 0).next().unwrap_or_default())

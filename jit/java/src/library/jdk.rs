@@ -17,7 +17,7 @@ pub struct Jdk {
 }
 
 impl Jdk {
-    /// The one in `JAVA_HOME`, or else that of `java` on the `PATH`.
+    /// Finds the JDK in `JAVA_HOME`, or else the one whose `java` is on the `PATH`.
     ///
     /// # Errors
     ///
@@ -62,12 +62,12 @@ impl Jdk {
         &self.home
     }
 
-    /// As in `25.0.1`.
+    /// Its full version, such as `25.0.1`.
     pub fn version(&self) -> &str {
         &self.version
     }
 
-    /// As in 25.
+    /// Its release, such as 25.
     pub fn release(&self) -> u16 {
         self.release
     }

@@ -1,4 +1,4 @@
-//! The class library: Unbar's own, or a JDK's on a small kernel.
+//! The class library: Unbar's own, or a JDK's on a small *kernel*, which is the classes that a VM must own.
 //!
 //! A JDK's class is read from its image, changed as the table of substitutions says, and given the
 //! members of its *patch*. That is a class of `jdk.jar` with the same name and an underscore after it.
@@ -26,7 +26,7 @@ pub enum Library {
     /// Unbar's own, which is compact and needs nothing installed.
     #[default]
     BuiltIn,
-    /// That of a JDK, which is read in place.
+    /// The library of a JDK, which is read in place.
     Jdk(Jdk),
 }
 
@@ -48,6 +48,7 @@ pub struct LibraryReader {
 struct JdkReader {
     jdk: Jdk,
     image: Image,
+    /// The patches, and the classes that replace the JDK's whole.
     own: Jar,
     substitutions: Substitutions,
 }

@@ -21,11 +21,12 @@ enum Action {
 }
 
 pub struct Substitutions {
-    /// By class: each member's name, `*`, or nothing for the class itself.
+    /// Each class's actions, for a member's name, for `*`, or for the empty name, which means the class.
     of_classes: FxHashMap<&'static str, Vec<(&'static str, Action)>>,
-    /// Each with the dot that ends it, the longest first.
+    /// Each package's name ends in a dot. The longest comes first, so that it wins.
     of_packages: Vec<(&'static str, Action)>,
-    /// By a method's name: the start of its class's name, and its signs with commas between them.
+    /// For a method's name, this has the start of its class's name, and its *signs* with commas between
+    /// them. The method is left out of a program that has none of those, as `program::needs` explains.
     signs: FxHashMap<&'static str, Vec<(&'static str, &'static str)>>,
 }
 

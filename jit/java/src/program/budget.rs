@@ -39,7 +39,7 @@ impl Budget {
         }
     }
 
-    /// None if the cost is too high. The reserve is then as it was.
+    /// Gives None if the cost is too high, and then leaves the reserve as it was.
     pub fn spend(&mut self, cost: Cost, reserve: &mut Reserve) -> Option<()> {
         self.steps_left = self.steps_left.checked_sub(cost.steps)?;
         let draw = |cost: usize, allowance: &mut usize, reserve: usize| {

@@ -14,7 +14,7 @@ pub struct CallGraph {
 struct Node {
     /// Each callee's index, with how it is called.
     callees: Vec<(usize, CallEdge)>,
-    /// What its callers, and theirs, catch.
+    /// What its direct and indirect callers catch.
     inherited: Guards,
 }
 

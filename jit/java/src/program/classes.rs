@@ -19,7 +19,7 @@ const MOST_DEPTH: usize = 256;
 pub struct Linked {
     class: Class,
     pub superclass: Option<Rc<Linked>>,
-    /// Each after its own supertypes, and so ending in this class. The JDK's interfaces that the
+    /// Each comes after its own supertypes, so this class is last. The JDK's interfaces that the
     /// library lacks are left out.
     pub supertypes: IndexSet<Name>,
     /// What is initialised just before this class, in order, if that can run any code.
@@ -90,7 +90,7 @@ impl Classes {
         }
     }
 
-    /// None with the built-in library.
+    /// The JDK whose library is used, unless the built-in one is.
     pub fn jdk(&self) -> Option<Jdk> {
         self.class_path.borrow().library.jdk().cloned()
     }
@@ -99,17 +99,17 @@ impl Classes {
         self.class_path.borrow().library.jdk().is_some()
     }
 
-    /// All the signs of a need that the library asks for.
+    /// Every sign that the table of substitutions names. [`needs`](super::needs) says what a sign is.
     pub fn signs(&self) -> Vec<&'static str> {
         self.class_path.borrow().library.substitutions().map(|it| it.signs()).unwrap_or_default()
     }
 
-    /// None unless the method is left out of a program that has none of them.
+    /// The signs of which a program must have one to get `method`. It is None if the method needs none.
     pub fn signs_of(&self, method: &Method) -> Option<impl Iterator<Item = &'static str> + use<>> {
         Some(self.class_path.borrow().library.substitutions()?.signs_of(method)?.split(','))
     }
 
-    /// As [`Program::resources`](super::Program::resources) has them.
+    /// Packs the files for [`Program::resources`](super::Program::resources).
     pub fn resources(&self, reach: &Reach) -> Result<Vec<u8>, Error> {
         let class_path = &mut *self.class_path.borrow_mut();
         let mut files = Vec::new();

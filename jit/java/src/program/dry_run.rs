@@ -1,4 +1,4 @@
-//! Runs a static initialiser at import, to see whether the time at which it runs can matter.
+//! A *dry run* interprets a static initialiser at import, to see whether the time at which it runs can matter.
 //!
 //! It cannot if the initialiser ends without an error, writes only its own statics and the objects that
 //! it makes, and reads nothing else that can change. Enums and tables of constants are like that. Only
@@ -16,11 +16,12 @@ use crate::bytecode::{
 
 const MOST_CALLS: usize = 16;
 
-/// No header is larger than the first, and no field or element than the second.
+/// No header is larger than this.
 const HEADER_BYTES: usize = 16;
+/// No field or element is larger than this.
 const WORD_BYTES: usize = 8;
 
-/// What all dry runs so far have made.
+/// What all dry runs so far have made, and the reserve that they share.
 #[derive(Default)]
 pub struct DryRunState {
     statics: FxHashMap<Name, AbstractValue>,

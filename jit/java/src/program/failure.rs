@@ -50,7 +50,7 @@ impl Failure {
         }
     }
 
-    /// The failure of `class`, when this is that of one of its supertypes.
+    /// Turns the failure of a supertype of `class` into the failure of `class`.
     pub fn inherited_by(self, class: &Name) -> Self {
         Self { subclass: Some(class.clone()), ..self }
     }
@@ -65,7 +65,7 @@ impl Failure {
         self.subclass.is_some()
     }
 
-    /// The failure of `ty`, when this is that of the class inside its dimensions.
+    /// Turns the failure of the class inside the dimensions of `ty` into the failure of `ty`.
     pub fn of_type(mut self, ty: &Type) -> Self {
         if let Some((LinkageError::NoClassDefFound, message)) = &mut self.error
             && self.subclass.is_none()
@@ -76,7 +76,7 @@ impl Failure {
         self
     }
 
-    /// The failure of a use of `member`, when this is that of its class.
+    /// Turns the failure of a class into the failure of a use of its `member`.
     pub fn of_member(self, member: impl fmt::Display) -> Self {
         let is_missing = matches!(self.error, None | Some((LinkageError::NoClassDefFound, _)));
         match is_missing && !self.is_inherited() {

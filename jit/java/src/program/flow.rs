@@ -2,7 +2,8 @@
 //!
 //! A branch on a constant goes one way. An instruction that needs an instance of a class gets only null
 //! until some reachable code makes one, and until then an `instanceof` is false and a handler catches nothing.
-//! What follows those waits.
+//! The code that only an instance can lead to is not reached until then.
+//!
 //! The program's own code is taken whole, so that all that it lacks is listed.
 
 use super::{Call, Link, Links};
@@ -27,7 +28,7 @@ pub fn receiver(instruction: &Instruction) -> Option<&Name> {
     }
 }
 
-/// None if an array could be one.
+/// The class that `ty` names, unless an array could be an instance of it.
 fn class_of(ty: &Type) -> Option<&Name> {
     match ty {
         Type::Class(name) if !ty.admits_arrays() => Some(name),
@@ -55,7 +56,7 @@ pub fn successors<'c>(code: &'c Code, links: &Links, at: usize) -> Vec<(usize, O
     if code.is_target(at) { everywhere(targets) } else { known }
 }
 
-/// Of the value that an instruction gives, if that is a constant.
+/// Whether the instruction gives zero or null. It is None unless the instruction gives a constant.
 fn is_zero(code: &Code, links: &Links, at: usize) -> Option<bool> {
     let of = |constant: &Constant| Some(matches!(constant, Constant::Int(0) | Constant::Null));
     match &code.instructions[at] {

@@ -11,7 +11,8 @@ use crate::bytecode::{
     Code, Damage, Handler, Instruction, Name, OBJECT, THROWABLE, Type, with_locals,
 };
 
-/// One is copied for each instruction, so copies share what few instructions change.
+/// The types before one instruction. A frame is copied for each instruction, so copies share the parts
+/// that seldom change.
 #[derive(Clone, PartialEq)]
 pub struct Frame {
     /// None for a local that some path has not set.

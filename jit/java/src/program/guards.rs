@@ -51,13 +51,14 @@ const EXHAUSTION_ERRORS: [&str; 3] =
 /// What a method's handlers catch of one instruction.
 #[derive(Clone, Copy, Default)]
 pub struct Caught {
+    /// What the instruction itself must guard against.
     pub own: Guards,
     /// What its callees must guard against.
     pub passed_down: Guards,
 }
 
 impl Guards {
-    /// Those that a test can come before.
+    /// The errors that a test can foresee.
     pub(super) const TESTED: Self = Self::all().difference(Self::EXHAUSTION);
 
     pub fn within(classes: &Classes, method: &Method, at: usize) -> Caught {
@@ -108,14 +109,14 @@ impl Guards {
     }
 }
 
-/// Whether it is the handler that leaves a `synchronized` block.
+/// Whether `handler` is the one that leaves a `synchronized` block.
 pub fn only_unlocks(code: &Code, handler: &Handler) -> bool {
     use Instruction::{Load, Store, Throw, Unlock};
     let body = code.instructions.get(handler.target..);
     handler.class.is_none() && matches!(body, Some([Store(_), Load(_), Unlock, Load(_), Throw, ..]))
 }
 
-/// Whether it is a handler in the JDK's library that shows no program the message of what it catches, so
+/// Whether `handler` is one in the JDK's library that shows no program the message of what it catches, so
 /// that a trap serves as well as the error.
 pub fn drops_message(classes: &Classes, method: &Method, handler: &Handler) -> bool {
     let (Some(caught), Some(code)) = (handler.class.as_deref(), &method.code) else { return false };
@@ -151,7 +152,7 @@ fn only_asks_class(local: usize, instructions: &[Instruction]) -> bool {
     })
 }
 
-/// Whether it is a `finally`, or is one of those that `javac` writes to close a resource.
+/// Whether `handler` is a `finally`, or is one of those that `javac` writes to close a resource.
 fn only_cleans_up(code: &Code, handler: &Handler) -> bool {
     let mut start = code.instructions.iter().skip(handler.target).take(5);
     let closes = |instruction: &Instruction| match instruction {

@@ -17,7 +17,7 @@ const MOST_NESTING: usize = 8;
 
 #[derive(Default)]
 pub struct Initializers {
-    /// Whether each is early. A class comes after those that its initialiser uses.
+    /// Whether each class's initialiser is early. A class comes after those that its initialiser uses.
     is_early: RefCell<IndexMap<Name, bool>>,
     nesting: Cell<usize>,
     pub(super) dry_runs: RefCell<DryRunState>,
@@ -39,7 +39,7 @@ impl Initializers {
         class.initializers.iter().all(|it| it == running || self.is_early(classes, it))
     }
 
-    /// `name` must be that of a class with an initialiser.
+    /// The class `name` must have an initialiser.
     fn is_early(&self, classes: &Classes, name: &Name) -> bool {
         if let Some(&is_early) = self.is_early.borrow().get(name) {
             return is_early;

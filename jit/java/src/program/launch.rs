@@ -11,7 +11,7 @@ pub struct Launch {
     pub main: Rc<Method>,
     /// What makes the receiver, unless `main` is static.
     pub constructor: Option<Rc<Method>>,
-    /// Those that are compiled in. Without any, the program reads its command line.
+    /// The arguments that are compiled in. With None, the program reads its command line.
     pub arguments: Option<Vec<String>>,
 }
 

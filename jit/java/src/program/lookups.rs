@@ -23,7 +23,7 @@ pub enum Lookup {
 }
 
 impl Lookup {
-    /// What a call of this method of the library is.
+    /// The kind of lookup that a call of this method of the library makes, if any.
     pub fn of(callee: &Method) -> Option<Self> {
         Some(match (&*callee.owner, &*callee.name) {
             (_, "objectFieldOffset" | "findVarHandle" | "findStaticVarHandle" | "newUpdater")
@@ -61,7 +61,7 @@ pub fn texts(method: &Method) -> impl Iterator<Item = &str> {
     })
 }
 
-/// Its class literals, and its own class.
+/// The classes of the method's class literals, and last its own class.
 pub fn classes_in(classes: &Classes, method: &Method) -> Vec<Rc<Linked>> {
     let literals = constants(method).filter_map(|constant| match constant {
         Constant::Class(Type::Class(name)) => Some(name),

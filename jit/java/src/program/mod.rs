@@ -46,8 +46,9 @@ pub struct Program {
     pub reach: Reach,
     /// Each file that the program can read as a resource: its name and its bytes, each after its length.
     pub resources: Vec<u8>,
-    /// What `readiness` has found so far.
+    /// `readiness` caches here which classes are leaky.
     leaky: RefCell<FxHashMap<Name, bool>>,
+    /// `readiness` caches here whether the main class is initialised before any thread starts.
     starts_alone: OnceCell<bool>,
 }
 

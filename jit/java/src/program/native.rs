@@ -35,7 +35,7 @@ pub enum Native {
     AtomicSet,
     CompareAndSet,
     Class(ClassQuery),
-    /// Of a field that is exposed, by its id.
+    /// Accesses an exposed field by its id.
     Field(FieldAccess),
     /// Runs something, and gives what it throws, or the error that its trap stands for.
     Attempt,

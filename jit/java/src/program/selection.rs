@@ -37,7 +37,7 @@ impl Dispatch {
 }
 
 impl Classes {
-    /// What a virtual call of `method` runs on an instance of `class`. That has code.
+    /// What a virtual call of `method` runs on an instance of `class`. The result always has code.
     pub fn select(&self, class: &Linked, method: &Method) -> Result<Rc<Method>, Failure> {
         let Method { name, signature, .. } = method;
         let owner = self.known(&method.owner);

@@ -9,7 +9,7 @@ use crate::emit::start::handler;
 use crate::ordered::IndexMap;
 use crate::program::{Failure, Guards, Support, drops_message, only_unlocks};
 
-/// The blocks that all of a method's instructions share. They are filled in last.
+/// What a method does as it ends, and the blocks that its instructions share. Those are filled in last.
 #[derive(Default)]
 pub struct Unwinding {
     /// What a `synchronized` method has locked.
@@ -69,7 +69,7 @@ impl Translator<'_, '_> {
         self.guards.contains(Guards::EXHAUSTION) && self.code.handlers_at(self.at).any(is_seen)
     }
 
-    /// For an instruction whose receiver can only be null.
+    /// Ends the block at an instruction whose receiver can only be null.
     pub fn fail_on_null(&mut self) {
         let null = Value { ty: Type::Null, form: Form::NULL };
         let null = self.dereferenced(&null, &Type::class(OBJECT));

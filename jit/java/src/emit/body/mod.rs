@@ -97,7 +97,7 @@ struct Translator<'b, 'p> {
     /// The results of `newarray`, whose types are exact, with the lengths that are constants.
     new_arrays: FxHashMap<Variable, Option<i32>>,
 
-    /// The instruction that is being translated. The rest is the state before it.
+    /// The instruction that is being translated. The fields below are the state before it.
     at: usize,
     frame: Frame,
     stack: Vec<Form>,
@@ -211,7 +211,7 @@ impl Translator<'_, '_> {
         Ok(())
     }
 
-    /// Gives its result, if it has one.
+    /// Translates `instruction`, and gives its result if it has one.
     fn instruction(
         &mut self,
         instruction: &Instruction,

@@ -27,7 +27,7 @@ impl Translator<'_, '_> {
 
     pub fn new_object(&mut self, class: &Linked) -> Form {
         let name = self.emitter.class_name(&class.name);
-        // An initialiser that was rehearsed makes few objects, and most are for its statics.
+        // An initialiser that runs early makes few objects, and most are for its statics.
         let is_constant = &*self.method.name == "<clinit>"
             && (class.supertypes.contains("java.lang.Enum") || !self.program.is_lazy(&self.class));
         let object = if is_constant {
@@ -60,7 +60,7 @@ impl Translator<'_, '_> {
         self.call(&*allocate, [length])
     }
 
-    /// Tells an exception where it was made, which is all that it has of a stack trace.
+    /// Tells an exception where it was made. On the built-in library, that is its whole stack trace.
     fn record_origin(&mut self, exception: Variable) {
         let field =
             FieldRef { class: THROWABLE.into(), name: "origin".into(), ty: Type::Byte.array() };

@@ -19,9 +19,9 @@ use super::{
 use crate::bytecode::{Code, Constant, Field, Instruction, Method, Name, STRING, Type};
 use crate::ordered::{IndexMap, IndexSet};
 
+/// What `main` can reach. Members are keyed by their symbols, and classes by their names.
 #[derive(Default)]
 pub struct Reach {
-    /// Each map is keyed by symbol or by name.
     pub methods: IndexMap<Name, Rc<Method>>,
     pub dispatches: IndexMap<Name, Dispatch>,
     pub fields: IndexMap<Name, Rc<Field>>,
@@ -38,7 +38,7 @@ pub struct Reach {
     pub unresolved: BTreeMap<String, BTreeSet<String>>,
     /// For each method, how far each of its instructions gets.
     progress: FxHashMap<Name, Vec<Progress>>,
-    /// The fields that can be looked up by name. Each one's index is its id.
+    /// A field is *exposed* if it can be looked up by name. Each one's index is its id.
     pub exposed_fields: IndexMap<Name, Rc<Field>>,
     /// The classes that can be looked up by name, or initialised through their `Class`.
     pub named_classes: IndexMap<Name, Rc<Linked>>,
@@ -131,13 +131,13 @@ struct Search<'p> {
     program_lookups: Vec<Lookup>,
     /// How many methods have had their strings tried as the names of classes.
     searched_for_names: usize,
-    /// The signs of a need that no code so far has shown.
+    /// The signs that no code so far has shown. [`needs`] says what a sign is.
     missing_signs: Vec<&'static str>,
     /// Each method that lacks its sign, with an instruction that waits for that.
     held_back: Vec<(Rc<Method>, Position)>,
 }
 
-/// Of one type: its instantiated subtypes, and the virtual calls through it.
+/// The instantiated subtypes of one type, and the virtual calls through that type.
 #[derive(Clone, Default)]
 struct Subtypes {
     classes: Vec<Rc<Linked>>,
@@ -259,7 +259,7 @@ impl Search<'_> {
         self.reach.progress.insert(method.symbol.clone(), progress);
     }
 
-    /// If the class has none yet, the instruction is followed again once it has.
+    /// If `class` has no instance yet, the instruction is followed again once it has one.
     fn has_instance(&mut self, class: Option<&Name>, method: &Rc<Method>, at: usize) -> bool {
         let Some(class) = class else { return true };
         let subtypes = self.subtypes.entry(class.clone()).or_default();

@@ -93,8 +93,8 @@ impl Search<'_> {
         }
     }
 
-    /// Reaches the constructors of the program's classes that it can have a `Class` of, if it runs any such.
-    /// Of the library's it takes the collections, which factories are often given by class.
+    /// If the program constructs anything through a `Class`, this reaches the constructor of each of its
+    /// classes that can have one. Of the library it takes the collections, which factories often get by class.
     pub(super) fn find_constructors(&mut self) {
         let maker = self.class_queries.get(&ClassQuery::Construct).cloned();
         let Some(maker) = maker.filter(|_| self.program_lookups.contains(&Lookup::Construction))
