@@ -113,6 +113,15 @@ impl Samples {
     }
 }
 
+/// For each round, the geometric mean over all programs. `None` if there are none.
+pub fn geometric_mean(ratios: &[Samples]) -> Option<Samples> {
+    let mean = |round: usize| {
+        let logarithms = ratios.iter().map(|ratio| ratio.values()[round].ln());
+        (logarithms.sum::<f64>() / ratios.len() as f64).exp()
+    };
+    Some((0..ratios.first()?.values().len()).map(mean).collect())
+}
+
 /// The least figure that 99% of them do not exceed.
 pub fn percentile_99(mut figures: Vec<f64>) -> Option<f64> {
     figures.sort_by(f64::total_cmp);
@@ -157,4 +166,10 @@ pub fn kib_in_use() -> Result<f64> {
         Ok(line.context("the kernel gives no such figure")?.trim().parse::<f64>()?)
     };
     ["VmRSS:", "VmPTE:"].into_iter().map(figure).sum()
+}
+
+#[test]
+fn half_and_double_cancel_in_the_mean() {
+    let mean = geometric_mean(&[[0.5, 2.0], [2.0, 8.0]].map(Samples::from_iter)).unwrap();
+    assert!((mean.values()[0] - 1.0).abs() < 1e-9 && (mean.values()[1] - 4.0).abs() < 1e-9);
 }

@@ -63,6 +63,31 @@ impl Workload {
     }
 }
 
+/// A program with the words of its command line.
+pub struct Invocation {
+    pub name: String,
+    pub module: Module,
+    pub words: Vec<String>,
+}
+
+/// Each of [`ALL`], and then each run of the Java program in `--classes`.
+pub fn invocations(harness: &Harness) -> Result<Vec<Invocation>> {
+    let mut all = Vec::new();
+    for workload in &ALL {
+        let words = vec![workload.size(harness).to_string()];
+        all.push(Invocation { name: workload.name.into(), module: workload.module()?, words });
+    }
+    if let Some(importer) = harness.options.java_program() {
+        let module = importer.import()?.module;
+        all.extend(harness.options.arguments.iter().map(|line| Invocation {
+            name: line.clone(),
+            module: module.clone(),
+            words: line.split_whitespace().map(String::from).collect(),
+        }));
+    }
+    Ok(all)
+}
+
 /// A program in `java/` that leans on the class library, and so has no form in the IR.
 pub struct JavaWorkload {
     pub name: &'static str,

@@ -6,8 +6,9 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use unbar::{CompileOptions, Module, Program, Value, Vm, VmBuilder};
 
+use super::add_pair;
 use crate::harness::{Harness, call};
-use crate::table::{Cell, Table, Unit};
+use crate::table::Table;
 
 const PARTICLES: &str = include_str!("../../micro/particles.ir");
 const CHECKED: &str = include_str!("../../micro/checked.ir");
@@ -40,14 +41,9 @@ pub fn run(harness: &Harness) -> Result<Vec<Table>> {
             let start = Instant::now();
             run().map(|_| start.elapsed().as_secs_f64() * 1e9 / operations)
         })?;
-        let ratio = times[0].over(&times[1]);
-        let cells = times.iter().map(|time| Cell::measured(time, Unit::Nanoseconds));
-        table.row(pair.name, cells.chain([Cell::measured(&ratio, Unit::Ratio)]));
+        let ratio = add_pair(&mut table, pair.name, &times);
         if let Some(goal) = pair.goal {
-            table.goal(
-                format_args!("{}, at most {goal}×", pair.name),
-                ratio.summary().median <= goal,
-            );
+            table.goal(format_args!("{}, at most {goal}×", pair.name), ratio <= goal);
         }
     }
     table.note(harness.conditions());

@@ -7,8 +7,9 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use unbar::{CompileOptions, Module, Program, Vm};
 
+use super::add_pair;
 use crate::harness::{Harness, call, kib_in_use};
-use crate::table::{Cell, Table, Unit};
+use crate::table::Table;
 
 const SOURCE: &str = include_str!("../../micro/fibers.ir");
 const LUA: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/micro/fibers.lua");
@@ -24,10 +25,7 @@ pub fn run(harness: &Harness) -> Result<Vec<Table>> {
         Table::new("fibers", "Fibers", &["operation, beside its peer", "time", "peer", "ratio"]);
     let compare = |table: &mut Table, name: &str, mut runs: [Run; 2]| {
         let times = harness.alternate(name, 1, &mut runs, |run| run())?;
-        let ratio = times[0].over(&times[1]);
-        let cells = times.iter().map(|time| Cell::measured(time, Unit::Nanoseconds));
-        table.row(name, cells.chain([Cell::measured(&ratio, Unit::Ratio)]));
-        anyhow::Ok(ratio.summary().median)
+        anyhow::Ok(add_pair(table, name, &times))
     };
 
     let turns = harness.scaled(10_000_000, 1000);

@@ -5,8 +5,9 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use unbar::{CompileOptions, Module, Program, Source, Vm};
 
+use super::add_pair;
 use crate::harness::{Harness, call, kib_in_use};
-use crate::table::{Cell, Table, Unit};
+use crate::table::Table;
 
 const FIRST: &str = include_str!("../../micro/loading.ir");
 
@@ -24,10 +25,8 @@ pub fn run(harness: &Harness) -> Result<Vec<Table>> {
     let name = format!("load and run a line, with {objects} objects and {modules} modules");
     let mut repls = [Repl::new(&program, objects, modules)?, Repl::new(&program, 0, 0)?];
     let times = harness.alternate(&name, 1, &mut repls, |repl| repl.nanoseconds_each(lines))?;
-    let ratio = times[0].over(&times[1]);
-    let cells = times.iter().map(|time| Cell::measured(time, Unit::Nanoseconds));
-    table.row(name, cells.chain([Cell::measured(&ratio, Unit::Ratio)]));
-    table.goal(format_args!("at most {MOST_RATIO}×"), ratio.summary().median <= MOST_RATIO);
+    let ratio = add_pair(&mut table, &name, &times);
+    table.goal(format_args!("at most {MOST_RATIO}×"), ratio <= MOST_RATIO);
 
     let before = kib_in_use()?;
     repls[0].nanoseconds_each(many_lines)?;

@@ -21,8 +21,8 @@ use std::fmt;
 use anyhow::Result;
 use clap::ValueEnum;
 
-use crate::harness::Harness;
-use crate::table::Table;
+use crate::harness::{Harness, Samples};
+use crate::table::{Cell, Table, Unit};
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Suite {
@@ -75,6 +75,14 @@ impl Suite {
             Self::Classes => classes::run(harness),
         }
     }
+}
+
+/// Adds a row of two times in nanoseconds, and of the first over the second. Gives that ratio's median.
+fn add_pair(table: &mut Table, name: &str, times: &[Samples]) -> f64 {
+    let ratio = times[0].over(&times[1]);
+    let cells = times.iter().map(|time| Cell::measured(time, Unit::Nanoseconds));
+    table.row(name, cells.chain([Cell::measured(&ratio, Unit::Ratio)]));
+    ratio.summary().median
 }
 
 impl fmt::Display for Suite {

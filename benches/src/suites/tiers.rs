@@ -5,10 +5,10 @@ use std::io;
 use anyhow::{Result, ensure};
 use unbar::{CompileMode, CompileOptions, Module, Vm};
 
-use super::hotspot::geometric_mean;
-use crate::harness::{Harness, Samples, timed};
+use crate::generated;
+use crate::harness::{Harness, Samples, geometric_mean, timed};
 use crate::table::{Cell, Table, Unit};
-use crate::{generated, workloads};
+use crate::workloads::{self, Invocation};
 
 const MAX_MEAN: f64 = 1.0;
 const MAX_OF_ANY: f64 = 1.15;
@@ -29,22 +29,11 @@ fn warm(harness: &Harness) -> Result<Table> {
     let columns = ["program", "eager", "tiered", "ratio"];
     let mut table = Table::new("tiers-warm", "Warm time with tiers", &columns);
     let mut ratios = Vec::new();
-    let mut add_row = |name: &str, module: &Module, words: Vec<String>| -> Result<()> {
-        let times = warm_times(harness, name, module, &words)?;
+    for Invocation { name, module, words } in workloads::invocations(harness)? {
+        let times = warm_times(harness, &name, &module, &words)?;
         let ratio = Cell::measured(ratios.push_mut(times[1].over(&times[0])), Unit::Ratio);
         let times = times.iter().map(|time| Cell::measured(time, Unit::Milliseconds));
         table.row(name, times.chain([ratio]));
-        Ok(())
-    };
-    for workload in &workloads::ALL {
-        add_row(workload.name, &workload.module()?, vec![workload.size(harness).to_string()])?;
-    }
-    let options = harness.options;
-    if let Some(importer) = options.java_program() {
-        let module = importer.import()?.module;
-        for line in &options.arguments {
-            add_row(line, &module, line.split_whitespace().map(String::from).collect())?;
-        }
     }
     let mean = geometric_mean(&ratios).expect("there are workloads");
     let cells = [Cell::default(), Cell::default(), Cell::measured(&mean, Unit::Ratio)];

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::io;
 use std::time::{Duration, Instant};
 
-use crate::timing::{Milliseconds, Schedule, Summary};
 use clap::{Args, Parser, value_parser};
 use comfy_table::Cell;
 use serde::Serialize;
@@ -16,6 +15,7 @@ use crate::outcome::{Ending, Failure};
 use crate::output::{OutputOption, TextOrJson};
 use crate::progress::{self, Progress};
 use crate::text::{self, Table, figure};
+use crate::timing::{Milliseconds, Schedule, Summary};
 
 const EXAMPLES: &str = "\
 Examples:

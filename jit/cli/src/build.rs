@@ -4,7 +4,7 @@ use std::env;
 use std::fs::{self, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, ValueEnum, ValueHint};
 use unbar::Target;
@@ -13,6 +13,7 @@ use unbar::executable::Runner;
 use crate::input::{self, Input};
 use crate::options::{FastPathOptions, PassOptions};
 use crate::outcome::{Ending, Failure};
+use crate::reading::is_dash;
 use crate::{output, progress};
 
 const RUNNER: &str = "unbar-runner";
@@ -115,7 +116,7 @@ impl Build {
             return Err(Failure::Usage(format!(
                 "an executable in {name} would overwrite the input"
             )));
-        } else if output == Path::new("-") || output.exists() && !output.is_file() {
+        } else if is_dash(output) || output.exists() && !output.is_file() {
             return Err(Failure::Usage(format!(
                 "an executable needs a regular file, and {name} is none"
             )));

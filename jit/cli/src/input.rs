@@ -80,7 +80,7 @@ impl Input {
     }
 
     pub fn is_java(&self) -> bool {
-        let is_ir = self.file == Path::new("-")
+        let is_ir = reading::is_dash(&self.file)
             || (self.file.is_file() && self.file.extension().is_some_and(|end| end == "ir"));
         is_java_path(&self.file) || (self.class_path.is_some() && !is_ir)
     }
@@ -167,13 +167,8 @@ pub struct Text {
 
 impl Text {
     pub fn read(path: &Path) -> Result<Self, Failure> {
-        let (name, text) = if path == Path::new("-") {
-            ("<stdin>".into(), reading::text(reading::standard_input(), 0))
-        } else {
-            (path.display().to_string(), read_file(path))
-        };
-        let text =
-            text.map_err(|cause| Failure::Refused(format!("cannot read {name}: {cause}")))?;
+        let name = reading::name_of(path);
+        let text = read_text(path).map_err(|cause| Failure::unreadable(&name, cause))?;
         Ok(Self { name, text })
     }
 }
@@ -183,7 +178,10 @@ pub fn is_java_path(path: &Path) -> bool {
         || path.extension().is_some_and(|end| end == "class" || end.eq_ignore_ascii_case("jar"))
 }
 
-fn read_file(path: &Path) -> io::Result<String> {
+fn read_text(path: &Path) -> io::Result<String> {
+    if reading::is_dash(path) {
+        return reading::text(reading::standard_input(), 0);
+    }
     let file = File::open(path)?;
     reading::text(&file, file.metadata()?.len())
 }

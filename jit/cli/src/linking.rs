@@ -1,12 +1,13 @@
 //! `unbar run` with several IR files.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use unbar::{Error, LoadedModule, Source, Value, Vm};
 
 use crate::input::{self, Input, Text};
 use crate::outcome::Failure;
 use crate::progress;
+use crate::reading::is_dash;
 
 /// Reads the files after the first.
 pub fn read(first: &Input, later: &[PathBuf]) -> Result<Vec<Text>, Failure> {
@@ -17,9 +18,9 @@ pub fn read(first: &Input, later: &[PathBuf]) -> Result<Vec<Text>, Failure> {
     } else if first.is_java() || paths.clone().any(input::is_java_path) {
         let refusal = "only IR files can be linked: more Java goes on --class-path";
         return Err(Failure::Usage(format!("{refusal}, and {hint}")));
-    } else if paths.clone().chain([first.path()]).filter(|&it| it == Path::new("-")).count() > 1 {
+    } else if paths.clone().chain([first.path()]).filter(|&it| is_dash(it)).count() > 1 {
         return Err(Failure::Usage("only one file can be standard input".into()));
-    } else if let Some(missing) = paths.clone().find(|&it| it != Path::new("-") && !it.exists()) {
+    } else if let Some(missing) = paths.clone().find(|&it| !is_dash(it) && !it.exists()) {
         return Err(Failure::Usage(format!(
             "there is no file `{}` to link: {hint}",
             missing.display()

@@ -143,8 +143,7 @@ impl PassOptions {
     fn read_profile(&self, module: &Module) -> Result<Option<Profile>, Failure> {
         let Some(path) = &self.profile else { return Ok(None) };
         let name = path.display();
-        let file = File::open(path)
-            .map_err(|cause| Failure::Refused(format!("cannot read {name}: {cause}")))?;
+        let file = File::open(path).map_err(|cause| Failure::unreadable(&name, cause))?;
         let profile =
             Profile::read(file).map_err(|error| Failure::Refused(format!("{name}: {error}")))?;
         if let stale @ [first, ..] = &module.stale_functions(&profile)[..] {

@@ -73,6 +73,10 @@ pub enum Failure {
 }
 
 impl Failure {
+    pub fn unreadable(file: impl fmt::Display, cause: io::Error) -> Self {
+        Self::Refused(format!("cannot read {file}: {cause}"))
+    }
+
     fn status(&self) -> i32 {
         match self {
             Self::Usage(_) | Self::CommandLine(_) | Self::Unbar(Error::Usage(_)) => USAGE,

@@ -12,6 +12,7 @@ use serde::Serialize;
 use unbar::Blocking;
 
 use crate::outcome::Failure;
+use crate::reading::is_dash;
 
 /// The version of every JSON report. It rises only if a key goes or changes its meaning.
 const SCHEMA: u32 = 1;
@@ -34,7 +35,7 @@ impl OutputOption {
     /// `inputs` are the files that the command reads, which a report must not replace.
     pub fn open(&self, inputs: &[PathBuf]) -> Result<Destination, Failure> {
         match &self.output {
-            Some(path) if path != Path::new("-") => Destination::create(path, inputs),
+            Some(path) if !is_dash(path) => Destination::create(path, inputs),
             _ => Ok(Destination::Stdout),
         }
     }

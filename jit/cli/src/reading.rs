@@ -1,6 +1,7 @@
 //! Reads input whose length is not known, up to a limit.
 
 use std::io::{self, BufRead, Read};
+use std::path::Path;
 
 use unbar::{Blocking, Module};
 
@@ -8,6 +9,16 @@ use crate::memory::try_reserve;
 
 /// The least by which the buffer for a text grows.
 const FIRST_CAPACITY: usize = 64 << 10;
+
+/// Whether the path is `-`, which stands for standard input or output.
+pub fn is_dash(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// What messages call an input.
+pub fn name_of(path: &Path) -> String {
+    if is_dash(path) { "<stdin>".into() } else { path.display().to_string() }
+}
 
 pub fn standard_input() -> impl Read {
     Blocking::new(io::stdin().lock())

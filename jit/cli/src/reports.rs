@@ -11,6 +11,7 @@ use crate::memory::Tracking;
 use crate::options::VmOptions;
 use crate::outcome::{Ending, Failure};
 use crate::output::{self, Destination};
+use crate::reading::is_dash;
 use crate::timeout::Timeout;
 use crate::{inspect, messages, stats};
 
@@ -65,7 +66,7 @@ impl Reports {
 
     /// Comes before any other work.
     pub fn start(&self) -> Result<(), Failure> {
-        if self.paths().any(|(_, path)| path == Path::new("-")) {
+        if self.paths().any(|(_, path)| is_dash(path)) {
             let advice = "standard output is the program's: name a file, or /dev/stderr";
             return Err(Failure::Usage(format!("a report cannot go to `-`, since {advice}")));
         }

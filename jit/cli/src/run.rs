@@ -12,6 +12,7 @@ use crate::input::{self, Arguments, Input};
 use crate::linking::{self, Mains};
 use crate::options::Settings;
 use crate::outcome::{Ending, Failure};
+use crate::reading::is_dash;
 use crate::reports::Reports;
 use crate::timeout::Timeout;
 use crate::{memory, output, progress};
@@ -107,7 +108,7 @@ impl Run {
             return refuse(
                 "--profile-out needs --compile tiered or baseline: eager code counts nothing",
             );
-        } else if path == Path::new("-") {
+        } else if is_dash(path) {
             return refuse("a profile cannot go to `-`, since standard output is the program's");
         }
         Ok((output::create_file(path, &[self.input.files(), self.later.clone()].concat())?, path))

@@ -56,8 +56,7 @@ fn options() -> Result<Vec<OsString>, Failure> {
 impl Options {
     fn run(self) -> Result<Ending, Failure> {
         self.reports.start()?;
-        let file = File::open(OWN_FILE)
-            .map_err(|cause| Failure::Refused(format!("cannot read {OWN_FILE}: {cause}")))?;
+        let file = File::open(OWN_FILE).map_err(|cause| Failure::unreadable(OWN_FILE, cause))?;
         // SAFETY: the file is the one that is running.
         let program = unsafe { executable::load(file, self.reports.perf_map) }?.ok_or_else(|| {
             Failure::Refused(

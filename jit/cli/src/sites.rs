@@ -48,9 +48,13 @@ pub fn java_position(location: &Location) -> Option<&Position> {
 }
 
 pub fn place_in_java(location: &Location, at: &Position) -> String {
-    // Only an overloaded method has its descriptor there, and the line tells it apart as well.
-    let method = location.function.split('(').next().unwrap_or_default();
-    format!("@{method} ({}:{})", at.file, at.line)
+    // The line tells overloads apart as well as a descriptor would.
+    format!("@{} ({}:{})", without_descriptor(&location.function), at.file, at.line)
+}
+
+/// The name of an overloaded Java method ends in its descriptor.
+pub fn without_descriptor(function: &str) -> &str {
+    function.split('(').next().unwrap_or_default()
 }
 
 /// How a barrier's runs ended, without the ways that none took.

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use indicatif::{HumanBytes, HumanCount};
 
 use super::Arena;
-use super::groups::{MAX_PAUSE_OF_ANY, Measured, measure_all, note_sizes, pair_processes};
+use super::groups::{MAX_PAUSE_OF_ANY, Measured, measure_all, note_sizes, time_and_memory};
 use super::jdk::Collector;
 use super::process::{Measure, Race};
 use super::report::{self, Column, Outcome, judge, mean, worst};
@@ -53,16 +53,11 @@ pub fn cliffs(arena: &Arena) -> Result<Table> {
         let size = arena.harness.scaled(size, smoke_test_size);
         let name = format!("{program} {}", HumanCount(size));
         let subject = Subject {
-            ir: None,
-            is_eager: false,
             arguments: vec![program.into(), size.to_string()],
             heap: CLIFFS_HEAP,
-            ..arena.subject(&name, "", "Cliffs", &[])
+            ..arena.java_subject(&name, "Cliffs", &[])
         };
-        let mut race = Race::new(arena, &subject).without_logs();
-        race.hold_trials().context(program)?;
-        let [time, memory, _] = pair_processes(&mut race).context(program)?;
-        outcomes.push_mut(Outcome { name, figures: vec![time, memory] }).announce();
+        outcomes.push_mut(time_and_memory(arena, &subject).context(program)?).announce();
     }
     let mut table = report::with_ratios("hotspot-cliffs", "Unbar over HotSpot: cliffs", &outcomes);
     judge_times(&mut table, &outcomes, Column::WholeProcess);

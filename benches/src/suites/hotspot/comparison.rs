@@ -47,15 +47,6 @@ impl Trials {
     }
 }
 
-/// For each round, the geometric mean over all programs. `None` if there are none.
-pub fn geometric_mean(ratios: &[Samples]) -> Option<Samples> {
-    let mean = |round: usize| {
-        let logarithms = ratios.iter().map(|ratio| ratio.values()[round].ln());
-        (logarithms.sum::<f64>() / ratios.len() as f64).exp()
-    };
-    Some((0..ratios.first()?.values().len()).map(mean).collect())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -76,11 +67,5 @@ mod tests {
         let all = [against(Collector::Serial, [8.0, 8.0]), against(Collector::G1, [4.0, 2.0])];
         assert_eq!(Comparison::hardest(all).ratio().unwrap().values(), [0.5, 1.5]);
         assert!(against(Collector::G1, [0.0, 1.0]).ratio().is_none());
-    }
-
-    #[test]
-    fn half_and_double_cancel_in_the_mean() {
-        let mean = geometric_mean(&[[0.5, 2.0], [2.0, 8.0]].map(Samples::from_iter)).unwrap();
-        assert!((mean.values()[0] - 1.0).abs() < 1e-9 && (mean.values()[1] - 4.0).abs() < 1e-9);
     }
 }

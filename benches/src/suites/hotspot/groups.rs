@@ -130,13 +130,21 @@ fn measure_workload(arena: &Arena, workload: &Workload) -> Result<MeasuredWorklo
 }
 
 /// Time and memory each have their own best collector. Pauses are those of the fastest.
-pub fn pair_processes(race: &mut Race) -> Result<[(Column, Comparison); 3]> {
+fn pair_processes(race: &mut Race) -> Result<[(Column, Comparison); 3]> {
     let leanest = race.trials(Measure::PeakMemory).winner();
     race.pair(&race.trials(Measure::Time).shortlist(Some(leanest)))?;
     let time = race.against_best(Measure::Time);
     let pause = race.against(time.collector, Measure::Pause);
     let memory = race.against_best(Measure::PeakMemory);
     Ok([(Column::WholeProcess, time), (Column::PeakMemory, memory), (Column::Pause, pause)])
+}
+
+/// Measures whole processes that write no log of their pauses.
+pub fn time_and_memory(arena: &Arena, subject: &Subject) -> Result<Outcome> {
+    let mut race = Race::new(arena, subject).without_logs();
+    race.hold_trials()?;
+    let [time, memory, _] = pair_processes(&mut race)?;
+    Ok(Outcome { name: subject.name.clone(), figures: vec![time, memory] })
 }
 
 /// `lines` has the arguments of each run.
@@ -168,12 +176,7 @@ pub fn built(arena: &Arena, classes: &Path, lines: &[&String]) -> Result<Table> 
     let mut outcomes = Vec::new();
     for subject in subjects {
         let subject = Subject { executable: Some(executable.clone()), ..subject };
-        let mut race = Race::new(arena, &subject).without_logs();
-        race.hold_trials().with_context(|| subject.name.clone())?;
-        let [time, memory, _] = pair_processes(&mut race).with_context(|| subject.name.clone())?;
-        outcomes
-            .push_mut(Outcome { name: subject.name.clone(), figures: vec![time, memory] })
-            .announce();
+        outcomes.push_mut(time_and_memory(arena, &subject).context(subject.name)?).announce();
     }
     let title = "Unbar over HotSpot: a built executable";
     let mut table = report::ratios("hotspot-classes-built", title, &outcomes);
@@ -221,11 +224,7 @@ pub fn collections(arena: &Arena, chosen: &[&JavaWorkload]) -> Result<Table> {
     let mut outcomes = Vec::new();
     for workload in chosen {
         let size = [workload.size(arena.harness)];
-        let subject = Subject {
-            ir: None,
-            is_eager: false,
-            ..arena.subject(workload.name, "", workload.class, &size)
-        };
+        let subject = arena.java_subject(workload.name, workload.class, &size);
         let (outcome, _) = measure_classes(arena, &subject).context(workload.name)?;
         outcomes.push_mut(outcome).announce();
     }

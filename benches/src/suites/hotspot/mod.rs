@@ -53,8 +53,6 @@ fn parse_size(text: &str) -> Result<u64, parse_size::Error> {
     parse_size::Config::new().with_binary().parse_size(text)
 }
 
-pub use comparison::geometric_mean;
-
 const WORKLOADS: &str = "workloads";
 const COLLECTOR: &str = "collector";
 const COLLECTIONS: &str = "collections";
@@ -176,6 +174,11 @@ impl Arena<'_> {
             heap: self.options.heap,
             ignored: None,
         }
+    }
+
+    /// A program of `benches/java` that has no form in the IR. Unbar runs its classes, with tiers.
+    fn java_subject(&self, name: &str, class: &str, arguments: &[u64]) -> Subject {
+        Subject { ir: None, is_eager: false, ..self.subject(name, "", class, arguments) }
     }
 
     fn candidates(&self) -> &'static [Collector] {

@@ -2,10 +2,10 @@
 
 use std::iter;
 
-use super::comparison::{Comparison, geometric_mean};
+use super::comparison::Comparison;
 use super::jdk::Collector;
 use crate::chart::Chart;
-use crate::harness::Samples;
+use crate::harness::{Samples, geometric_mean};
 use crate::table::{Cell, Table, Unit};
 
 #[derive(Clone, Copy, PartialEq)]

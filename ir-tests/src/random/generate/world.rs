@@ -224,7 +224,7 @@ impl World {
         (0..self.classes.len()).map(Type::Class)
     }
 
-    pub fn reference_types(&self) -> impl Iterator<Item = Type> {
+    fn reference_types(&self) -> impl Iterator<Item = Type> {
         let tag = self.has_tag.then_some(Type::Tag);
         let interfaces = (0..self.interfaces).map(Type::Interface).chain(tag);
         self.class_types().chain(interfaces).chain(self.arrays.clone()).chain([Type::Object])
@@ -247,7 +247,7 @@ impl World {
         dice.pick(types).expect("there is a class")
     }
 
-    pub fn any_type(&self, dice: &Dice) -> Type {
+    fn any_type(&self, dice: &Dice) -> Type {
         if dice.chance(60) { self.any_reference(dice) } else { Type::any_primitive(dice) }
     }
 

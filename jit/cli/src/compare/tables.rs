@@ -142,7 +142,8 @@ pub fn basis(comparison: &Comparison) -> &'static str {
 /// The header and lines of the table for `--by`. Its first and last columns are words.
 pub fn breakdown(
     comparison: &Comparison,
-    (by, most): (By, usize),
+    by: By,
+    most: usize,
     source: &Source,
 ) -> Vec<[String; 6]> {
     let place_name = if by == By::Site { "site" } else { "function" };
@@ -223,7 +224,7 @@ fn render_headlines(comparison: &Comparison) -> String {
 }
 
 fn render_breakdown(comparison: &Comparison, by: By, source: &Source) -> String {
-    let mut lines = breakdown(comparison, (by, usize::MAX), source).into_iter().map(
+    let mut lines = breakdown(comparison, by, usize::MAX, source).into_iter().map(
         |[name, counts @ .., passes]| {
             [Cell::new(name)].into_iter().chain(counts.map(figure)).chain([Cell::new(passes)])
         },

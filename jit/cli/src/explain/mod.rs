@@ -98,8 +98,9 @@ impl Explain {
         match self.format {
             TextOrJson::Json => destination.write_json(&report, self.input.library_name())?,
             TextOrJson::Text => {
-                let opening = (self.arguments.title(&module, &self.input), overview);
-                destination.write_styled(&text::render(opening, &report, runs, &source))?;
+                let title = self.arguments.title(&module, &self.input);
+                destination
+                    .write_styled(&text::render(&title, &overview, &report, runs, &source))?;
             }
         }
         Ok(ending)

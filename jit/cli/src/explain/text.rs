@@ -18,15 +18,10 @@ fn is_left(site: &Explanation) -> bool {
     cost(&site.in_code) > 0
 }
 
-pub fn render(
-    (title, overview): (String, String),
-    report: &Report,
-    ran: bool,
-    source: &Source,
-) -> String {
+pub fn render(title: &str, overview: &str, report: &Report, ran: bool, source: &Source) -> String {
     let (left, gone): (Vec<_>, Vec<_>) = report.sites.iter().partition(|site| is_left(site));
     let left_title = if ran { "What is left, most executed first" } else { "What is left" };
-    let mut sections = vec![heading(&printable(&title)) + &overview];
+    let mut sections = vec![heading(&printable(title)) + overview];
     if report.summary.total.sites > 0 {
         sections.extend(summary(&report.summary, ran, source));
     }

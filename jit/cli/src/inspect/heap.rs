@@ -7,9 +7,14 @@ use unbar::report::{CensusDiff, HeapCensus, HeapRoot, LiveType, RootPath};
 use crate::sites;
 use crate::text::{self, Table, amount, figure, heading, printable};
 
-/// How many types are listed, and for how many of those there is a path. The JSON has all.
-const USUAL: (usize, usize) = (20, 5);
-const ON_EXHAUSTION: (usize, usize) = (8, 3);
+/// How many types the text shows. The JSON has all.
+struct Extent {
+    listed: usize,
+    with_paths: usize,
+}
+
+const USUAL: Extent = Extent { listed: 20, with_paths: 5 };
+const ON_EXHAUSTION: Extent = Extent { listed: 8, with_paths: 3 };
 
 #[derive(Serialize)]
 pub struct Report {
@@ -36,7 +41,7 @@ fn total(title: &str, census: &HeapCensus) -> String {
     format!("{title}: {} in {}", text::bytes(census.bytes), amount(census.objects, "object"))
 }
 
-fn render_census(title: &str, census: &HeapCensus, (listed, with_paths): (usize, usize)) -> String {
+fn render_census(title: &str, census: &HeapCensus, extent: Extent) -> String {
     let rows = census.types.iter().map(|it| {
         (
             [text::count(it.objects), text::bytes(it.bytes), text::percent(it.bytes, census.bytes)],
@@ -44,8 +49,8 @@ fn render_census(title: &str, census: &HeapCensus, (listed, with_paths): (usize,
         )
     });
     heading(&total(title, census))
-        + &table("share", rows.collect(), listed)
-        + &paths(census.types.iter().take(with_paths))
+        + &table("share", rows.collect(), extent.listed)
+        + &paths(census.types.iter().take(extent.with_paths))
 }
 
 fn render_diff(census: &HeapCensus, diff: &CensusDiff) -> String {
@@ -65,7 +70,9 @@ fn render_diff(census: &HeapCensus, diff: &CensusDiff) -> String {
         total("Alive", census),
         signed(diff.bytes, text::bytes)
     );
-    heading(&title) + &table("now", rows.collect(), USUAL.0) + &paths(grown.take(USUAL.1))
+    heading(&title)
+        + &table("now", rows.collect(), USUAL.listed)
+        + &paths(grown.take(USUAL.with_paths))
 }
 
 fn table(third: &str, rows: Vec<([String; 3], &str)>, most: usize) -> String {

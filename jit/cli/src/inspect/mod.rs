@@ -20,6 +20,7 @@ pub use self::server::{offer, serve};
 use crate::memory::{self, Scale};
 use crate::outcome::{Ending, Failure};
 use crate::output::{Destination, TextOrJson};
+use crate::reading::is_dash;
 use crate::text;
 
 const EXAMPLES: &str = "\
@@ -99,7 +100,7 @@ impl Inspect {
     fn request(&self) -> Result<Request, Failure> {
         let query = self.query.unwrap_or(Query::Summary);
         let mistake = match self.subject {
-            _ if self.snapshot.as_deref() == Some(Path::new("-")) => {
+            _ if self.snapshot.as_deref().is_some_and(is_dash) => {
                 "a snapshot cannot go to `-`, since the report does"
             }
             Subject::Threads | Subject::Memory if self.snapshot.is_some() => {

@@ -54,9 +54,7 @@ pub struct Pause {
     pub pause_ms: f64,
     pub eden_bytes: u64,
     pub survived_bytes: u64,
-    #[serde(default)]
     pub large_before: u64,
-    #[serde(default)]
     pub large_after: u64,
     pub tenured_before: u64,
     pub tenured_after: u64,

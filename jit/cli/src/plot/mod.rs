@@ -7,7 +7,7 @@ mod timeline;
 
 use std::fs::File;
 use std::io::{self, BufReader, Read};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 use maud::{Markup, html};
@@ -43,15 +43,12 @@ pub struct Plot {
 
 impl Plot {
     pub fn execute(self) -> Result<Ending, Failure> {
-        let is_stdin = self.log == Path::new("-");
-        let name = if is_stdin { "<stdin>".into() } else { self.log.display().to_string() };
-        let input = match is_stdin {
+        let name = reading::name_of(&self.log);
+        let input = match reading::is_dash(&self.log) {
             true => Input::read(reading::standard_input()),
             false => File::open(&self.log).and_then(Input::read),
         };
-        let (warning, page) = match input
-            .map_err(|cause| Failure::Refused(format!("cannot read {name}: {cause}")))?
-        {
+        let (warning, page) = match input.map_err(|cause| Failure::unreadable(&name, cause))? {
             Input::Log(log) if log.is_something_else() => {
                 let advice = "make one with `unbar run --event-log FILE` or `--alloc-profile FILE`";
                 let refusal =

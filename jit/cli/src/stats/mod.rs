@@ -4,11 +4,12 @@ mod blame;
 mod compiler;
 mod diagnosis;
 
-use crate::timing::Milliseconds;
 use comfy_table::Cell;
 use unbar::report::{AllocationProfile, OutsideReason, Stats, ThreadStats, TlabStats};
 
+use crate::sites;
 use crate::text::{self, Table, amount, bytes, figure, heading, printable};
+use crate::timing::Milliseconds;
 
 /// `--stats-json` has the rest.
 const MAX_LINES: usize = 16;
@@ -100,7 +101,7 @@ fn allocators(profile: &AllocationProfile) -> String {
             .iter()
             .rev()
             .take(3)
-            .map(|name| format!("@{}", name.split('(').next().unwrap_or_default()));
+            .map(|name| format!("@{}", sites::without_descriptor(name)));
         let words =
             [printable(&stack.ty), printable(&innermost.collect::<Vec<_>>().join(" from "))];
         let sizes = [bytes(stack.bytes), format!("±{}", bytes(stack.error_bytes))];

@@ -117,8 +117,8 @@ impl Page<'_> {
     }
 
     fn breakdown(&self, by: Option<By>) -> Markup {
-        let places = by.map_or((By::Function, MOST_PLACES), |by| (by, usize::MAX));
-        let lines = tables::breakdown(self.comparison, places, &self.source);
+        let (places, most) = by.map_or((By::Function, MOST_PLACES), |by| (by, usize::MAX));
+        let lines = tables::breakdown(self.comparison, places, most, &self.source);
         html! {
             h2 { (tables::breakdown_title(self.comparison)) }
             table.figures.breakdown {
