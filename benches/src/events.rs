@@ -5,7 +5,7 @@ use serde::Deserialize;
 use unbar::{Capture, VmBuilder};
 
 #[derive(Deserialize)]
-pub struct Pause {
+pub struct PauseEvent {
     pub time_ms: f64,
     pub pause_ms: f64,
     survived_bytes: u64,
@@ -13,7 +13,7 @@ pub struct Pause {
     pub pretenured_bytes: u64,
 }
 
-impl Pause {
+impl PauseEvent {
     pub fn copied_bytes(&self) -> u64 {
         self.survived_bytes + self.promoted_bytes
     }
@@ -22,7 +22,7 @@ impl Pause {
 #[derive(Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 enum Event {
-    Collection(Pause),
+    Collection(PauseEvent),
     #[serde(other)]
     Other,
 }
@@ -39,7 +39,7 @@ impl PauseLog {
     }
 
     /// The pauses since the last call.
-    pub fn take(&mut self) -> Result<Vec<Pause>> {
+    pub fn take(&mut self) -> Result<Vec<PauseEvent>> {
         let log = self.capture.bytes();
         let pauses = pauses(&log[self.bytes_read..])?;
         self.bytes_read = log.len();
@@ -47,7 +47,7 @@ impl PauseLog {
     }
 }
 
-pub fn pauses(log: &[u8]) -> Result<Vec<Pause>> {
+pub fn pauses(log: &[u8]) -> Result<Vec<PauseEvent>> {
     let mut pauses = Vec::new();
     for event in serde_json::Deserializer::from_slice(log).into_iter() {
         if let Event::Collection(pause) = event.context("cannot read the event log")? {

@@ -14,4 +14,4 @@ mod split;
 pub use case::{Case, ExpectedEnding};
 pub use mode::Mode;
 pub use outcome::{Ending, Outcome};
-pub use settings::{Compile, Path, Settings};
+pub use settings::{Compile, FastPath, Settings};

@@ -6,7 +6,7 @@ use unbar::{Module, PassSet, Program, Stage, Target};
 
 use crate::case::{Case, ExpectedRun};
 use crate::judge::{self, Backtraces, Verdict};
-use crate::{Compile, Path, Settings};
+use crate::{Compile, FastPath, Settings};
 
 /// Unless a file says otherwise, the stress modes collect at every allocation.
 const DEFAULT_STRESS: u64 = 1;
@@ -112,8 +112,8 @@ impl Case {
 
     pub fn check(&self, mode: Mode) -> Verdict {
         let module = || Module::parse(&self.name, &self.source);
-        let calm = Settings { gc_stress: None, ..self.settings.clone() };
-        let all_passes = calm.compile_options(PassSet::all());
+        let unstressed = Settings { gc_stress: None, ..self.settings.clone() };
+        let all_passes = unstressed.compile_options(PassSet::all());
         let gc_stress = self.settings.gc_stress.or(Some(DEFAULT_STRESS));
         match mode {
             Mode::Errors => judge::refusal(&self.errors, module()),
@@ -122,9 +122,10 @@ impl Case {
             Mode::InterpretOptimized => {
                 self.check_printed(&module()?.emit(&all_passes, Stage::Ir, Target::host())?)
             }
-            Mode::Native(passes) => self.check_native(&module()?, passes, &calm),
+            Mode::Native(passes) => self.check_native(&module()?, passes, &unstressed),
             Mode::Calls(passes) => {
-                let settings = Settings { barriers: Path::Call, allocation: Path::Call, ..calm };
+                let settings =
+                    Settings { barriers: FastPath::Call, allocation: FastPath::Call, ..unstressed };
                 self.check_native(&module()?, passes, &settings)
             }
             Mode::Saved => {
@@ -133,31 +134,39 @@ impl Case {
                 // SAFETY: these are the bytes that were just saved.
                 let program = unsafe { Program::load(&bytes[..]) }?;
                 assert!(!program.was_compiled_here());
-                self.check_program(&program, &Settings { gc_stress, ..calm })
+                self.check_program(&program, &Settings { gc_stress, ..unstressed })
             }
-            Mode::Stress(passes) => {
-                self.check_native(&module()?, passes, &Settings { gc_stress, verify: true, ..calm })
-            }
+            Mode::Stress(passes) => self.check_native(
+                &module()?,
+                passes,
+                &Settings { gc_stress, verify: true, ..unstressed },
+            ),
             Mode::Lazy(compile) => {
-                self.check_native(&module()?, PassSet::all(), &Settings { compile, ..calm })
+                self.check_native(&module()?, PassSet::all(), &Settings { compile, ..unstressed })
             }
             Mode::TierStress(count) => {
                 let settings =
-                    Settings { tier_stress: Some(count), gc_stress, verify: true, ..calm };
+                    Settings { tier_stress: Some(count), gc_stress, verify: true, ..unstressed };
                 self.check_native(&module()?, PassSet::all(), &settings)
             }
             Mode::Profiled(seed) => {
-                let settings = Settings { profile_seed: Some(seed), verify: true, ..calm };
+                let settings = Settings { profile_seed: Some(seed), verify: true, ..unstressed };
                 self.check_native(&module()?, PassSet::all(), &settings)
             }
             Mode::Split(seed) => {
                 let (split, tier_stress) = (Some(seed), (seed % 2 == 1).then_some(2));
-                let settings = Settings { split, tier_stress, gc_stress, verify: true, ..calm };
+                let settings =
+                    Settings { split, tier_stress, gc_stress, verify: true, ..unstressed };
                 self.check_native(&module()?, PassSet::all(), &settings)
             }
             Mode::Measured => {
-                let settings =
-                    Settings { no_barriers: true, inspect: true, gc_stress, verify: true, ..calm };
+                let settings = Settings {
+                    no_barriers: true,
+                    inspect: true,
+                    gc_stress,
+                    verify: true,
+                    ..unstressed
+                };
                 self.check_native(&module()?, PassSet::all(), &settings)
             }
             Mode::Cross => {
@@ -166,7 +175,7 @@ impl Case {
                 module()?.emit(&all_passes, Stage::Asm, other)?;
                 Ok(())
             }
-            Mode::Counts => self.check_counts(&module()?, &calm),
+            Mode::Counts => self.check_counts(&module()?, &unstressed),
         }
     }
 

@@ -30,9 +30,9 @@ pub struct Settings {
     #[arg(long)]
     pub verify: bool,
     #[arg(long, value_enum, default_value_t)]
-    pub barriers: Path,
+    pub barriers: FastPath,
     #[arg(long, value_enum, default_value_t)]
-    pub allocation: Path,
+    pub allocation: FastPath,
     #[arg(long, value_enum, default_value_t)]
     pub compile: Compile,
     #[arg(long)]
@@ -76,17 +76,17 @@ impl From<Compile> for unbar::CompileMode {
 
 /// Where a fast path is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Path {
+pub enum FastPath {
     #[default]
     Inline,
     Call,
 }
 
-impl From<Path> for unbar::FastPath {
-    fn from(path: Path) -> Self {
+impl From<FastPath> for unbar::FastPath {
+    fn from(path: FastPath) -> Self {
         match path {
-            Path::Inline => Self::Inline,
-            Path::Call => Self::Call,
+            FastPath::Inline => Self::Inline,
+            FastPath::Call => Self::Call,
         }
     }
 }
@@ -125,8 +125,8 @@ impl fmt::Display for Settings {
             ("--host", self.host),
             ("--no-barriers", self.no_barriers),
             ("--inspect", self.inspect),
-            ("--barriers call", self.barriers == Path::Call),
-            ("--allocation call", self.allocation == Path::Call),
+            ("--barriers call", self.barriers == FastPath::Call),
+            ("--allocation call", self.allocation == FastPath::Call),
             ("--compile baseline", self.compile == Compile::Baseline),
             ("--compile tiered", self.compile == Compile::Tiered),
         ];

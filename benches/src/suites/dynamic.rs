@@ -18,13 +18,13 @@ const BOUNDARY: &str = include_str!("../../micro/boundary.ir");
 const NEXT: &str = "cold func @next(%n: i64): i64 {\n%n = add %n, 1\nret %n\n}";
 
 /// One timed run, which gives what it computed.
-type Run = Box<dyn FnMut() -> Result<f64>>;
+type Computation = Box<dyn FnMut() -> Result<f64>>;
 
 struct Pair {
     name: &'static str,
     operations: u64,
     /// The subject, and then its peer.
-    runs: [Run; 2],
+    runs: [Computation; 2],
     /// The most that the subject should take, over its peer.
     goal: Option<f64>,
 }
@@ -92,7 +92,7 @@ fn compile(source: &str) -> Result<Program> {
 }
 
 /// Calls `@measure`.
-fn measuring(mut vm: Vm, argument: u64) -> Run {
+fn measuring(mut vm: Vm, argument: u64) -> Computation {
     Box::new(move || match vm.call("measure", &[Value::I64(argument as i64)])? {
         Some(Value::I64(integer)) => Ok(integer as f64),
         result => Ok(result.context("`@measure` gives a number")?.try_into()?),
@@ -137,7 +137,11 @@ fn checked(harness: &Harness, name: &'static str, operation: &str, number: &str)
     Ok(Pair { name, operations: count * rounds, runs, goal: Some(1.3) })
 }
 
-fn calling_out(next: &str, calls: u64, supply: impl FnOnce(VmBuilder) -> VmBuilder) -> Result<Run> {
+fn calling_out(
+    next: &str,
+    calls: u64,
+    supply: impl FnOnce(VmBuilder) -> VmBuilder,
+) -> Result<Computation> {
     let program = compile(&BOUNDARY.replace("\nNEXT", &format!("\n{next}")))?;
     Ok(measuring(supply(Vm::builder(&program)).build()?, calls))
 }

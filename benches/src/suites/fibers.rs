@@ -17,13 +17,13 @@ const LUA: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/micro/fibers.lua");
 const MOST_KIB_EACH: f64 = 10.0;
 
 /// Gives the nanoseconds of one operation.
-type Run = Box<dyn FnMut() -> Result<f64>>;
+type Timer = Box<dyn FnMut() -> Result<f64>>;
 
 pub fn run(harness: &Harness) -> Result<Vec<Table>> {
     let program = Module::parse("fibers.ir", SOURCE)?.compile(&CompileOptions::default())?;
     let mut table =
         Table::new("fibers", "Fibers", &["operation, beside its peer", "time", "peer", "ratio"]);
-    let compare = |table: &mut Table, name: &str, mut runs: [Run; 2]| {
+    let compare = |table: &mut Table, name: &str, mut runs: [Timer; 2]| {
         let times = harness.alternate(name, 1, &mut runs, |run| run())?;
         anyhow::Ok(add_pair(table, name, &times))
     };
@@ -60,7 +60,7 @@ fn sum_up_to(turns: u64) -> u64 {
     turns * (turns + 1) / 2
 }
 
-fn switching(program: &Program, turns: u64) -> Result<Run> {
+fn switching(program: &Program, turns: u64) -> Result<Timer> {
     let (mut vm, measure) = (Vm::new(program)?, program.function::<(i64,), i64>("measure")?);
     Ok(Box::new(move || {
         let start = Instant::now();
@@ -78,7 +78,7 @@ fn switch_in_lua(turns: u64) -> Result<f64> {
     Ok(seconds.parse::<f64>()? * 1e9 / turns as f64)
 }
 
-fn collecting(mut vm: Vm, times: u64) -> Run {
+fn collecting(mut vm: Vm, times: u64) -> Timer {
     Box::new(move || {
         let start = Instant::now();
         call(&mut vm, "collect", &[times])?;

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use unbar::{CompileOptions, Module, Vm, VmBuilder};
 
-use crate::events::{Pause, PauseLog};
+use crate::events::{PauseEvent, PauseLog};
 use crate::harness::{Harness, KIB, MIB, call};
 use crate::table::{Cell, Table, Unit};
 
@@ -63,7 +63,7 @@ impl Survivors {
         Ok(Self { vm, log, function, bytes, rounds })
     }
 
-    fn pauses(&mut self) -> Result<Vec<Pause>> {
+    fn pauses(&mut self) -> Result<Vec<PauseEvent>> {
         for _ in 0..self.rounds {
             call(&mut self.vm, self.function, &[self.bytes])?;
         }
@@ -72,7 +72,7 @@ impl Survivors {
 
     fn nanoseconds_a_byte(&mut self) -> Result<f64> {
         let pauses = self.pauses()?;
-        let copied: u64 = pauses.iter().map(Pause::copied_bytes).sum();
+        let copied: u64 = pauses.iter().map(PauseEvent::copied_bytes).sum();
         let built = self.rounds * self.bytes;
         let kept = copied + pauses.iter().map(|pause| pause.pretenured_bytes).sum::<u64>();
         ensure!(kept >= built, "only {kept} of {built} bytes survived");
@@ -86,6 +86,6 @@ impl Survivors {
     }
 }
 
-fn total_milliseconds(pauses: &[Pause]) -> f64 {
+fn total_milliseconds(pauses: &[PauseEvent]) -> f64 {
     pauses.iter().map(|pause| pause.pause_ms).sum()
 }

@@ -22,14 +22,14 @@ const MAX_RUNNING: f64 = 2.0;
 const MAX_COMPILING: f64 = 10.0;
 
 #[derive(Clone, Copy)]
-struct Subject {
+struct Variant {
     executable: &'static str,
     level: &'static str,
 }
 
-const ABSENT: Subject = Subject { executable: "unbar-without-tracking", level: "off" };
-const OFF: Subject = Subject { executable: "unbar-with-tracking", level: "off" };
-const SUMMARY: Subject = Subject { level: "summary", ..OFF };
+const ABSENT: Variant = Variant { executable: "unbar-without-tracking", level: "off" };
+const OFF: Variant = Variant { executable: "unbar-with-tracking", level: "off" };
+const SUMMARY: Variant = Variant { level: "summary", ..OFF };
 
 struct Job {
     name: &'static str,
@@ -127,32 +127,32 @@ impl Job {
         Ok([absent?, off?, summary?])
     }
 
-    fn count(&self, subject: Subject) -> Result<u64> {
-        valgrind::count_in(&self.execute(valgrind::counting(&subject.path()?), subject)?)
+    fn count(&self, variant: Variant) -> Result<u64> {
+        valgrind::count_in(&self.execute(valgrind::counting(&variant.path()?), variant)?)
     }
 
-    fn time(&self, subject: Subject) -> Result<f64> {
-        let (command, started) = (Command::new(subject.path()?), Instant::now());
-        self.execute(command, subject)?;
+    fn time(&self, variant: Variant) -> Result<f64> {
+        let (command, started) = (Command::new(variant.path()?), Instant::now());
+        self.execute(command, variant)?;
         Ok(started.elapsed().as_secs_f64())
     }
 
     /// Gives its standard error.
-    fn execute(&self, mut command: Command, subject: Subject) -> Result<String> {
-        command.args(self.size.map(|size| size.to_string())).env("TRACKING", subject.level);
+    fn execute(&self, mut command: Command, variant: Variant) -> Result<String> {
+        command.args(self.size.map(|size| size.to_string())).env("TRACKING", variant.level);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().with_context(|| format!("cannot run {command:?}"))?;
         let sent = child.stdin.take().expect("it is piped").write_all(self.programs.as_bytes());
         let output = child.wait_with_output()?;
         let messages = String::from_utf8_lossy(&output.stderr).into_owned();
         ensure!(sent.is_ok() && output.status.success(), "{} failed: {messages}", self.name);
-        let level = subject.level;
+        let level = variant.level;
         ensure!(output.stdout.trim_ascii() == level.as_bytes(), "tracking was not `{level}`");
         Ok(messages)
     }
 }
 
-impl Subject {
+impl Variant {
     fn path(self) -> Result<PathBuf> {
         Ok(env::current_exe()?.with_file_name(self.executable))
     }

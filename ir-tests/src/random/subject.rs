@@ -5,15 +5,15 @@ use unbar::{Pass, PassSet};
 use super::dice::Dice;
 use super::generate::generate;
 use super::shrink::shrink;
-use super::tree::Body;
+use super::tree::Nodes;
 use super::trial::Trial;
-use crate::{Compile, Path, Settings};
+use crate::{Compile, FastPath, Settings};
 
 const KIB: u64 = 1 << 10;
 
 #[derive(Clone, Debug)]
 pub struct Subject {
-    program: Body,
+    program: Nodes,
     argument: u64,
     passes: PassSet,
     settings: Settings,
@@ -28,7 +28,7 @@ impl Subject {
         let mut subject = Self {
             argument: dice.between(0..=7),
             passes,
-            settings: any_settings(&dice),
+            settings: random_settings(&dice),
             probed: dice.pick(passes.iter()).into_iter().collect(),
             program: generate(dice),
         };
@@ -84,8 +84,8 @@ impl Subject {
             |settings| settings.inspect = false,
             |settings| settings.young = None,
             |settings| (settings.tlab_size, settings.no_tlab) = (None, false),
-            |settings| settings.barriers = Path::Inline,
-            |settings| settings.allocation = Path::Inline,
+            |settings| settings.barriers = FastPath::Inline,
+            |settings| settings.allocation = FastPath::Inline,
         ];
         for edit in edits {
             attempt(&|subject| edit(&mut subject.settings));
@@ -94,8 +94,8 @@ impl Subject {
 }
 
 /// Stress and verification change the code and the paths that it takes, so some runs have neither.
-fn any_settings(dice: &Dice) -> Settings {
-    let path = || if dice.chance(15) { Path::Call } else { Path::Inline };
+fn random_settings(dice: &Dice) -> Settings {
+    let path = || if dice.chance(15) { FastPath::Call } else { FastPath::Inline };
     let young = dice.one_of([4, 8, 16, 64, 256]) * KIB;
     // Generated code zeroes only large TLABs itself.
     let large_tlab = (young == 256 * KIB).then_some(40 * KIB);

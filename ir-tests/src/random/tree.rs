@@ -10,13 +10,13 @@ const HOLE: &str = "...";
 
 /// Declarations, members of a class, or statements.
 #[derive(Clone, Debug, Default)]
-pub struct Body(pub Vec<Node>);
+pub struct Nodes(pub Vec<Node>);
 
 #[derive(Clone, Debug, Default)]
 pub struct Node {
     /// Indentation and blank lines mean nothing.
     text: String,
-    pub bodies: Vec<Body>,
+    pub bodies: Vec<Nodes>,
     /// Text with the same holes that depends on less of the program.
     pub plainer: Option<String>,
 }
@@ -27,7 +27,7 @@ impl Node {
     }
 
     /// `text` has a line `...` for each body.
-    pub fn nest(text: String, bodies: impl IntoIterator<Item = Body>) -> Self {
+    pub fn nest(text: String, bodies: impl IntoIterator<Item = Nodes>) -> Self {
         let node = Self { text, bodies: Vec::from_iter(bodies), plainer: None };
         let holes = node.lines().filter(|&line| line == HOLE).count();
         assert_eq!(holes, node.bodies.len(), "holes in `{}`", node.text);
@@ -39,7 +39,7 @@ impl Node {
     }
 }
 
-impl fmt::Display for Body {
+impl fmt::Display for Nodes {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.0.iter().try_for_each(|node| node.fmt(f))
     }

@@ -114,11 +114,11 @@ impl Trial {
         judge::outcome(&frameless, &actual, Backtraces::Ignored)
             .map_err(|e| Symptom::Printed.with(e))?;
 
-        let calm = self
+        let unstressed = self
             .settings
             .tier_stress
             .map(|_| Settings { tier_stress: None, ..self.settings.clone() });
-        for settings in calm.iter().chain([&self.settings]) {
+        for settings in unstressed.iter().chain([&self.settings]) {
             let program =
                 settings.compile(&module, self.passes, &arguments).map_err(compilation)?;
             let (actual, _) =

@@ -13,14 +13,14 @@ use std::sync::Mutex;
 use fastrand::Rng;
 use unbar::{Context, Error, LoadedModule, Module, Source, VmBuilder};
 
-use outline::{Declaration, Kind};
+use outline::{Declaration, DeclarationKind};
 
 const MODULES: usize = 4;
 
 /// The first module carries the others in comments, so that a program is all that a run needs.
 const LATER_LINE: &str = "//later ";
 
-struct Part<'s> {
+struct Placement<'s> {
     declared: Declaration<'s>,
     name: String,
     module: usize,
@@ -41,21 +41,28 @@ pub fn split(module: &Module, seed: u64) -> Result<Module, Error> {
     Module::parse(module.file_name(), &first)
 }
 
-fn place<'s>(declarations: Vec<Declaration<'s>>, random: &mut Rng) -> Vec<Part<'s>> {
+fn place<'s>(declarations: Vec<Declaration<'s>>, random: &mut Rng) -> Vec<Placement<'s>> {
     // What is early draws all that it uses after it, so little may start there.
     let [early_share, lazy_share] = [(); 2].map(|()| [0.05, 0.3, 0.7][random.usize(..3)]);
     let part = |declared: Declaration<'s>| {
         let name = declared.name();
         // The first module says whether the program takes any command line.
-        let is_fixed = declared.kind == Kind::Extern
+        let is_fixed = declared.kind == DeclarationKind::Extern
             || ["argument", "argument_count"].iter().any(|&word| declared.mentions.contains(word))
             || ["export", "open", "admits"].iter().any(|word| declared.head_has(word));
-        let is_early = random.f64() < early_share || declared.kind == Kind::Class && random.bool();
+        let is_early =
+            random.f64() < early_share || declared.kind == DeclarationKind::Class && random.bool();
         let module = if is_early { random.usize(..MODULES) } else { MODULES - 1 };
-        let is_lazy =
-            declared.kind == Kind::Function && (name == "@main" || random.f64() < lazy_share);
+        let is_lazy = declared.kind == DeclarationKind::Function
+            && (name == "@main" || random.f64() < lazy_share);
         let module = if is_fixed { 0 } else { module };
-        Part { has_stub: name == "@main" && is_lazy && module > 0, declared, name, module, is_lazy }
+        Placement {
+            has_stub: name == "@main" && is_lazy && module > 0,
+            declared,
+            name,
+            module,
+            is_lazy,
+        }
     };
     let mut parts: Vec<_> = declarations.into_iter().map(part).collect();
     let users: Vec<Vec<usize>> = (parts.iter())
@@ -79,21 +86,21 @@ fn place<'s>(declarations: Vec<Declaration<'s>>, random: &mut Rng) -> Vec<Part<'
     parts
 }
 
-impl Part<'_> {
-    fn mentions(&self, other: &Part) -> bool {
+impl Placement<'_> {
+    fn mentions(&self, other: &Placement) -> bool {
         self.declared.mentions.contains(&other.name)
     }
 
     /// The last module that may have something which this one mentions.
-    fn needs(&self, used: &Part) -> usize {
+    fn needs(&self, used: &Placement) -> usize {
         let is_in_stub = self.has_stub
-            && used.declared.kind == Kind::Class
+            && used.declared.kind == DeclarationKind::Class
             && self.declared.head_has(&used.name);
         if is_in_stub { 0 } else { self.module }
     }
 
-    fn extends(&self, other: &Part) -> bool {
-        [self, other].iter().all(|it| it.declared.kind == Kind::Class)
+    fn extends(&self, other: &Placement) -> bool {
+        [self, other].iter().all(|it| it.declared.kind == DeclarationKind::Class)
             && self.declared.head_has(&other.name)
     }
 
@@ -104,9 +111,9 @@ impl Part<'_> {
 }
 
 /// Whether each part is exported.
-fn exports(parts: &[Part]) -> Vec<bool> {
-    let is_used_later = |part: &Part| {
-        let uses_member = |user: &Part| {
+fn exports(parts: &[Placement]) -> Vec<bool> {
+    let is_used_later = |part: &Placement| {
+        let uses_member = |user: &Placement| {
             part.declared.members.iter().any(|it| user.declared.mentions.contains(it))
         };
         parts
@@ -123,16 +130,16 @@ fn exports(parts: &[Part]) -> Vec<bool> {
     exported
 }
 
-fn text_of(number: usize, source: &str, parts: &[Part], exported: &[bool]) -> String {
+fn text_of(number: usize, source: &str, parts: &[Placement], exported: &[bool]) -> String {
     let (mut text, mut end) = (String::new(), 0);
     for (part, &is_exported) in parts.iter().zip(exported) {
         let Declaration { kind, bytes, .. } = &part.declared;
-        if part.module != number && *kind != Kind::Extern {
+        if part.module != number && *kind != DeclarationKind::Extern {
             continue;
         }
         text += &"\n".repeat(source[end..bytes.start].matches('\n').count());
-        let is_marked =
-            *kind == Kind::Extern || ["export", "open"].iter().any(|it| part.declared.head_has(it));
+        let is_marked = *kind == DeclarationKind::Extern
+            || ["export", "open"].iter().any(|it| part.declared.head_has(it));
         if parts.iter().any(|it| it.module > number && it.extends(part))
             && !part.declared.head_has("open")
         {
@@ -157,14 +164,14 @@ fn text_of(number: usize, source: &str, parts: &[Part], exported: &[bool]) -> St
 }
 
 /// The parameters with their types, their names alone, and the result with its colon.
-fn passed_on(part: &Part) -> (Vec<String>, String, String) {
+fn passed_on(part: &Placement) -> (Vec<String>, String, String) {
     let (types, result) = part.declared.signature();
     let names: Vec<_> = (0..types.len()).map(|index| format!("%p{index}")).collect();
     let params = names.iter().zip(&types).map(|(name, ty)| format!("{name}: {ty}"));
     (params.collect(), names.join(", "), result)
 }
 
-fn stub(part: &Part) -> String {
+fn stub(part: &Placement) -> String {
     let ((params, args, result), (types, _)) = (passed_on(part), part.declared.signature());
     let (params, types) = (params.join(", "), types.join(", "));
     let (link, name, module) = (part.link_name(), part.declared.written_name, part.module);
@@ -189,7 +196,7 @@ fn stub(part: &Part) -> String {
 }
 
 /// What the function's own module declares for its stub, and the instructions that install that.
-fn implementation(part: &Part) -> (String, String) {
+fn implementation(part: &Placement) -> (String, String) {
     let (mut params, args, result) = passed_on(part);
     let (link, name) = (part.link_name(), part.declared.written_name);
     params.insert(0, "%this: Object".into());

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum DeclarationKind {
     Class,
     Static,
     Extern,
@@ -12,7 +12,7 @@ pub enum Kind {
 }
 
 pub struct Declaration<'s> {
-    pub kind: Kind,
+    pub kind: DeclarationKind,
     pub bytes: Range<usize>,
     /// As it is written, with any sigil and quotes.
     pub written_name: &'s str,
@@ -73,13 +73,13 @@ fn declaration<'s>(source: &'s str, spans: &[Range<usize>]) -> Option<Declaratio
     let keyword =
         head.iter().position(|it| ["class", "interface", "static", "func"].contains(it))?;
     let kind = match head[keyword] {
-        "static" => Kind::Static,
-        "func" if head[0] == "extern" => Kind::Extern,
-        "func" => Kind::Function,
-        _ => Kind::Class,
+        "static" => DeclarationKind::Static,
+        "func" if head[0] == "extern" => DeclarationKind::Extern,
+        "func" => DeclarationKind::Function,
+        _ => DeclarationKind::Class,
     };
     let members = tokens[head.len()..].windows(2).filter_map(|pair| match *pair {
-        [member, ":"] | ["method", member] if kind == Kind::Class => Some(name(member)),
+        [member, ":"] | ["method", member] if kind == DeclarationKind::Class => Some(name(member)),
         _ => None,
     });
     Some(Declaration {

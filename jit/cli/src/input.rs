@@ -154,18 +154,18 @@ impl Input {
         } else if self.library.is_some() || self.jdk.is_some() {
             return Err(Failure::Usage("--library and --jdk are for Java, and not for IR".into()));
         }
-        let Text { name, text } = Text::read(&self.file)?;
+        let IrFile { name, text } = IrFile::read(&self.file)?;
         Ok(progress::during("checking", || Module::parse(&name, &text))?)
     }
 }
 
 /// An IR file that has not been parsed.
-pub struct Text {
+pub struct IrFile {
     pub name: String,
     pub text: String,
 }
 
-impl Text {
+impl IrFile {
     pub fn read(path: &Path) -> Result<Self, Failure> {
         let name = reading::name_of(path);
         let text = read_text(path).map_err(|cause| Failure::unreadable(&name, cause))?;

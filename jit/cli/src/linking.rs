@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use unbar::{Error, LoadedModule, Source, Value, Vm};
 
-use crate::input::{self, Input, Text};
+use crate::input::{self, Input, IrFile};
 use crate::outcome::Failure;
 use crate::progress;
 use crate::reading::is_dash;
 
 /// Reads the files after the first.
-pub fn read(first: &Input, later: &[PathBuf]) -> Result<Vec<Text>, Failure> {
+pub fn read(first: &Input, later: &[PathBuf]) -> Result<Vec<IrFile>, Failure> {
     let paths = later.iter().map(PathBuf::as_path);
     let hint = "the program's own arguments go after `--`";
     if later.is_empty() {
@@ -26,7 +26,7 @@ pub fn read(first: &Input, later: &[PathBuf]) -> Result<Vec<Text>, Failure> {
             missing.display()
         )));
     }
-    paths.map(Text::read).collect()
+    paths.map(IrFile::read).collect()
 }
 
 /// Each `@main` of a VM's modules, with its arguments. `None` stands for the first module.
@@ -35,9 +35,9 @@ pub struct Mains(Vec<(Option<LoadedModule>, Vec<Value>)>);
 impl Mains {
     /// Loads the later files, so that nothing runs unless all of them link. The last `@main` gets the
     /// words as its arguments, and the others get none.
-    pub fn link(vm: &mut Vm, later: &[Text], words: &[String]) -> Result<Self, Error> {
+    pub fn link(vm: &mut Vm, later: &[IrFile], words: &[String]) -> Result<Self, Error> {
         let mut modules = Vec::from_iter(vm.program().module().has_main().then_some(None));
-        for Text { name, text } in later {
+        for IrFile { name, text } in later {
             let module = progress::during("linking", || vm.load(Source::text(name, text)))?;
             modules.extend(module.has_main().then_some(Some(module)));
         }

@@ -3,10 +3,10 @@
 use anyhow::{Context, Result, ensure};
 use indicatif::{HumanBytes, HumanCount};
 
-use super::Arena;
+use super::Testbed;
 use super::groups::{MAX_PAUSE_OF_ANY, Measured, measure_all, note_sizes, time_and_memory};
 use super::jdk::Collector;
-use super::process::{Measure, Race};
+use super::process::{Measure, Processes};
 use super::report::{self, Column, Outcome, judge, mean, worst};
 use super::subject::Subject;
 use crate::harness::{GIB, MIB};
@@ -31,15 +31,15 @@ const CLIFFS: [(&str, u64, u64); 5] = [
 /// The table of `sparse` takes 1.5 GiB.
 const CLIFFS_HEAP: u64 = 4 * GIB;
 
-pub fn workloads(arena: &Arena, workloads: &[&Workload]) -> Result<Vec<Table>> {
-    let Measured { outcomes, sizes, .. } = measure_all(arena, workloads)?;
+pub fn workloads(testbed: &Testbed, workloads: &[&Workload]) -> Result<Vec<Table>> {
+    let Measured { outcomes, sizes, .. } = measure_all(testbed, workloads)?;
     let title = "Unbar over HotSpot: the collector's workloads";
     let mut ratios = report::ratios("hotspot-collector", title, &outcomes);
     ratios.chart = None;
     judge_times(&mut ratios, &outcomes, Column::Warm);
     judge_times(&mut ratios, &outcomes, Column::WholeProcess);
     judge(&mut ratios, "each p99 pause", worst(&outcomes, Column::Pause), MAX_PAUSE_OF_ANY);
-    arena.describe(&mut ratios, arena.options.heap);
+    testbed.describe(&mut ratios, testbed.options.heap);
 
     let title = "The figures of the collector's workloads";
     let mut figures = report::figures("hotspot-collector-figures", title, &outcomes);
@@ -47,21 +47,21 @@ pub fn workloads(arena: &Arena, workloads: &[&Workload]) -> Result<Vec<Table>> {
     Ok(vec![ratios, figures])
 }
 
-pub fn cliffs(arena: &Arena) -> Result<Table> {
+pub fn cliffs(testbed: &Testbed) -> Result<Table> {
     let mut outcomes = Vec::new();
-    for &(program, size, smoke_test_size) in arena.harness.scaled(&CLIFFS[..], &CLIFFS[..1]) {
-        let size = arena.harness.scaled(size, smoke_test_size);
+    for &(program, size, smoke_test_size) in testbed.harness.scaled(&CLIFFS[..], &CLIFFS[..1]) {
+        let size = testbed.harness.scaled(size, smoke_test_size);
         let name = format!("{program} {}", HumanCount(size));
         let subject = Subject {
             arguments: vec![program.into(), size.to_string()],
             heap: CLIFFS_HEAP,
-            ..arena.java_subject(&name, "Cliffs", &[])
+            ..testbed.java_subject(&name, "Cliffs", &[])
         };
-        outcomes.push_mut(time_and_memory(arena, &subject).context(program)?).announce();
+        outcomes.push_mut(time_and_memory(testbed, &subject).context(program)?).announce();
     }
     let mut table = report::with_ratios("hotspot-cliffs", "Unbar over HotSpot: cliffs", &outcomes);
     judge_times(&mut table, &outcomes, Column::WholeProcess);
-    arena.describe(&mut table, CLIFFS_HEAP);
+    testbed.describe(&mut table, CLIFFS_HEAP);
     Ok(table)
 }
 
@@ -70,21 +70,21 @@ fn judge_times(table: &mut Table, outcomes: &[Outcome], column: Column) {
     judge(table, &format!("{}, each", column.name()), worst(outcomes, column), MAX_OF_ANY);
 }
 
-pub fn live(arena: &Arena) -> Result<Table> {
-    let live = arena.harness.scaled(GIB, 8 * MIB);
+pub fn live(testbed: &Testbed) -> Result<Table> {
+    let live = testbed.harness.scaled(GIB, 8 * MIB);
     let (chains, name) = (live / CHAIN_BYTES, format!("churn, {} live", HumanBytes(live)));
-    let subject = arena.subject(&name, "micro/churn.ir", "Churn", &[chains, 2 * chains]);
+    let subject = testbed.subject(&name, "micro/churn.ir", "Churn", &[chains, 2 * chains]);
     let subject = Subject { heap: HEAP_OVER_LIVE * live, ..subject };
-    let mut race = Race::new(arena, &subject);
-    race.hold_trials()?;
-    race.pair(&race.trials(Measure::PeakMemory).shortlist(Some(Collector::HurriedG1)))?;
-    let pause = race.against(Collector::HurriedG1, Measure::SettledPause);
+    let mut processes = Processes::new(testbed, &subject);
+    processes.hold_trials()?;
+    processes.pair(&processes.trials(Measure::PeakMemory).shortlist(Some(Collector::HurriedG1)))?;
+    let pause = processes.against(Collector::HurriedG1, Measure::SettledPause);
     ensure!(pause.ratio().is_some(), "{name}: a log shows no pause");
     let figures = vec![
-        (Column::PeakMemory, race.against_best(Measure::PeakMemory)),
+        (Column::PeakMemory, processes.against_best(Measure::PeakMemory)),
         (Column::Pause, pause),
         // Short pauses are easily bought with time.
-        (Column::WholeProcess, race.against(Collector::HurriedG1, Measure::Time)),
+        (Column::WholeProcess, processes.against(Collector::HurriedG1, Measure::Time)),
     ];
     let outcome = Outcome { name, figures };
     outcome.announce();
@@ -95,6 +95,6 @@ pub fn live(arena: &Arena) -> Result<Table> {
     );
     judge(&mut table, "peak memory", outcome.ratio(Column::PeakMemory), MAX_LIVE_MEMORY);
     judge(&mut table, "the 99th-percentile pause", outcome.ratio(Column::Pause), MAX_LIVE_PAUSE);
-    arena.describe(&mut table, subject.heap);
+    testbed.describe(&mut table, subject.heap);
     Ok(table)
 }

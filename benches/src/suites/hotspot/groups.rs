@@ -9,10 +9,10 @@ use unbar_java::{Importer, Library};
 
 use super::comparison::Comparison;
 use super::jdk::Collector;
-use super::process::{Measure, Race};
+use super::process::{Measure, Processes};
 use super::report::{self, Column, Outcome, judge, mean, worst};
 use super::subject::Subject;
-use super::{Arena, warm};
+use super::{Testbed, warm};
 use crate::harness::Samples;
 use crate::table::{Cell, Table, Unit};
 use crate::workloads::{BINARY_TREES, JavaWorkload, Workload};
@@ -39,8 +39,8 @@ const MARGIN: f64 = 1.2;
 /// Starting takes milliseconds, so it can have this many times the usual rounds.
 const START_UP_SERIES: u32 = 5;
 
-pub fn workloads(arena: &Arena, workloads: &[&Workload]) -> Result<Vec<Table>> {
-    let Measured { outcomes, sizes, serial } = measure_all(arena, workloads)?;
+pub fn workloads(testbed: &Testbed, workloads: &[&Workload]) -> Result<Vec<Table>> {
+    let Measured { outcomes, sizes, serial } = measure_all(testbed, workloads)?;
     let title = "Unbar over HotSpot: the workloads";
     let mut ratios = report::ratios("hotspot-workloads", title, &outcomes);
     judge(&mut ratios, "warm, a mean of", mean(&outcomes, Column::Warm), MAX_WARM);
@@ -54,7 +54,7 @@ pub fn workloads(arena: &Arena, workloads: &[&Workload]) -> Result<Vec<Table>> {
         let what = format!("binary-trees, warm, which is {shown} against Serial,");
         judge(&mut ratios, &what, Some(serial), 1.0);
     }
-    arena.describe(&mut ratios, arena.options.heap);
+    testbed.describe(&mut ratios, testbed.options.heap);
 
     let title = "The workloads' figures";
     let mut figures = report::figures("hotspot-workloads-figures", title, &outcomes);
@@ -77,10 +77,10 @@ pub struct Measured {
     pub serial: Option<Samples>,
 }
 
-pub fn measure_all(arena: &Arena, workloads: &[&Workload]) -> Result<Measured> {
+pub fn measure_all(testbed: &Testbed, workloads: &[&Workload]) -> Result<Measured> {
     let mut all = Measured::default();
     for workload in workloads {
-        let measured = measure_workload(arena, workload).context(workload.name)?;
+        let measured = measure_workload(testbed, workload).context(workload.name)?;
         all.outcomes.push_mut(measured.outcome).announce();
         all.sizes
             .extend(measured.size.map(|size| format!("{} {}", workload.name, HumanCount(size))));
@@ -96,60 +96,60 @@ struct MeasuredWorkload {
     against_serial: Option<Samples>,
 }
 
-fn measure_workload(arena: &Arena, workload: &Workload) -> Result<MeasuredWorkload> {
+fn measure_workload(testbed: &Testbed, workload: &Workload) -> Result<MeasuredWorkload> {
     let ir = format!("workloads/{}.ir", workload.name);
-    let at = |size: u64| arena.subject(workload.name, &ir, workload.java_class, &[size]);
-    let mut size = workload.size(arena.harness) as u64;
+    let at = |size: u64| testbed.subject(workload.name, &ir, workload.java_class, &[size]);
+    let mut size = workload.size(testbed.harness) as u64;
     let is_trees = workload.name == BINARY_TREES.name;
-    let warm = warm::compare(arena, &at(size), is_trees.then_some(Collector::Serial))?;
+    let warm = warm::compare(testbed, &at(size), is_trees.then_some(Collector::Serial))?;
     let warm = warm.context("Java ended early")?;
     let mut shortest = warm.best.unbar.summary().median.min(warm.best.hotspot.summary().median);
     let outcome = Outcome { name: workload.name.into(), figures: vec![(Column::Warm, warm.best)] };
     let against_serial = warm.also.and_then(|serial| serial.ratio());
     let mut measured = MeasuredWorkload { outcome, size: None, against_serial };
     // One workload is enough for the smoke test, since each has already shown its output.
-    if arena.options.short || arena.harness.options.quick && !is_trees {
+    if testbed.options.short || testbed.harness.options.quick && !is_trees {
         return Ok(measured);
     }
 
-    let least = arena.harness.scaled(SHORTEST_PROCESS_MS, 0.0);
+    let least = testbed.harness.scaled(SHORTEST_PROCESS_MS, 0.0);
     loop {
         size = size.max((size as f64 * MARGIN * least / shortest) as u64);
         let subject = at(size);
-        let mut race = Race::new(arena, &subject);
-        race.hold_trials()?;
-        if race.shortest() >= least {
-            let figures = pair_processes(&mut race)?;
-            if race.shortest() >= least {
+        let mut processes = Processes::new(testbed, &subject);
+        processes.hold_trials()?;
+        if processes.shortest() >= least {
+            let figures = pair_processes(&mut processes)?;
+            if processes.shortest() >= least {
                 measured.outcome.figures.extend(figures);
                 return Ok(MeasuredWorkload { size: Some(size), ..measured });
             }
         }
-        shortest = race.shortest();
+        shortest = processes.shortest();
     }
 }
 
 /// Time and memory each have their own best collector. Pauses are those of the fastest.
-fn pair_processes(race: &mut Race) -> Result<[(Column, Comparison); 3]> {
-    let leanest = race.trials(Measure::PeakMemory).winner();
-    race.pair(&race.trials(Measure::Time).shortlist(Some(leanest)))?;
-    let time = race.against_best(Measure::Time);
-    let pause = race.against(time.collector, Measure::Pause);
-    let memory = race.against_best(Measure::PeakMemory);
+fn pair_processes(processes: &mut Processes) -> Result<[(Column, Comparison); 3]> {
+    let leanest = processes.trials(Measure::PeakMemory).winner();
+    processes.pair(&processes.trials(Measure::Time).shortlist(Some(leanest)))?;
+    let time = processes.against_best(Measure::Time);
+    let pause = processes.against(time.collector, Measure::Pause);
+    let memory = processes.against_best(Measure::PeakMemory);
     Ok([(Column::WholeProcess, time), (Column::PeakMemory, memory), (Column::Pause, pause)])
 }
 
 /// Measures whole processes that write no log of their pauses.
-pub fn time_and_memory(arena: &Arena, subject: &Subject) -> Result<Outcome> {
-    let mut race = Race::new(arena, subject).without_logs();
-    race.hold_trials()?;
-    let [time, memory, _] = pair_processes(&mut race)?;
+pub fn time_and_memory(testbed: &Testbed, subject: &Subject) -> Result<Outcome> {
+    let mut processes = Processes::new(testbed, subject).without_logs();
+    processes.hold_trials()?;
+    let [time, memory, _] = pair_processes(&mut processes)?;
     Ok(Outcome { name: subject.name.clone(), figures: vec![time, memory] })
 }
 
 /// `lines` has the arguments of each run.
-fn subjects(arena: &Arena, classes: &Path, lines: &[&String]) -> Result<Vec<Subject>> {
-    let named = arena.harness.options.main_class.iter();
+fn subjects(testbed: &Testbed, classes: &Path, lines: &[&String]) -> Result<Vec<Subject>> {
+    let named = testbed.harness.options.main_class.iter();
     let main_class = named.fold(Importer::new(classes), Importer::main_class).find_main_class()?;
     let subject = |line: &&String| Subject {
         name: if line.trim().is_empty() { main_class.clone() } else { line.trim().into() },
@@ -158,25 +158,25 @@ fn subjects(arena: &Arena, classes: &Path, lines: &[&String]) -> Result<Vec<Subj
         is_eager: false,
         classes: classes.into(),
         main_class: main_class.clone(),
-        library: arena.harness.options.library(),
+        library: testbed.harness.options.library(),
         arguments: line.split_whitespace().map(String::from).collect(),
-        heap: arena.options.heap,
-        ignored: arena.options.ignore.clone(),
+        heap: testbed.options.heap,
+        ignored: testbed.options.ignore.clone(),
     };
     Ok(lines.iter().map(subject).collect())
 }
 
 /// The classes as one executable, which is built before anything is timed.
-pub fn built(arena: &Arena, classes: &Path, lines: &[&String]) -> Result<Table> {
+pub fn built(testbed: &Testbed, classes: &Path, lines: &[&String]) -> Result<Table> {
     let (subjects, executable) =
-        (subjects(arena, classes, lines)?, arena.scratch.path().join("built"));
-    let mut build = Command::new(&arena.unbar);
+        (subjects(testbed, classes, lines)?, testbed.scratch.path().join("built"));
+    let mut build = Command::new(&testbed.unbar);
     subjects[0].add_input(build.arg("build").arg("-o").arg(&executable));
     ensure!(build.status()?.success(), "{build:?} failed");
     let mut outcomes = Vec::new();
     for subject in subjects {
         let subject = Subject { executable: Some(executable.clone()), ..subject };
-        outcomes.push_mut(time_and_memory(arena, &subject).context(subject.name)?).announce();
+        outcomes.push_mut(time_and_memory(testbed, &subject).context(subject.name)?).announce();
     }
     let title = "Unbar over HotSpot: a built executable";
     let mut table = report::ratios("hotspot-classes-built", title, &outcomes);
@@ -189,14 +189,14 @@ pub fn built(arena: &Arena, classes: &Path, lines: &[&String]) -> Result<Table> 
         MAX_BUILT_MEMORY,
     );
     table.note(format_args!("The executable has {}.", HumanBytes(executable.metadata()?.len())));
-    arena.describe(&mut table, arena.options.heap);
+    testbed.describe(&mut table, testbed.options.heap);
     Ok(table)
 }
 
-pub fn classes(arena: &Arena, classes: &Path, lines: &[&String]) -> Result<Vec<Table>> {
+pub fn classes(testbed: &Testbed, classes: &Path, lines: &[&String]) -> Result<Vec<Table>> {
     let (mut outcomes, mut brief) = (Vec::new(), 0);
-    for subject in subjects(arena, classes, lines)? {
-        let (outcome, is_brief) = measure_classes(arena, &subject).context(subject.name)?;
+    for subject in subjects(testbed, classes, lines)? {
+        let (outcome, is_brief) = measure_classes(testbed, &subject).context(subject.name)?;
         outcome.announce();
         outcomes.push(outcome);
         brief += usize::from(is_brief);
@@ -214,54 +214,54 @@ pub fn classes(arena: &Arena, classes: &Path, lines: &[&String]) -> Result<Vec<T
             outcomes.len()
         ));
     }
-    arena.describe(&mut ratios, arena.options.heap);
+    testbed.describe(&mut ratios, testbed.options.heap);
     let figures = report::figures("hotspot-classes-figures", "The class files' figures", &outcomes);
     Ok(vec![ratios, figures])
 }
 
 /// Both sides run the same classes, each with its own class library.
-pub fn collections(arena: &Arena, chosen: &[&JavaWorkload]) -> Result<Table> {
+pub fn collections(testbed: &Testbed, chosen: &[&JavaWorkload]) -> Result<Table> {
     let mut outcomes = Vec::new();
     for workload in chosen {
-        let size = [workload.size(arena.harness)];
-        let subject = arena.java_subject(workload.name, workload.class, &size);
-        let (outcome, _) = measure_classes(arena, &subject).context(workload.name)?;
+        let size = [workload.size(testbed.harness)];
+        let subject = testbed.java_subject(workload.name, workload.class, &size);
+        let (outcome, _) = measure_classes(testbed, &subject).context(workload.name)?;
         outcomes.push_mut(outcome).announce();
     }
     let title = "Unbar over HotSpot: the collections";
     let mut ratios = report::ratios("hotspot-collections", title, &outcomes);
     ratios.chart = None;
-    arena.describe(&mut ratios, arena.options.heap);
+    testbed.describe(&mut ratios, testbed.options.heap);
     Ok(ratios)
 }
 
 /// Also tells whether a process was too brief. Only the user can say what would make it longer.
-fn measure_classes(arena: &Arena, subject: &Subject) -> Result<(Outcome, bool)> {
+fn measure_classes(testbed: &Testbed, subject: &Subject) -> Result<(Outcome, bool)> {
     let mut outcome = Outcome { name: subject.name.clone(), figures: Vec::new() };
-    match warm::compare(arena, subject, None)? {
+    match warm::compare(testbed, subject, None)? {
         Some(warm) => outcome.figures.push((Column::Warm, warm.best)),
         None => eprintln!("notice: {} has no warm time, as it calls System.exit", subject.name),
     }
-    if arena.options.short {
+    if testbed.options.short {
         return Ok((outcome, false));
     }
-    let mut race = Race::new(arena, subject);
-    race.hold_trials()?;
-    outcome.figures.extend(pair_processes(&mut race)?);
-    Ok((outcome, race.shortest() < SHORTEST_PROCESS_MS))
+    let mut processes = Processes::new(testbed, subject);
+    processes.hold_trials()?;
+    outcome.figures.extend(pair_processes(&mut processes)?);
+    Ok((outcome, processes.shortest() < SHORTEST_PROCESS_MS))
 }
 
-pub fn start_up(arena: &Arena) -> Result<Table> {
+pub fn start_up(testbed: &Testbed) -> Result<Table> {
     let hello =
-        |name| Subject { is_eager: false, ..arena.subject(name, "micro/hello.ir", "Hello", &[]) };
+        |name| Subject { is_eager: false, ..testbed.subject(name, "micro/hello.ir", "Hello", &[]) };
     let as_text = hello("hello, as IR text");
     let as_class = Subject { ir: None, library: Library::BuiltIn, ..hello("hello, as a class") };
     let measure = |subject: &Subject| -> Result<Outcome> {
-        let mut race = Race::new(arena, subject).without_logs();
-        for _ in 0..arena.harness.scaled(START_UP_SERIES, 1) {
-            race.pair(&Collector::CANDIDATES)?;
+        let mut processes = Processes::new(testbed, subject).without_logs();
+        for _ in 0..testbed.harness.scaled(START_UP_SERIES, 1) {
+            processes.pair(&Collector::CANDIDATES)?;
         }
-        let figures = vec![(Column::WholeProcess, race.against_best(Measure::Time))];
+        let figures = vec![(Column::WholeProcess, processes.against_best(Measure::Time))];
         let outcome = Outcome { name: subject.name.clone(), figures };
         outcome.announce();
         Ok(outcome)
@@ -270,7 +270,7 @@ pub fn start_up(arena: &Arena) -> Result<Table> {
         (as_text.clone(), "as IR text", MAX_START_UP),
         (as_class, "as a class", MAX_START_UP_OF_CLASS),
     ];
-    if arena.harness.options.jdk.is_some() {
+    if testbed.harness.options.jdk.is_some() {
         let on_jdk =
             |name, class: &str| Subject { ir: None, main_class: class.into(), ..hello(name) };
         rows.push((
@@ -298,6 +298,6 @@ pub fn start_up(arena: &Arena) -> Result<Table> {
     table.note(format_args!(
         "The repeats are run {START_UP_SERIES} times over, and the medians are of them all."
     ));
-    arena.describe(&mut table, as_text.heap);
+    testbed.describe(&mut table, as_text.heap);
     Ok(table)
 }

@@ -81,8 +81,9 @@ pub fn run(harness: &Harness) -> Result<Vec<Table>> {
         eprintln!("notice: skipping the suite `hotspot`: no `java` is on the PATH (see --java)");
         return Ok(Vec::new());
     };
-    let arena = Arena { harness, options, jdk, scratch: TempDir::new()?, unbar: unbar(harness)? };
-    arena.jdk.compile(&arena.classes())?;
+    let testbed =
+        Testbed { harness, options, jdk, scratch: TempDir::new()?, unbar: unbar(harness)? };
+    testbed.jdk.compile(&testbed.classes())?;
 
     let wanted = |name: &str| options.only.is_empty() || options.only.iter().any(|it| it == name);
     let mut tables = Vec::new();
@@ -90,37 +91,37 @@ pub fn run(harness: &Harness) -> Result<Vec<Table>> {
     if let Some(classes) = classes {
         let chosen: Vec<_> = lines.iter().filter(|line| names_of(line).any(wanted)).collect();
         if !chosen.is_empty() {
-            tables.extend(groups::classes(&arena, classes, &chosen)?);
+            tables.extend(groups::classes(&testbed, classes, &chosen)?);
         }
         if wanted(BUILT) && !options.short {
-            tables.push(groups::built(&arena, classes, &Vec::from_iter(lines))?);
+            tables.push(groups::built(&testbed, classes, &Vec::from_iter(lines))?);
         }
     }
     let chosen = workloads::ALL.iter().filter(|it| wanted(WORKLOADS) || wanted(it.name));
     let chosen: Vec<_> = chosen.collect();
     if !chosen.is_empty() {
-        tables.extend(groups::workloads(&arena, &chosen)?);
+        tables.extend(groups::workloads(&testbed, &chosen)?);
     }
     let chosen =
         workloads::FOR_THE_COLLECTIONS.iter().filter(|it| wanted(COLLECTIONS) || wanted(it.name));
     let chosen: Vec<_> = chosen.collect();
     if !chosen.is_empty() {
-        tables.push(groups::collections(&arena, &chosen)?);
+        tables.push(groups::collections(&testbed, &chosen)?);
     }
     let chosen =
         workloads::FOR_THE_COLLECTOR.iter().filter(|it| wanted(COLLECTOR) || wanted(it.name));
     let chosen: Vec<_> = chosen.collect();
     if !chosen.is_empty() {
-        tables.extend(collector::workloads(&arena, &chosen)?);
+        tables.extend(collector::workloads(&testbed, &chosen)?);
     }
     if wanted(CLIFFS) && !options.short {
-        tables.push(collector::cliffs(&arena)?);
+        tables.push(collector::cliffs(&testbed)?);
     }
     if wanted(LIVE) && !options.short {
-        tables.push(collector::live(&arena)?);
+        tables.push(collector::live(&testbed)?);
     }
     if wanted(START_UP) && !options.short {
-        tables.push(groups::start_up(&arena)?);
+        tables.push(groups::start_up(&testbed)?);
     }
     Ok(tables)
 }
@@ -146,7 +147,7 @@ fn unbar(harness: &Harness) -> Result<PathBuf> {
 }
 
 /// What all comparisons share.
-struct Arena<'a> {
+struct Testbed<'a> {
     harness: &'a Harness<'a>,
     options: &'a Options,
     jdk: Jdk,
@@ -154,7 +155,7 @@ struct Arena<'a> {
     unbar: PathBuf,
 }
 
-impl Arena<'_> {
+impl Testbed<'_> {
     /// Where `benches/java` is compiled to.
     fn classes(&self) -> PathBuf {
         self.scratch.path().join("classes")

@@ -4,7 +4,7 @@ use std::{fs, iter, mem};
 
 use anyhow::{Context, Result};
 
-use super::Arena;
+use super::Testbed;
 use super::comparison::{Comparison, Trials};
 use super::jdk::{self, Collector};
 use super::subject::{Output, Subject};
@@ -19,7 +19,7 @@ pub struct Pause {
     pub milliseconds: f64,
 }
 
-struct Run {
+struct FinishedRun {
     usage: Usage,
     pauses: Vec<Pause>,
 }
@@ -35,7 +35,7 @@ pub enum Measure {
 }
 
 impl Measure {
-    fn of(self, run: &Run) -> f64 {
+    fn of(self, run: &FinishedRun) -> f64 {
         let pause_after = |start_ms: f64| {
             let later = run.pauses.iter().filter(|pause| pause.ended_ms >= start_ms);
             percentile_99(later.map(|pause| pause.milliseconds).collect()).unwrap_or(0.0)
@@ -59,26 +59,26 @@ impl Measure {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Engine {
+enum Side {
     Unbar,
     HotSpot(Collector),
 }
 
 /// The runs of one program, which must all print the same.
-pub struct Race<'a> {
-    arena: &'a Arena<'a>,
+pub struct Processes<'a> {
+    testbed: &'a Testbed<'a>,
     subject: &'a Subject,
     logs_pauses: bool,
     expected: Option<Output>,
-    trials: Vec<(Collector, Run)>,
+    trials: Vec<(Collector, FinishedRun)>,
     /// Unbar's come first.
-    paired: Vec<(Engine, Vec<Run>)>,
+    paired: Vec<(Side, Vec<FinishedRun>)>,
 }
 
-impl<'a> Race<'a> {
-    pub fn new(arena: &'a Arena, subject: &'a Subject) -> Self {
+impl<'a> Processes<'a> {
+    pub fn new(testbed: &'a Testbed, subject: &'a Subject) -> Self {
         let (trials, paired) = (Vec::new(), Vec::new());
-        Self { arena, subject, logs_pauses: true, expected: None, trials, paired }
+        Self { testbed, subject, logs_pauses: true, expected: None, trials, paired }
     }
 
     pub fn without_logs(self) -> Self {
@@ -87,10 +87,10 @@ impl<'a> Race<'a> {
 
     /// Runs each collector once.
     pub fn hold_trials(&mut self) -> Result<()> {
-        let candidates = self.arena.candidates();
+        let candidates = self.testbed.candidates();
         let what = format!("{}: trying the collectors", self.subject.name);
         for &collector in progress(&what, candidates.len() as u64).wrap_iter(candidates.iter()) {
-            let run = self.run(Engine::HotSpot(collector))?;
+            let run = self.run(Side::HotSpot(collector))?;
             self.trials.push((collector, run));
         }
         Ok(())
@@ -104,12 +104,12 @@ impl<'a> Race<'a> {
     pub fn pair(&mut self, collectors: &[Collector]) -> Result<()> {
         let mut paired = mem::take(&mut self.paired);
         if paired.is_empty() {
-            let peers = collectors.iter().map(|&collector| Engine::HotSpot(collector));
-            paired.extend(iter::once(Engine::Unbar).chain(peers).map(|it| (it, Vec::new())));
+            let peers = collectors.iter().map(|&collector| Side::HotSpot(collector));
+            paired.extend(iter::once(Side::Unbar).chain(peers).map(|it| (it, Vec::new())));
         }
         let what = format!("{}: whole processes", self.subject.name);
-        self.arena.harness.alternate(&what, 0, &mut paired, |(engine, runs)| {
-            let run = self.run(*engine)?;
+        self.testbed.harness.alternate(&what, 0, &mut paired, |(side, runs)| {
+            let run = self.run(*side)?;
             Ok(runs.push_mut(run).usage.milliseconds)
         })?;
         self.paired = paired;
@@ -134,43 +134,43 @@ impl<'a> Race<'a> {
 
     fn comparisons(&self, measure: Measure) -> impl Iterator<Item = Comparison> {
         let samples =
-            move |runs: &[Run]| runs.iter().map(|run| measure.of(run)).collect::<Samples>();
-        self.paired.iter().filter_map(move |(engine, runs)| {
-            let Engine::HotSpot(collector) = *engine else { return None };
+            move |runs: &[FinishedRun]| runs.iter().map(|run| measure.of(run)).collect::<Samples>();
+        self.paired.iter().filter_map(move |(side, runs)| {
+            let Side::HotSpot(collector) = *side else { return None };
             let (unbar, hotspot) = (samples(&self.paired[0].1), samples(runs));
             let (unit, trials) = (measure.unit(), self.trials(measure));
             Some(Comparison { unit, unbar, hotspot, collector, trials })
         })
     }
 
-    fn run(&mut self, engine: Engine) -> Result<Run> {
-        let (arena, subject) = (self.arena, self.subject);
-        let log = self.logs_pauses.then(|| arena.scratch.path().join("pauses.log"));
+    fn run(&mut self, side: Side) -> Result<FinishedRun> {
+        let (testbed, subject) = (self.testbed, self.subject);
+        let log = self.logs_pauses.then(|| testbed.scratch.path().join("pauses.log"));
         let mut command;
-        match engine {
-            Engine::Unbar => command = subject.unbar_run(&arena.unbar, log.as_deref()),
-            Engine::HotSpot(collector) => {
-                command = arena.jdk.command(collector, subject.heap);
+        match side {
+            Side::Unbar => command = subject.unbar_run(&testbed.unbar, log.as_deref()),
+            Side::HotSpot(collector) => {
+                command = testbed.jdk.command(collector, subject.heap);
                 command.args(log.as_deref().map(jdk::log_flag));
                 command.arg("-cp").arg(&subject.classes).arg(&subject.main_class);
             }
         }
         let (usage, output) =
-            observer::observe(command.args(&subject.arguments), arena.scratch.path())?;
-        let output = subject.essence(&output);
+            observer::observe(command.args(&subject.arguments), testbed.scratch.path())?;
+        let output = subject.comparable(&output);
         output.must_match(self.expected.get_or_insert_with(|| output.clone()))?;
 
-        let Some(log) = log else { return Ok(Run { usage, pauses: Vec::new() }) };
+        let Some(log) = log else { return Ok(FinishedRun { usage, pauses: Vec::new() }) };
         let text = fs::read_to_string(&log).context("cannot read the log of pauses")?;
         fs::remove_file(log)?;
-        let pauses = match engine {
-            Engine::HotSpot(_) => jdk::pauses(&text)?,
-            Engine::Unbar => {
+        let pauses = match side {
+            Side::HotSpot(_) => jdk::pauses(&text)?,
+            Side::Unbar => {
                 let pauses = events::pauses(text.as_bytes())?.into_iter();
                 pauses.map(|it| Pause { ended_ms: it.time_ms, milliseconds: it.pause_ms }).collect()
             }
         };
-        Ok(Run { usage, pauses })
+        Ok(FinishedRun { usage, pauses })
     }
 }
 
@@ -178,6 +178,6 @@ impl<'a> Race<'a> {
 fn the_settled_pause_leaves_out_the_first_half() {
     let pauses = [(10.0, 50.0), (60.0, 3.0), (100.0, 2.0)];
     let pauses = pauses.map(|(ended_ms, milliseconds)| Pause { ended_ms, milliseconds }).into();
-    let run = Run { usage: Usage { milliseconds: 100.0, peak_bytes: 0 }, pauses };
+    let run = FinishedRun { usage: Usage { milliseconds: 100.0, peak_bytes: 0 }, pauses };
     assert_eq!([Measure::Pause, Measure::SettledPause].map(|it| it.of(&run)), [50.0, 3.0]);
 }

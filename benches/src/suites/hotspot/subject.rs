@@ -72,7 +72,7 @@ impl Subject {
     }
 
     /// What is compared of an output.
-    pub fn essence(&self, output: &[u8]) -> Output {
+    pub fn comparable(&self, output: &[u8]) -> Output {
         let text = String::from_utf8_lossy(output);
         let kept = self.ignored.as_ref().map(|ignored| ignored.replace_all(&text, "…"));
         Output(kept.unwrap_or(Cow::Borrowed(&text)).into_owned())

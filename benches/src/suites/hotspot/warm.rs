@@ -9,7 +9,7 @@ use std::{env, iter};
 use anyhow::{Context, Result, bail, ensure};
 use unbar::{CompileOptions, Value, Vm};
 
-use super::Arena;
+use super::Testbed;
 use super::comparison::{Comparison, Trials};
 use super::jdk::Collector;
 use super::subject::{Output, Subject};
@@ -52,33 +52,37 @@ pub struct Warm {
 }
 
 /// `None` if the program ends the JVM, so that it cannot be called twice.
-pub fn compare(arena: &Arena, subject: &Subject, also: Option<Collector>) -> Result<Option<Warm>> {
-    let pace = arena.pace();
-    let bar = progress(&format!("{}: warming up", subject.name), arena.candidates().len() as u64);
+pub fn compare(
+    testbed: &Testbed,
+    subject: &Subject,
+    also: Option<Collector>,
+) -> Result<Option<Warm>> {
+    let pace = testbed.pace();
+    let bar = progress(&format!("{}: warming up", subject.name), testbed.candidates().len() as u64);
     let mut unbar = Unbar::start(subject)?;
-    let first = subject.essence(&unbar.repeat(Duration::ZERO).context("on Unbar")?.output);
-    let mut referee = Referee { subject, first, repeatable: true };
+    let first = subject.comparable(&unbar.repeat(Duration::ZERO).context("on Unbar")?.output);
+    let mut outputs = OutputCheck { subject, first, repeatable: true };
     let mut jvms = Vec::new();
-    for &collector in bar.wrap_iter(arena.candidates().iter()) {
-        let mut jvm = HotSpot::start(arena, subject, collector)?;
+    for &collector in bar.wrap_iter(testbed.candidates().iter()) {
+        let mut jvm = HotSpot::start(testbed, subject, collector)?;
         let Some(call) = jvm.request(Duration::ZERO)? else { return Ok(None) };
-        referee.first.must_match(&subject.essence(&call.output))?;
-        jvm.warm_up(pace, &mut referee)?;
+        outputs.first.must_match(&subject.comparable(&call.output))?;
+        jvm.warm_up(pace, &mut outputs)?;
         jvms.push(jvm);
     }
     let trials = hold_trials(&mut jvms, pace)?;
     let paired = trials.shortlist(also);
     jvms.retain(|jvm| paired.contains(&jvm.collector));
     // Unbar has nothing left to compile, but its heap has yet to settle.
-    referee.check(&unbar.repeat(pace.slice)?)?;
+    outputs.check(&unbar.repeat(pace.slice)?)?;
     drop(bar);
 
     let jvms_in_order = jvms.iter_mut().map(|jvm| jvm as &mut dyn Engine);
     let mut engines: Vec<_> = iter::once(&mut unbar as _).chain(jvms_in_order).collect();
     let what = format!("{}: warm", subject.name);
-    let times = arena.harness.alternate(&what, 0, &mut engines, |engine| {
+    let times = testbed.harness.alternate(&what, 0, &mut engines, |engine| {
         let calls = engine.repeat(pace.sample)?;
-        referee.check(&calls)?;
+        outputs.check(&calls)?;
         Ok(calls.milliseconds_each())
     })?;
     let against = |(jvm, hotspot): (&HotSpot, _)| Comparison {
@@ -105,21 +109,21 @@ fn hold_trials(jvms: &mut [HotSpot], pace: Pace) -> Result<Trials> {
 }
 
 /// The first calls must agree. Later ones must too, unless statics change what HotSpot prints.
-struct Referee<'a> {
+struct OutputCheck<'a> {
     subject: &'a Subject,
     first: Output,
     repeatable: bool,
 }
 
-impl Referee<'_> {
+impl OutputCheck<'_> {
     fn learn(&mut self, from_hotspot: &Calls) {
-        self.repeatable &= self.subject.essence(&from_hotspot.output) == self.first;
+        self.repeatable &= self.subject.comparable(&from_hotspot.output) == self.first;
     }
 
     fn check(&self, calls: &Calls) -> Result<()> {
         if self.repeatable {
             self.subject
-                .essence(&calls.output)
+                .comparable(&calls.output)
                 .must_match(&self.first)
                 .context("in a later call")?;
         }
@@ -206,20 +210,20 @@ struct HotSpot {
 }
 
 impl HotSpot {
-    fn start(arena: &Arena, subject: &Subject, collector: Collector) -> Result<Self> {
-        let mut java = arena.jdk.command(collector, subject.heap);
-        java.arg("-cp").arg(env::join_paths([&subject.classes, &arena.classes()])?);
+    fn start(testbed: &Testbed, subject: &Subject, collector: Collector) -> Result<Self> {
+        let mut java = testbed.jdk.command(collector, subject.heap);
+        java.arg("-cp").arg(env::join_paths([&subject.classes, &testbed.classes()])?);
         java.args(["Repeater", &subject.main_class]).args(&subject.arguments);
         let mut process = java.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let replies = BufReader::new(process.stdout.take().expect("it is piped"));
         Ok(Self { collector, process, replies })
     }
 
-    fn warm_up(&mut self, pace: Pace, referee: &mut Referee) -> Result<()> {
+    fn warm_up(&mut self, pace: Pace, outputs: &mut OutputCheck) -> Result<()> {
         let start = Instant::now();
         loop {
             let calls = self.repeat(pace.slice)?;
-            referee.learn(&calls);
+            outputs.learn(&calls);
             let idle = calls.compiling <= calls.elapsed.mul_f64(IDLE_COMPILERS);
             if pace.warm_up.is_zero()
                 || start.elapsed() >= if idle { pace.warm_up } else { LONGEST_WARM_UP }

@@ -1,7 +1,7 @@
 //! Numbers in an `any`. To the other statements an `any` is one more type of reference.
 
 use super::Generator;
-use super::frame::Variable;
+use super::draft::Variable;
 use super::world::{I64, Kind, Type};
 use crate::random::tree::Node;
 
@@ -100,7 +100,7 @@ impl Generator {
     /// One that is at hand or in memory, whose kind the passes seldom know, or else a new one.
     pub fn any_variable(&mut self) -> Variable {
         if self.dice.chance(40) {
-            let place = self.any_place();
+            let place = self.random_place();
             if place.holds.ty == Type::Any {
                 return self.load(&place);
             }
@@ -310,7 +310,7 @@ impl Generator {
 
     /// Fills a new or an old `any[]` in a counted loop, where a box may be the only safepoint.
     pub fn fill(&mut self) -> Option<()> {
-        (self.world.any_share > 0 && self.frame.repeats <= 3).then_some(())?;
+        (self.world.any_share > 0 && self.draft.repeats <= 3).then_some(())?;
         let (same, n) = (self.any_variable(), self.serial());
         let length = self.dice.one_of([3, 9, 40, 70, 140]);
         // Only the last few are wide, since under stress each box is a collection.
@@ -333,7 +333,7 @@ impl Generator {
             if self.dice.chance(60) { format!("blackhole %array{n}") } else { String::new() };
         let after = self.dice.one_of(["", "gc minor", "gc minor\ngc finish"]);
         let digest = self.digest_of_any();
-        self.frame.charge(150);
+        self.draft.charge(150);
         self.emit(format!(
             "%array{n} = new any[{length}]
             {before}

@@ -1,7 +1,7 @@
 //! Calls: direct and dispatched, recursive, caught, and in tail position.
 
 use super::Generator;
-use super::frame::Role;
+use super::draft::Role;
 use super::helpers::list;
 use super::program::Signature;
 use super::world::{Kind, Type};
@@ -52,7 +52,7 @@ impl Generator {
         let candidates = self.callees().filter(|&callee| {
             let cost = self.cost_of(callee);
             let affordable =
-                cost.map_or(may_recurse, |cost| cost * self.frame.repeats <= MAX_CALL_COST);
+                cost.map_or(may_recurse, |cost| cost * self.draft.repeats <= MAX_CALL_COST);
             affordable && suits(self.signature_of(callee), cost.is_none())
         });
         self.dice.pick(candidates)
@@ -60,9 +60,9 @@ impl Generator {
 
     /// What follows `call`, `tailcall` or `spawn`.
     pub fn invocation(&mut self, callee: Callee) -> String {
-        self.frame.charge(self.cost_of(callee).unwrap_or(0));
+        self.draft.charge(self.cost_of(callee).unwrap_or(0));
         for index in self.targets(callee) {
-            self.functions[index].called |= self.frame.role == Role::Main;
+            self.functions[index].called |= self.draft.role == Role::Main;
         }
         let name = match callee {
             Callee::Function(index) => format!("@f{index}"),
@@ -102,7 +102,7 @@ impl Generator {
             self.static_where(|held| !held.nullable && matches!(held.ty, Type::Class(_)))?,
             self.serial(),
         );
-        let class = self.world.any_concrete(&old.holds.ty, &self.dice);
+        let class = self.world.random_concrete(&old.holds.ty, &self.dice);
         let fields =
             self.world.fields_of(&old.holds.ty).filter(|it| self.world.is_subtype(&class, &it.ty));
         let (field, ty) = (self.dice.pick(fields)?.name.clone(), old.holds.ty.clone());
@@ -132,7 +132,7 @@ impl Generator {
             }}"
         );
         self.helper(&name, Node::leaf(text));
-        self.frame.charge(300);
+        self.draft.charge(300);
         let (loaded, depth) = (self.load(&old), self.dice.between(0..=5));
         self.emit(format!("%total{n} = call {name}({depth}, {loaded})\nprint %total{n}"));
         self.show(&loaded);
@@ -146,14 +146,14 @@ impl Generator {
     }
 
     fn call(&mut self, callee: Callee) {
-        let exposed = self.frame.role == Role::Main && self.frame.handler.is_none();
+        let exposed = self.draft.role == Role::Main && self.draft.handler.is_none();
         let may_catch = self.throws || self.catches_traps && self.dice.chance(30);
         if exposed && may_catch && !self.slips_easily() {
             return self.catching(|this| this.call(callee));
         }
         let bare = format!("call {}", self.invocation(callee));
         let mut call = bare.clone();
-        if let Some(handler) = &self.frame.handler {
+        if let Some(handler) = &self.draft.handler {
             call = format!("{call} {handler}");
         }
         if self.dice.chance(10) {
@@ -231,9 +231,9 @@ impl Generator {
         handle: impl FnOnce(&mut Self),
     ) {
         let (catch, n) = (if catches_traps { "catch_all" } else { "catch" }, self.serial());
-        let outer = self.frame.handler.replace(format!("{catch} handler{n}"));
+        let outer = self.draft.handler.replace(format!("{catch} handler{n}"));
         let guarded = self.nested(write);
-        self.frame.handler = outer;
+        self.draft.handler = outer;
         let exception = self.variable(Kind::present(Type::Object));
         let handler = self.nested(|this| {
             this.admit(&exception);
@@ -268,9 +268,9 @@ impl Generator {
     }
 
     fn tail_callee(&self, recursive: bool) -> Option<Callee> {
-        (self.frame.role == Role::Ordinary).then_some(())?;
+        (self.draft.role == Role::Ordinary).then_some(())?;
         self.callee(|signature, may_recurse| {
-            let fits = match (&signature.result, &self.frame.result) {
+            let fits = match (&signature.result, &self.draft.result) {
                 (Some(given), Some(wanted)) => self.world.fits(given, wanted),
                 (given, wanted) => given == wanted,
             };

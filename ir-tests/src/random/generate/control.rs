@@ -1,10 +1,10 @@
 //! Branches, loops, and ways out of them.
 
 use super::Generator;
-use super::frame::{Role, Variable};
+use super::draft::{Role, Variable};
 use super::helpers::list;
 use super::world::{I64, Kind, Type};
-use crate::random::tree::{Body, Node};
+use crate::random::tree::{Node, Nodes};
 
 /// No statement runs more often than about this in one call.
 const MAX_REPEATS: u64 = 40;
@@ -79,11 +79,11 @@ impl Generator {
     /// How often a new loop may turn, if there is room for one.
     fn turns(&self) -> Option<u64> {
         let turns = self.dice.one_of([2, 2, 3, 3, 4, 5, 20]);
-        (self.frame.repeats * turns <= MAX_REPEATS).then_some(turns)
+        (self.draft.repeats * turns <= MAX_REPEATS).then_some(turns)
     }
 
     fn counter(&mut self) -> Variable {
-        let ty = if self.dice.chance(80) { I64 } else { Type::any_integer(&self.dice) };
+        let ty = if self.dice.chance(80) { I64 } else { Type::random_integer(&self.dice) };
         let mut counter = self.variable(Kind::present(ty));
         counter.assignable = false;
         counter
@@ -95,16 +95,16 @@ impl Generator {
         counter: &Variable,
         exits: &[String],
         write: impl FnOnce(&mut Self) -> T,
-    ) -> (Body, T) {
-        let outer_exits = self.frame.loop_exits.len();
-        self.frame.loop_exits.extend_from_slice(exits);
-        self.frame.repeats *= turns;
+    ) -> (Nodes, T) {
+        let outer_exits = self.draft.loop_exits.len();
+        self.draft.loop_exits.extend_from_slice(exits);
+        self.draft.repeats *= turns;
         let body = self.nested_with(|this| {
             this.admit(counter);
             write(this)
         });
-        self.frame.repeats /= turns;
-        self.frame.loop_exits.truncate(outer_exits);
+        self.draft.repeats /= turns;
+        self.draft.loop_exits.truncate(outer_exits);
         body
     }
 
@@ -169,7 +169,7 @@ impl Generator {
 
     /// The block's parameters change places on each turn, so they must be assigned all at once.
     pub fn rotating_loop(&mut self) -> Option<()> {
-        let kind = self.world.any_kind(&self.dice);
+        let kind = self.world.random_kind(&self.dice);
         let carried = [(); 2]
             .map(|()| Carried { first: self.value(&kind), parameter: self.variable(kind.clone()) });
         self.repeat_carrying(&carried, |this| {
@@ -237,12 +237,12 @@ impl Generator {
     }
 
     pub fn leave_loop(&mut self) -> Option<()> {
-        let label = self.dice.pick(&self.frame.loop_exits)?.clone();
+        let label = self.dice.pick(&self.draft.loop_exits)?.clone();
         self.leave(|_| format!("jump {label}"))
     }
 
     pub fn ret(&mut self) -> String {
-        match self.frame.result.clone() {
+        match self.draft.result.clone() {
             Some(kind) => format!("ret {}", self.value(&kind)),
             None => "ret".to_owned(),
         }
@@ -250,11 +250,11 @@ impl Generator {
 
     /// Not from `@main`, which would waste the rest of the program.
     pub fn return_early(&mut self) -> Option<()> {
-        (self.frame.role != Role::Main).then(|| self.leave(Self::ret))?
+        (self.draft.role != Role::Main).then(|| self.leave(Self::ret))?
     }
 
     pub fn throw(&mut self) -> Option<()> {
-        (self.frame.role == Role::Ordinary || self.slips()).then_some(())?;
+        (self.draft.role == Role::Ordinary || self.slips()).then_some(())?;
         self.leave(|this| format!("throw {}", this.target(&Type::Object)))
     }
 

@@ -1,7 +1,7 @@
 //! Fibers that share objects with their resumer, and take turns with it.
 
 use super::Generator;
-use super::frame::{Frame, Role, Variable};
+use super::draft::{Draft, Role, Variable};
 use super::helpers::list;
 use super::program::Signature;
 use super::world::{I64, Kind, Type};
@@ -14,8 +14,8 @@ impl Generator {
     /// Resumes a new fiber a few times, which may leave it unfinished.
     pub fn run_fiber(&mut self) -> Option<()> {
         self.unless_worker()
-            .filter(|()| self.frame.fibers < MAX_NESTING && self.frame.repeats <= 3)?;
-        let objects = [self.allocate(&self.any_container_type()), self.old_container()];
+            .filter(|()| self.draft.fibers < MAX_NESTING && self.draft.repeats <= 3)?;
+        let objects = [self.allocate(&self.random_container_type()), self.old_container()];
         let (function, seed) = (self.fiber_function(&objects), self.number(&I64));
         let (arguments, n) = (list(&objects, Variable::to_string), self.serial());
         let turns = |this: &mut Self| {
@@ -70,7 +70,7 @@ impl Generator {
             ...
             jump end{n}
             end{n}:",
-            self.frame.handler.clone().unwrap_or_default()
+            self.draft.handler.clone().unwrap_or_default()
         );
         self.emit_around(text, [afterwards]);
     }
@@ -90,12 +90,12 @@ impl Generator {
         let mut parameters = vec![Kind::present(I64)];
         parameters.extend(objects.iter().map(|object| object.kind.clone()));
         let result = self.if_dynamic().map(|()| Kind::nullable(Type::Any));
-        let mut frame = Frame::new(Role::Ordinary, self.dice.between(1..=4));
-        frame.fibers = self.frame.fibers + 1;
+        let mut draft = Draft::new(Role::Ordinary, self.dice.between(1..=4));
+        draft.fibers = self.draft.fibers + 1;
         let head = |parameters: &str| format!("func {name}({parameters})");
-        let (node, cost) = self.function(head, &Signature { parameters, result }, frame, |this| {
-            let mut objects = this.frame.scope[1..].to_vec();
-            objects.push(this.allocate(&this.any_container_type()));
+        let (node, cost) = self.function(head, &Signature { parameters, result }, draft, |this| {
+            let mut objects = this.draft.scope[1..].to_vec();
+            objects.push(this.allocate(&this.random_container_type()));
             for _ in 0..this.dice.between(1..=3) {
                 let object = this.dice.pick(&objects).expect("there are three");
                 this.store_young(object);
@@ -110,14 +110,14 @@ impl Generator {
             objects.iter().for_each(|object| this.observe_all(object));
             this.ret()
         });
-        self.frame.charge(cost);
+        self.draft.charge(cost);
         self.helpers.insert(name.clone(), node);
         name
     }
 
     /// In place, or from a call that holds an object of its own meanwhile. Under a lock it traps.
     pub fn suspend(&mut self) -> Option<()> {
-        (self.frame.fibers > 0).then_some(())?;
+        (self.draft.fibers > 0).then_some(())?;
         let value = self.passed_value();
         let switch = if self.dice.chance(60) {
             format!("suspend {value}")
@@ -137,7 +137,7 @@ impl Generator {
                 self.dice.one_of(["", "cold "])
             );
             let pass = self.helper("@pass", Node::leaf(text));
-            format!("call {pass}({value}) {}", self.frame.handler.clone().unwrap_or_default())
+            format!("call {pass}({value}) {}", self.draft.handler.clone().unwrap_or_default())
         };
         let reply = self.define(Kind::nullable(Type::Any), &switch);
         self.show(&reply);

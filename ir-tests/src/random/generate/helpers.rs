@@ -1,9 +1,9 @@
 //! The constructors and accessors that a front end would emit. Each is written when first called.
 
 use super::Generator;
-use super::frame::Variable;
+use super::draft::Variable;
 use super::world::{Field, Kind, Type};
-use crate::random::tree::{Body, Node};
+use crate::random::tree::{Node, Nodes};
 
 impl Generator {
     /// Adds a declaration unless it is there already, and gives its name back.
@@ -64,7 +64,7 @@ impl Generator {
 
     /// Some collect midway, so that the caller's fresh object is fresh no more.
     fn constructor(&mut self, class: &Type, fields: &[Field]) -> String {
-        let mut statements = Body::default();
+        let mut statements = Nodes::default();
         for Field { name, .. } in fields {
             if self.dice.chance(6) {
                 statements.0.push(Node::leaf("gc full".to_owned()));

@@ -2,7 +2,7 @@
 //! a comparison is slightly wrong, and then the check must stay.
 
 use super::Generator;
-use super::frame::Variable;
+use super::draft::Variable;
 use super::objects::MIN_LENGTH;
 use super::world::{I64, Kind, Type};
 
@@ -10,7 +10,7 @@ use super::world::{I64, Kind, Type};
 const MAX_SWEEP_REPEATS: u64 = 4;
 
 impl Generator {
-    fn any_array(&mut self) -> Option<Variable> {
+    fn random_array(&mut self) -> Option<Variable> {
         let ty = self.dice.pick(&self.world.arrays)?.clone();
         Some(self.target(&ty))
     }
@@ -23,9 +23,9 @@ impl Generator {
 
     /// Visits an array's elements upwards or downwards, and moves one of them along.
     pub fn sweep(&mut self) -> Option<()> {
-        (self.frame.repeats <= MAX_SWEEP_REPEATS).then_some(())?;
-        let (array, n) = (self.any_array()?, self.serial());
-        let measured = if self.slips_easily() { self.any_array()? } else { array.clone() };
+        (self.draft.repeats <= MAX_SWEEP_REPEATS).then_some(())?;
+        let (array, n) = (self.random_array()?, self.serial());
+        let measured = if self.slips_easily() { self.random_array()? } else { array.clone() };
         let (ty, stride) = (self.dice.one_of([I64, Type::Int(32)]), self.dice.one_of([1, 1, 2, 3]));
         let (start, test, step) = if self.dice.chance(60) {
             let order = self.or_wrong(self.dice.one_of(["lt", "ult"]), ["le", "ule"]);
@@ -35,7 +35,7 @@ impl Generator {
             (start, format!("ge %i{n}, {}", self.or_wrong("0", ["-1"])), "sub")
         };
         let offset = self.or_wrong("0", ["1", "-1"]);
-        self.frame.charge(100);
+        self.draft.charge(100);
         self.emit(format!(
             "%wide{n} = len {measured}
             %length{n} = convert %wide{n} to {ty}
@@ -60,7 +60,7 @@ impl Generator {
 
     /// Reads at an index that may be anything, if tests or arithmetic put it in range.
     pub fn read_in_range(&mut self) -> Option<()> {
-        let (array, n) = (self.any_array()?, self.serial());
+        let (array, n) = (self.random_array()?, self.serial());
         let length = array.length.unwrap_or(MIN_LENGTH);
         let inside = self.dice.one_of([0, length - 1]);
         let outside = self.dice.one_of([-1, length.cast_signed()]);

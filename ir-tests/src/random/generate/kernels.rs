@@ -7,7 +7,7 @@
 use super::Generator;
 use super::world::{I64, Type};
 use crate::random::dice::Dice;
-use crate::random::tree::{Body, Node};
+use crate::random::tree::{Node, Nodes};
 
 /// A kernel may turn thousands of times, so it does not go into busy loops.
 const MAX_REPEATS: u64 = 3;
@@ -45,8 +45,8 @@ struct Kernel<'d> {
 
 impl Generator {
     pub fn run_kernel(&mut self) -> Option<()> {
-        self.unless_worker().filter(|()| self.frame.repeats <= MAX_REPEATS)?;
-        self.frame.charge(400);
+        self.unless_worker().filter(|()| self.draft.repeats <= MAX_REPEATS)?;
+        self.draft.charge(400);
         let element = if self.if_dynamic().is_some() && self.dice.chance(60) {
             self.generic("add");
             self.generic("mul");
@@ -55,7 +55,7 @@ impl Generator {
         } else if self.dice.chance(25) {
             Type::Object
         } else {
-            Type::any_primitive(&self.dice)
+            Type::random_primitive(&self.dice)
         };
         let is_caught = self.catches_traps && self.dice.chance(60);
         let (dice, name) = (&self.dice, format!("@kernel{}", self.helpers.len()));
@@ -196,7 +196,7 @@ impl Kernel<'_> {
             true => Node::leaf(self.element_statement()),
             false => Node::leaf(self.other_statement()),
         });
-        let statements = Body(statements.collect());
+        let statements = Nodes(statements.collect());
         let text = format!(
             "{head}
             {index}

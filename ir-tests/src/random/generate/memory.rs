@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Generator;
-use super::frame::Variable;
+use super::draft::Variable;
 use super::objects::MIN_LENGTH;
 use super::observe::shown_indexes;
 use super::world::{Field, I64, Kind, Type};
@@ -117,10 +117,10 @@ impl Generator {
             matches!(variable.ty(), Type::Class(_) | Type::Array(_))
                 && (nullable || !variable.kind.nullable)
         });
-        old.unwrap_or_else(|| self.allocate(&self.world.any_class(&self.dice)))
+        old.unwrap_or_else(|| self.allocate(&self.world.random_class(&self.dice)))
     }
 
-    pub fn any_place(&mut self) -> Place {
+    pub fn random_place(&mut self) -> Place {
         match self.static_place() {
             Some(place) if self.dice.chance(15) => place,
             _ => {
@@ -195,7 +195,7 @@ impl Generator {
     /// Puts the object where it may well outlive the frame.
     pub fn publish(&mut self, object: &Variable) {
         let global = self.static_where(|held| self.world.fits(&object.kind, held));
-        let place = global.filter(|_| self.dice.chance(75)).unwrap_or_else(|| self.any_place());
+        let place = global.filter(|_| self.dice.chance(75)).unwrap_or_else(|| self.random_place());
         if !place.accepts.as_ref().is_some_and(|kind| self.world.fits(&object.kind, kind)) {
             return self.emit(format!("blackhole {object}"));
         }
@@ -219,7 +219,7 @@ impl Generator {
     }
 
     pub fn load_statement(&mut self) -> Option<()> {
-        let place = self.any_place();
+        let place = self.random_place();
         let read = self.read(&place);
         let loaded = self.assign(place.holds, &read);
         if loaded.ty().is_reference() {
@@ -238,7 +238,7 @@ impl Generator {
     }
 
     pub fn compare_and_swap(&mut self) -> Option<()> {
-        let place = Some(self.any_place()).filter(|place| place.holds.ty.allows_cas())?;
+        let place = Some(self.random_place()).filter(|place| place.holds.ty.allows_cas())?;
         let expected = match self.dice.chance(70) {
             true => self.load(&place).to_string(),
             false => self.value(&place.holds),

@@ -7,8 +7,8 @@
 mod any;
 mod calls;
 mod control;
+mod draft;
 mod fibers;
-mod frame;
 mod helpers;
 mod host;
 mod indexes;
@@ -28,8 +28,8 @@ mod world;
 use std::collections::BTreeMap;
 
 use super::dice::Dice;
-use super::tree::{Body, Node};
-use frame::Frame;
+use super::tree::{Node, Nodes};
+use draft::Draft;
 use program::{Function, Method};
 use world::{Type, World};
 
@@ -65,7 +65,7 @@ const STATEMENTS: &[(u64, Statement)] = &[
     (2, Generator::descend),
     (3, Generator::read_in_range),
     (3, Generator::share_by_merge),
-    (3, Generator::observe_any),
+    (3, Generator::observe_reference),
     (1, Generator::print_text),
     (6, Generator::branch),
     (1, Generator::switch),
@@ -133,18 +133,20 @@ struct Generator {
     methods: Vec<Method>,
     /// Declarations that are written on demand, by name.
     helpers: BTreeMap<String, Node>,
-    frame: Frame,
+    draft: Draft,
 }
 
 /// Its `@main` takes one `i64`.
-pub fn generate(dice: Dice) -> Body {
+pub fn generate(dice: Dice) -> Nodes {
     let mut weights: Vec<u64> =
         STATEMENTS.iter().map(|(weight, _)| weight * dice.one_of([0, 0, 0, 1, 1, 2, 8])).collect();
     // The first kind applies everywhere, so some statement always does.
     weights[0] = weights[0].max(STATEMENTS[0].0);
     let world = World::new(&dice);
     let generator = Generator {
-        immortals: dice.chance(20).then(|| (world.any_class(&dice), dice.one_of([100, 100, 60]))),
+        immortals: dice
+            .chance(20)
+            .then(|| (world.random_class(&dice), dice.one_of([100, 100, 60]))),
         world,
         weights,
         carelessness: dice.one_of([0, 0, 0, 2, 8]),
@@ -156,7 +158,7 @@ pub fn generate(dice: Dice) -> Body {
         functions: Vec::new(),
         methods: Vec::new(),
         helpers: BTreeMap::new(),
-        frame: Frame::default(),
+        draft: Draft::default(),
         dice,
     };
     generator.program()
@@ -164,7 +166,7 @@ pub fn generate(dice: Dice) -> Body {
 
 impl Generator {
     fn statement(&mut self) {
-        self.frame.budget = self.frame.budget.saturating_sub(1);
+        self.draft.budget = self.draft.budget.saturating_sub(1);
         while STATEMENTS[self.dice.weighted(&self.weights)].1(self).is_none() {}
     }
 }

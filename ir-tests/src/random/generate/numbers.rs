@@ -1,7 +1,7 @@
 //! Arithmetic, comparisons and conversions.
 
 use super::Generator;
-use super::frame::Variable;
+use super::draft::Variable;
 use super::world::{I64, Kind, Type};
 
 const INTEGER_BINARY: [&str; 10] =
@@ -65,7 +65,7 @@ impl Generator {
     pub fn integer_variable(&mut self) -> Variable {
         match self.find(|variable| matches!(variable.ty(), Type::Int(_))) {
             Some(variable) if self.dice.chance(90) => variable,
-            _ => self.number_variable(&Type::any_integer(&self.dice)),
+            _ => self.number_variable(&Type::random_integer(&self.dice)),
         }
     }
 
@@ -116,7 +116,7 @@ impl Generator {
 
     /// A few operations at one type, with most results printed.
     pub fn arithmetic(&mut self) -> Option<()> {
-        let ty = Type::any_primitive(&self.dice);
+        let ty = Type::random_primitive(&self.dice);
         for _ in 0..self.dice.between(0..=2) {
             self.edge_value(&ty);
         }
@@ -148,7 +148,7 @@ impl Generator {
             0..=2 => format!("{unary} {}", self.number_variable(ty)),
             3 => format!("select {}, {}", self.condition(), self.operands(ty)),
             4 | 5 if matches!(ty, Type::Int(_)) => {
-                let (shift, count) = (dice.one_of(SHIFTS), Type::any_integer(dice));
+                let (shift, count) = (dice.one_of(SHIFTS), Type::random_integer(dice));
                 format!("{shift} {}, {}", self.number_variable(ty), self.number(&count))
             }
             4 if matches!(ty, Type::Float(_)) => {
@@ -174,7 +174,7 @@ impl Generator {
 
     /// A test for overflow and its plain operation, in either order and perhaps in different blocks.
     pub fn test_overflow(&mut self) -> Option<()> {
-        let (ty, op) = (Type::any_integer(&self.dice), self.dice.one_of(["add", "sub", "mul"]));
+        let (ty, op) = (Type::random_integer(&self.dice), self.dice.one_of(["add", "sub", "mul"]));
         let left = self.edge_value(&ty);
         let right = match self.dice.chance(50) {
             true => self.edge_value(&ty).to_string(),
@@ -218,7 +218,7 @@ impl Generator {
 
     fn conversion(&mut self, from: &Type) -> Variable {
         let source = self.number_variable(from);
-        let (name, to) = match (from, Type::any_primitive(&self.dice)) {
+        let (name, to) = match (from, Type::random_primitive(&self.dice)) {
             (&Type::Float(bits), _) if self.dice.chance(25) => {
                 let bitcast = format!("bitcast {} to i{bits}", self.without_nan(&source));
                 return self.define(Kind::present(Type::Int(bits)), &bitcast);

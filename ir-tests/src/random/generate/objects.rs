@@ -3,7 +3,7 @@
 use unbar_runtime::abi::{CARD_SHIFT, MAX_GROUP_BYTES, MAX_UNCARDED_LENGTH, WORD, header};
 
 use super::Generator;
-use super::frame::Variable;
+use super::draft::Variable;
 use super::world::{Kind, Type};
 
 /// No array in a variable is shorter, so the first indexes are safe in any of them.
@@ -49,9 +49,9 @@ impl Generator {
 
     /// A new object that no other statement will name, unless it loads it.
     pub fn young(&mut self, ty: &Type) -> Variable {
-        let visible = self.frame.scope.len();
+        let visible = self.draft.scope.len();
         let object = self.allocate(ty);
-        self.frame.scope.truncate(visible);
+        self.draft.scope.truncate(visible);
         object
     }
 
@@ -60,7 +60,7 @@ impl Generator {
         if *ty == Type::Any {
             return self.new_any();
         }
-        let class = self.world.any_concrete(ty, &self.dice);
+        let class = self.world.random_concrete(ty, &self.dice);
         if class.element().is_some() {
             return self.allocate_array(class);
         }
@@ -84,7 +84,7 @@ impl Generator {
     /// Leaves the only reference to an immortal in an object that a held cycle has scanned.
     pub fn store_immortal(&mut self) -> Option<()> {
         let place = self.static_where(|held| held.ty.is_reference())?;
-        let class = self.world.any_concrete(place.accepted_reference()?, &self.dice);
+        let class = self.world.random_concrete(place.accepted_reference()?, &self.dice);
         matches!(class, Type::Class(_) | Type::Object).then_some(())?;
         let n = self.serial();
         let [before, after] = [["gc full", "gc minor", ""], ["gc finish", "gc minor", "gc full"]]
@@ -157,7 +157,7 @@ impl Generator {
     }
 
     pub fn new_local(&mut self) -> Option<()> {
-        self.allocate(&self.world.any_reference(&self.dice));
+        self.allocate(&self.world.random_reference(&self.dice));
         Some(())
     }
 
@@ -171,7 +171,7 @@ impl Generator {
 
     pub fn select_reference(&mut self) -> Option<()> {
         let kind =
-            Kind { ty: self.world.any_reference(&self.dice), nullable: self.dice.chance(20) };
+            Kind { ty: self.world.random_reference(&self.dice), nullable: self.dice.chance(20) };
         let (first, second) = (self.reference(&kind), self.value(&kind));
         let condition = self.condition();
         let chosen = self.assign(kind, &format!("select {condition}, {first}, {second}"));
@@ -195,7 +195,7 @@ impl Generator {
 
     pub fn test_class(&mut self) -> Option<()> {
         let object = self.find(|variable| variable.ty().is_reference())?;
-        let class = self.world.any_object_type(&self.dice);
+        let class = self.world.random_object_type(&self.dice);
         if self.slips_easily() || self.world.is_subtype(object.ty(), &class) && self.dice.chance(50)
         {
             let cast = format!("cast {object}, {class}");
@@ -215,11 +215,11 @@ impl Generator {
         }
         let n = self.serial();
         let (class, test, view) = if opaque || self.dice.chance(20) {
-            let class = match self.world.any_concrete(reference.ty(), &self.dice) {
+            let class = match self.world.random_concrete(reference.ty(), &self.dice) {
                 _ if matches!(reference.ty(), Type::Object | Type::Any) && self.dice.chance(50) => {
                     Type::Class(0)
                 }
-                Type::Object => self.world.any_class(&self.dice),
+                Type::Object => self.world.random_class(&self.dice),
                 class => class,
             };
             let (test, view) =
@@ -352,7 +352,7 @@ impl Generator {
     }
 
     pub fn gc(&mut self, request: &str) {
-        self.frame.charge(20);
+        self.draft.charge(20);
         self.emit(format!("gc {request}"));
     }
 }

@@ -4,9 +4,9 @@ use std::iter;
 
 use super::Generator;
 use super::any::PACKED;
-use super::frame::Variable;
+use super::draft::Variable;
 use super::world::Type;
-use crate::random::tree::{Body, Node};
+use crate::random::tree::{Node, Nodes};
 
 /// `@show` follows references this far, which also ends its walk round a cycle.
 const SHOWN_DEPTH: u32 = 3;
@@ -53,7 +53,7 @@ impl Generator {
         if !variable.ty().is_reference() {
             return self.emit(format!("print {variable}"));
         }
-        self.frame.charge(30);
+        self.draft.charge(30);
         let show = self.show_function_for(variable.ty());
         self.emit(format!("call {show}({variable}, {SHOWN_DEPTH})\nprint \";\""));
     }
@@ -79,10 +79,10 @@ impl Generator {
             %object = cast %value, Object
             tailcall @show(%object, %depth)
             }";
-        self.helper("@show_any", Node::nest(text.to_owned(), [Body(cases.into())]))
+        self.helper("@show_any", Node::nest(text.to_owned(), [Nodes(cases.into())]))
     }
 
-    pub fn observe_any(&mut self) -> Option<()> {
+    pub fn observe_reference(&mut self) -> Option<()> {
         let variable = self.find(|variable| variable.ty().is_reference())?;
         self.observe(&variable);
         Some(())
@@ -91,7 +91,7 @@ impl Generator {
     /// Keeps some variables alive to the end of their function, through all that came before.
     pub fn observe_scope(&mut self, count: u64) {
         for _ in 0..count {
-            let references = self.frame.scope.iter().filter(|old| old.ty().is_reference());
+            let references = self.draft.scope.iter().filter(|old| old.ty().is_reference());
             if let Some(variable) = self.dice.pick(references).cloned() {
                 self.observe(&variable);
             }
@@ -136,7 +136,7 @@ impl Generator {
             done:
             ret
             }"#;
-        Node::nest(text.to_owned(), [Body(cases)])
+        Node::nest(text.to_owned(), [Nodes(cases)])
     }
 
     fn show_case(&mut self, n: usize, ty: &Type) -> Node {
@@ -163,7 +163,7 @@ impl Generator {
                     shown{n}:"
                 );
                 let element = show(&format!("element{n}"), format!("%as{n}[%i]"), element);
-                vec![Node::nest(text, [Body(vec![element])])]
+                vec![Node::nest(text, [Nodes(vec![element])])]
             }
             None => (fields.iter().filter(|field| field.owner == *ty))
                 .map(|field| show(&field.name, format!("%as{n}.{}", field.name), &field.ty))
@@ -178,6 +178,6 @@ impl Generator {
             jump next{n}
             next{n}:"
         );
-        Node::nest(text, [Body(parts)])
+        Node::nest(text, [Nodes(parts)])
     }
 }

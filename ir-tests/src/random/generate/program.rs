@@ -5,10 +5,10 @@
 //! allowance that the whole run shares.
 
 use super::Generator;
-use super::frame::{Frame, Role, Variable};
+use super::draft::{Draft, Role, Variable};
 use super::helpers::list;
 use super::world::{I64, Kind, Type};
-use crate::random::tree::{Body, Node};
+use crate::random::tree::{Node, Nodes};
 
 #[derive(Clone, Debug)]
 pub struct Signature {
@@ -39,7 +39,7 @@ pub struct Method {
 }
 
 impl Generator {
-    pub fn program(mut self) -> Body {
+    pub fn program(mut self) -> Nodes {
         self.plan_functions();
         let mut functions: Vec<Node> =
             (0..self.functions.len()).rev().map(|index| self.ordinary_function(index)).collect();
@@ -57,13 +57,13 @@ impl Generator {
         }
         declarations.push(self.show_function());
         declarations.extend(self.helpers.into_values().chain(functions));
-        Body(declarations)
+        Nodes(declarations)
     }
 
     fn plan_functions(&mut self) {
         // With few result types, most functions can end in a tail call to another.
-        let reference = Kind::present(self.world.any_class(&self.dice));
-        let results = [None, Some(reference), Some(self.world.any_kind(&self.dice))];
+        let reference = Kind::present(self.world.random_class(&self.dice));
+        let results = [None, Some(reference), Some(self.world.random_kind(&self.dice))];
         for _ in 0..self.dice.one_of([0, 1, 1, 2, 2, 3]) {
             let signature = self.signature(&results);
             self.plan_function(signature);
@@ -86,9 +86,9 @@ impl Generator {
     fn signature(&self, results: &[Option<Kind>; 3]) -> Signature {
         let count = if self.dice.chance(5) { 10 } else { self.dice.between(0..=2) };
         let mut parameters = vec![Kind::present(I64)];
-        parameters.extend((0..count).map(|_| self.world.any_kind(&self.dice)));
+        parameters.extend((0..count).map(|_| self.world.random_kind(&self.dice)));
         if self.dice.chance(60) {
-            parameters.push(Kind::present(self.world.any_class(&self.dice)));
+            parameters.push(Kind::present(self.world.random_class(&self.dice)));
         }
         Signature { parameters, result: self.dice.one_of(results.clone()) }
     }
@@ -134,7 +134,7 @@ impl Generator {
         let parent = clause("extends", index.checked_sub(1).map(Type::Interface));
         Node::nest(
             format!("interface {ty}{parent} {{\n...\n}}"),
-            [Body(self.abstract_methods(&ty))],
+            [Nodes(self.abstract_methods(&ty))],
         )
     }
 
@@ -153,7 +153,7 @@ impl Generator {
             (self.world.has_tag && self.world.is_subtype(&ty, &Type::Tag)).then_some(Type::Tag);
         let interface =
             clause("implements", class.interface.map(Type::Interface).into_iter().chain(tag));
-        Node::nest(format!("class {ty}{parent}{interface} {{\n...\n}}"), [Body(members)])
+        Node::nest(format!("class {ty}{parent}{interface} {{\n...\n}}"), [Nodes(members)])
     }
 
     /// Writes a function in a frame of its own, and gives its cost too. `head` spells what
@@ -162,25 +162,25 @@ impl Generator {
         &mut self,
         head: impl FnOnce(&str) -> String,
         signature: &Signature,
-        frame: Frame,
+        draft: Draft,
         write: impl FnOnce(&mut Self) -> String,
     ) -> (Node, u64) {
-        let outer = std::mem::replace(&mut self.frame, frame);
-        self.frame.result.clone_from(&signature.result);
+        let outer = std::mem::replace(&mut self.draft, draft);
+        self.draft.result.clone_from(&signature.result);
         let parameters: Vec<_> =
             signature.parameters.iter().map(|kind| self.variable(kind.clone())).collect();
-        self.frame.scope.clone_from(&parameters);
+        self.draft.scope.clone_from(&parameters);
         let (body, terminator) = self.nested_with(write);
         let head = head(&list(&parameters, Variable::declaration)) + &signature.result_suffix();
         let text = |terminator: &str| format!("{head} {{\n...\n{terminator}\n}}");
         let constant = signature.result.as_ref().map(|kind| kind.ty.plainest()).unwrap_or_default();
         let mut node = Node::nest(text(&terminator), [body]);
         node.plainer = Some(text(&format!("ret {constant}")));
-        (node, std::mem::replace(&mut self.frame, outer).cost)
+        (node, std::mem::replace(&mut self.draft, outer).cost)
     }
 
     pub fn spend_budget(&mut self) {
-        while self.frame.budget > 0 {
+        while self.draft.budget > 0 {
             self.statement();
         }
     }
@@ -195,9 +195,9 @@ impl Generator {
         };
         let signature = self.functions[index].signature.clone();
         let most = 1 + 8 / self.functions.len() as u64;
-        let frame = Frame::new(Role::Ordinary, self.dice.between(1..=most));
+        let draft = Draft::new(Role::Ordinary, self.dice.between(1..=most));
         let head = |parameters: &str| format!("{export}{hint}func @f{index}({parameters})");
-        let (node, cost) = self.function(head, &signature, frame, |this| {
+        let (node, cost) = self.function(head, &signature, draft, |this| {
             if this.dice.chance(50) {
                 this.dig();
             }
@@ -214,7 +214,7 @@ impl Generator {
         let result = self.dice.chance(20).then_some(Kind::present(Type::Int(32)));
         let signature = Signature { parameters: vec![Kind::present(I64)], result };
         let budget = self.dice.between(4..=10).saturating_sub(self.functions.len() as u64);
-        let frame = Frame::new(Role::Main, budget);
+        let draft = Draft::new(Role::Main, budget);
         let write = |this: &mut Self| {
             this.initialise_statics();
             this.spend_budget();
@@ -222,7 +222,7 @@ impl Generator {
             this.show_what_is_left();
             this.ret()
         };
-        self.function(|parameters| format!("func @main({parameters})"), &signature, frame, write).0
+        self.function(|parameters| format!("func @main({parameters})"), &signature, draft, write).0
     }
 
     /// Mostly it then tenures them, which gives every function old objects to store into.

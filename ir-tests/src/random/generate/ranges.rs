@@ -6,7 +6,7 @@
 use super::Generator;
 use super::world::{Kind, Type};
 use crate::random::dice::Dice;
-use crate::random::tree::{Body, Node};
+use crate::random::tree::{Node, Nodes};
 
 const NARROW_EDGE: u32 = 48;
 
@@ -14,7 +14,7 @@ const NARROW_EDGE: u32 = 48;
 const PROBES: u32 = 4;
 
 /// Writes computations on `%x` and `%y`.
-struct Steps<'d> {
+struct ProbeWriter<'d> {
     dice: &'d Dice,
     bits: u32,
     /// The edge is two to this power.
@@ -23,16 +23,16 @@ struct Steps<'d> {
 
 impl Generator {
     pub fn probe_range(&mut self) -> Option<()> {
-        self.unless_worker().filter(|()| self.frame.repeats == 1)?;
-        self.frame.charge(300);
+        self.unless_worker().filter(|()| self.draft.repeats == 1)?;
+        self.draft.charge(300);
         let (name, show) = (format!("@range{}", self.helpers.len()), self.show_any_function());
         let (dice, packs) = (&self.dice, self.dice.chance(60));
         let bits = if packs { 64 } else { dice.one_of([8, 16, 32, 64]) };
-        let steps = Steps { dice, bits, power: if packs { NARROW_EDGE } else { bits - 2 } };
-        let probes = (0..PROBES).map(|n| steps.probe(n, packs.then_some(&show))).collect();
-        let (values, ty) = (steps.values(), Type::Int(bits));
+        let writer = ProbeWriter { dice, bits, power: if packs { NARROW_EDGE } else { bits - 2 } };
+        let probes = (0..PROBES).map(|n| writer.probe(n, packs.then_some(&show))).collect();
+        let (values, ty) = (writer.values(), Type::Int(bits));
         let stores = values.iter().enumerate().map(|(i, it)| format!("store %values[{i}], {it}\n"));
-        let (count, table) = (values.len(), format!("@edges{bits}.{}", steps.power));
+        let (count, table) = (values.len(), format!("@edges{bits}.{}", writer.power));
         let make = format!(
             "cold func {table}(): {ty}[] {{
             %values = new {ty}[{count}]
@@ -59,14 +59,14 @@ impl Generator {
             dice.one_of([0, 0, 1, dice.between(2..=15)])
         );
         self.helper(&table, Node::leaf(make));
-        self.helper(&name, Node::nest(text, [Body(probes)]));
+        self.helper(&name, Node::nest(text, [Nodes(probes)]));
         self.emit(format!("call {name}()"));
         Some(())
     }
 
     /// Packs the counter of a loop that ends beside an edge, and a number that grows with no test.
     pub fn count_to_edge(&mut self) -> Option<()> {
-        self.if_dynamic().filter(|()| self.frame.repeats <= 5)?;
+        self.if_dynamic().filter(|()| self.draft.repeats <= 5)?;
         let dice = &self.dice;
         let (sign, step) = (dice.one_of([1, -1]), dice.one_of([1, 1, 2, 3]));
         let limit: i64 = sign * (1 << NARROW_EDGE) + dice.one_of([-2, -1, -1, 0, 0, 1]);
@@ -113,7 +113,7 @@ impl Generator {
     }
 }
 
-impl Steps<'_> {
+impl ProbeWriter<'_> {
     fn edge(&self) -> i64 {
         1 << self.power
     }
@@ -154,7 +154,7 @@ impl Steps<'_> {
             jump skip{n}
             skip{n}:"
         );
-        Node::nest(text, [Body(uses.into())])
+        Node::nest(text, [Nodes(uses.into())])
     }
 
     /// Keeps the variable about within the edge. A test that fails goes to the end of probe `n`.

@@ -3,7 +3,7 @@
 
 use super::Generator;
 use super::control::Carried;
-use super::frame::Variable;
+use super::draft::Variable;
 use super::world::{Kind, Type};
 
 impl Generator {
@@ -16,7 +16,7 @@ impl Generator {
     /// Where a pause may fall, plainly or hidden in an allocation or a call.
     pub fn possible_pause(&mut self) {
         match self.dice.between(0..=9) {
-            0..=2 if self.frame.fibers > 0 => _ = self.suspend(),
+            0..=2 if self.draft.fibers > 0 => _ = self.suspend(),
             0..=3 => self.gc("full"),
             4 => _ = self.collect(),
             5 => _ = self.call_statement(),
@@ -27,29 +27,32 @@ impl Generator {
             8 => self.on_some_paths(|this| this.gc("full")),
             _ => {
                 let callee = self.pausing_function();
-                self.frame.charge(20);
+                self.draft.charge(20);
                 self.emit(format!("call {callee}()"));
             }
         }
     }
 
-    pub fn any_container_type(&self) -> Type {
+    pub fn random_container_type(&self) -> Type {
         let array = self.dice.pick(self.world.arrays.iter().filter(|ty| ty.holds_references()));
-        array.filter(|_| self.dice.chance(50)).cloned().unwrap_or(self.world.any_class(&self.dice))
+        array
+            .filter(|_| self.dice.chance(50))
+            .cloned()
+            .unwrap_or(self.world.random_class(&self.dice))
     }
 
     /// One that the compiler cannot trace to its allocation, and that is likely tenured.
     pub fn old_container(&mut self) -> Variable {
         match self.static_where(|held| !held.nullable && held.ty.holds_references()) {
             Some(place) => self.load(&place),
-            None => self.target(&self.any_container_type()),
+            None => self.target(&self.random_container_type()),
         }
     }
 
     /// An object that has been fresh or remembered grows old, and is stored into again.
     pub fn store_across_pauses(&mut self) -> Option<()> {
         let object = match self.dice.chance(60) {
-            true => self.allocate(&self.any_container_type()),
+            true => self.allocate(&self.random_container_type()),
             false => self.old_container(),
         };
         if self.dice.chance(70) {
@@ -81,7 +84,7 @@ impl Generator {
 
     /// An object of one turn is still in use in the next.
     pub fn carry_round_loop(&mut self) -> Option<()> {
-        let ty = self.any_container_type();
+        let ty = self.random_container_type();
         let kind = Kind::present(ty.clone());
         let first = self.reference(&kind).to_string();
         let previous = self.variable(kind);
@@ -107,7 +110,7 @@ impl Generator {
 
     /// The same, by way of a variable or of a local object's field, in any kind of loop.
     pub fn carry_in_place(&mut self) -> Option<()> {
-        let holder = self.young(&self.any_container_type());
+        let holder = self.young(&self.random_container_type());
         let place = self.place_in(&holder, 100);
         let kind = Kind::nullable(place.accepted_reference()?.clone());
         let variable = self.dice.chance(50).then(|| self.define(kind.clone(), "null"));
@@ -166,7 +169,7 @@ impl Generator {
 
     /// Gives a variable that holds a new object on one path, and an old one on the other.
     fn merge_with_loaded(&mut self) -> Option<Variable> {
-        let place = if self.dice.chance(60) { self.static_place()? } else { self.any_place() };
+        let place = if self.dice.chance(60) { self.static_place()? } else { self.random_place() };
         let ty = Some(place.holds.ty.clone()).filter(Type::is_reference)?;
         let (loaded, n) = (self.load(&place), self.serial());
         let mut test = format!("%fresh{n} = eq {loaded}, null");
@@ -207,7 +210,7 @@ impl Generator {
 
     /// Local objects meet in one variable, or meet null, and may then change under either name.
     pub fn share_by_merge(&mut self) -> Option<()> {
-        let first = self.allocate(&self.any_container_type());
+        let first = self.allocate(&self.random_container_type());
         let nullable = self.dice.chance(30);
         let start =
             if nullable { "null".to_owned() } else { self.allocate(first.ty()).to_string() };
@@ -243,7 +246,7 @@ impl Generator {
 
     /// A local object is used again after it has escaped on some paths.
     pub fn escape_sometimes(&mut self) -> Option<()> {
-        let object = self.allocate(&self.any_container_type());
+        let object = self.allocate(&self.random_container_type());
         if self.dice.chance(50) {
             self.on_some_paths(|this| {
                 let place = this.place_in(&object, 30);
@@ -266,7 +269,7 @@ impl Generator {
 
     /// On one path a local object escapes while it is locked.
     pub fn escape_while_locked(&mut self) -> Option<()> {
-        let object = self.young(&self.any_container_type());
+        let object = self.young(&self.random_container_type());
         let (condition, n) = (self.condition(), self.serial());
         let escape = self.nested(|this| this.publish(&object));
         let text = format!(
@@ -288,7 +291,7 @@ impl Generator {
     /// An object gets a second name by way of memory, and is changed or escapes under that name.
     pub fn alias_through_memory(&mut self) -> Option<()> {
         let holder = match self.dice.chance(60) {
-            true => self.allocate(&self.any_container_type()),
+            true => self.allocate(&self.random_container_type()),
             false => self.container(),
         };
         let place = self.place_in(&holder, 100);
@@ -307,7 +310,7 @@ impl Generator {
 
     /// The same place is read before and after something that may write it under another name.
     pub fn load_twice(&mut self) -> Option<()> {
-        let object = self.reference(&Kind::present(self.any_container_type()));
+        let object = self.reference(&Kind::present(self.random_container_type()));
         let place = self.place_in(&object, 30);
         if self.dice.chance(60) {
             self.store_anything(&place);
@@ -333,7 +336,7 @@ impl Generator {
 
     /// While marking runs, the only reference to an object moves into one that may be scanned.
     pub fn hide_from_marker(&mut self) -> Option<()> {
-        let ty = self.any_container_type();
+        let ty = self.random_container_type();
         let [from, to] = [(); 2].map(|()| self.reference(&Kind::present(ty.clone())));
         let source = self.place_in(&from, 100);
         let destination = self.same_place_in(&source, &to);
@@ -342,12 +345,12 @@ impl Generator {
         self.publish(&to);
         self.gc("full");
         self.gc(&format!("mark {}", self.dice.between(0..=6)));
-        let visible = self.frame.scope.len();
+        let visible = self.draft.scope.len();
         if destination.accepts.as_ref().is_some_and(|kind| self.world.fits(&source.holds, kind)) {
             let moved = self.load(&source);
             self.store(&destination, &moved.to_string());
         }
-        self.frame.scope.truncate(visible);
+        self.draft.scope.truncate(visible);
         self.store(&source, "null");
         self.sometimes_more();
         self.gc("finish");
@@ -357,7 +360,7 @@ impl Generator {
 
     /// Local objects leave the frame only by a bulk copy.
     pub fn escape_by_copy(&mut self) -> Option<()> {
-        let ty = Some(self.any_container_type()).filter(|ty| ty.element().is_some())?;
+        let ty = Some(self.random_container_type()).filter(|ty| ty.element().is_some())?;
         let destination = self.reference(&Kind::present(ty));
         if self.dice.chance(70) {
             self.publish(&destination);
@@ -375,13 +378,13 @@ impl Generator {
 
     /// Neighbouring allocations that refer to each other, with something between that may stop.
     pub fn allocate_together(&mut self) -> Option<()> {
-        let first = self.allocate(&self.any_container_type());
+        let first = self.allocate(&self.random_container_type());
         match self.dice.between(0..=5) {
             0 => self.possible_pause(),
             1 => self.statements(1),
             _ => {}
         }
-        let second = self.allocate(&self.any_container_type());
+        let second = self.allocate(&self.random_container_type());
         self.store_young(&first);
         self.store_into(&second);
         self.publish(self.dice.one_of([&first, &second]));

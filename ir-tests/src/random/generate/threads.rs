@@ -2,7 +2,7 @@
 
 use super::Generator;
 use super::calls::Callee;
-use super::frame::{Frame, Role};
+use super::draft::{Draft, Role};
 use super::program::Signature;
 use super::world::{I64, Kind, Type};
 use crate::random::tree::Node;
@@ -24,8 +24,8 @@ impl Generator {
         let Callee::Function(index) = self.callee(|_, recursive| !recursive && !self.locks)? else {
             return None;
         };
-        (self.frame.repeats <= 3).then_some(())?;
-        self.frame.charge(SPAWN_COST);
+        (self.draft.repeats <= 3).then_some(())?;
+        self.draft.charge(SPAWN_COST);
         let (invocation, n) = (self.invocation(Callee::Function(index)), self.serial());
         self.emit(format!("%thread{n} = spawn {invocation}\njoin %thread{n}"));
         Some(())
@@ -34,8 +34,8 @@ impl Generator {
     /// Two workers run beside their parent. Each has an object of its own, which the parent sees
     /// once it has joined them.
     pub fn work_in_parallel(&mut self) -> Option<()> {
-        (self.frame.role == Role::Main && self.frame.repeats == 1).then_some(())?;
-        let class = self.world.any_concrete(&self.world.any_class(&self.dice), &self.dice);
+        (self.draft.role == Role::Main && self.draft.repeats == 1).then_some(())?;
+        let class = self.world.random_concrete(&self.world.random_class(&self.dice), &self.dice);
         let (seed, n) = (self.number(&I64), self.serial());
         self.add_worker(n, Kind::present(class.clone()));
         self.add_reporter(n, &class);
@@ -83,13 +83,13 @@ impl Generator {
     fn add_worker(&mut self, n: u32, owned: Kind) {
         self.helper("Tally", Node::leaf(TALLY.to_owned()));
         let signature = Signature { parameters: vec![Kind::present(I64), owned], result: None };
-        let frame = Frame::new(Role::Worker, self.dice.between(1..=4));
+        let draft = Draft::new(Role::Worker, self.dice.between(1..=4));
         let head = |parameters: &str| format!("func @work{n}({parameters}, %tally: Tally)");
-        let (worker, cost) = self.function(head, &signature, frame, |this| {
+        let (worker, cost) = self.function(head, &signature, draft, |this| {
             this.repeat(Self::take_turn).expect("an outermost loop has room");
             this.ret()
         });
-        self.frame.charge(2 * (SPAWN_COST + cost));
+        self.draft.charge(2 * (SPAWN_COST + cost));
         self.helper(&format!("@work{n}"), worker);
     }
 

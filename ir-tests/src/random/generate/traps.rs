@@ -1,7 +1,7 @@
 //! Traps that a program catches, and backtraces as values.
 
 use super::Generator;
-use super::frame::{Frame, Role, Variable};
+use super::draft::{Draft, Role, Variable};
 use super::helpers::list;
 use super::program::Signature;
 use super::world::{I64, Kind, Type};
@@ -9,7 +9,7 @@ use crate::random::tree::Node;
 use crate::random::trial::FRAME_PREFIX;
 
 /// Functions that are written to trap nest no deeper than this.
-const MAX_SHELTERS: u32 = 2;
+const MAX_RISKY_DEPTH: u32 = 2;
 
 /// Each traps if `%fails` holds. `#` stands for a number that makes the names unique.
 const FAULTS: [&str; 14] = [
@@ -50,7 +50,7 @@ impl Generator {
             }}",
             self.show_frames_function()
         );
-        self.frame.charge(30);
+        self.draft.charge(30);
         self.helper("@show_trap", Node::leaf(text))
     }
 
@@ -79,7 +79,7 @@ impl Generator {
         let (show, n) = (self.show_frames_function(), self.serial());
         let position = self.dice.one_of(["", "", r#" at "front.ml":7"#]);
         let meanwhile = self.nested(Self::sometimes_more);
-        self.frame.charge(30);
+        self.draft.charge(30);
         let text = format!("%calls{n} = backtrace{position}\n...\ncall {show}(%calls{n})");
         self.emit_around(text, [meanwhile]);
         Some(())
@@ -87,7 +87,7 @@ impl Generator {
 
     /// Traps on some condition, in a function whose every caller is under a `catch_all`.
     pub fn fault(&mut self) -> Option<()> {
-        (self.frame.shelters > 0).then_some(())?;
+        (self.draft.risky_depth > 0).then_some(())?;
         let fails = if self.dice.chance(35) { "true".into() } else { self.condition().to_string() };
         let fault = match self.dice.one_of(["unlock", "notify"]) {
             needs_lock if self.dice.chance(10) => format!(
@@ -103,10 +103,10 @@ impl Generator {
     /// A callee stores into a fresh object and an old one, and traps. Its caller goes on with both.
     pub fn survive_trap(&mut self) -> Option<()> {
         self.if_catching()
-            .filter(|()| self.frame.shelters < MAX_SHELTERS && self.frame.repeats <= 5)?;
+            .filter(|()| self.draft.risky_depth < MAX_RISKY_DEPTH && self.draft.repeats <= 5)?;
         let old = self.old_container();
         let once = |this: &mut Self| {
-            let fresh = this.allocate(&this.any_container_type());
+            let fresh = this.allocate(&this.random_container_type());
             this.call_risky([&fresh, &old]);
         };
         if self.dice.chance(60) || self.repeat(once).is_none() {
@@ -119,7 +119,7 @@ impl Generator {
         let locked = (self.locks && self.dice.chance(60)).then(|| self.dice.one_of([0, 1]));
         let was_locked = locked.is_some() && self.dice.chance(50);
         let risky = self.risky_function(objects, locked.map(|index| (index, was_locked)));
-        let (seed, bystander) = (self.number(&I64), self.allocate(&self.any_container_type()));
+        let (seed, bystander) = (self.number(&I64), self.allocate(&self.random_container_type()));
         let locked = locked.map(|index| objects[index]);
         let lock = locked.filter(|_| was_locked).map(|object| format!("lock {object}"));
         let go_on = |this: &mut Self| {
@@ -131,9 +131,9 @@ impl Generator {
             this.observe_all(object);
         };
         // A plain `catch` lets the trap through to the next caller.
-        let catches_traps = self.frame.shelters == 0 || self.dice.chance(70);
+        let catches_traps = self.draft.risky_depth == 0 || self.dice.chance(70);
         let call = |this: &mut Self| {
-            let handler = this.frame.handler.clone().expect("`catching` has one");
+            let handler = this.draft.handler.clone().expect("`catching` has one");
             let call =
                 format!("call {risky}({seed}, {}) {handler}", list(objects, Variable::to_string));
             this.emit(format!("{}\n{call}", lock.unwrap_or_default()));
@@ -158,13 +158,13 @@ impl Generator {
         self.helper(&name, Node::default());
         let mut parameters = vec![Kind::present(I64)];
         parameters.extend(objects.map(|object| object.kind.clone()));
-        let mut frame = Frame::new(Role::Ordinary, self.dice.between(0..=2));
-        frame.shelters = self.frame.shelters + 1;
+        let mut draft = Draft::new(Role::Ordinary, self.dice.between(0..=2));
+        draft.risky_depth = self.draft.risky_depth + 1;
         let hint = self.dice.one_of(["", "", "inline "]);
         let head = |parameters: &str| format!("{hint}func {name}({parameters})");
         let signature = Signature { parameters, result: None };
-        let (node, cost) = self.function(head, &signature, frame, |this| {
-            let objects = this.frame.scope[1..].to_vec();
+        let (node, cost) = self.function(head, &signature, draft, |this| {
+            let objects = this.draft.scope[1..].to_vec();
             if let Some((index, was_locked)) = locked {
                 if was_locked && this.dice.chance(30) {
                     this.emit(format!("unlock {}", objects[index]));
@@ -189,15 +189,15 @@ impl Generator {
             let tail_call = if this.dice.chance(20) { this.final_tail_call() } else { None };
             tail_call.unwrap_or_else(|| this.ret())
         });
-        self.frame.charge(cost);
+        self.draft.charge(cost);
         self.helpers.insert(name.clone(), node);
         name
     }
 
     /// A recursion without end. Nothing that it does depends on how deep it gets.
     pub fn overflow_stack(&mut self) -> Option<()> {
-        self.if_catching().filter(|()| self.frame.role == Role::Main && self.frame.repeats == 1)?;
-        let object = self.reference(&Kind::present(self.world.any_class(&self.dice)));
+        self.if_catching().filter(|()| self.draft.role == Role::Main && self.draft.repeats == 1)?;
+        let object = self.reference(&Kind::present(self.world.random_class(&self.dice)));
         let field =
             self.world.fields_of(object.ty()).find(|field| !field.ty.is_reference())?.clone();
         let (name, n) = (format!("@runaway{}", self.helpers.len()), self.serial());

@@ -56,7 +56,7 @@ const DECLARATIONS: &str = r#"class Key {
     }"#;
 
 /// Keys that only the statements of one shape can name, and the `Weak`s among them.
-struct Graph {
+struct WeakGraph {
     n: u32,
     keys: u64,
     weaks: u64,
@@ -99,13 +99,13 @@ impl Generator {
 
     /// Chains and cycles of ephemerons, which lose and change their roots between full collections.
     pub fn weak_graph(&mut self) -> Option<()> {
-        self.unless_worker().filter(|()| self.frame.repeats <= 3)?;
-        self.frame.charge(300);
+        self.unless_worker().filter(|()| self.draft.repeats <= 3)?;
+        self.draft.charge(300);
         self.show_any_function();
         self.helper("Key", Node::leaf(DECLARATIONS.to_owned()));
         let (n, keys, weaks) = (self.serial(), self.dice.between(1..=5), self.dice.between(1..=6));
         let listed = (0..weaks).filter(|&weak| weak == 0 || self.dice.chance(75)).collect();
-        let graph = Graph { n, keys, weaks, listed };
+        let graph = WeakGraph { n, keys, weaks, listed };
         let built = self.nested(|this| this.build(&graph));
         // One key may be held to the end by a variable, or by an object that need not be in the heap.
         let key = self.key_of(&graph);
@@ -140,7 +140,7 @@ impl Generator {
         Some(())
     }
 
-    fn key_of(&self, graph: &Graph) -> String {
+    fn key_of(&self, graph: &WeakGraph) -> String {
         format!("%key{}_{}", graph.n, self.dice.between(0..=graph.keys - 1))
     }
 
@@ -150,7 +150,7 @@ impl Generator {
         }
     }
 
-    fn build(&mut self, graph: &Graph) {
+    fn build(&mut self, graph: &WeakGraph) {
         let n = graph.n;
         for id in 0..graph.keys {
             let new = if self.dice.chance(10) { "new_immortal" } else { "new" };
@@ -192,7 +192,7 @@ impl Generator {
     }
 
     /// What it reads from a `Weak` may become the only way to an object, while marking is held.
-    fn change_roots(&mut self, graph: &Graph, uses: &str) {
+    fn change_roots(&mut self, graph: &WeakGraph, uses: &str) {
         let (n, m, dice) = (graph.n, self.serial(), &self.dice);
         let weak = format!("%weak{n}_{}", dice.pick(&graph.listed).expect("the first is listed"));
         let part = dice.one_of(["weak_key", "weak_value"]);

@@ -66,15 +66,15 @@ impl Type {
         self.allows_atomics() && *self != Self::Any
     }
 
-    pub fn any_integer(dice: &Dice) -> Self {
+    pub fn random_integer(dice: &Dice) -> Self {
         Self::Int(dice.one_of([8, 16, 32, 64]))
     }
 
-    pub fn any_primitive(dice: &Dice) -> Self {
+    pub fn random_primitive(dice: &Dice) -> Self {
         match dice.between(0..=9) {
             0 => Self::Bool,
             1 | 2 => Self::Float(dice.one_of([32, 64])),
-            3..=6 => Self::any_integer(dice),
+            3..=6 => Self::random_integer(dice),
             _ => I64,
         }
     }
@@ -158,11 +158,11 @@ impl World {
             world.statics.push(Kind::nullable(world.or_any(Type::Object, dice)));
         }
         for _ in 0..dice.between(1..=2) {
-            let kind = Kind { nullable: dice.chance(15), ty: world.any_reference(dice) };
+            let kind = Kind { nullable: dice.chance(15), ty: world.random_reference(dice) };
             world.statics.push(kind);
         }
         if dice.chance(40) {
-            world.statics.push(Kind::present(Type::any_primitive(dice)));
+            world.statics.push(Kind::present(Type::random_primitive(dice)));
         }
         world
     }
@@ -181,8 +181,11 @@ impl World {
 
     fn add_arrays(&mut self, dice: &Dice) {
         for _ in 0..dice.one_of([0, 1, 1, 2, 2, 3]) {
-            let element =
-                if dice.chance(70) { self.any_reference(dice) } else { Type::any_primitive(dice) };
+            let element = if dice.chance(70) {
+                self.random_reference(dice)
+            } else {
+                Type::random_primitive(dice)
+            };
             let array = element.array_of();
             if !self.arrays.contains(&array) {
                 self.arrays.push(array);
@@ -208,7 +211,7 @@ impl World {
                 ]);
             }
             for _ in 0..dice.one_of([0, 0, 1, 1, 2]) {
-                types.push(self.any_type(dice));
+                types.push(self.random_type(dice));
             }
             if dice.chance(50) {
                 types.reverse();
@@ -230,7 +233,7 @@ impl World {
         self.class_types().chain(interfaces).chain(self.arrays.clone()).chain([Type::Object])
     }
 
-    pub fn any_class(&self, dice: &Dice) -> Type {
+    pub fn random_class(&self, dice: &Dice) -> Type {
         dice.pick(self.class_types()).expect("there is a class")
     }
 
@@ -238,26 +241,26 @@ impl World {
         if dice.chance(self.any_share) { Type::Any } else { ty }
     }
 
-    pub fn any_reference(&self, dice: &Dice) -> Type {
-        self.or_any(self.any_object_type(dice), dice)
+    pub fn random_reference(&self, dice: &Dice) -> Type {
+        self.or_any(self.random_object_type(dice), dice)
     }
 
-    pub fn any_object_type(&self, dice: &Dice) -> Type {
+    pub fn random_object_type(&self, dice: &Dice) -> Type {
         let types = self.reference_types().chain(self.class_types());
         dice.pick(types).expect("there is a class")
     }
 
-    fn any_type(&self, dice: &Dice) -> Type {
-        if dice.chance(60) { self.any_reference(dice) } else { Type::any_primitive(dice) }
+    fn random_type(&self, dice: &Dice) -> Type {
+        if dice.chance(60) { self.random_reference(dice) } else { Type::random_primitive(dice) }
     }
 
-    pub fn any_kind(&self, dice: &Dice) -> Kind {
-        let ty = self.any_type(dice);
+    pub fn random_kind(&self, dice: &Dice) -> Kind {
+        let ty = self.random_type(dice);
         if dice.chance(20) { Kind::nullable(ty) } else { Kind::present(ty) }
     }
 
     /// A subtype of the reference type that `new` takes.
-    pub fn any_concrete(&self, ty: &Type, dice: &Dice) -> Type {
+    pub fn random_concrete(&self, ty: &Type, dice: &Dice) -> Type {
         let concrete = self.reference_types().filter(|candidate| match candidate {
             Type::Class(index) => !self.classes[*index].is_abstract,
             Type::Object => dice.chance(20),

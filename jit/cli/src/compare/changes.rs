@@ -10,7 +10,7 @@ use crate::text::{self, amount};
 pub fn achievement(comparison: &Comparison, contrast: Contrast) -> String {
     let (without, with) = (&comparison.totals[contrast.without], &comparison.totals[contrast.with]);
     let in_code = || describe(&without.in_code, &with.in_code);
-    describe(without.telling(), with.telling())
+    describe(without.executed_or_static(), with.executed_or_static())
         .or_else(|| in_code().map(|change| format!("executes the same; in the code, {change}")))
         .unwrap_or_else(|| "no count changes".into())
 }
@@ -72,7 +72,7 @@ fn checks(counts: &Counts) -> u64 {
 impl Headline {
     /// Its value in each row.
     pub fn values(&self, comparison: &Comparison) -> Vec<u64> {
-        comparison.totals.iter().map(|figures| (self.count)(figures.telling())).collect()
+        comparison.totals.iter().map(|figures| (self.count)(figures.executed_or_static())).collect()
     }
 }
 
@@ -88,7 +88,7 @@ pub fn relative(before: u64, after: u64) -> String {
 
 /// The places, with those that still cost most first.
 pub fn ranked<'a>(comparison: &Comparison, mut places: Vec<&'a Place>) -> Vec<&'a Place> {
-    let cost_in = |place: &Place, row: usize| cost(place.figures[row].telling());
+    let cost_in = |place: &Place, row: usize| cost(place.figures[row].executed_or_static());
     let full = comparison.full_row();
     places.sort_by_key(|place| std::cmp::Reverse((cost_in(place, full), cost_in(place, 0))));
     places
@@ -98,7 +98,8 @@ pub fn ranked<'a>(comparison: &Comparison, mut places: Vec<&'a Place>) -> Vec<&'
 pub fn changed_by(comparison: &Comparison, place: &Place) -> String {
     let figures = &place.figures;
     let differ = |contrast: &Contrast| {
-        figures[contrast.without].telling() != figures[contrast.with].telling()
+        figures[contrast.without].executed_or_static()
+            != figures[contrast.with].executed_or_static()
     };
     let names: Vec<_> = comparison.contrasts().filter(differ).map(|c| c.pass.name()).collect();
     names.join(", ")

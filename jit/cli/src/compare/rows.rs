@@ -76,7 +76,7 @@ pub struct Figures {
 
 impl Figures {
     /// What a summary goes by: the executed counts, if there was a run.
-    pub fn telling(&self) -> &Counts {
+    pub fn executed_or_static(&self) -> &Counts {
         self.executed.as_ref().unwrap_or(&self.in_code)
     }
 }

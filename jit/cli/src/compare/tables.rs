@@ -38,15 +38,15 @@ impl Column {
     }
 }
 
-type Part = fn(&Figures) -> &Counts;
-const IN_CODE: Part = |figures| &figures.in_code;
-const EXECUTED: Part = Figures::telling;
+type Basis = fn(&Figures) -> &Counts;
+const IN_CODE: Basis = |figures| &figures.in_code;
+const EXECUTED: Basis = Figures::executed_or_static;
 
 pub fn grids(comparison: &Comparison) -> Vec<Grid> {
-    let column = |name, part: Part, count: fn(&Counts) -> u64| {
+    let column = |name, part: Basis, count: fn(&Counts) -> u64| {
         Column::new(comparison, name, |figures| count(part(figures)), text::count)
     };
-    let barriers = |title, part: Part| {
+    let barriers = |title, part: Basis| {
         let change = |count| relative(part(&comparison.totals[0]).barriers, count);
         let columns = vec![
             column("stores", part, |c| c.stores),
@@ -81,16 +81,16 @@ pub fn grids(comparison: &Comparison) -> Vec<Grid> {
 }
 
 /// A table whose lines are each a name, a count, and words on that count.
-pub struct Ledger {
+pub struct Tally {
     pub title: String,
     pub lines: Vec<[String; 3]>,
 }
 
 /// The barriers between no passes and the floor, and how those that are left ended.
-pub fn ledgers(comparison: &Comparison) -> Vec<Ledger> {
+pub fn tallies(comparison: &Comparison) -> Vec<Tally> {
     let [none, usual, left] =
         [comparison.totals[0], comparison.baseline.total, comparison.totals[comparison.full_row()]]
-            .map(|figures| figures.telling().barriers);
+            .map(|figures| figures.executed_or_static().barriers);
     let line = |name: &str, count, words: String| [name.into(), text::count(count), words];
     let mut lines = vec![
         line("no passes", none, String::new()),
@@ -107,27 +107,25 @@ pub fn ledgers(comparison: &Comparison) -> Vec<Ledger> {
     let floor =
         |work| line("floor", work, format!("{} of those had real work", text::percent(work, left)));
     lines.extend(comparison.exits().map(|exits| floor(exits.work())));
-    let mut ledgers = vec![Ledger {
-        title: format!("Barriers against a baseline, {}", basis(comparison)),
-        lines,
-    }];
+    let mut tallies =
+        vec![Tally { title: format!("Barriers against a baseline, {}", basis(comparison)), lines }];
     if let Some(exits) = comparison.exits().filter(|_| left > 0) {
         let lines = sites::exits(&exits)
             .map(|(name, count)| line(&name, count, text::percent(count, left)));
-        ledgers.push(Ledger {
+        tallies.push(Tally {
             title: "How the barriers that are left ended".into(),
             lines: lines.collect(),
         });
     }
-    ledgers
+    tallies
 }
 
-fn render_ledger(ledger: &Ledger) -> String {
+fn render_tally(tally: &Tally) -> String {
     let mut table = Table::headless();
-    for [name, count, words] in &ledger.lines {
+    for [name, count, words] in &tally.lines {
         table.push([Cell::new(name), figure(count), Cell::new(words)]);
     }
-    heading(&ledger.title) + &table.render()
+    heading(&tally.title) + &table.render()
 }
 
 pub fn achievements_title(comparison: &Comparison) -> String {
@@ -155,8 +153,8 @@ pub fn breakdown(
                 Some(site) => source.quote(site),
                 None => format!("@{}", place.function),
             };
-            let before = place.figures[0].telling();
-            let after = place.figures[comparison.full_row()].telling();
+            let before = place.figures[0].executed_or_static();
+            let after = place.figures[comparison.full_row()].executed_or_static();
             [
                 printable(&name),
                 text::count(before.barriers),
@@ -179,7 +177,7 @@ pub fn render(title: &str, comparison: &Comparison, by: Option<By>, source: &Sou
     if comparison.contrasts().next().is_some() {
         sections.extend([render_achievements(comparison), render_headlines(comparison)]);
     }
-    sections.extend(ledgers(comparison).iter().map(render_ledger));
+    sections.extend(tallies(comparison).iter().map(render_tally));
     sections.extend(by.map(|by| render_breakdown(comparison, by, source)));
     sections.join("\n")
 }

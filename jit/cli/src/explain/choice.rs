@@ -20,10 +20,10 @@ pub struct Choice {
     function: Vec<String>,
     /// Only sites of this kind
     #[arg(long, value_delimiter = ',')]
-    kind: Vec<Kind>,
+    kind: Vec<KindFilter>,
     /// Only sites with this outcome
     #[arg(long, value_delimiter = ',')]
-    outcome: Vec<Outcome>,
+    outcome: Vec<OutcomeFilter>,
 }
 
 fn top(text: &str) -> Result<usize, &'static str> {
@@ -35,7 +35,7 @@ fn top(text: &str) -> Result<usize, &'static str> {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Kind {
+enum KindFilter {
     Allocation,
     Store,
     Barrier,
@@ -43,7 +43,7 @@ enum Kind {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Outcome {
+enum OutcomeFilter {
     Heap,
     Folded,
     Stack,
@@ -52,7 +52,7 @@ enum Outcome {
     Removed,
 }
 
-impl Kind {
+impl KindFilter {
     fn of(site: &Explanation) -> Self {
         match site.subject {
             Subject::Allocation { .. } => Self::Allocation,
@@ -62,7 +62,7 @@ impl Kind {
     }
 }
 
-impl Outcome {
+impl OutcomeFilter {
     fn of(site: &Explanation) -> Self {
         match site.outcome {
             report::Outcome::Heap => Self::Heap,
@@ -92,11 +92,11 @@ impl Choice {
             self.function.is_empty() || functions(own, callers).any(is_chosen)
         };
         sites.retain(|site| {
-            allows(&self.kind, Kind::of(site))
-                && allows(&self.outcome, Outcome::of(site))
+            allows(&self.kind, KindFilter::of(site))
+                && allows(&self.outcome, OutcomeFilter::of(site))
                 && is_within(&site.location, &site.inlined_at)
         });
-        let wants_loops = allows(&self.kind, Kind::Loop) && self.outcome.is_empty();
+        let wants_loops = allows(&self.kind, KindFilter::Loop) && self.outcome.is_empty();
         loops.retain(|it| wants_loops && is_within(&it.location, &it.inlined_at));
     }
 }

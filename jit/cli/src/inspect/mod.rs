@@ -43,7 +43,7 @@ pub struct Inspect {
     /// The id of a process of your own: `unbar run`, or a built executable
     pid: u32,
     /// What to look at
-    subject: Subject,
+    subject: Topic,
     /// What to ask of the heap or the memory [default: summary]
     #[arg(value_name = "REQUEST")]
     query: Option<Query>,
@@ -59,7 +59,7 @@ pub struct Inspect {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Subject {
+enum Topic {
     /// Live objects by type, and what holds them
     Heap,
     /// Each thread's state, locks and backtrace
@@ -103,19 +103,17 @@ impl Inspect {
             _ if self.snapshot.as_deref().is_some_and(is_dash) => {
                 "a snapshot cannot go to `-`, since the report does"
             }
-            Subject::Threads | Subject::Memory if self.snapshot.is_some() => {
-                "--snapshot is for `heap`"
-            }
-            Subject::Threads | Subject::Heap if self.scale.is_some() => "--scale is for `memory`",
-            Subject::Threads if self.query.is_some() => "`threads` takes no request",
-            Subject::Heap if query.is_detailed() => {
+            Topic::Threads | Topic::Memory if self.snapshot.is_some() => "--snapshot is for `heap`",
+            Topic::Threads | Topic::Heap if self.scale.is_some() => "--scale is for `memory`",
+            Topic::Threads if self.query.is_some() => "`threads` takes no request",
+            Topic::Heap if query.is_detailed() => {
                 "`heap` takes summary, baseline or summary.diff, and --snapshot FILE has every object"
             }
-            Subject::Heap => {
+            Topic::Heap => {
                 return Ok(Request::Heap { query, with_snapshot: self.snapshot.is_some() });
             }
-            Subject::Threads => return Ok(Request::Threads),
-            Subject::Memory => return Ok(Request::Memory(query)),
+            Topic::Threads => return Ok(Request::Threads),
+            Topic::Memory => return Ok(Request::Memory(query)),
         };
         Err(Failure::Usage(mistake.into()))
     }
@@ -185,7 +183,7 @@ impl Inspect {
     }
 
     fn could_answer(&self) -> bool {
-        self.subject != Subject::Memory
+        self.subject != Topic::Memory
             || memory::level_of(&format!("/proc/{}/cmdline", self.pid)) != Level::Off
     }
 }

@@ -40,7 +40,7 @@ impl Scale {
 }
 
 /// An amount, or a change in one, which is shown with its sign.
-trait Figure: Copy {
+trait Quantity: Copy {
     fn sign_and_size(self) -> (&'static str, u64);
 
     fn bytes(self, scale: Scale) -> String {
@@ -54,13 +54,13 @@ trait Figure: Copy {
     }
 }
 
-impl Figure for u64 {
+impl Quantity for u64 {
     fn sign_and_size(self) -> (&'static str, u64) {
         ("", self)
     }
 }
 
-impl Figure for i64 {
+impl Quantity for i64 {
     fn sign_and_size(self) -> (&'static str, u64) {
         let sign = match self {
             ..0 => "-",
@@ -161,7 +161,7 @@ fn usage_table(last_column: Option<&str>) -> Table {
     Table::new(header).unwrapped()
 }
 
-fn usage_row(name: &str, usage: Usage<impl Figure>, scale: Scale) -> Vec<Cell> {
+fn usage_row(name: &str, usage: Usage<impl Quantity>, scale: Scale) -> Vec<Cell> {
     vec![
         Cell::new(name),
         figure(usage.reserved.bytes(scale)),
@@ -173,7 +173,7 @@ fn usage_row(name: &str, usage: Usage<impl Figure>, scale: Scale) -> Vec<Cell> {
     ]
 }
 
-fn process(process: Process<impl Figure>, scale: Scale) -> String {
+fn process(process: Process<impl Quantity>, scale: Scale) -> String {
     format!(
         "Resident: {}, of which untracked: {}\n\
          Resident without mapped files: {}, of which untracked: {}\n\
@@ -188,7 +188,7 @@ fn process(process: Process<impl Figure>, scale: Scale) -> String {
     )
 }
 
-fn sites(sites: &[Site<impl Figure>], scale: Scale) -> impl Iterator<Item = String> {
+fn sites(sites: &[Site<impl Quantity>], scale: Scale) -> impl Iterator<Item = String> {
     sites.iter().map(move |site| {
         let (bytes, count) = (site.malloc_bytes.bytes(scale), site.malloc_count.count());
         format!("{}: malloc {bytes}, count {count}\n{}", site.category, stack(&site.stack))

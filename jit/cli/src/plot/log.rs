@@ -69,7 +69,7 @@ pub struct Compilation {
 }
 
 #[derive(Deserialize)]
-struct Line {
+struct LogLine {
     schema: u32,
     time_ms: f64,
     #[serde(flatten)]
@@ -86,7 +86,7 @@ enum Event {
     Other,
 }
 
-impl Line {
+impl LogLine {
     fn is_sound(&self) -> bool {
         let is_time = |ms| (0.0..MAX_TIME_MS).contains(&ms);
         let has_times = match &self.event {
@@ -104,7 +104,7 @@ impl Log {
         while let Some(line) = reading::line(&mut text, MAX_LINE)? {
             let line = line.trim_ascii();
             match serde_json::from_slice(line) {
-                Ok(line) if Line::is_sound(&line) => log.add(line),
+                Ok(line) if LogLine::is_sound(&line) => log.add(line),
                 _ if line.is_empty() => {}
                 unsound => {
                     log.unreadable_lines += 1;
@@ -123,7 +123,7 @@ impl Log {
         self.events == 0 && self.foreign_lines != 0
     }
 
-    fn add(&mut self, Line { time_ms, event, .. }: Line) {
+    fn add(&mut self, LogLine { time_ms, event, .. }: LogLine) {
         self.events += 1;
         self.end_ms = self.end_ms.max(time_ms);
         match event {

@@ -44,19 +44,19 @@ pub struct Plot {
 impl Plot {
     pub fn execute(self) -> Result<Ending, Failure> {
         let name = reading::name_of(&self.log);
-        let input = match reading::is_dash(&self.log) {
-            true => Input::read(reading::standard_input()),
-            false => File::open(&self.log).and_then(Input::read),
+        let recording = match reading::is_dash(&self.log) {
+            true => Recording::read(reading::standard_input()),
+            false => File::open(&self.log).and_then(Recording::read),
         };
-        let (warning, page) = match input.map_err(|cause| Failure::unreadable(&name, cause))? {
-            Input::Log(log) if log.is_something_else() => {
+        let (warning, page) = match recording.map_err(|cause| Failure::unreadable(&name, cause))? {
+            Recording::Log(log) if log.is_something_else() => {
                 let advice = "make one with `unbar run --event-log FILE` or `--alloc-profile FILE`";
                 let refusal =
                     format!("{name} is not an event log or an allocation profile: {advice}");
                 return Err(Failure::Refused(refusal));
             }
-            Input::Log(log) => (damage(log.unreadable_lines), page(&name, &log)),
-            Input::Profile(flames) => (damage(flames.unreadable_lines), flames.page(&name)),
+            Recording::Log(log) => (damage(log.unreadable_lines), page(&name, &log)),
+            Recording::Profile(flames) => (damage(flames.unreadable_lines), flames.page(&name)),
         };
         let destination = self.output.open(std::slice::from_ref(&self.log))?;
         warning.iter().for_each(|warning| messages::warning(format_args!("{name}: {warning}")));
@@ -65,12 +65,12 @@ impl Plot {
     }
 }
 
-enum Input {
+enum Recording {
     Log(Log),
     Profile(Flames),
 }
 
-impl Input {
+impl Recording {
     /// The first line that is not empty tells which it is.
     fn read(from: impl Read) -> io::Result<Self> {
         let (mut rest, mut first) = (BufReader::new(from), Vec::new());

@@ -18,14 +18,14 @@ const MOST_CHOSEN: usize = 200;
 const CONTEXT: u32 = 3;
 
 /// The instructions of one line that are alike, such as all its stores.
-pub struct Sites<'p> {
+pub struct AlikeSites<'p> {
     pub subject: &'p Subject,
     /// Their sum in each row.
     pub figures: Vec<Figures>,
     pub copies: Vec<&'p Explanation>,
 }
 
-pub struct File {
+pub struct FileExcerpt {
     pub name: String,
     /// `None` if it was not found.
     pub text: Option<Lines>,
@@ -35,8 +35,8 @@ pub struct File {
 pub struct Excerpts<'p> {
     source: &'p Source,
     /// That with the costliest line comes first.
-    pub files: Vec<File>,
-    pub sites: BTreeMap<Line, Vec<Sites<'p>>>,
+    pub files: Vec<FileExcerpt>,
+    pub sites: BTreeMap<Line, Vec<AlikeSites<'p>>>,
 }
 
 impl<'p> Excerpts<'p> {
@@ -44,7 +44,7 @@ impl<'p> Excerpts<'p> {
         let (source, sites) = (&page.source, sites_by_line(page));
         let whole = source.lines("").filter(|text| text.len() <= LONGEST_WHOLE);
         let files = match whole {
-            Some(text) => vec![File {
+            Some(text) => vec![FileExcerpt {
                 name: String::new(),
                 shown: (1..=text.len() as u32).collect(),
                 text: Some(text),
@@ -71,8 +71,8 @@ impl<'p> Excerpts<'p> {
     }
 }
 
-fn sites_by_line<'p>(page: &'p Page) -> BTreeMap<Line, Vec<Sites<'p>>> {
-    let mut lines = BTreeMap::<Line, Vec<Sites>>::new();
+fn sites_by_line<'p>(page: &'p Page) -> BTreeMap<Line, Vec<AlikeSites<'p>>> {
+    let mut lines = BTreeMap::<Line, Vec<AlikeSites>>::new();
     for (&number, place) in &page.comparison.sites {
         let Some(location) = &place.site else { continue };
         // They are sorted by line.
@@ -81,7 +81,7 @@ fn sites_by_line<'p>(page: &'p Page) -> BTreeMap<Line, Vec<Sites<'p>>> {
         let subject = copies.first().map_or(&Subject::Barrier, |copy| &copy.subject);
         let line = lines.entry(page.source.line_of(location)).or_default();
         let Some(alike) = line.iter_mut().find(|sites| sites.subject == subject) else {
-            line.push(Sites {
+            line.push(AlikeSites {
                 subject,
                 figures: place.figures.clone(),
                 copies: copies.iter().collect(),
@@ -98,19 +98,20 @@ fn sites_by_line<'p>(page: &'p Page) -> BTreeMap<Line, Vec<Sites<'p>>> {
 }
 
 /// Half are chosen by what is left of them, and the rest by what they cost with no passes.
-fn around_costliest(page: &Page, sites: &BTreeMap<Line, Vec<Sites>>) -> Vec<File> {
+fn around_costliest(page: &Page, sites: &BTreeMap<Line, Vec<AlikeSites>>) -> Vec<FileExcerpt> {
     let ranked = |row: usize| {
-        let total =
-            |all: &[Sites]| all.iter().map(|it| cost(it.figures[row].telling())).sum::<u64>();
+        let total = |all: &[AlikeSites]| {
+            all.iter().map(|it| cost(it.figures[row].executed_or_static())).sum::<u64>()
+        };
         let mut lines: Vec<_> = sites.iter().map(|(line, all)| (total(all), line)).collect();
         lines.sort_by_key(|&(cost, _)| Reverse(cost));
         lines.into_iter().filter(|&(cost, _)| cost > 0).map(|(_, line)| line).take(MOST_CHOSEN / 2)
     };
-    let mut files = Vec::<File>::new();
+    let mut files = Vec::<FileExcerpt>::new();
     for Line { file: name, number } in ranked(page.comparison.full_row()).chain(ranked(0)) {
         let file = match files.iter().position(|file| file.name == *name) {
             Some(known) => &mut files[known],
-            None => files.push_mut(File {
+            None => files.push_mut(FileExcerpt {
                 name: name.clone(),
                 text: page.source.lines(name),
                 shown: BTreeSet::new(),

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 use unbar::report::{Counts, Explanation, Outcome, Subject};
 
 use super::Page;
-use super::excerpts::{Excerpts, File};
+use super::excerpts::{Excerpts, FileExcerpt};
 use crate::compare::rows::{Comparison, Figures};
 use crate::sites::{self, checks};
 use crate::source::Line;
@@ -34,7 +34,7 @@ pub fn render(page: &Page, excerpts: &Excerpts) -> Markup {
     }
 }
 
-fn rows(page: &Page, excerpts: &Excerpts, file: &File) -> Markup {
+fn rows(page: &Page, excerpts: &Excerpts, file: &FileExcerpt) -> Markup {
     let marks = page.comparison.rows.len() + usize::from(page.comparison.ran());
     let code = |number: u32| file.text.as_ref()?.get((number as usize).checked_sub(1)?);
     html! {

@@ -39,10 +39,10 @@ impl Page<'_> {
                 }
             }
             (self.achievements())
-            @for ledger in tables::ledgers(comparison) {
-                h2 { (ledger.title) }
+            @for tally in tables::tallies(comparison) {
+                h2 { (tally.title) }
                 table.words {
-                    @for [name, count, words] in &ledger.lines {
+                    @for [name, count, words] in &tally.lines {
                         tr { th scope="row" { (name) } td { (count) } td.note { (words) } }
                     }
                 }
@@ -96,7 +96,7 @@ impl Page<'_> {
         let comparison = self.comparison;
         let ranked = changes::ranked(comparison, comparison.places(By::Site)).into_iter();
         let costs = ranked.filter_map(|place| {
-            let left = cost(place.figures[comparison.full_row()].telling());
+            let left = cost(place.figures[comparison.full_row()].executed_or_static());
             place.site.as_ref().zip((left > 0).then_some(left))
         });
         let costliest: Vec<_> = costs.take(COSTLIEST_SHOWN).collect();

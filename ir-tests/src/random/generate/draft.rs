@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::Generator;
 use super::world::{Kind, Type};
-use crate::random::tree::{Body, Node};
+use crate::random::tree::{Node, Nodes};
 
 /// Statements nest no deeper than this, give or take the fixed shapes.
 const MAX_DEPTH: u32 = 4;
@@ -45,7 +45,7 @@ pub enum Role {
 }
 
 #[derive(Default)]
-pub struct Frame {
+pub struct Draft {
     pub role: Role,
     pub result: Option<Kind>,
     /// Each is assigned on every path to the next statement.
@@ -55,7 +55,7 @@ pub struct Frame {
     /// What calls end in: `catch` or `catch_all`, and a label.
     pub handler: Option<String>,
     /// How many functions that were written to trap it is within. Any of those is under a `catch_all`.
-    pub shelters: u32,
+    pub risky_depth: u32,
     /// Unless it is 0, the function is a fiber's, which so many fibers lead to with its own.
     pub fibers: u32,
     /// How often the next statement can run in one call.
@@ -66,10 +66,10 @@ pub struct Frame {
     pub budget: u64,
     depth: u32,
     names: u32,
-    statements: Body,
+    statements: Nodes,
 }
 
-impl Frame {
+impl Draft {
     pub fn new(role: Role, budget: u64) -> Self {
         Self { role, budget, repeats: 1, ..Self::default() }
     }
@@ -82,8 +82,8 @@ impl Frame {
 impl Generator {
     /// A number to make labels and private variables unique.
     pub fn serial(&mut self) -> u32 {
-        self.frame.names += 1;
-        self.frame.names
+        self.draft.names += 1;
+        self.draft.names
     }
 
     /// A variable that is not in scope yet.
@@ -92,19 +92,19 @@ impl Generator {
     }
 
     pub fn admit(&mut self, variable: &Variable) {
-        self.frame.scope.push(variable.clone());
+        self.draft.scope.push(variable.clone());
     }
 
     pub fn push(&mut self, node: Node) {
-        self.frame.charge(1);
-        self.frame.statements.0.push(node);
+        self.draft.charge(1);
+        self.draft.statements.0.push(node);
     }
 
     pub fn emit(&mut self, text: String) {
         self.push(Node::leaf(text));
     }
 
-    pub fn emit_around(&mut self, text: String, bodies: impl IntoIterator<Item = Body>) {
+    pub fn emit_around(&mut self, text: String, bodies: impl IntoIterator<Item = Nodes>) {
         self.push(Node::nest(text, bodies));
     }
 
@@ -118,7 +118,7 @@ impl Generator {
         let declaration = variable.declaration();
         let mut node = Node::leaf(format!("{prelude}\n{declaration} = {value}"));
         // A null could make a worker trap, at a moment that depends on scheduling.
-        if !variable.ty().is_reference() || self.frame.role != Role::Worker {
+        if !variable.ty().is_reference() || self.draft.role != Role::Worker {
             node.plainer = Some(format!("{declaration} = {}", variable.ty().plainest()));
         }
         self.push(node);
@@ -141,34 +141,34 @@ impl Generator {
     /// It favours recent variables, so that statements build on each other.
     pub fn find(&self, suits: impl Fn(&Variable) -> bool) -> Option<Variable> {
         let reach = self.dice.one_of([1, 3, usize::MAX]);
-        let suitable = self.frame.scope.iter().rev().filter(|variable| suits(variable));
+        let suitable = self.draft.scope.iter().rev().filter(|variable| suits(variable));
         self.dice.pick(suitable.take(reach)).cloned()
     }
 
     /// What `write` emits, as a body of its own, whose variables then leave the scope.
-    pub fn nested_with<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> (Body, T) {
-        let outer = std::mem::take(&mut self.frame.statements);
-        let visible = self.frame.scope.len();
-        self.frame.depth += 1;
+    pub fn nested_with<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> (Nodes, T) {
+        let outer = std::mem::take(&mut self.draft.statements);
+        let visible = self.draft.scope.len();
+        self.draft.depth += 1;
         let result = write(self);
-        self.frame.depth -= 1;
-        self.frame.scope.truncate(visible);
-        (std::mem::replace(&mut self.frame.statements, outer), result)
+        self.draft.depth -= 1;
+        self.draft.scope.truncate(visible);
+        (std::mem::replace(&mut self.draft.statements, outer), result)
     }
 
-    pub fn nested(&mut self, write: impl FnOnce(&mut Self)) -> Body {
+    pub fn nested(&mut self, write: impl FnOnce(&mut Self)) -> Nodes {
         self.nested_with(write).0
     }
 
     /// A few statements of any kind.
-    pub fn block(&mut self) -> Body {
+    pub fn block(&mut self) -> Nodes {
         self.nested(|this| this.statements(3))
     }
 
     /// At most this many, and what they nest.
     pub fn statements(&mut self, most: u64) {
         for _ in 0..self.dice.between(1..=most) {
-            if self.frame.budget > 0 && self.frame.depth <= MAX_DEPTH {
+            if self.draft.budget > 0 && self.draft.depth <= MAX_DEPTH {
                 self.statement();
             }
         }
@@ -176,13 +176,13 @@ impl Generator {
 
     /// For what a worker must not do.
     pub fn unless_worker(&self) -> Option<()> {
-        (self.frame.role != Role::Worker).then_some(())
+        (self.draft.role != Role::Worker).then_some(())
     }
 
     /// Whether to leave out a precaution, so that the program may trap.
     pub fn slips(&self) -> bool {
-        let carelessness = self.carelessness + 3 * u64::from(self.frame.shelters);
-        self.frame.role != Role::Worker && self.dice.chance(carelessness)
+        let carelessness = self.carelessness + 3 * u64::from(self.draft.risky_depth);
+        self.draft.role != Role::Worker && self.dice.chance(carelessness)
     }
 
     /// For a precaution that few statements take, so that its trap is as common as the others.
