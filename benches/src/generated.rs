@@ -51,13 +51,13 @@ const STEPS: [&str; 8] = [
   store %new{n}.owner, %item
   %list = %new{n}
 ",
-    // One that does not.
+    // An object that does not escape.
     "  %temporary{n} = new Heavy
   call @Item.init(%temporary{n}, %item, {n})
   %score{n} = call %temporary{n}.score()
   %sum = add %sum, %score{n}
 ",
-    // One that escapes on one path.
+    // An object that escapes on one path.
     "  %maybe{n} = new Item
   store %maybe{n}.next, %list
   %large{n} = gt %sum, {n}
@@ -118,7 +118,7 @@ pub fn program(functions: usize, steps: usize) -> String {
     chain(functions, steps) + main + &format!("  call @f{functions}(%item, %seed)\n  ret\n}}\n")
 }
 
-/// One in which all the functions are reachable, but `@main` with 0 only prints a line.
+/// A module in which all the functions are reachable, but `@main` with 0 only prints a line.
 pub fn mostly_unrun(functions: usize) -> String {
     let main = "func @main(%seed: i64) {\n  %item = new Item\n  %score = call %item.score()\n";
     let choice = "  print %score\n  %more = ne %seed, 0\n  br %more, rest, done\nrest:\n";

@@ -16,7 +16,7 @@ pub const KIB: u64 = 1 << 10;
 pub const MIB: u64 = 1 << 20;
 pub const GIB: u64 = 1 << 30;
 
-/// The runner's own, which what it builds must share.
+/// The Cargo profile of the runner. The executables that it builds must have the same.
 pub const PROFILE: &str = if cfg!(debug_assertions) { "dev" } else { "release" };
 
 pub struct Harness<'a> {

@@ -1,4 +1,4 @@
-//! What each pass removes from a program as it runs.
+//! What each pass removes from a program as it runs. A *ladder* has one *rung* of counts for each pass.
 
 use anyhow::{Context, Result};
 use unbar::report::Counts;
@@ -13,7 +13,7 @@ pub struct Ladder {
     rungs: Vec<(&'static str, Counts)>,
     /// The barriers that are left by the passes of `compare`'s baseline, with that profile.
     usual_barriers: u64,
-    /// Those of the last rung that had real work.
+    /// The barriers of the last rung that had real work.
     work: u64,
 }
 
@@ -83,7 +83,7 @@ pub struct Savings {
     stores: f64,
     /// Barriers that went from stores that remain, less those that a pass added.
     elided: f64,
-    /// Both together.
+    /// The sum of `stores` and `elided`.
     pub barriers: f64,
     pub bytes: f64,
     /// The part of `barriers` that the baseline removes too, and the rest.

@@ -17,7 +17,7 @@ pub fn counting(program: &Path) -> Command {
     valgrind
 }
 
-/// Of all threads, in user mode.
+/// Reads the count of instructions that all threads ran in user mode.
 pub fn count_in(messages: &str) -> Result<u64> {
     let count = messages.lines().find_map(|line| line.split_once("refs:"));
     let count = count.with_context(|| format!("valgrind gave no count: {messages}"))?.1;

@@ -10,7 +10,7 @@ pub struct Workload {
     pub source: &'static str,
     /// The same program in `java/`.
     pub java_class: &'static str,
-    /// Takes about 200 ms with all passes. It is fixed, so that counts can be compared over time.
+    /// This size takes about 200 ms with all passes. It is fixed, so that counts can be compared over time.
     size: i64,
     smoke_test_size: i64,
 }
@@ -92,7 +92,7 @@ pub fn invocations(harness: &Harness) -> Result<Vec<Invocation>> {
 pub struct JavaWorkload {
     pub name: &'static str,
     pub class: &'static str,
-    /// Takes about a second on HotSpot.
+    /// This size takes about a second on HotSpot.
     size: u64,
 }
 

@@ -16,7 +16,7 @@ pub struct Case {
     pub errors: Vec<ExpectedError>,
     pub runs: Vec<ExpectedRun>,
     pub static_counts: Vec<ExpectedCounts>,
-    /// Further sets of passes to run, calmly and under stress.
+    /// Further sets of passes to run, with and without stress.
     pub pass_sets: Vec<PassSet>,
     /// Names of modes, or of families of them.
     pub skipped: Vec<String>,

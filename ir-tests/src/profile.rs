@@ -6,7 +6,7 @@ use unbar::{CompileMode, CompileOptions, Error, Module, Profile};
 
 use crate::Settings;
 
-/// That of a run with these words. Any seed but 0 then scrambles it.
+/// Gives the profile of a run with these words. Any seed but 0 then scrambles it.
 pub fn of(
     module: &Module,
     settings: &Settings,

@@ -72,7 +72,7 @@ const CARD: Exit = Exit {
         YOUNG_VALUE,
     ],
     store: ELEMENT_STORE,
-    // With the bounds check.
+    // One of the branches is the bounds check.
     branches: 6,
     ..REMEMBERED
 };
@@ -86,7 +86,7 @@ const MARKING: Exit = Exit {
 };
 
 impl Exit {
-    /// With every check but `null_target`, which belongs to the store and not to its barrier.
+    /// It keeps every check but `null_target`, which belongs to the store and not to its barrier.
     pub fn inline(&self) -> Operation {
         let kept = ["stores", "barriers", "null_value", "heap", "generational", "concurrent"];
         let others = [

@@ -71,7 +71,7 @@ impl Operation {
         Self::new("", "")
     }
 
-    /// The same, with barriers and allocation in the runtime.
+    /// The same operation, with barriers and allocation in the runtime.
     pub fn by_call(&self) -> Self {
         Self { fast_paths: FastPath::Call, route: None, ..self.clone() }
     }
@@ -121,7 +121,7 @@ impl Row {
 }
 
 impl Grid {
-    /// Row by row, each with its full name.
+    /// Gives the operations row by row, each with its full name.
     pub fn operations(&self) -> impl Iterator<Item = (String, &Operation)> {
         let columns = &self.columns[1..];
         self.rows.iter().flat_map(move |row| {

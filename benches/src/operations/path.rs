@@ -80,7 +80,7 @@ impl Code {
             .into())
     }
 
-    /// From the operation's first instruction to its last.
+    /// The part of a turn from the operation's first instruction to its last.
     fn body_of<'a, 'i>(&self, turn: &'a [&'i Instruction]) -> &'a [&'i Instruction] {
         let in_body = |inst: &&Instruction| self.body.contains(&inst.line);
         let start = turn.iter().position(in_body).unwrap_or(turn.len());

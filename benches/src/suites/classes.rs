@@ -13,7 +13,7 @@ use crate::table::{Cell, Table};
 /// A run with fewer reference stores says little about barriers, and is left out of the mean.
 const MIN_STORES: u64 = 100_000;
 const MIN_BARRIERS_REMOVED: f64 = 82.0;
-/// The same for a run that allocates less.
+/// A run that allocates no more than this is left out of the mean of bytes saved.
 const MIN_HEAP_BYTES: u64 = 10 << 20;
 const MIN_BYTES_SAVED: f64 = 35.0;
 

@@ -126,7 +126,7 @@ fn growths(shape: usize, sizes: [usize; 2]) -> Result<Vec<f64>> {
     Ok(small?.into_iter().zip(large?).map(|(small, large)| large / small).collect())
 }
 
-/// Those of each work: of a process that does it, less those of one that stops just before.
+/// The instructions of each work: those of a process that does it, less those of one that stops just before.
 fn instructions(shape: usize, size: usize) -> Result<Vec<f64>> {
     let count = |work: usize| {
         let mut command = valgrind::counting(&env::current_exe()?);

@@ -18,7 +18,7 @@ const MAX_GROWTH: f64 = 2.0;
 pub fn run(harness: &Harness) -> Result<Vec<Table>> {
     let program = Module::parse("churn.ir", SOURCE)?.compile(&CompileOptions::default())?;
     let sizes = harness.scaled([100 * MIB, GIB], [MIB, 4 * MIB]);
-    // The same for both heaps, so that their percentiles rest on as many pauses.
+    // Both heaps replace as many bytes, so that their percentiles rest on as many pauses.
     let replaced = 2 * sizes[1];
     let filling = progress("Filling the heaps", sizes.len() as u64);
     let heaps = filling.wrap_iter(sizes.iter()).map(|&live| Heap::new(&program, live, replaced));
@@ -58,7 +58,7 @@ struct Heap {
     live: u64,
     /// The bytes that one repeat replaces.
     replaced: u64,
-    /// When the steady phase began.
+    /// The collector's figures when the steady phase began.
     before: GcStats,
     longest_ms: f64,
 }

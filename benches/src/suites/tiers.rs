@@ -14,7 +14,7 @@ const MAX_MEAN: f64 = 1.0;
 const MAX_OF_ANY: f64 = 1.15;
 const MAX_OVER_READING: f64 = 1.5;
 
-/// Enough for the compiler's thread to have nothing left to do.
+/// After so many rounds, the compiler's thread has nothing left to do.
 const WARM_UP_ROUNDS: u32 = 5;
 
 pub fn run(harness: &Harness) -> Result<Vec<Table>> {
@@ -45,7 +45,7 @@ fn warm(harness: &Harness) -> Result<Table> {
     Ok(table)
 }
 
-/// Of `@main` when compiled eagerly, and with tiers. Each side keeps one VM.
+/// The times of `@main` when compiled eagerly, and with tiers. Each side keeps one VM.
 fn warm_times(
     harness: &Harness,
     name: &str,

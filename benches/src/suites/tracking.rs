@@ -16,7 +16,7 @@ use crate::{valgrind, workloads};
 /// Valgrind is slow. A shorter run gives compiling, where tracking costs most, a larger share.
 const SHORTENING: i64 = 4;
 
-/// In percent.
+/// The goals are extra instructions, in percent.
 const MAX_OFF: f64 = 1.0;
 const MAX_RUNNING: f64 = 2.0;
 const MAX_COMPILING: f64 = 10.0;

@@ -31,7 +31,7 @@ pub struct Round {
 /// A seed that failed.
 pub struct Finding {
     pub seed: u64,
-    /// That of the shrunk program.
+    /// How the shrunk program fails.
     pub failure: Failure,
     pub test_file: String,
 }

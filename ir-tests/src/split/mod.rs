@@ -20,6 +20,7 @@ const MODULES: usize = 4;
 /// The first module carries the others in comments, so that a program is all that a run needs.
 const LATER_LINE: &str = "//later ";
 
+/// A declaration, and the module that it goes to.
 struct Placement<'s> {
     declared: Declaration<'s>,
     name: String,
@@ -104,7 +105,7 @@ impl Placement<'_> {
             && self.declared.head_has(&other.name)
     }
 
-    /// Of its interface and its static, without quotes.
+    /// The name of a stub's interface and of its static, without quotes.
     fn link_name(&self) -> String {
         format!("late {}", &self.name[1..])
     }

@@ -14,17 +14,17 @@ pub enum DeclarationKind {
 pub struct Declaration<'s> {
     pub kind: DeclarationKind,
     pub bytes: Range<usize>,
-    /// As it is written, with any sigil and quotes.
+    /// The name as it is written, with any sigil and quotes.
     pub written_name: &'s str,
     /// Its tokens before any `{`.
     pub head: Vec<&'s str>,
     /// Every token as a [`name`]. So a label or a string may pass for one.
     pub mentions: BTreeSet<String>,
-    /// Of a class: its fields and methods.
+    /// The names of a class's fields and methods.
     pub members: Vec<String>,
 }
 
-/// With its sigil, and without its quotes.
+/// A token's name keeps its sigil, and loses its quotes.
 pub fn name(token: &str) -> String {
     token.replace('"', "")
 }
@@ -39,7 +39,7 @@ impl Declaration<'_> {
         self.head.iter().any(|&token| token != self.written_name && name(token) == wanted)
     }
 
-    /// Of a function: the types of its parameters, and its result with the colon, or nothing.
+    /// The types of a function's parameters, and its result with the colon, or nothing.
     pub fn signature(&self) -> (Vec<String>, String) {
         let at =
             |mark| self.head.iter().position(|&token| token == mark).expect("it is a function");

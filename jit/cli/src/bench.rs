@@ -127,7 +127,7 @@ struct Variant {
     compile_ms: f64,
     kept_vm: Option<Vm>,
     ending: Ending,
-    /// Of each run, with those that warm up.
+    /// How long each run was paused, including the runs that warm up.
     pauses_ms: Vec<f64>,
 }
 
@@ -151,7 +151,7 @@ struct Timing {
     /// The median, over the first variant's.
     ratio: f64,
     samples_ms: Vec<f64>,
-    /// The same two without the pauses.
+    /// This and the next two are the figures above, without the pauses.
     program_ms: Summary,
     program_ratio: f64,
     program_samples_ms: Vec<f64>,

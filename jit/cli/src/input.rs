@@ -37,7 +37,7 @@ pub struct Input {
     /// The JDK to take that library from [default: JAVA_HOME, or else that of `java` on the PATH]
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     jdk: Option<PathBuf>,
-    /// The one that the import took.
+    /// The class library that the import took.
     #[arg(skip)]
     used_library: OnceLock<Library>,
 }

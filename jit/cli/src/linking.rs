@@ -54,7 +54,7 @@ impl Mains {
         modules.into_iter().enumerate().map(with_arguments).collect::<Result<_, _>>().map(Self)
     }
 
-    /// In order, until one gives a status other than 0.
+    /// Runs them in order, until one gives a status other than 0.
     pub fn run(&self, vm: &mut Vm) -> Result<i32, Error> {
         let run = |(module, arguments): &(Option<LoadedModule>, Vec<Value>)| match module {
             Some(module) => module.run_main(vm, arguments),

@@ -118,7 +118,7 @@ impl PassOptions {
         input.files().into_iter().chain(self.profile.clone()).collect()
     }
 
-    /// For a command whose results must repeat exactly.
+    /// Refuses tiers, since the command's results must repeat exactly.
     pub fn eager_options(&self, module: &Module) -> Result<CompileOptions, Failure> {
         if self.tier_stress.is_some() || self.compile.is_some_and(|it| it != CompileMode::Eager) {
             return Err(Failure::Usage(

@@ -108,7 +108,7 @@ pub fn run_process(work: impl FnOnce() -> Result<Ending, Failure>) -> ! {
     process::exit(within(Category::Internal, || announce(work())))
 }
 
-/// For a command line that is wrong, or that asks only for help.
+/// Ends a command whose line is wrong, or asks only for help.
 pub fn of_command_line(error: clap::Error) -> Result<Ending, Failure> {
     if error.use_stderr() {
         return Err(Failure::CommandLine(error));

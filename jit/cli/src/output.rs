@@ -56,7 +56,7 @@ impl Destination {
         self.write_with(|to| to.write_all(report))
     }
 
-    /// For a report that is too large to hold.
+    /// Streams a report that is too large to hold.
     pub fn write_with(
         self,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,

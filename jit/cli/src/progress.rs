@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-/// Seldom, because the ticking thread competes with what is being timed.
+/// Ticks are rare, because the ticking thread competes with what is being timed.
 const TICK: Duration = Duration::from_secs(1);
 
 /// A line on standard error that shows only on a terminal, and leaves nothing behind.

@@ -64,7 +64,7 @@ impl Reports {
         options.into_iter().filter_map(|(option, path)| Some((option, path?)))
     }
 
-    /// Comes before any other work.
+    /// Checks the options, and starts to answer `unbar inspect`. It comes before any other work.
     pub fn start(&self) -> Result<(), Failure> {
         if self.paths().any(|(_, path)| is_dash(path)) {
             let advice = "standard output is the program's: name a file, or /dev/stderr";
@@ -145,7 +145,7 @@ impl Reports {
             destination.write_with(|to| profile.write_folded(to))?;
         }
         self.tracking.report(files.memory, self.library.clone())?;
-        // A program that ends well has dealt with it.
+        // A program that ends well has recovered from running out of memory.
         if let Some(census) = vm.census_at_exhaustion().filter(|_| !matches!(result, Ok(0))) {
             messages::line(inspect::render_exhaustion(&census));
         }
@@ -158,7 +158,7 @@ impl Reports {
         Ending::of(result)
     }
 
-    /// For a run with no VM, of which only the memory can be reported.
+    /// Wraps a run in the interpreter, which has no VM, so only its memory can be reported.
     pub fn around(
         &self,
         inputs: &[PathBuf],

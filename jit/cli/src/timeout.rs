@@ -29,7 +29,7 @@ impl Timeout {
         self.timeout.is_some()
     }
 
-    /// For a built executable, whose code is as it is.
+    /// Refuses a timeout for a built executable that has no polls, since none can be added.
     pub fn check(&self, program: &Program) -> Result<(), Failure> {
         if self.is_set() && !program.options().interruptible {
             let refusal = "--timeout needs an executable from `unbar build --interruptible`";

@@ -14,7 +14,7 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// The one in which HotSpot does best.
+    /// Picks the comparison in which HotSpot does best.
     pub fn hardest(all: impl IntoIterator<Item = Self>) -> Self {
         let median = |it: &Self| it.hotspot.summary().median;
         all.into_iter().min_by(|a, b| median(a).total_cmp(&median(b))).expect("there is a peer")

@@ -91,7 +91,7 @@ pub fn measure_all(testbed: &Testbed, workloads: &[&Workload]) -> Result<Measure
 
 struct MeasuredWorkload {
     outcome: Outcome,
-    /// That of the whole processes.
+    /// The size at which the whole processes ran.
     size: Option<u64>,
     against_serial: Option<Samples>,
 }

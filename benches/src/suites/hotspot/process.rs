@@ -14,7 +14,7 @@ use crate::observer::{self, Usage};
 use crate::table::Unit;
 
 pub struct Pause {
-    /// Since the VM started.
+    /// It counts from the start of the VM.
     pub ended_ms: f64,
     pub milliseconds: f64,
 }
@@ -30,7 +30,7 @@ pub enum Measure {
     PeakMemory,
     /// The 99th percentile, or zero without a pause.
     Pause,
-    /// The same in the second half of the run, when the heap has filled and settled.
+    /// The 99th percentile in the second half of the run, when the heap has filled and settled.
     SettledPause,
 }
 
@@ -71,7 +71,7 @@ pub struct Processes<'a> {
     logs_pauses: bool,
     expected: Option<Output>,
     trials: Vec<(Collector, FinishedRun)>,
-    /// Unbar's come first.
+    /// Unbar's runs come first.
     paired: Vec<(Side, Vec<FinishedRun>)>,
 }
 
@@ -123,7 +123,7 @@ impl<'a> Processes<'a> {
         runs.map(|run| run.usage.milliseconds).fold(f64::INFINITY, f64::min)
     }
 
-    /// Against whichever paired collector does best.
+    /// Compares Unbar with whichever paired collector does best.
     pub fn against_best(&self, measure: Measure) -> Comparison {
         Comparison::hardest(self.comparisons(measure))
     }

@@ -40,7 +40,7 @@ impl Outcome {
         self.figures.iter().find(|(it, _)| *it == column)?.1.ratio()
     }
 
-    /// For a run of many minutes to show what it has found so far.
+    /// Prints the ratios at once, since the whole suite takes many minutes.
     pub fn announce(&self) {
         let ratios = self.figures.iter().filter_map(|(column, comparison)| {
             Some(format!("{} {}", column.name(), Cell::measured(&comparison.ratio()?, Unit::Ratio)))

@@ -45,7 +45,7 @@ impl Subject {
         Ok((module, arguments))
     }
 
-    /// All but the arguments.
+    /// The command that runs it on Unbar, without the program's arguments.
     pub fn unbar_run(&self, unbar: &Path, event_log: Option<&Path>) -> Command {
         let log = event_log.map(|log| format!("--event-log={}", log.display()));
         let options = [format!("--heap={}", self.heap)].into_iter().chain(log);

@@ -47,7 +47,7 @@ impl Pace {
 
 pub struct Warm {
     pub best: Comparison,
-    /// Against the collector that was asked for besides.
+    /// The comparison with the collector that was asked for besides.
     pub also: Option<Comparison>,
 }
 
@@ -141,7 +141,7 @@ struct Calls {
     elapsed: Duration,
     /// What the JIT compilers spent meanwhile, on their own threads.
     compiling: Duration,
-    /// Of the last call.
+    /// What the last call printed.
     output: Vec<u8>,
 }
 

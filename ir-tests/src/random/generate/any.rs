@@ -23,7 +23,7 @@ const NANS: [u64; 7] = [
 const OTHER_RESULTS: [&str; 4] =
     ["%result = %left", "%result = %right", "%result = pack true", "%result = new Object"];
 
-/// It depends on the kind, and on the number if there is one.
+/// The digest of an `any` depends on its kind, and on its number if it has one.
 const DIGEST: &str = "func @any.digest(%value: any): i64 {
     %is = is %value, i64
     br %is, integer, no_integer
@@ -59,7 +59,7 @@ impl Generator {
         format!("call {}({integer})", self.helper("@hide", Node::leaf(text.to_owned())))
     }
 
-    /// At or beside an end of the integers that need no box, or of some others.
+    /// Gives an integer at or beside an end of those that need no box, or of some other range.
     pub fn integer_near_a_box(&self) -> i64 {
         let end: i64 = self.dice.one_of([1 << 48, 1 << 48, 1 << 48, 1 << 47, 1 << 49, i64::MIN]);
         let offset = self.dice.one_of([0, 0, -1, -1, 1, -2, 2, -3]);
@@ -97,7 +97,7 @@ impl Generator {
         self.define(Kind::present(Type::Any), &format!("{conversion}{object}"))
     }
 
-    /// One that is at hand or in memory, whose kind the passes seldom know, or else a new one.
+    /// Gives an `any` that is at hand or in memory, whose kind the passes seldom know, or else a new one.
     pub fn any_variable(&mut self) -> Variable {
         if self.dice.chance(40) {
             let place = self.random_place();
@@ -109,7 +109,7 @@ impl Generator {
         at_hand.filter(|_| self.dice.chance(75)).unwrap_or_else(|| self.new_any())
     }
 
-    /// It holds a `ty`, which the passes may or may not see.
+    /// Gives an `any` that holds a `ty`, which the passes may or may not see.
     fn operand(&mut self, ty: &Type) -> Variable {
         let packed = self.pack(ty);
         if self.dice.chance(70) {

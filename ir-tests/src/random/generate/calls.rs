@@ -45,7 +45,7 @@ impl Generator {
         costs.try_fold(0, |most, cost| Some(cost?.max(most)))
     }
 
-    /// One that is affordable here. Those that cannot recurse are likelier.
+    /// Picks a callee that is affordable here. Those that cannot recurse are likelier.
     pub fn callee(&self, suits: impl Fn(&Signature, bool) -> bool) -> Option<Callee> {
         self.unless_worker()?;
         let may_recurse = self.dice.chance(50);
@@ -201,7 +201,7 @@ impl Generator {
         self.emit_around(text, [afterwards]);
     }
 
-    /// Often from a loop, so that each is tried on several arguments.
+    /// It often calls from a loop, so that each function is tried on several arguments.
     pub fn call_the_uncalled(&mut self) {
         for callee in self.callees() {
             if self.targets(callee).iter().all(|&index| self.functions[index].called) {

@@ -248,7 +248,7 @@ impl Generator {
         }
     }
 
-    /// Not from `@main`, which would waste the rest of the program.
+    /// `@main` never returns early, since that would waste the rest of the program.
     pub fn return_early(&mut self) -> Option<()> {
         (self.draft.role != Role::Main).then(|| self.leave(Self::ret))?
     }

@@ -13,7 +13,7 @@ const MAX_DEPTH: u32 = 4;
 pub struct Variable {
     name: String,
     pub kind: Kind,
-    /// Only for a variable that always holds the array of one `new`, whose class is then exact too.
+    /// It is known only if the variable always holds the array of one `new`. The class is then exact too.
     pub length: Option<u64>,
     pub assignable: bool,
 }
@@ -56,7 +56,7 @@ pub struct Draft {
     pub handler: Option<String>,
     /// How many functions that were written to trap it is within. Any of those is under a `catch_all`.
     pub risky_depth: u32,
-    /// Unless it is 0, the function is a fiber's, which so many fibers lead to with its own.
+    /// How deep in fibers the function runs. It is 0 unless the function is a fiber's.
     pub fibers: u32,
     /// How often the next statement can run in one call.
     pub repeats: u64,
@@ -165,7 +165,7 @@ impl Generator {
         self.nested(|this| this.statements(3))
     }
 
-    /// At most this many, and what they nest.
+    /// Writes at most this many statements, and those that they nest.
     pub fn statements(&mut self, most: u64) {
         for _ in 0..self.dice.between(1..=most) {
             if self.draft.budget > 0 && self.draft.depth <= MAX_DEPTH {
@@ -174,7 +174,7 @@ impl Generator {
         }
     }
 
-    /// For what a worker must not do.
+    /// Gives `None` in a worker, to rule out what a worker must not do.
     pub fn unless_worker(&self) -> Option<()> {
         (self.draft.role != Role::Worker).then_some(())
     }
@@ -185,7 +185,7 @@ impl Generator {
         self.draft.role != Role::Worker && self.dice.chance(carelessness)
     }
 
-    /// For a precaution that few statements take, so that its trap is as common as the others.
+    /// Tries [`Self::slips`] ten times, so that the trap of a rare precaution is as common as the others.
     pub fn slips_easily(&self) -> bool {
         (0..10).any(|_| self.slips())
     }

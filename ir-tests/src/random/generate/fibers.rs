@@ -115,7 +115,7 @@ impl Generator {
         name
     }
 
-    /// In place, or from a call that holds an object of its own meanwhile. Under a lock it traps.
+    /// Suspends in place, or in a call that holds an object of its own meanwhile. Under a lock it traps.
     pub fn suspend(&mut self) -> Option<()> {
         (self.draft.fibers > 0).then_some(())?;
         let value = self.passed_value();

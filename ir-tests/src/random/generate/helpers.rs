@@ -86,7 +86,7 @@ fn parameters(fields: &[Field]) -> String {
     list(fields, |field| format!("%{}: {}", field.name, field.ty))
 }
 
-/// With commas between.
+/// Spells the items with commas between them.
 pub fn list<T>(items: impl IntoIterator<Item = T>, spell: impl FnMut(T) -> String) -> String {
     items.into_iter().map(spell).collect::<Vec<_>>().join(", ")
 }

@@ -268,7 +268,7 @@ impl Kernel<'_> {
         }
     }
 
-    /// One that a vector could do.
+    /// Gives a statement that a vector could do.
     fn element_statement(&mut self) -> String {
         let (dice, (index, at), n) = (self.dice, self.index(), self.name());
         let (array, op) = (dice.one_of(["%a", "%b", "%b"]), self.operation());

@@ -15,7 +15,7 @@ pub struct Place {
     pub holds: Kind,
     /// What a store can put there without trapping. `None` leaves only null.
     pub accepts: Option<Kind>,
-    /// For accessor functions.
+    /// The object and its field, by which an accessor function can reach the place.
     field: Option<(Variable, Field)>,
 }
 
@@ -134,7 +134,7 @@ impl Generator {
         if place.holds.ty.allows_atomics() && self.dice.chance(6) { "atomic_" } else { "" }
     }
 
-    /// The right-hand side of an assignment.
+    /// Spells a read as the right-hand side of an assignment.
     pub fn read(&mut self, place: &Place) -> String {
         match &place.field {
             Some((object, field)) if self.dice.chance(self.helper_share) => {
@@ -144,7 +144,7 @@ impl Generator {
         }
     }
 
-    /// A whole instruction.
+    /// Spells a write as a whole instruction.
     pub fn write(&mut self, place: &Place, value: &str) -> String {
         match &place.field {
             Some((object, field)) if self.dice.chance(self.helper_share) => {

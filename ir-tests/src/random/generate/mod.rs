@@ -116,7 +116,7 @@ const STATEMENTS: &[(u64, Statement)] = &[
 struct Generator {
     dice: Dice,
     world: World,
-    /// For [`STATEMENTS`]. Each program drops some kinds and dwells on others, since in an even
+    /// One weight for each of [`STATEMENTS`]. A program drops some kinds and dwells on others, since in an even
     /// mixture everything escapes and little is left to optimise.
     weights: Vec<u64>,
     /// The percentage of precautions that are left out.

@@ -14,7 +14,7 @@ const FLOAT_UNARY: [&str; 11] =
 const ORDERS: [&str; 6] = ["eq", "ne", "lt", "le", "gt", "ge"];
 const UNSIGNED_ORDERS: [&str; 4] = ["ult", "ule", "ugt", "uge"];
 
-/// With the edges of each integer type, where conversions saturate.
+/// These include the edges of each integer type, where conversions saturate.
 const FLOATS: &str = "0.0 -0.0 1.0 -1.0 0.5 -0.5 1.5 -2.5 0.1 3.0 127.5 128.0 -129.0 32768.0 16777217.0 \
     2147483648.0 -2147483649.0 9223372036854775808.0 1e16 3e38 1e-40 inf -inf nan";
 
@@ -61,7 +61,7 @@ impl Generator {
         self.define(Kind::present(ty.clone()), &value)
     }
 
-    /// Of any width, and mostly one that is there already.
+    /// Gives an integer of any width, and mostly one that is there already.
     pub fn integer_variable(&mut self) -> Variable {
         match self.find(|variable| matches!(variable.ty(), Type::Int(_))) {
             Some(variable) if self.dice.chance(90) => variable,
@@ -76,7 +76,7 @@ impl Generator {
         self.define(Kind::present(ty.clone()), &choice)
     }
 
-    /// One of them is a variable, which gives the other its type.
+    /// One of the two operands is a variable, which gives the other its type.
     fn operands(&mut self, ty: &Type) -> String {
         let (variable, other) = (self.number_variable(ty), self.number(ty));
         if self.dice.chance(70) {

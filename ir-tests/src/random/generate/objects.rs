@@ -15,7 +15,7 @@ impl Generator {
         match &kind.ty {
             ty if !ty.is_reference() => self.number(ty),
             _ if kind.nullable && self.dice.chance(8) => "null".to_owned(),
-            // A worker must not share them. They are never printed as text, since stores spoil them.
+            // A worker must not share these strings. They are never printed as text, since stores spoil them.
             ty if self.accepts_strings(ty) && self.dice.chance(20) => {
                 self.dice.one_of([r#""ab""#, r#""caf\xc3\xa9\n""#]).to_owned()
             }
@@ -30,7 +30,7 @@ impl Generator {
             && (self.world.arrays.contains(&string) || self.dice.chance(30))
     }
 
-    /// One that is at hand, one from a static, which is likely old, or a new one.
+    /// Gives a reference that is at hand, one from a static, which is likely old, or a new one.
     pub fn reference(&mut self, kind: &Kind) -> Variable {
         let at_hand = self.find(|variable| self.world.fits(&variable.kind, kind));
         match (at_hand, self.static_where(|held| self.world.fits(held, kind))) {
@@ -101,7 +101,7 @@ impl Generator {
         Some(())
     }
 
-    /// It has no `new`, so that one does not lead to another without end.
+    /// It writes no `new`, so that one allocation does not lead to another without end.
     pub fn value_at_hand(&mut self, ty: &Type) -> String {
         if !ty.is_reference() {
             return self.number(ty);
@@ -134,7 +134,7 @@ impl Generator {
         array
     }
 
-    /// Mostly short, or else close to a size at which the compiler or the heap changes its ways.
+    /// An array is mostly short, or else close to a size at which the compiler or the heap changes its ways.
     fn length(&self, element: &Type) -> u64 {
         let element_size = match element {
             Type::Bool => 1,

@@ -37,7 +37,7 @@ impl Generator {
         }
     }
 
-    /// Each field, or some elements, without passing the object itself anywhere.
+    /// Shows each field, or some elements, without passing the object itself anywhere.
     pub fn observe_all(&mut self, object: &Variable) {
         for place in self.places_in(object) {
             let loaded = self.load(&place);

@@ -24,7 +24,7 @@ impl Signature {
 
 pub struct Function {
     pub signature: Signature,
-    /// Known once it is written.
+    /// The cost is known once the function is written.
     pub cost: Option<u64>,
     pub called: bool,
 }
@@ -32,7 +32,7 @@ pub struct Function {
 pub struct Method {
     /// The class or interface that introduces it.
     pub owner: Type,
-    /// Without the receiver.
+    /// The signature leaves out the receiver.
     pub signature: Signature,
     /// The index of a class, and of the function that it binds.
     pub bindings: Vec<(usize, usize)>,
@@ -156,7 +156,7 @@ impl Generator {
         Node::nest(format!("class {ty}{parent}{interface} {{\n...\n}}"), [Nodes(members)])
     }
 
-    /// Writes a function in a frame of its own, and gives its cost too. `head` spells what
+    /// Writes a function from a draft of its own, and gives its cost too. `head` spells what
     /// comes before the result type, and `write` gives the last terminator.
     pub fn function(
         &mut self,

@@ -128,7 +128,7 @@ impl ProbeWriter<'_> {
         beside.chain([-edge / 2, least, least + 1, !least]).collect()
     }
 
-    /// Beside the edge, or beside half of it for a step that then doubles.
+    /// Gives a number beside the edge, or beside half of it for a step that then doubles.
     fn near(&self) -> i64 {
         self.edge() / self.dice.one_of([1, 1, 1, 2]) + self.dice.one_of([-1, -1, 0, 0, 1])
     }

@@ -41,7 +41,7 @@ impl Generator {
             .unwrap_or(self.world.random_class(&self.dice))
     }
 
-    /// One that the compiler cannot trace to its allocation, and that is likely tenured.
+    /// Gives an object that the compiler cannot trace to its allocation, and that is likely tenured.
     pub fn old_container(&mut self) -> Variable {
         match self.static_where(|held| !held.nullable && held.ty.holds_references()) {
             Some(place) => self.load(&place),
@@ -108,7 +108,7 @@ impl Generator {
         })
     }
 
-    /// The same, by way of a variable or of a local object's field, in any kind of loop.
+    /// An object reaches the next turn by way of a variable or a local object's field, in any kind of loop.
     pub fn carry_in_place(&mut self) -> Option<()> {
         let holder = self.young(&self.random_container_type());
         let place = self.place_in(&holder, 100);

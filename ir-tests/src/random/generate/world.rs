@@ -7,7 +7,7 @@ use crate::random::dice::Dice;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Type {
     Bool,
-    /// With its width in bits.
+    /// The number is the width in bits.
     Int(u32),
     Float(u32),
     Object,
@@ -122,10 +122,10 @@ pub struct Field {
 }
 
 pub struct Class {
-    /// It comes earlier.
+    /// A parent has a lower index than its subclasses.
     pub parent: Option<usize>,
     pub interface: Option<usize>,
-    /// Only a class that is extended can be. The last class never is.
+    /// Only a class that is extended can be abstract, so the last class never is.
     pub is_abstract: bool,
 }
 
@@ -293,7 +293,7 @@ impl World {
         self.is_subtype(&value.ty, &place.ty) && (place.nullable || !value.nullable)
     }
 
-    /// With the inherited ones.
+    /// The fields include the inherited ones.
     pub fn fields_of(&self, ty: &Type) -> impl Iterator<Item = &Field> {
         self.fields.iter().filter(move |field| self.is_subtype(ty, &field.owner))
     }

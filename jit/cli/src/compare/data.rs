@@ -11,7 +11,7 @@ use super::rows::{Comparison, Figures, Place};
 pub struct Json<'a> {
     rows: Vec<JsonRow<'a>>,
     baseline: JsonBaseline<'a>,
-    /// Apart from the rows, since those are the same whenever collections fall.
+    /// These depend on when collections fall, so they stand apart from the rows, which do not.
     barriers: Vec<JsonBarriers>,
     warnings: &'a [String],
 }

@@ -22,7 +22,7 @@ pub enum Step {
 }
 
 impl Step {
-    /// For programs to read.
+    /// What JSON and CSV call the row.
     pub fn name(self) -> &'static str {
         match self {
             Self::None => "none",
@@ -31,7 +31,7 @@ impl Step {
         }
     }
 
-    /// For people to read.
+    /// What tables and charts call the row.
     pub fn label(self) -> String {
         match self {
             Self::None | Self::All => self.name().into(),
@@ -89,7 +89,7 @@ pub struct Row {
     pub exits: Option<BarrierExits>,
 }
 
-/// What the selected passes are honestly to be measured against.
+/// The counts under the passes of [`baseline`], against which the selected ones are measured.
 #[derive(Default)]
 pub struct Baseline {
     pub passes: Vec<Pass>,
@@ -108,11 +108,11 @@ pub struct Place {
 pub struct Comparison {
     pub baseline: Baseline,
     pub rows: Vec<Row>,
-    /// One for each row.
+    /// The whole program's figures in each row.
     pub totals: Vec<Figures>,
-    /// By name.
+    /// The key is the function's name.
     pub functions: BTreeMap<String, Place>,
-    /// By line.
+    /// The key is the site's line in the IR.
     pub sites: BTreeMap<u32, Place>,
     pub warnings: Vec<String>,
 }
@@ -149,7 +149,7 @@ impl Comparison {
         if self.rows[row].step.leaves_out() { self.full_row() } else { row.saturating_sub(1) }
     }
 
-    /// One for each selected pass.
+    /// Gives a contrast for each selected pass.
     pub fn contrasts(&self) -> impl Iterator<Item = Contrast> {
         self.rows.iter().enumerate().filter_map(|(index, row)| {
             let other = self.reference_row(index);

@@ -86,7 +86,7 @@ pub struct Tally {
     pub lines: Vec<[String; 3]>,
 }
 
-/// The barriers between no passes and the floor, and how those that are left ended.
+/// The barriers from no passes down to the floor (those that had real work), and how the rest ended.
 pub fn tallies(comparison: &Comparison) -> Vec<Tally> {
     let [none, usual, left] =
         [comparison.totals[0], comparison.baseline.total, comparison.totals[comparison.full_row()]]

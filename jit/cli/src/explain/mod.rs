@@ -56,11 +56,11 @@ pub struct Explain {
 
 #[derive(Serialize)]
 struct Report {
-    /// Of all the sites that the filters chose, listed or not.
+    /// It covers all the sites that the filters chose, listed or not.
     summary: Summary,
     sites: Vec<Explanation>,
     loops: Vec<LoopExplanation>,
-    /// How many of those `--top` has left out.
+    /// How many sites and loops `--top` has left out.
     omitted_sites: usize,
     omitted_loops: usize,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -11,7 +11,7 @@ use crate::sites::{self, cost, fate};
 use crate::source::Source;
 use crate::text::{self, Table, amount, figure, heading, printable};
 
-/// Of the summary's table of lines. The JSON has the rest.
+/// The summary's table shows no more lines of source than this. The JSON has the rest.
 const MOST_LINES: usize = 10;
 
 fn is_left(site: &Explanation) -> bool {

@@ -188,7 +188,7 @@ impl Inspect {
     }
 }
 
-/// Only its last byte is a newline.
+/// A snapshot's only newline is its last byte, which shows that all of it has come.
 fn copy_snapshot(mut from: impl BufRead, to: &mut dyn io::Write) -> io::Result<()> {
     loop {
         let bytes = from.fill_buf()?;

@@ -12,12 +12,12 @@ pub struct Identity {
 }
 
 impl Identity {
-    /// Of a process that is in this one's pid namespace.
+    /// Identifies a process that is in this one's pid namespace.
     pub fn beside_us(pid: u32) -> Self {
         Self { namespace: namespace("self", "pid").unwrap_or(0), pid }
     }
 
-    /// Of a process in any pid namespace that can be seen from here.
+    /// Identifies a process in any pid namespace that can be seen from here.
     pub fn of(pid: u32) -> Option<Self> {
         let status = fs::read(format!("/proc/{pid}/status")).ok()?;
         let status = String::from_utf8_lossy(&status);

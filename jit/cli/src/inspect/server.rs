@@ -21,12 +21,12 @@ pub const NOT_TRACKING: &str =
 const STARTUP: Duration = Duration::from_secs(30);
 const STARTUP_POLL: Duration = Duration::from_millis(10);
 
-/// `None` in the interpreter.
+/// It holds `None` if the program runs in the interpreter.
 static INSPECTOR: OnceLock<Option<Inspector>> = OnceLock::new();
 
 /// Starts to answer requests.
 pub fn serve() {
-    // Only a tracked run was started for this, and any other goes on without.
+    // Only a tracked run was started to be inspected, so no other needs a warning.
     if let Err(cause) = channel::listen()
         && memory::level() != Level::Off
     {
@@ -87,7 +87,7 @@ pub enum Request {
 #[derive(Serialize, Deserialize)]
 pub struct Compared<T> {
     pub now: T,
-    /// For a diff.
+    /// It is there only if a diff was asked for.
     pub baseline: Option<T>,
 }
 

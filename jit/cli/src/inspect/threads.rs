@@ -5,7 +5,7 @@ use unbar::report::{Lock, ThreadDump, ThreadReport, ThreadState};
 use crate::sites;
 use crate::text::{heading, printable};
 
-/// Of one thread. The JSON has more.
+/// The text shows no more frames of one thread than this. The JSON has more.
 const MOST_FRAMES: usize = 64;
 
 pub fn render(dump: &ThreadDump) -> String {

@@ -15,7 +15,7 @@ pub fn level_of(path: &str) -> Level {
     File::open(path).map_or(Level::Off, |file| level_in(bytes(file)))
 }
 
-/// For options that an environment variable holds, quoted as for a shell.
+/// Reads the options that an environment variable holds, quoted as for a shell.
 pub fn level_in_variable(name: &CStr) -> Level {
     // SAFETY: the name ends in a zero, and no other thread has started that could change the
     // environment.
@@ -29,7 +29,7 @@ fn level_in_text(text: &[u8]) -> Level {
     level_in(bytes.filter(|byte| !b"'\"\\".contains(byte)))
 }
 
-/// As a `BufReader` would, but with the buffer on the stack.
+/// Reads as a `BufReader` would, but with the buffer on the stack.
 fn bytes(mut file: File) -> impl Iterator<Item = u8> {
     let blocks = iter::from_fn(move || {
         let mut block = [0; 512];
@@ -39,7 +39,7 @@ fn bytes(mut file: File) -> impl Iterator<Item = u8> {
     blocks.flatten()
 }
 
-/// Each word ends in a zero. No option takes a value that starts with `--`, so `--nmt` is always
+/// Each word ends in a zero. No option of `run` takes a value that starts with `--`, so `--nmt` is always
 /// the option, up to the `--` that starts the program's own arguments.
 fn level_in(mut bytes: impl Iterator<Item = u8>) -> Level {
     let (mut level, mut follows_option) = (Level::Off, false);

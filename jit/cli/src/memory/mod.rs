@@ -51,7 +51,7 @@ impl Tracking {
         Ok(())
     }
 
-    /// For the end of a run, while its VM still exists.
+    /// It must be called at the end of a run, while the VM still exists.
     pub fn report(
         &self,
         json: Option<Destination>,

@@ -54,7 +54,7 @@ pub fn resident_memory(log: &Log) -> Option<Timeline> {
     Some(stacked("Resident memory", resident, note.into(), series))
 }
 
-/// Without the heap, which would dwarf the rest.
+/// It leaves out the heap, which would dwarf the rest.
 pub fn native_memory(log: &Log) -> Option<Timeline> {
     let most = tracked(log).map(|sample| beside_heap(&sample.event)).max()?;
     let names: BTreeSet<_> = tracked(log).flat_map(|at| at.event.categories.keys()).collect();

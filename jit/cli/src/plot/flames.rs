@@ -12,7 +12,7 @@ use crate::{reading, text};
 
 const WIDTH: usize = 1270;
 const ROW: usize = 17;
-/// Of the drawing's monospaced font.
+/// The drawing's font is monospaced.
 const LETTER_WIDTH: f64 = 6.7;
 const PADDING: f64 = 3.0;
 /// A narrower box is left out, and so is one further down than this. So the page has a bounded size.
@@ -23,7 +23,7 @@ const MOST_LISTED: usize = 12;
 /// The stacks as a tree. The first node is the root.
 pub struct Flames {
     nodes: Vec<Node>,
-    /// By the last name of a stack, and by the one before it.
+    /// These two sum the bytes by the last name of a stack, and by the name before it.
     types: BTreeMap<String, u64>,
     makers: BTreeMap<String, u64>,
     pub unreadable_lines: u64,

@@ -17,7 +17,7 @@ pub struct Log {
     /// These three are in order of time.
     pub samples: Vec<Timed<Sample>>,
     pub pauses: Vec<Timed<Pause>>,
-    /// Each at the time when it ended.
+    /// Each has the time at which it ended.
     pub compilations: Vec<Timed<Compilation>>,
     pub end_ms: f64,
     /// The lines that were read, including events that are not drawn.
@@ -43,7 +43,7 @@ pub struct Sample {
     pub outside_bytes: u64,
     pub resident: u64,
     pub untracked: u64,
-    /// By name, so that a category from a later version is drawn too.
+    /// The keys are names, so that a category from a later version is drawn too.
     pub categories: BTreeMap<String, u64>,
 }
 

@@ -58,7 +58,7 @@ pub struct Series {
     pub name: String,
     /// Its figure in the legend.
     pub note: String,
-    /// For what is left over, and not a thing in itself.
+    /// Whether it is drawn as a remainder, and not as a thing in itself.
     pub muted: bool,
     /// Times in rising order, each with its value.
     pub points: Vec<(f64, f64)>,

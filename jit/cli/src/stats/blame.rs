@@ -28,7 +28,7 @@ fn is_library(at: &Location) -> bool {
         || (at.position.is_none() && at.function.contains('<'))
 }
 
-/// Most bytes first.
+/// The culprit with the most bytes comes first.
 pub fn culprits(tlab: &TlabStats) -> Vec<Culprit<'_>> {
     let mut all: Vec<_> = tlab.outside_sites.iter().flat_map(of_site).collect();
     all.sort_by_key(|culprit| Reverse(culprit.bytes));

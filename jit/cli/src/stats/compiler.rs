@@ -7,7 +7,7 @@ use super::{MAX_LINES, omitted};
 use crate::text::{self, Table, bytes, figure, heading, printable};
 use crate::timing::Milliseconds;
 
-/// Nothing, for a program that was compiled before it ran.
+/// There are none for a program that was compiled before it ran.
 pub fn sections(compilations: &[Compilation]) -> Vec<String> {
     let of = |tier| Vec::from_iter(compilations.iter().filter(|it| it.tier == tier));
     let (baseline, optimized) = (of(Tier::Baseline), of(Tier::Optimized));
@@ -31,7 +31,7 @@ fn totals(tiers: [(&str, &[&Compilation]); 2]) -> String {
     heading("Compiler") + &table.render()
 }
 
-/// In the order in which they began.
+/// Lists the longest compilations, in the order in which they began.
 fn costliest(mut optimized: Vec<&Compilation>) -> String {
     let rest = omitted(optimized.len(), "more compilation");
     optimized.sort_by(|a, b| b.duration_ms.total_cmp(&a.duration_ms));

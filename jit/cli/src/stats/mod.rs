@@ -11,7 +11,7 @@ use crate::sites;
 use crate::text::{self, Table, amount, bytes, figure, heading, printable};
 use crate::timing::Milliseconds;
 
-/// `--stats-json` has the rest.
+/// No table has more lines than this. `--stats-json` has the rest.
 const MAX_LINES: usize = 16;
 
 pub fn render(stats: &Stats) -> String {

@@ -34,7 +34,7 @@ pub struct FileExcerpt {
 
 pub struct Excerpts<'p> {
     source: &'p Source,
-    /// That with the costliest line comes first.
+    /// The file with the costliest line comes first.
     pub files: Vec<FileExcerpt>,
     pub sites: BTreeMap<Line, Vec<AlikeSites<'p>>>,
 }
@@ -75,7 +75,7 @@ fn sites_by_line<'p>(page: &'p Page) -> BTreeMap<Line, Vec<AlikeSites<'p>>> {
     let mut lines = BTreeMap::<Line, Vec<AlikeSites>>::new();
     for (&number, place) in &page.comparison.sites {
         let Some(location) = &place.site else { continue };
-        // They are sorted by line.
+        // The explanations are sorted by line.
         let before = |line| page.explanations.partition_point(|each| each.location.line < line);
         let copies = &page.explanations[before(number)..before(number + 1)];
         let subject = copies.first().map_or(&Subject::Barrier, |copy| &copy.subject);

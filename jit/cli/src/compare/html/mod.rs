@@ -16,14 +16,14 @@ use crate::text;
 use excerpts::Excerpts;
 
 const COSTLIEST_SHOWN: usize = 6;
-/// Of the breakdown, unless that was asked for.
+/// The breakdown lists no more places than this, unless `--by` asked for it.
 const MOST_PLACES: usize = 100;
 
 pub struct Page<'a> {
     pub title: String,
     pub comparison: &'a Comparison,
     pub source: Source,
-    /// Under all the selected passes.
+    /// What became of each site under all the selected passes.
     pub explanations: Vec<Explanation>,
 }
 
@@ -91,7 +91,7 @@ impl Page<'_> {
         }
     }
 
-    /// A way into a long listing.
+    /// Links to the costliest sites, as a way into a long listing.
     fn costliest(&self, excerpts: &Excerpts) -> Markup {
         let comparison = self.comparison;
         let ranked = changes::ranked(comparison, comparison.places(By::Site)).into_iter();
