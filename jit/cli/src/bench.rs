@@ -165,9 +165,10 @@ impl Bench {
         let settings: Vec<_> = flags.iter().map(|f| parse_variant(f)).collect::<Result<_, _>>()?;
         let module = self.input.load()?;
         let arguments = self.arguments.check(&module)?;
-        let destination = self
-            .output
-            .open(&[self.input.files(), Vec::from_iter(self.profile.clone())].concat())?;
+        let mut inputs = self.input.files();
+        inputs.extend(self.profile.clone());
+        inputs.extend(settings.iter().filter_map(|it: &Settings| it.passes.profile.clone()));
+        let destination = self.output.open(&inputs)?;
         let compile = |(flags, settings)| self.compile(&module, flags, settings);
         let mut variants: Vec<_> =
             flags.into_iter().zip(settings).map(compile).collect::<Result<_, _>>()?;
