@@ -86,7 +86,8 @@ pub struct Tally {
     pub lines: Vec<[String; 3]>,
 }
 
-/// The barriers from no passes down to the floor (those that had real work), and how the rest ended.
+/// The barriers between no passes and the floor, and how those that are left ended. The *floor* is the
+/// number that had real work.
 pub fn tallies(comparison: &Comparison) -> Vec<Tally> {
     let [none, usual, left] =
         [comparison.totals[0], comparison.baseline.total, comparison.totals[comparison.full_row()]]
