@@ -4,7 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::Library;
-use crate::class_path::{Container, Folder, Jar};
+use crate::archive::Jar;
+use crate::class_path::{Container, Folder};
 
 /// Where projects keep their sources, from the folder of their classes or from one above it.
 const USUAL_FOLDERS: [&str; 3] = ["", "src", "src/main/java"];

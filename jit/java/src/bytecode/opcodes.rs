@@ -195,11 +195,18 @@ pub fn fuse_comparisons(instructions: &mut [Instruction]) {
 /// initialiser run early.
 pub fn disable_assertions(instructions: &mut [Instruction]) {
     for at in 0..instructions.len() {
-        if let [class @ Instruction::Push(Constant::Class(_)), question, ..] =
-            &mut instructions[at..]
-            && matches!(question, Instruction::Invoke(Invoke::Virtual, it) if &*it.name == "desiredAssertionStatus")
+        // A jump to the call brings a `Class` of its own.
+        if let [Instruction::Push(Constant::Class(_)), Instruction::Invoke(Invoke::Virtual, it), ..] =
+            &instructions[at..]
+            && &*it.name == "desiredAssertionStatus"
+            && !instructions
+                .iter()
+                .filter_map(Instruction::targets)
+                .flatten()
+                .any(|to| to == at + 1)
         {
-            (*class, *question) = (Instruction::Push(Constant::Int(0)), Instruction::Nop);
+            instructions[at] = Instruction::Push(Constant::Int(0));
+            instructions[at + 1] = Instruction::Nop;
         }
     }
 }

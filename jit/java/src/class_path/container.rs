@@ -1,8 +1,8 @@
 //! A jar or a folder, at whose top packages start.
 
-use super::contents::Contents;
-use super::{Folder, Jar};
+use super::Folder;
 use crate::Error;
+use crate::archive::{Contents, Jar};
 
 pub enum Container {
     Jar(Jar),

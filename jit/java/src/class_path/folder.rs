@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::contents::Contents;
 use crate::Error;
+use crate::archive::Contents;
 
 /// A class path may name a folder that holds far more than a program.
 const MOST_LISTED: usize = 10_000;

@@ -2,24 +2,19 @@
 //! path. What a jar's `Class-Path` names comes straight after that jar.
 
 mod container;
-mod contents;
 mod folder;
-mod jar;
 mod location;
-mod manifest;
 mod resources;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 pub use self::container::Container;
-use self::contents::Contents;
 pub use self::folder::Folder;
-pub use self::jar::Jar;
 use self::location::Location;
-use self::manifest::{MANIFEST, Manifest};
 pub use self::resources::Note;
 use crate::Error;
+use crate::archive::{Contents, Jar, MANIFEST, Manifest, entry_of};
 use crate::bytecode::{self, ClassFile};
 use crate::library::{Library, LibraryReader};
 use crate::ordered::IndexSet;
@@ -231,11 +226,6 @@ impl ClassPath {
         entries.sort();
         Ok(entries)
     }
-}
-
-/// The path of a class's file in a jar or a folder, as in `java/util/List.class`.
-pub fn entry_of(class: &str) -> String {
-    class.replace('.', "/") + ".class"
 }
 
 fn describe(input: Option<&Path>, entries: &[PathBuf]) -> String {

@@ -13,8 +13,8 @@ use self::image::Image;
 pub use self::jdk::Jdk;
 use self::substitutions::Substitutions;
 use crate::Error;
+use crate::archive::{Jar, entry_of};
 use crate::bytecode::{self, ClassFile, Origin};
-use crate::class_path::{Jar, entry_of};
 
 const BUILT_IN: &[u8] = include_bytes!("../../library/library.jar");
 const FOR_JDK: &[u8] = include_bytes!("../../library/jdk.jar");
