@@ -3,6 +3,8 @@
 //! Linux starts a child's peak at its parent's, and the runner's can be gigabytes. So the runner
 //! starts a fresh copy of itself, of a few megabytes, to be the parent.
 
+#![allow(unsafe_code)]
+
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;

@@ -1,5 +1,7 @@
 //! The ways in which a case is tried.
 
+#![allow(unsafe_code)]
+
 use std::fmt;
 
 use unbar::{Module, PassSet, Program, Stage, Target};

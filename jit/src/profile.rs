@@ -28,11 +28,11 @@ struct FunctionCounts {
     shape: String,
     blocks: Vec<u64>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    sites: Vec<SiteCounts>,
+    sites: Vec<SavedSite>,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
-struct SiteCounts {
+struct SavedSite {
     classes: BTreeMap<String, u64>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     kinds: BTreeMap<String, u64>,
@@ -80,12 +80,12 @@ impl Profile {
     }
 
     pub(crate) fn new(module: &Module, counts: impl Iterator<Item = (FuncId, Counted)>) -> Self {
-        let site = |ir::Classes { named, kinds, others }| {
+        let site = |ir::SeenClasses { named, kinds, others }| {
             let classes =
                 named.into_iter().map(|(id, runs)| (module.classes[id].name.clone(), runs));
             let kinds = Type::PACKED.into_iter().zip(kinds).filter(|&(_, runs)| runs > 0);
             let kinds = kinds.map(|(ty, runs)| (module.type_name(ty), runs));
-            SiteCounts { classes: classes.collect(), kinds: kinds.collect(), others }
+            SavedSite { classes: classes.collect(), kinds: kinds.collect(), others }
         };
         let functions = counts.map(|(id, Counted { blocks, classes })| {
             let (function, sites) =
@@ -98,10 +98,10 @@ impl Profile {
     /// The counts of the functions that `module` still has, in the same shape.
     pub(crate) fn counts_for(&self, module: &Module) -> CountsByFunction {
         let ids: FxHashMap<_, _> = module.classes.iter().map(|(id, it)| (&it.name, id)).collect();
-        let site = |site: &SiteCounts| {
+        let site = |site: &SavedSite| {
             let kinds =
                 Type::PACKED.map(|ty| site.kinds.get(&module.type_name(ty)).map_or(0, |it| *it));
-            let mut met = ir::Classes { named: Vec::new(), kinds, others: site.others };
+            let mut met = ir::SeenClasses { named: Vec::new(), kinds, others: site.others };
             for (name, &runs) in &site.classes {
                 match ids.get(name) {
                     Some(&class) => met.named.push((class, runs)),
@@ -118,8 +118,8 @@ impl Profile {
         counts.collect()
     }
 
-    pub(crate) fn applied_to(&self, module: &Module) -> ir::Profile {
-        let mut profile = ir::Profile::default();
+    pub(crate) fn applied_to(&self, module: &Module) -> ir::SiteCounts {
+        let mut profile = ir::SiteCounts::default();
         for (id, counted) in self.counts_for(module) {
             profile.add(&module.functions[id], &counted);
         }

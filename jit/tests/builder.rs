@@ -24,6 +24,29 @@ fn output(body: impl FnOnce(&mut ModuleBuilder, &mut FunctionBuilder)) -> String
 }
 
 #[test]
+fn a_trap_in_a_fiber_reaches_the_handler_of_its_resume() {
+    let printed = output(|module, f| {
+        let mut body = module.function("body", Some(Type::ANY));
+        body.trap("given up");
+        module.define(body);
+        let (fiber, handler) = (f.fiber("body", []), f.block("handler"));
+        f.block_parameter(handler, "caught", Type::class("Object"));
+        f.resume_catching_all(fiber, Operand::NULL, handler);
+        f.ret(None);
+        f.switch_to(handler);
+        let is_finished = f.finished(fiber);
+        f.print([is_finished.into()]);
+    });
+    assert_eq!(printed, "true\n");
+}
+
+#[test]
+fn a_leaf_is_declared_as_one() {
+    let module = with_main(|module, _| module.leaf_function("tan", [Type::F64], Some(Type::F64)));
+    assert!(module.unwrap().source().contains("extern leaf func @tan(f64): f64"));
+}
+
+#[test]
 fn literals_take_their_types_as_in_text() {
     let printed = output(|_, f| {
         let byte = f.copy(Type::I8, 127);

@@ -1,5 +1,7 @@
 //! Native memory tracking, as an embedder uses it.
 
+#![allow(unsafe_code)]
+
 use std::alloc::{Layout, alloc, alloc_zeroed, dealloc, realloc};
 use std::hint::black_box;
 use std::os::unix::process::ExitStatusExt;

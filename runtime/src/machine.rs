@@ -1,5 +1,7 @@
 //! What the machine and its administrator allow this process. Each figure is read once, at its first use.
 
+#![allow(unsafe_code)]
+
 use std::path::Path;
 use std::sync::LazyLock;
 

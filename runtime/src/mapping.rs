@@ -1,5 +1,7 @@
 //! Memory from the operating system.
 
+#![allow(unsafe_code)]
+
 use std::io;
 
 use memmap2::{Advice, MmapMut, MmapOptions, MmapRaw, UncheckedAdvice};

@@ -1,5 +1,7 @@
 //! Sizes and address ranges.
 
+#![allow(unsafe_code)]
+
 use crate::abi;
 
 pub const WORD: usize = abi::WORD as usize;

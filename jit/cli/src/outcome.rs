@@ -1,5 +1,7 @@
 //! How a command ends: what it says last, and its exit status.
 
+#![allow(unsafe_code)]
+
 use std::backtrace::{Backtrace, BacktraceStatus};
 use std::{fmt, io, panic, process};
 

@@ -2,6 +2,8 @@
 //!
 //! Nothing here may reach the compiler, or the linker would put that into every executable.
 
+#![allow(unsafe_code)]
+
 use std::env;
 use std::ffi::{CStr, OsStr, OsString};
 use std::fs::File;

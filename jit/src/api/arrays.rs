@@ -1,5 +1,7 @@
 //! The host's making, reading and writing of arrays: by element, or primitive ones by range.
 
+#![allow(unsafe_code)]
+
 use std::slice;
 
 use unbar_runtime::abi::header::ELEMENTS_OFFSET;

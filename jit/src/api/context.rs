@@ -1,5 +1,7 @@
 //! Calls into generated code, and the type checks that keep them safe.
 
+#![allow(unsafe_code)]
+
 use unbar_runtime::{Exit, Mutator, Word};
 
 use super::convert::{Convert, ConvertResult};

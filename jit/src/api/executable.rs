@@ -3,6 +3,8 @@
 //! A runner is a binary that calls [`load`]. It reaches no compiler, so the linker leaves that out.
 //! This is the `unbar` command's own, and may change in any version.
 
+#![allow(unsafe_code)]
+
 use std::hint::black_box;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 

@@ -1,5 +1,7 @@
 //! The host's reading and writing of fields and statics, and of any one place in an object.
 
+#![allow(unsafe_code)]
+
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Range;

@@ -1,5 +1,7 @@
 //! Exported functions that are looked up and checked once.
 
+#![allow(unsafe_code)]
+
 use std::fmt;
 use std::marker::PhantomData;
 

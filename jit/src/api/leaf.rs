@@ -1,5 +1,7 @@
 //! Closures that generated code calls directly, each through a trampoline that is compiled with it.
 
+#![allow(unsafe_code)]
+
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;

@@ -1,5 +1,7 @@
 //! Adds modules to a VM while it lives.
 
+#![allow(unsafe_code)]
+
 use std::fmt;
 use std::sync::Arc;
 

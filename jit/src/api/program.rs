@@ -1,6 +1,9 @@
 //! A module as native code.
 
+#![allow(unsafe_code)]
+
 use std::io::{Read, Write};
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::{Arc, OnceLock};
 
 use unbar_runtime::nmt::{self, Category};
@@ -16,6 +19,10 @@ use crate::{CompileMode, CompileOptions, Error, Profile};
 /// A compiled module. It is cheap to clone, and any number of VMs on any threads can share it.
 #[derive(Clone)]
 pub struct Program(Arc<Compiled>);
+
+// Its locks guard only the compiler's own state, and no code of the embedder runs under them.
+impl UnwindSafe for Program {}
+impl RefUnwindSafe for Program {}
 
 struct Compiled {
     loaded: Arc<Loaded>,

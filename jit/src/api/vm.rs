@@ -1,5 +1,7 @@
 //! One heap and its threads, running one program.
 
+#![allow(unsafe_code)]
+
 use std::io::Write;
 use std::sync::Arc;
 use std::time::Duration;

@@ -32,7 +32,7 @@ pub struct Effects<'a> {
     /// It is a write barrier with no store.
     pub remembers: bool,
     /// Why its operands must be in the heap, although it does not store them.
-    pub captures: Option<Capture>,
+    pub captures: Option<CapturedBy>,
     pub gives: Gives,
     /// It has the effects of this call too.
     pub calls: Option<&'a Call>,
@@ -65,7 +65,7 @@ pub enum Write {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Capture {
+pub enum CapturedBy {
     /// Only a heap object has a lock.
     Lock,
     Thread,
@@ -181,13 +181,13 @@ impl Op {
             },
             Self::Call(ref call) => call.effects(),
             Self::Spawn { runner: Runner::Fiber, function, .. } => Effects {
-                captures: Some(Capture::Fiber),
+                captures: Some(CapturedBy::Fiber),
                 spawns: Some(function),
                 ..allocating(&[Entry::NewFiber])
             },
             Self::Spawn { runner: Runner::Thread, function, .. } => Effects {
                 traps: Traps::Maybe,
-                captures: Some(Capture::Thread),
+                captures: Some(CapturedBy::Thread),
                 gives: Gives::HeapObject,
                 spawns: Some(function),
                 ..synchronizing(&[Entry::Spawn])
@@ -245,7 +245,7 @@ impl Intrinsic {
             Self::Assert { .. } => Effects { traps: Traps::Maybe, ..PURE },
             &Self::Weak { key, .. } => Effects {
                 dereferences: Some(key),
-                captures: Some(Capture::Weak),
+                captures: Some(CapturedBy::Weak),
                 ..allocating(&[Entry::NewWeak])
             },
             &(Self::WeakKey { weak } | Self::WeakValue { weak }) => {
@@ -269,7 +269,7 @@ impl Intrinsic {
             }
             &Self::FrameLine { backtrace, .. } => reading(backtrace, runtime(&[Entry::FrameLine])),
             Self::Blackhole { .. } => {
-                Effects { captures: Some(Capture::Blackhole), ..synchronizing(&[]) }
+                Effects { captures: Some(CapturedBy::Blackhole), ..synchronizing(&[]) }
             }
             // A program that asks for a collection wants to see what that leaves in memory.
             Self::GcMinor => synchronizing(&[Entry::CollectMinor]),
@@ -291,7 +291,7 @@ impl Exit {
             Self::TryCall { call, .. } | Self::TailCall(call) => call.effects(),
             Self::Throw(exception) => Effects {
                 dereferences: Some(*exception),
-                captures: Some(Capture::Throw),
+                captures: Some(CapturedBy::Throw),
                 ..runtime(&[Entry::Throw])
             },
             Self::Trap(_) => Effects { traps: Traps::Maybe, ..KEPT },
@@ -346,7 +346,7 @@ fn store(place: Place, value: Value) -> Effects<'static> {
 
 #[inline(always)]
 fn on_lock<'a>(object: &'a Value, rest: Effects<'a>) -> Effects<'a> {
-    Effects { dereferences: Some(*object), captures: Some(Capture::Lock), ..rest }
+    Effects { dereferences: Some(*object), captures: Some(CapturedBy::Lock), ..rest }
 }
 
 #[inline(always)]

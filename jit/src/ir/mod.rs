@@ -23,7 +23,7 @@ pub mod words;
 
 pub use access::Access;
 pub use checks::Checks;
-pub use effects::{Capture, Effects, Gives, Traps, Write};
+pub use effects::{CapturedBy, Effects, Gives, Traps, Write};
 pub use function::{
     Block, BlockData, Constant, Function, Hint, Signature, Value, ValueData, ValueKind,
 };
@@ -40,6 +40,6 @@ pub use module::{
 };
 pub use operands::Few;
 pub use origin::{Inlined, InlinedCall, Origin, Position, SharedPosition, Site, SiteData};
-pub use profile::{Classes, Counted, Heat, Profile};
+pub use profile::{Counted, Heat, SeenClasses, SiteCounts};
 pub use sizes::ObjectSizes;
 pub use types::{Base, Type};

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use unbar_runtime::abi::BuiltIn;
 
 use super::{
-    Access, Callee, Function, Hierarchy, Inlined, InlinedCall, Intrinsic, Op, Profile, Runner,
-    Signature, Site, SiteData, Type,
+    Access, Callee, Function, Hierarchy, Inlined, InlinedCall, Intrinsic, Op, Runner, Signature,
+    Site, SiteCounts, SiteData, Type,
 };
 
 /// A class or an interface.
@@ -70,7 +70,7 @@ pub struct Module {
     /// The calls that `inline` replaced.
     pub inlined_calls: PrimaryMap<InlinedCall, Inlined>,
     /// Only a unit's copy of the module has a profile.
-    pub profile: Profile,
+    pub profile: SiteCounts,
     /// Whether the host may stop a running call. Only a unit's copy of the module sets it.
     pub is_interruptible: bool,
     /// Whether any function as it was written makes a fiber. Any other may then run on one.
@@ -163,7 +163,7 @@ impl Module {
             functions: self.functions.values().map(Function::declaration).collect(),
             sites: self.sites.clone(),
             inlined_calls: PrimaryMap::new(),
-            profile: Profile::default(),
+            profile: SiteCounts::default(),
             is_interruptible: false,
             ..*self
         }

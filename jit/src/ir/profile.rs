@@ -10,12 +10,12 @@ pub struct Counted {
     /// How often each block began.
     pub blocks: Vec<u64>,
     /// What each of [`Function::class_sites`] has met.
-    pub classes: Vec<Classes>,
+    pub classes: Vec<SeenClasses>,
 }
 
 /// What one dispatch, `is` or `cast` to a number has met.
 #[derive(Clone, Debug, Default)]
-pub struct Classes {
+pub struct SeenClasses {
     pub named: Vec<(ClassId, u64)>,
     /// How often a test for a number met each of [`Type::PACKED`]. A boxed integer is among the others.
     pub kinds: [u64; Type::PACKED.len()],
@@ -23,7 +23,7 @@ pub struct Classes {
     pub others: u64,
 }
 
-impl Classes {
+impl SeenClasses {
     pub fn total(&self) -> u64 {
         let counts = self.named.iter().map(|&(_, count)| count).chain(self.kinds);
         counts.fold(self.others, u64::saturating_add)
@@ -39,12 +39,12 @@ impl Classes {
 /// Counts are kept by site, so that they hold for the copies that passes make. Only functions that
 /// ran have any.
 #[derive(Clone, Debug, Default)]
-pub struct Profile {
+pub struct SiteCounts {
     runs: FxHashMap<Site, u64>,
-    classes: FxHashMap<Site, Classes>,
+    classes: FxHashMap<Site, SeenClasses>,
 }
 
-impl Profile {
+impl SiteCounts {
     /// `function` is as its author wrote it. Of two counts for one site, the greater stays.
     pub fn add(&mut self, function: &Function, counted: &Counted) {
         if counted.blocks.iter().all(|&count| count == 0) {
@@ -89,7 +89,7 @@ impl Profile {
         self.runs.get(&site).copied()
     }
 
-    pub fn classes(&self, site: Site) -> Option<&Classes> {
+    pub fn classes(&self, site: Site) -> Option<&SeenClasses> {
         self.classes.get(&site)
     }
 }

@@ -4,6 +4,8 @@
 //! copy of the last page's contents, and the kernel then swaps those in at once. Small functions
 //! share a page that way, and no thread ever finds its page missing or writable.
 
+#![allow(unsafe_code)]
+
 use std::io;
 use std::mem::ManuallyDrop;
 use std::ops::Deref;

@@ -18,7 +18,7 @@ use std::sync::Arc;
 use cranelift_entity::PrimaryMap;
 
 use super::analysis::{CallEffects, CallGraph, Outline, Overview, Part, Point, World, Writes};
-use crate::ir::{Checks, FuncId, Function, Module, Profile};
+use crate::ir::{Checks, FuncId, Function, Module, SiteCounts};
 
 /// Each analysis is made when it is first asked for. Code can change only through this type, which
 /// forgets what the change may outdate.
@@ -35,7 +35,7 @@ pub struct Unit {
 impl Unit {
     /// A unit of all of `module`. Its entries are the functions that the host or another module can
     /// call.
-    pub fn whole(module: &Module, profile: Profile) -> Self {
+    pub fn whole(module: &Module, profile: SiteCounts) -> Self {
         Self::new(Module { profile, ..module.clone() }, module.entries(), None)
     }
 

@@ -137,6 +137,7 @@ impl System {
         closed.map(|_| 0).ok_or(error(libc::EBADF))
     }
 
+    #[allow(unsafe_code)]
     fn on_path(&self, operation: i32, [number, mode]: [i64; 2], bytes: &[u8]) -> io::Result<i64> {
         let mut paths =
             bytes.splitn(2, |&byte| byte == 0).map(|it| Path::new(OsStr::from_bytes(it)));
@@ -289,6 +290,7 @@ fn uninterrupted(mut read: impl FnMut() -> io::Result<usize>) -> io::Result<usiz
 }
 
 /// How many bytes a read could have without waiting.
+#[allow(unsafe_code)]
 fn available(file: &mut File) -> io::Result<u64> {
     let (metadata, mut count) = (file.metadata()?, 0 as libc::c_int);
     if metadata.is_file() {

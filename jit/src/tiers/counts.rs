@@ -42,9 +42,9 @@ impl BaselineCounts<'_> {
         }
     }
 
-    fn classes_in(&self, row: usize) -> ir::Classes {
+    fn classes_in(&self, row: usize) -> ir::SeenClasses {
         let word = |index| self.tables.get(row + index);
-        let mut met = ir::Classes { others: word(2 * CLASSES_PER_ROW), ..Default::default() };
+        let mut met = ir::SeenClasses { others: word(2 * CLASSES_PER_ROW), ..Default::default() };
         for pair in 0..CLASSES_PER_ROW {
             let (number, count) = (word(2 * pair).checked_sub(1), word(2 * pair + 1));
             let class = number.and_then(|it| self.classes.type_of(ClassId(it as u32))?.as_class());

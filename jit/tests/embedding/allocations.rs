@@ -1,5 +1,7 @@
 //! The typed paths across the boundary never call the allocator.
 
+#![allow(unsafe_code)]
+
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 

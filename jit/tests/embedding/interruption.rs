@@ -1,5 +1,7 @@
 //! Stopping calls from another thread.
 
+#![allow(unsafe_code)]
+
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{Receiver, channel};

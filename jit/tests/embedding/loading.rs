@@ -1,5 +1,7 @@
 //! Modules that are added to a living VM.
 
+#![allow(unsafe_code)]
+
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
 use unbar::builder::{ModuleBuilder, Operand, Type};

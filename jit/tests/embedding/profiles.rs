@@ -1,5 +1,7 @@
 //! Profiles, and what the passes make of them and of a front end's hints.
 
+#![allow(unsafe_code)]
+
 use serde_json::json;
 use unbar::{CompileMode, CompileOptions, Error, Module, Profile, Program, Stage, Target, Vm};
 

@@ -1,5 +1,7 @@
 //! `Program::save` and `Program::load`.
 
+#![allow(unsafe_code)]
+
 use unbar::{CompileOptions, Error, FastPath, Module, Pass, PassSet, Program, Vm};
 
 const SOURCE: &str = r#"

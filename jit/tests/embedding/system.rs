@@ -17,6 +17,7 @@ const SOURCE: &str = "
     }";
 
 const OPEN: i32 = 8;
+const DESCRIBE: i32 = 9;
 const REMOVE: i32 = 13;
 const RENAME: i32 = 14;
 const TO_READ: i64 = 1;
@@ -51,6 +52,10 @@ fn no_path_leads_out_of_a_granted_folder() {
             [DENIED; 2],
             "{path:?}"
         );
+    }
+    symlink(root.path(), inside.join("folder")).unwrap();
+    for path in ["folder/", "folder/."] {
+        assert_eq!(act(DESCRIBE, 0, &inside.join(path)), DENIED, "{path}");
     }
     let away = format!("{}\0{}", inside.join("new").display(), outside.display());
     assert_eq!(act(RENAME, 0, away.as_ref()), DENIED);

@@ -1,5 +1,7 @@
 //! Programs that are compiled while they run.
 
+#![allow(unsafe_code)]
+
 use std::time::{Duration, Instant};
 
 use unbar::report::Tier;

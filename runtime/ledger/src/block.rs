@@ -6,6 +6,8 @@
 //!
 //! The state is nearest to the contents, so a short underrun spares what a report needs.
 
+#![allow(unsafe_code)]
+
 use std::fmt;
 
 use crate::{Category, MIN_ALIGN};

@@ -1,6 +1,8 @@
 //! Streams that wait until they are ready. They are in the lowest crate because its reports of
 //! damage need them too.
 
+#![allow(unsafe_code)]
+
 use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, AsRawFd};
 

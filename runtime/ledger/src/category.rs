@@ -1,5 +1,7 @@
 //! What memory is for.
 
+#![allow(unsafe_code)]
+
 use std::fmt;
 
 /// What memory is for. It prints, and is serialised, as its name in a report.

@@ -1,5 +1,7 @@
 //! Allocating, resizing and freeing blocks, and keeping their accounts.
 
+#![allow(unsafe_code)]
+
 use std::ffi::c_void;
 use std::io::Write;
 use std::ptr::{self, null_mut};

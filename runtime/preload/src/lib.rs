@@ -4,6 +4,7 @@
 //! ledger here and keeps its own blocks in it, without passing through these functions, so nothing
 //! is counted twice. In any other process the blocks are only guarded.
 
+#![allow(unsafe_code)]
 // A test harness must keep the C library's `malloc`.
 #![cfg(not(test))]
 

@@ -1,10 +1,6 @@
 //! The first word of every object, and the length that follows it in an array.
 //!
-//! | Bits | Hold |
-//! |---|---|
-//! | 0 to 7 | Flags and age. Generated code reads only [`REMEMBERED`] |
-//! | 8 to 30 | The class |
-//! | 32 to 63 | Hash and lock state |
+//! `Header` in `heap/object.rs` lists its bits. The constants here are those that generated code needs.
 //!
 //! A new object's header is its class alone, which fits a 32-bit immediate. Outside pauses a header
 //! changes only by atomic operations. Stack objects have the same layout as heap objects.

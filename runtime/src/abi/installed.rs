@@ -2,6 +2,8 @@
 //!
 //! This code is never removed or moved, so a thread may stay in the old for as long as it likes.
 
+#![allow(unsafe_code)]
+
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};

@@ -1,5 +1,7 @@
 //! The threads that join in a job. Each is started when it is first wanted, and sleeps between jobs.
 
+#![allow(unsafe_code)]
+
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 

@@ -1,6 +1,8 @@
 //! The functions behind [`Entry`]: each decodes its words, and calls the part of the runtime that
 //! does the work.
 
+#![allow(unsafe_code)]
+
 pub mod claims;
 mod copy;
 mod first_call;

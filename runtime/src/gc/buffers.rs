@@ -1,6 +1,8 @@
 //! Where a minor collection puts its copies. Each thread bumps through a buffer of its own in the
 //! survivor space, and one in tenured space.
 
+#![allow(unsafe_code)]
+
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 

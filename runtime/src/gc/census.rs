@@ -8,7 +8,7 @@ use std::io;
 
 use rustc_hash::FxHashMap;
 
-use super::walk::{Visitor, Walk, Weaks};
+use super::walk::{Visitor, Walk, WeakPolicy};
 use crate::abi::ClassId;
 use crate::findings::{Anchor, Census, Link, Population, Step};
 use crate::heap::{Heap, Object};
@@ -39,7 +39,7 @@ struct Trails<'h> {
 /// An object counts for the first of the anchors that leads to it.
 pub fn census(heap: &Heap, anchors: &[(Anchor, Object)]) -> io::Result<Census> {
     let trails = Trails { heap, all: Vec::new(), extensions: FxHashMap::default() };
-    let mut walk = Walk::new(heap, Weaks::KeepNoKey, trails)?;
+    let mut walk = Walk::new(heap, WeakPolicy::KeepNoKey, trails)?;
     let mut previous = None::<(&Anchor, TrailId)>;
     for (index, (anchor, object)) in anchors.iter().enumerate() {
         if !walk.has_seen(*object) {

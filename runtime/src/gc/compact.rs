@@ -4,6 +4,8 @@
 //! before it, and no header is disturbed. Marking and the updating of references wait for memory at
 //! random, and are shared by a crew. Moving is then a copy of each run of bits.
 
+#![allow(unsafe_code)]
+
 use super::old::Old;
 use super::roots::{Roots, for_each_root};
 use crate::crew::Worker;

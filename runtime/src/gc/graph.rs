@@ -2,13 +2,13 @@
 
 use std::io;
 
-use super::walk::{Walk, Weaks, as_weak, link_of};
+use super::walk::{Walk, WeakPolicy, as_weak, link_of};
 use crate::findings::{Anchor, Graph, GraphObject, Link};
 use crate::heap::{Heap, Object, Slot};
 
 pub fn graph(heap: &Heap, anchors: &[(Anchor, Object)]) -> io::Result<Graph> {
     let mut all = Vec::new();
-    let mut walk = Walk::new(heap, Weaks::KeepNoKey, |object| all.push(object))?;
+    let mut walk = Walk::new(heap, WeakPolicy::KeepNoKey, |object| all.push(object))?;
     anchors.iter().for_each(|&(_, object)| walk.from(object, ()));
     drop(walk);
     if u32::try_from(all.len()).is_err() {

@@ -1,6 +1,8 @@
 //! Tenured space with the state of its collection: idle, marking or sweeping. The large space is
 //! here too, because what it holds must fit beside tenured space, and later in it.
 
+#![allow(unsafe_code)]
+
 use std::io;
 use std::sync::Arc;
 

@@ -7,6 +7,8 @@
 //! and only then copies it. Other threads need no more than the address, and whoever scans the copy
 //! gets it through the crew's lock, so the claim can be relaxed.
 
+#![allow(unsafe_code)]
+
 use std::ops::{AddAssign, Range};
 
 use super::buffers::{Buffers, Destinations, MAX_BUFFERED};

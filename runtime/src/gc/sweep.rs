@@ -1,6 +1,8 @@
 //! Sweeping: turning the runs of clear mark bits into holes, and clearing the bitmap for the next
 //! cycle. It reads no objects, and runs outside pauses.
 
+#![allow(unsafe_code)]
+
 use crate::heap::{Bitmap, Tenured};
 use crate::memory::{KIB, Span, WORD};
 use crate::sync::Access;

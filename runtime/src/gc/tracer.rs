@@ -1,5 +1,7 @@
 //! One thread's share of [marking](super::marker): its grey objects, and the loop that scans them.
 
+#![allow(unsafe_code)]
+
 use crate::crew::Splitter;
 use crate::heap::{Bitmap, Classes, Heap, Object, References, Slot};
 use crate::memory::{KIB, Span, prefetch};

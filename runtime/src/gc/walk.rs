@@ -3,6 +3,8 @@
 //! It goes breadth first, so that each object is found by a short path. When much is pending it goes
 //! depth first, so that a wide heap takes no more memory than a deep one.
 
+#![allow(unsafe_code)]
+
 use std::collections::VecDeque;
 use std::io;
 
@@ -20,7 +22,7 @@ const ELEMENTS_AT_ONCE: usize = 4096;
 
 /// What a `Weak` leads to.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Weaks {
+pub enum WeakPolicy {
     /// Its value, if something else leads to its key. That is what a collection keeps.
     KeepNoKey,
     /// Its key and its value. That is what the program can still read.
@@ -48,7 +50,7 @@ impl<F: FnMut(Object)> Visitor for F {
 pub struct Walk<'h, V: Visitor> {
     pub visitor: V,
     heap: &'h Heap,
-    weaks: Weaks,
+    weaks: WeakPolicy,
     seen: Bitmap,
     seen_on_stacks: FxHashSet<Object>,
     /// Each with the index of the first element that is left to scan.
@@ -58,7 +60,7 @@ pub struct Walk<'h, V: Visitor> {
 }
 
 impl<'h, V: Visitor> Walk<'h, V> {
-    pub fn new(heap: &'h Heap, weaks: Weaks, visitor: V) -> io::Result<Self> {
+    pub fn new(heap: &'h Heap, weaks: WeakPolicy, visitor: V) -> io::Result<Self> {
         let (seen_on_stacks, pending, waiting) = Default::default();
         let seen = Bitmap::new(heap.span())?;
         Ok(Self { visitor, heap, weaks, seen, seen_on_stacks, pending, waiting })
@@ -124,7 +126,7 @@ impl<'h, V: Visitor> Walk<'h, V> {
         let Some(key) = weak.key().load() else { return };
         let is_immortal =
             self.heap.immortals().contains(key.address()) || key.header().has(Header::IMMORTAL);
-        if self.weaks == Weaks::KeepAll || is_immortal {
+        if self.weaks == WeakPolicy::KeepAll || is_immortal {
             self.reach(path, Some((weak.object(), Link::WeakKey)), key);
         }
         match self.has_seen(key) {

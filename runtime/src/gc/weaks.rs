@@ -5,6 +5,8 @@
 //! `Weak` while marking runs is found in its frames, or through the barrier of the store that kept it, and
 //! marking clears nothing until its last pause has shaded both.
 
+#![allow(unsafe_code)]
+
 use std::ops::Range;
 use std::sync::Arc;
 

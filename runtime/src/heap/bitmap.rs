@@ -1,5 +1,7 @@
 //! One bit for each word of a space.
 
+#![allow(unsafe_code)]
+
 use std::io;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;

@@ -5,6 +5,8 @@
 //! any of them is, so that a clean megabyte costs 32 bytes to pass over. A card or bundle at either
 //! end of an array may be shared with a neighbour, so it is never cleaned.
 
+#![allow(unsafe_code)]
+
 use std::io;
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;

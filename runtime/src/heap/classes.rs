@@ -1,5 +1,7 @@
 //! Each class's size and references, in the form that the collectors' inner loops want.
 
+#![allow(unsafe_code)]
+
 use std::cell::UnsafeCell;
 use std::io;
 use std::sync::Arc;

@@ -2,6 +2,8 @@
 //!
 //! They are copies. So the marker can read them while the fiber runs again and overwrites its stack.
 
+#![allow(unsafe_code)]
+
 use std::cell::UnsafeCell;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;

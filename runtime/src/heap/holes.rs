@@ -3,6 +3,8 @@
 //! The lists run through the holes themselves, so even the smallest costs nothing to keep. Small
 //! holes are handed out a [`Chain`] at a time, so that collecting threads seldom need the lock.
 
+#![allow(unsafe_code)]
+
 use super::Header;
 use crate::memory::{KIB, Span, WORD, prefetch};
 

@@ -4,6 +4,8 @@
 //! a dead one without reading it. A survivor stays where it is until it is promoted, and then its
 //! pages move.
 
+#![allow(unsafe_code)]
+
 use std::sync::Arc;
 
 use super::pages::{Pages, Unzeroed};

@@ -85,6 +85,7 @@ pub struct Heap {
 }
 
 impl Heap {
+    #[allow(unsafe_code)]
     pub fn new(image: &Arc<Image>, settings: Settings) -> Result<Self, SetupError> {
         let classes = nmt::within(Category::Class, || Classes::new(image.clone()))?;
         let statics_size = classes.layout(image.immortals.statics).size(0);
@@ -156,6 +157,7 @@ impl Heap {
     /// # Safety
     ///
     /// The world must be stopped.
+    #[allow(unsafe_code)]
     pub unsafe fn add(&self, addition: &Addition, byte_array: ClassId) {
         // SAFETY: as the caller promises.
         unsafe {
@@ -167,6 +169,7 @@ impl Heap {
     /// # Safety
     ///
     /// No other thread may be using the immortals.
+    #[allow(unsafe_code)]
     unsafe fn add_strings(&self, strings: &[Box<[u8]>], byte_array: ClassId) {
         for string in strings {
             let size = Immortals::string_size(string) as usize;
@@ -200,6 +203,7 @@ impl Heap {
         Span::new(self.first_immortals.start, self.tenured.end)
     }
 
+    #[allow(unsafe_code)]
     pub fn statics(&self) -> Object {
         // SAFETY: `new` made the object, which never moves.
         unsafe { Object::at(self.first_immortals.start) }
@@ -240,6 +244,7 @@ impl Heap {
     ///
     /// It must be called in a pause. The place must be free, as large as the object, and from
     /// [`Tenured::take_for`] if it is larger than a block.
+    #[allow(unsafe_code)]
     pub unsafe fn move_contents(&self, object: Span, place: Span) {
         let (blocks, mut rest) = (self.movable_blocks(object), object);
         rest.start += WORD;

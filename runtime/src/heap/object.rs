@@ -5,6 +5,8 @@
 //! programs may race and the marker reads beside them. It is relaxed unless a comment says
 //! otherwise, since pauses order everything that the collectors rely on.
 
+#![allow(unsafe_code)]
+
 use std::num::NonZeroUsize;
 use std::sync::atomic::Ordering::{Relaxed, Release};
 use std::sync::atomic::{AtomicU64, AtomicUsize, fence};

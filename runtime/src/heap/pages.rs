@@ -3,6 +3,8 @@
 //! The kernel fills in the gaps of a huge page that is partly there, which would undo a release. So
 //! a block that is partly released is limited to small pages until it is full or empty again.
 
+#![allow(unsafe_code)]
+
 use std::ops::Range;
 use std::sync::Arc;
 

@@ -5,6 +5,8 @@
 //! those of another width. So the loads and stores here are assembly, which counts as relaxed
 //! atomic access, as generated code's does. None is narrower than an element or cuts through one.
 
+#![allow(unsafe_code)]
+
 use std::arch::asm;
 
 #[cfg(target_arch = "aarch64")]

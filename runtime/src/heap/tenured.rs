@@ -2,6 +2,8 @@
 //!
 //! Nothing walks this space object by object, so free memory needs no filler.
 
+#![allow(unsafe_code)]
+
 use std::sync::Arc;
 
 use super::holes::{Holes, LocalHoles};

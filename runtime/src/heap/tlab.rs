@@ -4,6 +4,8 @@
 //! the end of what has been zeroed, which moves on in small steps. So the zeroing brings each line
 //! into the cache just before it is used.
 
+#![allow(unsafe_code)]
+
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 

@@ -3,6 +3,8 @@
 //! A queue is a list through its `Weak`s' ordinary fields, so the collectors trace it as any other.
 //! Only the key and the value are missing from the class's references.
 
+#![allow(unsafe_code)]
+
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 

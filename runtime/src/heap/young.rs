@@ -1,5 +1,7 @@
 //! The young spaces as a minor collection sees them.
 
+#![allow(unsafe_code)]
+
 use std::sync::Arc;
 
 use super::{Heap, SURVIVOR_RATIO};

@@ -1,5 +1,7 @@
 //! A call from generated code to the host.
 
+#![allow(unsafe_code)]
+
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
 

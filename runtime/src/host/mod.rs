@@ -34,6 +34,7 @@ pub trait Host: Send + Sync {
 }
 
 impl<H: Host> Externs for H {
+    #[allow(unsafe_code)]
     unsafe fn call(
         &self,
         thread: &mut Running,

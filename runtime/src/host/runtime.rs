@@ -1,5 +1,7 @@
 //! One heap with its threads, as the embedder owns it.
 
+#![allow(unsafe_code)]
+
 use std::cell::Cell;
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;

@@ -2,6 +2,8 @@
 //! of installing code. They run the real [`Safepoint`], [`Background`], crew and [`CallSites`].
 //! loom fails a model on any data race or deadlock.
 
+#![allow(unsafe_code)]
+
 mod crew;
 
 use std::sync::Arc;

@@ -1,5 +1,7 @@
 //! The global allocator, and the one decision of whether it tracks.
 
+#![allow(unsafe_code)]
+
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::ffi::CStr;
 use std::io::Write;

@@ -1,5 +1,7 @@
 //! What the kernel and the C library know of the process's memory.
 
+#![allow(unsafe_code)]
+
 use std::fs;
 use std::mem::MaybeUninit;
 

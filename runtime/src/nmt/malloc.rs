@@ -3,6 +3,8 @@
 //! It says how much of its arenas is in use, but not how much of the rest is resident. So the arenas
 //! are found among the process's mappings, and measured as any other range is.
 
+#![allow(unsafe_code)]
+
 use std::fs;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;

@@ -3,6 +3,8 @@
 //! This runs inside the allocator, so it is a lock-free hash table in a mapping of its own. Entries
 //! are never removed.
 
+#![allow(unsafe_code)]
+
 use std::cell::UnsafeCell;
 use std::hash::BuildHasher;
 use std::io::Write;

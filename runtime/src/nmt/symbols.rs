@@ -1,5 +1,7 @@
 //! From return addresses to the names of functions.
 
+#![allow(unsafe_code)]
+
 use std::ffi::{CStr, c_void};
 
 use rustc_hash::FxHashMap;

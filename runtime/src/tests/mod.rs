@@ -1,5 +1,7 @@
 //! Tests that drive a runtime as a host would, with no generated code.
 
+#![allow(unsafe_code)]
+
 mod collection;
 mod frames;
 mod host;

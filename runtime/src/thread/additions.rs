@@ -2,6 +2,8 @@
 //!
 //! Both happen in a pause, so no thread is ever halfway through a row or a walk of its frames.
 
+#![allow(unsafe_code)]
+
 use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::sync::atomic::Ordering::Relaxed;

@@ -1,5 +1,7 @@
 //! The slow path of allocation.
 
+#![allow(unsafe_code)]
+
 use std::sync::atomic::Ordering::{Relaxed, Release};
 use std::sync::atomic::fence;
 

@@ -12,6 +12,8 @@
 //! An object holds no lease. So a trace through transient code is resolved before it is stored, and any
 //! other however late it is asked about.
 
+#![allow(unsafe_code)]
+
 use std::any::Any;
 use std::sync::atomic::Ordering::Release;
 use std::sync::atomic::fence;

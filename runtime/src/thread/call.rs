@@ -1,5 +1,7 @@
 //! Calls from the host into generated code and back, and the ways out that skip frames.
 
+#![allow(unsafe_code)]
+
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::frames::GeneratedFrame;

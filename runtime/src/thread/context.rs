@@ -1,6 +1,8 @@
 //! Each thread's [`ThreadContext`], in the gap between tenured space and the young spaces. There its
 //! address is itself the boundary that the barrier compares with.
 
+#![allow(unsafe_code)]
+
 use std::io;
 use std::ops::Deref;
 use std::sync::Arc;

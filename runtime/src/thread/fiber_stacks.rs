@@ -3,6 +3,8 @@
 //! They have no guard pages, of which Linux would allow only 32,000. Generated code tests its own
 //! limit, and the runtime and the host run on the thread's stack.
 
+#![allow(unsafe_code)]
+
 use std::io;
 use std::sync::Arc;
 

@@ -5,6 +5,8 @@
 //! object like any other, and costs a minor collection nothing once it is old. The next `resume`
 //! *thaws* it. A `Fiber` owns its state as [host data](crate::gc) does, so a dead one is freed likewise.
 
+#![allow(unsafe_code)]
+
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicUsize, fence};

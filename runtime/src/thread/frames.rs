@@ -1,5 +1,7 @@
 //! Walks generated frames by their frame pointers.
 
+#![allow(unsafe_code)]
+
 use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::{Arc, OnceLock};

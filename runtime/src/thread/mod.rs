@@ -63,6 +63,7 @@ pub struct Thread {
     local: UnsafeCell<Local>,
 }
 
+#[allow(unsafe_code)]
 // SAFETY: `local` belongs to the thread while it is running, and to the thread that has stopped
 // the world otherwise. The safepoint handshake orders the two.
 unsafe impl Sync for Thread {}
@@ -156,6 +157,7 @@ impl Thread {
     ///
     /// The thread must be blocked, and the caller the only one that plays it.
     #[inline]
+    #[allow(unsafe_code)]
     pub unsafe fn run<T>(&self, body: impl FnOnce(&mut Running) -> T) -> T {
         let _scope = nmt::scope(Category::Internal);
         self.vm.safepoint.resume();
@@ -206,6 +208,7 @@ impl Running<'_> {
     /// The context must be that of a [`Thread`] which is running generated code, and which has
     /// called the runtime.
     #[inline(always)]
+    #[allow(unsafe_code)]
     pub unsafe fn from_context(context: *const ThreadContext) -> Self {
         // SAFETY: as the caller promises. A thread outlives its generated frames.
         let thread = unsafe { Context::owner(context) };
@@ -213,6 +216,7 @@ impl Running<'_> {
     }
 
     #[inline(always)]
+    #[allow(unsafe_code)]
     pub fn local(&mut self) -> &mut Local {
         // SAFETY: the thread is running, and cannot stop doing so while `self` is borrowed.
         unsafe { &mut *self.thread.local.get() }

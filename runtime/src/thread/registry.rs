@@ -1,5 +1,7 @@
 //! The threads of a runtime, what ended ones left behind, and access to them all in a pause.
 
+#![allow(unsafe_code)]
+
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 

@@ -1,5 +1,7 @@
 //! Starting threads, and waiting for them.
 
+#![allow(unsafe_code)]
+
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, Release};

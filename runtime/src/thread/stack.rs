@@ -1,5 +1,7 @@
 //! The stack that generated code runs on, and the jumps onto it, off it and along it.
 
+#![allow(unsafe_code)]
+
 use std::arch::naked_asm;
 use std::io;
 

@@ -3,6 +3,8 @@
 //! A side that waits has a frame record, with the callee-saved registers beneath it. A switch ends
 //! in a jump and not a return, which the processor would predict to go to the other side.
 
+#![allow(unsafe_code)]
+
 use std::arch::naked_asm;
 use std::mem::offset_of;
 

@@ -1,5 +1,7 @@
 //! What the threads of one runtime share, and how they are all brought to an end.
 
+#![allow(unsafe_code)]
+
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU8, AtomicUsize};
 use std::sync::{Arc, OnceLock};

@@ -1,5 +1,7 @@
 //! Making weak references and their queues.
 
+#![allow(unsafe_code)]
+
 use std::sync::atomic::Ordering::Release;
 use std::sync::atomic::fence;
 

@@ -1,5 +1,7 @@
 //! Converts between the bits that generated code holds and the [`Word`]s that outlast a pause.
 
+#![allow(unsafe_code)]
+
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::Running;

@@ -3,6 +3,8 @@
 //! The socket's name is abstract, so it goes with the process however that ends. Such a name has
 //! no permissions, so each side asks the kernel who the other is before it says anything.
 
+#![allow(unsafe_code)]
+
 use std::io::{self, BufRead, BufReader, Write};
 use std::os::fd::AsRawFd;
 use std::os::linux::net::SocketAddrExt;

@@ -45,9 +45,9 @@ fn thread(thread: &ThreadReport) -> String {
     // Where a Java program starts, the importer's own code has no position.
     let is_java = thread.backtrace.iter().any(|at| sites::java_position(at).is_some());
     let frames = thread.backtrace.iter().filter(|at| !is_java || at.position.is_some());
+    let is_cut = frames.clone().count() > MOST_FRAMES;
     let frames = frames.take(MOST_FRAMES).map(|at| format!("at {}", printable(&sites::place(at))));
-    let lines =
-        held.chain(frames).chain((thread.backtrace.len() > MOST_FRAMES).then(|| "...".into()));
+    let lines = held.chain(frames).chain(is_cut.then(|| "...".into()));
     heading(&format!("Thread {}: {state}", thread.id))
         + &lines.map(|line| format!("  {line}\n")).collect::<String>()
 }

@@ -1,5 +1,7 @@
 //! The command's allocator. It tracks if the options say so, and a failure is a refusal.
 
+#![allow(unsafe_code)]
+
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::io::{self, Write};

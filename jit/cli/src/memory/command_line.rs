@@ -1,5 +1,7 @@
 //! Finds the tracking options in a command line without allocating, which clap cannot do.
 
+#![allow(unsafe_code)]
+
 use std::ffi::CStr;
 use std::fs::File;
 use std::io::Read;

@@ -95,6 +95,9 @@ fn a_report_never_overwrites_the_program() {
     for line in ["emit trap.ir -o ./trap.ir", "run trap.ir --stats-json trap.ir"] {
         folder.unbar(line).fails_with(2, "would overwrite the input");
     }
+    let mut bench = folder.command("bench cells.ir -o trap.ir");
+    Ran::of(bench.args(["--variant", "--profile trap.ir", "--", "1"]))
+        .fails_with(2, "would overwrite");
     assert_eq!(folder.read("trap.ir"), before);
 }
 

@@ -1,5 +1,7 @@
 //! What the command does at a limit of its own, or of the operating system.
 
+#![allow(unsafe_code)]
+
 use std::fs::File;
 use std::io;
 use std::os::unix::process::CommandExt;

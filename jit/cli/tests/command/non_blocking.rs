@@ -1,5 +1,7 @@
 //! Standard streams that another process has put in non-blocking mode.
 
+#![allow(unsafe_code)]
+
 use std::io::{self, Read, Write};
 use std::os::fd::AsRawFd;
 use std::process::{Child, Command, Stdio};

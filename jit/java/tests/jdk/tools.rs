@@ -1,5 +1,7 @@
 //! Runs `javac`, `java` and Unbar.
 
+#![allow(unsafe_code)]
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;

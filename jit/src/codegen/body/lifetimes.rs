@@ -41,7 +41,7 @@ impl<'a> Lifetimes<'a> {
     pub fn new(function: &'a Function, lowering: &Lowering) -> Self {
         let flow = ControlFlow::new(function);
         let definitions = Definitions::new(function, &flow);
-        let object = |value| definitions.root(value);
+        let object = |value| definitions.original(value);
         let liveness = Liveness::of(function, &flow, &definitions, |value| {
             function.ty(value).is_reference().then(|| object(value))
         });
@@ -77,7 +77,7 @@ impl<'a> Lifetimes<'a> {
 
     /// The value that `value` is a copy or a cast of, or else itself.
     pub fn first_name(&self, value: Value) -> Value {
-        self.definitions.root(value)
+        self.definitions.original(value)
     }
 
     /// The length of an array that this function makes, if that is a constant.

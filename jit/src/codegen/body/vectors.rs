@@ -15,7 +15,7 @@ use super::Body;
 use crate::codegen::clif::{Region, machine_type};
 use crate::ir::{BinaryOp, Block, CompareOp, Few, Value};
 use crate::opt::analysis::CountedLoop;
-use crate::opt::analysis::lanes::{Access, Lanes, Step};
+use crate::opt::analysis::lanes::{Access, LaneOp, Lanes};
 
 const VECTOR_BYTES: u32 = 16;
 /// A large chunk has this many vectors. In a loop with more steps than the limit below, they would
@@ -71,7 +71,7 @@ impl Body<'_, '_> {
         let end = self.clif.ins().smax(stop, second);
         let turns = self.clif.ins().isub(end, second);
         let start =
-            |step: &Step| step.access().map(|access| self.first_address(access, args, turns));
+            |step: &LaneOp| step.access().map(|access| self.first_address(access, args, turns));
         VectorPlan { lanes, starts: lanes.steps.iter().map(start).collect(), turns }
     }
 
@@ -161,7 +161,7 @@ impl Body<'_, '_> {
             || plan.lanes.steps.iter().zip(&plan.starts).filter_map(|(it, at)| Some((it, (*at)?)));
         for (index, (later, to)) in accesses().enumerate() {
             for (earlier, from) in accesses().take(index) {
-                if [earlier, later].iter().any(|step| matches!(step, Step::Store(..))) {
+                if [earlier, later].iter().any(|step| matches!(step, LaneOp::Store(..))) {
                     let distance = self.clif.ins().isub(to, from);
                     let ahead = self.clif.ins().iadd_imm_s(distance, -1);
                     let overlaps = self.clif.ins().icmp_imm_s(
@@ -201,38 +201,40 @@ impl Body<'_, '_> {
                 }
             };
             let part = |part: usize| match *step {
-                Step::Load(result, _) => {
+                LaneOp::Load(result, _) => {
                     let (ty, (base, offset)) =
                         (machine_type(self.function.ty(result)), place(part));
                     Some(self.clif.ins().load(vector_of(ty), flags, base, offset))
                 }
-                Step::Store(_, value) => {
+                LaneOp::Store(_, value) => {
                     let (value, (base, offset)) = (operand(self, value, part), place(part));
                     self.clif.ins().store(flags, value, base, offset);
                     None
                 }
-                Step::Unary(_, op, x) => {
+                LaneOp::Unary(_, op, x) => {
                     let x = operand(self, x, part);
                     Some(self.lanewise_unary(op, x))
                 }
-                Step::Binary(_, op, x, y) => {
+                LaneOp::Binary(_, op, x, y) => {
                     let is_shift = matches!(op, BinaryOp::Shl | BinaryOp::Shr | BinaryOp::Ushr);
                     let y = if is_shift { self.get(y) } else { operand(self, y, part) };
                     let x = operand(self, x, part);
                     Some(self.arithmetic(op, x, y))
                 }
-                Step::Leave(op, operands, outcome) => {
+                LaneOp::Leave(op, operands, outcome) => {
                     let [x, y] = operands.map(|value| operand(self, value, part));
                     Some(self.staying_lanes(op, x, y, outcome))
                 }
             };
             let parts: Few<_> = (0..vectors as usize).filter_map(part).collect();
             match *step {
-                Step::Load(result, _) | Step::Unary(result, ..) | Step::Binary(result, ..) => {
+                LaneOp::Load(result, _)
+                | LaneOp::Unary(result, ..)
+                | LaneOp::Binary(result, ..) => {
                     results.insert(result, parts);
                 }
-                Step::Store(..) => {}
-                Step::Leave(..) => {
+                LaneOp::Store(..) => {}
+                LaneOp::Leave(..) => {
                     let stay =
                         parts.into_iter().reduce(|one, other| self.clif.ins().band(one, other));
                     let all_stay = self.clif.ins().vall_true(stay.expect("a chunk has a vector"));

@@ -23,13 +23,13 @@ impl Definition {
 
 pub struct Definitions {
     definitions: SecondaryMap<Value, Option<Definition>>,
-    roots: SecondaryMap<Value, Option<Value>>,
+    originals: SecondaryMap<Value, Option<Value>>,
 }
 
 impl Definitions {
     pub fn new(function: &Function, flow: &ControlFlow) -> Self {
         let mut found =
-            Self { definitions: table(function.values.len()), roots: SecondaryMap::new() };
+            Self { definitions: table(function.values.len()), originals: SecondaryMap::new() };
         for &block in flow.order() {
             let data = &function.blocks[block];
             for (index, &param) in data.params.iter().enumerate() {
@@ -39,7 +39,7 @@ impl Definitions {
                 let Some(result) = inst.result else { continue };
                 found.definitions[result] = Some(Definition::Result(Point { block, index }));
                 if let Op::Copy(value) | Op::Cast { value, .. } = inst.op {
-                    found.roots[result] = Some(found.root(value));
+                    found.originals[result] = Some(found.original(value));
                 }
             }
         }
@@ -59,9 +59,9 @@ impl Definitions {
         }
     }
 
-    /// The *root* of `value` is what it is a copy or a cast of, through any number of them. Any
-    /// other value is its own root.
-    pub fn root(&self, value: Value) -> Value {
-        self.roots[value].unwrap_or(value)
+    /// The *original* of `value` is what it is a copy or a cast of, through any number of them. Any
+    /// other value is its own original.
+    pub fn original(&self, value: Value) -> Value {
+        self.originals[value].unwrap_or(value)
     }
 }

@@ -1,6 +1,6 @@
 //! Why an analysis answered as it did, as data. `passes::wording` turns it into text.
 
-use crate::ir::{Callee, Capture, Op, Origin, Placement, StaticId};
+use crate::ir::{Callee, CapturedBy, Op, Origin, Placement, StaticId};
 
 /// The steps of an explanation, from the site in question to the first cause.
 pub type Chain = Vec<Step>;
@@ -185,14 +185,14 @@ impl Fact {
         }
     }
 
-    pub fn captured(capture: Capture) -> Self {
+    pub fn captured(capture: CapturedBy) -> Self {
         match capture {
-            Capture::Lock => Self::Locked,
-            Capture::Thread => Self::Spawned,
-            Capture::Fiber => Self::GivenToFiber,
-            Capture::Blackhole => Self::Blackholed,
-            Capture::Throw => Self::Thrown,
-            Capture::Weak => Self::HeldWeakly,
+            CapturedBy::Lock => Self::Locked,
+            CapturedBy::Thread => Self::Spawned,
+            CapturedBy::Fiber => Self::GivenToFiber,
+            CapturedBy::Blackhole => Self::Blackholed,
+            CapturedBy::Throw => Self::Thrown,
+            CapturedBy::Weak => Self::HeldWeakly,
         }
     }
 

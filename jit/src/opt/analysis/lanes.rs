@@ -24,14 +24,14 @@ pub struct Lanes {
     pub size: u32,
     /// The steps follow the order of the loop's instructions. An operand that none of them gives is
     /// invariant.
-    pub steps: Vec<Step>,
+    pub steps: Vec<LaneOp>,
     /// The header's parameters that rise by one in each turn, by their indexes.
     pub counters: Vec<usize>,
     /// All the header's other parameters are sums.
     pub sums: Vec<Sum>,
 }
 
-pub enum Step {
+pub enum LaneOp {
     Load(Value, Access),
     Store(Access, Value),
     Unary(Value, UnaryOp, Value),
@@ -55,7 +55,7 @@ pub struct Sum {
     pub addend: Value,
 }
 
-impl Step {
+impl LaneOp {
     pub fn access(&self) -> Option<&Access> {
         match self {
             Self::Load(_, access) | Self::Store(access, _) => Some(access),
@@ -115,9 +115,9 @@ impl LaneFinder<'_> {
         self.lanes.sums = others.into_iter().map(|index| self.sum(index)).collect::<Option<_>>()?;
 
         let Lanes { steps, sums, .. } = &self.lanes;
-        let has_effect = !sums.is_empty() || steps.iter().any(|it| matches!(it, Step::Store(..)));
+        let has_effect = !sums.is_empty() || steps.iter().any(|it| matches!(it, LaneOp::Store(..)));
         let searches = counted.blocks.len() > 1;
-        let is_small = steps.iter().filter_map(Step::access).count() <= MAX_ACCESSES;
+        let is_small = steps.iter().filter_map(LaneOp::access).count() <= MAX_ACCESSES;
         (has_effect != searches && is_small).then_some(())
     }
 
@@ -149,18 +149,18 @@ impl LaneFinder<'_> {
         }
         let step = match (&inst.op, inst.result) {
             (&Op::Load { place: Place::Element { array, index }, atomic: false }, Some(result)) => {
-                Step::Load(result, self.access(array, index)?)
+                LaneOp::Load(result, self.access(array, index)?)
             }
             (&Op::Store { place: Place::Element { array, index }, value, atomic: false }, _) => {
-                Step::Store(self.access(array, index).filter(|_| self.fits_lane(value))?, value)
+                LaneOp::Store(self.access(array, index).filter(|_| self.fits_lane(value))?, value)
             }
             (&Op::Unary(op, x), Some(result))
                 if self.vectors.contains(&x) && has_unary(op, self.function.ty(x)) =>
             {
-                Step::Unary(result, op, x)
+                LaneOp::Unary(result, op, x)
             }
             (&Op::Binary(op, x, y), Some(result)) if self.has_binary(op, x, y) => {
-                Step::Binary(result, op, x, y)
+                LaneOp::Binary(result, op, x, y)
             }
             (op, _) => {
                 let effects = op.effects();
@@ -174,7 +174,7 @@ impl LaneFinder<'_> {
 
     fn side_exit(&mut self, condition: Value, outcome: bool) -> Option<()> {
         let &Op::Compare(op, x, y) = self.op(condition)? else { return None };
-        self.are_operands(x, y).then(|| self.lanes.steps.push(Step::Leave(op, [x, y], outcome)))
+        self.are_operands(x, y).then(|| self.lanes.steps.push(LaneOp::Leave(op, [x, y], outcome)))
     }
 
     fn access(&self, array: Value, mut index: Value) -> Option<Access> {

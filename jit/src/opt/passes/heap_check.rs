@@ -109,8 +109,8 @@ impl StackValues {
         }
         let variables = targets.filter_map(|at| {
             let definitions = &overview.body(at.function).definitions;
-            let root = definitions.root(at.value);
-            definitions.of(root).map(|_| (at.function, root))
+            let original = definitions.original(at.value);
+            definitions.of(original).map(|_| (at.function, original))
         });
         let mut found = Self::default();
         for (id, value) in defined_with(overview, &OnStack, variables) {

@@ -71,7 +71,9 @@ fn is_balanced(function: &Function) -> bool {
     for &block in flow.order() {
         let mut held = entering[block].clone().unwrap_or_default();
         for op in function.blocks[block].insts.iter().map(|inst| &inst.op) {
-            let Some(object) = locked(op).map(|object| definitions.root(object)) else { continue };
+            let Some(object) = locked(op).map(|object| definitions.original(object)) else {
+                continue;
+            };
             if matches!(op, Op::Intrinsic(Intrinsic::Lock { .. })) {
                 held.extend((held.len() < MAX_HELD).then_some(object));
             } else if !release(&mut held, object) {

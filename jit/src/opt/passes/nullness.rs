@@ -192,7 +192,7 @@ enum Nullity {
 /// Where a branch or an `assert` shows a reference to have that nullity.
 fn tests(body: &Body, wanted: Nullity) -> Vec<GenPoint> {
     let is_null =
-        |value| body.function.constant(body.definitions.root(value)) == Some(Constant::Null);
+        |value| body.function.constant(body.definitions.original(value)) == Some(Constant::Null);
     let gen_point = |(test, outcome, position): (&Op, bool, Position)| {
         let (value, nullity) = match *test {
             Op::Is(object, _) | Op::Holds(object, _) if outcome => (object, Nullity::NotNull),

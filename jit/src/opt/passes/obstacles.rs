@@ -46,7 +46,8 @@ pub fn record(overview: &Overview, kept: &[&Store], fresh: &Proofs, decisions: &
 }
 
 fn birth(body: &Body, target: Use) -> Birth {
-    let Some(Definition::Result(made)) = body.definitions.of(body.definitions.root(target.value))
+    let Some(Definition::Result(made)) =
+        body.definitions.of(body.definitions.original(target.value))
     else {
         return Birth::Elsewhere;
     };

@@ -1,5 +1,7 @@
 //! The start and the end of a pause: closing eden and the TLABs, and opening them anew.
 
+#![allow(unsafe_code)]
+
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::PauseState;

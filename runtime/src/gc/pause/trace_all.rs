@@ -9,7 +9,7 @@ use std::io;
 use super::PauseState;
 use crate::gc::Roots;
 use crate::gc::old::Old;
-use crate::gc::walk::{Walk, Weaks};
+use crate::gc::walk::{Walk, WeakPolicy};
 use crate::heap::Object;
 use crate::memory::{Span, WORD};
 
@@ -42,7 +42,7 @@ impl PauseState {
                 }
             });
         };
-        let mut walk = Walk::new(heap, Weaks::KeepAll, visit)?;
+        let mut walk = Walk::new(heap, WeakPolicy::KeepAll, visit)?;
         old.marker.immortals.iter().chain([&heap.statics()]).for_each(|&it| walk.from(it, ()));
         roots.for_each_direct(|slot, _| slot.load().into_iter().for_each(|it| walk.from(it, ())));
         presumed_alive.into_iter().for_each(|it| walk.from(it, ()));

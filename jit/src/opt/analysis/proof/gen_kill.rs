@@ -27,7 +27,7 @@ impl GenKill {
             facts.len() - 1
         };
         for GenPoint { value, position, fact } in property.gen_points(body) {
-            let value = body.definitions.root(value);
+            let value = body.definitions.original(value);
             with_gen_point.insert(value);
             match position {
                 Position::After(point) => after.push((value, (point, number(fact)))),

@@ -99,7 +99,7 @@ impl From<Place> for Cell {
     }
 }
 
-/// "The property holds of this". Its values are roots, never copies or casts.
+/// "The property holds of this". Its values are originals, never copies or casts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Claim {
     /// The value, where it is defined.
@@ -158,7 +158,7 @@ impl Proofs {
 }
 
 /// The variables that have the property where they are defined. It looks at `variables`, which are
-/// roots, and at all that those may get their values from.
+/// originals, and at all that those may get their values from.
 pub fn defined_with(
     overview: &Overview,
     property: &impl Property,

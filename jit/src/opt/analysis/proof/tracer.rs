@@ -153,7 +153,7 @@ impl<'a, P: Property> Tracer<'a, P> {
             return node;
         }
         let body = self.overview.body(at.function);
-        let value = body.definitions.root(at.value);
+        let value = body.definitions.original(at.value);
         let origin = at.point.origin(body.function);
         let node = if let Some(constant) = body.function.constant(value) {
             let fact = match constant {
@@ -228,7 +228,7 @@ impl<'a, P: Property> Tracer<'a, P> {
 
     fn on_edge(&mut self, body: &Body, incoming: Incoming, value: Value) -> Node {
         let end = Point::end(body.function, incoming.from);
-        match self.walk(body).gen_kill.on_edge(body.definitions.root(value), incoming) {
+        match self.walk(body).gen_kill.on_edge(body.definitions.original(value), incoming) {
             Some(fact) => self.leaf(true, end.origin(body.function), fact),
             None => self.at(body, end, value),
         }
@@ -347,7 +347,7 @@ impl<'a, P: Property> Tracer<'a, P> {
 
     fn fails_from_birth(&self, at: Use) -> bool {
         let Body { function, definitions, .. } = self.overview.body(at.function);
-        let value = definitions.root(at.value);
+        let value = definitions.original(at.value);
         definitions.op(function, value).is_some_and(|op| {
             matches!(op, Op::New { .. })
                 && matches!(self.property.of_result(function, op), Rule::Fails)
@@ -365,7 +365,9 @@ impl<'a, P: Property> Tracer<'a, P> {
             let body = overview.body(write.function);
             let value = match failure {
                 // No gen point may excuse it, since the other stores are not looked at.
-                Some(_) => self.claim(Claim::Defined(body.id, body.definitions.root(write.value))),
+                Some(_) => {
+                    self.claim(Claim::Defined(body.id, body.definitions.original(write.value)))
+                }
                 None => self.at_use(write),
             };
             let origin = write.point.origin(body.function);

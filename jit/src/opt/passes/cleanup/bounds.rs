@@ -123,7 +123,7 @@ impl<'f> Prover<'f> {
     fn in_bounds(&mut self, array: Value, index: Value, block: Block) -> bool {
         let at = At { block, edge: None };
         self.goals_left = MAX_GOALS;
-        self.prove(index, Goal::Below(self.definitions.root(array)), at)
+        self.prove(index, Goal::Below(self.definitions.original(array)), at)
             && self.prove(index, NOT_NEGATIVE, at)
     }
 
@@ -162,7 +162,7 @@ impl<'f> Prover<'f> {
 
     fn is_length(&self, value: Value, array: Value) -> bool {
         let value = self.unwidened(value);
-        matches!(self.op(value), Some(&Op::Intrinsic(Intrinsic::Len { array: of })) if self.definitions.root(of) == array)
+        matches!(self.op(value), Some(&Op::Intrinsic(Intrinsic::Len { array: of })) if self.definitions.original(of) == array)
             || self.length_at_birth(array) == Some(value)
     }
 

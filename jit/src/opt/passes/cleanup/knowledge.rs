@@ -79,14 +79,14 @@ pub struct Allocation {
     pub time: Time,
 }
 
-/// References are known by their roots: what they are copies or casts of.
+/// References are known by their originals: what they are copies or casts of.
 pub struct Knowledge {
     pub scope: Scope,
     pub history: History,
 
     // These are true wherever the value is available.
     pub replacements: SecondaryMap<Value, Option<Value>>,
-    pub roots: SecondaryMap<Value, Option<Value>>,
+    pub originals: SecondaryMap<Value, Option<Value>>,
     pub expressions: SecondaryMap<Value, Option<Expression>>,
     pub allocations: SecondaryMap<Value, Option<Allocation>>,
     constants: FxHashMap<(Constant, Type), Value>,
@@ -110,7 +110,7 @@ impl Knowledge {
             scope: Scope::default(),
             history: History::default(),
             replacements: table(values),
-            roots: SecondaryMap::new(),
+            originals: SecondaryMap::new(),
             expressions: table(values),
             allocations: SecondaryMap::new(),
             constants: FxHashMap::with_capacity_and_hasher(usual / 4, Default::default()),
@@ -142,49 +142,53 @@ impl Knowledge {
         }
     }
 
-    pub fn root(&self, value: Value) -> Value {
-        self.roots[value].unwrap_or(value)
+    pub fn original(&self, value: Value) -> Value {
+        self.originals[value].unwrap_or(value)
     }
 
     /// `place`, under the one name that all its aliases share.
     pub fn canonical(&self, place: Place) -> Place {
         match place {
-            Place::Field(object, field) => Place::Field(self.root(object), field),
-            Place::Element { array, index } => Place::Element { array: self.root(array), index },
+            Place::Field(object, field) => Place::Field(self.original(object), field),
+            Place::Element { array, index } => {
+                Place::Element { array: self.original(array), index }
+            }
             Place::Static(_) => place,
         }
     }
 
     pub fn allocation(&self, object: Value) -> Option<Allocation> {
-        self.allocations[self.root(object)]
+        self.allocations[self.original(object)]
     }
 
     /// The object's class, if it is a new object or a string, and so not null either.
     pub fn exact_type(&self, function: &Function, object: Value) -> Option<Type> {
-        let root = self.root(object);
-        let is_string = matches!(function.constant(root), Some(Constant::String(_)));
-        self.allocations[root].map(|_| function.ty(root)).or(is_string.then_some(Type::STRING))
+        let original = self.original(object);
+        let is_string = matches!(function.constant(original), Some(Constant::String(_)));
+        self.allocations[original]
+            .map(|_| function.ty(original))
+            .or(is_string.then_some(Type::STRING))
     }
 
     /// Types that the object has unless it is null.
     pub fn types(&mut self, function: &Function, object: Value) -> [Type; 3] {
-        let root = self.root(object);
-        let tested = self.classes.get(root, &self.scope);
-        [function.ty(object), function.ty(root), tested.unwrap_or(Type::ANY)]
+        let original = self.original(object);
+        let tested = self.classes.get(original, &self.scope);
+        [function.ty(object), function.ty(original), tested.unwrap_or(Type::ANY)]
     }
 
     pub fn is_null(&self, function: &Function, object: Value) -> bool {
-        function.constant(self.root(object)) == Some(Constant::Null)
+        function.constant(self.original(object)) == Some(Constant::Null)
     }
 
     pub fn is_not_null(&mut self, function: &Function, object: Value) -> bool {
         self.exact_type(function, object).is_some()
-            || matches!(self.expressions[self.root(object)], Some(Expression::Pack(..)))
-            || self.not_null.get(self.root(object), &self.scope).is_some()
+            || matches!(self.expressions[self.original(object)], Some(Expression::Pack(..)))
+            || self.not_null.get(self.original(object), &self.scope).is_some()
     }
 
     pub fn learn_not_null(&mut self, object: Value) {
-        self.not_null.insert(self.root(object), (), &self.scope);
+        self.not_null.insert(self.original(object), (), &self.scope);
     }
 
     pub fn learn(&mut self, function: &Function, condition: Value, truth: bool) {

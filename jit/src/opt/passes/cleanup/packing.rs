@@ -53,7 +53,7 @@ impl Simplifier<'_> {
 
     /// The number that `value` was packed from, and whether that may have boxed it.
     fn packed(&self, value: Value) -> Option<(Value, bool)> {
-        match self.known.expressions[self.known.root(value)]? {
+        match self.known.expressions[self.known.original(value)]? {
             Expression::Pack(number, may_box) => Some((number, may_box)),
             _ => None,
         }

@@ -161,14 +161,16 @@ impl Simplifier<'_> {
             (&Op::New { length, .. }, Some(object)) => {
                 known.allocations[object] = Some(Allocation { length, time: known.history.now() });
             }
-            (&Op::Copy(value), Some(result)) => known.roots[result] = Some(known.root(value)),
+            (&Op::Copy(value), Some(result)) => {
+                known.originals[result] = Some(known.original(value))
+            }
             (&Op::Cast { value, .. }, Some(result)) => {
-                known.roots[result] = Some(known.root(value));
-                known.classes.insert(known.root(value), self.function.ty(result), &known.scope);
+                known.originals[result] = Some(known.original(value));
+                known.classes.insert(known.original(value), self.function.ty(result), &known.scope);
             }
             (&Op::Unpack { value, .. }, Some(result)) => {
                 known.learn_not_null(value);
-                known.classes.insert(known.root(value), self.function.ty(result), &known.scope);
+                known.classes.insert(known.original(value), self.function.ty(result), &known.scope);
             }
             (&Op::Load { place, .. }, Some(value)) | (&Op::Store { place, value, .. }, _) => {
                 self.learn_content(place, value);
@@ -201,21 +203,21 @@ impl Simplifier<'_> {
 
     fn expression(&self, inst: &Inst) -> Option<Expression> {
         let ty = self.function.ty(inst.result?);
-        let root = |value| self.known.root(value);
+        let original = |value| self.known.original(value);
         Some(match inst.op {
             Op::Unary(op, x) => Expression::Unary(op, x),
             Op::Binary(op, x, y) => Expression::Binary(op, x, y),
-            Op::Compare(op, x, y) => Expression::Compare(op, root(x), root(y)),
+            Op::Compare(op, x, y) => Expression::Compare(op, original(x), original(y)),
             Op::Convert(how, x) => Expression::Convert(how, x, ty),
             Op::Select { condition, yes, no } => Expression::Select(condition, [yes, no], ty),
-            Op::Intrinsic(Intrinsic::Len { array }) => Expression::Len(root(array)),
+            Op::Intrinsic(Intrinsic::Len { array }) => Expression::Len(original(array)),
             Op::Is(object, tested) | Op::Holds(object, tested) => {
-                Expression::Is(root(object), tested)
+                Expression::Is(original(object), tested)
             }
             Op::Pack { value, may_box } => Expression::Pack(value, may_box),
-            Op::Unpack { value, .. } => Expression::Unpack(root(value), ty),
+            Op::Unpack { value, .. } => Expression::Unpack(original(value), ty),
             Op::Overflows(op, x, y) => Expression::Overflows(op, x, y),
-            Op::Cast { value, .. } => Expression::Cast(root(value), ty),
+            Op::Cast { value, .. } => Expression::Cast(original(value), ty),
             _ => return None,
         })
     }
@@ -289,7 +291,7 @@ impl Simplifier<'_> {
     }
 
     fn compare(&mut self, op: CompareOp, left: Value, right: Value) -> Option<bool> {
-        let (left, right) = (self.known.root(left), self.known.root(right));
+        let (left, right) = (self.known.original(left), self.known.original(right));
         let ty = self.function.ty(left);
         if left == right && !ty.is_float() {
             Some(arithmetic::holds(op, 0, 0))
@@ -300,7 +302,7 @@ impl Simplifier<'_> {
         }
     }
 
-    /// Whether two different roots are the same object, if that is known.
+    /// Whether two different originals are the same object, if that is known.
     fn same_object(&mut self, left: Value, right: Value) -> Option<bool> {
         let (function, known) = (&*self.function, &mut self.known);
         match (known.is_null(function, left), known.is_null(function, right)) {
@@ -323,7 +325,7 @@ impl Simplifier<'_> {
     }
 
     fn constant_length(&self, array: Value) -> Option<i64> {
-        match self.function.constant(self.known.root(array)) {
+        match self.function.constant(self.known.original(array)) {
             Some(Constant::String(string)) => self.module.strings[string].len().try_into().ok(),
             _ => self.function.integer(self.known.allocation(array)?.length?),
         }
@@ -362,13 +364,13 @@ impl Simplifier<'_> {
         is_class(tested) && known.into_iter().any(|ty| is_class(ty) && unrelated(ty))
     }
 
-    /// `value` or its root, if either has type `ty` without a cast.
+    /// `value` or its original, if either has type `ty` without a cast.
     fn as_type(&self, value: Value, ty: Type) -> Simplified {
         if self.known.is_null(self.function, value) {
             return Simplified::Constant(Constant::Null);
         }
         let fits = |&name: &Value| self.module.is_subtype(self.function.ty(name), ty);
-        let name = [value, self.known.root(value)].into_iter().find(fits);
+        let name = [value, self.known.original(value)].into_iter().find(fits);
         name.map_or(Simplified::Needed, Simplified::Value)
     }
 

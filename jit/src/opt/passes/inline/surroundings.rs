@@ -50,7 +50,8 @@ impl<'f> Surroundings<'f> {
 
     /// The `new` that gives `value`.
     pub fn allocation(&self, value: Value) -> Option<&'f Inst> {
-        let Definition::Result(point) = self.definitions.of(self.definitions.root(value))? else {
+        let Definition::Result(point) = self.definitions.of(self.definitions.original(value))?
+        else {
             return None;
         };
         point.inst(self.function).filter(|inst| matches!(inst.op, Op::New { .. }))
@@ -70,7 +71,7 @@ impl<'f> Surroundings<'f> {
             let exits =
                 self.function.blocks.values().flat_map(|data| data.terminator.exit.operands());
             let operands = insts.flat_map(|inst| inst.op.operands()).chain(exits);
-            operands.map(|value| self.definitions.root(value)).collect()
+            operands.map(|value| self.definitions.original(value)).collect()
         });
         !used.contains(&result)
     }
@@ -95,8 +96,9 @@ impl<'f> Surroundings<'f> {
             if let Some(inst) = self.allocation(value) {
                 return Some(inst.origin);
             }
-            pending
-                .extend(sources[self.definitions.root(value)].iter().filter(|&&v| seen.insert(v)));
+            pending.extend(
+                sources[self.definitions.original(value)].iter().filter(|&&v| seen.insert(v)),
+            );
         }
         None
     }

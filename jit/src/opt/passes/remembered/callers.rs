@@ -80,7 +80,7 @@ fn wanting(overview: &Overview, survey: &Survey) -> BTreeSet<Parameter> {
     while let Some(at) = pending.pop() {
         let definitions = overview.body(at.function).definitions;
         if let Some(Definition::Parameter(Function::ENTRY, index)) =
-            definitions.of(definitions.root(at.value))
+            definitions.of(definitions.original(at.value))
             && !survey.kept.holds(at)
             && found.insert((at.function, index))
         {

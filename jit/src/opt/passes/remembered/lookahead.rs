@@ -15,7 +15,7 @@ pub struct Lookahead<'b> {
     pub body: &'b Body<'b>,
     pub dominators: Dominators,
     pub loops: Loops,
-    /// The first barrier of each root value in each block.
+    /// The first barrier of each original value in each block.
     first: FxHashMap<(Value, Block), Barrier>,
     /// The index of each block's first call that may unwind the frame.
     unwinds: SecondaryMap<Block, usize>,
@@ -26,7 +26,7 @@ impl<'b> Lookahead<'b> {
         let mut first = FxHashMap::<_, Barrier>::default();
         for &barrier in barriers {
             let point = barrier.target.point;
-            let key = (body.definitions.root(barrier.target.value), point.block);
+            let key = (body.definitions.original(barrier.target.value), point.block);
             if first.get(&key).is_none_or(|other| point < other.target.point) {
                 first.insert(key, barrier);
             }

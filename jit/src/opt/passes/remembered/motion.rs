@@ -120,7 +120,8 @@ impl<'a> Planner<'a> {
     /// already, has another barrier that can cover it, or stays the same while a loop runs.
     fn move_into_callers(&mut self, moves: &[IntoCallers], barriers: &[Barrier]) {
         let (overview, kept) = (self.overview, self.kept);
-        let object = |at: Use| (at.function, overview.body(at.function).definitions.root(at.value));
+        let object =
+            |at: Use| (at.function, overview.body(at.function).definitions.original(at.value));
         let mut demands = FxHashMap::<_, usize>::default();
         let arguments = moves.iter().flat_map(|found| found.arguments.iter().copied());
         for at in barriers.iter().map(|barrier| barrier.target).chain(arguments) {
@@ -141,7 +142,7 @@ impl<'a> Planner<'a> {
 
     fn is_invariant(&mut self, at: Use) -> bool {
         let Lookahead { body, loops, .. } = self.lookahead(at.function);
-        let definition = body.definitions.of(body.definitions.root(at.value));
+        let definition = body.definitions.of(body.definitions.original(at.value));
         definition.is_some_and(|found| loops.depth(found.block()) < loops.depth(at.point.block))
     }
 }

@@ -170,7 +170,7 @@ impl VirtualFlow<'_> {
         }
         let args = exit.edge(edge).map_or(&[][..], |edge| &edge.args);
         for (&arg, &param) in args.iter().zip(&function.blocks[to].params) {
-            let name = definitions.root(arg);
+            let name = definitions.original(arg);
             if state.contains_key(&name) || self.is_null(name) {
                 crossings.push((name, param));
             }

@@ -63,7 +63,7 @@ impl ReplacementPlan {
         let mut is_candidate = table(function.values.len());
         candidates.keys().for_each(|&name| is_candidate[name] = true);
         let liveness = Liveness::of(function, &control, &definitions, |value| {
-            Some(definitions.root(value)).filter(|&name| is_candidate[name])
+            Some(definitions.original(value)).filter(|&name| is_candidate[name])
         });
         let loops = Loops::find(function, &control);
         let cold = cold_blocks(module, function, &control);

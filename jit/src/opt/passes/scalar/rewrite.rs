@@ -129,7 +129,7 @@ impl Rewriter<'_> {
     /// Gives each virtual parameter the variables of its argument, or zeros for null.
     fn pass_parts(&mut self, edge: &mut Edge) {
         for (param, arg) in self.params[edge.block].iter().zip(std::mem::take(&mut edge.args)) {
-            match (self.variables.get(param), self.variables.get(&self.definitions.root(arg))) {
+            match (self.variables.get(param), self.variables.get(&self.definitions.original(arg))) {
                 (None, _) => edge.args.push(arg),
                 (Some(_), Some(passed)) => edge.args.extend(&passed.parts),
                 (Some(wanted), None) => {
@@ -141,7 +141,9 @@ impl Rewriter<'_> {
 
     /// `value`, for a use that needs an ordinary object.
     fn ordinary(&self, value: Value) -> Value {
-        self.variables.get(&self.definitions.root(value)).map_or(value, |variables| variables.built)
+        self.variables
+            .get(&self.definitions.original(value))
+            .map_or(value, |variables| variables.built)
     }
 
     fn act(&mut self, inst: &Inst, name: Value, action: Action, insts: &mut Vec<Inst>) {

@@ -69,7 +69,7 @@ fn within(count: usize, limit: usize) -> Result<(), Fact> {
 }
 
 /// The results of `new` and the block parameters that may be virtual. Copies and casts count as
-/// their roots.
+/// their originals.
 pub type Candidates = BTreeMap<Value, Shape>;
 
 /// Each allocation, with its result and its shape.
@@ -98,7 +98,7 @@ pub fn spread(
     let mut passed = Vec::new();
     for edge in flow.order().iter().flat_map(|&b| function.blocks[b].terminator.exit.edges()) {
         for (&param, &arg) in function.blocks[edge.block].params.iter().zip(&edge.args) {
-            let arg = definitions.root(arg);
+            let arg = definitions.original(arg);
             if function.ty(param).is_reference() && function.constant(arg) != Some(Constant::Null) {
                 passed.push((arg, param));
             }
@@ -119,11 +119,12 @@ pub fn spread(
     let mixed = passed.iter().filter(|(arg, param)| candidates.get(arg) != candidates.get(param));
     let params = passed.iter().map(|&(_, param)| param);
     let names = function.insts().filter_map(|inst| inst.result).chain(params);
-    let mistyped =
-        names.map(|name| (definitions.root(name), function.ty(name))).filter(|(root, ty)| {
-            candidates.get(root).is_some_and(|shape| !shape.serves_as(module, *ty))
-        });
-    pending.extend(mixed.map(|&(_, param)| param).chain(mistyped.map(|(root, _)| root)));
+    let mistyped = names.map(|name| (definitions.original(name), function.ty(name))).filter(
+        |(original, ty)| {
+            candidates.get(original).is_some_and(|shape| !shape.serves_as(module, *ty))
+        },
+    );
+    pending.extend(mixed.map(|&(_, param)| param).chain(mistyped.map(|(original, _)| original)));
     while let Some(value) = pending.pop() {
         if candidates.remove(&value).is_some() {
             pending.extend(&receivers[value]);

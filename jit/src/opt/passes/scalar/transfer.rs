@@ -100,7 +100,7 @@ impl Transfer<'_> {
     }
 
     fn compared_with_null(&self, left: Value, right: Value) -> Option<Value> {
-        let (left, right) = (self.definitions.root(left), self.definitions.root(right));
+        let (left, right) = (self.definitions.original(left), self.definitions.original(right));
         let is_null = |value| self.function.constant(value) == Some(Constant::Null);
         is_null(right).then_some(left).or(is_null(left).then_some(right))
     }
@@ -113,7 +113,7 @@ impl Transfer<'_> {
         state: &mut VirtualState,
         escapes: &mut Vec<Escape>,
     ) {
-        let name = self.definitions.root(value);
+        let name = self.definitions.original(value);
         if let Some(object) = state.remove(&name) {
             escapes.push(Escape { name, object, cause: Step::new(origin, fact()) });
         }
@@ -123,7 +123,7 @@ impl Transfer<'_> {
         if let Op::Compare(op, left, right) | Op::CompareAny(op, left, right) = inst.op {
             return self.comparison(op == CompareOp::Eq, left, right, state);
         }
-        let name = self.definitions.root(inst.op.operands().next()?);
+        let name = self.definitions.original(inst.op.operands().next()?);
         let object = state.get_mut(&name)?;
         let shape = &self.candidates[&name];
         #[cfg(test)]
@@ -171,7 +171,7 @@ impl Transfer<'_> {
         if let Some(name) = self.compared_with_null(left, right) {
             return state.contains_key(&name).then_some((name, Action::TestNull(equal)));
         }
-        let (left, right) = (self.definitions.root(left), self.definitions.root(right));
+        let (left, right) = (self.definitions.original(left), self.definitions.original(right));
         let objects: Few<_> =
             [left, right].iter().filter_map(|name| state.get_key_value(name)).collect();
         let (&name, _) =
