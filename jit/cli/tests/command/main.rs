@@ -15,6 +15,7 @@ mod memory;
 mod non_blocking;
 mod plot;
 mod preload;
+mod released;
 mod run;
 mod running;
 mod stats;
