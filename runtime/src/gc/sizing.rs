@@ -163,7 +163,9 @@ impl Sizing {
         let alive = if tenured.promotes_too_soon { tenured.alive } else { used };
         let is_suspect = tenured.promotes_too_soon || self.latest.is_much_remembered;
         let is_slight = self.latest.cost > MIB.max(4 * used);
-        is_suspect && (is_slight || (alive < self.latest.cost && old.pacer.has_grown(used)))
+        // During a run of tenured edens growth is certain, and the next chance may be a whole run away.
+        let grows = self.run > 1 || old.pacer.has_grown(used);
+        is_suspect && (is_slight || (alive < self.latest.cost && grows))
     }
 
     pub fn promotion(&self, heap: &Heap) -> Promotion {
