@@ -68,7 +68,7 @@ struct Options {
     /// The form of the report
     #[arg(long, value_enum, default_value_t = Format::Markdown)]
     format: Format,
-    /// Also puts each table between its marker comments in this file, and each chart beside the file
+    /// Also puts each table between its marker comments in this file. The other tables, and the charts, go beside the file
     #[arg(long, value_name = "FILE")]
     write: Option<PathBuf>,
     #[command(flatten)]

@@ -8,7 +8,10 @@ use std::{env, fs, hint};
 use serde_json::Value;
 use unbar::Target;
 
-const MANUAL: &str = include_str!("../../docs/benchmarks.md");
+const MANUAL: &str = concat!(
+    include_str!("../../docs/benchmarks.md"),
+    include_str!("../../docs/benchmark-details.md")
+);
 
 fn runner(args: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_unbar-benches"));
@@ -38,6 +41,45 @@ fn a_quick_run_gives_the_tables_of_the_manual() {
     let marked = marked.filter_map(|line| line.strip_suffix(" -->"));
     let expected = marked.filter(|&id| !(id.ends_with(other_host) || skipped(id)));
     assert_eq!(given, expected.collect());
+}
+
+/// The figure in a table of the manual. `row` is some of the first cells, each with a bar after it.
+fn published(id: &str, row: &str, column: &str) -> &'static str {
+    let table = MANUAL.split_once(&format!("<!-- table {id} -->")).unwrap().1;
+    let lines = table.split_once("<!-- end -->").unwrap().0.lines();
+    let cells = |line: &'static str| line.split('|').skip(1).map(str::trim).collect::<Vec<_>>();
+    let rows: Vec<_> = lines.filter(|line| line.starts_with('|')).map(cells).collect();
+    let column = rows[0].iter().position(|&name| name == column).expect(column);
+    rows.iter().find(|cells| cells.join("|").starts_with(row)).expect(row)[column]
+}
+
+#[test]
+fn the_readmes_figures_are_those_of_the_tables() {
+    let (mean, geometric) = ("**mean**|", "**geometric mean**|");
+    let sources = [
+        ("removed", mean, "together"),
+        ("classes", mean, "together"),
+        ("removed", mean, "beyond it"),
+        ("classes", mean, "beyond it"),
+        ("removed", mean, "floor"),
+        ("classes", mean, "floor"),
+        ("hotspot-workloads", geometric, "warm"),
+        ("hotspot-workloads", geometric, "whole process"),
+        ("hotspot-workloads", geometric, "peak memory"),
+        ("hotspot-classes", geometric, "warm"),
+        ("hotspot-classes", geometric, "whole process"),
+        ("hotspot-classes-built", geometric, "whole process"),
+        ("hotspot-collections", geometric, "whole process"),
+        ("hotspot-collector", geometric, "whole process"),
+        ("hotspot-live", "churn, 1.00 GiB live|peak memory|", "ratio"),
+        ("hotspot-live", "churn, 1.00 GiB live|p99 pause|", "ratio"),
+        ("hotspot-start-up", "hello, on the JDK's library|", "ratio"),
+        ("hotspot-start-up", "a stream and a format, on it|", "ratio"),
+    ];
+    let section = include_str!("../../README.md").split_once("\n## Figures").unwrap().1;
+    let cells = section.split_once("\n## ").unwrap().0.split('|').map(str::trim);
+    let figures: Vec<_> = cells.filter(|cell| cell.ends_with(['%', '×'])).collect();
+    assert_eq!(figures, sources.map(|(id, row, column)| published(id, row, column)));
 }
 
 #[test]
