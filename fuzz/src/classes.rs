@@ -11,6 +11,9 @@ use libfuzzer_sys::{Corpus, fuzz_target};
 use tempfile::TempDir;
 use unbar_java::Importer;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const SEPARATOR: &[u8] = b"\n--- ";
 
 fuzz_target!(|bytes: &[u8]| -> Corpus {

@@ -8,6 +8,9 @@ use libfuzzer_sys::fuzz_target;
 use tempfile::TempDir;
 use unbar_java::{Importer, Jdk, Library};
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fuzz_target!(|bytes: &[u8]| {
     let home = TempDir::new().unwrap();
     fs::create_dir(home.path().join("lib")).unwrap();

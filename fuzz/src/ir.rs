@@ -7,6 +7,9 @@ mod edits;
 use libfuzzer_sys::{Corpus, fuzz_mutator, fuzz_target, fuzzer_mutate};
 use unbar::{CompileOptions, Error, FastPath, Module, PassSet, Stage, Target};
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fuzz_target!(|bytes: &[u8]| -> Corpus {
     let Ok(text) = str::from_utf8(bytes) else { return Corpus::Reject };
     match Module::parse("fuzz.ir", text) {
