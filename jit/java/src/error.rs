@@ -34,14 +34,14 @@ pub enum Error {
     NoMain { place: String },
     #[error("{input} has several classes with a `main`: {}", classes.join(", "))]
     SeveralMains { input: String, classes: Vec<String> },
-    #[error("there is no JDK in JAVA_HOME or on the PATH")]
-    NoJdk,
-    #[error("cannot use the JDK in {home}: {cause}")]
-    UnusableJdk { home: String, cause: String },
     /// The bytecode is ill typed, or passes a limit of the IR. The cause names a Java file and line.
     #[error(
         "the classes of {input} do not verify\n{cause}\n\
          if they are damaged or out of step, compile them again with `javac --release {NEWEST_RELEASE}`"
     )]
     Invalid { input: String, cause: Box<unbar::Error> },
+    #[error("there is no JDK in JAVA_HOME or on the PATH")]
+    NoJdk,
+    #[error("cannot use the JDK in {home}: {cause}")]
+    UnusableJdk { home: String, cause: String },
 }
