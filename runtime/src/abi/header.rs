@@ -3,7 +3,7 @@
 //! `Header` in `heap/object.rs` lists its bits. The constants here are those that generated code needs.
 //!
 //! A new object's header is its class alone, which fits a 32-bit immediate. Outside pauses a header
-//! changes only by atomic operations. Stack objects have the same layout as heap objects.
+//! changes only by atomic operations, once there is a second thread. Stack objects have the same layout as heap objects.
 
 use super::ClassId;
 

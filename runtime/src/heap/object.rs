@@ -134,7 +134,7 @@ impl Object {
         Header(self.header_word().load(Relaxed))
     }
 
-    /// It must be called in a pause, or on an object that no other thread can reach.
+    /// It must be called in a pause, or on an object whose header no other thread can write.
     #[inline(always)]
     pub fn set_header(self, header: Header) {
         self.header_word().store(header.0, Relaxed);

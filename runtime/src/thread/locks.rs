@@ -3,6 +3,9 @@
 //! The header says only that an object is locked, and whether a thread may be waiting. Who holds it
 //! and how often is in that thread's own list, which it needs anyway to let go when it ends. So a
 //! lock moves with its object, leaves room for the hash, and has no monitor to free.
+//!
+//! Outside pauses only the program's threads write headers. So until a second one starts, the first
+//! sets and clears the flag by plain stores, which cost a fraction of what atomic instructions do.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -85,14 +88,23 @@ impl Waiter {
 /// Frees the lock, and tells whether a thread may be parked on it. Release pairs with the acquire
 /// of the next holder.
 #[inline]
-fn free(object: Object) -> bool {
+fn free(vm: &Vm, object: Object) -> bool {
+    if !vm.has_spawned.load(Relaxed) {
+        object.set_flag(Header::LOCKED | Header::CONTENDED, false);
+        return false;
+    }
     let flags = Header::LOCKED | Header::CONTENDED;
     Header(object.header_word().fetch_and(!flags, Release)).has(Header::CONTENDED)
 }
 
 /// Acquire, so that the new holder sees what the last one wrote.
-fn try_lock(object: Object, flags: u64) -> bool {
-    let take = |word| (!Header(word).has(Header::LOCKED)).then_some(word | flags);
+#[inline]
+fn try_lock(vm: &Vm, object: Object) -> bool {
+    if !vm.has_spawned.load(Relaxed) {
+        object.set_flag(Header::LOCKED, true);
+        return true;
+    }
+    let take = |word| (!Header(word).has(Header::LOCKED)).then_some(word | Header::LOCKED);
     object.header_word().fetch_update(Acquire, Relaxed, take).is_ok()
 }
 
@@ -100,7 +112,7 @@ impl Running<'_> {
     /// `Entry::Lock`.
     #[inline]
     pub fn lock(&mut self, mut object: Object) -> Result<(), Exit> {
-        if !try_lock(object, Header::LOCKED) && !self.local().locks.contains(object) {
+        if !try_lock(self.vm, object) && !self.local().locks.contains(object) {
             object = self.lock_contended(object)?;
         }
         self.local().locks.push(object);
@@ -114,7 +126,7 @@ impl Running<'_> {
         let vm = self.vm;
         for look in (0..LOOKS).take_while(|_| !vm.safepoint.is_requested()) {
             (0..MAX_SPINS.min(FIRST_SPINS << look)).for_each(|_| std::hint::spin_loop());
-            if try_lock(object, Header::LOCKED) {
+            if try_lock(vm, object) {
                 return Ok(object);
             }
         }
@@ -166,7 +178,7 @@ impl Running<'_> {
 
     #[inline]
     fn let_go(&self, object: Object) {
-        if free(object) {
+        if free(self.vm, object) {
             self.wake_waiter(object);
         }
     }
@@ -195,7 +207,7 @@ impl Running<'_> {
         // The queue stays locked until the thread is parked, so no notification can be lost.
         let mut queue = vm.lock_queue.0.lock();
         vm.check_not_halting()?;
-        if free(object) {
+        if free(vm, object) {
             queue.wake_one(vm, object);
         }
         queue.for_notification.push(waiter.clone());

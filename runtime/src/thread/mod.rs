@@ -143,6 +143,7 @@ impl Thread {
         thread.context.key.store(fiber::FIRST_KEY + thread.id as usize, Relaxed);
         if !thread.is_embedders() {
             vm.safepoint.share();
+            vm.has_spawned.store(true, Relaxed);
         }
         Ok(thread)
     }

@@ -3,7 +3,7 @@
 #![allow(unsafe_code)]
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU8, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
@@ -52,6 +52,8 @@ pub struct Vm {
     pub contexts: Contexts,
     pub registry: Mutex<Registry>,
     pub spawned: Spawned,
+    /// Relaxed access is enough: the one thread sets it for good, before it starts another.
+    pub(super) has_spawned: AtomicBool,
     pub fibers: Fibers,
     pub lock_queue: LockQueue,
     pub arguments: Vec<String>,
@@ -100,6 +102,7 @@ impl Vm {
             safepoint: Safepoint::alone(),
             registry: Mutex::new(Registry::new(image.counters)),
             spawned: Spawned::default(),
+            has_spawned: false.into(),
             lock_queue: LockQueue::default(),
             arguments: config.arguments,
             output: Output::new(config.output, owner),
