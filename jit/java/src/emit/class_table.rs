@@ -197,7 +197,10 @@ impl Emitter<'_> {
         self.add_method("class id", &Type::Int, |this, _, class, _| {
             Some(this.class_id(&class.ty()).into())
         });
-        self.return_if_no_array(f, object, "class id", [], |id| Some(id.into()));
+        let (instance, array) = self.split_off_arrays(f, object);
+        let id = f.call(instance.method("class id"), []);
+        f.ret(Some(id.into()));
+        f.switch_to(array);
         self.return_array_id(f, object);
     }
 

@@ -16,7 +16,7 @@ type Dispatches<'p> = FxHashMap<&'p Name, Vec<&'p Dispatch>>;
 
 enum MethodDeclaration {
     Abstract(Vec<ir::Type>, Option<ir::Type>),
-    Function(String),
+    Function(Name),
 }
 
 impl Emitter<'_> {
@@ -87,26 +87,26 @@ impl Emitter<'_> {
         for (selector, method) in methods {
             match method {
                 MethodDeclaration::Abstract(params, result) => {
-                    declaration.abstract_method(&selector, params, result)
+                    declaration.abstract_method(selector, params, result)
                 }
-                MethodDeclaration::Function(function) => declaration.method(&selector, &function),
+                MethodDeclaration::Function(function) => declaration.method(selector, &function),
             };
         }
     }
 
     /// A class with instances has a function for each call that can reach it. Any other only declares
     /// the methods that are called through it.
-    fn methods(
+    fn methods<'d>(
         &mut self,
         class: &Linked,
-        dispatches: &Dispatches,
-    ) -> IndexMap<String, MethodDeclaration> {
+        dispatches: &Dispatches<'d>,
+    ) -> IndexMap<&'d str, MethodDeclaration> {
         let through = |ty| dispatches.get(ty).into_iter().flatten();
         let mut methods = IndexMap::default();
         if self.program.reach.instantiated.contains_key(&class.name) {
             let mut calls = IndexMap::<_, Vec<_>>::default();
             for &dispatch in class.supertypes.iter().flat_map(through) {
-                calls.entry(dispatch.selector()).or_default().push(dispatch);
+                calls.entry(&*dispatch.selector).or_default().push(dispatch);
             }
             for (selector, calls) in calls {
                 methods.insert(
@@ -115,11 +115,11 @@ impl Emitter<'_> {
                 );
             }
         } else {
-            for dispatch in through(&class.name) {
+            for &dispatch in through(&class.name) {
                 let Signature { params, result } = &dispatch.method.signature;
                 let params = params.iter().map(|ty| self.value_type(ty)).collect();
                 methods.insert(
-                    dispatch.selector(),
+                    &*dispatch.selector,
                     MethodDeclaration::Abstract(params, self.result_type(result)),
                 );
             }
@@ -130,35 +130,35 @@ impl Emitter<'_> {
                 break;
             };
             let method = match functions.get(&class.name) {
-                Some(function) => MethodDeclaration::Function(function.clone()),
+                Some(function) => MethodDeclaration::Function(function.as_str().into()),
                 None if &*class.name == OBJECT => {
                     MethodDeclaration::Abstract(Vec::new(), self.result_type(&result.clone()))
                 }
                 None => continue,
             };
-            methods.insert(selector.into(), method);
+            methods.insert(selector, method);
         }
         methods
     }
 
     /// The function that these calls of one selector run on `class`. Where no method can be selected
     /// it is one that fails.
-    fn implementation(&mut self, class: &Linked, calls: &[&Dispatch]) -> String {
+    fn implementation(&mut self, class: &Linked, calls: &[&Dispatch]) -> Name {
         let program = self.program;
         let selections = calls.iter().map(|it| program.classes.select(class, &it.method));
         let failure = match selections.reduce(Result::or).expect("there is a call") {
-            Ok(selected) => return selected.symbol.to_string(),
+            Ok(selected) => return selected.symbol.clone(),
             Err(failure) => failure,
         };
-        let name = format!("{}.<missing {}>", class.name, calls[0].selector());
+        let name = format!("{}.<missing {}>", class.name, calls[0].selector);
         let Signature { params, result } = &calls[0].method.signature;
         let params = [class.ty()].into_iter().chain(params.iter().cloned());
         let (mut f, _) = self.function(&name, params, result);
-        let guards = calls.iter().map(|it| program.reach.inherited_guards(&it.symbol())).collect();
+        let guards = calls.iter().map(|it| program.reach.inherited_guards(&it.symbol)).collect();
         if let Some(error) = self.fail(&mut f, &failure, guards) {
             f.throw(error);
         }
         self.module.define(f);
-        name
+        name.into()
     }
 }

@@ -2,18 +2,16 @@
 
 use std::rc::Rc;
 
-use unbar::builder::{self as ir, Callee, FunctionBuilder, Operand, Variable};
+use unbar::builder::{self as ir, FunctionBuilder, Operand, Variable};
 
 use super::Emitter;
 use super::start::handler;
 use crate::bytecode::{Method, OBJECT, THROWABLE, Type};
 use crate::ordered::IndexMap;
-use crate::program::{ClassQuery, Dispatch, FieldAccess, Linked, Support};
+use crate::program::{ClassQuery, FieldAccess, Linked, Support};
 
 #[derive(Clone)]
 pub enum Helper {
-    /// Calls a method of `Object` on what may be an array.
-    ObjectMethod(Dispatch),
     /// Takes an array of this element type or of a subtype, and a length. Makes one of the same type.
     ArrayLike(Type),
     /// Takes an array of this element type or of a subtype, and an object. Tells whether that fits.
@@ -38,7 +36,6 @@ impl Emitter<'_> {
     /// Gives the name of the helper's function, which is defined after all methods.
     pub fn helper(&mut self, helper: Helper) -> String {
         let name = match &helper {
-            Helper::ObjectMethod(dispatch) => dispatch.symbol().to_string(),
             Helper::ArrayLike(element) => format!("{element}[].<new>"),
             Helper::Admits(element) => format!("{element}[].<admits>"),
             Helper::GuardedCopy(element) => format!("{element}[].<copy>"),
@@ -66,7 +63,6 @@ impl Emitter<'_> {
         self.complete_class_table();
         for (name, helper) in std::mem::take(&mut self.helpers) {
             let function = match helper {
-                Helper::ObjectMethod(dispatch) => self.object_method(&name, &dispatch),
                 Helper::ArrayLike(element) => self.array_like(&name, &element),
                 Helper::Admits(element) => self.admits(&name, &element),
                 Helper::GuardedCopy(element) => self.guarded_copy(&name, &element),
@@ -122,38 +118,6 @@ impl Emitter<'_> {
         f.jump(known.with([error.into()]));
         f.switch_to(known);
         throwable
-    }
-
-    fn object_method(&mut self, name: &str, dispatch: &Dispatch) -> FunctionBuilder {
-        let method = &dispatch.method;
-        let (mut f, params) = self.function(name, method.parameters(), &method.signature.result);
-        let args = || params.iter().map(|&it| Operand::from(it));
-        let result =
-            |value: Variable| (method.signature.result != Type::Void).then(|| value.into());
-        self.return_if_no_array(&mut f, params[0], &dispatch.selector(), args().skip(1), result);
-        f.non_null(params[0]);
-        let value = f.call(&*method.symbol, args());
-        f.ret(result(value));
-        f
-    }
-
-    /// Returns from the function with a virtual call, and goes on only if `object` is an array or null.
-    pub fn return_if_no_array(
-        &mut self,
-        f: &mut FunctionBuilder,
-        object: Variable,
-        selector: &str,
-        args: impl IntoIterator<Item = Operand>,
-        result: impl Fn(Variable) -> Option<Operand>,
-    ) {
-        let (instance, array) = (f.block("instance"), f.block("array"));
-        let is_instance = f.is(object, self.root_class());
-        f.branch(is_instance, instance, array);
-        f.switch_to(instance);
-        let callee: Callee = f.cast(object, self.root_class()).method(selector);
-        let value = f.call(callee, args);
-        f.ret(result(value));
-        f.switch_to(array);
     }
 
     /// Gives each class that has instances a method with no parameters. `body` gives its result, or

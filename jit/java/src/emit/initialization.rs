@@ -60,6 +60,7 @@ impl<'p> Emitter<'p> {
     fn lazy_initializer(&mut self, class: &Linked) {
         let program = self.program;
         let (mut f, _) = self.function(&class.initialize_symbol(), [], &Type::Void);
+        f.cold();
         let catches_traps = program.classes.has_jdk()
             || program
                 .reach

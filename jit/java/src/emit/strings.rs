@@ -10,8 +10,7 @@ use crate::program::Support;
 const TABLE: &str = "<strings>";
 
 impl Emitter<'_> {
-    pub fn string(&mut self, f: &mut FunctionBuilder, text: &Text) -> Variable {
-        let table = f.load(Place::of_static(TABLE));
+    pub fn string(&mut self, f: &mut FunctionBuilder, table: Variable, text: &Text) -> Variable {
         f.load(table.element(self.strings.insert_full(text.clone()).0 as u64))
     }
 
@@ -21,6 +20,10 @@ impl Emitter<'_> {
         let table = make_strings(f, Support::LITERALS, self.strings.iter().cloned());
         f.store(Place::of_static(TABLE), table);
     }
+}
+
+pub fn load_table(f: &mut FunctionBuilder) -> Variable {
+    f.load(Place::of_static(TABLE))
 }
 
 /// Gives a `String[]`. `maker` takes the texts as `Support.strings` says, and their number.

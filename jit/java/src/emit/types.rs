@@ -1,6 +1,6 @@
 //! How Java's types and fields look in the IR.
 
-use unbar::builder::{self as ir, FunctionBuilder, Operand, Variable};
+use unbar::builder::{self as ir, FunctionBuilder, Label, Operand, Variable};
 
 use super::Emitter;
 use crate::bytecode::{Field, Method, Name, OBJECT, Type};
@@ -37,6 +37,19 @@ impl Emitter<'_> {
     /// The class of which all objects are instances, and no array.
     pub fn root_class(&mut self) -> ir::Type {
         ir::Type::class(&self.class_name(&OBJECT.into()))
+    }
+
+    /// Goes on with `object` as an instance of the root class. Gives that, and the block for an array or null.
+    pub fn split_off_arrays(
+        &mut self,
+        f: &mut FunctionBuilder,
+        object: Variable,
+    ) -> (Variable, Label) {
+        let (instance, array) = (f.block("instance"), f.block("array"));
+        let is_instance = f.is(object, self.root_class());
+        f.branch(is_instance, instance, array);
+        f.switch_to(instance);
+        (f.cast(object, self.root_class()), array)
     }
 
     /// The type of a field or an element.

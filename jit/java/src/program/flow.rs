@@ -36,24 +36,28 @@ fn class_of(ty: &Type) -> Option<&Name> {
     }
 }
 
-/// Where control can go after the instruction `at`. Each place may need a class to have instances first.
-pub fn successors<'c>(code: &'c Code, links: &Links, at: usize) -> Vec<(usize, Option<&'c Name>)> {
-    let everywhere = |targets: Vec<usize>| targets.into_iter().map(|it| (it, None)).collect();
-    let Some(targets) = code.instructions[at].targets() else { return vec![(at + 1, None)] };
-    let Instruction::Branch { test: Test::Zero(op @ (CompareOp::Eq | CompareOp::Ne)), yes, no } =
+/// Visits where control can go after the instruction `at`, with any class that must have instances first.
+pub fn for_each_successor(
+    code: &Code,
+    links: &Links,
+    at: usize,
+    mut visit: impl FnMut(usize, Option<&Name>),
+) {
+    let Some(targets) = code.instructions[at].targets() else { return visit(at + 1, None) };
+    // Where paths meet, the tested value may come from any of them.
+    if let Instruction::Branch { test: Test::Zero(op @ (CompareOp::Eq | CompareOp::Ne)), yes, no } =
         code.instructions[at]
-    else {
-        return everywhere(targets);
-    };
-    let (if_zero, otherwise) = if op == CompareOp::Eq { (yes, no) } else { (no, yes) };
-    let Some(before) = at.checked_sub(1) else { return everywhere(targets) };
-    let known = match (&code.instructions[before], is_zero(code, links, before)) {
-        (Instruction::InstanceOf(ty), _) => vec![(if_zero, None), (otherwise, class_of(ty))],
-        (_, Some(is_zero)) => vec![(if is_zero { if_zero } else { otherwise }, None)],
-        _ => return everywhere(targets),
-    };
-    // Where paths meet, the value may come from any of them.
-    if code.is_target(at) { everywhere(targets) } else { known }
+        && let Some(before) = at.checked_sub(1).filter(|_| !code.is_target(at))
+    {
+        let (if_zero, otherwise) = if op == CompareOp::Eq { (yes, no) } else { (no, yes) };
+        if let Instruction::InstanceOf(ty) = &code.instructions[before] {
+            visit(if_zero, None);
+            return visit(otherwise, class_of(ty));
+        } else if let Some(is_zero) = is_zero(code, links, before) {
+            return visit(if is_zero { if_zero } else { otherwise }, None);
+        }
+    }
+    targets.into_iter().for_each(|target| visit(target, None));
 }
 
 /// Whether the instruction gives zero or null. It is None unless the instruction gives a constant.

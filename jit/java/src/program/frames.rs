@@ -6,26 +6,37 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use super::non_null::NonNull;
 use super::{Classes, Link, Links, Progress};
 use crate::bytecode::{
     Code, Damage, Handler, Instruction, Name, OBJECT, THROWABLE, Type, with_locals,
 };
 
-/// The types before one instruction. A frame is copied for each instruction, so copies share the parts
-/// that seldom change.
-#[derive(Clone, PartialEq)]
+/// The types before one instruction. A frame is copied for each edge, so copies share the parts that
+/// seldom change.
+#[derive(Clone, Default, PartialEq)]
 pub struct Frame {
     /// None for a local that some path has not set.
     pub locals: Rc<Vec<Option<Type>>>,
     pub stack: Vec<Type>,
     /// The classes that every path has tested, and so found ready.
     pub initialized: Rc<BTreeSet<Name>>,
+    pub non_null: NonNull,
 }
+
+/// What an instruction is about to do to a frame.
+pub struct Step {
+    /// How many places of the stack are below its operands.
+    pub kept: usize,
+    /// The type that it pushes, or stores in a local.
+    result: Option<Type>,
+}
+
+const SHORT: &str = "the stack lacks an operand";
 
 impl Frame {
     pub fn on_entry(params: &[Type]) -> Self {
-        let mut frame =
-            Self { locals: Rc::default(), stack: Vec::new(), initialized: Rc::default() };
+        let mut frame = Self::default();
         with_locals(params, 0).for_each(|(local, ty)| frame.set_local(local, ty.widened()));
         frame
     }
@@ -43,31 +54,34 @@ impl Frame {
         ty.ok_or_else(|| format!("local {local} is read before it is set"))
     }
 
-    /// Becomes the frame after `instruction`.
-    pub fn step(
+    pub fn plan(&self, classes: &Classes, instruction: &Instruction) -> Result<Step, Damage> {
+        let kept = self.stack.len().checked_sub(instruction.operand_count()).ok_or(SHORT)?;
+        let result = match instruction {
+            Instruction::Load(local) => Some(self.local(*local)?.clone()),
+            Instruction::Store(_) => Some(self.stack[kept].clone()),
+            Instruction::Increment(local, _) => self.local(*local).map(|_| None)?,
+            _ => result(classes, instruction, &self.stack[kept..]).map(|ty| ty.widened()),
+        };
+        Ok(Step { kept, result })
+    }
+
+    /// Becomes the frame after `instruction`, whose operands may have been taken since the plan was made.
+    pub fn advance(
         &mut self,
         classes: &Classes,
-        instruction: &Instruction,
-        link: &Link,
+        (instruction, link): (&Instruction, &Link),
+        Step { kept, result }: Step,
     ) -> Result<(), Damage> {
-        const SHORT: &str = "the stack lacks an operand";
-        let start = self.stack.len().checked_sub(instruction.operand_count()).ok_or(SHORT)?;
-        let pushed = match instruction {
-            Instruction::Load(local) => Some(self.local(*local)?.clone()),
-            _ => result(classes, instruction, &self.stack[start..]).map(|ty| ty.widened()),
-        };
-        if let Instruction::Store(local) = instruction {
-            self.set_local(*local, self.stack[start].clone());
-        }
-        self.stack.truncate(start);
-        self.stack.extend(pushed);
-        match instruction {
-            Instruction::Shuffle(shuffle) => {
+        self.stack.truncate(kept);
+        match (instruction, result) {
+            (Instruction::Store(local), Some(ty)) => self.set_local(*local, ty),
+            (Instruction::Shuffle(shuffle), _) => {
                 shuffle.apply(&mut self.stack, Type::words).ok_or(SHORT)?
             }
-            Instruction::Increment(local, _) => _ = self.local(*local)?,
-            _ => {}
+            (_, Some(ty)) => self.stack.push(ty),
+            (_, None) => {}
         }
+        self.non_null.step(instruction, kept);
         let used = link.initializes().filter(|it| !classes.known(it).initializers.is_empty());
         if let Some(class) = used.filter(|it| !self.initialized.contains(*it)) {
             Rc::make_mut(&mut self.initialized).insert(class.clone());
@@ -85,12 +99,13 @@ impl Frame {
             locals: Rc::new(locals.collect()),
             stack: stack.ok_or("two paths meet with different stacks")?,
             initialized: Rc::new(&*self.initialized & &*other.initialized),
+            non_null: self.non_null.merged(&other.non_null),
         })
     }
 
     fn in_handler(&self, handler: &Handler) -> Self {
         let caught = Type::class(handler.class.as_deref().unwrap_or(THROWABLE));
-        Self { stack: vec![caught], ..self.clone() }
+        Self { stack: vec![caught], non_null: self.non_null.in_handler(), ..self.clone() }
     }
 }
 
@@ -168,9 +183,18 @@ impl Frames {
             if progress[at] == Progress::OnNull || matches!(links[at], Link::Failed(_)) {
                 return Ok(());
             }
-            frame.step(classes, instruction, &links[at])?;
+            let step = frame.plan(classes, instruction)?;
+            let shown = frame.non_null.shown_by(instruction, step.kept);
+            frame.advance(classes, (instruction, &links[at]), step)?;
             if let Some(targets) = instruction.targets() {
-                return targets.into_iter().try_for_each(|it| self.flow(classes, &frame, it));
+                let known = frame.non_null;
+                return targets.into_iter().try_for_each(|target| {
+                    frame.non_null = known;
+                    if let Some((_, local)) = shown.filter(|&(side, _)| side == target) {
+                        frame.non_null.add_local(local);
+                    }
+                    self.flow(classes, &frame, target)
+                });
             }
         }
         Err("control runs off the end of the code".into())

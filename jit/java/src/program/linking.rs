@@ -27,7 +27,7 @@ pub enum Link {
 
 pub enum Call {
     Direct(Rc<Method>),
-    Virtual(Dispatch),
+    Virtual(Rc<Dispatch>),
     Native(Native, Rc<Method>),
     CloneArray,
 }
@@ -41,6 +41,15 @@ impl Link {
                 Some(&method.owner)
             }
             Self::Class(class) => Some(&class.name),
+            _ => None,
+        }
+    }
+
+    /// The method that a direct or a virtual call names.
+    pub fn callee(&self) -> Option<&Rc<Method>> {
+        match self {
+            Self::Call(Call::Direct(method)) => Some(method),
+            Self::Call(Call::Virtual(dispatch)) => Some(&dispatch.method),
             _ => None,
         }
     }
@@ -270,7 +279,7 @@ impl Links<'_> {
         let target = match kind {
             Invoke::Virtual if method.is_virtual() && !method.is_final() => {
                 if !class.is_final() {
-                    return Ok(Call::Virtual(Dispatch { receiver: class.name.clone(), method }));
+                    return Ok(Call::Virtual(Dispatch::new(class.name.clone(), method)));
                 }
                 classes.select(&class, &method)?
             }

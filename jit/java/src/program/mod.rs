@@ -15,6 +15,7 @@ mod linking;
 mod lookups;
 mod native;
 mod needs;
+mod non_null;
 mod reach;
 mod readiness;
 mod selection;

@@ -7,28 +7,27 @@ use super::{Classes, Failure, LinkageError, Linked};
 use crate::bytecode::{Method, Name, OBJECT, Signature};
 
 /// A virtual call of `method` on an instance of `receiver`.
-#[derive(Clone)]
 pub struct Dispatch {
     pub receiver: Name,
     pub method: Rc<Method>,
+    /// The method's name in the IR. One that is not public can select what a public one would not,
+    /// so it is another method, and a package-private one is another in each package.
+    pub selector: String,
+    /// A name that no other dispatch, and no method, has.
+    pub symbol: Name,
 }
 
 impl Dispatch {
-    /// The method's name in the IR. One that is not public can select what a public one would not,
-    /// so it is another method, and a package-private one is another in each package.
-    pub fn selector(&self) -> String {
-        let Method { name, signature, .. } = &*self.method;
+    pub(super) fn new(receiver: Name, method: Rc<Method>) -> Rc<Self> {
+        let Method { name, signature, .. } = &*method;
         let descriptor = signature.descriptor();
-        match self.method.is_package_private() {
-            true => [name, &*descriptor, " in ", self.method.package()].concat(),
-            false if self.method.is_public() => [name, &*descriptor].concat(),
+        let selector = match method.is_package_private() {
+            true => [name, &*descriptor, " in ", method.package()].concat(),
+            false if method.is_public() => [name, &*descriptor].concat(),
             false => ["protected ", name, &descriptor].concat(),
-        }
-    }
-
-    /// A name that no other dispatch, and no method, has.
-    pub fn symbol(&self) -> Name {
-        [&self.receiver, ".<virtual ", &self.selector(), ">"].concat().into()
+        };
+        let symbol = [&receiver, ".<virtual ", &selector, ">"].concat().into();
+        Rc::new(Self { receiver, method, selector, symbol })
     }
 
     pub fn admits_arrays(&self) -> bool {

@@ -21,6 +21,10 @@ pub fn add(suite: &mut Suite) {
         assert!(!body(module, "unguarded").contains("badIndex"));
         assert!(!body(module, "locked").contains("badIndex"));
     });
+    add("a_local_that_cannot_be_null_is_not_tested_again", |module| {
+        let tests = |method| body(module, method).matches(", nullPointer").count();
+        assert_eq!((tests("tested"), tests("dereferenced")), (0, 1));
+    });
     add("only_an_initialiser_with_effects_is_tested_for_and_only_once", |module| {
         assert_eq!(body(module, "early").matches("<initialize>").count(), 0);
         assert_eq!(body(module, "lazy").matches("<initialize>").count(), 1);

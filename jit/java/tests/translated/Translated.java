@@ -35,6 +35,7 @@ public class Translated {
         System.out.println(unguarded(cells) + locked(cells));
         instances();
         tables();
+        nulls(cells);
         new Orphan().exists();
     }
 
@@ -70,6 +71,26 @@ public class Translated {
     enum Afterwards { ONE, TWO }
 
     static int tables() { return Table0.CELLS[0] + Table1.CELLS[0] + Table2.CELLS[0] + Afterwards.TWO.ordinal(); }
+
+    static int tested(int[] cells, int turns) {
+        int sum = 0;
+        if (cells != null) while (turns-- > 0) sum += cells.length;
+        return sum;
+    }
+
+    static int dereferenced(int[] cells, int turns) {
+        int sum = cells.length;
+        while (turns-- > 0) sum += cells.length;
+        return sum;
+    }
+
+    static int nulls(int[] cells) {
+        try {
+            return tested(cells, 2) + dereferenced(cells, 2);
+        } catch (NullPointerException e) {
+            return 0;
+        }
+    }
 
     static class Orphan extends java.io.File {
         Orphan() { super("name"); }

@@ -16,7 +16,7 @@ impl Translator<'_, '_> {
                 return None;
             }
             Call::Direct(method) => self.direct_call(method, args)?,
-            Call::Virtual(dispatch) => self.virtual_call(dispatch, args),
+            Call::Virtual(dispatch) => self.virtual_call(dispatch, args)?,
             Call::Native(native, method) => return self.native(*native, method, args),
             Call::CloneArray => return Some(self.clone_array(&named.owner, args.first()?)),
         };
@@ -47,19 +47,41 @@ impl Translator<'_, '_> {
         (!does_nothing).then(|| self.call(&*method.symbol, operands))
     }
 
-    fn virtual_call(&mut self, dispatch: &Dispatch, args: &[Value]) -> Variable {
-        let mut operands = self.arguments(&dispatch.method, args);
+    fn virtual_call(&mut self, dispatch: &Dispatch, args: &[Value]) -> Option<Variable> {
+        let operands = self.arguments(&dispatch.method, args);
         let ty = Type::Class(dispatch.receiver.clone());
         if self.guards.contains(Guards::ERROR) && !self.fits(&args[0].ty, &ty) {
             self.guard_interface(&args[0], &ty);
         }
         let receiver = self.dereferenced(&args[0], &ty);
         if dispatch.admits_arrays() && !self.extends_root_class(&args[0].ty) {
-            operands.insert(0, receiver.into());
-            let helper = self.emitter.helper(Helper::ObjectMethod(dispatch.clone()));
-            return self.call(&*helper, operands);
+            return self.call_on_any_object(dispatch, receiver, operands);
         }
-        self.call(receiver.method(&dispatch.selector()), operands)
+        Some(self.call(receiver.method(&dispatch.selector), operands))
+    }
+
+    /// Calls a method of `Object` on what may be an array. Each such call has a dispatch of its own, so
+    /// that a profile tells their receivers apart.
+    fn call_on_any_object(
+        &mut self,
+        dispatch: &Dispatch,
+        receiver: Variable,
+        operands: Vec<Operand>,
+    ) -> Option<Variable> {
+        let (instance, array) = self.emitter.split_off_arrays(&mut self.f, receiver);
+        let (done, ty) = (self.f.block("called"), &dispatch.method.signature.result);
+        let result =
+            self.emitter.result_type(ty).map(|ty| self.f.block_parameter(done, "result", ty));
+        let value = self.call(instance.method(&dispatch.selector), operands.clone());
+        self.f.jump(done.with(result.map(|_| value.into())));
+
+        self.f.switch_to(array);
+        self.f.non_null(receiver);
+        let value =
+            self.call(&*dispatch.method.symbol, [receiver.into()].into_iter().chain(operands));
+        self.f.jump(done.with(result.map(|_| value.into())));
+        self.f.switch_to(done);
+        result
     }
 
     /// The JVM's verifier lets any object pass for an interface, so a call is what tests it.

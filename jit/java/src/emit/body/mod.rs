@@ -66,7 +66,9 @@ pub fn translate(emitter: &mut Emitter, method: &Method) -> Result<(), Damage> {
         frame,
         stack: Vec::new(),
         non_null: FxHashSet::default(),
+        string_table: None,
         guards: Guards::empty(),
+        operands: Vec::new(),
     };
     translator.translate(variables.first().copied())?;
     let function = translator.f;
@@ -103,7 +105,11 @@ struct Translator<'b, 'p> {
     stack: Vec<Form>,
     /// The variables that this block has shown not to be null.
     non_null: FxHashSet<Variable>,
+    /// The array of literals, if this block has loaded it.
+    string_table: Option<Variable>,
     guards: Guards,
+    /// This buffer is kept so that taking operands does not allocate.
+    operands: Vec<Value>,
 }
 
 impl Translator<'_, '_> {
@@ -135,6 +141,7 @@ impl Translator<'_, '_> {
             self.f.switch_to(label);
             (self.frame, self.stack) = (self.frames.at(start).clone(), stack);
             self.non_null.clear();
+            self.string_table = None;
             self.block(start)?;
         }
         self.finish_unwinding();
@@ -190,24 +197,24 @@ impl Translator<'_, '_> {
         if let Some(class) = link.initializes() {
             self.initialize(&classes.known(class));
         }
-        let mut after = self.frame.clone();
-        after.step(classes, instruction, link)?;
-        let kept = self.stack.len() - instruction.operand_count();
-        let operands = self.frame.stack.drain(kept..).zip(self.stack.drain(kept..));
-        let operands: Vec<_> = operands.map(|(ty, form)| Value { ty, form }).collect();
+        let step = self.frame.plan(classes, instruction)?;
+        let mut operands = std::mem::take(&mut self.operands);
+        let taken = self.frame.stack.drain(step.kept..).zip(self.stack.drain(step.kept..));
+        operands.extend(taken.map(|(ty, form)| Value { ty, form }));
         if let Instruction::Shuffle(shuffle) = instruction {
             let mut stack = self.values();
             shuffle.apply(&mut stack, |value| value.ty.words());
-            self.frame.stack.truncate(stack.len());
             self.stack = stack.into_iter().map(|value| value.form).collect();
         }
 
         let result = self.instruction(instruction, link, &operands)?;
         self.stack.extend(result);
-        if self.stack.len() != after.stack.len() {
+        self.frame.advance(classes, (instruction, link), step)?;
+        if self.stack.len() != self.frame.stack.len() {
             return Err("a call does not give the result that its type promises".into());
         }
-        self.frame = after;
+        operands.clear();
+        self.operands = operands;
         Ok(())
     }
 

@@ -4,6 +4,7 @@ use unbar::builder::{self as ir, CompareOp, Conversion, Operand, Variable};
 
 use super::Translator;
 use crate::bytecode::{Constant, Damage, Type};
+use crate::emit::strings::load_table;
 
 #[derive(Clone)]
 pub struct Value {
@@ -48,7 +49,10 @@ impl Translator<'_, '_> {
             Constant::Long(value) => return Form::Literal((*value).into()),
             Constant::Float(value) => return Form::Literal((*value).into()),
             Constant::Double(value) => return Form::Literal((*value).into()),
-            Constant::String(text) => self.emitter.string(&mut self.f, text),
+            Constant::String(text) => {
+                let table = *self.string_table.get_or_insert_with(|| load_table(&mut self.f));
+                self.emitter.string(&mut self.f, table, text)
+            }
             Constant::Bytes(bytes) => self.f.copy(ir::Type::I8.array(), &*bytes.0),
             Constant::Class(ty) => self.emitter.class_object(&mut self.f, ty),
         };
@@ -96,6 +100,7 @@ impl Translator<'_, '_> {
     pub fn is_non_null(&self, value: &Value) -> bool {
         matches!(value.form, Form::Variable(it) | Form::Local(_, it)
             if self.receiver == Some(it) || self.non_null.contains(&it))
+            || matches!(value.form, Form::Local(local, _) if self.frame.non_null.has_local(local))
     }
 
     /// `value`, for a place that decides the type of a literal.

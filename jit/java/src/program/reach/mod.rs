@@ -23,7 +23,7 @@ use crate::ordered::{IndexMap, IndexSet};
 #[derive(Default)]
 pub struct Reach {
     pub methods: IndexMap<Name, Rc<Method>>,
-    pub dispatches: IndexMap<Name, Dispatch>,
+    pub dispatches: IndexMap<Name, Rc<Dispatch>>,
     pub fields: IndexMap<Name, Rc<Field>>,
     pub instantiated: IndexMap<Name, Rc<Linked>>,
     /// The classes whose initialisation runs any code.
@@ -141,7 +141,7 @@ struct Search<'p> {
 #[derive(Clone, Default)]
 struct Subtypes {
     classes: Vec<Rc<Linked>>,
-    dispatches: Vec<Dispatch>,
+    dispatches: Vec<Rc<Dispatch>>,
     /// The instructions that wait for its first instance.
     waiting: Vec<Position>,
 }
@@ -250,10 +250,11 @@ impl Search<'_> {
             {
                 self.held_back.push((callee.clone(), (method.clone(), at + 1)));
             } else if !matches!(links[at], Link::Failed(_)) {
-                let next = flow::successors(code, &links, at).into_iter();
-                pending.extend(
-                    next.filter(|&(to, class)| self.has_instance(class, method, to)).map(|it| it.0),
-                );
+                flow::for_each_successor(code, &links, at, |to, class| {
+                    if self.has_instance(class, method, to) {
+                        pending.push(to);
+                    }
+                });
             }
         }
         self.reach.progress.insert(method.symbol.clone(), progress);
@@ -280,8 +281,7 @@ impl Search<'_> {
         if let Some(failure) = link.failure() {
             self.unresolved(failure, method, &method.owner);
         }
-        if let Link::Call(Call::Direct(callee) | Call::Virtual(Dispatch { method: callee, .. })) =
-            link
+        if let Some(callee) = link.callee()
             && let Some(lookup) =
                 Lookup::of(callee).filter(|_| self.classes.known(&callee.owner).is_library())
         {
@@ -402,14 +402,14 @@ impl Search<'_> {
         }
     }
 
-    fn dispatch(&mut self, dispatch: &Dispatch, site: Site) {
-        let symbol = dispatch.symbol();
-        self.add_edge(Some(site), &symbol, false);
+    fn dispatch(&mut self, dispatch: &Rc<Dispatch>, site: Site) {
+        let symbol = &dispatch.symbol;
+        self.add_edge(Some(site), symbol, false);
         if self.reach.dispatches.insert(symbol.clone(), dispatch.clone()).is_some() {
             return;
         }
         if dispatch.admits_arrays() {
-            self.method(&dispatch.method, Some((&symbol, Guards::empty())));
+            self.method(&dispatch.method, Some((symbol, Guards::empty())));
         }
         let subtypes = self.subtypes.entry(dispatch.receiver.clone()).or_default();
         subtypes.dispatches.push(dispatch.clone());
@@ -419,9 +419,9 @@ impl Search<'_> {
     }
 
     fn select(&mut self, class: &Linked, dispatch: &Dispatch) {
-        let Dispatch { receiver, method } = dispatch;
+        let Dispatch { receiver, method, symbol, .. } = dispatch;
         match self.classes.select(class, method) {
-            Ok(selected) => self.method(&selected, Some((&dispatch.symbol(), Guards::empty()))),
+            Ok(selected) => self.method(&selected, Some((symbol, Guards::empty()))),
             Err(failure) => self.unresolved(&failure, method, receiver),
         }
     }
