@@ -41,16 +41,22 @@ impl fmt::Display for Library {
 
 /// A library that is being read.
 pub struct LibraryReader {
-    built_in: Jar,
+    /// It is opened at its first use, so that a refusal costs nothing.
+    built_in: Option<Jar>,
     jdk: Option<JdkReader>,
 }
 
 struct JdkReader {
-    jdk: Jdk,
-    image: Image,
+    image: JdkImage,
     /// The patches, and the classes that replace the JDK's whole.
     own: Jar,
     substitutions: Substitutions,
+}
+
+/// An image, whose errors name its JDK.
+struct JdkImage {
+    jdk: Jdk,
+    image: Image,
 }
 
 pub fn built_in_jar() -> Result<Jar, Error> {
@@ -59,7 +65,7 @@ pub fn built_in_jar() -> Result<Jar, Error> {
 
 impl LibraryReader {
     pub fn open(library: &Library) -> Result<Self, Error> {
-        let mut reader = Self { built_in: built_in_jar()?, jdk: None };
+        let mut reader = Self { built_in: None, jdk: None };
         if let Library::Jdk(jdk) = library {
             reader.use_jdk(jdk)?;
         }
@@ -76,7 +82,7 @@ impl LibraryReader {
     }
 
     pub fn jdk(&self) -> Option<&Jdk> {
-        self.jdk.as_ref().map(|reader| &reader.jdk)
+        self.jdk.as_ref().map(|reader| &reader.image.jdk)
     }
 
     pub fn substitutions(&self) -> Option<&Substitutions> {
@@ -84,18 +90,21 @@ impl LibraryReader {
     }
 
     pub fn resource(&self, entry: &str) -> Result<Option<Vec<u8>>, Error> {
-        self.jdk.as_ref().map_or(Ok(None), |jdk| jdk.read(entry))
+        self.jdk.as_ref().map_or(Ok(None), |jdk| jdk.image.read(entry))
     }
 
     pub fn find(&mut self, class: &str) -> Result<Option<ClassFile>, Error> {
         let entry = entry_of(class);
-        let mut built_in =
-            || self.built_in.read(&entry)?.map(|it| it.decode_as(Origin::Unbar)).transpose();
+        let mut built_in = || {
+            let jar = self.built_in.take().map_or_else(built_in_jar, Ok)?;
+            let contents = self.built_in.insert(jar).read(&entry)?;
+            contents.map(|it| it.decode_as(Origin::Unbar)).transpose()
+        };
         let Some(jdk) = &mut self.jdk else { return built_in() };
         let found = match jdk.own_class(&entry)? {
             Some(own) => Some(own),
             None if jdk.substitutions.is_shared(class) => built_in()?,
-            None => jdk.image_class(&entry)?,
+            None => jdk.image.class(&entry)?,
         };
         let Some(mut file) = found else { return Ok(None) };
         jdk.substitutions.apply(&mut file.class);
@@ -111,17 +120,12 @@ impl JdkReader {
     fn open(jdk: &Jdk) -> Result<Self, Error> {
         let image =
             Image::open(&jdk.home().join("lib/modules")).map_err(|it| unusable(jdk, &it))?;
-        let own = Jar::in_memory("the class library", FOR_JDK)?;
-        let reader = Self {
-            jdk: jdk.clone(),
-            image,
-            own,
-            substitutions: Substitutions::for_release(jdk.release()),
-        };
-        reader
-            .image_class("java/lang/String.class")?
+        let image = JdkImage { jdk: jdk.clone(), image };
+        image
+            .class("java/lang/String.class")?
             .ok_or_else(|| unusable(jdk, &"it lacks java.base"))?;
-        Ok(reader)
+        let own = Jar::in_memory("the class library", FOR_JDK)?;
+        Ok(Self { image, own, substitutions: Substitutions::for_release(jdk.release()) })
     }
 
     fn own_class(&mut self, entry: &str) -> Result<Option<ClassFile>, Error> {
@@ -129,12 +133,14 @@ impl JdkReader {
             |bytes| bytecode::decode(entry, bytecode::with_patches_renamed(bytes), Origin::Unbar);
         self.own.read(entry)?.map(|contents| decode(contents.bytes)).transpose()
     }
+}
 
+impl JdkImage {
     fn read(&self, entry: &str) -> Result<Option<Vec<u8>>, Error> {
         self.image.read(entry).map_err(|cause| unusable(&self.jdk, &cause))
     }
 
-    fn image_class(&self, entry: &str) -> Result<Option<ClassFile>, Error> {
+    fn class(&self, entry: &str) -> Result<Option<ClassFile>, Error> {
         let bytes = self.read(entry)?;
         let decoded = bytes.map(|bytes| bytecode::decode(entry, bytes, Origin::Jdk)).transpose();
         decoded.map_err(|_| unusable(&self.jdk, &format_args!("its {entry} is damaged")))
