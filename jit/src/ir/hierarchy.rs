@@ -82,6 +82,12 @@ impl Hierarchy {
         all.map(|(class, dimensions)| Type { base: Base::Class(class), dimensions })
     }
 
+    /// Each type that a reference of type `ty` converts to, at least once. `of_arrays` is as above.
+    pub fn all_supertypes(&self, of_arrays: &[ClassId], ty: Type) -> impl Iterator<Item = Type> {
+        let whole = of_arrays.iter().copied().filter(move |_| ty.dimensions > 0).map(Type::class);
+        [ty, Type::ANY].into_iter().chain(whole).chain(self.array_supertypes(of_arrays, ty))
+    }
+
     /// `Object`, and the interfaces that admit arrays.
     pub fn of_arrays(&self) -> Vec<ClassId> {
         self.iter().filter(|(_, class)| class.admits_arrays).map(|(id, _)| id).collect()
@@ -114,5 +120,23 @@ impl Hierarchy {
             }
         }
         nearest.into_iter().find(|(_, function)| function.is_none()).map(|(selector, _)| selector)
+    }
+}
+
+#[test]
+fn the_list_of_supertypes_agrees_with_the_test_for_one() {
+    let text = "interface I {}\ninterface J {}\nclass A {}\nclass B extends A implements J {}";
+    let module = crate::front::text::parse("test.ir", text).unwrap();
+    let mut classes = module.classes.clone();
+    let of_arrays = classes.keys().find(|&id| classes[id].name == "I").unwrap();
+    classes[of_arrays].admits_arrays = true;
+    let bases = classes.keys().map(Base::Class).chain([Base::I32, Base::Any]);
+    let types = bases.flat_map(|base| (0..4).map(move |dimensions| Type { base, dimensions }));
+    let types: Vec<_> = types.filter(|ty| ty.is_reference()).collect();
+    for &ty in &types {
+        let listed: Vec<_> = classes.all_supertypes(&classes.of_arrays(), ty).collect();
+        for other in &types {
+            assert_eq!(listed.contains(other), classes.is_subtype(ty, *other), "{ty:?}, {other:?}");
+        }
     }
 }

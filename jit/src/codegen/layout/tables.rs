@@ -80,11 +80,11 @@ impl Tables {
         classes: &Classes,
         address: impl Fn(FuncId) -> Option<usize>,
     ) -> (Vec<u64>, Vec<(FuncId, u32)>) {
-        let mut targets = Vec::new();
+        let (mut targets, of_arrays) = (Vec::new(), module.classes.of_arrays());
         let mut words = vec![0; self.length as usize];
         for (id, ty) in classes.types() {
-            for (_, &set) in self.class_sets.iter().filter(|(sup, _)| module.is_subtype(ty, **sup))
-            {
+            let supertypes = module.classes.all_supertypes(&of_arrays, ty);
+            for set in supertypes.filter_map(|supertype| self.class_sets.get(&supertype)) {
                 words[(set + id.0 / u64::BITS) as usize] |= 1 << (id.0 % u64::BITS);
             }
             let at = |row: RowOrigin| (row + RowOrigin::from(id.0)) as usize;
