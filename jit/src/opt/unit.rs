@@ -27,6 +27,7 @@ pub struct Unit {
     module: Module,
     entries: Vec<FuncId>,
     part: Option<Part>,
+    guests: Vec<FuncId>,
     calls: OnceCell<Rc<CallGraph>>,
     effects: OnceCell<CallEffects>,
     outlines: PrimaryMap<FuncId, OnceCell<Outline>>,
@@ -45,15 +46,18 @@ impl Unit {
         self
     }
 
-    /// A unit of `entry` and the other functions that have bodies in `module`.
-    pub fn part(module: Module, entry: FuncId, world: Arc<World>) -> Self {
+    /// A unit of `entry` and the other functions that have bodies in `module`. The `guests` among those
+    /// are there only to be inlined, and any call of one that is left goes outside the unit.
+    pub fn part(module: Module, entry: FuncId, guests: Vec<FuncId>, world: Arc<World>) -> Self {
         let first_added = module.functions.next_key();
-        Self::new(module, vec![entry], Some(Part { world, is_inlining: true, first_added }))
+        let part = Part { world, is_inlining: true, first_added };
+        Self { guests, ..Self::new(module, vec![entry], Some(part)) }
     }
 
     fn new(module: Module, entries: Vec<FuncId>, part: Option<Part>) -> Self {
         let outlines = module.functions.keys().map(|_| OnceCell::new()).collect();
-        Self { module, entries, part, calls: OnceCell::new(), effects: OnceCell::new(), outlines }
+        let (guests, calls, effects) = Default::default();
+        Self { module, entries, part, guests, calls, effects, outlines }
     }
 
     pub fn module(&self) -> &Module {
@@ -127,6 +131,10 @@ impl Unit {
     pub fn end_inlining(&mut self) {
         if let Some(part) = self.part.as_mut().filter(|part| part.is_inlining) {
             part.is_inlining = false;
+            for id in std::mem::take(&mut self.guests) {
+                let guest = self.function_mut(id);
+                *guest = guest.declaration();
+            }
             self.forget_calls();
         }
     }

@@ -181,6 +181,11 @@ impl TieredCompiler {
         self.options().tier_stress.or(optimizes.then_some(PERIOD))
     }
 
+    /// Whether some block of the function has run for a whole period.
+    fn is_warm(&self, id: FuncId) -> bool {
+        self.counts().of(id).blocks.into_iter().any(|count| Some(count) >= self.period())
+    }
+
     fn respond_to_heat(self: &Arc<Self>, start: Start, is_deep: bool) -> Result<(), Error> {
         // Baseline frames are larger, so a recursion that waited could overflow where it must not.
         let recurses =

@@ -40,7 +40,8 @@ impl TieredCompiler {
         let from_loop = start.is_loop().then(|| self.starting_at_loop(start));
         let loop_line = from_loop.as_ref().map(|&(_, line)| line);
         let root = selection.add_root(start.function, from_loop.map(|(function, _)| function));
-        let unit = Unit::part(selection.finish(), root, world.clone());
+        let (module, guests) = selection.finish();
+        let unit = Unit::part(module, root, guests, world.clone());
         let optimized = passes::run(unit, self.options().passes)?;
 
         let probes = Probes::new(&optimized.functions());

@@ -2,13 +2,16 @@
 //!
 //! The others stay outside, and are called through their slots. Each has a unit of its own once it is
 //! hot. The likeliest callees come first, until the unit has had its share of instructions.
+//!
+//! A callee that has optimised code already, or that has hardly run, is a *guest*: it is there only to
+//! be inlined, and the unit makes no code for it.
 
 use std::collections::BinaryHeap;
 
-use super::{Start, TieredCompiler, lock};
+use super::{PERIOD, Start, TieredCompiler, lock};
 use crate::ir::{Call, Callee, FuncId, Function, Heat, Hint, Module, Origin};
 use crate::opt::analysis::{
-    CallSite, ControlFlow, World, cold_blocks, failing_blocks, rare_blocks,
+    CallSite, ControlFlow, Loops, World, cold_blocks, failing_blocks, rare_blocks,
 };
 
 /// A unit may have this many instructions besides those of the hot function.
@@ -18,9 +21,12 @@ const BUDGET: usize = 3000;
 mod limit {
     /// This limit is for a call in code that is cold or that fails. The callee must call nothing itself.
     pub const COLD: usize = 12;
-    /// This limit is for a callee that has optimised code already, which the unit would mostly make
-    /// again.
+    /// This limit is for a callee that has optimised code already.
     pub const OPTIMIZED: usize = 150;
+    /// This limit is for a call that has not run, in a function that may only just have begun.
+    pub const UNRUN: usize = 30;
+    /// This limit is for what a loop calls before it has run, since that may be the program's next phase.
+    pub const NEXT_PHASE: usize = 250;
     pub const ANY: usize = 500;
 }
 
@@ -44,17 +50,18 @@ impl<'a> Selection<'a> {
     /// Starts from the function `id`, or from a new one that is made of a part of it.
     pub fn add_root(&mut self, id: FuncId, part: Option<Function>) -> FuncId {
         let Some(part) = part else {
-            self.add(id);
+            self.add(id, false);
             return id;
         };
         self.add_counts(id);
         let root = self.module.functions.push(part);
-        self.follow_calls(root);
+        self.follow_calls(root, false);
         root
     }
 
-    pub fn finish(mut self) -> Module {
-        let mut budget = BUDGET;
+    /// Gives the unit's module, and its guests.
+    pub fn finish(mut self) -> (Module, Vec<FuncId>) {
+        let (mut budget, mut guests) = (BUDGET, Vec::new());
         while let Some((_, limit, id)) = self.candidates.pop() {
             let written = &self.compiler.module.functions[id];
             let size = written.inst_count() + written.blocks.len();
@@ -68,16 +75,17 @@ impl<'a> Selection<'a> {
             };
             if !self.module.functions[id].has_body() && size <= budget && is_worth_it {
                 budget -= size;
-                self.add(id);
+                guests.extend((is_settled() || !self.compiler.is_warm(id)).then_some(id));
+                self.add(id, limit == limit::NEXT_PHASE);
             }
         }
-        self.module
+        (self.module, guests)
     }
 
-    fn add(&mut self, id: FuncId) {
+    fn add(&mut self, id: FuncId, is_next_phase: bool) {
         self.module.functions[id] = self.compiler.module.functions[id].clone();
         self.add_counts(id);
-        self.follow_calls(id);
+        self.follow_calls(id, is_next_phase);
     }
 
     fn add_counts(&mut self, id: FuncId) {
@@ -86,24 +94,32 @@ impl<'a> Selection<'a> {
         for counted in self.compiler.saved_counts.get(&id).into_iter().chain([&counted]) {
             self.module.profile.add(written, counted);
         }
-        if !self.compiler.saved_counts.contains_key(&id) {
+        // A function that has been called often has shown which of its paths it takes.
+        if !self.compiler.saved_counts.contains_key(&id)
+            && self.compiler.counts().calls(id) < PERIOD
+        {
             let failing = failing_blocks(written, &ControlFlow::new(written));
             let usual = written.blocks.iter().filter(|&(block, _)| !failing.contains(block));
             self.module.profile.doubt(usual.map(|(_, data)| data));
         }
     }
 
-    fn follow_calls(&mut self, id: FuncId) {
+    fn follow_calls(&mut self, id: FuncId, is_next_phase: bool) {
         let function = &self.module.functions[id];
         let flow = ControlFlow::new(function);
         let rare = rare_blocks(function, &flow, &cold_blocks(&self.module, function, &flow));
-        let mut found = Vec::new();
+        let (loops, mut found) = (Loops::find(function, &flow), Vec::new());
         for (point, call) in CallSite::all(function) {
             let origin = point.origin(function);
             let is_cold = rare.contains(point.block) || self.module.heat(origin) == Heat::Seldom;
-            let limit = if is_cold { limit::COLD } else { limit::ANY };
+            let limit = |runs| match runs {
+                _ if is_cold => limit::COLD,
+                1.. => limit::ANY,
+                0 if is_next_phase || loops.repeats(point.block) => limit::NEXT_PHASE,
+                0 => limit::UNRUN,
+            };
             let callees = self.callees(function, call, origin).into_iter();
-            found.extend(callees.map(|(runs, callee)| (runs, limit, callee)));
+            found.extend(callees.map(|(runs, callee)| (runs, limit(runs), callee)));
         }
         self.candidates.extend(found);
     }

@@ -88,6 +88,56 @@ fn baseline_compiles_only_what_is_called_and_never_optimises() {
     assert_eq!(compiled(&vm, Tier::Optimized), []);
 }
 
+/// Gives the name of each compilation of that tier, with how many functions got code in it.
+fn units(source: &str, options: CompileOptions, tier: Tier) -> Vec<(String, u64)> {
+    let program = Module::parse("units.ir", source).unwrap().compile(&options).unwrap();
+    let mut vm = Vm::new(&program).unwrap();
+    vm.run_main(&[]).unwrap();
+    let all = vm.stats().compilations.into_iter().filter(|it| it.tier == tier);
+    all.map(|it| (it.function, it.functions)).collect()
+}
+
+#[test]
+fn a_first_call_also_compiles_what_it_is_sure_to_call() {
+    let source = "
+        func @leaf() {\n ret\n }
+        func @sure() {\n call @leaf()\n ret\n }
+        func @later() {\n call @leaf()\n ret\n }
+        func @never() {\n ret\n }
+        func @main() {
+          call @sure()
+          br true, yes, no
+        yes:
+          call @later()
+          ret
+        no:
+          call @never()
+          ret
+        }";
+    let options = CompileOptions::default().compile(CompileMode::Baseline);
+    assert_eq!(units(source, options, Tier::Baseline), [("main".into(), 3), ("later".into(), 1)]);
+}
+
+#[test]
+fn a_unit_makes_no_code_for_a_callee_that_has_it_already() {
+    // A call that catches traps is never inlined.
+    let source = "
+        func @callee() {\n ret\n }
+        func @caller() {
+          call @callee() catch_all failed
+          call @callee() catch_all failed
+          ret
+        failed(%trap: Object):
+          ret
+        }
+        func @main() {\n call @caller()\n call @caller()\n call @caller()\n ret\n }";
+    let options = CompileOptions::default().tier_stress(Some(3));
+    assert_eq!(
+        units(source, options, Tier::Optimized),
+        [("callee".into(), 1), ("caller".into(), 1)]
+    );
+}
+
 #[test]
 fn stress_optimises_at_the_same_points_every_time() {
     let mut vm = Vm::new(&compile(CompileOptions::default().tier_stress(Some(5)))).unwrap();

@@ -19,10 +19,13 @@ mod continuation;
 mod devirtualize;
 mod heat;
 mod hierarchy;
+mod needed;
 mod policy;
 mod report;
 mod splice;
 mod surroundings;
+
+use cranelift_entity::EntitySet;
 
 use super::bodies::{with_body, with_each_body};
 use super::cleanup::Cleaner;
@@ -48,14 +51,23 @@ pub fn run(unit: &mut Unit, decisions: &mut Decisions) {
         tidier.tidy(module, id, function, decisions);
     });
     let mut inliner = Inliner { tidier, hierarchy: Hierarchy::new(&calls), policy, decisions };
-    for id in calls.components().iter().flatten().filter_map(|&member| calls.function(member)) {
-        with_body(module, id, |module, function| {
-            if calls.is_recursive(id) {
-                inliner.tidy(module, id, function);
-            }
-            inliner.optimize(module, id, function);
-            ssa::compact(function);
-        });
+    let mut done = EntitySet::new();
+    loop {
+        let needed = needed::functions(module, &calls, &mut inliner.hierarchy);
+        let order = calls.components().iter().flatten().filter_map(|&it| calls.function(it));
+        let due: Vec<_> = order.filter(|&id| needed.contains(id) && done.insert(id)).collect();
+        for &id in &due {
+            with_body(module, id, |module, function| {
+                if calls.is_recursive(id) {
+                    inliner.tidy(module, id, function);
+                }
+                inliner.optimize(module, id, function);
+                ssa::compact(function);
+            });
+        }
+        if due.is_empty() || calls.world().is_none() {
+            break;
+        }
     }
     if inliner.decisions.are_wanted() {
         report::record(unit, &inliner.policy, inliner.decisions);
