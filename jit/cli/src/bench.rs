@@ -289,7 +289,8 @@ fn milliseconds(time: Duration) -> f64 {
 
 fn render(title: &str, report: &Report) -> String {
     let columns = ["median", "spread", "min", "max", "ratio", "compile"].map(figure);
-    let apart = ["program", "spread", "ratio"].map(figure).into_iter().filter(|_| report.trace_all);
+    let apart =
+        ["program", "its spread", "its ratio"].map(figure).into_iter().filter(|_| report.trace_all);
     let columns = columns.into_iter().chain(apart);
     let mut table = Table::new([Cell::new("variant")].into_iter().chain(columns));
     for timing in &report.variants {

@@ -1,7 +1,7 @@
 //! What several reports say of an allocation or a store.
 
+use unbar::Location;
 use unbar::report::{BarrierExits, Counts, Explanation, Outcome};
-use unbar::{Location, Position};
 
 /// What the passes try to be rid of.
 pub fn cost(counts: &Counts) -> u64 {
@@ -38,18 +38,31 @@ pub fn fate(site: &Explanation) -> String {
     }
 }
 
-/// Where that is, for a report that may be of Java or of IR. Nobody has the IR of a Java program.
-pub fn place(location: &Location) -> String {
-    java_position(location).map_or_else(|| location.to_string(), |at| place_in_java(location, at))
+/// What the user wrote.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Language {
+    Ir,
+    Java,
 }
 
-pub fn java_position(location: &Location) -> Option<&Position> {
-    location.position.as_ref().filter(|at| at.file.ends_with(".java"))
-}
+impl Language {
+    /// A built executable and a running process do not name it, but their positions show it.
+    pub fn shown_by<'l>(locations: impl IntoIterator<Item = &'l Location>) -> Self {
+        let mut positions = locations.into_iter().filter_map(|at| at.position.as_ref());
+        if positions.any(|at| at.file.ends_with(".java")) { Self::Java } else { Self::Ir }
+    }
 
-pub fn place_in_java(location: &Location, at: &Position) -> String {
-    // The line tells overloads apart as well as a descriptor would.
-    format!("@{} ({}:{})", without_descriptor(&location.function), at.file, at.line)
+    /// Where that is in the user's source. Nobody has the IR of a Java program.
+    pub fn place(self, location: &Location) -> String {
+        match (self, &location.position) {
+            (Self::Ir, _) => location.to_string(),
+            (Self::Java, None) => format!("@{}", location.function),
+            // The line tells overloads apart as well as a descriptor would.
+            (Self::Java, Some(at)) => {
+                format!("@{} ({}:{})", without_descriptor(&location.function), at.file, at.line)
+            }
+        }
+    }
 }
 
 /// The name of an overloaded Java method ends in its descriptor.

@@ -12,7 +12,7 @@ use unbar_java::Sources;
 
 use crate::input::Input;
 use crate::outcome::Failure;
-use crate::sites;
+use crate::sites::Language;
 
 #[derive(Args)]
 pub struct SourceOption {
@@ -92,13 +92,8 @@ impl Source {
         Some(self.lines(&file)?.get((number as usize).checked_sub(1)?)?.trim().into())
     }
 
-    /// As [`sites::place`], with no line of IR for Java that lacks a position.
     pub fn place(&self, location: &Location) -> String {
-        match &location.position {
-            _ if self.is_ir() => location.to_string(),
-            Some(at) => sites::place_in_java(location, at),
-            None => format!("@{}", location.function),
-        }
+        if self.is_ir() { Language::Ir } else { Language::Java }.place(location)
     }
 
     /// The place, with its code if that was found.

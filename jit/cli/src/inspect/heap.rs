@@ -4,7 +4,7 @@ use comfy_table::Cell;
 use serde::Serialize;
 use unbar::report::{CensusDiff, HeapCensus, HeapRoot, LiveType, RootPath};
 
-use crate::sites;
+use crate::sites::Language;
 use crate::text::{self, Table, amount, figure, heading, printable};
 
 /// How many types the text shows. The JSON has all.
@@ -107,7 +107,8 @@ fn hops(path: &RootPath) -> Vec<String> {
         HeapRoot::Static { name: Some(name) } => format!("the static @{name}"),
         HeapRoot::Static { name: None } => "a static".into(),
         HeapRoot::Frame { thread, call } => {
-            let function = call.as_ref().map_or("a function".into(), sites::place);
+            let function =
+                call.as_ref().map_or("a function".into(), |at| Language::shown_by([at]).place(at));
             format!("a variable of {function}, in thread {thread}")
         }
         HeapRoot::Lock { thread } => format!("a lock that thread {thread} holds"),

@@ -2,7 +2,7 @@
 
 use unbar::report::{Lock, ThreadDump, ThreadReport, ThreadState};
 
-use crate::sites;
+use crate::sites::Language;
 use crate::text::{heading, printable};
 
 /// The text shows no more frames of one thread than this. The JSON has more.
@@ -43,10 +43,12 @@ fn thread(thread: &ThreadReport) -> String {
     };
     let held = thread.holds.iter().map(|it| format!("holds the lock of {}", lock(it)));
     // Where a Java program starts, the importer's own code has no position.
-    let is_java = thread.backtrace.iter().any(|at| sites::java_position(at).is_some());
-    let frames = thread.backtrace.iter().filter(|at| !is_java || at.position.is_some());
+    let language = Language::shown_by(&thread.backtrace);
+    let frames =
+        thread.backtrace.iter().filter(|at| language == Language::Ir || at.position.is_some());
     let is_cut = frames.clone().count() > MOST_FRAMES;
-    let frames = frames.take(MOST_FRAMES).map(|at| format!("at {}", printable(&sites::place(at))));
+    let frames =
+        frames.take(MOST_FRAMES).map(|at| format!("at {}", printable(&language.place(at))));
     let lines = held.chain(frames).chain(is_cut.then(|| "...".into()));
     heading(&format!("Thread {}: {state}", thread.id))
         + &lines.map(|line| format!("  {line}\n")).collect::<String>()

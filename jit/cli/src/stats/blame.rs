@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use unbar::Location;
 use unbar::report::{OutsideSite, TlabStats};
 
-use crate::sites;
+use crate::sites::Language;
 use crate::text::printable;
 
 /// The packages of Java's class library, and of its kernel.
@@ -19,29 +19,31 @@ pub struct Culprit<'a> {
     pub allocations: u64,
     pub bytes: u64,
     pub largest_request: u64,
+    language: Language,
 }
 
 /// The importer's own helpers have no position.
-fn is_library(at: &Location) -> bool {
-    let is_java = sites::java_position(at).is_some();
-    (is_java && LIBRARY.iter().any(|package| at.function.starts_with(package)))
-        || (at.position.is_none() && at.function.contains('<'))
+fn is_library(at: &Location, language: Language) -> bool {
+    language == Language::Java
+        && (at.position.is_none() && at.function.contains('<')
+            || LIBRARY.iter().any(|package| at.function.starts_with(package)))
 }
 
 /// The culprit with the most bytes comes first.
 pub fn culprits(tlab: &TlabStats) -> Vec<Culprit<'_>> {
-    let mut all: Vec<_> = tlab.outside_sites.iter().flat_map(of_site).collect();
+    let stacks = tlab.outside_sites.iter().flat_map(|site| &site.callers);
+    let own: Vec<_> = tlab.outside_sites.iter().filter_map(OutsideSite::location).collect();
+    let language = Language::shown_by(stacks.flat_map(|stack| &stack.frames).chain(&own));
+    let mut all: Vec<_> = tlab.outside_sites.iter().flat_map(|it| of_site(it, language)).collect();
     all.sort_by_key(|culprit| Reverse(culprit.bytes));
     all
 }
 
-fn of_site(site: &OutsideSite) -> Vec<Culprit<'_>> {
-    let mut culprits = Vec::<Culprit>::new();
+fn of_site(site: &OutsideSite, language: Language) -> Vec<Culprit<'_>> {
+    let (mut culprits, place) = (Vec::<Culprit>::new(), |at| language.place(at));
     for stack in &site.callers {
-        let caller = stack.frames.iter().find(|at| !is_library(at));
-        let culprit = match culprits
-            .iter()
-            .position(|it| it.caller.map(sites::place) == caller.map(sites::place))
+        let caller = stack.frames.iter().find(|at| !is_library(at, language));
+        let culprit = match culprits.iter().position(|it| it.caller.map(place) == caller.map(place))
         {
             Some(known) => &mut culprits[known],
             None => culprits.push_mut(Culprit {
@@ -50,6 +52,7 @@ fn of_site(site: &OutsideSite) -> Vec<Culprit<'_>> {
                 allocations: 0,
                 bytes: 0,
                 largest_request: 0,
+                language,
             }),
         };
         culprit.allocations += stack.allocations;
@@ -57,7 +60,7 @@ fn of_site(site: &OutsideSite) -> Vec<Culprit<'_>> {
         culprit.largest_request = culprit.largest_request.max(stack.largest_request);
     }
     if let [only] = &mut culprits[..]
-        && site.location().is_some_and(|at| !is_library(&at))
+        && site.location().is_some_and(|at| !is_library(&at, language))
     {
         only.caller = None;
     }
@@ -67,15 +70,16 @@ fn of_site(site: &OutsideSite) -> Vec<Culprit<'_>> {
 impl Culprit<'_> {
     /// The user's line comes first.
     pub fn place(&self) -> String {
+        let place = |at: &Location| self.language.place(at);
         printable(&match (self.site.location(), self.caller) {
             (None, None) => "the runtime".into(),
-            (Some(site), None) => sites::place(&site),
-            (None, Some(caller)) => format!("{}, through the runtime", sites::place(caller)),
-            (Some(site), Some(caller)) if is_library(&site) => {
-                format!("{}, through {}", sites::place(caller), sites::place(&site))
+            (Some(site), None) => place(&site),
+            (None, Some(caller)) => format!("{}, through the runtime", place(caller)),
+            (Some(site), Some(caller)) if is_library(&site, self.language) => {
+                format!("{}, through {}", place(caller), place(&site))
             }
             (Some(site), Some(caller)) => {
-                format!("{}, called by {}", sites::place(&site), sites::place(caller))
+                format!("{}, called by {}", place(&site), place(caller))
             }
         })
     }

@@ -6,7 +6,7 @@
 
 use unbar::report::{OutsideReason, Stats, ThreadStats, TlabStats};
 
-use super::blame::{self, Culprit};
+use super::blame::Culprit;
 use crate::text::{self, Table, amount, bytes, heading, printable};
 
 const MIB: u64 = 1 << 20;
@@ -20,13 +20,13 @@ const LARGEST_WORTH_A_TLAB: u64 = 8 << 10;
 /// With fewer TLABs for each thread in eden, threads would collect just to get one.
 const TLABS_IN_EDEN: u64 = 2;
 
-pub fn diagnose(stats: &Stats) -> Option<String> {
+pub fn diagnose(stats: &Stats, culprits: &[Culprit]) -> Option<String> {
     let tlab = &stats.tlab;
     let allocated = tlab.inside_bytes + tlab.outside_bytes;
     if tlab.outside_bytes == 0 || tlab.outside_bytes * 100 < allocated * NOTABLE_PERCENT {
         return None;
     }
-    let culprits = &main_culprits(tlab);
+    let culprits = main_culprits(culprits, tlab);
     let mut table = Table::headless();
     let mut say = |label: &str, words: String| table.push([label, &words]);
     culprits.iter().take(MAX_NAMED).for_each(|site| say("cause", cause(site, tlab)));
@@ -36,14 +36,14 @@ pub fn diagnose(stats: &Stats) -> Option<String> {
     Some(heading(&title) + &table.render())
 }
 
-fn main_culprits(tlab: &TlabStats) -> Vec<Culprit<'_>> {
+fn main_culprits<'c>(all: &'c [Culprit<'c>], tlab: &TlabStats) -> &'c [Culprit<'c>] {
     let mut explained = 0;
-    let is_needed = |culprit: &Culprit| {
+    let is_needed = |culprit: &&Culprit| {
         let more = explained * 100 < tlab.outside_bytes * EXPLAINED_PERCENT;
         explained += culprit.bytes;
         more
     };
-    blame::culprits(tlab).into_iter().take_while(is_needed).collect()
+    &all[..all.iter().take_while(is_needed).count()]
 }
 
 fn cause(culprit: &Culprit, tlab: &TlabStats) -> String {

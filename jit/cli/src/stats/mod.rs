@@ -15,10 +15,11 @@ use crate::timing::Milliseconds;
 const MAX_LINES: usize = 16;
 
 pub fn render(stats: &Stats) -> String {
+    let culprits = blame::culprits(&stats.tlab);
     let mut sections = compiler::sections(&stats.compilations);
     sections.extend([collector(stats), threads(&stats.tlab)]);
-    sections.extend((!stats.tlab.outside_sites.is_empty()).then(|| outside_sites(&stats.tlab)));
-    sections.extend(diagnosis::diagnose(stats));
+    sections.extend((!stats.tlab.outside_sites.is_empty()).then(|| outside_sites(&culprits)));
+    sections.extend(diagnosis::diagnose(stats, &culprits));
     sections.extend(stats.allocation_profile.as_ref().map(allocators));
     sections.join("\n")
 }
@@ -78,11 +79,10 @@ fn threads(tlab: &TlabStats) -> String {
     heading("TLABs") + &table.render() + &omitted(tlab.threads.len(), "more thread")
 }
 
-fn outside_sites(tlab: &TlabStats) -> String {
+fn outside_sites(culprits: &[blame::Culprit]) -> String {
     let words = ["site", "type", "reason"].map(Cell::new);
     let mut table =
         Table::new(words.into_iter().chain(["objects", "bytes", "largest"].map(figure)));
-    let culprits = blame::culprits(tlab);
     for it in culprits.iter().take(MAX_LINES) {
         let words = [it.place(), printable(&it.site.ty), reason(it.site.reason).into()];
         let sizes = [text::count(it.allocations), bytes(it.bytes), bytes(it.largest_request)];

@@ -65,6 +65,6 @@ fn beside_no_barriers_every_variant_traces_and_gives_the_programs_own_time() {
             ["program_ms", "time_ms"].map(|key| variant[key]["median"].as_f64().unwrap());
         assert!(0.0 < program && program < whole, "{variant}");
     }
-    assert_reads(&unbar(&format!("{line} -- 10")).report(), "compile program spread ratio");
+    assert_reads(&unbar(&format!("{line} -- 10")).report(), "compile program its spread its ratio");
     unbar("compare cells.ir --barriers none -- 1").fails_with(2, "cannot count");
 }
