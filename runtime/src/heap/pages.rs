@@ -100,6 +100,11 @@ impl Pages {
                 self.small_paged.grow(index + 1);
                 self.small_paged.set(index, is_partial);
                 self.heap.memory.advise_huge_pages(block, !is_partial);
+                if was_released && !is_partial {
+                    // Only a release of all of a block frees its page table, which bars a huge page.
+                    // SAFETY: none of its pages is committed, so nothing uses it.
+                    unsafe { self.heap.memory.release(block.aligned_within(page_size())) };
+                }
             }
         }
     }
