@@ -1,4 +1,4 @@
-//! The code in the IR's manual and in the tutorial is real.
+//! The code in the IR's manual and in the guides is real.
 
 use unbar::{Capture, CompileOptions, Module, Source, Vm};
 
@@ -49,5 +49,28 @@ fn the_tutorial_quotes_the_example() {
     ));
     for quoted in code_blocks(include_str!("../../docs/tutorial.md"), "rust\n") {
         assert!(example.contains(&squeezed(quoted)), "not in the example:\n{quoted}");
+    }
+}
+
+/// The compiled code may have more lines, in between.
+#[test]
+fn each_line_of_the_other_guides_rust_is_compiled() {
+    let squeezed = |code: &str| code.split_whitespace().collect::<String>();
+    let compiled = squeezed(concat!(
+        include_str!("../../jit/examples/embed.rs"),
+        include_str!("../../jit/examples/tracking.rs"),
+        include_str!("../../jit/java/src/lib.rs"),
+        include_str!("../../jit/tests/embedding/guide.rs"),
+    ));
+    for page in [
+        include_str!("../../docs/embedding.md"),
+        include_str!("../../docs/java.md"),
+        include_str!("../../docs/loading.md"),
+        include_str!("../../docs/memory.md"),
+    ] {
+        for line in code_blocks(page, "rust\n").into_iter().flat_map(str::lines) {
+            let code = line.split(" // ").next().unwrap();
+            assert!(compiled.contains(&squeezed(code)), "it is compiled nowhere: {line}");
+        }
     }
 }

@@ -5,8 +5,11 @@
 //! `program` links them and finds what is reachable, and `emit` writes IR through the public builder.
 //!
 //! ```no_run
-//! let import = unbar_java::Importer::new("app.jar").arguments(["10"]).import()?;
-//! let status = import.module.interpret(&[], &mut std::io::stdout())?;
+//! let library = unbar_java::Library::Jdk(unbar_java::Jdk::find()?);
+//! let import = unbar_java::Importer::new("app.jar").library(library).import()?;
+//! let program = import.module.compile(&unbar::CompileOptions::default())?;
+//! let builder = unbar::Vm::builder(&program).arguments(["10"]).grants(unbar::Grants::all());
+//! let status = builder.build()?.run_main(&[])?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

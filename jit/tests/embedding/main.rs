@@ -8,6 +8,7 @@ mod calls;
 mod caught_traps;
 mod fibers;
 mod fields;
+mod guide;
 mod host_data;
 mod host_functions;
 mod inspection;
