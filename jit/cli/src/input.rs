@@ -155,7 +155,14 @@ impl Input {
             return Err(Failure::Usage("--library and --jdk are for Java, and not for IR".into()));
         }
         let IrFile { name, text } = IrFile::read(&self.file)?;
-        Ok(progress::during("checking", || Module::parse(&name, &text))?)
+        match progress::during("checking", || Module::parse(&name, &text)) {
+            Err(_) if self.file.extension().is_some_and(|end| end == "java") => {
+                Err(Failure::Refused(format!(
+                    "{name} is Java source\ncompile it with `javac`, and name its .class"
+                )))
+            }
+            module => Ok(module?),
+        }
     }
 }
 

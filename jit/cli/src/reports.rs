@@ -134,7 +134,7 @@ impl Reports {
         let figures = LazyCell::new(|| vm.stats());
         if self.stats {
             self.library.iter().for_each(|name| messages::line(format_args!("library: {name}\n")));
-            messages::line(stats::render(&figures));
+            messages::line(stats::render(&figures, self.library.is_some()));
         }
         if let Some(destination) = files.stats {
             destination.write_json(&*figures, self.library.clone())?;

@@ -29,11 +29,15 @@ fn is_library(at: &Location, language: Language) -> bool {
             || LIBRARY.iter().any(|package| at.function.starts_with(package)))
 }
 
-/// The culprit with the most bytes comes first.
-pub fn culprits(tlab: &TlabStats) -> Vec<Culprit<'_>> {
+/// What the lines of the sites and of their callers show.
+pub fn language_of(tlab: &TlabStats) -> Language {
     let stacks = tlab.outside_sites.iter().flat_map(|site| &site.callers);
     let own: Vec<_> = tlab.outside_sites.iter().filter_map(OutsideSite::location).collect();
-    let language = Language::shown_by(stacks.flat_map(|stack| &stack.frames).chain(&own));
+    Language::shown_by(stacks.flat_map(|stack| &stack.frames).chain(&own))
+}
+
+/// The culprit with the most bytes comes first.
+pub fn culprits(tlab: &TlabStats, language: Language) -> Vec<Culprit<'_>> {
     let mut all: Vec<_> = tlab.outside_sites.iter().flat_map(|it| of_site(it, language)).collect();
     all.sort_by_key(|culprit| Reverse(culprit.bytes));
     all
@@ -68,6 +72,12 @@ fn of_site(site: &OutsideSite, language: Language) -> Vec<Culprit<'_>> {
 }
 
 impl Culprit<'_> {
+    /// Whether it is the importer's own work before a Java program starts, which no user can change.
+    pub fn is_start_up(&self) -> bool {
+        let blamed = self.caller.cloned().or_else(|| self.site.location());
+        self.language == Language::Java && blamed.is_some_and(|at| at.function == "main")
+    }
+
     /// The user's line comes first.
     pub fn place(&self) -> String {
         let place = |at: &Location| self.language.place(at);

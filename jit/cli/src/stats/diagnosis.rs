@@ -23,7 +23,9 @@ const TLABS_IN_EDEN: u64 = 2;
 pub fn diagnose(stats: &Stats, culprits: &[Culprit]) -> Option<String> {
     let tlab = &stats.tlab;
     let allocated = tlab.inside_bytes + tlab.outside_bytes;
-    if tlab.outside_bytes == 0 || tlab.outside_bytes * 100 < allocated * NOTABLE_PERCENT {
+    let start_up: u64 = culprits.iter().filter(|it| it.is_start_up()).map(|it| it.bytes).sum();
+    let avoidable = tlab.outside_bytes.saturating_sub(start_up);
+    if avoidable == 0 || avoidable * 100 < allocated * NOTABLE_PERCENT {
         return None;
     }
     let culprits = main_culprits(culprits, tlab);

@@ -7,15 +7,16 @@ mod diagnosis;
 use comfy_table::Cell;
 use unbar::report::{AllocationProfile, OutsideReason, Stats, ThreadStats, TlabStats};
 
-use crate::sites;
+use crate::sites::{self, Language};
 use crate::text::{self, Table, amount, bytes, figure, heading, printable};
 use crate::timing::Milliseconds;
 
 /// No table has more lines than this. `--stats-json` has the rest.
 const MAX_LINES: usize = 16;
 
-pub fn render(stats: &Stats) -> String {
-    let culprits = blame::culprits(&stats.tlab);
+pub fn render(stats: &Stats, was_imported: bool) -> String {
+    let language = if was_imported { Language::Java } else { blame::language_of(&stats.tlab) };
+    let culprits = blame::culprits(&stats.tlab, language);
     let mut sections = compiler::sections(&stats.compilations);
     sections.extend([collector(stats), threads(&stats.tlab)]);
     sections.extend((!stats.tlab.outside_sites.is_empty()).then(|| outside_sites(&culprits)));

@@ -1,6 +1,6 @@
 //! Java as the input of each command. The class is written out here, so that no JDK is needed.
 
-use crate::{Folder, assert_contains, unbar};
+use crate::{Folder, assert_contains, assert_reads, unbar};
 
 /// `class NAME { static void main(String[] args) { System.out.METHOD(args[0]); } }`
 fn echo(name: &str, method: &str) -> Vec<u8> {
@@ -96,6 +96,19 @@ fn a_class_on_the_class_path_takes_the_place_of_the_file() {
     folder.unbar("check -cp out Echo").fails_with(1, "the class path `out` has no class `Echo`");
     folder.unbar("check -cp . Echo --main Echo").fails_with(2, "--main is for");
     folder.unbar("check -cp . cells.ir").fails_with(2, "--class-path is for Java");
+}
+
+#[test]
+fn java_source_is_told_to_be_compiled() {
+    let folder = Folder::new().with("Main.java", "public class Main {}");
+    folder.unbar("run Main.java").fails_with(1, "compile it with `javac`");
+}
+
+#[test]
+fn start_up_gets_no_diagnosis_and_no_lines_of_ir() {
+    let said = with_echo().unbar("run Echo.class --stats -- word 1").exits(0).stderr;
+    assert_reads(&said, "@main i64[] too_large");
+    assert!(!said.contains("Diagnosis"), "{said}");
 }
 
 #[test]
