@@ -75,7 +75,8 @@ impl Culprit<'_> {
     /// Whether it is the importer's own work before a Java program starts, which no user can change.
     pub fn is_start_up(&self) -> bool {
         let blamed = self.caller.cloned().or_else(|| self.site.location());
-        self.language == Language::Java && blamed.is_some_and(|at| at.function == "main")
+        self.language == Language::Java
+            && blamed.is_some_and(|at| at.function == "main" && at.position.is_none())
     }
 
     /// The user's line comes first.
