@@ -9,6 +9,10 @@ fn code_blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
     blocks
 }
 
+fn squeezed(code: &str) -> String {
+    code.split_whitespace().collect()
+}
+
 #[test]
 fn the_manuals_examples_verify_and_print_what_they_say() {
     for source in code_blocks(include_str!("../../docs/ir.md"), "ir\n") {
@@ -37,7 +41,6 @@ fn the_example_of_loading_prints_what_it_says() {
 
 #[test]
 fn the_tutorial_quotes_the_example() {
-    let squeezed = |code: &str| code.split_whitespace().collect::<String>();
     let example = squeezed(concat!(
         include_str!("../../jit/examples/lisp/compiler.rs"),
         include_str!("../../jit/examples/lisp/generators.rs"),
@@ -55,7 +58,6 @@ fn the_tutorial_quotes_the_example() {
 /// The compiled code may have more lines, in between.
 #[test]
 fn each_line_of_the_other_guides_rust_is_compiled() {
-    let squeezed = |code: &str| code.split_whitespace().collect::<String>();
     let compiled = squeezed(concat!(
         include_str!("../../jit/examples/embed.rs"),
         include_str!("../../jit/examples/tracking.rs"),
