@@ -8,7 +8,7 @@
 
 use std::collections::BinaryHeap;
 
-use super::{PERIOD, Start, TieredCompiler, lock};
+use super::{Start, TieredCompiler, lock};
 use crate::ir::{Call, Callee, FuncId, Function, Heat, Hint, Module, Origin};
 use crate::opt::analysis::{
     CallSite, ControlFlow, Loops, World, cold_blocks, failing_blocks, rare_blocks,
@@ -94,10 +94,7 @@ impl<'a> Selection<'a> {
         for counted in self.compiler.saved_counts.get(&id).into_iter().chain([&counted]) {
             self.module.profile.add(written, counted);
         }
-        // A function that has been called often has shown which of its paths it takes.
-        if !self.compiler.saved_counts.contains_key(&id)
-            && self.compiler.counts().calls(id) < PERIOD
-        {
+        if !self.compiler.saved_counts.contains_key(&id) {
             let failing = failing_blocks(written, &ControlFlow::new(written));
             let usual = written.blocks.iter().filter(|&(block, _)| !failing.contains(block));
             self.module.profile.doubt(usual.map(|(_, data)| data));

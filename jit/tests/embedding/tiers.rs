@@ -139,6 +139,37 @@ fn a_unit_makes_no_code_for_a_callee_that_has_it_already() {
 }
 
 #[test]
+fn a_function_that_has_only_left_early_inlines_on_its_main_path() {
+    let steps = "%x = mul %x, %x\n%x = add %x, 3\n".repeat(8);
+    let source = format!(
+        "func @shade(%x: i64): i64 {{\n{steps}ret %x\n}}
+        func @trace(%x: i64): i64 {{
+          %misses = lt %x, 1000
+          br %misses, sky, hit
+        sky:
+          ret 0
+        hit:
+          {steps}%x = call @shade(%x)
+          ret %x
+        }}
+        func @main() {{
+          jump loop(0)
+        loop(%x: i64):
+          %colour = call @trace(%x)
+          blackhole %colour
+          %x = add %x, 1
+          %more = lt %x, 1010
+          br %more, loop(%x), done
+        done:
+          ret
+        }}"
+    );
+    let options = CompileOptions::default().tier_stress(Some(600));
+    let unoptimised = units(&source, options, Tier::Baseline);
+    assert_eq!(unoptimised, [("main".into(), 1), ("trace".into(), 1)]);
+}
+
+#[test]
 fn stress_optimises_at_the_same_points_every_time() {
     let mut vm = Vm::new(&compile(CompileOptions::default().tier_stress(Some(5)))).unwrap();
     assert_eq!(call(&mut vm, "sum", &[4]).unwrap(), 10);
