@@ -54,6 +54,11 @@ pub enum Error {
     /// Bytes that are no saved program or profile, or one that is damaged.
     #[error("{0}")]
     Unreadable(String),
+    /// An [`Inspector`](crate::Inspector) waited this long for the program's threads.
+    #[error(
+        "the program did not stop within {0:?}: code with no polls stops only to allocate or to wait"
+    )]
+    NotStopped(std::time::Duration),
 }
 
 impl Error {

@@ -89,6 +89,7 @@ impl Failure {
                 | Error::Unreadable(_)
                 | Error::Unsupported(_)
                 | Error::Output(_)
+                | Error::NotStopped(_)
                 | Error::System(_),
             ) => REFUSED,
             Self::Unbar(_) => FAULT,

@@ -24,7 +24,7 @@ pub struct Inspector {
 }
 
 impl Inspector {
-    /// Sets how long it waits for the threads to stop, before it gives [`Error::System`]. The default is 5 s.
+    /// Sets how long it waits for the threads to stop, before it gives [`Error::NotStopped`]. The default is 5 s.
     #[must_use]
     pub fn patience(self, patience: Duration) -> Self {
         Self { patience, ..self }
@@ -54,10 +54,7 @@ impl Inspector {
             Unreached::Gone => Error::Usage("the VM has been dropped".into()),
             Unreached::Unsound => Error::Fault("the VM has had a fault".into()),
             Unreached::System(cause) => Error::System(format!("cannot look at the heap: {cause}")),
-            Unreached::Busy => Error::System(format!(
-                "the program did not stop within {:?}: code with no polls stops only to allocate or to wait",
-                self.patience
-            )),
+            Unreached::Busy => Error::NotStopped(self.patience),
         })
     }
 }

@@ -240,7 +240,8 @@ fn code_that_never_stops_is_given_up_on_and_goes_on() {
     let inspector = vm.inspector().patience(Duration::from_millis(30));
     let run = thread::spawn(move || vm.run_main(&[]).unwrap());
     has_started.recv().unwrap();
-    let Err(Error::System(message)) = inspector.census() else { panic!() };
+    let Err(error @ Error::NotStopped(_)) = inspector.census() else { panic!() };
+    let message = error.to_string();
     assert!(message.contains("did not stop within 30ms"), "{message}");
     *stop.lock().unwrap() = true;
     assert_eq!(run.join().unwrap(), 0);

@@ -149,8 +149,8 @@ fn look<T>(at: impl FnOnce(&Inspector) -> Result<T, Error>) -> Result<T, String>
         inspector.as_ref().ok_or("runs in the interpreter, which cannot be looked into")?;
     at(inspector).map_err(|error| match error {
         Error::Usage(_) => "has finished its program".into(),
-        Error::System(cause) if cause.contains("polls") => format!(
-            "cannot be inspected: {cause}\n\
+        Error::NotStopped(_) => format!(
+            "cannot be inspected: {error}\n\
              a program has polls if it is run with --timeout, or built with --interruptible"
         ),
         error => format!("cannot be inspected: {error}"),
