@@ -36,6 +36,8 @@ pub fn check_version(file: &str, bytes: &[u8]) -> Result<(), Error> {
 }
 
 pub fn checked_layout(pool: &Pool) -> Result<Layout<'_>, Damage> {
+    // `cafebabe` checks a descriptor only if a member has it, and panics at that of an enclosing method.
+    pool.descriptors().try_for_each(|index| pool.text(index).map(drop))?;
     let parse = |with_bytecode| {
         let mut options = ParseOptions::default();
         cafebabe::parse_class_with_options(pool.bytes(), options.parse_bytecode(with_bytecode))

@@ -165,6 +165,14 @@ impl Pool {
         Ok(NameAndType { name: self.text(reader.u16()?)?, descriptor: self.text(reader.u16()?)? })
     }
 
+    /// The indexes of the descriptors that name-and-type entries give.
+    pub fn descriptors(&self) -> impl Iterator<Item = u16> {
+        self.entries.iter().filter_map(|entry| match *self.bytes.get(entry.start..)? {
+            [NAME_AND_TYPE, _, _, high, low, ..] => Some(u16::from_be_bytes([high, low])),
+            _ => None,
+        })
+    }
+
     /// A member's kind, the index of its class, and its name and type.
     fn member(&self, index: u16) -> Result<(MemberKind, u16, NameAndType<'_>), Damage> {
         let (tag, mut reader) = self.tagged(index)?;

@@ -31,6 +31,7 @@ pub fn add(suite: &mut Suite) {
         a_class_cut_short,
         a_file_that_is_too_large,
         a_deep_hierarchy_is_told_from_a_cycle,
+        an_enclosing_method_whose_type_is_no_text,
         a_changed_byte_causes_no_panic,
         a_missing_neighbour_is_unresolved,
         unresolved_uses_are_listed_and_harmless,
@@ -124,6 +125,21 @@ fn a_deep_hierarchy_is_told_from_a_cycle(jdk: &Jdk) -> Result<(), Failed> {
     fs::write(file, bytes)?;
     let message = import("C2").err().ok_or("it was accepted")?.to_string();
     assert!(message.contains("is damaged: it inherits from itself"), "{message}");
+    Ok(())
+}
+
+fn an_enclosing_method_whose_type_is_no_text(jdk: &Jdk) -> Result<(), Failed> {
+    let folder = TempDir::new()?;
+    let source = folder.path().join("Outer.java");
+    fs::write(&source, "class Outer { public static void main(String[] a) { new Object() {}; } }")?;
+    let classes = jdk.compile("enclosing", OLDEST_RELEASE, &[source])?;
+    let file = classes.join("Outer$1.class");
+    let mut bytes = fs::read(&file)?;
+    let at = bytes.windows(3).position(|text| text == b"([L").ok_or("no descriptor")?;
+    bytes[at] = 0xff;
+    fs::write(file, bytes)?;
+    let message = Importer::new(&classes).import().err().ok_or("it was accepted")?.to_string();
+    assert!(message.contains("Outer$1.class is damaged: a name is not Unicode"), "{message}");
     Ok(())
 }
 
