@@ -19,7 +19,7 @@ pub fn during(vm: &mut Vm, run: impl FnOnce(&mut Vm) -> Ending) -> Ending {
         loop {
             let started = Instant::now();
             match look(&inspector) {
-                Ok(()) | Err(Error::System(_)) => {}
+                Ok(()) | Err(Error::NotStopped(_)) => {}
                 Err(error) => return Err(error),
             }
             if ended.recv_timeout(LEAST_REST + 2 * started.elapsed())
