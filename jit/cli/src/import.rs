@@ -39,6 +39,9 @@ impl Import {
                 callers.join("\n  used by ")
             ));
         }
+        if !import.unresolved.is_empty() {
+            self.input.warn_if_without_jdk();
+        }
         self.output.open(&self.input.files())?.write(import.module.source().as_bytes())?;
         Ok(Ending::SUCCESS)
     }

@@ -40,6 +40,9 @@ pub struct Input {
     /// The class library that the import took.
     #[arg(skip)]
     used_library: OnceLock<Library>,
+    /// Why that is the built-in one, if the user did not ask for it.
+    #[arg(skip)]
+    why_no_jdk: OnceLock<Option<String>>,
 }
 
 const WITHOUT_THAT_JDK: &str =
@@ -124,6 +127,15 @@ impl Input {
         self.used_library.get()
     }
 
+    /// Tells a user who meets something unresolved that a JDK's library might have had it.
+    pub fn warn_if_without_jdk(&self) {
+        if let Some(Some(cause)) = self.why_no_jdk.get() {
+            messages::warning(format_args!(
+                "{cause}\nso the program has the smaller, built-in library; name a JDK with --jdk DIR"
+            ));
+        }
+    }
+
     /// Any `words` go into the module as Java's `args`. Without them it reads its command line.
     pub fn import(&self, words: &[String]) -> Result<Import, Failure> {
         let _scope = scope(Category::Module);
@@ -138,6 +150,7 @@ impl Input {
             Failure::Refused(format!("{error}{hint}"))
         })?;
         self.used_library.get_or_init(|| import.library.clone());
+        self.why_no_jdk.get_or_init(|| import.why_no_jdk.clone());
         for cause in &import.skipped {
             messages::warning(format_args!("{cause}\nit is left off the class path"));
         }

@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use clap::{Args, ValueHint};
 use unbar::{Blocking, CompileMode, Grants, Limits, Module, Vm};
+use unbar_java::Unresolved;
 
 use crate::input::{self, Arguments, Input};
 use crate::linking::{self, Mains};
@@ -56,6 +57,14 @@ pub struct Run {
 
 impl Run {
     pub fn execute(mut self) -> Result<Ending, Failure> {
+        let ending = self.load_and_run()?;
+        if ending.trap().is_some_and(|kind| kind.starts_with(Unresolved::TRAP_PREFIX)) {
+            self.input.warn_if_without_jdk();
+        }
+        Ok(ending)
+    }
+
+    fn load_and_run(&mut self) -> Result<Ending, Failure> {
         self.reports.start()?;
         let started = Instant::now();
         let later = linking::read(&self.input, &self.later)?;

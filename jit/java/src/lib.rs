@@ -56,6 +56,8 @@ pub struct Import {
     pub module: Module,
     /// The class library that it was made with.
     pub library: Library,
+    /// Why the [usual library](Importer::usual_library) turned out to be the built-in one, if it did.
+    pub why_no_jdk: Option<String>,
     /// What reachable code uses and could not be found, in the order of the names.
     pub unresolved: Vec<Unresolved>,
     /// A message for each file of the class path that is no readable jar. `java` skips those too.
@@ -70,6 +72,11 @@ pub struct Unresolved {
     pub name: String,
     /// The methods that use it.
     pub callers: Vec<String>,
+}
+
+impl Unresolved {
+    /// The text of that trap starts with this.
+    pub const TRAP_PREFIX: &str = "unresolved: ";
 }
 
 impl Importer {
@@ -136,11 +143,12 @@ impl Importer {
     /// If a file that the program needs is unreadable, damaged or too new, or there is no one `main`.
     pub fn import(&self) -> Result<Import, Error> {
         let (mut class_path, main_class) = self.open()?;
-        if self.library.is_none()
-            && let Ok(jdk) = Jdk::find()
-            && class_path.release_of(&main_class)?.is_none_or(|needed| needed <= jdk.release())
-        {
-            class_path.library.use_jdk(&jdk)?;
+        let mut why_no_jdk = None;
+        if self.library.is_none() {
+            match usual_jdk(&main_class, class_path.release_of(&main_class)?) {
+                Ok(jdk) => class_path.library.use_jdk(&jdk)?,
+                Err(cause) => why_no_jdk = Some(cause.to_string()),
+            }
         }
         let skipped = class_path.skipped.iter().map(Error::to_string).collect();
         let name =
@@ -160,7 +168,7 @@ impl Importer {
             };
             Error::Invalid { input: name.as_ref().into(), cause: Box::new(cause) }
         })?;
-        Ok(Import { module, library, unresolved: unresolved.collect(), skipped })
+        Ok(Import { module, library, why_no_jdk, unresolved: unresolved.collect(), skipped })
     }
 
     /// The class that [`Self::import`] starts from.
@@ -184,5 +192,17 @@ impl Importer {
             class_path.require(&main_class)?;
         }
         Ok((class_path, main_class))
+    }
+}
+
+/// The JDK that is installed, unless it is older than the release that `main_class` is compiled for.
+fn usual_jdk(main_class: &str, release: Option<u16>) -> Result<Jdk, Error> {
+    let jdk = Jdk::find()?;
+    match release {
+        Some(needed) if needed > jdk.release() => Err(Error::UnusableJdk {
+            home: jdk.home().display().to_string(),
+            cause: format!("it is Java {}, and {main_class} is for Java {needed}", jdk.version()),
+        }),
+        _ => Ok(jdk),
     }
 }

@@ -18,7 +18,7 @@ impl Emitter<'_> {
         let Some((error, message)) =
             failure.error.as_ref().filter(|_| guards.contains(Guards::ERROR))
         else {
-            f.trap(&format!("unresolved: {failure}"));
+            f.trap(&format!("{}{failure}", crate::Unresolved::TRAP_PREFIX));
             return None;
         };
         let args = [(*error as i32).into(), (*Text::from(&**message).0).into()];

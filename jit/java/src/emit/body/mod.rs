@@ -176,7 +176,8 @@ impl Translator<'_, '_> {
             let signs = classes.signs_of(self.method).filter(|_| self.at == 0);
             let left_out = |signs: Vec<_>| {
                 format!(
-                    "unresolved: {}, which is left out unless the program uses {}",
+                    "{}{}, which is left out unless the program uses {}",
+                    crate::Unresolved::TRAP_PREFIX,
                     self.method.as_member_of(&self.method.owner),
                     signs.join(" or ")
                 )
