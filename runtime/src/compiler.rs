@@ -39,6 +39,8 @@ pub struct Compilation {
     pub function: String,
     /// The IR line of the loop that the code starts at, unless it starts at the function's entry.
     pub loop_line: Option<u32>,
+    /// That loop's line in the front end's own source, if it gave a position.
+    pub loop_source_line: Option<u32>,
     /// How many functions got code.
     pub functions: usize,
     pub code_bytes: usize,

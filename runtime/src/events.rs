@@ -48,6 +48,8 @@ pub enum Event {
         function: String,
         #[serde(skip_serializing_if = "Option::is_none")]
         loop_line: Option<u32>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        loop_source_line: Option<u32>,
         functions: usize,
         code_bytes: usize,
         started_ms: f64,
@@ -74,6 +76,7 @@ impl Event {
             tier,
             function,
             loop_line,
+            loop_source_line: compilation.loop_source_line,
             functions,
             code_bytes,
             started_ms,

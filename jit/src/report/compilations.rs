@@ -14,6 +14,9 @@ pub struct Compilation {
     /// The IR line of the loop that the code starts at, unless it starts at the function's entry.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub loop_line: Option<u32>,
+    /// That loop's line in the front end's own source, if it gave a position.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub loop_source_line: Option<u32>,
     /// How many functions got code. Those that were only inlined do not count.
     pub functions: u64,
     /// The size of that code.
@@ -30,6 +33,7 @@ impl Compilation {
             tier: found.tier,
             function: found.function,
             loop_line: found.loop_line,
+            loop_source_line: found.loop_source_line,
             functions: found.functions as u64,
             code_bytes: found.code_bytes as u64,
             started_ms: super::stats::milliseconds(

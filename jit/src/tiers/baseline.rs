@@ -46,7 +46,7 @@ impl TieredCompiler {
             code.push(lowering.compile_function(id, &mut installer.workspace)?);
         }
         let starts = ids.iter().map(|&id| (id, Start::of(id))).collect();
-        let new_code = NewCode { tier: Tier::Baseline, start, starts, began, loop_line: None };
+        let new_code = NewCode { tier: Tier::Baseline, start, starts, began, loop_site: None };
         installer.install(self, &lowering, code, new_code)?;
         Ok(installer.address(start, Tier::Baseline).expect("it was just installed"))
     }

@@ -10,7 +10,7 @@ use super::{Start, TieredCompiler};
 use crate::Error;
 use crate::codegen::probes::Probes;
 use crate::codegen::{Backend, Linker, Lowering, MachineCode, Workspace};
-use crate::ir::{FuncId, Module};
+use crate::ir::{FuncId, Module, Site};
 use crate::load::Loaded;
 use crate::opt::analysis::{CallEffects, Lists};
 
@@ -36,7 +36,8 @@ pub struct NewCode {
     pub tier: Tier,
     /// The entry or loop whose first call, or whose heat, asked for this code.
     pub start: Start,
-    pub loop_line: Option<u32>,
+    /// Where the loop is, if `start` is one.
+    pub loop_site: Option<Site>,
     /// The start that each of its functions is the code of.
     pub starts: Vec<(FuncId, Start)>,
     pub began: Instant,
@@ -90,7 +91,7 @@ impl Installer {
         compiler: &TieredCompiler,
         lowering: &Lowering,
         functions: Vec<MachineCode>,
-        NewCode { tier, start, loop_line, starts, began }: NewCode,
+        NewCode { tier, start, loop_site, starts, began }: NewCode,
     ) -> Result<(), Error> {
         let function = compiler.module.functions[start.function].name.clone();
         let (code, placed) = lowering.link(functions, &self.linker)?;
@@ -116,10 +117,12 @@ impl Installer {
         self.linker.extend(&placed);
         self.best.extend(better.into_iter().map(|(start, offset)| (start, (tier, base + offset))));
         let duration = began.elapsed();
+        let site = loop_site.map(|site| &compiler.module.sites[site]);
         self.history.push(Compilation {
             tier,
             function,
-            loop_line,
+            loop_line: site.map(|site| site.line),
+            loop_source_line: site.and_then(|site| Some(site.position.as_ref()?.line)),
             functions,
             code_bytes,
             started: began,

@@ -10,7 +10,7 @@ use super::selection::Selection;
 use super::{Start, TieredCompiler, lock};
 use crate::codegen::Lowering;
 use crate::codegen::probes::Probes;
-use crate::ir::{FuncId, Function, Module};
+use crate::ir::{FuncId, Function, Module, Site};
 use crate::opt::analysis::Point;
 use crate::opt::passes::tails;
 use crate::opt::{Unit, passes};
@@ -38,7 +38,7 @@ impl TieredCompiler {
         let mut selection =
             Selection::new(self, world, kept.take().unwrap_or_else(|| self.module.declarations()));
         let from_loop = start.is_loop().then(|| self.starting_at_loop(start));
-        let loop_line = from_loop.as_ref().map(|&(_, line)| line);
+        let loop_site = from_loop.as_ref().map(|&(_, site)| site);
         let root = selection.add_root(start.function, from_loop.map(|(function, _)| function));
         let (module, guests) = selection.finish();
         let unit = Unit::part(module, root, guests, world.clone());
@@ -53,18 +53,18 @@ impl TieredCompiler {
         let start_of = |&id: &FuncId| (id, if id == root { start } else { Start::of(id) });
         let is_written = |&id: &&FuncId| *id == root || self.module.functions.is_valid(*id);
         let starts = optimized.reachable.iter().filter(is_written).map(start_of).collect();
-        let new_code = NewCode { tier: Tier::Optimized, start, loop_line, starts, began };
+        let new_code = NewCode { tier: Tier::Optimized, start, loop_site, starts, began };
         lock(&self.installer).install(self, &lowering, code, new_code)?;
         kept.insert(optimized.module).reset_to(&self.module);
         Ok(())
     }
 
-    /// Makes a function that starts at the loop, and gives it with the loop's line.
-    fn starting_at_loop(&self, start: Start) -> (Function, u32) {
+    /// Makes a function that starts at the loop, and gives it with the loop's site.
+    fn starting_at_loop(&self, start: Start) -> (Function, Site) {
         let function = self.in_ssa_form(start.function);
-        let line = self.module.sites[Point::start(start.block).origin(&function).site].line;
-        let name = format!("{} from line {line}", function.name);
+        let site = Point::start(start.block).origin(&function).site;
+        let name = format!("{} from line {}", function.name, self.module.sites[site].line);
         let live = tails::live_into(&function, start.block);
-        (Function { name, ..tails::starting_at(function, start.block, &live) }, line)
+        (Function { name, ..tails::starting_at(function, start.block, &live) }, site)
     }
 }

@@ -17,7 +17,7 @@ const MAX_LINES: usize = 16;
 pub fn render(stats: &Stats, was_imported: bool) -> String {
     let language = if was_imported { Language::Java } else { blame::language_of(&stats.tlab) };
     let culprits = blame::culprits(&stats.tlab, language);
-    let mut sections = compiler::sections(&stats.compilations);
+    let mut sections = compiler::sections(&stats.compilations, language);
     sections.extend([collector(stats), threads(&stats.tlab)]);
     sections.extend((!stats.tlab.outside_sites.is_empty()).then(|| outside_sites(&culprits)));
     sections.extend(diagnosis::diagnose(stats, &culprits));

@@ -1,6 +1,6 @@
 //! Java as the input of each command. The class is written out here, so that no JDK is needed.
 
-use crate::{Folder, assert_contains, assert_reads, unbar};
+use crate::{Folder, assert_contains, assert_reads, list, parse_report, unbar};
 
 /// `class NAME { static void main(String[] args) { System.out.METHOD(args[0]); } }`
 fn echo(name: &str, method: &str) -> Vec<u8> {
@@ -143,4 +143,30 @@ fn a_jdk_that_cannot_be_used_is_refused_with_the_way_out() {
     assert_eq!(folder.unbar("run . -- word").report(), "word\n");
     let folder = folder.with("release", "JAVA_VERSION=\"25\"\n");
     folder.unbar("run .").says("cannot read its lib/modules").fails_with(1, "--library builtin");
+}
+
+#[test]
+fn what_is_unresolved_comes_with_the_reason_that_no_jdk_was_taken() {
+    let mut for_21 = echo("Echo", "shout");
+    for_21[7] = 65;
+    let folder = Folder::new().with("Echo.class", for_21);
+    folder.unbar("run . -- word").says("cannot read its file `release`").fails_with(3, "--jdk DIR");
+    let folder = folder.with("release", "JAVA_VERSION=\"17.0.2\"\n");
+    folder.unbar("import .").exits(0).says("it is Java 17.0.2, and Echo is for Java 21");
+    let chosen = folder.unbar("run . --library builtin -- word").exits(3).says("unresolved");
+    let other_trap = with_echo().unbar("run .").exits(3).says("index out of bounds");
+    assert!(!(chosen.stderr + &other_trap.stderr).contains("warning"));
+}
+
+#[test]
+fn a_hot_loop_is_named_by_its_line_of_java() {
+    let folder = with_echo();
+    let ran = folder.unbar("run . --tier-stress 2 --stats --stats-json stats.json -- a-long-word");
+    let stats = parse_report(&folder.read("stats.json"));
+    let lines: Vec<_> = (list(&stats["compilations"]).iter())
+        .filter_map(|it| Some(it["loop_source_line"].as_u64()?.to_string()))
+        .collect();
+    let shown = ran.stderr.split("the loop at line ").skip(1);
+    let shown: Vec<_> = shown.filter_map(|rest| rest.split_whitespace().next()).collect();
+    assert!(!shown.is_empty() && shown.iter().all(|&it| lines.contains(&it.into())), "{ran:#?}");
 }

@@ -65,7 +65,7 @@ pub fn run(unit: &mut Unit, decisions: &mut Decisions) {
                 ssa::compact(function);
             });
         }
-        if due.is_empty() || calls.world().is_none() {
+        if due.is_empty() {
             break;
         }
     }
