@@ -33,6 +33,11 @@ impl<'f> Decoder<'f> {
                 ("concat", concatenation(&signature.params, arguments)?)
             }
             ("java/lang/runtime/ObjectMethods", _) => (name, self.record_method(name, arguments)?),
+            ("java/lang/runtime/SwitchBootstraps", _)
+                if signature.params.first().is_some_and(|ty| !ty.is_reference()) =>
+            {
+                ("switch", self.primitive_switch(&signature.params[0], arguments)?)
+            }
             ("java/lang/runtime/SwitchBootstraps", kind) => {
                 ("switch", self.pattern_switch(kind == "enumSwitch", arguments)?)
             }
@@ -86,6 +91,34 @@ impl<'f> Decoder<'f> {
         Ok(a)
     }
 
+    /// `javac` writes this where several cases take apart a record with a primitive component. Without
+    /// preview features each label is the selector's own type, so the first label that is tried matches.
+    fn primitive_switch(
+        &self,
+        selector: &Type,
+        labels: &[BootstrapArgument],
+    ) -> Result<Assembler, Damage> {
+        let is_type = |label| {
+            self.maker_of(label).is_some_and(|it| it.method.member_ref.name == "primitiveClass")
+        };
+        if !labels.iter().all(is_type) {
+            return Err(BAD_ARGUMENTS.into());
+        }
+        let mut a = Assembler::default();
+        a.load(selector.words()).return_value();
+        Ok(a)
+    }
+
+    /// The bootstrap method of an argument that is a dynamic constant.
+    fn maker_of(&self, argument: &BootstrapArgument) -> Option<&'f BootstrapMethodEntry<'f>> {
+        match argument {
+            BootstrapArgument::LiteralConstant(LiteralConstant::Float(float)) => {
+                self.bootstrap(dynamic_constant(*float)?).ok()
+            }
+            _ => None,
+        }
+    }
+
     fn skip_unless_matches(
         &self,
         a: &mut Assembler,
@@ -121,12 +154,7 @@ impl<'f> Decoder<'f> {
     /// The class and the name in `EnumDesc.of(ClassDesc.of(class), name)`.
     fn enum_constant(&self, label: &BootstrapArgument) -> Result<(Type, Constant), Damage> {
         use BootstrapArgument::LiteralConstant as Literal;
-        let arguments = |constant: &BootstrapArgument| match constant {
-            Literal(LiteralConstant::Float(float)) => {
-                Some(&self.bootstrap(dynamic_constant(*float)?).ok()?.arguments[..])
-            }
-            _ => None,
-        };
+        let arguments = |constant| Some(&self.maker_of(constant)?.arguments[..]);
         if let Some([_, class, Literal(LiteralConstant::String(name))]) = arguments(label)
             && let Some([_, Literal(LiteralConstant::String(class))]) = arguments(class)
         {
