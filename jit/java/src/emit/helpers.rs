@@ -6,7 +6,7 @@ use unbar::builder::{self as ir, FunctionBuilder, Operand, Variable};
 
 use super::Emitter;
 use super::start::handler;
-use crate::bytecode::{Method, OBJECT, THROWABLE, Type};
+use crate::bytecode::{Method, OBJECT, Type};
 use crate::ordered::IndexMap;
 use crate::program::{ClassQuery, FieldAccess, Linked, Support};
 
@@ -101,23 +101,6 @@ impl Emitter<'_> {
         let throwable = self.as_throwable(&mut f, thrown);
         f.ret(Some(throwable.into()));
         f
-    }
-
-    /// What a `catch_all` got, with any trap made into the error that it stands for.
-    pub fn as_throwable(&mut self, f: &mut FunctionBuilder, thrown: Variable) -> Variable {
-        let [trapped, threw, known] = ["trapped", "threw", "known"].map(|name| f.block(name));
-        let ty = self.value_type(&Type::class(THROWABLE));
-        let throwable = f.block_parameter(known, "throwable", ty.clone());
-        let is_trap = f.is(thrown, ir::Type::TRAP);
-        f.branch(is_trap, trapped, threw);
-        f.switch_to(trapped);
-        let error = f.call(&*Support::OF_TRAP.symbol(), [thrown.into()]);
-        f.jump(known.with([error.into()]));
-        f.switch_to(threw);
-        let error = f.cast(thrown, ty);
-        f.jump(known.with([error.into()]));
-        f.switch_to(known);
-        throwable
     }
 
     /// Gives each class that has instances a method with no parameters. `body` gives its result, or

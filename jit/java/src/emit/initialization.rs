@@ -82,7 +82,7 @@ impl<'p> Emitter<'p> {
         f.switch_to(run);
         self.store_state(&mut f, class, ClassState::Running);
         for earlier in class.predecessors.iter().filter(|it| program.is_lazy(it)) {
-            f.try_call(&*earlier.initialize_symbol(), [], failed);
+            try_call(&mut f, &*earlier.initialize_symbol(), [], failed, catches_traps);
         }
         if let Some(initializer) = class.initializer() {
             try_call(&mut f, &*initializer.symbol, [], failed, catches_traps);
@@ -97,9 +97,10 @@ impl<'p> Emitter<'p> {
         f.switch_to(failed);
         let thrown = if catches_traps { self.as_throwable(&mut f, thrown) } else { thrown };
         if refuse.is_some() {
+            // The state comes first, since the stack may have no room for the call.
+            self.store_state(&mut f, class, ClassState::Failed);
             let cause = self.pass_throwable(&mut f, thrown, Support::RECORD_FAILURE);
             f.store(Place::of_static(&failure_static(class)), cause);
-            self.store_state(&mut f, class, ClassState::Failed);
         }
         let wrapped = self.pass_throwable(&mut f, thrown, Support::INITIALIZER_FAILED);
         f.jump(fail.with([wrapped.into()]));

@@ -14,6 +14,7 @@ mod initialization;
 mod missing;
 mod start;
 mod strings;
+mod traps;
 mod types;
 
 use std::cell::RefCell;

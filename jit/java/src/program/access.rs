@@ -8,7 +8,10 @@ use crate::bytecode::{Class, Visibility};
 
 impl Class {
     fn is_visible_to(&self, user: &Class) -> bool {
-        self.is_library() || self.is_public() || self.package() == user.package()
+        self.is_library()
+            || user.is_library()
+            || self.is_public()
+            || self.package() == user.package()
     }
 
     /// Whether `user` is to see past a member of this class, as one that the JDK does not offer it.

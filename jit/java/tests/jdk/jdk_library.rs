@@ -16,6 +16,9 @@ use crate::{CRATE, Suite};
 /// That of the programs which need the JDK's library, and the oldest that is supported.
 const RELEASE: u16 = 17;
 
+/// The folders of those programs, each with the oldest release that runs them.
+const OWN_FOLDERS: [(&str, u16); 2] = [("jdk", RELEASE), ("jdk-25", 25)];
+
 const STRESSED: [&str; 4] = ["Concurrency", "Exceptions", "HashMaps", "References"];
 /// These run on each JDK in `UNBAR_OLDER_JDKS` too.
 const ON_OLDER: [&str; 3] = ["Concurrency", "FileTrees", "Formatting"];
@@ -31,7 +34,9 @@ const JARS: [(&str, &str); 5] = [
 
 pub fn add(suite: &mut Suite) -> io::Result<()> {
     let folders = RELEASES.map(|release| (release.to_string(), release.max(RELEASE)));
-    for (folder, needed) in folders.into_iter().chain([("jdk".into(), RELEASE)]) {
+    for (folder, needed) in
+        folders.into_iter().chain(OWN_FOLDERS.map(|(name, it)| (name.into(), it)))
+    {
         for source in sources_in(&folder)? {
             let class = source.file_stem().unwrap_or_default().display().to_string();
             let (variant, mode) = match STRESSED.contains(&&*class) {
@@ -72,11 +77,14 @@ pub fn add(suite: &mut Suite) -> io::Result<()> {
 
 fn check(jdk: &Jdk, class: &str, mode: Mode) -> Result<(), Failed> {
     let release = jdk.release.min(NEWEST_RELEASE);
-    let classes = match Path::new(CRATE).join(format!("tests/programs/jdk/{class}.java")).exists() {
-        true => {
-            jdk.compile("jdk", release, &[sources_in("support")?, sources_in("jdk")?].concat())?
+    let is_in = |folder: &&str| {
+        Path::new(&format!("{CRATE}/tests/programs/{folder}/{class}.java")).exists()
+    };
+    let classes = match OWN_FOLDERS.map(|(folder, _)| folder).into_iter().find(is_in) {
+        Some(folder) => {
+            jdk.compile(folder, release, &[sources_in("support")?, sources_in(folder)?].concat())?
         }
-        false => programs::classes(jdk, release)?,
+        None => programs::classes(jdk, release)?,
     };
     let library = jdk.library().ok_or("its library is not supported")?;
     let import = Importer::new(&classes).main_class(class).library(library).import()?;

@@ -20,7 +20,16 @@ pub struct Unwinding {
     /// For each catcher, the block that first makes an error of a trap.
     trap_catchers: IndexMap<Label, (Label, Variable)>,
     /// The blocks that make an error from their parameters, and throw it to a catcher or to the caller.
-    raisers: IndexMap<(Support, Option<Label>), (Label, Vec<Variable>)>,
+    raisers: IndexMap<Raised, (Label, Vec<Variable>)>,
+}
+
+/// Failed tests share a block if they agree in all this.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Raised {
+    maker: Support,
+    catcher: Option<Label>,
+    /// The line that the error's stack trace shows. The built-in library's errors have no trace.
+    line: Option<u32>,
 }
 
 impl Translator<'_, '_> {
@@ -122,8 +131,9 @@ impl Translator<'_, '_> {
         maker: Support,
         args: [(Operand, ir::Type); N],
     ) {
-        let catcher = self.catcher();
-        let (raiser, _) = self.unwinding.raisers.entry((maker, catcher)).or_insert_with(|| {
+        let line = self.code.line_at(self.at).filter(|_| self.program.classes.has_jdk());
+        let raised = Raised { maker, catcher: self.catcher(), line };
+        let (raiser, _) = self.unwinding.raisers.entry(raised).or_insert_with(|| {
             let block = self.f.block(maker.0);
             let params =
                 args.iter().map(|(_, ty)| self.f.block_parameter(block, "cause", ty.clone()));
@@ -157,8 +167,10 @@ impl Translator<'_, '_> {
     }
 
     pub fn finish_unwinding(&mut self) {
-        for ((maker, catcher), (block, params)) in std::mem::take(&mut self.unwinding.raisers) {
+        for (raised, (block, params)) in std::mem::take(&mut self.unwinding.raisers) {
+            let Raised { maker, catcher, line } = raised;
             self.f.switch_to(block);
+            self.move_to_line(line);
             let error = self.f.call(&*maker.symbol(), params.into_iter().map(Operand::from));
             self.throw_to(catcher, error);
         }

@@ -150,7 +150,11 @@ impl Translator<'_, '_> {
 
     fn move_to(&mut self, at: usize) {
         self.at = at;
-        if let Some(line) = self.code.line_at(at) {
+        self.move_to_line(self.code.line_at(at));
+    }
+
+    fn move_to_line(&mut self, line: Option<u32>) {
+        if let Some(line) = line {
             self.f.at(self.method.source_file.as_ref().unwrap_or(&self.class.source_file), line);
         }
     }

@@ -9,6 +9,7 @@ public class Runtime_ {
     public long maxMemory() { return Native.heapLimit(); }
     public int availableProcessors() { return (int) Native.processors(); }
     public void gc() { Native.collect(); }
+    public void runFinalization() {}
     public void halt(int status) { Native.exit(status); }
     public void addShutdownHook(Thread hook) { Hooks.add(hook); }
     public boolean removeShutdownHook(Thread hook) { return Hooks.remove(hook); }

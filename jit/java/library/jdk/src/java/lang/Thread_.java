@@ -34,6 +34,8 @@ public class Thread_ implements Runnable {
     private ThreadGroup group;
     private volatile ClassLoader contextLoader;
     private volatile boolean hasContextLoader;
+    private Object[] scopedValueCache;
+    private Object scopedValueBindings;
 
     // The JDK's classes use these by name.
     ThreadLocal.ThreadLocalMap threadLocals;
@@ -55,6 +57,29 @@ public class Thread_ implements Runnable {
         if (group != null) this.group = group;
         if (!inheritsLocals) inheritableThreadLocals = null;
     }
+
+    // A builder of platform threads calls these. Its only characteristic is that of inheriting no locals.
+    Thread_(ThreadGroup group, String name, int characteristics, Runnable task, long stack) {
+        this(group, task, name, stack, characteristics == 0);
+    }
+
+    Thread_(ThreadGroup group, String name, int characteristics, Runnable task, long stack, java.security.AccessControlContext unused) {
+        this(group, name, characteristics, task, stack);
+    }
+
+    public static Thread.Builder.OfPlatform ofPlatform() { return new ThreadBuilders.PlatformThreadBuilder(); }
+    static String genThreadName() { return nextName(); }
+    void daemon(boolean isOn) { ((Thread) (Object) this).setDaemon(isOn); }
+    void priority(int priority) { ((Thread) (Object) this).setPriority(priority); }
+    void uncaughtExceptionHandler(Thread.UncaughtExceptionHandler handler) { this.handler = handler; }
+
+    // `ScopedValue` keeps its state in the thread. With no bindings in the field, there are none on the stack.
+    static Object[] scopedValueCache() { return currentThread().scopedValueCache; }
+    static void setScopedValueCache(Object[] cache) { currentThread().scopedValueCache = cache; }
+    static Object scopedValueBindings() { return currentThread().scopedValueBindings; }
+    static void setScopedValueBindings(Object bindings) { currentThread().scopedValueBindings = bindings; }
+    static Object findScopedValueBindings() { return null; }
+    static void ensureMaterializedForStackWalk(Object bindings) {}
 
     private void inherit(Thread_ parent) {
         group = parent.group;

@@ -21,7 +21,8 @@ public class Throwable_ {
     }
 
     private synchronized StackTraceElement[] getOurStackTrace() {
-        if (isStale) stackTrace = Traces.elements(backtrace, getClass());
+        // The error for a full stack is made with no constructor, and so has only a backtrace.
+        if (isStale || stackTrace == null && backtrace != null) stackTrace = Traces.elements(backtrace, getClass());
         isStale = false;
         return stackTrace == null ? new StackTraceElement[0] : stackTrace;
     }

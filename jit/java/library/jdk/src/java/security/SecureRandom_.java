@@ -8,6 +8,9 @@ import unbar.ClassTable;
 /** It reads the system's generator, and so needs to be granted `/dev/urandom`. */
 public class SecureRandom_ extends java.util.Random {
     public SecureRandom_() { super(0); }
+    public SecureRandom_(byte[] seed) { super(0); }
+
+    public static SecureRandom_ getInstanceStrong() { return new SecureRandom_(); }
 
     public void setSeed(long seed) {}
     public void setSeed(byte[] seed) {}

@@ -21,6 +21,11 @@ public class LocaleData_ {
         return Locales.require(locale) ? ResourceBundle_.inheriting(new sun.util.resources.cldr.CurrencyNames_en(), root) : root;
     }
 
+    public OpenListResourceBundle getLocaleNames(Locale locale) {
+        OpenListResourceBundle root = new sun.util.resources.cldr.LocaleNames();
+        return Locales.require(locale) ? ResourceBundle_.inheriting(new sun.util.resources.cldr.LocaleNames_en(), root) : root;
+    }
+
     public TimeZoneNamesBundle getTimeZoneNames(Locale locale) {
         TimeZoneNamesBundle root = new sun.util.resources.cldr.TimeZoneNames();
         return Locales.require(locale) ? ResourceBundle_.inheriting(new sun.util.resources.cldr.TimeZoneNames_en(), root) : root;
