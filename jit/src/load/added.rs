@@ -62,7 +62,8 @@ impl AddedSpaces {
         is_transient: bool,
         has_perf_map: bool,
     ) -> Result<(Arc<Added>, Vec<CallSite>), Error> {
-        let (space, offset) = nmt::within(Category::Code, || self.room(bytes.len(), is_transient))?;
+        let (space, offset) =
+            nmt::within(Category::Code, || self.room(bytes.len(), is_transient, has_perf_map))?;
         let _scope = nmt::scope(Category::CompilerRuntime);
         let start = space.lock().start() + offset;
         super::prepare(&mut bytes, &mut call_sites, &description, start, has_perf_map)?;
@@ -79,10 +80,12 @@ impl AddedSpaces {
         &mut self,
         bytes: usize,
         is_transient: bool,
+        has_perf_map: bool,
     ) -> Result<(Arc<Mutex<CodeSpace>>, usize), Error> {
         // Each module needs an address of its own, even one with no code.
         let size = bytes.max(1).next_multiple_of(ALIGNMENT);
-        let new_space = |size| CodeSpace::new(size).map(|space| (Arc::new(Mutex::new(space)), 0));
+        let new_space =
+            |size| CodeSpace::new(size, has_perf_map).map(|space| (Arc::new(Mutex::new(space)), 0));
         if is_transient || size > SHARED_SPACE {
             return new_space(size);
         }

@@ -33,10 +33,10 @@ struct Reservation {
 }
 
 impl Reservation {
-    fn new(length: usize) -> io::Result<Self> {
+    fn new(length: usize, protection: libc::c_int) -> io::Result<Self> {
         let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
         // SAFETY: a new anonymous mapping disturbs nothing.
-        match unsafe { libc::mmap(std::ptr::null_mut(), length, libc::PROT_READ, flags, -1, 0) } {
+        match unsafe { libc::mmap(std::ptr::null_mut(), length, protection, flags, -1, 0) } {
             libc::MAP_FAILED => Err(io::Error::last_os_error()),
             start => Ok(Self { start: start as usize, length }),
         }
@@ -70,9 +70,11 @@ fn page_size() -> usize {
 
 impl CodeSpace {
     /// It takes memory only as it is filled.
-    pub fn new(capacity: usize) -> Result<Self, Error> {
+    pub fn new(capacity: usize, has_perf_map: bool) -> Result<Self, Error> {
+        // `perf` looks up only addresses that it saw mapped as code, and is not told when pages move.
+        let protection = libc::PROT_READ | if has_perf_map { libc::PROT_EXEC } else { 0 };
         let length = capacity.max(1).next_multiple_of(page_size());
-        let memory = Reservation::new(length).map_err(unmapped)?;
+        let memory = Reservation::new(length, protection).map_err(unmapped)?;
         let start = memory.as_ptr() as usize;
         Ok(Self { _region: Region::new(start, length, Category::Code, "generated code"), memory })
     }
@@ -135,14 +137,28 @@ mod tests {
 
     #[test]
     fn a_refused_mapping_is_the_systems_doing() {
-        let Err(Error::System(message)) = CodeSpace::new(1 << 62) else { panic!() };
+        let Err(Error::System(message)) = CodeSpace::new(1 << 62, false) else { panic!() };
         assert!(message.starts_with("cannot map memory for generated code: "), "{message}");
+    }
+
+    #[test]
+    fn empty_space_is_mapped_as_code_only_for_perf() {
+        for (has_perf_map, expected) in [(false, "r--p"), (true, "r-xp")] {
+            let space = CodeSpace::new(STRETCH, has_perf_map).unwrap();
+            let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
+            let permissions = maps.lines().find_map(|line| {
+                let (range, rest) = line.split_once(' ')?;
+                let end = usize::from_str_radix(range.split_once('-')?.1, 16).ok()?;
+                (space.start() < end).then(|| &rest[..4])
+            });
+            assert_eq!(permissions, Some(expected));
+        }
     }
 
     #[test]
     fn pieces_share_pages_until_the_space_is_full() {
         let (capacity, piece) = (2 * STRETCH, 2 * STRETCH / 250);
-        let mut space = CodeSpace::new(capacity).unwrap();
+        let mut space = CodeSpace::new(capacity, false).unwrap();
         let expected: Vec<_> = (0..250 * piece).map(|offset| (offset / piece) as u8).collect();
         for (index, code) in expected.chunks(piece).enumerate() {
             space.append(index * piece, code).unwrap();

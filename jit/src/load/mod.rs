@@ -38,7 +38,7 @@ impl Loaded {
     /// `capacity` is the most that the artifact's code and all later code may take.
     pub fn new(artifact: Artifact, capacity: usize, perf_map: bool) -> Result<Self, Error> {
         let Artifact { code, mut image, address_words, declarations } = artifact;
-        let space = nmt::within(Category::Code, || CodeSpace::new(capacity))?;
+        let space = nmt::within(Category::Code, || CodeSpace::new(capacity, perf_map))?;
         let _scope = nmt::scope(Category::CompilerRuntime);
         image = relocated(image, &address_words, |offset| space.start() + offset);
         let loaded = Self {
