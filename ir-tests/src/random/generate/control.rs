@@ -60,8 +60,22 @@ impl Generator {
         let more = self.dice.one_of([0, 2]);
         let more: String =
             [2, -7][..more].iter().map(|case| format!(", {case}: {shared}{n}")).collect();
+        // The clean-ups lead a path on which the key is a constant past the switch.
+        let fixing = if self.dice.chance(40) {
+            let (condition, key) = (self.condition(), self.dice.one_of([0, 1, 2, far]));
+            format!(
+                "
+                br {condition}, fixed{n}, keyed{n}
+                fixed{n}:
+                %key{n} = {key}
+                jump keyed{n}
+                keyed{n}:"
+            )
+        } else {
+            String::new()
+        };
         let text = format!(
-            "%key{n} = and {source}, {mask}
+            "%key{n} = and {source}, {mask}{fixing}
             switch %key{n}, {default}{n}, 0: first{n}, {far}: {shared}{n}, 1: second{n}{more}
             first{n}:
             ...

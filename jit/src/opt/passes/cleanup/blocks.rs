@@ -8,6 +8,8 @@ use crate::opt::passes::ssa;
 
 /// The most instructions that are copied with a test.
 const MAX_TEST_LENGTH: usize = 3;
+/// The most cases of a switch that is copied. Each edge into it may get a copy of them all.
+const MAX_CASES: usize = 32;
 
 /// Appends each block that only one jump leads to. Its parameters become copies.
 pub fn merge(function: &mut Function, cache: &mut FlowCache) {
@@ -41,8 +43,8 @@ pub fn merge(function: &mut Function, cache: &mut FlowCache) {
 }
 
 /// Copies a block that only tests a parameter, for each edge that passes it a constant, a packed number
-/// or a new object. The next round folds the copy's branch. An inlined `ret true` or `ret null` then leads
-/// straight to the code for that case.
+/// or a new object. The next round folds the copy's branch. An inlined `ret true`, `ret null` or `ret 2` then
+/// leads straight to the code for that case.
 pub fn thread_tests(function: &mut Function, cache: &mut FlowCache) -> bool {
     // Most functions have no such test, and need no analysis.
     let is_test = |block| block != Function::ENTRY && tested_parameter(function, block).is_some();
@@ -93,10 +95,14 @@ fn passed_to_test(function: &Function, block: Block) -> Option<usize> {
     data.params.iter().position(|&param| param == passed).filter(|_| data.insts.is_empty())
 }
 
-/// The index of the parameter that alone decides the branch of a short block without effects.
+/// The index of the parameter that alone decides the branch or the switch of a short block without effects.
 fn tested_parameter(function: &Function, block: Block) -> Option<usize> {
     let data = &function.blocks[block];
-    let Exit::Branch { condition, .. } = data.terminator.exit else { return None };
+    let condition = match data.terminator.exit {
+        Exit::Branch { condition, .. } => condition,
+        Exit::Switch { value, ref cases, .. } if cases.len() <= MAX_CASES => value,
+        _ => return None,
+    };
     let is_test = |inst: &Inst| matches!(inst.op, Op::Compare(..) | Op::Is(..) | Op::Holds(..));
     if data.params.is_empty()
         || data.insts.len() > MAX_TEST_LENGTH
