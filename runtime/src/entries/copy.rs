@@ -40,13 +40,18 @@ pub unsafe fn checked_references(
     }
     // SAFETY: as the caller promises.
     let pairs = unsafe { Slot::all_in(read).zip(Slot::all_in(written)) };
+    // Neighbours are mostly of one class, which is then tested once.
+    let mut accepted = None;
     for (index, (from, to)) in pairs.enumerate() {
         // One load serves the test and the store, in case another thread is writing the source.
         let bits = from.load_bits();
         // SAFETY: the bits come from a slot, and no pause falls in between.
         let value = unsafe { Object::or_null(bits as usize) };
-        if value.is_some_and(|value| !classes.accepts(target.class(), value.class())) {
-            return index;
+        if let Some(class) = value.map(|value| value.class()).filter(|&it| accepted != Some(it)) {
+            if !classes.accepts(target.class(), class) {
+                return index;
+            }
+            accepted = Some(class);
         }
         // SAFETY: as above.
         unsafe { to.store_bits(bits) };
