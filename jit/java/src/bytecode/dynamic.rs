@@ -277,7 +277,8 @@ fn record_equality(record: &Type, fields: &[Rc<FieldRef>]) -> Assembler {
     let mut differences =
         vec![a.load(1).add(Instruction::InstanceOf(record.clone())).skip_if(IS_FALSE)];
     a.load(1).add(Instruction::Cast(record.clone())).add(Instruction::Store(2));
-    for field in fields {
+    // The JDK compares the last component first, which shows if an `equals` has effects.
+    for field in fields.iter().rev() {
         for local in [0, 2] {
             a.load(local).add(Instruction::GetField(field.clone()));
         }

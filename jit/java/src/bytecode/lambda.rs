@@ -75,7 +75,7 @@ impl Decoder<'_> {
         self.lambdas.push(Class {
             name: name.clone(),
             simple_name: name.rsplit('.').next().unwrap_or_default().into(),
-            flags: ClassAccessFlags::FINAL,
+            flags: ClassAccessFlags::FINAL | ClassAccessFlags::SYNTHETIC,
             parent: Some(OBJECT.into()),
             interfaces,
             methods: methods.collect::<Result<_, Damage>>()?,

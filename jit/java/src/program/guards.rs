@@ -64,7 +64,7 @@ impl Guards {
     pub fn within(classes: &Classes, method: &Method, at: usize) -> Caught {
         let (code, mut caught) =
             (method.code.as_ref().expect("it has instructions"), Caught::default());
-        for handler in code.handlers_at(at).filter(|it| !only_unlocks(code, it)) {
+        for handler in code.handlers_at(at).filter(|it| !only_lets_go(code, it)) {
             let origin = classes.known(&method.owner).origin;
             let guards = Self::caught_by(classes, handler);
             let catches_exhaustion = |class: &str| {
@@ -109,11 +109,18 @@ impl Guards {
     }
 }
 
-/// Whether `handler` is the one that leaves a `synchronized` block.
-pub fn only_unlocks(code: &Code, handler: &Handler) -> bool {
-    use Instruction::{Load, Store, Throw, Unlock};
+/// Whether `handler` only leaves a `synchronized` block, or only keeps an object reachable until then.
+pub fn only_lets_go(code: &Code, handler: &Handler) -> bool {
+    use Instruction::{Invoke, Load, Store, Throw, Unlock};
+    let lets_go = |instruction: &Instruction| match instruction {
+        Invoke(_, callee) => {
+            &*callee.name == "reachabilityFence" && callee.owner.is_class("java.lang.ref.Reference")
+        }
+        other => matches!(other, Unlock),
+    };
     let body = code.instructions.get(handler.target..);
-    handler.class.is_none() && matches!(body, Some([Store(_), Load(_), Unlock, Load(_), Throw, ..]))
+    handler.class.is_none()
+        && matches!(body, Some([Store(_), Load(_), it, Load(_), Throw, ..]) if lets_go(it))
 }
 
 /// Whether `handler` is one in the JDK's library that shows no program the message of what it catches, so

@@ -26,7 +26,7 @@ pub use classes::{Classes, Linked};
 pub use failure::{Failure, LinkageError};
 pub use flow::Progress;
 pub use frames::{Frame, Frames};
-pub use guards::{Guards, drops_message, only_unlocks};
+pub use guards::{Guards, drops_message, only_lets_go};
 pub use initializers::Initializers;
 pub use launch::Launch;
 pub use linking::{Call, Link, Links};

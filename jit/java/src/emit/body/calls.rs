@@ -1,12 +1,14 @@
 //! Direct and virtual calls, and the calls that copy arrays, which become the IR's own instruction.
 
+use std::rc::Rc;
+
 use unbar::builder::{self as ir, BinaryOp, CompareOp, Operand, Variable};
 
 use super::{Form, Translator, Value};
-use crate::bytecode::{Instruction, Method, MethodRef, OBJECT, Type};
+use crate::bytecode::{Field, Instruction, Method, MethodRef, OBJECT, Type};
 use crate::emit::array_copy::ARRAY_COPY;
 use crate::emit::helpers::Helper;
-use crate::program::{Call, Dispatch, Guards, Support};
+use crate::program::{Call, Dispatch, Guards, Link, Support};
 
 impl Translator<'_, '_> {
     pub fn invoke(&mut self, named: &MethodRef, call: &Call, args: &[Value]) -> Option<Form> {
@@ -15,12 +17,33 @@ impl Translator<'_, '_> {
                 self.typed_array_copy(element, args);
                 return None;
             }
+            // A call that catches traps is never inlined, and each component of a record pattern is one.
+            Call::Direct(method)
+                if self.catches_traps()
+                    && let Some(field) = self.field_given_by(method) =>
+            {
+                return Some(self.load_field(&field, args.first()));
+            }
             Call::Direct(method) => self.direct_call(method, args)?,
             Call::Virtual(dispatch) => self.virtual_call(dispatch, args)?,
             Call::Native(native, method) => return self.native(*native, method, args),
             Call::CloneArray => return Some(self.clone_array(&named.owner, args.first()?)),
         };
         (named.signature.result != Type::Void).then(|| result.into())
+    }
+
+    /// The field of its receiver that `method` returns, if it does nothing else.
+    fn field_given_by(&self, method: &Method) -> Option<Rc<Field>> {
+        use Instruction::{GetField, Load, Return};
+        let [Load(0), GetField(_), Return { has_value: true }] =
+            method.code.as_ref()?.instructions[..]
+        else {
+            return None;
+        };
+        let Link::Field(field) = &self.program.classes.links(method)[1] else { return None };
+        let is_plain = !method.is_static() && !method.is_synchronized();
+        let is_taken = self.program.reach.fields.contains_key(&*field.symbol);
+        (is_plain && is_taken && field.ty == method.signature.result).then(|| field.clone())
     }
 
     /// The operands for the declared parameters of `method`, which end `args`.

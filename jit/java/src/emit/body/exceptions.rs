@@ -7,7 +7,7 @@ use super::{Form, Translator, Value};
 use crate::bytecode::{Handler, OBJECT, THROWABLE, Type};
 use crate::emit::start::handler;
 use crate::ordered::IndexMap;
-use crate::program::{Failure, Guards, Support, drops_message, only_unlocks};
+use crate::program::{Failure, Guards, Support, drops_message, only_lets_go};
 
 /// What a method does as it ends, and the blocks that its instructions share. Those are filled in last.
 #[derive(Default)]
@@ -67,12 +67,12 @@ impl Translator<'_, '_> {
         }
     }
 
-    /// A trap releases locks by itself, so a handler that only unlocks need not see one.
+    /// A trap releases locks by itself, so a handler that only lets go of something need not see one.
     pub fn catches_traps(&self) -> bool {
         let is_seen = |handler: &Handler| {
             let is_above_all = |class: &str| class == THROWABLE || class.ends_with("Error");
             drops_message(&self.program.classes, self.method, handler)
-                || !only_unlocks(self.code, handler)
+                || !only_lets_go(self.code, handler)
                     && handler.class.as_deref().is_none_or(is_above_all)
         };
         self.guards.contains(Guards::EXHAUSTION) && self.code.handlers_at(self.at).any(is_seen)

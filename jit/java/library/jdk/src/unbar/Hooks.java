@@ -19,7 +19,7 @@ public final class Hooks {
             if (hasBegun) throw new IllegalStateException("Shutdown in progress");
             if (hook.isAlive()) throw new IllegalArgumentException("Hook already running");
             if (all == null) all = new Hooks();
-            if (all.threads.contains(hook)) throw new IllegalArgumentException("Hook previously registered");
+            if (all.indexOf(hook) >= 0) throw new IllegalArgumentException("Hook previously registered");
             all.threads.add(hook);
         }
     }
@@ -27,8 +27,18 @@ public final class Hooks {
     public static boolean remove(Thread hook) {
         synchronized (LOCK) {
             if (hasBegun) throw new IllegalStateException("Shutdown in progress");
-            return all != null && all.threads.remove(Objects.requireNonNull(hook));
+            Objects.requireNonNull(hook);
+            int index = all == null ? -1 : all.indexOf(hook);
+            if (index >= 0) all.threads.remove(index);
+            return index >= 0;
         }
+    }
+
+    /** Hooks are told apart by identity, whatever their `equals` says. */
+    private int indexOf(Thread hook) {
+        int index = threads.size() - 1;
+        while (index >= 0 && threads.get(index) != hook) index--;
+        return index;
     }
 
     /** A second caller waits for the first. */
@@ -41,6 +51,8 @@ public final class Hooks {
     }
 
     private void run() {
+        // A hook that the program has started itself must not make the exit fail.
+        for (int i = threads.size() - 1; i >= 0; i--) if (threads.get(i).getState() != Thread.State.NEW) threads.remove(i);
         for (Thread hook : threads) hook.start();
         for (Thread hook : threads) {
             while (hook.isAlive()) {

@@ -14,6 +14,8 @@ public final class Memory {
 
     private static int index(long offset, int size) { return (int) ((offset - ARRAY_BASE) / size); }
 
+    public static int byteIndex(long offset) { return (int) offset - ARRAY_BASE; }
+
     public static Object getReference(Object holder, long offset) {
         if (offset < 0) return Native.getReference(Fields.id(offset), holder);
         return Native.atomicGet((Object[]) holder, (int) (offset - ARRAY_BASE >> 3));
@@ -48,12 +50,8 @@ public final class Memory {
     }
 
     private static long getElements(Object array, long offset, int size) {
+        if (array instanceof byte[] bytes) return Bytes.get(bytes, byteIndex(offset), size);
         long bits = 0;
-        if (array instanceof byte[] bytes) {
-            int start = (int) offset - ARRAY_BASE;
-            for (int i = size - 1; i >= 0; i--) bits = bits << 8 | bytes[start + i] & 0xff;
-            return bits;
-        }
         int own = elementSize(array);
         if (own == size && offset % size == 0) return element(array, index(offset, size));
         for (long at = offset + size - 1; at >= offset; at--) {
@@ -64,8 +62,7 @@ public final class Memory {
 
     private static void putElements(Object array, long offset, int size, long bits) {
         if (array instanceof byte[] bytes) {
-            int start = (int) offset - ARRAY_BASE;
-            for (int i = 0; i < size; i++) bytes[start + i] = (byte) (bits >> 8 * i);
+            Bytes.put(bytes, byteIndex(offset), size, bits);
             return;
         }
         int own = elementSize(array);
@@ -91,16 +88,30 @@ public final class Memory {
 
     /** Between arrays of numbers, which may overlap. A `unit` above 1 reverses the bytes of each unit. */
     public static void copy(Object source, long from, Object target, long to, long count, int unit) {
-        if (unit == 1 && source instanceof byte[] s && target instanceof byte[] t) {
-            Native.arraycopy(s, index(from, 1), t, index(to, 1), (int) count);
-            return;
-        }
-        int step = unit > 1 ? unit : count % 8 == 0 ? 8 : count % 4 == 0 ? 4 : count % 2 == 0 ? 2 : 1;
+        if (unit == 1 && copyElements(source, from, target, to, count)) return;
+        // A step that is not the size of an element goes byte by byte.
+        int own = elementSize(target instanceof byte[] ? source : target);
+        int step = unit > 1 ? unit : count % own == 0 ? own : 1;
         for (long done = 0; done < count; done += step) {
             long at = source == target && to > from ? count - step - done : done;
             long bits = getElements(source, from + at, step);
             putElements(target, to + at, step, unit > 1 ? reversed(bits, unit) : bits);
         }
+    }
+
+    /** Copies whole elements between arrays of one type, and gives whether it could. */
+    private static boolean copyElements(Object source, long from, Object target, long to, long count) {
+        int size = elementSize(source);
+        if ((from | to | count) % size != 0) return false;
+        int read = index(from, size), written = index(to, size), length = (int) (count / size);
+        if (source instanceof byte[] s && target instanceof byte[] t) Native.arraycopy(s, read, t, written, length);
+        else if (source instanceof char[] s && target instanceof char[] t) Native.arraycopy(s, read, t, written, length);
+        else if (source instanceof int[] s && target instanceof int[] t) Native.arraycopy(s, read, t, written, length);
+        else if (source instanceof long[] s && target instanceof long[] t) Native.arraycopy(s, read, t, written, length);
+        else if (source instanceof float[] s && target instanceof float[] t) Native.arraycopy(s, read, t, written, length);
+        else if (source instanceof double[] s && target instanceof double[] t) Native.arraycopy(s, read, t, written, length);
+        else return false;
+        return true;
     }
 
     public static long reversed(long bits, int size) { return Long.reverseBytes(bits) >> 64 - 8 * size; }
@@ -109,7 +120,7 @@ public final class Memory {
         if (array instanceof int[] || array instanceof float[]) return 4;
         if (array instanceof long[] || array instanceof double[]) return 8;
         if (array instanceof char[] || array instanceof short[]) return 2;
-        if (array instanceof boolean[]) return 1;
+        if (array instanceof byte[] || array instanceof boolean[]) return 1;
         throw Support.unsupported("memory outside the heap");
     }
 

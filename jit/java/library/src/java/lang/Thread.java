@@ -46,7 +46,7 @@ public class Thread implements Runnable {
     public Thread(String name) { this(null, name); }
     public Thread(Runnable task, String name) { this(currentThread(), task, name); }
 
-    /** Only the main thread has no parent. */
+    /** Only the main thread and the library's own have no parent. */
     private Thread(Thread parent, Runnable task, String name) {
         this.task = task;
         this.name = Objects.requireNonNull(name, "'name' is null");
@@ -214,17 +214,22 @@ public class Thread implements Runnable {
     /** Wakes the threads that wait for a monitor. The others among them take that for a spurious wake-up. */
     private static final class Waking {
         private final Object monitor;
+        private volatile boolean hasCaller;
 
         Waking(Object monitor) { this.monitor = monitor; }
 
         /** The monitor's owner may be waiting for the interrupter, so another thread takes the lock. */
         void request() {
-            if (Native.holdsLock(monitor)) Native.notifyAll(monitor);
-            else Native.spawn(new Caller());
+            if (Native.holdsLock(monitor)) {
+                Native.notifyAll(monitor);
+            } else if (!hasCaller) {
+                hasCaller = true;
+                Native.spawn(new Caller());
+            }
         }
 
         final class Caller extends Thread {
-            Caller() { super("waker"); }
+            Caller() { super(null, null, "waker"); }
 
             void wake() {
                 synchronized (monitor) {

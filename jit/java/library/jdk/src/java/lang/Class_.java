@@ -30,6 +30,8 @@ public final class Class_<T> {
 
     private int id;
     private volatile Map<String, T> directory;
+    /** `ClassValue` uses this by name. */
+    transient ClassValue.ClassValueMap classValueMap;
 
     /** The importer makes each use of a box's `TYPE` a class literal, so nothing reads what this gives. */
     static Class<?> getPrimitiveClass(String name) { return null; }

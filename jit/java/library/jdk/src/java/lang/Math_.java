@@ -39,6 +39,7 @@ public final class Math_ {
 
     /** C gives 1 for a base of 1 or -1 and a power that is infinite or no number. */
     public static double pow(double x, double y) {
+        if (y == 2) return x * x;
         return abs(x) == 1 && !Double.isFinite(y) ? Double.NaN : Native.pow(x, y);
     }
 

@@ -27,6 +27,10 @@ public class ThreadGroup implements Thread.UncaughtExceptionHandler {
     public final void destroy() {}
     public int enumerate(Thread[] into) { return enumerate(into, true); }
 
+    public final void interrupt() {
+        for (Thread thread : Thread_.alive()) if (parentOf(thread.getThreadGroup())) thread.interrupt();
+    }
+
     public int activeCount() {
         int count = 0;
         for (Thread thread : Thread_.alive()) if (parentOf(thread.getThreadGroup())) count++;

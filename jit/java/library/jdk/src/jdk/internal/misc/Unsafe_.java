@@ -3,6 +3,7 @@ package jdk.internal.misc;
 import java.lang.invoke.VarHandle;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
+import unbar.Bytes;
 import unbar.Fields;
 import unbar.Memory;
 import unbar.Native;
@@ -41,18 +42,41 @@ public final class Unsafe_ {
     public double getDoubleVolatile(Object o, long at) { return getDouble(o, at); }
     public void putDouble(Object o, long at, double x) { Memory.put(o, at, 8, Native.doubleBits(x)); }
     public void putDoubleVolatile(Object o, long at, double x) { putDouble(o, at, x); }
-    public char getCharUnaligned(Object o, long at) { return getChar(o, at); }
-    public void putCharUnaligned(Object o, long at, char x) { putChar(o, at, x); }
-    public short getShortUnaligned(Object o, long at) { return getShort(o, at); }
-    public void putShortUnaligned(Object o, long at, short x) { putShort(o, at, x); }
-    public int getIntUnaligned(Object o, long at) { return getInt(o, at); }
-    public void putIntUnaligned(Object o, long at, int x) { putInt(o, at, x); }
-    public long getLongUnaligned(Object o, long at) { return getLong(o, at); }
-    public void putLongUnaligned(Object o, long at, long x) { putLong(o, at, x); }
     public Object getReference(Object o, long at) { return Memory.getReference(o, at); }
     public Object getReferenceVolatile(Object o, long at) { return getReference(o, at); }
     public void putReference(Object o, long at, Object x) { Memory.putReference(o, at, x); }
     public void putReferenceVolatile(Object o, long at, Object x) { putReference(o, at, x); }
+
+    // Byte buffers call these for each element.
+    public char getCharUnaligned(Object o, long at) { return (char) getShortUnaligned(o, at); }
+    public void putCharUnaligned(Object o, long at, char x) { putShortUnaligned(o, at, (short) x); }
+
+    public short getShortUnaligned(Object o, long at) {
+        return o instanceof byte[] bytes ? (short) Bytes.get2(bytes, Memory.byteIndex(at)) : getShort(o, at);
+    }
+
+    public void putShortUnaligned(Object o, long at, short x) {
+        if (o instanceof byte[] bytes) Bytes.put2(bytes, Memory.byteIndex(at), x);
+        else putShort(o, at, x);
+    }
+
+    public int getIntUnaligned(Object o, long at) {
+        return o instanceof byte[] bytes ? Bytes.get4(bytes, Memory.byteIndex(at)) : getInt(o, at);
+    }
+
+    public void putIntUnaligned(Object o, long at, int x) {
+        if (o instanceof byte[] bytes) Bytes.put4(bytes, Memory.byteIndex(at), x);
+        else putInt(o, at, x);
+    }
+
+    public long getLongUnaligned(Object o, long at) {
+        return o instanceof byte[] bytes ? Bytes.get8(bytes, Memory.byteIndex(at)) : getLong(o, at);
+    }
+
+    public void putLongUnaligned(Object o, long at, long x) {
+        if (o instanceof byte[] bytes) Bytes.put8(bytes, Memory.byteIndex(at), x);
+        else putLong(o, at, x);
+    }
 
     public boolean compareAndSetInt(Object o, long at, int old, int x) { return Memory.swap(o, at, 4, old, x); }
     public boolean compareAndSetLong(Object o, long at, long old, long x) { return Memory.swap(o, at, 8, old, x); }
@@ -111,7 +135,8 @@ public final class Unsafe_ {
     }
 
     public void park(boolean isDeadline, long time) {
-        long nanoseconds = isDeadline ? Math.min(time - Native.currentTimeMillis(), Long.MAX_VALUE >> 20) * 1_000_000 : time;
+        long now = isDeadline ? Native.currentTimeMillis() : 0;
+        long nanoseconds = isDeadline ? Math.min(Math.max(time, now) - now, Long.MAX_VALUE >> 20) * 1_000_000 : time;
         if (nanoseconds > 0 || !isDeadline && time == 0) Thread_.park(nanoseconds);
     }
 
