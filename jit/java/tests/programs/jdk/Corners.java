@@ -1,9 +1,11 @@
 import static support.Show.*;
 
+import java.util.*;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.*;
 import java.util.concurrent.locks.LockSupport;
 
-/** Seldom used corners of threads, hooks and classes. */
+/** Seldom used corners of threads, hooks, classes and calendars. */
 public class Corners {
     static class Hook extends Thread {
         public void run() { show("hook"); }
@@ -52,6 +54,14 @@ public class Corners {
         Runnable lambda = () -> {};
         show(lengths.get(String.class), lengths.get(String.class), lambda.getClass().isSynthetic());
         show(new Pair(new Noisy("a"), new Noisy("b")).equals(new Pair(new Noisy("c"), new Noisy("d"))));
+        GregorianCalendar early = new GregorianCalendar(TimeZone.getTimeZone("UTC"), Locale.US);
+        early.setTimeInMillis(-20_000_000_000_000L);
+        show(early.get(Calendar.YEAR), early.get(Calendar.DAY_OF_YEAR));
+        AtomicIntegerArray ints = new AtomicIntegerArray(2);
+        AtomicLongArray longs = new AtomicLongArray(2);
+        show(ints.addAndGet(1, -3), ints.compareAndSet(1, 3, 4), ints, longs.getAndAdd(0, -1L << 40), longs.compareAndSet(1, 0, 5), longs);
+        attempt(() -> ints.get(2));
+        attempt(() -> longs.compareAndSet(-1, 0, 1));
         Hook started = new Hook(), removed = new Hook();
         Runtime.getRuntime().addShutdownHook(started);
         Runtime.getRuntime().addShutdownHook(removed);

@@ -35,6 +35,12 @@ public class Texts {
         Scanner in = new Scanner("12 3.5 word 1,000\nrest of it\n");
         show(in.nextInt(), in.nextDouble(), in.next(), in.nextLong(), in.nextLine(), in.nextLine(), in.hasNext());
         show(new Scanner(System.in).hasNextLine(), System.in.read());
+        for (Locale locale : List.of(Locale.US, Locale.ENGLISH, Locale.ROOT)) {
+            Scanner numbers = new Scanner("-1,234 +5 1,23 -1,234.5e1 .5 NaN -∞ Infinity 7- (7) 1.234,5").useLocale(locale);
+            while (numbers.hasNext()) show(numbers.hasNextInt() ? "int " + numbers.nextInt() : numbers.hasNextDouble() ? numbers.nextDouble() : "text " + numbers.next());
+            show(numbers.locale(), numbers.reset().locale(), numbers);
+        }
+        attemptType(() -> in.useLocale(null));
 
         ByteBuffer buffer = ByteBuffer.allocate(32).putInt(1).putDouble(2.5).order(ByteOrder.LITTLE_ENDIAN).putShort((short) -3).putLong(9);
         int[] words = new int[4];

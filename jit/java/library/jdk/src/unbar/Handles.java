@@ -97,7 +97,14 @@ public final class Handles {
         return isFloating(h) ? toBits(h, toDouble(a, h) + toDouble(b, h)) : a + b;
     }
 
+    /** The atomic arrays have such handles, and need none of the general way's divisions. */
+    private static boolean isElement(VarHandle h, int letter, int index, int length) {
+        return h.letter == letter && h.stride == h.size && index >= 0 && index < length;
+    }
+
     public static long getBits(VarHandle h, Object o, int i) {
+        if (o instanceof int[] ints && isElement(h, 'I', i, ints.length)) return Native.atomicGet(ints, i);
+        if (o instanceof long[] longs && isElement(h, 'J', i, longs.length)) return Native.atomicGet(longs, i);
         return fitted(h, ordered(h, Memory.get(o, offset(numeric(h), o, i), h.size)));
     }
 
@@ -106,6 +113,8 @@ public final class Handles {
     }
 
     public static boolean swapBits(VarHandle h, Object o, int i, long expected, long x) {
+        if (o instanceof int[] ints && isElement(h, 'I', i, ints.length)) return Native.compareAndSet(ints, i, (int) expected, (int) x);
+        if (o instanceof long[] longs && isElement(h, 'J', i, longs.length)) return Native.compareAndSet(longs, i, expected, x);
         return Memory.swap(o, writableOffset(numeric(h), o, i), h.size, ordered(h, expected), ordered(h, x));
     }
 
