@@ -28,6 +28,8 @@ pub enum Helper {
     Attempt(Rc<Method>),
     /// Makes an object of this type, or an array of the length that it takes, so that a call can catch the trap.
     Allocate(Type),
+    /// Overflows the stack if it is still nearly full.
+    ProbeStack,
     /// The host function behind `Native.system`.
     System,
 }
@@ -44,6 +46,7 @@ impl Emitter<'_> {
                 method.symbol.to_string()
             }
             Helper::Allocate(ty) => format!("{ty}.<allocate>"),
+            Helper::ProbeStack => "<probe stack>".into(),
             Helper::System => "unbar.system".into(),
         };
         self.helpers.insert(name.clone(), helper);
@@ -71,6 +74,7 @@ impl Emitter<'_> {
                 Helper::Field(access, method) => self.field_access(access, &method),
                 Helper::Attempt(method) => self.attempt(&method),
                 Helper::Allocate(ty) => self.allocate(&name, &ty),
+                Helper::ProbeStack => self.probe_stack(&name),
                 Helper::System => {
                     let params =
                         [ir::Type::I32, ir::Type::I64, ir::Type::I64, ir::Type::I8.array()];

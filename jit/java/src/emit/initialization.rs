@@ -80,6 +80,9 @@ impl<'p> Emitter<'p> {
         f.switch(state, leave, cases.map(|(state, block)| (state as i64, Edge::from(block))));
 
         f.switch_to(run);
+        if catches_traps {
+            self.require_spare_stack(&mut f);
+        }
         self.store_state(&mut f, class, ClassState::Running);
         for earlier in class.predecessors.iter().filter(|it| program.is_lazy(it)) {
             try_call(&mut f, &*earlier.initialize_symbol(), [], failed, catches_traps);

@@ -53,6 +53,7 @@ pub fn module(program: &Program, input: &str) -> Result<ModuleBuilder, Error> {
     emitter.lazy_initializers();
     emitter.define_helpers();
     emitter.main();
+    emitter.declare_static(traps::STACK_WAS_FULL, &Type::Int);
     emitter.declare_all();
     program.classes.check()?;
     Ok(emitter.module)

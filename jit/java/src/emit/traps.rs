@@ -1,12 +1,19 @@
-//! Turns the trap that a `catch_all` got into the error that Java's handlers expect.
+//! Turns the trap that a `catch_all` got into the error that Java's handlers expect, even on a full stack.
 
 use unbar::TrapKind;
-use unbar::builder::{self as ir, CompareOp, FunctionBuilder, Variable};
+use unbar::builder::{self as ir, BinaryOp, CompareOp, FunctionBuilder, Place, Variable};
 
 use super::Emitter;
+use super::helpers::Helper;
 use super::start::handler;
 use crate::bytecode::{FieldRef, OBJECT, THROWABLE, Type};
 use crate::program::Support;
+
+/// It is 1 from when a handler runs on a full stack until some room has been seen again.
+pub const STACK_WAS_FULL: &str = "<stack was full>";
+
+/// An initialiser needs room for this many small frames, if the stack was full.
+const SPARE_FRAMES: i32 = 1024;
 
 impl Emitter<'_> {
     /// What a `catch_all` got, with any trap made into the error that it stands for.
@@ -32,6 +39,7 @@ impl Emitter<'_> {
         f.branch(is_overflow, overflowed, otherwise);
 
         f.switch_to(overflowed);
+        f.store(Place::of_static(STACK_WAS_FULL), 1);
         let error = self.overflow_without_a_call(f, thrown);
         f.jump(known.with([error.into()]));
 
@@ -44,6 +52,31 @@ impl Emitter<'_> {
         f.jump(known.with([error.into()]));
         f.switch_to(known);
         throwable
+    }
+
+    /// A handler in the deepest frames may be the first to use a class. It then overflows here, as on the
+    /// JVM, and not inside the initialiser, which would fail the class for good.
+    pub fn require_spare_stack(&mut self, f: &mut FunctionBuilder) {
+        f.call(&*self.helper(Helper::ProbeStack), [SPARE_FRAMES.into()]);
+    }
+
+    /// Writes the function that recurses as deep as its argument says, if the stack was full.
+    pub fn probe_stack(&mut self, name: &str) -> FunctionBuilder {
+        let (mut f, params) = self.function(name, [Type::Int], &Type::Void);
+        f.cold();
+        let [deeper, done] = ["deeper", "done"].map(|name| f.block(name));
+        let flag = f.load(Place::of_static(STACK_WAS_FULL));
+        let frames = f.binary(BinaryOp::Mul, flag, params[0]);
+        let goes_on = f.compare(CompareOp::Gt, frames, 0);
+        f.branch(goes_on, deeper, done);
+        f.switch_to(deeper);
+        let rest = f.binary(BinaryOp::Sub, frames, 1);
+        f.call(name, [rest.into()]);
+        f.store(Place::of_static(STACK_WAS_FULL), 0);
+        f.jump(done);
+        f.switch_to(done);
+        f.ret(None);
+        f
     }
 
     /// The deepest frames have handlers to run, but no room for a constructor. The JVM calls none either.

@@ -21,7 +21,7 @@ const OWN_FOLDERS: [(&str, u16); 2] = [("jdk", RELEASE), ("jdk-25", 25)];
 
 const STRESSED: [&str; 4] = ["Concurrency", "Exceptions", "HashMaps", "References"];
 /// These run on each JDK in `UNBAR_OLDER_JDKS` too.
-const ON_OLDER: [&str; 3] = ["Concurrency", "FileTrees", "Formatting"];
+const ON_OLDER: [&str; 4] = ["CatchExhaustion", "Concurrency", "FileTrees", "Formatting"];
 
 /// Each driver, with its jar as Debian installs it.
 const JARS: [(&str, &str); 5] = [
